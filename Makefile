@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench setup
+
+demo: setup
+	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright
+
+bench: setup
+	$(BIN)/python benchmarks/recut.py
+	$(BIN)/python benchmarks/long_track.py
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hitpoint needs Python 3.11 or later: make PYTHON=python3.11")'
+	@echo "Installing Hitpoint into .venv (once; a minute or two)"
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,89 @@
+"""The `hitpoint` command: its arguments and exit statuses."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ..schema.errors import HitpointError
+from . import verbs
+from .terminal import print_error
+
+_EXIT = {"invalid_request": 1, "app_not_running": 3, "connection_failed": 3, "wait_timed_out": 4}
+_REFUSED = 2
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise HitpointError("invalid_request", f"{message}.", hint=f"See `{self.prog} --help`.")
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(metavar="VERB")
+
+    def verb(run: Callable[[Namespace], int], about: str, *, takes_json: bool = True) -> ArgumentParser:
+        command = commands.add_parser(run.__name__, help=about, description=about, allow_abbrev=False)
+        command.set_defaults(run=run)
+        if takes_json:
+            command.add_argument("--json", action="store_true", help="print one JSON document")
+        return command
+
+    render = verb(verbs.render, "render a cue sheet: track, clips, timelines and reports")
+    render.add_argument("sheet", type=Path, metavar="SHEET", help="a YAML or JSON file")
+    render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
+
+    call = verb(verbs.call, "run any tool with JSON arguments, and print JSON")
+    call.add_argument("tool", metavar="TOOL")
+    call.add_argument("file", nargs="?", metavar="FILE", help="the arguments; - reads standard input")
+    call.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for a job; it goes on")
+
+    for command in (render, call):
+        command.add_argument("--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
+
+    verify = verb(verbs.verify, "check audio files against their signed provenance records")
+    verify.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
+    verify.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
+
+    status = verb(verbs.status, "show the service, its folders and its jobs")
+    status.add_argument("--no-start", action="store_true", help="exit with 3 if the service is not running")
+    dashboard = verb(verbs.dashboard, "open the Prefect UI")
+    dashboard.add_argument("--no-open", action="store_true", help="only print its address, as the last line")
+    verb(verbs.serve, "run the service in the foreground", takes_json=False)
+    verb(verbs.stop, "stop the service and its Prefect server")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    args, parser = Namespace(run=None, source="", lines=None), _parser()
+    wants_json = "--json" in argv or argv[:1] == ["call"]
+    try:
+        parser.parse_args(argv, args)
+        if args.run:
+            return args.run(args)
+        if args.version:
+            from importlib.metadata import version
+
+            print(f"hitpoint {version('hitpoint')}")
+        else:
+            parser.print_help()
+        return 0
+    except HitpointError as error:
+        if wants_json:
+            verbs.print_json({"error": error.to_json()})
+        else:
+            print_error(error, args.source, args.lines)
+        return _EXIT.get(error.code, _REFUSED)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,86 @@
+"""Prints a delivery, or the plan for one."""
+
+from pathlib import Path
+
+from ..schema.text import one_line
+from .service import Json
+from .terminal import print_fields, print_table, printable
+
+
+def print_delivery(result: Json) -> None:
+    track, files = result["track"], result["files"]
+    rows = [[*_cue_cells(cue, "hit"), _checks(cue)] for cue in result["cues"]]
+    print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Checks"], rows, right=["Sample"])
+    if rest := len(result["other_cue_sources"]):
+        print(f"... and {rest} more in the report. Cues that need a look are listed first.")
+    print()
+    loudness = "too quiet or short to gate" if track["loudness_lufs"] is None else f"{track['loudness_lufs']:.1f} LUFS"
+    peak = "silent" if track["true_peak_dbtp"] is None else f"true peak {track['true_peak_dbtp']:.1f} dBTP"
+    turned_down = f", turned down {-track['gain_db']:.1f} dB to fit the ceiling" if track["gain_db"] else ""
+    print_fields(
+        {
+            "Track": _format(track),
+            "Level": f"{loudness}, {peak}{turned_down}",
+            "Sounds": f"{result['generated']} new, for {_cues(result)}",
+            "Files": ", ".join(Path(path).name for path in (track["path"], *files.values()) if path),
+            "Folder": result["folder"],
+        }
+    )
+    _print_warnings(result["warnings"])
+
+
+def print_plan(plan: Json) -> None:
+    rows = [_cue_cells(cue, "target") for cue in plan["cues"]]
+    print_table(["Cue", "Name", "HIT", "Sample", "Sound"], rows, right=["Sample"])
+    print()
+    low, high = plan["estimate_s"]["low"], plan["estimate_s"]["high"]
+    print_fields(
+        {
+            "Track": _format(plan["track"]),
+            "Sounds": f"{plan['new_sounds']} to make, for {_cues(plan)}",
+            "Estimate": f"{low:g} to {high:g} s, up to {plan['estimate_bytes'] / 1e6:,.0f} MB",
+        }
+    )
+    skipped = [{"cue": cue["id"], "text": f"Would be skipped. {cue['message']}"} for cue in plan["failed"]]
+    _print_warnings(plan["warnings"] + skipped)
+    print("Dry run: nothing was made or written.")
+
+
+def _cue_cells(cue: Json, point: str) -> list[str]:
+    source = cue["source"]
+    sound = Path(source["path"]).name if source["path"] else source["take_id"] or "new"
+    time = cue[f"{point}_timecode"] or f"{cue[f'{point}_seconds']:.3f} s"
+    return [_short(cue["id"], 16), _short(cue["name"], 28), time, f"{cue[f'{point}_sample']:,}", _short(sound, 28)]
+
+
+def _checks(cue: Json) -> str:
+    onset = cue["onset_check"]
+    if cue["placement_check"] != "ok":
+        return "PLACEMENT FAILED"
+    if onset["status"] != "review":
+        return "ok"
+    offset = onset["measured_offset_ms"]
+    return "review: no clear attack" if offset is None else f"review: attack at {offset:+.1f} ms"
+
+
+def _format(track: Json) -> str:
+    span = f"{track['duration_seconds']:g} s"
+    if track["fps"]:
+        span = f"{track['start_timecode']} to {track['end_timecode']} at {track['fps']} fps"
+    depth = "32-bit float" if track["bit_depth"] == "32f" else f"{track['bit_depth']}-bit"
+    return f"{span}, {track['sample_rate'] / 1000:g} kHz {depth} {track['format']}"
+
+
+def _cues(outcome: Json) -> str:
+    disabled = f" ({len(outcome['disabled'])} more disabled)" if outcome["disabled"] else ""
+    return f"{outcome['cue_count']} cue{'' if outcome['cue_count'] == 1 else 's'}{disabled}"
+
+
+def _print_warnings(warnings: list[Json]) -> None:
+    for warning in warnings:
+        print(printable(f"Warning{', ' + warning['cue'] if warning['cue'] else ''}: {warning['text']}"))
+
+
+def _short(text: str, size: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= size else f"{text[: size - 3]}..."

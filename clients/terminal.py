@@ -1,0 +1,85 @@
+"""Output for people. Users' text is printed as text: never as markup, and never with control characters."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from ..schema.errors import HitpointError
+from ..schema.text import one_line
+from .service import OnProgress
+
+
+@contextmanager
+def progress_display() -> Iterator[OnProgress]:
+    """A live bar on a terminal. Elsewhere, a line for each stage that lasts. Either goes to standard error."""
+    if not sys.stderr.isatty():
+        started, shown = time.monotonic(), {"Starting"}
+
+        def log(stage: str, done: int, total: int) -> None:
+            if stage not in shown and (stage.startswith("Starting the service") or time.monotonic() - started > 1):
+                shown.add(stage)
+                print(f"{stage}...", file=sys.stderr, flush=True)
+
+        yield log
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = (
+        SpinnerColumn(),
+        TextColumn("{task.description}"),
+        BarColumn(20),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, visible=False)
+
+        def show(stage: str, done: int, total: int) -> None:
+            # One more than there is, or the bar would take the end of a stage for the end of the job.
+            bar.update(task, description=stage, completed=done, total=total + 1, visible=True)
+
+        yield show
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: Sequence[str] = ()) -> None:
+    """The columns that `right` names are aligned for numbers."""
+    from rich.cells import cell_len
+
+    lines = [list(header), *([one_line(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        pads = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            pad + cell if name in right else cell + pad for name, cell, pad in zip(header, line, pads, strict=True)
+        )
+        print("  ".join(cells).rstrip())
+
+
+def print_fields(fields: dict[str, object]) -> None:
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        if value is not None:
+            print(f"{name:<{width}}  {printable(str(value))}")
+
+
+def print_error(error: HitpointError, source: str = "", lines: dict[str, int] | None = None) -> None:
+    """Each fault, with its line in `source` where that is known."""
+    for fault in error.faults:
+        pointer = fault.field or ""
+        while pointer and pointer not in (lines or {}):
+            pointer = pointer.rpartition("/")[0]
+        place = f"{source}:{lines[pointer]}: " if lines and pointer else ""
+        field = f" at {fault.field}" if fault.field else ""
+        print(printable(f"{place}{fault.code}{field}: {fault.message}"), file=sys.stderr)
+        if fault.hint:
+            print(printable(f"    {fault.hint}"), file=sys.stderr)
+    if len(error.faults) > 1:
+        print(f"{len(error.faults)} faults. Nothing was written.", file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """Spaces are kept as they are, so that a path can be copied."""
+    return "".join(char if char.isprintable() or char in "\u00a0\u3000\u200d" else " " for char in text)

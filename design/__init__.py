@@ -1,0 +1,1 @@
+"""From words to recipes, and from a cue sheet to a plan."""

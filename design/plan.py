@@ -1,0 +1,168 @@
+"""Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..schema import limits
+from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.delivery import FailedCue, Notice
+from ..schema.errors import Faults, HitpointError
+from ..schema.sound import Take
+from ..schema.text import is_plain_name, quoted
+from ..schema.validation import salvage_sheet
+from ..timeline.clock import Clock
+from ..timeline.positions import Positions
+from .recipes import sound_name
+from .sources import NewSound, SourcedCue, source_cues
+
+
+class Library(Protocol):
+    """What a plan needs to know of the disk. A lookup that fails raises `HitpointError`."""
+
+    def take(self, take_id: str) -> Take: ...
+    def take_for(self, identity: str) -> Take | None: ...
+    def file_seconds(self, path: Path) -> float: ...
+
+
+@dataclass(frozen=True)
+class CuePlan:
+    id: str
+    name: str
+    cue: Cue
+    target: int
+    source: NewSound | Take | Path
+    variations: tuple[NewSound, ...]
+    source_field: str
+    """The pointer to blame if the sound cannot be had."""
+    seconds: float
+    """The sound's length; a guess for one that is still to be made."""
+    notices: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    sheet: CueSheet
+    clock: Clock
+    length: int
+    cues: list[CuePlan]
+    disabled: list[str]
+    failed: list[FailedCue]
+    described: dict[str, NewSound]
+    """Every take that the cues describe, by identity."""
+    known: dict[str, Take]
+    """Those of them that exist already."""
+
+    @property
+    def new_sounds(self) -> int:
+        return len(self.described) - len(self.known)
+
+
+def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
+    faults = Faults()
+    sheet = salvage_sheet(raw, faults)
+    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    _check_outputs(sheet, positions, faults)
+    _check_destination(sheet.destination, faults)
+    sourced = source_cues(sheet.cues, sheet.defaults, faults)
+
+    cues: list[CuePlan] = []
+    failed: list[FailedCue] = []
+    for index, item in enumerate(sourced):
+        target = positions.target(item.cue, f"/cues/{index}")
+        if item.owner is None or not item.cue.enabled:
+            continue
+        owner = sourced[item.owner].cue
+        field = f"/cues/{item.owner}" + ("/audio_path" if owner.audio_path else "/take_id" if owner.take_id else "")
+        try:
+            source, seconds = _find_source(item, owner, library)
+        except HitpointError as error:
+            failed.append(failure(item.id, field, error))
+            continue
+        if item.cue.sync_at_s is not None and item.cue.sync_at_s > seconds:
+            message = f"The sync point is past the end of the sound, which is {seconds:.3f} s long."
+            faults.add(f"/cues/{index}/sync_at_s", message, "Count seconds from the sound's first sample.")
+        if target is not None and not faults:
+            name = item.cue.name or _name_of(source)
+            cues.append(
+                CuePlan(item.id, name, item.cue, target, source, item.variations, field, seconds, _notices(item))
+            )
+
+    described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
+    known = {identity: take for identity in described if (take := library.take_for(identity))}
+    if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
+        message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
+        faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
+    refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
+    assert positions.length is not None
+    disabled = [item.id for item in sourced if not item.cue.enabled]
+    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known)
+
+
+def failure(cue_id: str, field: str, error: HitpointError) -> FailedCue:
+    return FailedCue(id=cue_id, code=error.code, message=error.message, field=field, hint=error.hint)
+
+
+def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *, survivors: int) -> None:
+    """Raise every fault. Sounds that cannot be had count too, unless the sheet skips them and has others."""
+    if sheet.on_cue_error == "stop" or not survivors:
+        for cue in failed:
+            faults.add(cue.field, cue.message, cue.hint, cue.code)
+    faults.raise_any()
+
+
+def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | Path, float]:
+    if owner.audio_path is not None:
+        path = Path(owner.audio_path)
+        return path, library.file_seconds(path)
+    if owner.take_id is not None:
+        take = library.take(owner.take_id)
+        return take, take.frames / take.sample_rate
+    new = item.variations["AB".index(owner.pick)]
+    return new, new.sound.whoosh_s + new.sound.length_s
+
+
+def _name_of(source: NewSound | Take | Path) -> str:
+    if isinstance(source, NewSound):
+        return sound_name(source.sound)
+    return source.stem if isinstance(source, Path) else source.name
+
+
+def _notices(item: SourcedCue) -> tuple[Notice, ...]:
+    text = f"Ignored, because this cue makes no new sound: {', '.join(item.ignored)}."
+    return (Notice(code="fields_ignored", text=text, cue=item.id),) if item.ignored else ()
+
+
+def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
+    output = sheet.output
+    if output.bit_depth == "32f" and output.format != "WAV":
+        faults.add("/output/bit_depth", f"{output.format} cannot hold 32-bit float.", "Use WAV, or a depth of 24.")
+    for index, marker in enumerate(sheet.markers):
+        if marker != "wav_cues":
+            positions.require_fps(f"`{marker}`")
+        if marker != "resolve_markers" and output.format != "WAV":
+            faults.add(f"/markers/{index}", f"`{marker}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
+        if marker == "edl" and sheet.stems != "clips":
+            faults.add(f"/markers/{index}", "`edl` needs clips to point to.", "Set `stems: clips`, or drop it.")
+    limit = limits.TRACK_BYTES.get(output.format)
+    size = longest_track(sheet, positions.clock, positions.length or 0) * output.bits // 4
+    if limit and size > limit:
+        message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
+        faults.add(
+            "/output/format", f"{message} FLAC has no such limit.", "Set `output.format: FLAC`, or split the reel."
+        )
+
+
+def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:
+    """The track's samples if its tails ring on for as long as they may."""
+    return length + (limits.TAIL_EXTEND_SECONDS * clock.sample_rate if sheet.timeline.tail == "extend" else 0)
+
+
+def _check_destination(destination: str | None, faults: Faults) -> None:
+    if destination is None:
+        return
+    names = destination.removesuffix("/").split("/")
+    if len(names) > 3 or not all(is_plain_name(name) for name in names):
+        message = f"{quoted(destination)} is not a folder inside the exports folder."
+        hint = "Use 1 to 3 plain folder names, like `Project X/Reel 1`. On the command line, `--out` writes anywhere."
+        faults.add("/destination", message, hint, code="invalid_destination")

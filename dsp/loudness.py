@@ -1,0 +1,44 @@
+"""Integrated loudness (ITU-R BS.1770) of audio that arrives in blocks.
+
+pyloudnorm's meter needs the whole signal, twice over. Its K-weighting is used here on one block at a time, and only
+the power of each 100 ms is kept: 864 KB for three hours.
+"""
+
+from functools import cache
+
+import numpy as np
+import pyloudnorm
+
+from .audio import Audio
+from .block_filter import BlockFilter
+
+HOPS_PER_SECOND = 10
+_HOPS_PER_WINDOW = 4
+_OFFSET_LU = -0.691
+_ABSOLUTE_GATE = 10 ** ((-70 - _OFFSET_LU) / 10)
+_RELATIVE_GATE = 0.1
+
+
+@cache
+def _k_weighting(sample_rate: int) -> BlockFilter:
+    """The "DeMan" design is the one that gives the standard's own coefficients at 48 kHz."""
+    stages = pyloudnorm.Meter(sample_rate, filter_class="DeMan")._filters.values()
+    return BlockFilter(np.array([[*stage.b, *stage.a] for stage in stages]))
+
+
+def hop_powers(audio: Audio, sample_rate: int) -> np.ndarray:
+    """K-weighted power of each whole 100 ms of stereo, summed over channels. The filter settles within one hop."""
+    hop = sample_rate // HOPS_PER_SECOND
+    weighted = _k_weighting(sample_rate).apply(audio[: len(audio) // hop * hop]).reshape(-1, 2 * hop)
+    return np.vecdot(weighted, weighted).astype(np.float64) / hop
+
+
+def integrated_loudness(powers: np.ndarray) -> float | None:
+    """LUFS from hop powers; None for audio that is under 400 ms long or never above -70 LUFS."""
+    if len(powers) < _HOPS_PER_WINDOW:
+        return None
+    windows = np.convolve(powers, np.ones(_HOPS_PER_WINDOW) / _HOPS_PER_WINDOW, "valid")
+    windows = windows[windows > _ABSOLUTE_GATE]
+    if not len(windows):
+        return None
+    return _OFFSET_LU + 10 * float(np.log10(windows[windows > _RELATIVE_GATE * windows.mean()].mean()))

@@ -1,0 +1,84 @@
+"""Mixes placed sounds one block at a time. Any span can be mixed alone, so memory does not grow with the track."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from .audio import Audio, silence
+from .fades import fade_out_curve
+
+T = TypeVar("T")
+R = TypeVar("R")
+Reader = Callable[[int, int], Audio]
+"""Gives a new array with the frames `[start, stop)`."""
+
+BLOCK_SECONDS = 2
+THREADS = min(os.cpu_count() or 1, 4)
+DECLICK_S = 0.002
+
+
+@dataclass(frozen=True)
+class Voice:
+    """A sound on the track. `origin`, `start` and `stop` are track samples; it sounds in `[start, stop)`."""
+
+    read: Reader
+    origin: int
+    start: int
+    stop: int
+    gain: float
+    fade_in: int = 0
+    fade_out: int = 0
+    """Frames of de-click where an edge of the track cuts the sound."""
+
+    def render(self, start: int, stop: int) -> Audio:
+        """Its part of the track in a span that lies within its own."""
+        audio = self.read(start - self.origin, stop - self.origin)
+        audio *= np.float32(self.gain)
+        if (into := start - self.start) < self.fade_in:
+            curve = fade_out_curve(self.fade_in)[::-1][into : into + len(audio)]
+            audio[: len(curve)] *= curve
+        if (into := stop - (self.stop - self.fade_out)) > 0:
+            curve = fade_out_curve(self.fade_out)[max(0, into - len(audio)) : into]
+            audio[-len(curve) :] *= curve
+        return audio
+
+
+class Mixer:
+    def __init__(self, voices: Sequence[Voice]) -> None:
+        self._voices = voices
+        self._starts = np.array([voice.start for voice in voices], np.int64)
+        self._stops = np.array([voice.stop for voice in voices], np.int64)
+
+    def mix(self, start: int, stop: int) -> Audio | None:
+        """The track in `[start, stop)`, or None where nothing sounds."""
+        sounding = np.flatnonzero((self._starts < stop) & (self._stops > start))
+        if not len(sounding):
+            return None
+        block = silence(stop - start)
+        for index in sounding.tolist():
+            voice = self._voices[index]
+            first, last = max(start, voice.start), min(stop, voice.stop)
+            block[first - start : last - start] += voice.render(first, last)
+        return block
+
+
+def blocks(start: int, stop: int, sample_rate: int) -> list[tuple[int, int]]:
+    size = BLOCK_SECONDS * sample_rate
+    return [(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` on threads that runs only a few items ahead of its reader."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        ahead: deque[Future[R]] = deque()
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > 2 * THREADS:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()

@@ -1,0 +1,104 @@
+"""Finds the HIT in a recording, and measures how far an attack is from a given HIT.
+
+Both start from edges: places where the next 15 ms are much louder than the last 30. They then time the edge in
+different ways, so that the check does not merely repeat the search. The search takes the sample that best divides
+quiet from loud; the check takes the moment the waveform is a tenth of the way up.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage, signal
+
+from .audio import Audio
+
+SEARCH_MS = 60
+_HOP_S = 0.0005
+_AFTER_HOPS, _BEFORE_HOPS = 30, 60
+_CLEAR_RISE_DB = 7.0
+_FLOOR_DB = -24.0
+"""Below the sound's loudest 15 ms. Quieter audio counts as this loud, so the start of a slow swell is no edge."""
+_FIRST_HIT_DB = 9.0
+"""An earlier edge is the HIT if it comes this close to the strongest."""
+
+
+@dataclass(frozen=True)
+class _Edge:
+    frame: int
+    level_db: float
+
+
+def find_hit(audio: Audio, sample_rate: int) -> int:
+    """The first sample of the first strong attack. A sound with no attack gives the top of its swell."""
+    audio = _as_heard(audio, sample_rate)
+    edges, top = _edges(audio, sample_rate)
+    if not edges:
+        return top
+    strongest = max(edge.level_db for edge in edges)
+    frame = next(edge.frame for edge in edges if edge.level_db >= strongest - _FIRST_HIT_DB)
+    for _ in range(2):  # The second pass no longer depends on where the hops fell.
+        frame = _change_point(audio, sample_rate, frame)
+    return frame
+
+
+def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
+    """How long after `hit` the nearest attack comes; None if there is no clear one within `SEARCH_MS`."""
+    audio = _as_heard(audio, sample_rate)
+    near = [edge for edge in _edges(audio, sample_rate)[0] if abs(edge.frame - hit) < 2e-3 * SEARCH_MS * sample_rate]
+    offsets = (1000 * (_rise_point(audio, sample_rate, edge.frame) - hit) / sample_rate for edge in near)
+    return min((offset for offset in offsets if abs(offset) <= SEARCH_MS), key=abs, default=None)
+
+
+def _as_heard(audio: Audio, sample_rate: int) -> Audio:
+    """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
+    high_pass = signal.butter(2, 80, "highpass", fs=sample_rate, output="sos")
+    return np.ascontiguousarray(signal.sosfilt(high_pass, audio, axis=0), np.float32)
+
+
+def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
+    """The clear edges in time order, and the middle of the loudest 15 ms."""
+    hop = round(_HOP_S * sample_rate)
+    rise, level = _rise_db(audio, hop)
+    # An attack under a whoosh or a rumble shows in the highs before it shows in the level.
+    rise = np.maximum(rise, _rise_db(np.diff(audio, axis=0, prepend=np.float32(0)), hop)[0])
+    summit = rise == ndimage.maximum_filter1d(rise, _AFTER_HOPS + 1)
+    found = np.flatnonzero(summit & (rise >= _CLEAR_RISE_DB))
+    top = min((int(level.argmax()) + _AFTER_HOPS // 2) * hop, len(audio) - 1) if audio.any() else 0
+    return [_Edge(int(at) * hop, float(level[at : at + _AFTER_HOPS].max())) for at in found], top
+
+
+def _rise_db(audio: Audio, hop: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each hop, how much louder it is after than before, and the level after."""
+    power = np.add.reduceat(np.einsum("fc,fc->f", audio, audio), np.arange(0, len(audio), hop), dtype=np.float64)
+    total = np.cumsum(np.pad(power, (_BEFORE_HOPS + 1, _AFTER_HOPS)))
+    now = np.arange(len(power)) + _BEFORE_HOPS
+    after = (total[now + _AFTER_HOPS] - total[now]) / _AFTER_HOPS + 1e-30
+    before = (total[now] - total[now - _BEFORE_HOPS]) / _BEFORE_HOPS
+    floor = after.max() * 10 ** (_FLOOR_DB / 10)
+    return 10 * np.log10(after / (before + floor)), 10 * np.log10(after / after.max())
+
+
+def _around(audio: Audio, sample_rate: int, frame: int) -> tuple[np.ndarray, int]:
+    """The power from 30 ms before a frame to 20 ms after it, and the frame where that starts."""
+    start, stop = frame - round(0.03 * sample_rate), frame + round(0.02 * sample_rate)
+    power = np.square(audio[max(0, start) : stop], dtype=np.float64).sum(1)
+    return np.pad(power, (max(0, -start), max(0, stop - len(audio)))), start
+
+
+def _change_point(audio: Audio, sample_rate: int, frame: int) -> int:
+    """The most likely step up in variance (Akaike's criterion). Anything 33 dB down counts as quiet."""
+    power, start = _around(audio, sample_rate, frame)
+    total = np.cumsum(power + 5e-4 * power.max() + 1e-30)
+    count = np.arange(1, len(power))
+    quiet, loud = total[:-1] / count, (total[-1] - total[:-1]) / count[::-1]
+    cost = np.where(loud > quiet, count * np.log(quiet) + count[::-1] * np.log(loud), np.inf)
+    return min(max(0, start + int(cost.argmin()) + 1), len(audio) - 1) if np.isfinite(cost).any() else frame
+
+
+def _rise_point(audio: Audio, sample_rate: int, frame: int) -> int:
+    """Where the waveform first stands a tenth of the way from the highest level before an edge to its peak."""
+    power, start = _around(audio, sample_rate, frame)
+    size, past = np.sqrt(power), round(0.022 * sample_rate)
+    background = size[:past].max()
+    threshold = background + 0.1 * (size[past:].max() - background)
+    return start + past + int(np.argmax(size[past:] >= threshold))

@@ -1,0 +1,72 @@
+"""Checks delivered audio against what the cues asked for.
+
+What should be there is worked out afresh from each cue's target and its sound's sync point, with none of the
+mixer's code or arithmetic, and is subtracted from audio that was read back from the file.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .mix import Reader
+
+_BEFORE, _AFTER = 64, 192
+_FLOAT_ERROR = 1e-5
+
+
+@dataclass(frozen=True)
+class Promise:
+    """Frame `sync` of this sound, times `gain`, is at track sample `target`."""
+
+    read: Reader
+    frames: int
+    sync: int
+    loudest: int
+    target: int
+    gain: float
+
+
+class PlacementCheck:
+    def __init__(self, promises: Sequence[Promise], *, span: tuple[int, int], step: float | None) -> None:
+        """Only track samples in `span` are compared. `step` is the file's resolution; None for floats."""
+        self._promises, self._span, self._step = promises, span, step
+        self._firsts = np.array([promise.target - promise.sync for promise in promises], np.int64)
+        self._ends = self._firsts + [promise.frames for promise in promises]
+
+    def in_track(self, index: int, track: Reader) -> bool:
+        """Whether the track holds this sound in its place, on top of any others that belong there."""
+        for start, stop in self._windows(self._promises[index]):
+            there = np.flatnonzero((self._firsts < stop) & (self._ends > start)).tolist()
+            if not self._matches(track(start, stop), [self._promises[other] for other in there], start, stop):
+                return False
+        return True
+
+    def in_clip(self, index: int, clip: Reader, clip_start: int) -> bool:
+        """Whether a clip that is laid at track sample `clip_start` holds this sound in its place."""
+        promise = self._promises[index]
+        return all(
+            start >= clip_start and self._matches(clip(start - clip_start, stop - clip_start), [promise], start, stop)
+            for start, stop in self._windows(promise)
+        )
+
+    def _windows(self, promise: Promise) -> list[tuple[int, int]]:
+        """Around the sync point, and around the loudest frame, because the sync point may be in silence."""
+        first = promise.target - promise.sync
+        low, high = max(self._span[0], first), min(self._span[1], first + promise.frames)
+        centres = (min(max(first + frame, low), high) for frame in (promise.sync, promise.loudest))
+        return [(max(low, at - _BEFORE), min(high, at + _AFTER)) for at in centres if low < high]
+
+    def _matches(self, found: np.ndarray, promises: Sequence[Promise], start: int, stop: int) -> bool:
+        expected, size = np.zeros((stop - start, 2)), 0.0
+        for promise in promises:
+            shift = promise.sync - promise.target
+            low, high = max(0, start + shift), min(promise.frames, stop + shift)
+            part = promise.gain * promise.read(low, high)
+            expected[low - shift - start : high - shift - start] += part
+            size += float(np.abs(part).max())
+        if self._step:
+            expected = expected.clip(-1, 1 - self._step)
+        # Rounding is half a step, and dither one more.
+        tolerance = 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12
+        return found.shape == expected.shape and bool(np.abs(found - expected).max() <= tolerance)

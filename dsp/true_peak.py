@@ -1,0 +1,56 @@
+"""True peak (ITU-R BS.1770), at eight times the sample rate.
+
+The waveform between samples cannot exceed the samples around it by more than the interpolator's gain, so only
+passages near the highest level so far are interpolated. The result is that of interpolating everything.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .audio import Audio
+
+REACH = 16
+"""Frames on each side that an interpolated value depends on."""
+_OVERSAMPLING = 8
+_CHUNK = 32
+_BATCH = 1024
+
+
+def _interpolator() -> np.ndarray:
+    """Maps a chunk, with `REACH` frames on each side, to the values between its samples."""
+    between = (np.arange(_CHUNK)[:, None] + np.arange(1, _OVERSAMPLING) / _OVERSAMPLING).ravel()
+    distance = between - (np.arange(_CHUNK + 2 * REACH)[:, None] - REACH)
+    window = np.i0(6 * np.sqrt(np.maximum(0, 1 - (distance / REACH) ** 2))) * (abs(distance) < REACH)
+    weights = np.sinc(distance) * window
+    return weights / weights.sum(0)
+
+
+_INTERPOLATOR = _interpolator()
+_LARGEST_GAIN = float(np.abs(_INTERPOLATOR).sum(0).max())
+
+
+def true_peak(audio: Audio) -> float:
+    """The highest absolute value of a whole sound's waveform."""
+    return true_peak_within(np.pad(audio, ((2 * REACH, 2 * REACH), (0, 0))))
+
+
+def true_peak_within(audio: Audio, at_least: float = 0.0) -> float:
+    """The true peak of all but the first and last `REACH` frames, or `at_least` if that is higher."""
+    frames, channels = len(audio) - 2 * REACH, audio.shape[1]
+    chunks = -(-frames // _CHUNK)
+    if frames % _CHUNK:
+        audio = np.pad(audio, ((0, chunks * _CHUNK - frames), (0, 0)))
+    size = np.abs(audio).ravel()
+    peak = max(at_least, float(size[REACH * channels : (REACH + frames) * channels].max()))
+    # A chunk with its reach is exactly two chunks long.
+    near = np.zeros(chunks + 1, bool)
+    near[np.flatnonzero(size > peak / _LARGEST_GAIN) // (_CHUNK * channels)] = True
+    wanted = np.flatnonzero(near[:-1] | near[1:])
+    windows = sliding_window_view(audio, _CHUNK + 2 * REACH, axis=0)[::_CHUNK]
+    for first in range(0, len(wanted), _BATCH):
+        batch = wanted[first : first + _BATCH]
+        between = windows[batch].reshape(-1, _CHUNK + 2 * REACH).astype(np.float64) @ _INTERPOLATOR
+        if batch[-1] == chunks - 1 and frames % _CHUNK:
+            between[-channels:, frames % _CHUNK * (_OVERSAMPLING - 1) :] = 0
+        peak = max(peak, float(between.max()), -float(between.min()))
+    return peak

@@ -1,0 +1,41 @@
+"""A cue sheet in, a delivery out."""
+
+from pathlib import Path
+
+from ..schema.delivery import CueSheetPlan, CueSheetResult
+from ..schema.settings import Settings
+from ..store.delivery.folder import open_delivery
+from ..tasks.build import build_takes
+from ..tasks.place import measure_track, place_cues
+from ..tasks.render import check_onsets, render_sounds
+from ..tasks.report import Checks, publish_cue_table, write_reports
+from ..tasks.resolve import Sheet, check_sheet, describe_plan, resolve_cues, sheet_name
+from ..tasks.write import check_placements, write_audio, write_timelines
+from .job import job_flow
+
+
+@job_flow(run_name=lambda parameters: sheet_name(parameters["sheet"]))
+def render_cue_sheet(
+    sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None
+) -> CueSheetResult | CueSheetPlan:
+    """Render a sheet (a file's path, a dict or a `CueSheet`) into `out`, or else into the exports folder."""
+    plan, path = resolve_cues(sheet, out, settings)
+    if plan.sheet.dry_run:
+        return describe_plan(plan)
+    takes = build_takes(plan)
+    cast = render_sounds(plan, takes)
+    layout = place_cues(plan, cast)
+    onsets = check_onsets(cast)
+    levels = measure_track(layout)
+    with open_delivery(path) as folder:
+        audio = write_audio(plan.sheet, layout, levels, folder)
+        placements = check_placements(layout, audio)
+        timelines = write_timelines(plan.sheet, layout, audio, folder)
+        result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
+        publish_cue_table(result)
+    return result
+
+
+def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:
+    """A dry run, at once and with no flow run."""
+    return describe_plan(check_sheet(sheet, out, settings)[0])

@@ -1,0 +1,52 @@
+"""What all of Hitpoint's flows have in common."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from prefect import Flow
+from prefect.runtime import flow_run
+from prefect.states import Cancelled
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from ..dsp.mix import THREADS
+from ..schema.text import one_line
+from ..tasks.progress import MONITOR, JobStopped
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_LARGEST_PARAMETER = 20_000
+
+
+class _JobFlow(Flow[P, R]):
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Prefect refuses a run whose parameters are large, and only shows them: the flow gets the real ones."""
+        sizes = {name: len(json.dumps(value, default=repr, skipkeys=True)) for name, value in parameters.items()}
+        large = {name: f"<{size:,} bytes>" for name, size in sizes.items() if size > _LARGEST_PARAMETER}
+        return super().serialize_parameters(parameters | large)
+
+
+def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P, R]], Flow[P, R]]:
+    """A flow whose runs are named from their parameters, and which ends `Cancelled` when its job is stopped."""
+
+    def decorate(function: Callable[P, R]) -> Flow[P, R]:
+        @wraps(function)
+        def run(*args: P.args, **kwargs: P.kwargs) -> R:
+            if monitor := MONITOR.get():
+                monitor.on_flow_run(str(flow_run.id))
+            try:
+                return function(*args, **kwargs)
+            except JobStopped:
+                return cast(R, Cancelled(message="The job was stopped."))
+
+        return _JobFlow(
+            run,
+            flow_run_name=lambda: one_line(run_name(flow_run.parameters))[:80] or "Untitled",
+            task_runner=cast(Any, ThreadPoolTaskRunner(max_workers=THREADS)),
+            validate_parameters=False,
+            persist_result=False,
+        )
+
+    return decorate

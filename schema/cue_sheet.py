@@ -1,0 +1,92 @@
+"""The cue sheet. Rules that span fields are checked in `design/plan.py`, so that all faults come out together."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from . import limits
+from .base import FROM_TEXT, NUMERIC, Request, SampleRate, spelt
+from .jobs import JobRequest
+from .sound import Finish, SoundFields, Variation
+
+
+def _standard_fps(text: str) -> str:
+    """`24.0`, `23.98`, `29.97 DF` and `25 fps` as the names of the rates they mean."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:fps)? ?(?:(df)|ndf)?", text.lower())
+    if not match:
+        return text
+    number = f"{float(match[1]):g}"
+    return ("23.976" if number == "23.98" else number) + (match[2] or "")
+
+
+Fps = Literal["23.976", "24", "25", "29.97", "29.97df", "30", "48", "50", "59.94", "59.94df", "60"]
+AudioFormat = Literal["WAV", "AIFF", "FLAC"]
+BitDepth = Literal["16", "24", "32f"]
+Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop frame has ; before the frames.")]
+Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
+Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
+_LOWER = spelt(str.lower)
+
+
+class Timeline(Request):
+    fps: Annotated[Fps | None, spelt(_standard_fps)] = None
+    start_timecode: Timecode | None = None
+    end_timecode: Timecode | None = None
+    duration_seconds: Seconds | None = None
+    duration_frames: Count | None = None
+    duration_samples: Count | None = None
+    sample_rate: SampleRate | None = None
+    tail: Annotated[Literal["truncate", "extend"], _LOWER] = "truncate"
+
+
+class CueDefaults(SoundFields):
+    variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = None
+    pick: Annotated[Variation, spelt(str.upper)] = "A"
+    finish: Finish = Field(default_factory=Finish)
+    gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
+    offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = 0.0
+    sync: Annotated[Literal["hit", "start"], _LOWER] = "hit"
+    sync_at_s: Seconds | None = None
+    enabled: bool = True
+
+
+class Cue(CueDefaults):
+    id: str | None = Field(None, min_length=1, max_length=64)
+    name: str | None = Field(None, max_length=200)
+    at_timecode: Timecode | None = None
+    at_seconds: Seconds | None = None
+    at_frame: Count | None = None
+    at_samples: Count | None = None
+    take_id: str | None = Field(None, max_length=64)
+    audio_path: str | None = Field(None, min_length=1, max_length=4096)
+    same_as: str | None = Field(None, max_length=64)
+
+
+class Output(Request):
+    format: Annotated[AudioFormat, spelt(str.upper)] = "WAV"
+    bit_depth: Annotated[BitDepth, _LOWER] = "24"
+    ceiling_db: Annotated[Literal[-0.1, -0.3, -1, -3], FROM_TEXT] = -1  # pyright: ignore[reportInvalidTypeForm]
+    dither: bool | None = Field(None, description="Default: on at 16 bits, otherwise off.")
+    normalize: Annotated[Literal["ceiling", "none"], _LOWER] = "ceiling"
+
+    @property
+    def dithered(self) -> bool:
+        return self.bit_depth != "32f" and (self.bit_depth == "16" if self.dither is None else self.dither)
+
+    @property
+    def bits(self) -> int:
+        return int(self.bit_depth[:2])
+
+
+class CueSheet(JobRequest):
+    name: str = Field("Cue sheet", min_length=1, max_length=80)
+    timeline: Timeline
+    defaults: CueDefaults = Field(default_factory=lambda: CueDefaults.model_validate({}))
+    cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
+    output: Output = Field(default_factory=lambda: Output.model_validate({}))
+    stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
+    markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues"], _LOWER]] = Field([], max_length=16)
+    on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = "stop"
+    destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
+    dry_run: bool = False

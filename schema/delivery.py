@@ -1,0 +1,170 @@
+"""What `render_cue_sheet` returns. Samples count from the track's first sample, at the track's rate."""
+
+from typing import Literal, Self
+
+from . import limits
+from .base import Record
+
+REPORT_FORMAT = 1
+
+
+class Notice(Record):
+    code: str
+    text: str
+    cue: str | None = None
+
+
+class FailedCue(Record):
+    id: str
+    code: str
+    message: str
+    field: str | None
+    hint: str | None
+
+
+class CueSource(Record):
+    type: Literal["take", "upload"]
+    take_id: str | None = None
+    """In a dry run, null for a sound that is still to be made."""
+    variations: dict[str, str] | None = None
+    """Both takes of a cue that asked for two, by letter."""
+    asset_id: str | None = None
+    """The SHA-256 of the user's own file."""
+    path: str | None = None
+    same_as: str | None = None
+
+
+class OnsetCheck(Record):
+    status: Literal["ok", "review", "n/a"]
+    measured_offset_ms: float | None = None
+    measured_on: Literal["attack_layers", "mix", "file"] | None = None
+
+
+class AudioFile(Record):
+    path: str
+    provenance: str
+    sha256: str
+    duration_samples: int
+    start_timecode: str | None
+    time_reference: int
+    """Samples since midnight: the BWF stamp."""
+    reel: str
+
+
+class Clip(AudioFile):
+    start_sample: int
+    hit_offset_samples: int
+
+
+class PlannedCue(Record):
+    id: str
+    name: str
+    target_sample: int
+    target_seconds: float
+    target_timecode: str | None
+    gain_db: float
+    source: CueSource
+
+
+class DeliveredCue(PlannedCue):
+    hit_sample: int
+    hit_seconds: float
+    hit_timecode: str | None
+    lead_truncated_s: float
+    tail_truncated_s: float
+    clip: Clip | None
+    placement_check: Literal["ok", "failed"]
+    onset_check: OnsetCheck
+    warnings: list[Notice]
+
+    @property
+    def urgency(self) -> tuple[bool, bool, bool]:
+        """Sorts the cues that need a look to the front."""
+        return self.placement_check == "ok", self.onset_check.status != "review", not self.warnings
+
+
+class TrackFormat(Record):
+    format: str
+    bit_depth: str
+    sample_rate: int
+    channels: int = 2
+    fps: str | None
+    start_timecode: str | None
+    end_timecode: str | None
+    duration_samples: int
+    duration_seconds: float
+
+
+class Levels(Record):
+    """The track's levels, after `gain_db`. Null where there is nothing to measure."""
+
+    gain_db: float
+    loudness_lufs: float | None
+    true_peak_dbtp: float | None
+    clipped: bool
+
+
+class Track(AudioFile, TrackFormat, Levels):
+    pass
+
+
+class Files(Record):
+    report_json: str
+    report_csv: str
+    otio: str
+    edl: str | None = None
+    resolve_markers: str | None = None
+
+
+class Estimate(Record):
+    low: float
+    high: float
+
+
+class SheetOutcome(Record):
+    name: str
+    cue_count: int
+    disabled: list[str]
+    failed: list[FailedCue]
+    warnings: list[Notice]
+
+
+class CueSheetPlan(SheetOutcome):
+    """The answer to a dry run."""
+
+    type: Literal["cue_sheet_plan"] = "cue_sheet_plan"
+    valid: Literal[True] = True
+    track: TrackFormat
+    cues: list[PlannedCue]
+    new_sounds: int
+    estimate_s: Estimate
+    estimate_bytes: int
+
+
+class CueSheetResult(SheetOutcome):
+    type: Literal["cue_sheet"] = "cue_sheet"
+    format_version: int = REPORT_FORMAT
+    folder: str
+    manifest: str
+    flow_run_id: str
+    track: Track
+    files: Files
+    generated: int
+    reused: int
+    renders: int
+    cues: list[DeliveredCue]
+    other_cue_sources: dict[str, str | None] = {}  # noqa: RUF012
+    """The `take_id` of each cue that an abridged result leaves out; null for the user's own files."""
+
+    def abridged(self) -> Self:
+        """The result for a tool call: the cues to check first, and only the takes of the rest."""
+        if len(self.cues) <= limits.LISTED_CUES:
+            return self
+        ranked = sorted(self.cues, key=lambda cue: cue.urgency)
+        rest = {cue.id: cue.source.take_id for cue in ranked[limits.LISTED_CUES :]}
+        return self.model_copy(update={"cues": ranked[: limits.LISTED_CUES], "other_cue_sources": rest})
+
+    def report_json(self) -> str:
+        """What the mix room needs to know, without the bookkeeping of the job."""
+        keys = {"format_version", "track", "cues", *SheetOutcome.model_fields}
+        return self.model_dump_json(include=keys, indent=1)

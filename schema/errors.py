@@ -1,0 +1,96 @@
+"""The one error type, and a collector that lets a reader report all its faults together."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from difflib import get_close_matches
+from typing import Any
+
+_FAULTS_IN_MESSAGE = 10
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    message: str
+    field: str | None = None
+    """A JSON pointer into the request, like `/cues/3/at_timecode`."""
+    hint: str | None = None
+
+
+class HitpointError(Exception):
+    """A refusal or a failure with a cause that the user can act on."""
+
+    def __init__(
+        self, code: str, message: str, field: str | None = None, hint: str | None = None, faults: Sequence[Fault] = ()
+    ) -> None:
+        super().__init__(code, message, field, hint, faults)
+        self.code, self.message, self.field, self.hint = code, message, field, hint
+        self.faults = tuple(faults) or (Fault(code, message, field, hint),)
+
+    def __str__(self) -> str:
+        where = f"{self.field}: " if self.field and len(self.faults) == 1 else ""
+        return f"{self.code}: {where}{self.message}"
+
+    @classmethod
+    def of(cls, faults: Sequence[Fault]) -> "HitpointError":
+        """One error for many faults. Its code, field and hint are those of the first wrong argument."""
+        lead = next((fault for fault in faults if fault.code == "invalid_request"), faults[0])
+        message = lead.message
+        if len(faults) > 1:
+            listed = " ".join(f"{fault.field}: {fault.message}" for fault in faults[:_FAULTS_IN_MESSAGE])
+            more = " The rest are under `faults`." if len(faults) > _FAULTS_IN_MESSAGE else ""
+            message = f"{len(faults)} faults. {listed}{more}"
+        return cls(lead.code, message, lead.field, lead.hint, faults)
+
+    @classmethod
+    def from_json(cls, error: dict[str, Any]) -> "HitpointError":
+        faults = [Fault(**fault) for fault in error.get("faults", ())]
+        return cls(error["code"], error["message"], error["field"], error["hint"], faults)
+
+    def to_json(self) -> dict[str, Any]:
+        error: dict[str, Any] = asdict(Fault(self.code, self.message, self.field, self.hint))
+        if len(self.faults) > 1:
+            error["faults"] = [asdict(fault) for fault in self.faults]
+        return error
+
+
+class Faults:
+    """Collects faults, so that one run reports everything that is wrong with a request."""
+
+    def __init__(self) -> None:
+        self._found: dict[Fault, None] = {}
+        self.damaged: set[str] = set()
+        """Pointers to objects that lost a bad key in validation."""
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def add(self, field: str | None, message: str, hint: str | None, code: str = "invalid_request") -> None:
+        self._found[Fault(code, message, field, hint)] = None
+
+    def missing(self, *parents: str, field: str, message: str, hint: str) -> None:
+        """Report something absent, unless it may be absent only because it was misspelt or wrong."""
+        if self.damaged.isdisjoint(parents):
+            self.add(field, message, hint)
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise HitpointError.of(sorted(self._found, key=_reading_order))
+
+
+def _reading_order(fault: Fault) -> int:
+    cue = re.match(r"/cues/(\d+)", fault.field or "")
+    return int(cue[1]) if cue else -1
+
+
+def did_you_mean(word: str, choices: Iterable[str], *, most: int = 30) -> str:
+    """A hint that names the nearest choice, or else what there is to choose from."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(word[:100].lower(), by_lower, n=1)
+    near = near or [choice for choice in by_lower if len(word) > 2 and word.lower() in choice]
+    if near:
+        return f"Did you mean `{by_lower[near[0]]}`?"
+    if not by_lower:
+        return "There are none yet."
+    return f"Choose from: {', '.join(list(by_lower.values())[:most])}{', ...' if len(by_lower) > most else '.'}"

@@ -1,0 +1,81 @@
+"""Where things are in the home folder."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from .errors import HitpointError
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def current(cls) -> "Home":
+        root = os.environ.get("HITPOINT_HOME") or user_data_path("hitpoint", appauthor=False)
+        return cls(Path(root).expanduser().absolute())
+
+    def create(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.service.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            message = f"Cannot use {self.root} as the home folder: {error.strerror}."
+            raise HitpointError("app_not_running", message, hint="Set HITPOINT_HOME to a writable folder.") from error
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.toml"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "hitpoint.db"
+
+    @property
+    def take_audio(self) -> Path:
+        return self.root / "audio"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def signing_key(self) -> Path:
+        return self.root / "signing-key.pem"
+
+    @property
+    def prefect(self) -> Path:
+        return self.root / "prefect"
+
+    @property
+    def service(self) -> Path:
+        return self.root / "service"
+
+    @property
+    def connection(self) -> Path:
+        return self.service / "connection.json"
+
+    @property
+    def service_lock(self) -> Path:
+        """Held by the service for as long as it lives."""
+        return self.service / "service.lock"
+
+    @property
+    def prefect_login(self) -> Path:
+        return self.service / "prefect-login"
+
+    @property
+    def log(self) -> Path:
+        return self.service / "service.log"
+
+
+def setting_variables() -> dict[str, str]:
+    """This process's `HITPOINT_*` variables, by setting name, in a form that another process can use."""
+    prefix = "HITPOINT_"
+    found = {name[len(prefix) :].lower(): text for name, text in os.environ.items() if name.startswith(prefix) and text}
+    if "exports" in found:
+        found["exports"] = str(Path(found["exports"]).expanduser().absolute())
+    return found

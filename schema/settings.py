@@ -1,0 +1,34 @@
+"""Settings: `settings.toml` in the home folder, overridden by `HITPOINT_*` variables."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from .base import NUMERIC, Request, SampleRate
+from .errors import HitpointError
+from .home import Home, setting_variables
+from .validation import validate
+
+
+class Settings(Request):
+    exports: Path = Path("exports")
+    default_session_rate: SampleRate = 48000
+    idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = 30
+
+
+def load_settings(variables: Mapping[str, str] | None = None) -> Settings:
+    """The settings under a caller's variables; by default, this process's own."""
+    home = Home.current()
+    variables = setting_variables() if variables is None else variables
+    where = f"{home.settings} or a HITPOINT_* variable"
+    try:
+        written = tomllib.loads(home.settings.read_text("utf-8-sig")) if home.settings.exists() else {}
+        settings = validate(Settings, written | {k: v for k, v in variables.items() if k in Settings.model_fields})
+    except (OSError, ValueError) as error:
+        raise HitpointError("invalid_settings", f"Cannot read {home.settings}: {error}.", hint="Mend it.") from error
+    except HitpointError as error:
+        raise HitpointError("invalid_settings", f"In {where}: {error.message}", error.field, error.hint) from error
+    return settings.model_copy(update={"exports": home.root / settings.exports.expanduser()})

@@ -1,0 +1,46 @@
+"""Users' text, made safe for the places where some characters have a meaning."""
+
+import re
+import unicodedata
+
+_BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_NOT_IN_FILE_NAMES = re.compile(r'[/\\:*?"<>|]')
+_DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def one_line(text: str) -> str:
+    """The text with line breaks, control characters and direction overrides as single spaces."""
+    return _BREAKS.sub(" ", text).strip()
+
+
+def ascii_only(text: str) -> str:
+    """One line without accents; characters that have no ASCII form are dropped."""
+    return one_line(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())
+
+
+def clipped(text: str, size: int) -> str:
+    """At most `size` bytes of UTF-8, cut between characters."""
+    return text.encode()[:size].decode(errors="ignore")
+
+
+def file_stem(text: str, *, size: int = 160) -> str:
+    """A visible file name of at most `size` bytes that is legal on Linux, macOS and Windows."""
+    stem = _NOT_IN_FILE_NAMES.sub("_", one_line(unicodedata.normalize("NFC", text)))
+    stem = clipped(stem.lstrip(". -"), size).rstrip(". ")
+    return f"_{stem}" if not stem or _DEVICE_NAMES.match(stem) else stem
+
+
+def is_plain_name(text: str) -> bool:
+    """Whether the text can name a file or folder as it stands."""
+    return file_stem(text, size=255) == unicodedata.normalize("NFC", re.sub(r" +", " ", text))
+
+
+def spreadsheet_cell(text: str) -> str:
+    """The text, behind an apostrophe where a spreadsheet would run it as a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def quoted(value: object) -> str:
+    """A short rendering of a user's value for an error message."""
+    text = repr(value)
+    return text if len(text) <= 80 else f"{text[:77]}..."

@@ -1,0 +1,53 @@
+"""Starts the service: `python -m hitpoint.service [--stay]`. With `--stay` it never exits for being idle."""
+
+import json
+import logging
+import math
+import os
+import sys
+
+from filelock import FileLock, Timeout
+
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+from ..schema.settings import load_settings
+from .prefect_server import PrefectServer
+
+
+def main() -> int:
+    home = Home.current()
+    home.create()
+    os.environ["HITPOINT_HOME"] = str(home.root)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Jobs bring their own threads.
+    os.chdir(home.service)  # Prefect reads settings files from the working folder.
+    log = logging.getLogger("hitpoint")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    idle_s = math.inf if "--stay" in sys.argv else 60 * load_settings().idle_minutes
+    prefect = PrefectServer(home)
+    try:
+        from .. import flows as _  # noqa: F401 (imported while the Prefect server starts)
+        from .server import serve
+
+        serve(home, prefect, idle_s)
+    finally:
+        prefect.stop()
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        # The lock is never released: it goes with the process, so a free lock means that the service is gone.
+        lock = FileLock(Home.current().service_lock)
+        lock.acquire(timeout=2)
+        status = main()
+    except Timeout:
+        status = 0
+    except KeyboardInterrupt:
+        status = 130
+    except HitpointError as error:
+        print(json.dumps({"error": error.to_json()}), file=sys.stderr)
+        status = 1
+    sys.stderr.flush()
+    os._exit(status)

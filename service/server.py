@@ -1,0 +1,80 @@
+"""The service's life: it serves until it is stopped, is idle for long enough, or loses its Prefect server."""
+
+import gc
+import json
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from importlib.metadata import version
+
+import uvicorn
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+
+from ..schema.connection import CONNECTION_FORMAT, HOST
+from ..schema.home import Home
+from ..store.atomic import replacing
+from ..store.delivery.folder import sweep_abandoned
+from .api import Session, create_app
+from .handlers import Handlers
+from .jobs import JobQueue, recover
+from .prefect_server import PrefectServer
+
+logger = logging.getLogger(__name__)
+
+_FLUSH_S = 5
+_RECORDER_S = 1.5
+"""Prefect's server holds task runs for up to a second before it stores them."""
+
+
+def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
+    prefect.wait_until_ready()
+    recover(prefect.mark_crashed)
+    sweep_abandoned()
+    gc.freeze()  # Or each full collection walks all that Prefect and SciPy have loaded, in mid-job.
+
+    stopping, session, jobs = threading.Event(), Session(), JobQueue()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    app = create_app(Handlers(jobs, prefect), session, stopping.set)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    listener = socket.create_server((HOST, 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    http = threading.Thread(target=server.run, args=([listener],), daemon=True)
+    http.start()
+    _announce(home, listener.getsockname()[1], session)
+    logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
+
+    last_job = 0.0
+    while not stopping.wait(0.1) and not prefect.has_died and home.connection.exists():
+        if jobs.open_ids:
+            session.last_used = last_job = time.monotonic()
+        elif time.monotonic() - session.last_used > idle_s:
+            break
+    home.connection.unlink(missing_ok=True)
+    if jobs.open_ids:
+        last_job = time.monotonic()
+    jobs.close()
+    time.sleep(0.3)  # Clients that wait on a job get its end.
+    server.should_exit = True
+    http.join()
+    if not prefect.has_died:
+        EventsWorker.drain_all(timeout=_FLUSH_S)
+        APILogWorker.drain_all(timeout=_FLUSH_S)
+        time.sleep(max(0, last_job + _RECORDER_S - time.monotonic()))
+
+
+def _announce(home: Home, port: int, session: Session) -> None:
+    connection = {
+        "format_version": CONNECTION_FORMAT,
+        "version": version("hitpoint"),
+        "pid": os.getpid(),
+        "port": port,
+        "instance": session.instance,
+        "user_token": session.token,
+    }
+    with replacing(home.connection) as file:
+        file.write(json.dumps(connection).encode())

@@ -1,0 +1,1 @@
+"""What lives on disk: takes, audio, the cache, jobs and deliveries."""

@@ -1,0 +1,74 @@
+"""Stereo float32 audio, stored as NumPy files under its SHA-256."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..dsp.audio import Audio
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+from .atomic import replacing
+
+_HEADER_BYTES = 128
+_FRAME_BYTES = 8
+
+
+@dataclass(frozen=True)
+class AudioStore:
+    folder: Path
+    durable: bool
+
+    def put(self, audio: Audio) -> str:
+        audio = np.ascontiguousarray(audio, "<f4")
+        digest = _digest(audio)
+        with replacing(self.path(digest), durable=self.durable) as file:
+            np.save(file, audio)
+        return digest
+
+    def path(self, digest: str) -> Path:
+        return self.folder / digest[:2] / f"{digest}.npy"
+
+    def holds(self, digest: str, frames: int) -> bool:
+        path = self.path(digest)
+        return path.exists() and path.stat().st_size == _HEADER_BYTES + frames * _FRAME_BYTES
+
+    def load(self, digest: str) -> Audio:
+        """All of it, checked against its digest."""
+        try:
+            audio = np.load(self.path(digest))
+        except (OSError, ValueError, EOFError):
+            audio = None
+        if audio is None or _digest(audio) != digest:
+            raise self._damaged(digest)
+        return audio
+
+    def read(self, digest: str, start: int, stop: int) -> Audio:
+        """The frames `[start, stop)`. They are read and not mapped, so they never pile up in memory."""
+        audio = np.empty((stop - start, 2), "<f4")
+        try:
+            with open(f"{self.folder}/{digest[:2]}/{digest}.npy", "rb", 0) as file:  # noqa: PTH123 (the hottest path)
+                file.seek(_HEADER_BYTES + start * _FRAME_BYTES)
+                complete = file.readinto(audio.data) == audio.nbytes
+        except OSError:
+            complete = False
+        if not complete:
+            raise self._damaged(digest)
+        return audio
+
+    def _damaged(self, digest: str) -> HitpointError:
+        hint = "Restore the file from a backup of the home folder." if self.durable else "Run the job again."
+        return HitpointError("damaged_audio", f"{self.path(digest)} is missing or damaged.", hint=hint)
+
+
+def take_audio() -> AudioStore:
+    return AudioStore(Home.current().take_audio, durable=True)
+
+
+def cached_audio() -> AudioStore:
+    return AudioStore(Home.current().cache / "audio", durable=False)
+
+
+def _digest(audio: Audio) -> str:
+    return hashlib.sha256(np.ascontiguousarray(audio).data).hexdigest()

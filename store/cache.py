@@ -1,0 +1,64 @@
+"""The task cache: bytes by key, in diskcache. The folder may be deleted between jobs."""
+
+import hashlib
+import json
+import sqlite3
+import threading
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import diskcache
+
+from ..schema.home import Home
+
+_CODE = ("configs", "design", "dsp", "store", "tasks", "timeline")
+_LIBRARIES = ("numpy", "scipy", "soundfile", "pyloudnorm")
+_open: dict[Path, diskcache.Cache] = {}
+_opening = threading.Lock()
+
+
+class _BytesOnly(diskcache.Disk):
+    """diskcache unpickles whatever it finds, which would let a planted cache file run code."""
+
+    def fetch(self, mode: int, filename: str, value: Any, read: bool) -> Any:
+        if mode not in (diskcache.core.MODE_RAW, diskcache.core.MODE_BINARY):
+            raise OSError("not a cache record")
+        return super().fetch(mode, filename, value, read)
+
+
+def key(kind: str, content: Any) -> str:
+    """Covers the content, and the code and libraries that turn it into a result."""
+    return f"{kind}.{hashlib.sha256(json.dumps([_code_version(), content]).encode()).hexdigest()}"
+
+
+def read(key: str) -> bytes | None:
+    with suppress(sqlite3.Error):
+        found = _records().get(key)
+        return found if isinstance(found, bytes) else None
+
+
+def write(key: str, record: bytes) -> None:
+    """A record that cannot be kept costs only time."""
+    with suppress(sqlite3.Error):
+        _records().set(key, record)
+
+
+def _records() -> diskcache.Cache:
+    folder = Home.current().cache / "records"
+    with _opening:
+        if folder not in _open or not (folder / diskcache.core.DBNAME).exists():
+            _open[folder] = diskcache.Cache(str(folder), disk=_BytesOnly)
+        return _open[folder]
+
+
+@cache
+def _code_version() -> str:
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
+    root = Path(__file__).parent.parent
+    for path in sorted(path for folder in _CODE for path in (root / folder).rglob("*")):
+        if path.suffix in (".py", ".toml"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,53 @@
+"""The home's SQLite database. Its `user_version` is the format version of the whole store."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+
+# Migration n takes the store from format n to n + 1. A released entry is never edited.
+MIGRATIONS = [
+    [
+        "CREATE TABLE takes (take_id TEXT PRIMARY KEY, identity TEXT UNIQUE, record TEXT NOT NULL)",
+        """CREATE TABLE jobs (
+            job_id TEXT PRIMARY KEY, tool TEXT NOT NULL, created REAL NOT NULL, state TEXT NOT NULL,
+            idempotency_key TEXT, fingerprint TEXT NOT NULL, flow_run_id TEXT, record TEXT NOT NULL
+        )""",
+        "CREATE INDEX jobs_by_key ON jobs (idempotency_key)",
+    ],
+]
+
+
+@contextmanager
+def transaction() -> Iterator[sqlite3.Connection]:
+    """A connection to an up-to-date store, which commits if the block succeeds."""
+    home = Home.current()
+    home.create()
+    try:
+        with closing(sqlite3.connect(home.database, timeout=30)) as db:
+            if _version(db) != len(MIGRATIONS):
+                _migrate(db, home)
+            with db:
+                yield db
+    except sqlite3.DatabaseError as error:
+        hint = "Check that the disk has room, or restore the file from a backup."
+        raise HitpointError("store_unavailable", f"Cannot use {home.database}: {error}.", hint=hint) from error
+
+
+def _version(db: sqlite3.Connection) -> int:
+    return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _migrate(db: sqlite3.Connection, home: Home) -> None:
+    with db:
+        db.execute("BEGIN EXCLUSIVE")
+        version = _version(db)
+        if version > len(MIGRATIONS):
+            message = f"{home.database} has format {version}; this Hitpoint reads up to {len(MIGRATIONS)}."
+            raise HitpointError("store_unavailable", message, hint="Update Hitpoint.")
+        for migration in MIGRATIONS[version:]:
+            for statement in migration:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,164 @@
+"""A delivery's folder. Files are written out of sight and appear together; nothing is overwritten."""
+
+import errno
+import os
+import secrets
+import shutil
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ...schema.errors import HitpointError
+from ...schema.home import Home
+from ...schema.provenance import SUFFIX
+from ...schema.text import file_stem
+
+_STAGING = ".hitpoint-partial-"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A file's name in the delivery, and where to write it until the delivery is whole."""
+
+    final: Path
+    staged: Path
+
+    @property
+    def provenance(self) -> "Slot":
+        return Slot(*(path.with_name(path.name + SUFFIX) for path in (self.final, self.staged)))
+
+
+def choose_folder(name: str, *, exports: Path, destination: str | None, out: Path | None) -> Path:
+    """`out`, else `destination` in the exports folder, else a new dated folder there."""
+    if out:
+        return out.expanduser().absolute()
+    if destination is None:
+        stem = f"{datetime.now():%Y-%m-%d %H%M%S} {file_stem(name)}"
+        return next(exports / other for other in _numbered(stem) if not os.path.lexists(exports / other))
+    if not Path(os.path.realpath(exports / destination)).is_relative_to(os.path.realpath(exports)):
+        message = f"{exports / destination} is a link that leads out of the exports folder."
+        raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")
+    return exports / destination
+
+
+def require_room(folder: Path, size: int) -> None:
+    with _naming_the_cause(folder):
+        base = _nearest_existing(folder)
+        if not base.is_dir() or not os.access(base, os.W_OK):
+            raise OSError(0, f"{base} is not a writable folder")
+        free = shutil.disk_usage(base).free
+    if free < size:
+        message = f"The delivery needs up to {size / 1e9:.2f} GB, and {base} has {free / 1e9:.2f} GB free."
+        raise HitpointError("insufficient_storage", message, hint="Free some space, or write fewer stems.")
+
+
+class DeliveryFolder:
+    def __init__(self, path: Path, staging: Path) -> None:
+        self.path, self._staging = path, staging
+        self._taken: dict[str, set[str]] = {}
+        self._slots: list[Slot] = []
+
+    def claim(self, stem: str, suffix: str, *, inside: str = "", signed: bool = False) -> Slot:
+        """A name that is free even where letter case is ignored: `stem`, else `stem 2`, and so on."""
+        if inside not in self._taken:
+            if inside and (self.path / inside).is_symlink():
+                raise OSError(0, f"{inside} in it is a link")
+            (self._staging / inside).mkdir(exist_ok=True)
+            self._taken[inside] = {_folded(path.name) for path in (self.path / inside).glob("*")}
+        taken = self._taken[inside]
+        names = (f"{other}{suffix}" for other in _numbered(file_stem(stem)))
+        name = next(name for name in names if taken.isdisjoint((_folded(name), _folded(name + SUFFIX))))
+        taken.add(_folded(name))
+        slot = Slot(self.path / inside / name, self._staging / inside / name)
+        self._slots += [slot, slot.provenance] if signed else [slot]
+        return slot
+
+    def write_text(self, stem: str, suffix: str, text: str, encoding: str = "utf-8") -> Path:
+        slot = self.claim(stem, suffix)
+        slot.staged.write_bytes(text.encode(encoding))
+        return slot.final
+
+    def publish(self) -> None:
+        """A new folder appears in one step. An old one gets the files in the order claimed, or none of them."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self.path.exists():
+            self._staging.rename(self.path)
+            return
+        moved: list[Path] = []
+        try:
+            for inside in self._taken:
+                (self.path / inside).mkdir(exist_ok=True)
+            for slot in self._slots:
+                if os.path.lexists(slot.final):
+                    raise OSError(0, f"{slot.final.name} appeared in it during the job")
+                moved.append(slot.staged.rename(slot.final))
+        except BaseException:
+            for path in moved:
+                path.unlink(missing_ok=True)
+            raise
+
+
+@contextmanager
+def open_delivery(path: Path) -> Iterator[DeliveryFolder]:
+    """Publishes the folder if the block succeeds, and leaves no trace if it does not."""
+    sweep_abandoned()
+    token = secrets.token_hex(6)
+    note = _notes() / token
+    with _naming_the_cause(path), FileLock(note.with_suffix(".lock")):
+        staging = _nearest_existing(path) / f"{_STAGING}{token}"
+        try:
+            note.write_bytes(os.fsencode(staging))
+            staging.mkdir()
+            folder = DeliveryFolder(path, staging)
+            yield folder
+            folder.publish()
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def sweep_abandoned() -> None:
+    """Remove the hidden folders of deliveries whose process died. A living one holds the lock beside its note."""
+    for lock in _notes().glob("*.lock"):
+        note = lock.with_suffix("")
+        with suppress(Timeout, OSError):
+            with FileLock(lock, timeout=0):
+                staging = Path(os.fsdecode(note.read_bytes()))
+                if staging.name == f"{_STAGING}{note.name}":
+                    shutil.rmtree(staging, ignore_errors=True)
+                note.unlink()
+            lock.unlink(missing_ok=True)
+
+
+def _notes() -> Path:
+    folder = Home.current().service / "deliveries"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def _naming_the_cause(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EFBIG)
+        code, hint = ("insufficient_storage", "Free some space.") if full else ("exports_unavailable", None)
+        message = f"Cannot write to {folder}: {error.strerror}."
+        raise HitpointError(code, message, hint=hint or "Reconnect the drive, or choose another folder.") from error
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(folder for folder in (path, *path.parents) if os.path.lexists(folder))
+
+
+def _numbered(stem: str) -> Iterator[str]:
+    return (stem if number == 1 else f"{stem} {number}" for number in count(1))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,96 @@
+"""Reads the user's own audio files. They are never changed."""
+
+import hashlib
+import stat
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from ..dsp.audio import Audio
+from ..schema import limits
+from ..schema.errors import HitpointError, did_you_mean
+
+_NEEDS = (
+    "Use a mono or stereo WAV, AIFF, FLAC, OGG or MP3 file of "
+    f"{limits.AUDIO_FILE_RATES[0] // 1000} to {limits.AUDIO_FILE_RATES[1] // 1000} kHz, "
+    f"{limits.AUDIO_FILE_SECONDS[0]:g} to {limits.AUDIO_FILE_SECONDS[1]:g} s and up to "
+    f"{limits.AUDIO_FILE_BYTES // 10**6} MB."
+)
+_LOUDEST = 1000.0
+"""+60 dBFS. Float files may go over full scale, but numbers past this are not audio."""
+
+
+def seconds(path: Path) -> float:
+    """The length of a file that is within the limits, from its header alone."""
+    with _open(path) as file:
+        return file.frames / file.samplerate
+
+
+def digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def decode(path: Path, expected_digest: str) -> tuple[Audio, int]:
+    """The audio, with the channels it has, and its sample rate."""
+    with _open(path) as file:
+        try:
+            audio = np.asarray(file.read(dtype="float32", always_2d=True), np.float32)
+        except soundfile.LibsndfileError as error:
+            raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
+        sample_rate = file.samplerate
+    if digest(path) != expected_digest:
+        raise HitpointError("unsupported_audio", f"{path} changed while it was read.", hint="Run the job again.")
+    if len(audio) < limits.AUDIO_FILE_SECONDS[0] * sample_rate:
+        raise _unsupported(path, "is damaged (it holds less audio than its header says)")
+    if not -_LOUDEST <= audio.min() <= audio.max() <= _LOUDEST:
+        raise _unsupported(path, "holds samples that are infinite, not numbers, or over +60 dBFS")
+    return audio, sample_rate
+
+
+def _open(path: Path) -> soundfile.SoundFile:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise _unsupported(path, "is not a file")
+        if status.st_size > limits.AUDIO_FILE_BYTES:
+            raise _unsupported(path, f"is {status.st_size / 1e6:.0f} MB")
+        path.open("rb").close()
+    except (OSError, ValueError) as error:
+        raise _unreadable(path, error) from error
+    try:
+        file = soundfile.SoundFile(path)
+    except (soundfile.LibsndfileError, TypeError) as error:
+        raise _unsupported(path, "is not audio in a known format") from error
+    if problem := _out_of_limits(file):
+        file.close()
+        raise _unsupported(path, problem)
+    return file
+
+
+def _out_of_limits(file: soundfile.SoundFile) -> str | None:
+    length = file.frames / file.samplerate
+    if file.channels > 2:
+        return f"has {file.channels} channels"
+    if not limits.AUDIO_FILE_RATES[0] <= file.samplerate <= limits.AUDIO_FILE_RATES[1]:
+        return f"has a sample rate of {file.samplerate} Hz"
+    if not limits.AUDIO_FILE_SECONDS[0] <= length <= limits.AUDIO_FILE_SECONDS[1]:
+        return f"is {length:.3f} s long"
+    return None
+
+
+def _unsupported(path: Path, problem: str) -> HitpointError:
+    return HitpointError("unsupported_audio", f"{path} {problem}.", hint=_NEEDS)
+
+
+def _unreadable(path: Path, error: OSError | ValueError) -> HitpointError:
+    hint = "A relative path starts at the sheet's own folder."
+    if isinstance(error, FileNotFoundError) and path.parent.is_dir():
+        near = did_you_mean(path.name, (other.name for other in path.parent.glob("*.*")))
+        hint = near if near.endswith("?") else hint
+    reason = error.strerror if isinstance(error, OSError) else error
+    return HitpointError("not_found", f"Cannot read {path}: {reason}.", hint=hint)

@@ -1,0 +1,157 @@
+"""The two kinds of task: a `step` always runs, and a `cached` task runs once for each distinct input."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import wraps
+from itertools import count
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from uuid import UUID
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.filesystems import WritableFileSystem
+from prefect.futures import wait
+from prefect.utilities.annotations import quote
+
+from ..schema.base import Record
+from ..schema.text import one_line
+from ..store import cache
+from .progress import report
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# A task run costs some 17 ms between client and server, so many inputs share a few runs.
+_MOST_SINGLE_RUNS = 24
+_BATCHES = 8
+
+
+class Order(Protocol):
+    @property
+    def content(self) -> Any:
+        """Everything that the result depends on, as JSON."""
+
+    @property
+    def label(self) -> str: ...
+
+
+class Outcome(Record):
+    def still_holds(self) -> bool:
+        """False if something that this record names is gone, so that the work must be done again."""
+        return True
+
+
+In = TypeVar("In", bound=Order)
+Out = TypeVar("Out", bound=Outcome)
+_OUTCOMES: dict[str, type[Outcome]] = {}
+
+
+class _CacheStorage(WritableFileSystem):
+    """Prefect's result storage, over diskcache. A read that raises is a cache miss."""
+
+    def read_path(self, path: str, _sync: bool = True) -> bytes:  # pyright: ignore[reportIncompatibleMethodOverride]
+        content = cache.read(path) or b""
+        record, outcome = json.loads(content), _OUTCOMES[path.partition(".")[0]]
+        # The record names its own serializer, and one of Prefect's is pickle.
+        if record["metadata"]["serializer"]["type"] != "json":
+            raise KeyError(path)
+        if not all(outcome.model_validate(item).still_holds() for item in json.loads(record["result"])):
+            raise KeyError(path)
+        return content
+
+    def write_path(self, path: str, content: bytes, _sync: bool = True) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        cache.write(path, content)
+
+
+_STORAGE = _CacheStorage()
+_STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, and there is nothing here to save.
+
+
+def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        name = _name(function)
+        run: Any = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(function)
+
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            report(stage)
+            # Unquoted, every cue would be searched for futures.
+            return run(*map(quote, args), **{key: quote(value) for key, value in kwargs.items()})
+
+        return call
+
+    return decorate
+
+
+def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Callable[[Sequence[In]], list[Out]]]:
+    """Turn a function of one order into a function of many, which runs them side by side as cached Prefect tasks."""
+
+    def decorate(function: Callable[[In], Out]) -> Callable[[Sequence[In]], list[Out]]:
+        name = _name(function)
+        _OUTCOMES[name] = outcome
+
+        def recall(key: str, order: In) -> Out:
+            """Each order is remembered by itself too, so one new order does not undo the rest of its batch."""
+            try:
+                if (known := outcome.model_validate_json(cache.read(key) or b"")).still_holds():
+                    return known
+            except ValueError:
+                pass
+            result = function(order)
+            cache.write(key, result.model_dump_json().encode())
+            return result
+
+        def run_name(parameters: dict[str, Any]) -> str:
+            first, *others = parameters["batch"].values()
+            return f"{name}: {one_line(first.label)[:60]}" + (f" and {len(others)} more" if others else "")
+
+        @task(
+            name=name,
+            task_run_name=cast(Any, run_name),
+            cache_key_fn=lambda _, parameters: cache.key(name, ["batch", *parameters["batch"]]),
+            persist_result=True,
+            result_storage=_STORAGE,
+            result_serializer="json",
+        )
+        def run(batch: dict[str, In], tick: Callable[[], None]) -> list[dict[str, Any]]:
+            results = []
+            for key, order in batch.items():
+                tick()
+                results.append(recall(key, order).model_dump(mode="json"))
+            return results
+
+        @wraps(function)
+        def call(orders: Sequence[In]) -> list[Out]:
+            keys = [cache.key(name, order.content) for order in orders]
+            distinct = dict(reversed(list(zip(keys, orders, strict=True))))
+            batches, started = _batches(distinct), count()
+
+            def tick() -> None:
+                report(stage, next(started), len(distinct))
+
+            futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
+            wait(futures)
+            results = {}
+            for batch, future in zip(batches, futures, strict=True):
+                results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))
+            return [results[key] for key in keys]
+
+        return call
+
+    return decorate
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return function.__name__.strip("_").replace("_", "-")
+
+
+def _batches(orders: dict[str, In]) -> list[dict[str, In]]:
+    """An order's batch depends on its key alone, so the same sounds in a new order make the same batches."""
+    if len(orders) <= _MOST_SINGLE_RUNS:
+        return [{key: order} for key, order in reversed(orders.items())]
+    batches: dict[int, dict[str, In]] = defaultdict(dict)
+    for key in sorted(orders):
+        batches[zlib.crc32(key.encode()) % _BATCHES][key] = orders[key]
+    return list(batches.values())

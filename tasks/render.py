@@ -1,0 +1,91 @@
+"""Step three: bring each distinct sound to the track's rate and finish. Later, check its onset."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..design.plan import CuePlan, Plan, failure, refuse_failures
+from ..design.sources import NewSound
+from ..dsp.mix import in_order
+from ..schema.delivery import FailedCue, OnsetCheck
+from ..schema.errors import Faults, HitpointError
+from ..schema.sound import Take
+from ..store import sounds, user_files
+from ..store.sounds import Sound, SoundOrder, UserFile
+from .kinds import Outcome, cached
+from .progress import report
+
+
+@dataclass(frozen=True)
+class Voiced:
+    """A cue and its sound."""
+
+    cue: CuePlan
+    order: SoundOrder
+    sound: Sound
+
+    @property
+    def content(self) -> Any:
+        return [self.order.content, self.sound.digest, self.sound.sync_sample]
+
+    @property
+    def label(self) -> str:
+        return self.cue.name
+
+
+@dataclass(frozen=True)
+class Cast:
+    takes: dict[str, Take]
+    voiced: list[Voiced]
+    failed: list[FailedCue]
+
+
+class _Rendered(Outcome):
+    sound: Sound | None = None
+    error: dict[str, Any] | None = None
+
+    def still_holds(self) -> bool:
+        return self.sound is not None and self.sound.store.holds(self.sound.digest, self.sound.frames)
+
+
+class _Onset(Outcome):
+    check: OnsetCheck
+
+
+def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
+    report("Reading files")
+    paths = list({cue.source for cue in plan.cues if isinstance(cue.source, Path)})
+    files = dict(zip(paths, in_order(lambda path: UserFile(path, user_files.digest(path)), paths), strict=True))
+    orders = []
+    for cue in plan.cues:
+        source = cue.source
+        source = takes[source.identity] if isinstance(source, NewSound) else source
+        source = files[source] if isinstance(source, Path) else source
+        sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else None
+        orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish, sync_s, cue.name))
+
+    voiced, failed = [], list(plan.failed)
+    for cue, order, rendered in zip(plan.cues, orders, _render_sound(orders), strict=True):
+        if rendered.sound:
+            voiced.append(Voiced(cue, order, rendered.sound))
+        elif rendered.error:
+            failed.append(failure(cue.id, cue.source_field, HitpointError.from_json(rendered.error)))
+    refuse_failures(plan.sheet, failed, Faults(), survivors=len(voiced))
+    return Cast(takes, voiced, failed)
+
+
+def check_onsets(cast: Cast) -> list[OnsetCheck]:
+    return [onset.check for onset in _check_onset(cast.voiced)]
+
+
+@cached("Rendering sounds", _Rendered)
+def _render_sound(order: SoundOrder) -> _Rendered:
+    try:
+        return _Rendered(sound=sounds.render(order))
+    except HitpointError as error:
+        return _Rendered(error=error.to_json())
+
+
+@cached("Checking onsets", _Onset)
+def _check_onset(voiced: Voiced) -> _Onset:
+    return _Onset(check=sounds.check_onset(voiced.order, voiced.sound))

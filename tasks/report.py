@@ -1,0 +1,129 @@
+"""The last step: the result, the reports, and the table in Prefect."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from prefect.artifacts import create_table_artifact
+from prefect.runtime import flow_run
+
+from ..design.plan import Plan
+from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, Track
+from ..schema.text import one_line
+from ..store.delivery.folder import DeliveryFolder
+from ..store.delivery.layout import Layout, Placed
+from ..store.delivery.reports import CSV_ENCODING, cue_row, cues_csv
+from ..store.sounds import UserFile
+from .kinds import step
+from .render import Cast
+from .resolve import planned_cue, track_format
+from .write import DeliveredAudio
+
+_ARTIFACT_COLUMNS = ("id", "name", "hit_timecode", "hit_sample", "source", "take_id", "placement_check", "onset_check")
+
+
+@dataclass(frozen=True)
+class Checks:
+    onsets: list[OnsetCheck]
+    placements: list[bool]
+
+
+@step("Writing reports")
+def write_reports(
+    plan: Plan,
+    cast: Cast,
+    layout: Layout,
+    audio: DeliveredAudio,
+    checks: Checks,
+    timelines: dict[str, Path],
+    folder: DeliveryFolder,
+) -> CueSheetResult:
+    cues = [_delivered(index, cast, layout, audio, checks) for index in range(len(layout.cues))]
+    table = folder.write_text("report", ".csv", cues_csv(cues, cast.failed), CSV_ENCODING)
+    report, manifest = folder.claim("report", ".json"), folder.claim("result", ".json")
+    shape = track_format(layout.clock, layout.length, layout.output)
+    distinct = {json.dumps(voiced.order.content): voiced.sound for voiced in cast.voiced if voiced.sound.altered}
+    result = CueSheetResult(
+        name=plan.sheet.name,
+        cue_count=len(cues),
+        disabled=plan.disabled,
+        failed=cast.failed,
+        warnings=_track_notices(layout, audio, cast) + [warning for cue in cues for warning in cue.warnings],
+        folder=str(folder.path),
+        manifest=str(manifest.final),
+        flow_run_id=str(flow_run.id),
+        track=Track(**dict(shape) | dict(audio.track.file) | dict(audio.levels)),
+        files=Files(report_json=str(report.final), report_csv=str(table), **{k: str(v) for k, v in timelines.items()}),
+        generated=plan.new_sounds,
+        reused=len({voiced.sound.digest for voiced in cast.voiced if voiced.sound.is_take_mix}),
+        renders=len(distinct),
+        cues=cues,
+    )
+    report.staged.write_bytes(result.report_json().encode())
+    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    return result
+
+
+def publish_cue_table(result: CueSheetResult) -> None:
+    rows = [{key: _as_text(row[key]) for key in _ARTIFACT_COLUMNS} for row in map(cue_row, result.cues)]
+    create_table_artifact(rows, key="cues", description=f"The cues of {_as_markdown(result.name)}")
+
+
+def _as_text(value: object) -> object:
+    return "" if value is None else one_line(value) if isinstance(value, str) else value
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", one_line(text))
+
+
+def _delivered(index: int, cast: Cast, layout: Layout, audio: DeliveredAudio, checks: Checks) -> DeliveredCue:
+    voiced, placed, rate = cast.voiced[index], layout.cues[index], layout.clock.sample_rate
+    source = voiced.order.source
+    planned = planned_cue(voiced.cue, layout.clock, cast.takes, source.sha256 if isinstance(source, UserFile) else None)
+    clip: Clip | None = audio.clips[index].file if audio.clips else None
+    return DeliveredCue(
+        **dict(planned),
+        hit_sample=placed.hit_sample,
+        hit_seconds=placed.hit_sample / rate,
+        hit_timecode=layout.clock.timecode(placed.hit_sample),
+        lead_truncated_s=placed.at.lead_cut / rate,
+        tail_truncated_s=placed.at.tail_cut / rate,
+        clip=clip,
+        placement_check="ok" if checks.placements[index] else "failed",
+        onset_check=checks.onsets[index],
+        warnings=[*voiced.cue.notices, *_cue_notices(placed, rate, checks.placements[index])],
+    )
+
+
+def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Notice]:
+    texts = {}
+    if not placed_right:
+        texts["placement_failed"] = "The written audio does not hold this sound on its cue. Do not use this delivery."
+    if lead := cue.at.lead_cut / sample_rate:
+        texts["lead_truncated"] = (
+            f"{lead:.3g} s of lead-in would start before the track and is cut; the HIT is on the cue."
+        )
+    if tail := cue.at.tail_cut / sample_rate:
+        texts["tail_truncated"] = (
+            f"{tail:.3g} s of tail is cut at the end of the track. Set `finish.max_tail_s`, or `timeline.tail: extend`."
+        )
+    if not cue.sound.peak:
+        texts["silent_sound"] = "The sound is silent."
+    return [Notice(code=code, text=text, cue=cue.id) for code, text in texts.items()]
+
+
+def _track_notices(layout: Layout, audio: DeliveredAudio, cast: Cast) -> list[Notice]:
+    levels, texts = audio.levels, {}
+    if levels.clipped:
+        texts["clipped"] = (
+            "The audio goes over full scale and is clipped; the levels reported are those before clipping. "
+            "Lower the gains, or use `normalize: ceiling` or `bit_depth: 32f`."
+        )
+    elif levels.true_peak_dbtp is not None and levels.true_peak_dbtp > layout.output.ceiling_db:
+        texts["true_peak_above_ceiling"] = f"The true peak is {levels.true_peak_dbtp:+.2f} dBTP, over the ceiling."
+    if not layout.cues:
+        texts["no_cues"] = "Every cue is disabled, so the track is silent."
+    skipped = [Notice(code="cue_skipped", text=f"Skipped. {cue.message}", cue=cue.id) for cue in cast.failed]
+    return [Notice(code=code, text=text) for code, text in texts.items()] + skipped

@@ -1,0 +1,59 @@
+"""Step five: write the audio, read it back, and write the timelines."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ..schema.cue_sheet import CueSheet
+from ..schema.delivery import AudioFile, Clip, Levels
+from ..store.delivery.audio import AudioWriter, Written
+from ..store.delivery.folder import DeliveryFolder
+from ..store.delivery.layout import Layout
+from ..store.delivery.verify import placed_right
+from ..timeline.edl import write_edl, write_resolve_markers
+from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
+from .kinds import step
+from .progress import report
+
+_TRACK, _CLIPS = "Writing the track", "Writing clips"
+
+
+@dataclass(frozen=True)
+class DeliveredAudio:
+    levels: Levels
+    track: Written[AudioFile]
+    clips: list[Written[Clip]]
+    """One for each cue, or none."""
+
+
+@step(_TRACK)
+def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
+    writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
+    track = writer.track(partial(report, _TRACK), cue_points=cue_points)
+    write = {"clips": writer.clips, "full_length": writer.stems}.get(sheet.stems)
+    return DeliveredAudio(levels, track, write(partial(report, _CLIPS), cue_points=cue_points) if write else [])
+
+
+@step("Checking placements")
+def check_placements(layout: Layout, audio: DeliveredAudio) -> list[bool]:
+    return placed_right(layout, audio.levels.gain_db, audio.track, audio.clips)
+
+
+@step("Writing timelines")
+def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, folder: DeliveryFolder) -> dict[str, Path]:
+    """The paths of the interchange files, by their names in the result."""
+    whole = (0, layout.clock.frames_in(layout.length))
+    hits = [Hit(cue.id, cue.label, cue.hit_sample) for cue in layout.cues]
+    media = []
+    for cue, hit, clip in zip(layout.cues, hits, audio.clips, strict=False):
+        frames = (cue.at.first_frame, cue.at.stop_frame) if sheet.stems == "clips" else whole
+        media.append(Media(clip.slot.final, clip.file.reel, *frames, hit))
+    if not media:
+        media = [Media(audio.track.slot.final, audio.track.file.reel, *whole)]
+    timeline = build_timeline(sheet.name, layout.clock, media, hits)
+    files = {"otio": folder.write_text(sheet.name, ".otio", write_otio(timeline))}
+    if "edl" in sheet.markers:
+        files["edl"] = folder.write_text(sheet.name, ".edl", write_edl(timeline))
+    if "resolve_markers" in sheet.markers:
+        files["resolve_markers"] = folder.write_text(f"{sheet.name} markers", ".edl", write_resolve_markers(timeline))
+    return files

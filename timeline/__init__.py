@@ -1,0 +1,1 @@
+"""Exact time, placement and interchange. No audio is processed here."""

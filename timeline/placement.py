@@ -1,0 +1,59 @@
+"""Where each sound lies on the track. All spans are half-open, in track samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..schema import limits
+from .clock import Clock
+
+
+@dataclass(frozen=True)
+class Placement:
+    origin: int
+    """Where the sound's first sample falls; negative if that is before the track."""
+    start: int
+    stop: int
+    """The part of the track that the sound fills."""
+    tail_cut: int
+    first_frame: int
+    stop_frame: int
+    clip_start: int
+    clip_stop: int
+    """That part widened to whole frames, but never past the track's end."""
+
+    @property
+    def lead_cut(self) -> int:
+        return self.start - self.origin
+
+
+def place(clock: Clock, length: int, *, target: int, sync_sample: int, frames: int) -> Placement:
+    """Lay a sound of `frames` samples so that its `sync_sample` is the track's `target`."""
+    origin = target - sync_sample
+    start, stop = max(origin, 0), min(origin + frames, length)
+    first_frame, stop_frame = clock.frames_around(start, stop)
+    stop_frame = max(first_frame + 1, min(stop_frame, clock.frames_in(length)))
+    clip_stop = max(stop, min(clock.frame_start(stop_frame), length))
+    return Placement(
+        origin, start, stop, origin + frames - stop, first_frame, stop_frame, clock.frame_start(first_frame), clip_stop
+    )
+
+
+def extended_length(clock: Clock, length: int, ends: Sequence[int]) -> int:
+    """The track's length when tails that end at `ends` may ring on, to a whole frame."""
+    last = max(ends, default=0)
+    if last <= length:
+        return length
+    whole = clock.frame_start(clock.frames_around(0, last)[1])
+    return min(whole, length + limits.TAIL_EXTEND_SECONDS * clock.sample_rate)
+
+
+def lanes(spans: Sequence[tuple[int, int]]) -> list[int]:
+    """The lowest track for each span on which it overlaps nothing."""
+    lane_ends: list[int] = []
+    chosen = [0] * len(spans)
+    for index in sorted(range(len(spans)), key=spans.__getitem__):
+        start, stop = spans[index]
+        lane = next((lane for lane, end in enumerate(lane_ends) if end <= start), len(lane_ends))
+        lane_ends[lane : lane + 1] = [stop]
+        chosen[index] = lane
+    return chosen

@@ -1,0 +1,101 @@
+"""From the times in a sheet to samples. What cannot be worked out is reported and comes back as None."""
+
+from fractions import Fraction
+
+from ..schema import limits
+from ..schema.cue_sheet import Cue, Timeline
+from ..schema.errors import Faults, HitpointError
+from .clock import Clock, exact, to_samples
+from .timecode import RATES
+
+_LENGTHS = ("end_timecode", "duration_seconds", "duration_frames", "duration_samples")
+_POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples")
+
+
+class Positions:
+    def __init__(self, timeline: Timeline, default_sample_rate: int, faults: Faults) -> None:
+        self._faults = faults
+        self._rate = RATES[timeline.fps] if timeline.fps else None
+        self._start = self._start_frame(timeline.start_timecode)
+        self.clock = Clock(timeline.sample_rate or default_sample_rate, self._rate, self._start or 0)
+        self.length = self._length(timeline)
+        """The track's samples, before any tail extends it."""
+
+    def target(self, cue: Cue, where: str) -> int | None:
+        """The sample that the cue's HIT must land on. A disabled cue may lie outside the track."""
+        key = self._one_of(cue, _POSITIONS, where, "position")
+        seconds = self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
+        if seconds is None:
+            return None
+        target = to_samples(seconds + exact(cue.offset_ms) / 1000, self.clock.sample_rate)
+        if cue.enabled and self.length is not None and not 0 <= target < self.length:
+            if 0 <= to_samples(seconds, self.clock.sample_rate) < self.length:
+                key = "offset_ms"
+            side = "before the track starts" if target < 0 else "at or after the end of the track"
+            self._faults.add(
+                f"{where}/{key}",
+                f"The cue is {side}, which runs from {self._say(0)} up to {self._say(self.length)}.",
+                "Move the cue, change the timeline, or set `enabled: false`.",
+            )
+        return target
+
+    def require_fps(self, user: str) -> None:
+        if not self._rate:
+            hint = f"Set `timeline.fps` to the picture's rate: {', '.join(RATES)}."
+            self._faults.missing("/timeline", field="/timeline/fps", message=f"{user} needs a frame rate.", hint=hint)
+
+    def _start_frame(self, label: str | None) -> int | None:
+        if label is None:
+            return None if "/timeline" in self._faults.damaged else 0
+        if not self._rate and label == "00:00:00:00":
+            return 0
+        return self._frame(label, "/timeline/start_timecode")
+
+    def _length(self, timeline: Timeline) -> int | None:
+        key = self._one_of(timeline, _LENGTHS, "/timeline", "length")
+        where = f"/timeline/{key}"
+        seconds = self._seconds(key, getattr(timeline, key), where) if key else None
+        if seconds is None:
+            return None
+        length = to_samples(seconds, self.clock.sample_rate)
+        if length <= 0:
+            self._faults.add(where, "The track ends where it starts, or earlier.", "Give an end after the start.")
+        elif seconds > limits.TRACK_SECONDS:
+            message = f"The track is {float(seconds):,.1f} s long; the limit is {limits.TRACK_SECONDS // 3600} hours."
+            self._faults.add(where, message, "Check `start_timecode`, or split the sheet into reels.")
+        else:
+            return length
+        return None
+
+    def _seconds(self, key: str, value: str | float, where: str) -> Fraction | None:
+        """Time since the track's start, in the unit that the key names."""
+        if isinstance(value, str):
+            frame = self._frame(value, where)
+            if frame is None or self._start is None or not self._rate:
+                return None
+            # The nearer way round the clock, so that a track may cross midnight.
+            half_day = self._rate.frames_per_day // 2
+            return ((frame - self._start + half_day) % (2 * half_day) - half_day) / self._rate.fps
+        if "frame" in key:
+            self.require_fps(f"`{key}`")
+            return int(value) / self._rate.fps if self._rate else None
+        return exact(value) if "seconds" in key else Fraction(int(value), self.clock.sample_rate)
+
+    def _frame(self, label: str, where: str) -> int | None:
+        self.require_fps("Timecode")
+        try:
+            return self._rate.frame(label) if self._rate else None
+        except HitpointError as error:
+            self._faults.add(where, error.message, error.hint)
+            return None
+
+    def _one_of(self, model: Cue | Timeline, keys: tuple[str, ...], where: str, what: str) -> str | None:
+        given = [key for key in keys if getattr(model, key) is not None]
+        if len(given) > 1:
+            self._faults.add(f"{where}/{given[1]}", f"More than one {what}: {', '.join(given)}.", "Keep one of them.")
+        elif not given:
+            self._faults.missing(where, field=where, message=f"No {what}.", hint=f"Give one of {', '.join(keys)}.")
+        return given[0] if len(given) == 1 else None
+
+    def _say(self, sample: int) -> str:
+        return self.clock.timecode(sample) or f"{sample / self.clock.sample_rate:g} s"
