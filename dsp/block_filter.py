@@ -9,8 +9,7 @@ from scipy import signal
 
 from .audio import Audio
 
-ROW = 30
-"""Frames in a row. It divides 100 ms at every session rate."""
+ROW = 32
 _DEAD = 1e-9
 
 

@@ -1,15 +1,32 @@
-"""Measures a whole track, and finds the one gain that keeps it under its ceiling."""
+"""Measures a whole track, and finds the one gain that keeps it under its ceiling.
+
+The track is measured in passages that start where sounds start. A passage is described without its position, so
+after a picture change the passages that merely moved need not be mixed or measured again.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Protocol
 
 import numpy as np
 
 from .audio import db_to_gain, gain_to_db, sample_peak
-from .loudness import HOPS_PER_SECOND, hop_powers, integrated_loudness
+from .loudness import CELL, HOPS_PER_SECOND, cell_energies, integrated_loudness
 from .mix import Mixer, blocks, in_order
 from .true_peak import REACH, true_peak_within
+
+Span = tuple[int, int]
+_SAMPLE_PEAK, _TRUE_PEAK, _FLOOR, _ENERGIES = 0, 1, 2, slice(3, None)
+"""A passage's numbers. Its true peak is only an upper bound unless it is above the floor that was searched from."""
+
+
+class Memory(Protocol):
+    """Keeps arrays by a JSON description of their inputs. It may forget."""
+
+    def get(self, content: Any) -> np.ndarray | None: ...
+    def put(self, content: Any, numbers: np.ndarray) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -22,27 +39,63 @@ class Measurement:
         return integrated_loudness(self.powers * db_to_gain(gain_db) ** 2)
 
 
-def measure_mix(mixer: Mixer, frames: int, sample_rate: int, progress: Callable[[int, int], None]) -> Measurement:
+def measure_mix(
+    mixer: Mixer, frames: int, sample_rate: int, memory: Memory, progress: Callable[[int, int], None]
+) -> Measurement:
     hop = sample_rate // HOPS_PER_SECOND
-    powers = np.zeros(frames // hop)
-    highest_sample = true_peak = 0.0
+    settle = -(-hop // CELL) * CELL
+    spans = list(_passages(mixer, frames, sample_rate))
+    powers, highest_sample, true_peak = np.zeros(frames // hop), 0.0, 0.0
 
-    def measure(span: tuple[int, int]) -> Measurement | None:
-        audio = mixer.mix(span[0] - hop, span[1] + REACH)
-        if audio is None:
-            return None
-        peak = true_peak_within(audio[hop - REACH :], at_least=true_peak)
-        return Measurement(hop_powers(audio[:-REACH], sample_rate)[1:], sample_peak(audio[hop:-REACH]), peak)
+    def measure(span: Span, again: bool = False) -> np.ndarray:
+        start, stop = span[0] - settle, span[1] + REACH
+        key = [sample_rate, mixer.describe(start, stop)]
+        if not again and (known := memory.get(key)) is not None:
+            return known
+        audio, floor = mixer.mix(start, stop), true_peak
+        assert audio is not None
+        peaks = [sample_peak(audio[settle:-REACH]), true_peak_within(audio[settle - REACH :], floor), floor]
+        numbers = np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
+        memory.put(key, numbers)
+        return numbers
 
-    spans = blocks(0, frames, sample_rate)
-    for done, (span, block) in enumerate(zip(spans, in_order(measure, spans), strict=True), 1):
-        if block:
-            powers[span[0] // hop : span[1] // hop] = block.powers
-            highest_sample, true_peak = max(highest_sample, block.sample_peak), max(true_peak, block.true_peak)
+    bounds: list[tuple[float, Span]] = []
+    for done, (span, numbers) in enumerate(zip(spans, in_order(measure, spans), strict=True), 1):
+        _add_to_hops(powers, hop, span, numbers[_ENERGIES])
+        highest_sample = max(highest_sample, float(numbers[_SAMPLE_PEAK]))
+        if numbers[_TRUE_PEAK] > numbers[_FLOOR]:
+            true_peak = max(true_peak, float(numbers[_TRUE_PEAK]))
+        else:
+            bounds.append((float(numbers[_TRUE_PEAK]), span))
         progress(done, len(spans))
+    # A remembered bound may come from a track that had a louder passage than this one has.
+    for bound, span in bounds:
+        if bound > true_peak:
+            true_peak = float(measure(span, again=True)[_TRUE_PEAK])
+            progress(len(spans), len(spans))
     return Measurement(powers, highest_sample, true_peak)
 
 
 def gain_to_fit_db(peak: float, limit: float) -> float:
     """The least cut, in steps of 0.01 dB, that brings `peak` down to `limit`; never a boost."""
     return math.floor(100 * gain_to_db(limit / peak)) / 100 if peak > limit else 0.0
+
+
+def _passages(mixer: Mixer, frames: int, sample_rate: int) -> Iterator[Span]:
+    """All that sounds, with the ringing of the interpolator before it and of the weighting filter after it."""
+    ends: dict[int, int] = {}
+    for voice in mixer.voices:
+        start = max(0, voice.start - REACH)
+        ends[start] = max(ends.get(start, 0), voice.stop + sample_rate // (2 * HOPS_PER_SECOND))
+    end = 0
+    for start, following in pairwise([*sorted(ends), frames]):
+        end = max(end, ends[start])
+        yield from blocks(start, min(end, following), sample_rate)
+
+
+def _add_to_hops(powers: np.ndarray, hop: int, span: Span, energies: np.ndarray) -> None:
+    """A cell that straddles two hops is shared between them."""
+    first, last = span[0] // hop, min(-(-span[1] // hop), len(powers))
+    cell_edges = np.minimum(span[0] + CELL * np.arange(len(energies) + 1), span[1])
+    so_far = np.concatenate([[0], np.cumsum(energies, dtype=np.float64)])
+    powers[first:last] += np.diff(np.interp(hop * np.arange(first, last + 1), cell_edges, so_far)) / hop

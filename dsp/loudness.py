@@ -10,9 +10,10 @@ import numpy as np
 import pyloudnorm
 
 from .audio import Audio
-from .block_filter import BlockFilter
+from .block_filter import ROW, BlockFilter
 
 HOPS_PER_SECOND = 10
+CELL = 4 * ROW
 _HOPS_PER_WINDOW = 4
 _OFFSET_LU = -0.691
 _ABSOLUTE_GATE = 10 ** ((-70 - _OFFSET_LU) / 10)
@@ -26,15 +27,17 @@ def _k_weighting(sample_rate: int) -> BlockFilter:
     return BlockFilter(np.array([[*stage.b, *stage.a] for stage in stages]))
 
 
-def hop_powers(audio: Audio, sample_rate: int) -> np.ndarray:
-    """K-weighted power of each whole 100 ms of stereo, summed over channels. The filter settles within one hop."""
-    hop = sample_rate // HOPS_PER_SECOND
-    weighted = _k_weighting(sample_rate).apply(audio[: len(audio) // hop * hop]).reshape(-1, 2 * hop)
-    return np.vecdot(weighted, weighted).astype(np.float64) / hop
+def cell_energies(audio: Audio, sample_rate: int) -> np.ndarray:
+    """K-weighted energy of each `CELL` frames of stereo, summed over channels. The filter settles within 100 ms."""
+    spare = -len(audio) % CELL
+    weighted = _k_weighting(sample_rate).apply(np.pad(audio, ((0, spare), (0, 0))) if spare else audio)
+    weighted[len(audio) :] = 0
+    cells = weighted.reshape(-1, 2 * CELL)
+    return np.vecdot(cells, cells)
 
 
 def integrated_loudness(powers: np.ndarray) -> float | None:
-    """LUFS from hop powers; None for audio that is under 400 ms long or never above -70 LUFS."""
+    """LUFS from the power of each 100 ms; None for audio that is under 400 ms long or never above -70 LUFS."""
     if len(powers) < _HOPS_PER_WINDOW:
         return None
     windows = np.convolve(powers, np.ones(_HOPS_PER_WINDOW) / _HOPS_PER_WINDOW, "valid")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Voice:
     """A sound on the track. `origin`, `start` and `stop` are track samples; it sounds in `[start, stop)`."""
 
     read: Reader
+    name: str
+    """The same only for the same audio."""
     origin: int
     start: int
     stop: int
@@ -38,7 +40,8 @@ class Voice:
     def render(self, start: int, stop: int) -> Audio:
         """Its part of the track in a span that lies within its own."""
         audio = self.read(start - self.origin, stop - self.origin)
-        audio *= np.float32(self.gain)
+        if self.gain != 1:
+            audio *= np.float32(self.gain)
         if (into := start - self.start) < self.fade_in:
             curve = fade_out_curve(self.fade_in)[::-1][into : into + len(audio)]
             audio[: len(curve)] *= curve
@@ -50,21 +53,31 @@ class Voice:
 
 class Mixer:
     def __init__(self, voices: Sequence[Voice]) -> None:
-        self._voices = voices
+        self.voices = voices
         self._starts = np.array([voice.start for voice in voices], np.int64)
         self._stops = np.array([voice.stop for voice in voices], np.int64)
 
     def mix(self, start: int, stop: int) -> Audio | None:
         """The track in `[start, stop)`, or None where nothing sounds."""
-        sounding = np.flatnonzero((self._starts < stop) & (self._stops > start))
-        if not len(sounding):
-            return None
-        block = silence(stop - start)
-        for index in sounding.tolist():
-            voice = self._voices[index]
+        block = None
+        for voice in self._sounding(start, stop):
             first, last = max(start, voice.start), min(stop, voice.stop)
-            block[first - start : last - start] += voice.render(first, last)
+            if block is None and (first, last) == (start, stop):
+                block = voice.render(first, last)
+            else:
+                block = silence(stop - start) if block is None else block
+                block[first - start : last - start] += voice.render(first, last)
         return block
+
+    def describe(self, start: int, stop: int) -> list[Any]:
+        """Everything that `mix` depends on, counted from `start`: the same wherever on the track the span lies."""
+        return [stop - start] + [
+            (v.name, v.origin - start, v.start - start, v.stop - start, v.gain, v.fade_in, v.fade_out)
+            for v in self._sounding(start, stop)
+        ]
+
+    def _sounding(self, start: int, stop: int) -> list[Voice]:
+        return [self.voices[index] for index in np.flatnonzero((self._starts < stop) & (self._stops > start)).tolist()]
 
 
 def blocks(start: int, stop: int, sample_rate: int) -> list[tuple[int, int]]:

@@ -22,12 +22,11 @@ def quantise(audio: Audio, bits: int, *, dither_seed: int | None = None) -> NDAr
 
 
 def pack(samples: NDArray[np.int32], bits: int) -> bytes:
-    """Interleaved stereo little-endian PCM."""
+    """Interleaved little-endian PCM."""
     if bits == 16:
         return samples.astype("<i2").tobytes()
-    # Whole words are copied at a stride of six bytes, which is several times faster than picking bytes. Each word
-    # spills one byte onto the next sample, so the right channel goes over the left, and the left is then mended.
-    packed = np.empty(6 * len(samples) + 4, np.uint8)
-    for offset, channel, kind in ((0, 0, "<i4"), (3, 1, "<i4"), (0, 0, "u1")):
-        np.ndarray(len(samples), kind, packed, offset, (6,))[:] = samples[:, channel]
-    return packed[:-4].tobytes()
+    # Four-byte words are copied, in order, to every third byte: each covers the spare byte of the one before.
+    # That is many times faster than picking bytes.
+    packed = np.empty(3 * samples.size + 1, np.uint8)
+    np.ndarray(samples.size, "<i4", packed, 0, (3,))[:] = samples.ravel()
+    return packed[:-1].tobytes()

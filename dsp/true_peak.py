@@ -22,7 +22,7 @@ def _interpolator() -> np.ndarray:
     distance = between - (np.arange(_CHUNK + 2 * REACH)[:, None] - REACH)
     window = np.i0(6 * np.sqrt(np.maximum(0, 1 - (distance / REACH) ** 2))) * (abs(distance) < REACH)
     weights = np.sinc(distance) * window
-    return weights / weights.sum(0)
+    return (weights / weights.sum(0)).astype(np.float32)
 
 
 _INTERPOLATOR = _interpolator()
@@ -42,6 +42,8 @@ def true_peak_within(audio: Audio, at_least: float = 0.0) -> float:
         audio = np.pad(audio, ((0, chunks * _CHUNK - frames), (0, 0)))
     size = np.abs(audio).ravel()
     peak = max(at_least, float(size[REACH * channels : (REACH + frames) * channels].max()))
+    if size.max() * _LARGEST_GAIN <= peak:
+        return peak
     # A chunk with its reach is exactly two chunks long.
     near = np.zeros(chunks + 1, bool)
     near[np.flatnonzero(size > peak / _LARGEST_GAIN) // (_CHUNK * channels)] = True
@@ -49,7 +51,7 @@ def true_peak_within(audio: Audio, at_least: float = 0.0) -> float:
     windows = sliding_window_view(audio, _CHUNK + 2 * REACH, axis=0)[::_CHUNK]
     for first in range(0, len(wanted), _BATCH):
         batch = wanted[first : first + _BATCH]
-        between = windows[batch].reshape(-1, _CHUNK + 2 * REACH).astype(np.float64) @ _INTERPOLATOR
+        between = windows[batch].reshape(-1, _CHUNK + 2 * REACH) @ _INTERPOLATOR
         if batch[-1] == chunks - 1 and frames % _CHUNK:
             between[-channels:, frames % _CHUNK * (_OVERSAMPLING - 1) :] = 0
         peak = max(peak, float(between.max()), -float(between.min()))

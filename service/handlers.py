@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
+from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from .. import flows
@@ -89,7 +90,7 @@ class Handlers:
             return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
 
         def work() -> BaseModel:
-            result = flows.render_cue_sheet(call.arguments, call.out, settings)
+            result = flows.render_cue_sheet(cast(Any, quote(call.arguments)), call.out, settings)
             return result.abridged() if isinstance(result, CueSheetResult) else result
 
         return self._start("render_cue_sheet", sheet, call, work)

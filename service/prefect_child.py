@@ -41,6 +41,8 @@ def _retrying_soon(app: Callable[..., Awaitable[None]]) -> Callable[..., Awaitab
 
 
 def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # Storing task runs can wait until the job has had the cores.
     listener = _bind(int(sys.argv[1]))
     port = listener.getsockname()[1]
     print(port, flush=True)

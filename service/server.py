@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 from importlib.metadata import version
@@ -34,6 +35,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     prefect.wait_until_ready()
     recover(prefect.mark_crashed)
     sweep_abandoned()
+    sys.setswitchinterval(0.0005)  # Audio threads need the interpreter often and briefly.
     gc.freeze()  # Or each full collection walks all that Prefect and SciPy have loaded, in mid-job.
 
     stopping, session, jobs = threading.Event(), Session(), JobQueue()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import diskcache
+import numpy as np
 
 from ..schema.home import Home
 
@@ -35,15 +36,37 @@ def key(kind: str, content: Any) -> str:
 
 
 def read(key: str) -> bytes | None:
-    with suppress(sqlite3.Error):
-        found = _records().get(key)
-        return found if isinstance(found, bytes) else None
+    return _read(_records(), key)
 
 
 def write(key: str, record: bytes) -> None:
+    _write(_records(), key, record)
+
+
+class ArrayMemory:
+    """Small float32 arrays, for work that is finer than a task."""
+
+    def __init__(self, kind: str) -> None:
+        self._kind, self._records = kind, _records()
+
+    def get(self, content: Any) -> np.ndarray | None:
+        found = _read(self._records, key(self._kind, content))
+        return None if found is None else np.frombuffer(found, "<f4")
+
+    def put(self, content: Any, numbers: np.ndarray) -> None:
+        _write(self._records, key(self._kind, content), numbers.astype("<f4").tobytes())
+
+
+def _read(records: diskcache.Cache, key: str) -> bytes | None:
+    with suppress(sqlite3.Error):
+        found = records.get(key)
+        return found if isinstance(found, bytes) else None
+
+
+def _write(records: diskcache.Cache, key: str, record: bytes) -> None:
     """A record that cannot be kept costs only time."""
     with suppress(sqlite3.Error):
-        _records().set(key, record)
+        records.set(key, record)
 
 
 def _records() -> diskcache.Cache:

@@ -25,7 +25,7 @@ R = TypeVar("R")
 
 # A task run costs some 17 ms between client and server, so many inputs share a few runs.
 _MOST_SINGLE_RUNS = 24
-_BATCHES = 8
+_BATCHES = 4
 
 
 class Order(Protocol):

@@ -17,6 +17,7 @@ from ...schema.delivery import AudioFile, Clip, Levels
 from ...schema.provenance import sign
 from ...schema.text import file_stem
 from ...timeline.edl import reel_name
+from ..cache import ArrayMemory
 from ..signing import signing_key
 from .bwf import Stamp
 from .encoder import Encoder
@@ -38,7 +39,7 @@ class Written(Generic[F]):
 def measure(layout: Layout, progress: Progress) -> Levels:
     output = layout.output
     mixer = Mixer([layout.voice(cue, 0) for cue in layout.cues])
-    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, progress)
+    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, ArrayMemory("passage"), progress)
     # Sounds may cancel in the track, so a clip can be hotter than the track is.
     clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in layout.cues), default=0)
     margin = 0 if output.bits == 32 else _DITHER_STEPS * step(output.bits)

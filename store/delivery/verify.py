@@ -1,6 +1,7 @@
 """Reads the written audio back, and checks that each cue's sound is where the cue asked for it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...dsp.audio import db_to_gain
 from ...dsp.pcm import step
@@ -14,9 +15,10 @@ from .layout import Layout
 def placed_right(
     layout: Layout, gain_db: float, track: Written[AudioFile], clips: Sequence[Written[Clip]]
 ) -> list[bool]:
+    readers = {cue.sound.digest: lru_cache(8)(cue.reader) for cue in layout.cues}
     promises = [
         Promise(
-            cue.reader,
+            readers[cue.sound.digest],
             cue.sound.frames,
             cue.sound.sync_sample,
             cue.sound.loudest_sample,
