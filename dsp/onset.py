@@ -74,7 +74,7 @@ def _rise_db(audio: Audio, hop: int) -> tuple[np.ndarray, np.ndarray]:
     now = np.arange(len(power)) + _BEFORE_HOPS
     after = (total[now + _AFTER_HOPS] - total[now]) / _AFTER_HOPS + 1e-30
     before = (total[now] - total[now - _BEFORE_HOPS]) / _BEFORE_HOPS
-    floor = after.max() * 10 ** (_FLOOR_DB / 10)
+    floor = after.max() * 10 ** (_FLOOR_DB / 10) + 1e-30
     return 10 * np.log10(after / (before + floor)), 10 * np.log10(after / after.max())
 
 

@@ -41,7 +41,7 @@ class Clock:
 
     def frame_at(self, sample: int) -> int:
         """The frame that shows at a sample. Half a sample is allowed for the rounding that gave the sample."""
-        return (2 * sample + 1) * self.fps.numerator // (2 * self.sample_rate * self.fps.denominator)
+        return ((2 * sample + 1) * self.fps.numerator - 1) // (2 * self.sample_rate * self.fps.denominator)
 
     def timecode(self, sample: int) -> str | None:
         return self.label(self.frame_at(sample))

@@ -1,0 +1,102 @@
+import errno
+import pickle
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import diskcache
+import numpy as np
+import pytest
+
+from hitpoint.schema.errors import HitpointError
+from hitpoint.store import cache, takes
+from hitpoint.store.audio import take_audio
+from hitpoint.store.delivery.folder import choose_folder, open_delivery, require_room, sweep_abandoned
+from support import burst
+
+
+def test_the_store_has_a_version_and_a_later_one_is_left_alone(home):
+    assert takes.count() == 0
+    with closing(sqlite3.connect(home / "hitpoint.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        db.execute("PRAGMA user_version = 99")
+    before = (home / "hitpoint.db").read_bytes()
+    with pytest.raises(HitpointError, match="format 99"):
+        takes.count()
+    assert (home / "hitpoint.db").read_bytes() == before
+
+
+def test_audio_reads_back_in_spans_and_damage_is_named():
+    store, audio = take_audio(), burst()
+    digest = store.put(audio)
+    assert np.array_equal(store.read(digest, 4790, 4900), audio[4790:4900])
+    store.path(digest).write_bytes(store.path(digest).read_bytes()[:-4] + b"\1\2\3\4")
+    with pytest.raises(HitpointError, match=digest):
+        store.load(digest)
+
+
+class Planted:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_the_cache_never_unpickles(home, tmp_path):
+    cache.write("honest", b"bytes")
+    with diskcache.Cache(str(home / "cache" / "records")) as plain:
+        plain.set("planted", Planted(tmp_path / "ran"))
+    assert (cache.read("honest"), cache.read("planted"), (tmp_path / "ran").exists()) == (b"bytes", None, False)
+    pickle.loads(pickle.dumps(Planted(tmp_path / "ran")))
+    assert (tmp_path / "ran").exists()
+
+
+def test_a_taken_name_is_numbered_whatever_its_case(tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "REPORT.csv").write_text("theirs")
+    with open_delivery(tmp_path / "out") as folder:
+        paths = [folder.write_text("report", ".csv", "ours") for _ in range(2)]
+        assert not paths[0].exists()
+    found = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+    assert found == {"REPORT.csv": "theirs", "report 2.csv": "ours", "report 3.csv": "ours"}
+
+
+def test_a_file_that_appears_in_mid_job_is_not_overwritten(tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    with pytest.raises(HitpointError, match="appeared"), open_delivery(out) as folder:
+        folder.write_text("first", ".txt", "ours")
+        folder.write_text("second", ".txt", "ours").write_text("theirs")
+    assert {path.name: path.read_text() for path in out.iterdir()} == {"second.txt": "theirs"}
+
+
+def test_a_full_disk_leaves_no_folder(tmp_path):
+    with pytest.raises(HitpointError, match="insufficient_storage"), open_delivery(tmp_path / "a" / "b") as folder:
+        folder.write_text("report", ".csv", "half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+    with pytest.raises(HitpointError, match="insufficient_storage"):
+        require_room(tmp_path / "a", 10**18)
+
+
+def test_only_a_dead_process_s_hidden_folder_is_swept(tmp_path):
+    code = (
+        "import os, sys, pathlib; from hitpoint.store.delivery.folder import open_delivery\n"
+        "with open_delivery(pathlib.Path(sys.argv[1])): os._exit(0)"
+    )
+    with open_delivery(tmp_path / "alive"):
+        subprocess.run([sys.executable, "-c", code, tmp_path / "dead"], check=True)
+        assert len(list(tmp_path.glob(".hitpoint-partial-*"))) == 2
+        sweep_abandoned()
+        assert len(list(tmp_path.glob(".hitpoint-partial-*"))) == 1
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alive", "home"]
+
+
+def test_a_destination_cannot_follow_a_link_out_of_the_exports_folder(tmp_path):
+    (tmp_path / "exports").mkdir()
+    (tmp_path / "exports" / "Project").symlink_to(tmp_path)
+    with pytest.raises(HitpointError, match="invalid_destination"):
+        choose_folder("x", exports=tmp_path / "exports", destination="Project/Reel", out=None)

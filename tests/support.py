@@ -1,0 +1,109 @@
+"""Inputs and independent readers that the tests share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import numpy as np
+import pytest
+import soundfile
+from scipy import signal
+from wavinfo import WavInfoReader
+
+ROOT = Path(__file__).parent.parent
+REAL_SOUNDS = ROOT.parent / "shared" / "data" / "sounds"
+needs_real_sounds = pytest.mark.skipif(not REAL_SOUNDS.is_dir(), reason="../shared/data/sounds is absent")
+HITPOINT = str(Path(sys.executable).with_name("hitpoint"))
+LEAD = 4800
+
+
+def burst(*, rate=48000, lead=LEAD, seconds=0.5, level=0.3, seed=0):
+    """Silence, then decaying noise whose first sample is its loudest."""
+    age = np.arange(round(seconds * rate))[:, None] / rate
+    audio = 0.4 * level * np.random.default_rng(seed).uniform(-1, 1, (len(age), 2)) * np.exp(-9 * age / seconds)
+    audio[0] = level
+    return np.pad(audio, ((lead, 0), (0, 0))).astype(np.float32)
+
+
+def save(path, audio, rate=48000, subtype="FLOAT"):
+    soundfile.write(path, audio, rate, subtype)
+    return str(path)
+
+
+def read(path):
+    return soundfile.read(path, always_2d=True)[0]
+
+
+def sheet_of(*cues, **fields):
+    timeline = {"fps": "24", "start_timecode": "01:00:00:00", "duration_seconds": 6} | fields.pop("timeline", {})
+    return {"name": "Reel", "timeline": timeline, "cues": list(cues), **fields}
+
+
+def stamp(path):
+    return WavInfoReader(str(path)).bext.time_reference
+
+
+def clips_at_their_stamps(result):
+    total = np.zeros((result.track.duration_samples, 2))
+    for cue in result.cues:
+        clip, start = read(cue.clip.path), stamp(cue.clip.path) - stamp(result.track.path)
+        assert start >= 0
+        total[start : start + len(clip)] += clip
+    return total
+
+
+def true_peak_db(audio):
+    """By FFT, which shares nothing with the product's meter."""
+    audio = np.pad(audio, ((256, 256), (0, 0)))
+    return 20 * np.log10(np.abs(signal.resample(audio, 8 * len(audio))).max())
+
+
+class Cli:
+    def __init__(self, home, **variables):
+        self.home = Path(home)
+        self.env = {name: text for name, text in os.environ.items() if not name.startswith(("PREFECT_", "HITPOINT_"))}
+        self.env |= {"HITPOINT_HOME": str(home), **variables}
+
+    def start(self, *arguments, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen([HITPOINT, *map(str, arguments)], env=self.env, encoding="utf-8", **pipes, **options)
+
+    def run(self, *arguments, stdin="", **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(stdin, timeout=200)
+        assert "Traceback" not in err
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def call(self, tool, arguments=None, *flags, exits=0):
+        done = self.run("call", tool, "-", *flags, stdin=json.dumps(arguments or {}))
+        assert done.returncode == exits, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+
+class PrefectApi:
+    def __init__(self, cli):
+        about = cli.call("studio_status")["prefect"]
+        self.url, self.login = about["api_url"], Path(about["login_file"]).read_text()
+        self.http = httpx.Client(base_url=self.url, auth=tuple(self.login.split(":")), trust_env=False, timeout=30)
+
+    def run(self, flow_run_id):
+        return self.http.get(f"/flow_runs/{flow_run_id}").raise_for_status().json()
+
+    def find(self, what, **filters):
+        return self.http.post(f"/{what}/filter", json=filters).raise_for_status().json()
+
+    def task_states(self, flow_run_id):
+        """State names by task. The server stores task runs a moment after they end."""
+        for _ in range(200):
+            runs = self.find("task_runs", flow_runs={"id": {"any_": [flow_run_id]}})
+            if any(run["name"] == "write-reports" for run in runs) and {r["state_type"] for r in runs} == {"COMPLETED"}:
+                states = {}
+                for run in runs:
+                    states.setdefault(run["name"].partition(":")[0], []).append(run["state_name"])
+                return states
+            time.sleep(0.1)
+        raise TimeoutError(runs)
