@@ -6,7 +6,7 @@ from .plan import Plan, longest_track
 # Seconds of work on two cores; the range allows for machines half as fast and twice as fast.
 _FIXED_S = 0.5
 _PER_NEW_SOUND_S = 0.2
-_PER_GB_S = {"WAV": 2.5, "AIFF": 5.0, "FLAC": 12.0}
+_PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
 
 
 def delivery_bytes(plan: Plan) -> int:
