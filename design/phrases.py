@@ -1,0 +1,129 @@
+"""Finds the lexicon's words and phrases in a text, with their inflections, negation and strength."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from itertools import product
+
+from .lexicon import Entry, lexicon
+
+_LONGEST_PHRASE = 3
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[,.;:!?()\n]")
+_A_LITTLE = re.compile(r"\ba little (?=bit |more |less |of |\w+er\b(?! \w))")
+_ENDINGS = (
+    ("ies", "y"),
+    ("ier", "y"),
+    ("iest", "y"),
+    ("ily", "y"),
+    ("ves", "f"),
+    ("ves", "fe"),
+    ("'s", ""),
+    *(
+        (ending, mute)
+        for ending in ("s", "es", "ed", "ing", "er", "est", "ly", "y", "ish", "ness")
+        for mute in ("", "e")
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    words: str
+    entry: Entry
+    strength: float = 1.0
+    """Below zero if it is not wanted: -1 for "no", and -0.5 for "less"."""
+    group: int = 0
+    """Terms that describe one thing share a group. A word like "on" or "hits" starts the next."""
+
+
+@dataclass(frozen=True)
+class Phrases:
+    terms: list[Term]
+    unknown: list[str]
+
+
+def phrases_in(text: str) -> Phrases:
+    grammar = lexicon().grammar
+    tokens = _tokens(text)
+    terms: list[Term] = []
+    unknown: dict[str, None] = {}
+    at, group, strength = 0, 0, 1.0
+    negation: str | None = None  # The negating word, while it waits for its term.
+    negated: str | None = None  # The same, just after its term.
+    while at < len(tokens):
+        word, (entry, count) = tokens[at], _longest_match(tokens, at)
+        at += count
+        if entry:
+            suffixed = tokens[at : at + 1] == ["free"]
+            if not negation and negated in grammar["no"] and terms[-1].entry.role in ("material", "size", "quality"):
+                negation = negated
+            if negation or suffixed:
+                strength = -0.5 if strength != 1 or negation in grammar["less"] else -1
+            terms.append(Term(" ".join(tokens[at - count : at + suffixed]), entry, strength, group))
+            group += entry.role == "action"
+            at, strength, negated, negation = at + suffixed, 1.0, negation, None
+        elif word in grammar["no"] | grammar["not"] | grammar["less"]:
+            negation = word
+        elif word in grammar["or"] or (word == "and" and negated in grammar["no"] and _ends_clause(tokens, at)):
+            negation, negated, group = negation or negated, None, group + 1
+        elif word in grammar["very"] | grammar["slightly"]:
+            strength = 1.5 if word in grammar["very"] else 0.5
+        elif word in grammar["between"] or not word[0].isalnum():
+            negation, negated, strength = None, None, 1.0
+            group += word != ","
+        elif grammar["ignored"].isdisjoint(_stems(word)) and not word.isdigit():
+            unknown[word] = None
+            negation, negated, strength = negation if tokens[at : at + 1] == ["or"] else None, None, 1.0
+    return Phrases(terms, list(unknown))
+
+
+def unwanted_in(text: str) -> Phrases:
+    """The text as a list of what to keep out. "No metal" there means the same as "metal"."""
+    found = phrases_in(text)
+    return Phrases([replace(term, strength=-1) for term in found.terms], found.unknown)
+
+
+def _tokens(text: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
+    plain = "".join(letter for letter in plain if not unicodedata.combining(letter)).replace("-less", " free")
+    plain = _A_LITTLE.sub("slightly ", plain)
+    tokens = []
+    for token in _TOKEN.findall(plain):
+        stem = token.removesuffix("less")
+        if stem != token and (stem,) in lexicon().entries:
+            tokens += [stem, "free"]
+        elif token.startswith("non") and (token[3:],) in lexicon().entries:
+            tokens += ["non", token[3:]]
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def _ends_clause(tokens: list[str], at: int) -> bool:
+    """Whether one term stands at `at`, and then the clause ends."""
+    entry, count = _longest_match(tokens, at)
+    return entry is not None and not "".join(tokens[at + count : at + count + 1]).isalnum()
+
+
+def _longest_match(tokens: list[str], at: int) -> tuple[Entry | None, int]:
+    entries, grammar = lexicon().entries, lexicon().grammar
+    for count in range(min(_LONGEST_PHRASE, len(tokens) - at), 0, -1):
+        if count == 1 and any(tokens[at] in words for words in grammar.values()):
+            break
+        for words in product(*(_stems(token) for token in tokens[at : at + count])):
+            if words in entries:
+                return entries[words], count
+    return None, 1
+
+
+def _stems(word: str) -> list[str]:
+    """The word, and then what it may be an inflection of."""
+    stems = [word, lexicon().irregular.get(word, word)]
+    for ending, replacement in _ENDINGS:
+        stem = word.removesuffix(ending)
+        if stem == word or len(stem) < 3:
+            continue
+        stems.append(stem + replacement)
+        if stem[-1] == stem[-2]:
+            stems.append(stem[:-1])
+    return [stem for stem in dict.fromkeys(stems) if stem in lexicon().words]

@@ -1,0 +1,32 @@
+"""The Sub: a falling tone, with harmonics that carry its pitch on small speakers."""
+
+import numpy as np
+
+from .body import opening
+from .parts import Rng, decay, faded, frames_in, held, panned, phase_of, rise, seconds, wander
+from .recipe import Recipe
+
+_HARMONICS = ((2, 0.62), (3, 0.45), (4, 0.2), (5, 0.14), (7, 0.05))
+
+
+def sub(recipe: Recipe, rng: Rng, most_frames: int, body: np.ndarray) -> np.ndarray:
+    """Mono. It starts in the phase that adds most to the `body`."""
+    frames = min(most_frames, frames_in((1.3 + 0.3 * recipe.hold) * recipe.sub_s))
+    time = seconds(frames)
+    octaves = recipe.sub_drop * decay(time, rng.uniform(1.0, 1.7) * recipe.sub_s)
+    octaves += rng.uniform(0.5, 0.9) * decay(time, min(0.12, recipe.sub_s / 3)) + 0.018 * wander(rng, frames, 5)
+    phase = phase_of(recipe.sub_hz * 2**octaves)
+
+    fall = decay(held(time, (0.04 + 0.3 * recipe.hold) * recipe.sub_s), recipe.sub_s)
+    level = fall * np.exp(0.09 * wander(rng, frames, 7)) * rise(time, 0.003) * opening(recipe, time)
+    if recipe.sub_wobble > 0:
+        throb = phase_of(2 + rng.uniform(5, 9) * decay(time, 1.5 * recipe.sub_s))
+        level *= 1 - 0.45 * recipe.sub_wobble * (1 - np.cos(throb))
+
+    both = min(frames, body.shape[1])
+    under = body[0, :both] * level[:both]
+    phase += float(np.arctan2(under @ np.cos(phase[:both]), under @ np.sin(phase[:both])))
+    tone, push = np.sin(phase), recipe.sub_harmonics * (0.25 + 0.75 * np.sqrt(fall))
+    for number, gain in _HARMONICS:
+        tone += gain * push * np.exp(0.3 * wander(rng, frames, 9)) * np.sin(number * phase + rng.uniform(-0.8, 0.8))
+    return faded(panned(tone * level, 0.0))

@@ -1,0 +1,39 @@
+"""Styles, and how a direction was read."""
+
+from typing import Any
+
+from pydantic import Field
+
+from .base import Record
+from .sound import Layer
+
+
+class Style(Record):
+    id: str
+    name: str
+    family: str
+    direction: str
+    """What it sounds like, in one line."""
+    controls: dict[str, str]
+    builtin: bool
+
+
+class Understood(Record):
+    words: str
+    """As they were written."""
+    role: str
+    effect: str
+
+
+class Reading(Record):
+    family: str
+    label: str
+    layers: dict[Layer, str]
+    """What each layer will do."""
+    one_strike: bool
+    """False if the words ask for a sequence, a loop, a riser, an ambience, music or a voice."""
+    understood: list[Understood]
+    unknown_words: list[str]
+    notes: list[str]
+    finish: dict[str, Any] = Field(default_factory=dict)
+    """Finish controls that the style or the words want in place of the defaults."""
