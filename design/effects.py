@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pydantic import Field
+
 from ..dsp.synth.recipe import RANGES, Recipe
 from ..schema.base import Request
 
@@ -42,11 +44,11 @@ class Effect(Request):
     """A factor on every decay time."""
     pitch: float = 1
     """A factor on every pitch but the Sub's."""
-    change: dict[str, float] = {}
+    change: dict[str, float] = Field(default_factory=dict)
     """Added to levels and amounts; a factor on frequencies, times and counts."""
-    set: dict[str, Any] = {}
-    at_least: dict[str, float] = {}
-    at_most: dict[str, float] = {}
+    set: dict[str, Any] = Field(default_factory=dict)
+    at_least: dict[str, float] = Field(default_factory=dict)
+    at_most: dict[str, float] = Field(default_factory=dict)
 
     def on(self, recipe: Recipe, strength: float = 1.0) -> Recipe:
         """A negative `strength` reverses what can be reversed, and leaves out the rest."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, Literal, get_args
 
+from pydantic import Field
+
 from .. import configs
 from ..schema.base import Request
 from ..schema.sound import Layer
@@ -18,7 +20,7 @@ class Source(Request):
     label: str
     family: str
     style: str | None = None
-    recipe: dict[str, Any] = {}
+    recipe: dict[str, Any] = Field(default_factory=dict)
     leads: float = 5
     """When two things collide, the one with the higher number is the sound and the other is blended in."""
     designed: bool = False
@@ -36,8 +38,8 @@ class Entry(Effect):
     label: str | None = None
     layer: Layer | None = None
     without: Effect | None = None
-    finish: dict[str, Any] = {}
-    finish_without: dict[str, Any] = {}
+    finish: dict[str, Any] = Field(default_factory=dict)
+    finish_without: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def spellings(self) -> list[str]:

@@ -26,7 +26,7 @@ _ENDINGS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Term:
     words: str
     entry: Entry

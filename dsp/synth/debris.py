@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .noise import PINK, bell, coloured, column_s, high_pass, knots_for, moving_filter, uneven
-from .parts import Rng, decay, faded, frames_in, impulses, mixed, rise, seconds, with_energy
+from .noise import PINK, bell, coloured, column_s, high_pass, knots_for, low_pass, moving_filter, uneven
+from .parts import Rng, decay, faded, frames_in, impulses, mixed, seconds, with_energy
 from .recipe import DebrisKind, Recipe
 from .room import Room
 
@@ -43,7 +43,7 @@ def debris(recipe: Recipe, rng: Rng, most_frames: int, room: Room) -> np.ndarray
     audio = with_energy(_fragments(recipe, for_fragments, frames), 1 - recipe.dust)
     audio = mixed(audio, with_energy(_dust(recipe, for_dust, frames), recipe.dust))
     audio[1] *= 0.3 + 0.7 * recipe.width
-    return room.around(faded(audio))
+    return room.around(faded(audio), 0.7)
 
 
 def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
@@ -52,20 +52,21 @@ def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     late = np.minimum(-np.log1p(-(np.arange(count) + rng.uniform(0, 1, count)) / count) / 3.6, 1)
     octaves = rng.normal(0, 0.8, count).clip(-1.8, 1.5) + 0.8 * (late - 0.25)
     pitches_hz = np.minimum(recipe.debris_hz * 2**octaves, 11_000)
-    levels = rng.lognormal(0, 0.45, count).clip(0, 1.8) * 2 ** (-0.3 * octaves) * np.exp(-2.6 * late)
+    levels = rng.lognormal(0, 0.8, count).clip(0, 2.8) * 2 ** (-0.3 * octaves) * np.exp(-2.3 * late)
     time = seconds(frames_in(1.2 * max(stuff.ring_s, stuff.click_s)))
     click = seconds(frames_in(stuff.click_s))
     noises = coloured(rng, PINK * bell(pitches_hz[:, None], 2.2) * uneven(rng, 4, knots=count, steps=0), 2 * len(click))
     audio = np.zeros((2, frames), np.float32)
     for hz, noise, level, when in zip(pitches_hz.tolist(), noises, levels.tolist(), late.tolist(), strict=True):
         modes, pan = _modes(stuff, rng, hz, time), rng.uniform(-1, 1)
+        edge = np.sin(np.linspace(0, np.pi / 2, 4 + frames_in(0.6 / hz))) ** 2
         at_s, speed = _FIRST_S + 0.8 * when * recipe.debris_s, 1.0
         flight_s = rng.uniform(0.3, 1) * min(0.28, 0.2 * recipe.debris_s)
         while speed > _LAST_BOUNCE and frames_in(at_s) < frames:
             grain = rng.standard_normal(len(modes), np.float32) @ modes
             scuff = noise[rng.integers(len(click)) :][: len(click)]
             grain[: len(click)] += scuff * decay(click, stuff.click_s * rng.uniform(0.35, 1))
-            grain[:8] *= np.arange(8) / 8
+            grain[: len(edge)] *= edge
             into = audio[:, frames_in(at_s) :][:, : len(grain)]
             into += np.outer(np.float32([1, pan]), grain[: into.shape[1]]) * (level * speed / (1 + pan * pan) ** 0.5)
             at_s += flight_s * speed * rng.uniform(0.7, 1.3)
@@ -92,4 +93,6 @@ def _dust(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     knots = knots_for(frames, first_step=960)
     centre_hz = recipe.debris_hz * (1 + np.minimum(column_s(knots) / recipe.debris_s, 1))
     moving = uneven(rng, 5, knots=len(knots), points=2, steps=0.6)
-    return moving_filter(source, knots, PINK * bell(centre_hz, 3) * high_pass(recipe.debris_hz / 5) * moving)
+    return moving_filter(
+        source, knots, PINK * bell(centre_hz, 3) * high_pass(recipe.debris_hz / 5) * low_pass(3 * centre_hz) * moving
+    )

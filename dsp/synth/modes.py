@@ -12,6 +12,7 @@ from .recipe import Shape
 _TOP_HZ = 17_000
 _MOST_MODES = 220
 _ROW = 384
+_SKINS: tuple[Shape, ...] = ("membrane", "kettle")
 _TUNED: tuple[Shape, ...] = ("kettle", "string")
 
 
@@ -36,6 +37,8 @@ def modes_of(
         hz = np.r_[hz[:40], np.sort(rng.choice(hz[40:], _MOST_MODES - 40, replace=False, p=odds / odds.sum()))]
     octaves = np.log2(hz / lowest_hz)
     crowd = np.exp(-0.5 * ((octaves[:, None] - octaves) / 0.35) ** 2).sum(1)
+    if shape not in _SKINS:  # A stiff thing radiates its few low modes poorly.
+        crowd += 5 * 0.6**octaves
     struck = np.where(octaves > 0, rng.choice([-1, 1], len(hz)) * rng.lognormal(0, 0.5, len(hz)).clip(0, 2.2), 1.2)
     gains = struck * 10 ** (-fall_db * octaves / 20) / np.sqrt(crowd)
     rt60_s = ring_s * 2 ** (-damping * octaves) / np.hypot(1, hz / 9000)
@@ -43,7 +46,7 @@ def modes_of(
     if shape == "kettle":  # Its first mode moves the most air, and so is spent first.
         rt60_s[0] *= 0.3
     twin_hz = hz + rng.choice([-1, 1], len(hz)) * rng.uniform(0.3, 1, len(hz)) * (0.8 + 0.004 * hz)
-    gains = np.r_[gains, gains * rng.uniform(0.15, 0.7, len(hz)) * np.minimum(0.35 + octaves, 1)]
+    gains = np.r_[gains, gains * rng.uniform(0.25, 0.8, len(hz)) * np.minimum(0.5 + octaves, 1)]
     sides = gains * rng.uniform(-0.55, 0.55, len(gains))
     return Modes(np.r_[hz, twin_hz], np.r_[rt60_s, rt60_s * rng.uniform(0.4, 1.1, len(hz))], np.stack([gains, sides]))
 

@@ -1,7 +1,7 @@
 """The numbers that the synthesiser plays, and the range of each."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 Shape = Literal["plate", "bar", "tube", "bell", "shell", "box", "block", "membrane", "kettle", "string"]
 Harmony = Literal["fifths", "minor", "major", "cluster"]
@@ -16,10 +16,6 @@ def _number(default: float, low: float, high: float) -> float:
 
 def _amount(default: float = 0.0) -> float:
     return _number(default, 0.0, 1.0)
-
-
-def _choice(default: str, choices: Any) -> Any:
-    return field(default=default, metadata={"choices": get_args(choices)})
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ class Recipe:
 
     # What rings
     ring: float = _amount(0.12)
-    shape: Shape = _choice("plate", Shape)
+    shape: Shape = "plate"
     mode_hz: float = _number(90, 25, 6000)
     """The lowest mode."""
     mode_fall_db: float = _number(1.5, -6, 18)
@@ -76,13 +72,13 @@ class Recipe:
     """How far the seed moves the modes."""
     other: float = _amount()
     """The second thing in a collision."""
-    other_shape: Shape = _choice("block", Shape)
+    other_shape: Shape = "block"
     other_hz: float = _number(400, 25, 6000)
     other_s: float = _number(0.2, 0.03, 12)
 
     # Voices in the Body
     chord: float = _amount()
-    harmony: Harmony = _choice("fifths", Harmony)
+    harmony: Harmony = "fifths"
     zap: float = _amount()
     groan: float = _amount()
     warp: float = _amount()
@@ -97,7 +93,7 @@ class Recipe:
     space_s: float = _number(2.2, 0.1, 10)
     width: float = _amount(0.8)
 
-    crack_kind: CrackKind = _choice("fracture", CrackKind)
+    crack_kind: CrackKind = "fracture"
     crack_hz: float = _number(2600, 300, 10_000)
     crack_s: float = _number(0.14, 0.01, 1)
     crack_db: float = _number(-4, -40, 12)
@@ -113,7 +109,7 @@ class Recipe:
     sub_db: float = _number(-1, -45, 24)
     """Its energy against the Body's."""
 
-    debris_kind: DebrisKind = _choice("rubble", DebrisKind)
+    debris_kind: DebrisKind = "rubble"
     debris_hz: float = _number(2000, 200, 9000)
     debris_count: float = _number(30, 1, 160)
     debris_s: float = _number(1.8, 0.08, 8)
@@ -122,7 +118,7 @@ class Recipe:
     debris_db: float = _number(-18, -50, 12)
     """Its energy against the Body's."""
 
-    whoosh_kind: WhooshKind = _choice("air", WhooshKind)
+    whoosh_kind: WhooshKind = "air"
     whoosh_hz: float = _number(800, 80, 6000)
     whoosh_tail_s: float = _number(0.8, 0.2, 2)
     whoosh_db: float = _number(-6, -30, -3)
@@ -130,4 +126,4 @@ class Recipe:
 
 
 RANGES: dict[str, tuple[float, float]] = {f.name: f.metadata["range"] for f in fields(Recipe) if "range" in f.metadata}
-CHOICES: dict[str, tuple[str, ...]] = {f.name: f.metadata["choices"] for f in fields(Recipe) if "choices" in f.metadata}
+CHOICES: dict[str, tuple[str, ...]] = {f.name: get_args(f.type) for f in fields(Recipe) if f.name not in RANGES}

@@ -11,14 +11,17 @@ _HARMONICS = ((2, 0.62), (3, 0.45), (4, 0.2), (5, 0.14), (7, 0.05))
 
 def sub(recipe: Recipe, rng: Rng, most_frames: int, body: np.ndarray) -> np.ndarray:
     """Mono. It starts in the phase that adds most to the `body`."""
-    frames = min(most_frames, frames_in((1.3 + 0.3 * recipe.hold) * recipe.sub_s))
+    frames = min(most_frames, frames_in((1.3 + 0.4 * recipe.hold) * recipe.sub_s))
     time = seconds(frames)
-    octaves = recipe.sub_drop * decay(time, rng.uniform(1.0, 1.7) * recipe.sub_s)
-    octaves += rng.uniform(0.5, 0.9) * decay(time, min(0.12, recipe.sub_s / 3)) + 0.018 * wander(rng, frames, 5)
+    octaves = recipe.sub_drop * decay(time, rng.uniform(0.7, 1.2) * (1 + 0.4 * recipe.sub_drop) * recipe.sub_s)
+    octaves += rng.uniform(0.2, 0.6) * decay(time, min(0.08, recipe.sub_s / 4))
+    octaves += (0.012 + 0.06 * recipe.rough) * wander(rng, frames, 11)
     phase = phase_of(recipe.sub_hz * 2**octaves)
 
-    fall = decay(held(time, (0.04 + 0.3 * recipe.hold) * recipe.sub_s), recipe.sub_s)
-    level = fall * np.exp(0.09 * wander(rng, frames, 7)) * rise(time, 0.003) * opening(recipe, time)
+    fall = decay(held(time, (0.04 + 0.4 * recipe.hold) * recipe.sub_s), recipe.sub_s)
+    level = (
+        fall * np.exp((0.06 + 0.3 * recipe.rough) * wander(rng, frames, 14)) * rise(time, 0.003) * opening(recipe, time)
+    )
     if recipe.sub_wobble > 0:
         throb = phase_of(2 + rng.uniform(5, 9) * decay(time, 1.5 * recipe.sub_s))
         level *= 1 - 0.45 * recipe.sub_wobble * (1 - np.cos(throb))

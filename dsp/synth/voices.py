@@ -46,7 +46,7 @@ def ensemble(recipe: Recipe, rng: Rng, frames: int, *, octave: int = 0) -> np.nd
         spectrum = rng.lognormal(0, 0.25, len(harmonics)) / harmonics**0.85 * np.exp(1j * rng.normal(0, 0.5))
         table = np.asarray(fft.irfft(np.r_[0, spectrum], 2**_TABLE_BITS, norm="forward"), np.float32)
         for _ in range(_PLAYERS):
-            cents = rng.normal(0, 8) + 6 * wander(rng, steps, 6 * _CONTROL_STEP) + 5 * wander(rng, steps, 2400)
+            cents = rng.normal(0, 6) + 4 * wander(rng, steps, 6 * _CONTROL_STEP) + 4 * wander(rng, steps, 2400)
             cents -= rng.uniform(20, 110) * decay(time, 0.3)
             turns = (hz * 2 ** (cents / 1200) / RATE * 2**32).astype(np.uint32)
             phase = np.cumsum(np.repeat(turns, _CONTROL_STEP)[:frames], dtype=np.uint32)
@@ -63,7 +63,7 @@ def chord(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     knots = knots_for(frames, first_step=480)
     time = column_s(knots)
     breath = decay(held(time, 0.35 * recipe.hold * recipe.voice_s), recipe.voice_s) + 0.9 * decay(time, 0.5)
-    corner_hz = 250 + 0.35 * recipe.top_hz * (breath / breath.max()) ** 0.5 * (0.4 + 0.6 * rise(time, 0.04))
+    corner_hz = 350 + 0.45 * recipe.top_hz * (breath / breath.max()) ** 0.5 * (0.4 + 0.6 * rise(time, 0.04))
     bells = 1 + 1.2 * bell(rng.uniform(450, 650), 0.8) + 1.5 * bell(rng.uniform(1100, 1500), 0.7)
     played = ensemble(recipe, rng, frames) * (1 + 0.22 * wander(rng, frames, 70))
     return faded(moving_filter(played, knots, breath * bells * low_pass(corner_hz, 1.5)) * rise(seconds(frames), 0.012))
@@ -73,32 +73,33 @@ def zap(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     """Frequency-modulated rays that dive from the top of the spectrum, and an arc that sputters after them."""
     frames = min(most_frames, frames_in(1.2 * recipe.voice_s))
     rays = np.zeros((2, frames), np.float32)
-    for ray in range(5):
-        start = min(frames_in(ray * rng.uniform(0.01, 0.035) * recipe.voice_s), frames // 2)
+    for ray in range(4):
+        start = min(frames_in(ray * rng.uniform(0.03, 0.06) * recipe.voice_s), frames // 2)
         time = seconds(frames - start)
-        fall = 1 / (1 + time / (recipe.voice_s * rng.uniform(0.012, 0.05))) ** 1.5
+        fall = 1 / (1 + time / (recipe.voice_s * rng.uniform(0.04, 0.14))) ** 1.5
         hz = recipe.voice_hz * rng.uniform(0.8, 2.2) + rng.uniform(1800, 3400) * fall
-        hz = np.minimum(hz * (1 + 0.025 * wander(rng, len(time), 90)), 3400)
-        index = (1.2 + 3.5 * (1 - fall)) * decay(time, 3 * recipe.voice_s) * np.minimum(1, 1800 / hz)
+        hz = np.minimum(hz * (1 + 0.008 * wander(rng, len(time), 70)), 3400)
+        index = (0.7 + 1.8 * (1 - fall)) * decay(time, 3 * recipe.voice_s) * np.minimum(1, 1800 / hz)
         tone = np.sin(phase_of(hz) + index * np.sin(phase_of(hz * rng.uniform(0.45, 1.45))))
-        level = 0.7**ray * decay(time, recipe.voice_s * rng.uniform(0.5, 1)) * rise(time, 0.001)
+        level = 0.6**ray * decay(time, recipe.voice_s * rng.uniform(0.5, 1)) * rise(time, 0.001)
         rays[:, start:] += panned(tone * level, rng.uniform(-0.7, 0.7) * (ray > 0))
     time = seconds(frames)
     buzz = np.abs(np.sin(phase_of(recipe.voice_hz * (0.5 + 0.5 * decay(time, recipe.voice_s))))) ** 8
     sputter = buzz * np.exp(0.7 * wander(rng, frames, 22)) * decay(time, 1.1 * recipe.voice_s)
     arc = coloured(rng, np.stack([PINK * bell(2800, 3)] * 2), frames) * sputter
-    return faded(mixed(with_energy(rays, 0.75), with_energy(arc, 0.25)))
+    return faded(mixed(with_energy(rays, 0.85), with_energy(arc, 0.15)))
 
 
 def friction(recipe: Recipe, rng: Rng, slip_hz: np.ndarray, force: np.ndarray) -> np.ndarray:
     """Stick and slip: each slip knocks the object, at a rate that jitters."""
     frames = len(slip_hz)
-    turns = np.cumsum(slip_hz * (1 + 0.05 * wander(rng, frames, 160)), dtype=np.float64) / RATE
+    turns = np.cumsum(slip_hz * (1 + 0.012 * wander(rng, frames, 120)), dtype=np.float64) / RATE
     at = np.interp(np.arange(1, turns[-1]), turns, np.arange(frames))
-    slips = impulses(at / RATE, force[at.astype(int)] * rng.lognormal(0, 0.3, len(at)), frames)
+    slips = impulses(at / RATE, force[at.astype(int)] * rng.lognormal(0, 0.15, len(at)), frames)
     lowest_hz = min(3 * recipe.voice_hz, 1500)
-    thing = modes_of("tube", rng, lowest_hz=lowest_hz, ring_s=0.22, damping=0.25, fall_db=0.8, scatter=1)
-    return convolved(slips, ringing(thing, frames), frames)
+    thing = modes_of("plate", rng, lowest_hz=lowest_hz, ring_s=0.14, damping=0.2, fall_db=1.5, scatter=1)
+    knock = np.convolve(slips, np.hanning(11).astype(np.float32))
+    return convolved(knock, ringing(thing, frames), frames)
 
 
 def groan(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
@@ -109,10 +110,10 @@ def groan(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     for register in (1.0, rng.uniform(2.6, 4.4)):
         arch = np.sin(np.pi * np.minimum(time / recipe.voice_s * rng.uniform(1.2, 1.8), 1) ** 0.6)
         jumps = np.tanh(8 * wander(rng, frames, 3.5))
-        slip_hz = register * recipe.voice_hz * 2 ** (1.6 * arch - 0.7 + 0.14 * jumps + 0.12 * wander(rng, frames, 5))
+        slip_hz = register * recipe.voice_hz * 2 ** (1.6 * arch - 0.5 + 0.1 * jumps + 0.06 * wander(rng, frames, 5))
         force = rise(time, 0.06 * recipe.voice_s) * decay(held(time, 0.3 * recipe.voice_s), 0.9 * recipe.voice_s)
         rubbed = friction(recipe, rng, np.minimum(slip_hz, 2500), force * np.exp(0.5 * wander(rng, frames, 6)))
-        parts.append(with_energy(rubbed, 1 / register))
+        parts.append(with_energy(rubbed, 1 if register > 1 else 0.6))
     return faded(mixed(*parts))
 
 

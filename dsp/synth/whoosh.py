@@ -48,7 +48,7 @@ def whoosh(recipe: Recipe, rng: Rng, lead: int, most_after: int) -> np.ndarray:
     # It crosses from one side, and is in the middle on the HIT.
     audio[1] += audio[0] * (float(rng.choice([-0.6, 0.6])) * (1 - approach - rise(time, 0.4)))
     audio[1] *= recipe.width
-    level = approach * near**1.3 * decay(np.maximum(time, 0), recipe.whoosh_tail_s)
+    level = approach * near * decay(np.maximum(time, 0), recipe.whoosh_tail_s)
     return faded(_levelled(audio) * level, 0.1)
 
 
@@ -107,7 +107,7 @@ def _reverse(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
     """The struck object's ring, backwards into the HIT and forwards out of it."""
     frames, hit = len(speed), int(speed.argmax())
     lowest_hz = max(recipe.mode_hz, 140)
-    thing = modes_of(recipe.shape, rng, lowest_hz=lowest_hz, ring_s=3, damping=0.35, fall_db=1, scatter=1)
+    thing = modes_of(recipe.shape, rng, lowest_hz=lowest_hz, ring_s=3, damping=0.3, fall_db=-0.5, scatter=1)
     ring = ringing(thing, frames + 960)[:, 480:]
     return ring[:, np.abs(np.arange(frames) - hit)] * np.sign(np.arange(frames, dtype=np.float32) - hit)
 
@@ -140,7 +140,7 @@ def _scrape(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
 _SOURCES: dict[WhooshKind, tuple[Callable[[Recipe, Rng, np.ndarray], np.ndarray], float]] = {
     "roll": (_roll, 0.85),
     "bows": (_bows, 0.65),
-    "reverse": (_reverse, 0.45),
+    "reverse": (_reverse, 0.35),
     "charge": (_charge, 0.5),
     "suck": (_suck, 0.7),
     "scrape": (_scrape, 0.55),
