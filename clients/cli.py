@@ -3,13 +3,13 @@
 import io
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import verbs
+from . import sound_verbs, verbs
 from .terminal import print_error
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "connection_failed": 3, "wait_timed_out": 4}
@@ -26,16 +26,20 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="VERB")
 
-    def verb(run: Callable[[Namespace], int], about: str, *, takes_json: bool = True) -> ArgumentParser:
-        command = commands.add_parser(run.__name__, help=about, description=about, allow_abbrev=False)
+    def verb(
+        run: Callable[[Namespace], int], about: str, *, name: str = "", under: Any = commands, takes_json: bool = True
+    ) -> ArgumentParser:
+        command = under.add_parser(name or run.__name__, help=about, description=about, allow_abbrev=False)
         command.set_defaults(run=run)
         if takes_json:
-            command.add_argument("--json", action="store_true", help="print one JSON document")
+            command.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
         return command
 
     render = verb(verbs.render, "render a cue sheet: track, clips, timelines and reports")
     render.add_argument("sheet", type=Path, metavar="SHEET", help="a YAML or JSON file")
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
+
+    sound_verbs.add_verbs(verb)
 
     call = verb(verbs.call, "run any tool with JSON arguments, and print JSON")
     call.add_argument("tool", metavar="TOOL")
@@ -63,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    args, parser = Namespace(run=None, source="", lines=None), _parser()
+    args, parser = Namespace(run=None, json=False, source="", lines=None), _parser()
     wants_json = "--json" in argv or argv[:1] == ["call"]
     try:
         parser.parse_args(argv, args)

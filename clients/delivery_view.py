@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from ..schema.text import one_line
 from .service import Json
-from .terminal import print_fields, print_table, printable
+from .terminal import print_fields, print_table, print_warnings, shortened
 
 
 def print_delivery(result: Json) -> None:
@@ -26,7 +25,7 @@ def print_delivery(result: Json) -> None:
             "Folder": result["folder"],
         }
     )
-    _print_warnings(result["warnings"])
+    print_warnings(result["warnings"])
 
 
 def print_plan(plan: Json) -> None:
@@ -42,7 +41,7 @@ def print_plan(plan: Json) -> None:
         }
     )
     skipped = [{"cue": cue["id"], "text": f"Would be skipped. {cue['message']}"} for cue in plan["failed"]]
-    _print_warnings(plan["warnings"] + skipped)
+    print_warnings(plan["warnings"] + skipped)
     print("Dry run: nothing was made or written.")
 
 
@@ -50,7 +49,13 @@ def _cue_cells(cue: Json, point: str) -> list[str]:
     source = cue["source"]
     sound = Path(source["path"]).name if source["path"] else source["take_id"] or "new"
     time = cue[f"{point}_timecode"] or f"{cue[f'{point}_seconds']:.3f} s"
-    return [_short(cue["id"], 16), _short(cue["name"], 28), time, f"{cue[f'{point}_sample']:,}", _short(sound, 28)]
+    return [
+        shortened(cue["id"], 16),
+        shortened(cue["name"], 28),
+        time,
+        f"{cue[f'{point}_sample']:,}",
+        shortened(sound, 28),
+    ]
 
 
 def _checks(cue: Json) -> str:
@@ -74,13 +79,3 @@ def _format(track: Json) -> str:
 def _cues(outcome: Json) -> str:
     disabled = f" ({len(outcome['disabled'])} more disabled)" if outcome["disabled"] else ""
     return f"{outcome['cue_count']} cue{'' if outcome['cue_count'] == 1 else 's'}{disabled}"
-
-
-def _print_warnings(warnings: list[Json]) -> None:
-    for warning in warnings:
-        print(printable(f"Warning{', ' + warning['cue'] if warning['cue'] else ''}: {warning['text']}"))
-
-
-def _short(text: str, size: int) -> str:
-    text = one_line(text)
-    return text if len(text) <= size else f"{text[: size - 3]}..."

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from ..schema.errors import HitpointError
 from ..schema.text import one_line
-from .service import OnProgress
+from .service import Json, OnProgress
 
 
 @contextmanager
@@ -78,6 +78,16 @@ def print_error(error: HitpointError, source: str = "", lines: dict[str, int] | 
             print(printable(f"    {fault.hint}"), file=sys.stderr)
     if len(error.faults) > 1:
         print(f"{len(error.faults)} faults. Nothing was written.", file=sys.stderr)
+
+
+def print_warnings(warnings: list[Json]) -> None:
+    for warning in warnings:
+        print(printable(f"Warning{', ' + warning['cue'] if warning.get('cue') else ''}: {warning['text']}"))
+
+
+def shortened(text: str, size: int) -> str:
+    text = one_line(text)
+    return text if len(text) <= size else f"{text[: size - 3]}..."
 
 
 def printable(text: str) -> str:

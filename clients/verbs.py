@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from .delivery_view import print_delivery, print_plan
 from .service import SERVICE_COMMAND, Json, connect, find_service, is_running, stop_service
 from .terminal import print_error, print_fields, printable, progress_display
 
+AddVerb = Callable[..., ArgumentParser]
 JOB_INCOMPLETE = 5
 _JOB_READERS = {"get_job", "wait_for_job", "cancel_job"}
 

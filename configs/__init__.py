@@ -1,4 +1,4 @@
-"""Styles and words, as TOML."""
+"""Styles, words, rooms and controls, as TOML."""
 
 import tomllib
 from functools import cache

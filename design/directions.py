@@ -20,8 +20,11 @@ from .styles import Preset, builtin_presets, preset_for
 _GENERAL = "general"
 _ORDER = ("material", "object", "action", "size", "quality", "part", "place")
 _DRY_FINISH = {"space": "Studio", "reverb": 0.03, "tail_s": 0.4}
+_LESS_REVERB = 0.05
 _DRY_UNDER_S = 1.3
 _MOST_SIZE = 4.0
+_STRIKER_LEADS = 3
+"""A thing that leads less than this is a striker or a floor, and meeting it is no collision."""
 
 
 @dataclass
@@ -124,10 +127,12 @@ def _start(name: str, things: list[_Thing], terms: list[Term]) -> Design:
 
 
 def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
-    if source.designed or not things:
-        return source.label if source.designed else f"{source.label} hit"
-    action = next((term.entry.label for term in terms if term.entry.label), "collision" if things[1:] else "hit")
-    return f"{source.label} {action}"
+    if source.designed:
+        return source.label
+    action = next((term.entry.label for term in terms if term.entry.label), None)
+    if action and not things:
+        return action.capitalize()
+    return f"{source.label} {action or ('collision' if things[1:] and things[1].leads >= _STRIKER_LEADS else 'hit')}"
 
 
 def _apply_wanted(design: Design, source: str | None, things: list[_Thing], terms: list[Term]) -> dict[Term, str]:
@@ -191,7 +196,10 @@ def _keep_out(design: Design, term: Term) -> None:
         design.recipe = without.on(design.recipe)
     else:
         design.recipe = without.model_copy(update={"at_most": {}, "set": {}}).on(design.recipe, 0.5)
-    design.finish |= entry.finish_without
+    if term.strength <= -1:
+        design.finish |= entry.finish_without
+    elif "reverb" in entry.finish:
+        design.finish["reverb"] = _LESS_REVERB
     if entry.layer:
         how = "Set `whoosh_s` to 0" if entry.layer == "whoosh" else f"Set `{entry.layer}_level` to 0 in the finish"
         design.notes.append(f"Words turn the {entry.layer} layer down but do not remove it. {how} for that.")

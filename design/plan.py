@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..dsp.finish.chain import NEW_TAKE
+from ..dsp.finish.reverb import added_seconds
 from ..schema import limits
 from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
-from ..schema.sound import Take
-from ..schema.text import is_plain_name, quoted
+from ..schema.take import Take
 from ..schema.validation import salvage_sheet
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
+from .files import check_bit_depth, check_destination
 from .recipes import sound_name
 from .sources import NewSound, SourcedCue, source_cues
 
@@ -63,7 +65,7 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
     sheet = salvage_sheet(raw, faults)
     positions = Positions(sheet.timeline, default_sample_rate, faults)
     _check_outputs(sheet, positions, faults)
-    _check_destination(sheet.destination, faults)
+    check_destination(sheet.destination, faults)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
 
     cues: list[CuePlan] = []
@@ -73,7 +75,8 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
         if item.owner is None or not item.cue.enabled:
             continue
         owner = sourced[item.owner].cue
-        field = f"/cues/{item.owner}" + ("/audio_path" if owner.audio_path else "/take_id" if owner.take_id else "")
+        keys = (f"/{key}" for key in ("audio_path", "take_id", "sample_id") if getattr(owner, key) is not None)
+        field = f"/cues/{item.owner}{next(keys, '')}"
         try:
             source, seconds = _find_source(item, owner, library)
         except HitpointError as error:
@@ -112,14 +115,17 @@ def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *,
 
 
 def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | Path, float]:
+    finish = item.cue.finish.given
     if owner.audio_path is not None:
         path = Path(owner.audio_path)
         return path, library.file_seconds(path)
+    if owner.sample_id is not None:
+        raise HitpointError("feature_unavailable", "This version has no sample library.", hint="Use `audio_path`.")
     if owner.take_id is not None:
         take = library.take(owner.take_id)
-        return take, take.frames / take.sample_rate
+        return take, take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
     new = item.variations["AB".index(owner.pick)]
-    return new, new.sound.whoosh_s + new.sound.length_s
+    return new, new.sound.whoosh_s + new.sound.length_s + added_seconds(NEW_TAKE.but(finish))
 
 
 def _name_of(source: NewSound | Take | Path) -> str:
@@ -129,14 +135,13 @@ def _name_of(source: NewSound | Take | Path) -> str:
 
 
 def _notices(item: SourcedCue) -> tuple[Notice, ...]:
-    text = f"Ignored, because this cue makes no new sound: {', '.join(item.ignored)}."
+    text = f"Ignored, because they do not apply to this cue's source: {', '.join(item.ignored)}."
     return (Notice(code="fields_ignored", text=text, cue=item.id),) if item.ignored else ()
 
 
 def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
     output = sheet.output
-    if output.bit_depth == "32f" and output.format != "WAV":
-        faults.add("/output/bit_depth", f"{output.format} cannot hold 32-bit float.", "Use WAV, or a depth of 24.")
+    check_bit_depth(output, faults)
     for index, marker in enumerate(sheet.markers):
         if marker != "wav_cues":
             positions.require_fps(f"`{marker}`")
@@ -156,13 +161,3 @@ def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> Non
 def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:
     """The track's samples if its tails ring on for as long as they may."""
     return length + (limits.TAIL_EXTEND_SECONDS * clock.sample_rate if sheet.timeline.tail == "extend" else 0)
-
-
-def _check_destination(destination: str | None, faults: Faults) -> None:
-    if destination is None:
-        return
-    names = destination.removesuffix("/").split("/")
-    if len(names) > 3 or not all(is_plain_name(name) for name in names):
-        message = f"{quoted(destination)} is not a folder inside the exports folder."
-        hint = "Use 1 to 3 plain folder names, like `Project X/Reel 1`. On the command line, `--out` writes anywhere."
-        faults.add("/destination", message, hint, code="invalid_destination")

@@ -29,7 +29,7 @@ _VARIATION: dict[str, float] = {
     "crack_hz": 1.2,
     "crack_s": 1.3,
     "crack_db": 1,
-    "sub_drop": 0.1,
+    "sub_drop": 0.16,
     "sub_s": 1.15,
     "sub_db": 1,
     "debris_hz": 1.25,

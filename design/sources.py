@@ -9,11 +9,12 @@ from typing import Any
 
 from ..schema.cue_sheet import Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
+from ..schema.finish import TAIL_CONTROLS
 from ..schema.sound import SoundFields, Variation
 from ..schema.text import quoted
-from .recipes import style_ids
+from .making import check_sound_fields, variation_seed
 
-_SOURCES = ("take_id", "audio_path", "same_as")
+_SOURCES = ("take_id", "sample_id", "audio_path", "same_as")
 _MAKING = (*SoundFields.model_fields, "variations", "pick")
 _SHARED_BY_SAME_AS = {"finish", "sync", "sync_at_s"}
 
@@ -30,7 +31,7 @@ class NewSound:
     def seed(self) -> int:
         if self.sound.seed is None:
             return int(self.identity[:8], 16)
-        return self.sound.seed + (self.variation == "B")
+        return variation_seed(self.sound.seed, self.variation)
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,8 @@ class SourcedCue:
 
 def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> list[SourcedCue]:
     ids = _ids(cues, faults)
-    base = defaults.model_dump(exclude_unset=True)
-    own = [cue.model_dump(exclude_unset=True) for cue in cues]
-    _check_making(base, "/defaults", faults)
+    base, own = _written(defaults), [_written(cue) for cue in cues]
+    check_sound_fields(base, "/defaults", faults)
     sourced = [_has_one_source(fields, base, f"/cues/{index}", faults) for index, fields in enumerate(own)]
     chains = [_chain(index, cues, ids, faults) for index in range(len(cues))]
     filled = [Cue.model_validate(_fill([own[link] for link in chain or [i]], base)) for i, chain in enumerate(chains)]
@@ -59,17 +59,24 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     alike: Counter[str] = Counter()
     for index, cue in enumerate(filled):
         if sourced[index] and not any(key in own[index] for key in _SOURCES):
-            _check_making(own[index], f"/cues/{index}", faults)
+            check_sound_fields(own[index], f"/cues/{index}", faults)
             described[index] = _new_sounds(cue, alike, f"/cues/{index}", faults)
 
     result = []
     for index, chain in enumerate(chains):
         owner = chain[-1] if chain and sourced[chain[-1]] else None
         ignored = () if index in described else tuple(key for key in _MAKING if key in own[index])
+        if owner is not None and cues[owner].audio_path:
+            ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in TAIL_CONTROLS)
         result.append(
             SourcedCue(ids[index], filled[index], owner, described.get(chain[-1], ()) if chain else (), ignored)
         )
     return result
+
+
+def _written(fields: CueDefaults) -> dict[str, Any]:
+    written = fields.model_dump(exclude_unset=True)
+    return written | {"finish": fields.finish.given} if "finish" in written else written
 
 
 def _ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
@@ -97,18 +104,6 @@ def _has_one_source(own: dict[str, Any], defaults: dict[str, Any], where: str, f
         faults.missing(where, "/defaults", field=where, message="The cue has no sound.", hint=hint)
         return False
     return True
-
-
-def _check_making(fields: dict[str, Any], where: str, faults: Faults) -> None:
-    if "style" in fields and fields["style"] not in style_ids():
-        hint = did_you_mean(fields["style"], style_ids())
-        faults.add(f"{where}/style", f"There is no style {quoted(fields['style'])}.", hint)
-    if fields.get("source", "synth") != "synth":
-        message, hint = (
-            f"This version has no `{fields['source']}` source.",
-            "Leave `source` out for the built-in engine.",
-        )
-        faults.add(f"{where}/source", message, hint, code="feature_unavailable")
 
 
 def _chain(index: int, cues: Sequence[Cue], ids: list[str], faults: Faults) -> list[int]:

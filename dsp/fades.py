@@ -5,6 +5,7 @@ import numpy as np
 from .audio import Audio
 
 DEFAULT_FADE_S = 0.3
+DECLICK_S = 0.002
 
 
 def fade_out_curve(frames: int) -> Audio:
@@ -20,4 +21,13 @@ def cut_tail(audio: Audio, sample_rate: int, *, hit: int, max_tail_s: float | No
     fade = min(round(fade_out_s * sample_rate), (stop - hit) // 2)
     audio = audio[:stop].copy()
     audio[stop - fade :] *= fade_out_curve(fade)
+    return audio
+
+
+def start_at(audio: Audio, sample_rate: int, hit: int, new_hit: int) -> Audio:
+    """Put silence in front, or cut and de-click the lead-in, so that frame `hit` becomes frame `new_hit`."""
+    if new_hit >= hit:
+        return np.pad(audio, ((new_hit - hit, 0), (0, 0)))
+    audio, fade = audio[hit - new_hit :].copy(), min(new_hit, round(DECLICK_S * sample_rate))
+    audio[:fade] *= fade_out_curve(fade)[::-1]
     return audio

@@ -45,3 +45,21 @@ def integrated_loudness(powers: np.ndarray) -> float | None:
     if not len(windows):
         return None
     return _OFFSET_LU + 10 * float(np.log10(windows[windows > _RELATIVE_GATE * windows.mean()].mean()))
+
+
+def sound_loudness(audio: Audio, sample_rate: int, hit: int) -> tuple[float | None, float | None]:
+    """A whole sound's integrated loudness, and that of the loudest 400 ms that start within 200 ms of its HIT.
+
+    A sound that is shorter than one window is measured with silence after it.
+    """
+    hop = sample_rate // HOPS_PER_SECOND
+    window = _HOPS_PER_WINDOW * hop
+    so_far = np.concatenate([[0], np.cumsum(cell_energies(audio, sample_rate), dtype=np.float64)])
+
+    def energy_before(frames: np.ndarray) -> np.ndarray:
+        return np.interp(frames, CELL * np.arange(len(so_far)), so_far)
+
+    powers = np.diff(energy_before(hop * np.arange(max(len(audio), window) // hop + 1))) / hop
+    starts = hit + np.linspace(-window / 2, window / 2, 81)
+    loudest = float((energy_before(starts + window) - energy_before(starts)).max()) / window
+    return integrated_loudness(powers), integrated_loudness(np.full(_HOPS_PER_WINDOW, loudest))

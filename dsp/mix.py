@@ -19,7 +19,6 @@ Reader = Callable[[int, int], Audio]
 
 BLOCK_SECONDS = 2
 THREADS = min(os.cpu_count() or 1, 4)
-DECLICK_S = 0.002
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,11 @@ def step(bits: int) -> float:
     return 2.0 ** (1 - bits)
 
 
+def headroom(bits: int) -> float:
+    """Room to leave under a ceiling for rounding and dither, whose own true peak is under four steps."""
+    return 0 if bits == 32 else 4 * step(bits)
+
+
 def quantise(audio: Audio, bits: int, *, dither_seed: int | None = None) -> NDArray[np.int32]:
     """Round and clip to `bits`. Dither is triangular, the same for the same seed, and leaves silence silent."""
     scaled = audio * np.float32(1 / step(bits))

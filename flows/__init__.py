@@ -2,6 +2,24 @@
 
 from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
 from ..schema.errors import HitpointError
+from .adjust import adjust_take, plan_adjustment
 from .cue_sheet import plan_cue_sheet, render_cue_sheet
+from .export import export_take
+from .generate import generate_impact
+from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
 
-__all__ = ["HitpointError", "plan_cue_sheet", "render_cue_sheet"]
+__all__ = [
+    "HitpointError",
+    "adjust_take",
+    "export_take",
+    "generate_impact",
+    "get_take",
+    "list_styles",
+    "list_takes",
+    "mark_take",
+    "open_take",
+    "plan_adjustment",
+    "plan_cue_sheet",
+    "preview_direction",
+    "render_cue_sheet",
+]

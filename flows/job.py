@@ -50,3 +50,14 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
         )
 
     return decorate
+
+
+def named_after(*keys: str) -> Callable[[dict[str, Any]], str]:
+    """Names a run by the first of these fields that its request has, even if the request will be refused."""
+
+    def name(parameters: dict[str, Any]) -> str:
+        request = dict(parameters["request"])
+        value = next((request[key] for key in keys if request.get(key)), "")
+        return " + ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+    return name

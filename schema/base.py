@@ -1,7 +1,7 @@
 """Base models, and the field types that accept a value as people write it."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
@@ -41,6 +41,13 @@ def _as_number(value: Any) -> Any:
 def spelt(change: Callable[[str], str]) -> BeforeValidator:
     """Bring a word, or a number that stands for one, to its standard spelling."""
     return BeforeValidator(lambda value: change(str(value).strip()) if isinstance(value, str | int | float) else value)
+
+
+def choices(annotation: Any) -> list[Any]:
+    """The values of the `Literal` in a type."""
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [value for inner in get_args(annotation) for value in choices(inner)]
 
 
 NUMERIC = BeforeValidator(_not_a_switch)

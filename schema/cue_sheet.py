@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from . import limits
-from .base import FROM_TEXT, NUMERIC, Request, SampleRate, spelt
+from .base import NUMERIC, Request, SampleRate, spelt
+from .finish import Finish
 from .jobs import JobRequest
-from .sound import Finish, SoundFields, Variation
+from .output import Output
+from .sound import SoundFields, Variation
 
 
 def _standard_fps(text: str) -> str:
@@ -21,8 +23,6 @@ def _standard_fps(text: str) -> str:
 
 
 Fps = Literal["23.976", "24", "25", "29.97", "29.97df", "30", "48", "50", "59.94", "59.94df", "60"]
-AudioFormat = Literal["WAV", "AIFF", "FLAC"]
-BitDepth = Literal["16", "24", "32f"]
 Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop frame has ; before the frames.")]
 Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
 Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
@@ -43,7 +43,7 @@ class Timeline(Request):
 class CueDefaults(SoundFields):
     variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = None
     pick: Annotated[Variation, spelt(str.upper)] = "A"
-    finish: Finish = Field(default_factory=Finish)
+    finish: Finish = Field(default_factory=lambda: Finish.model_validate({}))
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = 0.0
     sync: Annotated[Literal["hit", "start"], _LOWER] = "hit"
@@ -59,24 +59,9 @@ class Cue(CueDefaults):
     at_frame: Count | None = None
     at_samples: Count | None = None
     take_id: str | None = Field(None, max_length=64)
+    sample_id: str | None = Field(None, max_length=64)
     audio_path: str | None = Field(None, min_length=1, max_length=4096)
     same_as: str | None = Field(None, max_length=64)
-
-
-class Output(Request):
-    format: Annotated[AudioFormat, spelt(str.upper)] = "WAV"
-    bit_depth: Annotated[BitDepth, _LOWER] = "24"
-    ceiling_db: Annotated[Literal[-0.1, -0.3, -1, -3], FROM_TEXT] = -1  # pyright: ignore[reportInvalidTypeForm]
-    dither: bool | None = Field(None, description="Default: on at 16 bits, otherwise off.")
-    normalize: Annotated[Literal["ceiling", "none"], _LOWER] = "ceiling"
-
-    @property
-    def dithered(self) -> bool:
-        return self.bit_depth != "32f" and (self.bit_depth == "16" if self.dither is None else self.dither)
-
-    @property
-    def bits(self) -> int:
-        return int(self.bit_depth[:2])
 
 
 class CueSheet(JobRequest):

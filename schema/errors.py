@@ -84,10 +84,10 @@ def _reading_order(fault: Fault) -> int:
     return int(cue[1]) if cue else -1
 
 
-def did_you_mean(word: str, choices: Iterable[str], *, most: int = 30) -> str:
+def did_you_mean(word: str, choices: Iterable[str], *, most: int = 30, cutoff: float = 0.6) -> str:
     """A hint that names the nearest choice, or else what there is to choose from."""
     by_lower = {choice.lower(): choice for choice in choices}
-    near = get_close_matches(word[:100].lower(), by_lower, n=1)
+    near = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=cutoff)
     near = near or [choice for choice in by_lower if len(word) > 2 and word.lower() in choice]
     if near:
         return f"Did you mean `{by_lower[near[0]]}`?"

@@ -10,12 +10,14 @@ from pydantic import Field
 from .base import NUMERIC, Request, SampleRate
 from .errors import HitpointError
 from .home import Home, setting_variables
+from .output import SoundOutput
 from .validation import validate
 
 
 class Settings(Request):
     exports: Path = Path("exports")
     default_session_rate: SampleRate = 48000
+    export_defaults: SoundOutput = Field(default_factory=lambda: SoundOutput.model_validate({}))
     idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = 30
 
 

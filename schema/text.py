@@ -13,6 +13,13 @@ def one_line(text: str) -> str:
     return _BREAKS.sub(" ", text).strip()
 
 
+def folded(text: str) -> str:
+    """One line for searching in, without letter case or accents."""
+    return "".join(
+        char for char in unicodedata.normalize("NFKD", one_line(text).casefold()) if not unicodedata.combining(char)
+    )
+
+
 def ascii_only(text: str) -> str:
     """One line without accents; characters that have no ASCII form are dropped."""
     return one_line(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode())

@@ -6,17 +6,19 @@ import os
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from .. import flows
 from ..schema import limits
-from ..schema.base import Request, SampleRate
+from ..schema.adjust import Adjust
+from ..schema.base import Request, SampleRate, choices
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError, did_you_mean
+from ..schema.exports import Export, Generate
 from ..schema.home import Home
 from ..schema.jobs import Job, JobId, JobRequest, JobWait
 from ..schema.settings import Settings, load_settings
@@ -25,6 +27,8 @@ from ..schema.text import quoted
 from ..schema.tools import TOOLS
 from ..schema.validation import validate
 from ..store import takes
+from ..tasks.export import check_export
+from ..tasks.generate import check_generate
 from .jobs import JobQueue
 from .prefect_server import PrefectServer
 
@@ -65,7 +69,7 @@ class Handlers:
             engine=Engine(ready=True),
             default_source="synth",
             default_session_rate=settings.default_session_rate,
-            session_rates=list(get_args(get_args(SampleRate)[0])),
+            session_rates=choices(SampleRate),
             takes=takes.count(),
             exports=Exports(root=str(settings.exports)),
             limits={
@@ -81,6 +85,42 @@ class Handlers:
             dashboard=Address(url=prefect.url),
             prefect=prefect,
         )
+
+    def list_styles(self, call: Call) -> BaseModel:
+        validate(Request, call.arguments)
+        return flows.list_styles()
+
+    def preview_direction(self, call: Call) -> BaseModel:
+        return flows.preview_direction(call.arguments)
+
+    def list_takes(self, call: Call) -> BaseModel:
+        return flows.list_takes(call.arguments)
+
+    def get_take(self, call: Call) -> BaseModel:
+        return flows.get_take(call.arguments)
+
+    def open_take(self, call: Call) -> BaseModel:
+        return flows.open_take(call.arguments)
+
+    def mark_take(self, call: Call) -> BaseModel:
+        return flows.mark_take(call.arguments)
+
+    def generate_impact(self, call: Call) -> Job:
+        job = call.arguments, call.out, call.settings
+        check_generate(*job)
+        request = validate(Generate, call.arguments)
+        return self._start("generate_impact", request, call, lambda: flows.generate_impact(*job))
+
+    def export_take(self, call: Call) -> Job:
+        job = call.arguments, call.out, call.settings
+        check_export(*job)
+        return self._start("export_take", validate(Export, call.arguments), call, lambda: flows.export_take(*job))
+
+    def adjust_take(self, call: Call) -> Job:
+        plan, request = flows.plan_adjustment(call.arguments), validate(Adjust, call.arguments)
+        if request.dry_run:
+            return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
+        return self._start("adjust_take", request, call, lambda: flows.adjust_take(call.arguments))
 
     def render_cue_sheet(self, call: Call) -> Job:
         settings = call.settings

@@ -74,6 +74,15 @@ class JobQueue:
                 self._stop(job_id)
         self._worker.shutdown()
 
+    def abandon(self, error: HitpointError) -> None:
+        """Answer those who wait, and leave the worker to die with the process. The next start records the jobs."""
+        with self._lock:
+            self._closed = True
+            for job_id, job in self._open.items():
+                job.outcome = Job(job_id=job_id, state="interrupted", error=error.to_json())
+                job.monitor.stop.set()
+                job.ended.set()
+
     def _stop(self, job_id: str) -> bool:
         with self._lock:
             if job := self._open.get(job_id):
@@ -98,6 +107,8 @@ class JobQueue:
         self._end(outcome)
 
     def _end(self, outcome: Job) -> None:
+        if self._open[outcome.job_id].ended.is_set():
+            return
         try:
             records.update(outcome)
         except HitpointError:

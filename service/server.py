@@ -16,6 +16,7 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
 from ..schema.connection import CONNECTION_FORMAT, HOST
+from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..store.atomic import replacing
 from ..store.delivery.folder import sweep_abandoned
@@ -59,7 +60,12 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     home.connection.unlink(missing_ok=True)
     if jobs.open_ids:
         last_job = time.monotonic()
-    jobs.close()
+    if prefect.has_died:
+        # A flow would go on calling the dead server for minutes.
+        hint = f"Run it again; its takes are kept. See {home.log}."
+        jobs.abandon(HitpointError("interrupted", "Hitpoint's Prefect server ended during the job.", hint=hint))
+    else:
+        jobs.close()
     time.sleep(0.3)  # Clients that wait on a job get its end.
     server.should_exit = True
     http.join()

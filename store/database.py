@@ -10,7 +10,12 @@ from ..schema.home import Home
 # Migration n takes the store from format n to n + 1. A released entry is never edited.
 MIGRATIONS = [
     [
-        "CREATE TABLE takes (take_id TEXT PRIMARY KEY, identity TEXT UNIQUE, record TEXT NOT NULL)",
+        """CREATE TABLE takes (
+            take_id TEXT PRIMARY KEY, identity TEXT UNIQUE, parent TEXT, author TEXT NOT NULL, folder TEXT,
+            favorite INTEGER NOT NULL DEFAULT 0, words TEXT NOT NULL, record TEXT NOT NULL
+        )""",
+        "CREATE INDEX takes_by_parent ON takes (parent)",
+        "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         """CREATE TABLE jobs (
             job_id TEXT PRIMARY KEY, tool TEXT NOT NULL, created REAL NOT NULL, state TEXT NOT NULL,
             idempotency_key TEXT, fingerprint TEXT NOT NULL, flow_run_id TEXT, record TEXT NOT NULL

@@ -1,4 +1,4 @@
-"""Sounds ready to place: a take or a file, at the track's rate, with its tail cut and its sync point found."""
+"""Sounds ready to place: a take or a file, at the track's rate, with its finish applied and its sync point found."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -7,15 +7,20 @@ from typing import Any, Literal
 
 from ..dsp.audio import Audio, as_stereo, loudest_frame, sample_peak
 from ..dsp.fades import cut_tail
+from ..dsp.finish.chain import finish_sound, finish_stems
+from ..dsp.finish.limiter import under_ceiling
 from ..dsp.onset import find_hit, onset_offset_ms
 from ..dsp.resample import resample
 from ..schema.base import Record
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
-from ..schema.sound import Finish, Take
+from ..schema.finish import CEILING_DBTP, TAIL_CONTROLS, FinishSettings
+from ..schema.sound import Layer
+from ..schema.take import Take
 from ..timeline.clock import exact, to_samples
 from . import user_files
 from .audio import AudioStore, cached_audio, take_audio
+from .take_audio import load_layers, load_mix
 
 _ONSET_TOLERANCE_MS = 2
 
@@ -32,7 +37,8 @@ class SoundOrder:
 
     source: Take | UserFile
     sample_rate: int
-    finish: Finish
+    finish: dict[str, Any]
+    """The controls that are to differ from the sound's own."""
     sync_s: float | None
     """The point of the sound that lands on the cue; None for its HIT."""
     label: str = field(default="", compare=False)
@@ -41,7 +47,7 @@ class SoundOrder:
     def content(self) -> Any:
         source = self.source
         what = [source.take_id, source.mix, source.hit_sample] if isinstance(source, Take) else source.sha256
-        return [what, self.sample_rate, self.finish.model_dump(exclude_none=True), self.sync_s]
+        return [what, self.sample_rate, sorted(self.finish.items()), self.sync_s]
 
 
 class Sound(Record):
@@ -60,29 +66,27 @@ class Sound(Record):
 
 
 def render(order: SoundOrder) -> Sound:
-    source, rate, finish = order.source, order.sample_rate, order.finish
-    original, own_rate = _load(source)
-    audio = as_stereo(resample(original, own_rate, rate))
-    asked = None if order.sync_s is None else min(to_samples(exact(order.sync_s), rate), len(audio) - 1)
+    source = order.source
     if isinstance(source, Take):
-        hit = to_samples(Fraction(source.hit_sample, own_rate), rate)
+        audio, hit = _render_take(source, order), to_samples(_hit_time(source), order.sample_rate)
+        altered = order.sample_rate != source.sample_rate or _settings(source, order) != source.finish
     else:
-        hit = find_hit(audio, rate) if asked is None else asked
-    sync = hit if asked is None else asked
-    finished = bool(finish.model_dump(exclude_none=True))
-    if finished:
-        audio = cut_tail(audio, rate, hit=max(hit, sync), max_tail_s=finish.max_tail_s, fade_out_s=finish.fade_out_s)
-    altered = finished or rate != own_rate
+        audio, hit, altered = _render_file(source, order)
     own_mix = source.mix if isinstance(source, Take) and not altered else None
     return Sound(
         digest=own_mix or cached_audio().put(audio),
         is_take_mix=bool(own_mix),
         altered=altered,
         frames=len(audio),
-        sync_sample=sync,
+        sync_sample=hit if order.sync_s is None else _asked_sync(order, audio),
         loudest_sample=loudest_frame(audio),
         peak=sample_peak(audio),
     )
+
+
+def render_stems(take: Take, order: SoundOrder) -> dict[Layer, Audio]:
+    stems = finish_stems(load_layers(take), take.hit_sample, take.sample_rate, _settings(take, order))
+    return {name: resample(audio, take.sample_rate, order.sample_rate) for name, audio in stems.items()}
 
 
 def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
@@ -102,13 +106,45 @@ def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
     return OnsetCheck(status=status, measured_offset_ms=round(offset, 2), measured_on=measured_on)
 
 
-def _load(source: Take | UserFile) -> tuple[Audio, int]:
-    if isinstance(source, UserFile):
-        return user_files.decode(source.path, source.sha256)
-    try:
-        return take_audio().load(source.mix), source.sample_rate
-    except HitpointError as error:
-        raise HitpointError(error.code, f"Take {source.take_id}: {error.message}", hint=error.hint) from error
+def _render_take(take: Take, order: SoundOrder) -> Audio:
+    settings, own = _settings(take, order), take.finish
+    if settings == own:
+        audio = load_mix(take)
+    elif settings.but(dict.fromkeys(TAIL_CONTROLS)) == own:
+        tail = settings.model_dump(include=TAIL_CONTROLS)
+        audio = cut_tail(load_mix(take), take.sample_rate, hit=take.hit_sample, **tail)
+    else:
+        audio = finish_sound(load_layers(take), take.hit_sample, take.sample_rate, settings).audio
+    if settings == own and take.sample_rate == order.sample_rate:
+        return audio
+    return under_ceiling(resample(audio, take.sample_rate, order.sample_rate), CEILING_DBTP)
+
+
+def _settings(take: Take, order: SoundOrder) -> FinishSettings:
+    """A tail that is asked for counts from the sync point, if that comes after the HIT."""
+    late_s = (order.sync_s or 0) - float(_hit_time(take))
+    later_end = (
+        {"max_tail_s": order.finish["max_tail_s"] + late_s} if "max_tail_s" in order.finish and late_s > 0 else {}
+    )
+    return take.finish.but(order.finish | later_end)
+
+
+def _render_file(file: UserFile, order: SoundOrder) -> tuple[Audio, int, bool]:
+    """The audio, its HIT or sync point, and whether it differs from the file's own."""
+    original, own_rate = user_files.decode(file.path, file.sha256)
+    rate, tail = order.sample_rate, {control: order.finish.get(control) for control in TAIL_CONTROLS}
+    audio = as_stereo(resample(original, own_rate, rate))
+    hit = find_hit(audio, rate) if order.sync_s is None else _asked_sync(order, audio)
+    cut = any(value is not None for value in tail.values())
+    return cut_tail(audio, rate, hit=hit, **tail) if cut else audio, hit, cut or rate != own_rate
+
+
+def _hit_time(take: Take) -> Fraction:
+    return Fraction(take.hit_sample, take.sample_rate)
+
+
+def _asked_sync(order: SoundOrder, audio: Audio) -> int:
+    return min(to_samples(exact(order.sync_s or 0), order.sample_rate), len(audio) - 1)
 
 
 def _attack_layers(take: Take, sample_rate: int) -> Audio | None:

@@ -1,6 +1,7 @@
 """Reads the user's own audio files. They are never changed."""
 
 import hashlib
+import re
 import stat
 from pathlib import Path
 
@@ -19,6 +20,10 @@ _NEEDS = (
 )
 _LOUDEST = 1000.0
 """+60 dBFS. Float files may go over full scale, but numbers past this are not audio."""
+_DECLARED_AND_FOUND = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")
+"""From libsndfile's log, which is the only place where it tells of a WAV or AIFF file that is cut short."""
+_UNKNOWN_SIZE = 0x7F000000
+"""Programs that write to a pipe declare a size of this or more."""
 
 
 def seconds(path: Path) -> float:
@@ -74,6 +79,11 @@ def _open(path: Path) -> soundfile.SoundFile:
 
 def _out_of_limits(file: soundfile.SoundFile) -> str | None:
     length = file.frames / file.samplerate
+    sizes = _DECLARED_AND_FOUND.search(file.extra_info)
+    if sizes and int(sizes[2]) + 64 < int(sizes[1]) < _UNKNOWN_SIZE:
+        return f"is cut short: it holds {int(sizes[2]) / int(sizes[1]):.0%} of the audio that its header declares"
+    if not file.frames:
+        return "is empty or cut short"
     if file.channels > 2:
         return f"has {file.channels} channels"
     if not limits.AUDIO_FILE_RATES[0] <= file.samplerate <= limits.AUDIO_FILE_RATES[1]:

@@ -1,23 +1,26 @@
-"""Step two: make each take that the cues describe, unless it has been made before."""
+"""Makes takes. A cue's take is made once, and found again by the cue's identity."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from ..design.making import Design
 from ..design.plan import Plan
-from ..design.recipes import recipe_for, sound_name
+from ..design.recipes import sound_name
 from ..design.sources import NewSound
-from ..dsp.synth.engine import synthesise
-from ..schema.sound import Take
-from ..store import takes
-from ..store.audio import take_audio
+from ..schema.sound import SoundFields, Variation
+from ..schema.take import USER, Take, TakeAudio
+from ..store import take_audio, takes
 from .kinds import Outcome, cached
+
+MAKING = "Making sounds"
 
 
 @dataclass(frozen=True)
 class _TakeOrder:
     new: NewSound
     sample_rate: int
+    author: str
 
     @property
     def content(self) -> Any:
@@ -37,38 +40,39 @@ class _Built(Outcome):
         return takes.find(self.identity) == self.take
 
 
-def build_takes(plan: Plan) -> dict[str, Take]:
+def build_takes(plan: Plan, author: str) -> dict[str, Take]:
     """Every take that the plan describes, by identity."""
-    orders = [_TakeOrder(new, plan.clock.sample_rate) for new in plan.described.values()]
+    orders = [_TakeOrder(new, plan.clock.sample_rate, author) for new in plan.described.values()]
     return {built.identity: built.take for built in _build_take(orders)}
 
 
-@cached("Making sounds", _Built)
-def _build_take(order: _TakeOrder) -> _Built:
-    identity = order.new.identity
-    return _Built(identity=identity, take=takes.find(identity) or takes.add(_synthesise(order), identity))
+def make_audio(design: Design) -> TakeAudio:
+    sound, settings = design.play()
+    return take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
 
 
-def _synthesise(order: _TakeOrder) -> Take:
-    new, fields, now = order.new, order.new.sound, datetime.now().astimezone()
-    sound = synthesise(
-        recipe_for(fields, new.seed),
-        seed=new.seed,
-        sample_rate=order.sample_rate,
-        whoosh_s=fields.whoosh_s,
-        length_s=fields.length_s,
-    )
+def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation, author: str) -> Take:
+    now, family = datetime.now().astimezone(), design.reading.family
     return Take(
+        **dict(audio),
         take_id=takes.new_id(now),
-        name=order.label,
+        name=name,
         created=now,
-        source=fields.source,
-        seed=new.seed,
-        variation=new.variation,
-        sound=fields.model_dump(mode="json", exclude_none=True),
-        sample_rate=order.sample_rate,
-        frames=len(sound.mix),
-        hit_sample=sound.hit_sample,
-        layers={name: take_audio().put(audio) for name, audio in sound.layers.items()},
-        mix=take_audio().put(sound.mix),
+        source=design.sound.source,
+        seed=design.seed,
+        variation=variation,
+        sound=design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True),
+        family=family,
+        author=author,
+        folder=None if author == USER else "Agent",
+        tags=[family] if author == USER else ["agent", family],
     )
+
+
+@cached(MAKING, _Built)
+def _build_take(order: _TakeOrder) -> _Built:
+    new = order.new
+    if not (take := takes.find(new.identity)):
+        design = Design(new.sound, new.seed, order.sample_rate, {})
+        take = takes.add(new_take(design, make_audio(design), order.label, new.variation, order.author), new.identity)
+    return _Built(identity=new.identity, take=take)

@@ -1,14 +1,12 @@
-"""Step four: lay each sound so that its HIT is on its cue, and measure the track that results."""
+"""Lays each sound so that its HIT is on its cue, and measures the track that results."""
 
 from functools import partial
-from typing import Any
 
 from ..design.plan import Plan
 from ..schema.delivery import Levels
-from ..schema.sound import Take
 from ..store.delivery import audio
 from ..store.delivery.layout import Layout, Placed
-from ..store.sounds import UserFile
+from ..store.delivery.provenance import origin
 from ..timeline.placement import extended_length, place
 from .kinds import Outcome, cached, step
 from .progress import report
@@ -31,7 +29,7 @@ def place_cues(plan: Plan, cast: Cast) -> Layout:
     for voiced in cast.voiced:
         cue, sound = voiced.cue, voiced.sound
         at = place(plan.clock, length, target=cue.target, sync_sample=sound.sync_sample, frames=sound.frames)
-        placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, _origin(voiced.order.source)))
+        placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, origin(voiced.order.source)))
     return Layout(plan.sheet.name, plan.clock, length, plan.sheet.output, placed)
 
 
@@ -42,10 +40,3 @@ def measure_track(layout: Layout) -> Levels:
 @cached(_MEASURING, _Measured)
 def _measure_track(layout: Layout) -> _Measured:
     return _Measured(levels=audio.measure(layout, partial(report, _MEASURING)))
-
-
-def _origin(source: Take | UserFile) -> dict[str, Any]:
-    """A file is named without its folder: provenance records travel."""
-    if isinstance(source, UserFile):
-        return {"kind": "file", "name": source.path.name, "sha256": source.sha256}
-    return {"kind": source.source, "take_id": source.take_id, "seed": source.seed, "sound": source.sound}

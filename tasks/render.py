@@ -1,4 +1,4 @@
-"""Step three: bring each distinct sound to the track's rate and finish. Later, check its onset."""
+"""Brings each distinct sound to the session's rate and finish, and checks its onset."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from ..design.sources import NewSound
 from ..dsp.mix import in_order
 from ..schema.delivery import FailedCue, OnsetCheck
 from ..schema.errors import Faults, HitpointError
-from ..schema.sound import Take
+from ..schema.take import Take
 from ..store import sounds, user_files
 from ..store.sounds import Sound, SoundOrder, UserFile
 from .kinds import Outcome, cached
@@ -62,7 +62,7 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
         source = takes[source.identity] if isinstance(source, NewSound) else source
         source = files[source] if isinstance(source, Path) else source
         sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else None
-        orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish, sync_s, cue.name))
+        orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
 
     voiced, failed = [], list(plan.failed)
     for cue, order, rendered in zip(plan.cues, orders, _render_sound(orders), strict=True):
@@ -72,6 +72,14 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
             failed.append(failure(cue.id, cue.source_field, HitpointError.from_json(rendered.error)))
     refuse_failures(plan.sheet, failed, Faults(), survivors=len(voiced))
     return Cast(takes, voiced, failed)
+
+
+def render_takes(orders: list[SoundOrder]) -> list[Sound]:
+    """Like `render_sounds`, where there is no skipping a sound that fails."""
+    rendered = _render_sound(orders)
+    if error := next((item.error for item in rendered if item.error), None):
+        raise HitpointError.from_json(error)
+    return [item.sound for item in rendered if item.sound]
 
 
 def check_onsets(cast: Cast) -> list[OnsetCheck]:

@@ -1,4 +1,4 @@
-"""Step one: check the sheet, and work out where each cue and the delivery go."""
+"""Checks a cue sheet, and works out where each cue and the delivery go."""
 
 from functools import cache
 from pathlib import Path
@@ -7,12 +7,13 @@ from typing import Any
 from ..design.estimate import delivery_bytes, estimate
 from ..design.plan import CuePlan, Plan, plan_sheet
 from ..design.sources import NewSound
-from ..schema.cue_sheet import CueSheet, Output
+from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import CueSheetPlan, CueSource, PlannedCue, TrackFormat
 from ..schema.errors import HitpointError
+from ..schema.output import Output
 from ..schema.settings import Settings, load_settings
 from ..schema.sheet_file import anchor_paths, read_sheet
-from ..schema.sound import Take
+from ..schema.take import Take
 from ..store import takes, user_files
 from ..store.delivery.folder import choose_folder, require_room
 from ..timeline.clock import Clock

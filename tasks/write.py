@@ -1,4 +1,4 @@
-"""Step five: write the audio, read it back, and write the timelines."""
+"""Writes a cue sheet's audio, reads it back, and writes the timelines."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal as signals
 import subprocess
 import sys
 import time
@@ -18,7 +19,8 @@ ROOT = Path(__file__).parent.parent
 REAL_SOUNDS = ROOT.parent / "shared" / "data" / "sounds"
 needs_real_sounds = pytest.mark.skipif(not REAL_SOUNDS.is_dir(), reason="../shared/data/sounds is absent")
 HITPOINT = str(Path(sys.executable).with_name("hitpoint"))
-LEAD = 4800
+LEAD = HIT = 4800
+RATE = 48000
 
 
 def burst(*, rate=48000, lead=LEAD, seconds=0.5, level=0.3, seed=0):
@@ -27,6 +29,35 @@ def burst(*, rate=48000, lead=LEAD, seconds=0.5, level=0.3, seed=0):
     audio = 0.4 * level * np.random.default_rng(seed).uniform(-1, 1, (len(age), 2)) * np.exp(-9 * age / seconds)
     audio[0] = level
     return np.pad(audio, ((lead, 0), (0, 0))).astype(np.float32)
+
+
+def sine(hz, level, rate=RATE, *, seconds=1, phase=0):
+    wave = level * np.sin(2 * np.pi * hz * np.arange(round(seconds * rate)) / rate + phase)
+    return np.stack([wave, wave], axis=1).astype(np.float32)
+
+
+def plain_layers(rate=RATE, seconds=1.5):
+    """Five layers of noise and tone that owe nothing to the engine. The HIT is at 0.1 s."""
+    time = np.arange(round(seconds * rate))[:, None] / rate - 0.1
+    rng, struck = np.random.default_rng(0), (time >= -1e-9) * np.cos(np.pi / 2 * time / time[-1]) ** 2
+
+    def noise(hz, side):
+        middle, sides = signal.sosfilt(signal.butter(2, hz, fs=rate, output="sos"), rng.normal(size=(2, len(time))))
+        return np.stack([middle + side * sides, middle - side * sides], axis=1) / middle.std()
+
+    layers = {
+        "whoosh": 0.03 * noise(1500, 0.5) * np.exp(-20 * abs(time)),
+        "sub": 0.12 * np.sin(2 * np.pi * 50 * time) * np.ones(2) * struck * np.exp(-6 * time),
+        "crack": 0.05 * noise(9000, 0.2) * struck * np.exp(-60 * abs(time)),
+        "body": 0.06 * noise(1200, 0.3) * struck * np.exp(-7 * time),
+        "debris": 0.01 * noise(6000, 1) * struck * np.exp(-5 * time),
+    }
+    return {name: audio.astype(np.float32) for name, audio in layers.items()}
+
+
+def band_db(audio, low_hz, high_hz, rate=RATE):
+    hz = np.fft.rfftfreq(len(audio), 1 / rate)
+    return 10 * np.log10((abs(np.fft.rfft(audio, axis=0))[(hz >= low_hz) & (hz < high_hz)] ** 2).sum() + 1e-30)
 
 
 def save(path, audio, rate=48000, subtype="FLOAT"):
@@ -70,6 +101,9 @@ class Cli:
 
     def start(self, *arguments, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        # A shell starts background jobs with Ctrl-C ignored. Children inherit that, but not a handler.
+        if signals.getsignal(signals.SIGINT) == signals.SIG_IGN:
+            signals.signal(signals.SIGINT, signals.default_int_handler)
         return subprocess.Popen([HITPOINT, *map(str, arguments)], env=self.env, encoding="utf-8", **pipes, **options)
 
     def run(self, *arguments, stdin="", **options):
@@ -96,11 +130,11 @@ class PrefectApi:
     def find(self, what, **filters):
         return self.http.post(f"/{what}/filter", json=filters).raise_for_status().json()
 
-    def task_states(self, flow_run_id):
+    def task_states(self, flow_run_id, last="write-reports"):
         """State names by task. The server stores task runs a moment after they end."""
         for _ in range(200):
             runs = self.find("task_runs", flow_runs={"id": {"any_": [flow_run_id]}})
-            if any(run["name"] == "write-reports" for run in runs) and {r["state_type"] for r in runs} == {"COMPLETED"}:
+            if any(run["name"] == last for run in runs) and {r["state_type"] for r in runs} == {"COMPLETED"}:
                 states = {}
                 for run in runs:
                     states.setdefault(run["name"].partition(":")[0], []).append(run["state_name"])

@@ -55,13 +55,16 @@ def test_every_package_is_in_the_wheel():
 
 
 def test_the_docs_name_every_sheet_key_tool_and_setting():
-    from hitpoint.schema.cue_sheet import Cue, CueSheet, Output, Timeline
+    from hitpoint.schema.cue_sheet import Cue, Timeline
+    from hitpoint.schema.finish import Finish, SoundCard
+    from hitpoint.schema.output import Output, SoundOutput
     from hitpoint.schema.settings import Settings
-    from hitpoint.schema.sound import Controls, Finish
+    from hitpoint.schema.sound import Controls
     from hitpoint.schema.tools import TOOLS
 
-    quoted = set(re.findall(r"`(?:finish\.)?(\w+)`", "".join(p.read_text("utf-8") for p in ROOT.glob("docs/*.md"))))
-    models = (CueSheet, Timeline, Cue, Output, Controls, Finish, Settings)
+    quoted = set(re.findall(r"`(?:output\.)?(\w+)`", "".join(p.read_text("utf-8") for p in ROOT.glob("docs/*.md"))))
+    models = [Timeline, Cue, Output, SoundOutput, Controls, Finish, SoundCard, Settings]
+    models += [tool.request for tool in TOOLS.values()]
     assert {*TOOLS, *(key for model in models for key in model.model_fields)} - quoted == set()
 
 

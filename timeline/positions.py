@@ -31,11 +31,10 @@ class Positions:
         if cue.enabled and self.length is not None and not 0 <= target < self.length:
             if 0 <= to_samples(seconds, self.clock.sample_rate) < self.length:
                 key = "offset_ms"
-            side = "before the track starts" if target < 0 else "at or after the end of the track"
             self._faults.add(
                 f"{where}/{key}",
-                f"The cue is {side}, which runs from {self._say(0)} up to {self._say(self.length)}.",
-                "Move the cue, change the timeline, or set `enabled: false`.",
+                f"The cue is outside the track, which runs from {self._say(0)} up to {self._say(self.length)}.",
+                "Move the cue, check `start_timecode` and the end, or set `enabled: false`.",
             )
         return target
 
@@ -59,7 +58,8 @@ class Positions:
             return None
         length = to_samples(seconds, self.clock.sample_rate)
         if length <= 0:
-            self._faults.add(where, "The track ends where it starts, or earlier.", "Give an end after the start.")
+            message = f"The end is not within {limits.TRACK_SECONDS // 3600} hours after the start, {self._say(0)}."
+            self._faults.add(where, message, "Give an end after the start, and check `start_timecode`.")
         elif seconds > limits.TRACK_SECONDS:
             message = f"The track is {float(seconds):,.1f} s long; the limit is {limits.TRACK_SECONDS // 3600} hours."
             self._faults.add(where, message, "Check `start_timecode`, or split the sheet into reels.")

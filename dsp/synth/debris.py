@@ -50,9 +50,13 @@ def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     stuff, count = _STUFF[recipe.debris_kind], round(recipe.debris_count)
     # Later fragments are smaller: higher, and quieter.
     late = np.minimum(-np.log1p(-(np.arange(count) + rng.uniform(0, 1, count)) / count) / 3.6, 1)
-    octaves = rng.normal(0, 0.8, count).clip(-1.8, 1.5) + 0.8 * (late - 0.25)
+    # Most land in a few heaps.
+    heaps = np.r_[0, np.cumsum(rng.uniform(0.07, 0.26, 6))]
+    nearest = heaps[np.abs(late[:, None] - heaps).argmin(axis=1)] + rng.exponential(0.018, count)
+    late = np.minimum(np.where(rng.uniform(0, 1, count) < 0.65, nearest, late), 1)
+    octaves = rng.normal(0, 0.9, count).clip(-2.2, 1.5) + 0.8 * (late - 0.25)
     pitches_hz = np.minimum(recipe.debris_hz * 2**octaves, 11_000)
-    levels = rng.lognormal(0, 0.8, count).clip(0, 2.8) * 2 ** (-0.3 * octaves) * np.exp(-2.3 * late)
+    levels = rng.lognormal(0, 0.8, count).clip(0, 2.8) * 2 ** (-0.3 * octaves) * np.exp(-2.7 * late)
     time = seconds(frames_in(1.2 * max(stuff.ring_s, stuff.click_s)))
     click = seconds(frames_in(stuff.click_s))
     noises = coloured(rng, PINK * bell(pitches_hz[:, None], 2.2) * uneven(rng, 4, knots=count, steps=0), 2 * len(click))

@@ -48,7 +48,15 @@ def modes_of(
     twin_hz = hz + rng.choice([-1, 1], len(hz)) * rng.uniform(0.3, 1, len(hz)) * (0.8 + 0.004 * hz)
     gains = np.r_[gains, gains * rng.uniform(0.25, 0.8, len(hz)) * np.minimum(0.5 + octaves, 1)]
     sides = gains * rng.uniform(-0.55, 0.55, len(gains))
-    return Modes(np.r_[hz, twin_hz], np.r_[rt60_s, rt60_s * rng.uniform(0.4, 1.1, len(hz))], np.stack([gains, sides]))
+    modes = Modes(np.r_[hz, twin_hz], np.r_[rt60_s, rt60_s * rng.uniform(0.4, 1.1, len(hz))], np.stack([gains, sides]))
+    return _with_first_heave(modes) if shape in _SKINS else modes
+
+
+def _with_first_heave(modes: Modes) -> Modes:
+    """A skin's lowest modes lose most of their energy to the air at once, and the rest slowly."""
+    low = slice(3)
+    rt60_s = np.r_[modes.rt60_s, np.minimum(modes.rt60_s[low] / 4, 0.35)]
+    return Modes(np.r_[modes.hz, modes.hz[low]], rt60_s, np.c_[modes.gains, modes.gains[:, low] * [1.6, 0.9, 0.5]])
 
 
 def building_up(modes: Modes, shimmer: float) -> Modes:

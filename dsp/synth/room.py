@@ -30,7 +30,7 @@ def _response(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     at_s = gap_s * (1 + rng.exponential(2.5, (2, 7)))
     echoes = np.stack([impulses(row, rng.normal(0, 9, len(row)), frames) for row in at_s])
     source = white(rng, 2, frames) * rise(time - gap_s / 2, 3 * gap_s) + echoes
-    rt60_s = recipe.space_s / np.hypot(1, GRID_HZ / 5000)
+    rt60_s = recipe.space_s / np.hypot(1, GRID_HZ / (500 + 0.8 * recipe.top_hz))
     tail = moving_filter(source, knots, decay(column_s(knots), rt60_s) * high_pass(170) * low_pass(8000, 1))
     tail[1] *= recipe.width
     tail *= rise(time, gap_s)

@@ -5,29 +5,24 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
 from ...dsp.audio import db_to_gain, gain_to_db
 from ...dsp.levels import gain_to_fit_db, measure_mix
 from ...dsp.mix import Mixer, Voice, blocks, in_order
-from ...dsp.pcm import step
+from ...dsp.pcm import headroom
 from ...schema.delivery import AudioFile, Clip, Levels
-from ...schema.provenance import sign
 from ...schema.text import file_stem
 from ...timeline.edl import reel_name
 from ..cache import ArrayMemory
-from ..signing import signing_key
 from .bwf import Stamp
 from .encoder import Encoder
 from .folder import DeliveryFolder, Slot
 from .layout import Layout, Placed
+from .provenance import Signer
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
-_DITHER_STEPS = 4
-"""Room under the ceiling for rounding and dither, whose own true peak is under this many steps."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,7 @@ def measure(layout: Layout, progress: Progress) -> Levels:
     measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, ArrayMemory("passage"), progress)
     # Sounds may cancel in the track, so a clip can be hotter than the track is.
     clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in layout.cues), default=0)
-    margin = 0 if output.bits == 32 else _DITHER_STEPS * step(output.bits)
+    margin = headroom(output.bits)
     gain_db = 0.0
     if output.normalize == "ceiling":
         gain_db = gain_to_fit_db(measured.true_peak, db_to_gain(output.ceiling_db) - margin)
@@ -61,8 +56,7 @@ class AudioWriter:
         self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
         output = layout.output
         self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
-        self._key = signing_key()
-        self._signed = {"generator": f"Hitpoint {version('hitpoint')}", "created": f"{datetime.now(UTC):%FT%TZ}"}
+        self._signer = Signer()
         self._reels: set[str] = set()
 
     def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
@@ -154,7 +148,7 @@ class AudioWriter:
             "time_reference": stamp.time_reference,
             "reel": stamp.reel,
         }
-        claim = self._signed | {
+        claim = {
             "sheet": self._layout.label,
             "file": {"name": slot.final.name, "sample_rate": self._clock.sample_rate, **about},
             "gain_db": self._gain_db,
@@ -169,7 +163,7 @@ class AudioWriter:
                 for c in cues
             ],
         }
-        slot.provenance.staged.write_bytes(json.dumps(sign(claim, self._key), ensure_ascii=False, indent=1).encode())
+        self._signer.write(slot, claim)
         return {"path": str(slot.final), "provenance": str(slot.provenance.final), **about}
 
 

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from ...dsp.audio import db_to_gain
-from ...dsp.mix import DECLICK_S, Reader, Voice
-from ...schema.cue_sheet import Output
+from ...dsp.fades import DECLICK_S
+from ...dsp.mix import Reader, Voice
+from ...schema.output import Output
 from ...timeline.clock import Clock
 from ...timeline.placement import Placement
 from ..sounds import Sound

@@ -80,6 +80,17 @@ def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home,
     assert sorted(path.name for path in tmp_path.iterdir()) == ["hit.wav", "long.json", "own"]
     service = service_of(cli)
     (child,) = service.children()
+
+    rendering = cli.start("render", tmp_path / "long.json", "--out", tmp_path / "out")
+    assert "Writing the track...\n" in iter(rendering.stderr.readline, "")
+    child.kill()
+    assert rendering.wait(20) == 5
+    assert "Prefect server ended during the job" in rendering.stderr.read()
+    assert gone(service)
+    assert [run["state_name"] for run in PrefectApi(cli).find("flow_runs")] == ["Crashed"] * 2
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["hit.wav", "long.json", "own"]
+    service = service_of(cli)
+    (child,) = service.children()
     assert cli.run("stop").stdout == "Stopped.\n"
     assert gone(service, child)
     assert (cli.run("stop").stdout, cli.run("status", "--no-start").returncode) == ("The service is not running.\n", 3)

@@ -1,0 +1,196 @@
+"""The verbs that make, change, export and show single sounds."""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from ..schema.errors import HitpointError
+from ..schema.text import file_stem
+from . import take_view
+from .service import Json
+from .terminal import printable
+from .verbs import AddVerb, print_json, run_tool, show_job
+
+# Each flag, with the field that it fills. The service checks the values, so they stay text here.
+_DIRECTION = {
+    "--style": ("style", "an id from `hitpoint styles`"),
+    "--avoid": ("avoid", "what to keep out of the sound"),
+    "--material": ("controls.material", "Hybrid, Metal, Organic, Orchestral or Synthetic"),
+    "--size": ("controls.size", "Tight, Heavy or Massive"),
+    "--attack": ("controls.attack", "'Soft bloom', Punchy or 'Sharp crack'"),
+    "--texture": ("controls.texture", "Clean, Gritty or Distorted"),
+    "--mood": ("controls.mood", "Dark, Epic, Horror, Sci-fi or Heroic"),
+    "--whoosh": ("whoosh_s", "seconds of lead-in, 0 to 1.2 (0.6)"),
+}
+_MAKING = {
+    "--length": ("length_s", "seconds after the HIT, before reverb, 1 to 15 (3)"),
+    "--variations": ("variations", "1 or 2 (2)"),
+    "--spread": ("spread", "Subtle, Different or Wild"),
+    "--seed": ("seed", "repeat an earlier sound"),
+    "--mode": ("generation_mode", "layers or coherent"),
+    "--source": ("source", "synth, the built-in engine"),
+}
+_FILES = {
+    "--name": ("name", "names the files"),
+    "--hit-at": ("hit_at_s", "put the HIT this many seconds into the file"),
+    "--rate": ("sample_rate", "44100, 48000, 88200, 96000 or 192000"),
+    "--format": ("output.format", "WAV, AIFF, FLAC or MP3"),
+    "--bit-depth": ("output.bit_depth", "16, 24 or 32f"),
+    "--bitrate": ("output.bitrate", "kbit/s of an MP3 (320)"),
+    "--ceiling": ("output.ceiling_db", "-0.1, -0.3, -1 or -3 dBTP"),
+    "--dither": ("output.dither", "on or off"),
+}
+_ADJUSTING = {
+    "--amount": ("amount", "subtle, normal or a_lot"),
+    "--name": ("name", "the new take's name"),
+    "--note": ("note", "your own words, kept with the take"),
+}
+_LISTING = {
+    "--search": ("search", "words that must all match; -word leaves matches out"),
+    "--scope": ("scope", "all, or agent for what agents made"),
+    "--folder": ("folder", "only takes in this folder"),
+    "--limit": ("limit", "how many (20)"),
+    "--offset": ("offset", "how many to skip"),
+}
+
+
+def add_verbs(verb: AddVerb) -> None:
+    make, read = verb(generate, "make a new sound, A and B"), verb(preview, "show how a direction will be read")
+    for command in (make, read):
+        command.add_argument("direction", nargs="*", metavar="WORD", help="the sound in plain words")
+        _add_flags(command, _DIRECTION)
+    _add_flags(make, _MAKING)
+    verb(styles, "list the styles and the sound words")
+
+    change = _with_take(verb(adjust, "change a take with words or values, as a new take"))
+    change.add_argument("moves", nargs="*", metavar="WORD", help="like bigger, or 'more reverb'")
+    _add_flags(change, _ADJUSTING)
+    _add_pairs(change, "--set", "an exact value, like space=Cathedral")
+    _add_pairs(change, "--change", "an amount to add, like ember=0.2 or sub_level_db=-3")
+    change.add_argument("--dry-run", action="store_true", help="only show the plan")
+
+    for command in (make, _with_take(verb(export, "write a take as a file"))):
+        _add_flags(command, _FILES)
+        _add_pairs(command, "--finish", "a finish control, like reverb=0.3")
+        command.add_argument("--stems", action="store_true", help="also write each layer")
+        command.add_argument("--out", type=Path, metavar="FOLDER", help="write here, not in the exports folder")
+
+    listing = verb(takes, "list, show and plot takes")
+    inner = listing.add_subparsers(metavar="VERB")
+    for command in (listing, verb(takes, "list takes, newest first (the default)", name="list", under=inner)):
+        _add_flags(command, _LISTING)
+        command.add_argument("--favorite", action="store_true", help="only favourites")
+    _with_take(verb(show, "a take's sound card, controls and lineage", under=inner))
+    drawing = _with_take(verb(plot, "draw a take's waveform, spectrogram and layers", under=inner))
+    drawing.add_argument("-o", "--out", type=Path, metavar="PNG", help="the file, or a folder for it (here)")
+    marking = _with_take(verb(favorite, "mark a take as a favourite", under=inner))
+    marking.add_argument("--off", action="store_true", help="remove the mark")
+    _with_take(verb(open_take, 'make a take the one that "open" stands for', name="open"))
+
+
+def generate(args: Namespace) -> int:
+    request = _fields(args, _DIRECTION | _MAKING) | _file_fields(args) | {"direction": " ".join(args.direction) or None}
+    return show_job(args, run_tool("generate_impact", request, out=args.out), take_view.print_generated)
+
+
+def preview(args: Namespace) -> int:
+    request = _fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
+    return _show(args, run_tool("preview_direction", request), take_view.print_reading)
+
+
+def styles(args: Namespace) -> int:
+    return _show(args, run_tool("list_styles", {}), take_view.print_catalogue)
+
+
+def adjust(args: Namespace) -> int:
+    request = _fields(args, _ADJUSTING) | {"take_id": _take_id(args), "moves": args.moves, "dry_run": args.dry_run}
+    job = run_tool("adjust_take", request | {"set": _pairs(args.set), "change": _pairs(args.change)})
+    return show_job(args, job, take_view.print_adjusted if job["job_id"] else take_view.print_moves)
+
+
+def export(args: Namespace) -> int:
+    job = run_tool("export_take", _file_fields(args) | {"take_id": _take_id(args)}, out=args.out)
+    return show_job(args, job, take_view.print_exported)
+
+
+def takes(args: Namespace) -> int:
+    request = _fields(args, _LISTING) | {"favorite": args.favorite or None}
+    return _show(args, run_tool("list_takes", request), take_view.print_takes)
+
+
+def show(args: Namespace) -> int:
+    return _show(args, run_tool("get_take", {"take_id": _take_id(args), "metrics": True}), take_view.print_take)
+
+
+def plot(args: Namespace) -> int:
+    take = run_tool("get_take", {"take_id": _take_id(args), "picture": True})
+    asked: Path = args.out.expanduser() if args.out else Path()
+    if asked.is_dir() or not asked.suffix:
+        asked /= f"{file_stem(take['name'])}.png"
+    names = (asked.with_stem(f"{asked.stem} {number}") if number > 1 else asked for number in count(1))
+    try:
+        path = next(name for name in names if not name.exists()).absolute()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(take["picture"]["path"], path)
+    except OSError as error:
+        message = f"Cannot write {asked}: {error.strerror}."
+        raise HitpointError("exports_unavailable", message, hint="Choose another place with `--out`.") from error
+    return _show(args, {"take_id": take["take_id"], "path": str(path)}, lambda done: print(printable(done["path"])))
+
+
+def favorite(args: Namespace) -> int:
+    row = run_tool("mark_take", {"take_id": _take_id(args), "favorite": not args.off})
+    return _show(args, row, lambda row: print(printable(f"{row['name']} is {'not ' * args.off}a favourite.")))
+
+
+def open_take(args: Namespace) -> int:
+    row = run_tool("open_take", {"take_id": _take_id(args)})
+    return _show(args, row, lambda row: print(printable(f"{row['name']} ({row['take_id']}) is open.")))
+
+
+def _show(args: Namespace, result: Json, show: Callable[[Json], None]) -> int:
+    (print_json if args.json else show)(result)
+    return 0
+
+
+def _with_take(command: ArgumentParser) -> ArgumentParser:
+    command.add_argument("take", metavar="TAKE", help="a take's id; `open`; or `last` for the newest")
+    return command
+
+
+def _take_id(args: Namespace) -> str:
+    if args.take != "last":
+        return args.take
+    if not (newest := run_tool("list_takes", {"limit": 1})["takes"]):
+        raise HitpointError("not_found", "There are no takes yet.", hint="`hitpoint generate` makes some.")
+    return newest[0]["take_id"]
+
+
+def _add_flags(command: ArgumentParser, flags: dict[str, tuple[str, str]]) -> None:
+    for flag, (field, about) in flags.items():
+        command.add_argument(flag, dest=field, metavar=flag[2:].upper(), help=about)
+
+
+def _add_pairs(command: ArgumentParser, flag: str, about: str) -> None:
+    command.add_argument(flag, action="append", default=[], metavar="CONTROL=VALUE", help=f"{about}; repeatable")
+
+
+def _fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
+    fields: Json = {}
+    for field, _ in flags.values():
+        if (value := getattr(args, field)) is not None:
+            group, _, key = field.rpartition(".")
+            (fields.setdefault(group, {}) if group else fields)[key] = value
+    return fields
+
+
+def _file_fields(args: Namespace) -> Json:
+    return _fields(args, _FILES) | {"finish": _pairs(args.finish), "stems": args.stems}
+
+
+def _pairs(texts: list[str]) -> Json:
+    if wrong := next((text for text in texts if "=" not in text), None):
+        raise HitpointError("invalid_request", f"{wrong!r} has no value.", hint="Write it like reverb=0.3.")
+    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts)}

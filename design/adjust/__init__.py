@@ -1,0 +1,1 @@
+"""Changing a take with words and exact values."""

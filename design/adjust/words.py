@@ -1,0 +1,65 @@
+"""The sound words of `configs/moves.toml`, which explains each field."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal
+
+from ... import configs
+from ...schema.adjust import word_key
+from ...schema.base import Request
+from ...schema.errors import Faults, did_you_mean
+from ...schema.text import quoted
+
+
+class Step(Request):
+    control: str = ""
+    add: float = 0
+    db: float = 0
+    times: float = 1
+    past_limiter: bool = False
+    to: str | dict[str, float] | None = None
+    of_tail: float | None = None
+    least: float = 0
+    note: str | None = None
+    when: frozenset[str] = frozenset()
+    unless: frozenset[str] = frozenset()
+
+
+class Word(Request):
+    name: str
+    about: str
+    say: list[str]
+    opposite: str | None = None
+    kind: Literal["tone", "grit", "soft", "level"] | None = None
+    steps: list[Step]
+    match_ember_from: float | None = None
+    passes: dict[str, float] = {}  # noqa: RUF012
+    keeps: dict[str, float] = {}  # noqa: RUF012
+    stuck: str | None = None
+    advice: str
+
+    @property
+    def may_soften(self) -> bool:
+        return self.kind in ("tone", "soft")
+
+
+@cache
+def sound_words() -> dict[str, Word]:
+    return {name: Word(name=name, **entry) for name, entry in configs.load("moves").items()}
+
+
+def read_moves(moves: Sequence[str]) -> list[Word]:
+    """The words that the moves ask for, each once. Unknown and opposite words are refused."""
+    faults, table, asked = Faults(), sound_words(), dict[str, Word]()
+    for index, move in enumerate(moves):
+        meant = [word for word in table.values() if word_key(move) in (word.name, *word.say)]
+        if not meant:
+            hint = did_you_mean(word_key(move), table)
+            faults.add(f"/moves/{index}", f"{quoted(move)} is not a sound word.", hint)
+        for word in meant:
+            for other in asked.values():
+                if other.name == word.opposite or word.name == other.opposite:
+                    faults.add("/moves", f"`{other.name}` and `{word.name}` are opposites.", "Keep one of them.")
+            asked[word.name] = word
+    faults.raise_any()
+    return list(asked.values())

@@ -1,0 +1,1 @@
+"""The finish chain: from a take's layers to the sound that is delivered."""

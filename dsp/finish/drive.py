@@ -1,0 +1,36 @@
+"""Saturation, worked out at 176.4 kHz or more so that its harmonics do not fold back."""
+
+import numpy as np
+from scipy import fft
+
+from ..audio import Audio, db_to_gain
+from ..fades import fade_out_curve
+
+_LEAST_RATE = 176_400
+_PASS_HZ, _STOP_HZ = 18_000, 21_000
+_HARDEST = 6.0
+_USUAL_PEAK = 0.85
+_FULL_DRIVE_DB = -4.5
+"""Where full drive leaves a usual peak: the sound gets denser, and not simply louder."""
+
+
+def drive(audio: Audio, sample_rate: int, amount: float) -> Audio:
+    if not amount:
+        return audio
+    hardness = _HARDEST * max(amount, 1e-4)
+    make_up = hardness * _USUAL_PEAK / np.tanh(hardness * _USUAL_PEAK) * db_to_gain(_FULL_DRIVE_DB * amount)
+    return saturate(audio, sample_rate, hardness) * np.float32(make_up)
+
+
+def saturate(audio: Audio, sample_rate: int, hardness: float) -> Audio:
+    """`tanh(hardness * x) / hardness`, with no delay. Only what the curve adds goes through the filters."""
+    factor = max(2, -(-_LEAST_RATE // sample_rate))
+    size = fft.next_fast_len(len(audio) + sample_rate // 50, real=True) or len(audio)
+    fine = np.asarray(fft.irfft(fft.rfft(audio.T, size), factor * size)) * np.float32(factor * hardness)
+    added = np.asarray(fft.rfft(np.tanh(fine) - fine))[:, : size // 2 + 1]
+    edge = np.clip((_STOP_HZ - np.fft.rfftfreq(size, 1 / sample_rate)) / (_STOP_HZ - _PASS_HZ), 0, 1)
+    added *= (np.sin(np.pi / 2 * edge) ** 2 / (factor * hardness)).astype(np.float32)
+    harmonics = np.asarray(fft.irfft(added, size))[:, : len(audio)].T
+    harmonics[: int(np.argmax(audio.ravel() != 0)) // 2] = 0  # The filter's ringing must not come before the sound.
+    harmonics[-64:] *= fade_out_curve(64)
+    return np.ascontiguousarray(audio + harmonics, np.float32)

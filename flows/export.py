@@ -1,0 +1,22 @@
+"""A take in; a file of it, at any rate and with any finish, out."""
+
+from pathlib import Path
+from typing import Any
+
+from ..schema.exports import Export, ExportResult
+from ..schema.settings import Settings
+from ..store.delivery.folder import open_delivery
+from ..tasks.export import report_export, resolve_export, write_sounds
+from ..tasks.render import render_takes
+from .job import job_flow, named_after
+
+
+@job_flow(run_name=named_after("name", "take_id"))
+def export_take(
+    request: Export | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
+) -> ExportResult:
+    order, path = resolve_export(request, out, settings)
+    sounds = render_takes([order.sound])
+    with open_delivery(path) as folder:
+        files = write_sounds([order], sounds, folder)
+        return report_export(order, files[0], folder)

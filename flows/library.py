@@ -1,0 +1,117 @@
+"""Looking at styles, directions and takes. These answer at once, with no flow run."""
+
+from typing import Any, get_args
+
+from ..design.adjust.words import sound_words
+from ..design.controls import describe_controls
+from ..design.directions import read_direction
+from ..design.making import BUILT_IN_MODEL, check_new_sound
+from ..design.styles import styles
+from ..schema.base import SampleRate, choices
+from ..schema.cue_sheet import Fps
+from ..schema.direction import Reading
+from ..schema.errors import Faults, HitpointError
+from ..schema.exports import Hit
+from ..schema.finish import Space
+from ..schema.library import (
+    Catalogue,
+    Family,
+    GetTake,
+    LayerView,
+    ListTakes,
+    MarkTake,
+    Model,
+    OneTake,
+    OpenSound,
+    Picture,
+    TakeList,
+    TakeRow,
+    TakeView,
+)
+from ..schema.output import SoundOutput
+from ..schema.sound import LAYERS, Controls, Layer, SoundFields
+from ..schema.take import Take
+from ..schema.validation import validate
+from ..store import takes
+from ..store.pictures import picture_of
+from ..store.take_audio import card_of
+
+
+def list_styles() -> Catalogue:
+    return Catalogue(
+        styles=list(styles().values()),
+        controls={name: choices(field.annotation) for name, field in Controls.model_fields.items()},
+        spreads=choices(SoundFields.model_fields["spread"].annotation),
+        models=[Model(id=BUILT_IN_MODEL, source="synth")],
+        spaces=list(get_args(Space)),
+        moves={name: word.about for name, word in sound_words().items()},
+        export_formats=choices(SoundOutput.model_fields["format"].annotation),
+        bit_depths=choices(SoundOutput.model_fields["bit_depth"].annotation),
+        sample_rates=choices(SampleRate),
+        frame_rates=choices(Fps),
+    )
+
+
+def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
+    sound, faults = validate(SoundFields, request), Faults()
+    check_new_sound(sound, faults)
+    faults.raise_any()
+    return read_direction(sound)
+
+
+def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList:
+    query = validate(ListTakes, request or {})
+    if query.scope == "samples":
+        raise HitpointError("feature_unavailable", "This version has no sample library.", "/scope", "Leave it out.")
+    found, total = takes.search(query)
+    return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)
+
+
+def get_take(request: GetTake | dict[str, Any]) -> TakeView:
+    query = validate(GetTake, request)
+    take = takes.get(query.take_id)
+    kin = {"root": take.lineage.root or take.take_id, "children": takes.children(take)}
+    return TakeView(
+        **dict(_row(take, takes.is_favorite(take))),
+        seed=take.seed,
+        sound=take.sound,
+        hit=Hit(seconds=take.hit_sample / take.sample_rate, sample=take.hit_sample),
+        layers={layer: _layer(take, layer) for layer in LAYERS},
+        controls=describe_controls(take.finish),
+        lineage=Family.model_validate(dict(take.lineage) | kin),
+        open=OpenSound(source_take_id=take.take_id) if query.take_id == takes.OPEN else None,
+        metrics=card_of(take) if query.metrics else None,
+        picture=Picture(path=str(picture_of(take))) if query.picture else None,
+    )
+
+
+def open_take(request: OneTake | dict[str, Any]) -> TakeRow:
+    """Make a take the one that `"open"` stands for."""
+    take = takes.get(validate(OneTake, request).take_id)
+    takes.set_open(take)
+    return _row(take, takes.is_favorite(take))
+
+
+def mark_take(request: MarkTake | dict[str, Any]) -> TakeRow:
+    mark = validate(MarkTake, request)
+    take = takes.get(mark.take_id)
+    takes.set_favorite(take, mark.favorite)
+    return _row(take, mark.favorite)
+
+
+def _row(take: Take, favorite: bool) -> TakeRow:
+    return TakeRow(
+        **{name: value for name, value in take if name in TakeRow.model_fields},
+        direction=take.sound.get("direction"),
+        style=take.sound.get("style"),
+        favorite=favorite,
+        duration_s=round(take.seconds, 6),
+        hit_s=round(take.hit_sample / take.sample_rate, 6),
+        parent=take.lineage.parent,
+        version=take.lineage.version,
+    )
+
+
+def _layer(take: Take, layer: Layer) -> LayerView:
+    sounding = take.finish.level(layer) > 0 and (layer in take.layers or layer == "sub")
+    return LayerView(source="synth" if sounding or layer in take.layers else "none", sounding=sounding)

@@ -1,0 +1,151 @@
+"""`adjust_take`: what is asked, what is planned, and what comes back."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, create_model
+
+from .base import NUMERIC, Record, Request, spelt
+from .exports import TakeId
+from .finish import TAIL_CONTROLS, ControlValues, SoundCard
+from .jobs import JobRequest
+
+Amount = Literal["subtle", "normal", "a_lot"]
+Value = str | bool | float | None
+
+_AMOUNTS = {"a_little": "subtle", "a_bit": "subtle", "lots": "a_lot"}
+
+
+def word_key(text: str) -> str:
+    """`More reverb` and `more-reverb` as `more_reverb`."""
+    return "_".join(text.lower().replace("-", " ").split())
+
+
+def control_range(control: str) -> tuple[float, float] | None:
+    """The least and the most of a control that is a number."""
+    field = _CONTROL_SCHEMA[control]["anyOf"][0]
+    return (field["minimum"], field["maximum"]) if "minimum" in field else None
+
+
+def _change_fields() -> dict[str, Any]:
+    fields = {}
+    for control in ControlValues.model_fields:
+        if control not in TAIL_CONTROLS and (span := control_range(control)):
+            reach, is_level = round(span[1] - span[0], 6), control.endswith("_level")
+            limits = Field(ge=-24, le=12) if is_level else Field(ge=-reach, le=reach)
+            fields[f"{control}_db" if is_level else control] = (Annotated[float | None, limits, NUMERIC], None)
+    return fields
+
+
+_CONTROL_SCHEMA = ControlValues.model_json_schema()["properties"]
+_Change = create_model("Change", __base__=Request, __doc__="Amounts to add; layer levels in dB.", **_change_fields())
+
+
+class Adjust(JobRequest):
+    take_id: TakeId
+    moves: list[Annotated[str, Field(max_length=40)]] = Field([], max_length=6, description="Sound words.")
+    amount: Annotated[Amount, spelt(lambda text: _AMOUNTS.get(word_key(text), word_key(text)))] = "normal"
+    set: ControlValues = Field(default_factory=lambda: ControlValues.model_validate({}))
+    change: _Change = Field(default_factory=_Change)  # pyright: ignore[reportInvalidTypeForm]
+    name: str | None = Field(None, min_length=1, max_length=80, description="The new take's name.")
+    note: str | None = Field(None, max_length=200, description="The user's own words, kept with the take.")
+    dry_run: bool = Field(False, description="Only return the plan.")
+
+    @property
+    def deltas(self) -> dict[str, float]:
+        return self.change.model_dump(exclude_none=True)
+
+
+class Change(Record, serialize_by_alias=True, validate_by_name=True):
+    control: str
+    from_: Value = Field(alias="from")
+    to: Value
+    by: list[str]
+    """The words that moved it, or `set`, `change`, or the guard's reason."""
+    beyond_safe: bool = False
+
+
+class NoChange(Record):
+    word: str
+    reason: str
+
+
+class Check(Record):
+    word: str
+    ok: bool
+    measure: str
+    before: float | None
+    after: float | None
+    note: str
+
+
+class Safety(Record):
+    true_peak_dbtp: float | None
+    ceiling_dbtp: float
+    clipped: bool
+    hit_clear: bool
+    attack_ms: float
+    punch_change_db: float
+    mono_bass_loss_db: float
+    mono_safe: bool
+    turned_down_db: float
+    whoosh_trim_db: float
+
+
+class Guard(Record, serialize_by_alias=True, validate_by_name=True):
+    """A move that was taken back after the first render."""
+
+    control: str
+    from_: Value = Field(alias="from")
+    to: Value
+    why: str
+
+
+class Caution(Record):
+    code: str
+    text: str
+
+
+class SourceTake(Record):
+    take_id: str
+    name: str
+    version: int
+    from_open_sound: bool
+
+
+class NewTake(SourceTake):
+    parent: str
+    root: str
+    folder: str | None
+
+
+class PlannedMoves(Record):
+    name: str
+    changes: list[Change]
+    notes: list[str]
+    no_change: list[NoChange]
+
+
+class AdjustPlan(Record):
+    type: Literal["adjust_plan"] = "adjust_plan"
+    valid: Literal[True] = True
+    source: SourceTake
+    plan: PlannedMoves
+    planned_with: Literal["measured", "settings"] = "measured"
+
+
+class AdjustResult(Record):
+    type: Literal["adjust"] = "adjust"
+    take: NewTake
+    source: SourceTake
+    changes: list[Change]
+    notes: list[str]
+    no_change: list[NoChange]
+    before: SoundCard
+    after: SoundCard
+    checks: list[Check]
+    safety: Safety
+    guards: list[Guard]
+    warnings: list[Caution]
+    summary: str
+    elapsed_s: float
+    flow_run_id: str

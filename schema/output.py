@@ -1,0 +1,40 @@
+"""How audio is written to a file."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .base import FROM_TEXT, Request, SampleRate, spelt
+
+MP3_RATES = (44100, 48000)
+
+
+class Encoding(Request):
+    bit_depth: Annotated[Literal["16", "24", "32f"], spelt(str.lower)] = Field("24", description="32f is WAV only.")
+    ceiling_db: Annotated[Literal[-0.1, -0.3, -1, -3], FROM_TEXT] = Field(-1, description="True peak, dBTP.")  # pyright: ignore[reportInvalidTypeForm]
+    dither: bool | None = Field(None, description="Default: on at 16 bits, otherwise off.")
+
+    @property
+    def dithered(self) -> bool:
+        return self.bit_depth != "32f" and (self.bit_depth == "16" if self.dither is None else self.dither)
+
+    @property
+    def bits(self) -> int:
+        return int(self.bit_depth[:2])
+
+
+class Output(Encoding):
+    """For a track and its clips."""
+
+    format: Annotated[Literal["WAV", "AIFF", "FLAC"], spelt(str.upper)] = "WAV"
+    normalize: Annotated[Literal["ceiling", "none"], spelt(str.lower)] = "ceiling"
+
+
+class SoundOutput(Encoding):
+    """For a single sound."""
+
+    format: Annotated[Literal["WAV", "AIFF", "FLAC", "MP3"], spelt(str.upper)] = "WAV"
+    sample_rate: SampleRate | None = Field(None, description="The file's rate, Hz. Default: the session's.")
+    bitrate: Annotated[
+        Literal[96, 112, 128, 160, 192, 224, 256, 320], FROM_TEXT, spelt(lambda text: text.lower().rstrip("kbps "))
+    ] = Field(320, description="MP3 only, kbit/s.")

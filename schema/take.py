@@ -1,0 +1,55 @@
+"""The stored record of a take."""
+
+from datetime import datetime
+from typing import Any
+
+from .base import Record
+from .finish import FinishSettings, Limiting
+from .sound import Layer, Variation
+
+USER = "user"
+"""The author of what the command line and the Python API make."""
+
+
+class Lineage(Record):
+    parent: str | None = None
+    root: str | None = None
+    """The original that the chain of adjustments started from."""
+    version: int = 1
+    adjustment: dict[str, Any] | None = None
+    """What was asked of the parent: `moves`, `amount`, `set`, `change` and `note`."""
+
+
+class TakeAudio(Record):
+    """Audio by digest. The layers have one length, and all of it has the same HIT."""
+
+    sample_rate: int
+    hit_sample: int
+    layers: dict[Layer, str]
+    finish: FinishSettings
+    mix: str
+    """The finished sound. It is kept so that a later engine cannot change how the take plays."""
+    frames: int
+    limiting: Limiting
+
+    @property
+    def seconds(self) -> float:
+        return self.frames / self.sample_rate
+
+
+class Take(TakeAudio):
+    """A sound that never changes."""
+
+    take_id: str
+    name: str
+    created: datetime
+    source: str
+    seed: int
+    variation: Variation
+    sound: dict[str, Any]
+    """The sound fields that it was asked for with."""
+    family: str
+    author: str = USER
+    folder: str | None = None
+    tags: list[str] = []  # noqa: RUF012
+    lineage: Lineage = Lineage()

@@ -1,0 +1,29 @@
+"""Signs the audio files of a delivery."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+from ...schema.provenance import sign
+from ...schema.take import Take
+from ..signing import signing_key
+from ..sounds import UserFile
+from .folder import Slot
+
+
+class Signer:
+    def __init__(self) -> None:
+        self._key = signing_key()
+        self._heading = {"generator": f"Hitpoint {version('hitpoint')}", "created": f"{datetime.now(UTC):%FT%TZ}"}
+
+    def write(self, slot: Slot, claim: dict[str, Any]) -> None:
+        record = sign(self._heading | claim, self._key)
+        slot.provenance.staged.write_bytes(json.dumps(record, ensure_ascii=False, indent=1).encode())
+
+
+def origin(source: Take | UserFile) -> dict[str, Any]:
+    """Where a sound came from. A file is named without its folder: provenance records travel."""
+    if isinstance(source, UserFile):
+        return {"kind": "file", "name": source.path.name, "sha256": source.sha256}
+    return {"kind": source.source, "take_id": source.take_id, "seed": source.seed, "sound": source.sound}

@@ -1,0 +1,159 @@
+"""The steps that change a take and save the result as another."""
+
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from prefect.runtime import flow_run
+
+from ..design.adjust import checks, wording
+from ..design.adjust.guard import guard
+from ..design.adjust.moves import Moves, Subject, plan_moves
+from ..dsp.card import measure_card
+from ..dsp.finish.chain import finish_sound
+from ..schema.adjust import Adjust, AdjustPlan, AdjustResult, NewTake, PlannedMoves, SourceTake
+from ..schema.finish import FinishSettings, Limiting, SoundCard
+from ..schema.take import USER, Lineage, Take
+from ..schema.validation import validate
+from ..store import takes
+from ..store.audio import cached_audio, take_audio
+from ..store.take_audio import card_of, load_layers, remember_card
+from .kinds import Outcome, cached, step
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    request: Adjust
+    parent: Take
+    root: Take
+    moves: Moves
+    started: float
+
+    def name(self, moves: Moves) -> str:
+        return self.request.name or wording.take_name(self.root.name, moves)
+
+    @property
+    def source(self) -> SourceTake:
+        parent, from_open = self.parent, self.request.take_id == takes.OPEN
+        return SourceTake(
+            take_id=parent.take_id, name=parent.name, version=parent.lineage.version, from_open_sound=from_open
+        )
+
+
+@dataclass(frozen=True)
+class _Refinish:
+    take: Take
+    settings: FinishSettings
+
+    @property
+    def content(self) -> Any:
+        return [self.take.layers, self.take.hit_sample, self.take.sample_rate, self.settings.model_dump()]
+
+    @property
+    def label(self) -> str:
+        return self.take.name
+
+
+class Render(Outcome):
+    digest: str
+    frames: int
+    card: SoundCard
+
+    def still_holds(self) -> bool:
+        return cached_audio().holds(self.digest, self.frames)
+
+
+def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
+    started, request = time.monotonic(), validate(Adjust, request)
+    parent = takes.get(request.take_id)
+    root = takes.get(parent.lineage.root) if parent.lineage.root else parent
+    moves = plan_moves(request, Subject(parent.finish, frozenset(parent.layers), card_of(parent)))
+    return Adjustment(request, parent, root, moves, started)
+
+
+def describe_moves(adjustment: Adjustment) -> AdjustPlan:
+    moves = adjustment.moves
+    plan = PlannedMoves(
+        name=adjustment.name(moves), changes=moves.changes, notes=moves.notes, no_change=moves.no_change
+    )
+    return AdjustPlan(source=adjustment.source, plan=plan)
+
+
+@step("Planning the moves")
+def resolve_moves(request: Adjust | dict[str, Any]) -> Adjustment:
+    return check_adjust(request)
+
+
+def render_moves(adjustment: Adjustment, moves: Moves) -> Render:
+    return _finish_take([_Refinish(adjustment.parent, moves.settings)])[0]
+
+
+@step("Guarding the hit")
+def guard_moves(adjustment: Adjustment, trial: Render) -> Moves:
+    return guard(adjustment.moves, card_of(adjustment.root), trial.card)
+
+
+@step("Saving the take")
+def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render, author: str) -> AdjustResult:
+    take = takes.add(_adjusted_take(adjustment, moves, render, author))
+    remember_card(take, render.card)
+    before, after = moves.subject.card, render.card
+    verdicts = [checks.check_word(word, before, after, moves.amount) for word in moves.moving_words]
+    warnings = checks.cautions(moves, card_of(adjustment.root), after)
+    return AdjustResult(
+        take=NewTake(
+            **take.lineage.model_dump(exclude={"adjustment"}),
+            take_id=take.take_id,
+            name=take.name,
+            folder=take.folder,
+            from_open_sound=adjustment.source.from_open_sound,
+        ),
+        source=adjustment.source,
+        changes=moves.changes,
+        notes=moves.notes,
+        no_change=moves.no_change,
+        before=before,
+        after=after,
+        checks=verdicts,
+        safety=checks.safety(moves, after),
+        guards=moves.guards,
+        warnings=warnings,
+        summary=wording.summary(take.name, moves, verdicts, warnings),
+        elapsed_s=round(time.monotonic() - adjustment.started, 2),
+        flow_run_id=str(flow_run.id),
+    )
+
+
+def _adjusted_take(adjustment: Adjustment, moves: Moves, render: Render, author: str) -> Take:
+    parent, request, now = adjustment.parent, adjustment.request, datetime.now().astimezone()
+    asked = {"moves": [word.name for word in moves.words], "amount": request.amount, "note": request.note}
+    lineage = Lineage(
+        parent=parent.take_id,
+        root=adjustment.root.take_id,
+        version=parent.lineage.version + 1,
+        adjustment=asked | {"set": request.set.given, "change": request.deltas},
+    )
+    return parent.model_copy(
+        update={
+            "take_id": takes.new_id(now),
+            "name": adjustment.name(moves),
+            "created": now,
+            "finish": moves.settings,
+            "mix": take_audio().put(cached_audio().load(render.digest)),
+            "frames": render.frames,
+            "limiting": Limiting(**render.card.model_dump(include=set(Limiting.model_fields))),
+            "author": author,
+            "folder": parent.folder or (None if author == USER else "Agent"),
+            "tags": [*([] if author == USER else ["agent"]), "adjusted", parent.family],
+            "lineage": lineage,
+        }
+    )
+
+
+@cached("Rendering the take", Render)
+def _finish_take(order: _Refinish) -> Render:
+    take = order.take
+    finished = finish_sound(load_layers(take), take.hit_sample, take.sample_rate, order.settings)
+    card = measure_card(finished.audio, take.hit_sample, take.sample_rate, finished.limiting)
+    return Render(digest=cached_audio().put(finished.audio), frames=len(finished.audio), card=card)

@@ -1,0 +1,111 @@
+"""The steps that turn takes into files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from prefect.runtime import flow_run
+
+from ..design.files import check_destination, sound_output
+from ..schema.delivery import Notice
+from ..schema.errors import Faults
+from ..schema.exports import Export, ExportedSound, ExportResult, FileRequest
+from ..schema.output import SoundOutput
+from ..schema.settings import Settings, load_settings
+from ..schema.sound import LAYERS
+from ..schema.take import Take
+from ..schema.validation import validate
+from ..store import takes
+from ..store.delivery.folder import DeliveryFolder, choose_folder, require_room
+from ..store.delivery.sound_files import FileOrder, write_sound
+from ..store.sounds import Sound, SoundOrder
+from .kinds import step
+from .progress import report
+
+_WRITING = "Writing files"
+_LONGEST_TAIL_S = 8.2
+
+
+@dataclass(frozen=True)
+class Filing:
+    """Where a request's files go, and in what form."""
+
+    request: FileRequest
+    session_rate: int
+    output: SoundOutput
+    folder: Path
+
+    def order(self, take: Take, name: str, finish: dict[str, Any]) -> FileOrder:
+        sound = SoundOrder(take, self.session_rate, finish, None, take.name)
+        return FileOrder(take, sound, name, self.output, self.request.hit_at_s, self.request.stems)
+
+
+def plan_filing(
+    request: FileRequest,
+    name: str,
+    rate: int,
+    seconds: float,
+    out: Path | str | None,
+    settings: Settings,
+    faults: Faults,
+) -> Filing:
+    """`rate` is the session's unless the request has one, and `seconds` is the length of all its sounds."""
+    rate = request.sample_rate or rate
+    output = sound_output(request.output, settings.export_defaults, rate, faults)
+    check_destination(request.destination, faults)
+    faults.raise_any()
+    where = Path(out) if out else None
+    folder = choose_folder(request.name or name, exports=settings.exports, destination=request.destination, out=where)
+    frames = (seconds + 2 * (_LONGEST_TAIL_S + (request.hit_at_s or 0))) * (output.sample_rate or rate)
+    require_room(folder, round(frames * (1 + request.stems * len(LAYERS)) * output.bits / 4))
+    return Filing(request, rate, output, folder)
+
+
+def check_export(
+    request: Export | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
+) -> tuple[FileOrder, Path]:
+    request = validate(Export, request)
+    take = takes.get(request.take_id)
+    filing = plan_filing(request, take.name, take.sample_rate, take.seconds, out, settings or load_settings(), Faults())
+    return filing.order(take, request.name or take.name, request.finish.given), filing.folder
+
+
+@step("Checking the request")
+def resolve_export(
+    request: Export | dict[str, Any], out: Path | str | None, settings: Settings | None
+) -> tuple[FileOrder, Path]:
+    return check_export(request, out, settings)
+
+
+@step(_WRITING)
+def write_sounds(orders: list[FileOrder], sounds: list[Sound], folder: DeliveryFolder) -> list[ExportedSound]:
+    written = []
+    for order, sound in zip(orders, sounds, strict=True):
+        report(_WRITING, len(written), len(orders))
+        written.append(write_sound(order, sound, folder))
+    return written
+
+
+@step("Writing the result")
+def report_export(order: FileOrder, sound: ExportedSound, folder: DeliveryFolder) -> ExportResult:
+    manifest = folder.claim("result", ".json")
+    result = ExportResult(
+        **dict(sound),
+        folder=str(folder.path),
+        manifest=str(manifest.final),
+        flow_run_id=str(flow_run.id),
+        warnings=file_notices(order, sound),
+    )
+    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    return result
+
+
+def file_notices(order: FileOrder, sound: ExportedSound) -> list[Notice]:
+    finish, texts = order.take.finish.but(order.sound.finish), {}
+    if sound.lead_truncated_s:
+        texts["lead_truncated"] = f"{sound.lead_truncated_s:.3g} s of lead-in is cut to put the HIT at `hit_at_s`."
+    if order.stems and (finish.drive or finish.ember):
+        texts["stems_differ"] = "Drive and Ember act on the sum of the layers, so the stems are without them."
+    if sound.file.true_peak_dbtp is None:
+        texts["silent_sound"] = "The sound is silent: every layer's level is 0."
+    return [Notice(code=code, text=text) for code, text in texts.items()]

@@ -1,0 +1,100 @@
+"""The steps that make new sounds on request."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from prefect.runtime import flow_run
+
+from ..design.making import Design, check_new_sound, variation_seed
+from ..design.recipes import sound_name
+from ..schema.delivery import Notice
+from ..schema.errors import Faults
+from ..schema.exports import ExportedSound, Generate, GenerateResult
+from ..schema.settings import Settings, load_settings
+from ..schema.sound import Variation
+from ..schema.take import TakeAudio
+from ..schema.validation import validate
+from ..store import take_audio, takes
+from ..store.delivery.folder import DeliveryFolder
+from ..store.delivery.sound_files import FileOrder
+from .build import MAKING, make_audio, new_take
+from .export import Filing, file_notices, plan_filing
+from .kinds import Outcome, cached, step
+
+
+@dataclass(frozen=True)
+class Commission:
+    name: str
+    designs: dict[Variation, Design]
+    filing: Filing
+
+
+class _Made(Outcome):
+    audio: TakeAudio
+
+    def still_holds(self) -> bool:
+        return take_audio.is_kept(self.audio)
+
+
+def check_generate(
+    request: Generate | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
+) -> Commission:
+    request, settings, faults = validate(Generate, request), settings or load_settings(), Faults()
+    check_new_sound(request, faults)
+    name = request.name or ("" if faults else sound_name(request))
+    seconds = request.variations * (request.whoosh_s + request.length_s)
+    filing = plan_filing(request, name, settings.default_session_rate, seconds, out, settings, faults)
+    seed = secrets.randbits(31) if request.seed is None else request.seed
+    letters: tuple[Variation, ...] = ("A", "B")[: request.variations]
+    rate, finish = filing.session_rate, request.finish.given
+    return Commission(name, {v: Design(request, variation_seed(seed, v), rate, finish) for v in letters}, filing)
+
+
+@step("Reading the direction")
+def resolve_direction(
+    request: Generate | dict[str, Any], out: Path | str | None, settings: Settings | None
+) -> Commission:
+    return check_generate(request, out, settings)
+
+
+def make_sounds(commission: Commission) -> list[TakeAudio]:
+    return [made.audio for made in _make_sound(list(commission.designs.values()))]
+
+
+@step("Saving takes")
+def save_takes(commission: Commission, sounds: list[TakeAudio], author: str) -> list[FileOrder]:
+    orders = []
+    for (letter, design), audio in zip(commission.designs.items(), sounds, strict=True):
+        name = f"{commission.name} {letter}" if len(sounds) > 1 else commission.name
+        take = takes.add(new_take(design, audio, name, letter, author))
+        orders.append(commission.filing.order(take, name, {}))
+    return orders
+
+
+@step("Writing the result")
+def report_sounds(
+    commission: Commission, orders: list[FileOrder], sounds: list[ExportedSound], folder: DeliveryFolder
+) -> GenerateResult:
+    design, manifest = commission.designs["A"], folder.claim("result", ".json")
+    warnings = [Notice(code="direction", text=note) for note in design.reading.notes]
+    if unknown := design.reading.unknown_words:
+        warnings.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
+    result = GenerateResult(
+        folder=str(folder.path),
+        manifest=str(manifest.final),
+        flow_run_id=str(flow_run.id),
+        warnings=warnings + file_notices(orders[0], sounds[0]),
+        source=design.sound.source,
+        seed=design.seed,
+        label=design.reading.label,
+        variations=sounds,
+    )
+    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    return result
+
+
+@cached(MAKING, _Made)
+def _make_sound(design: Design) -> _Made:
+    return _Made(audio=make_audio(design))
