@@ -85,7 +85,9 @@ def sweep_words(seed: int) -> bool:
             tally["passed" if check.ok else "missed"] += 1
             if not check.ok:
                 misses[name].append(f"{style}: {check.note}" if "-v" in sys.argv else style)
-        tally["unsafe"] += not five_bigger_are_safe(sound, root)
+        if not five_bigger_are_safe(sound, root):
+            tally["unsafe"] += 1
+            misses["five times bigger"].append(style)
     share = tally["passed"] / (tally["passed"] + tally["missed"])
     print(f"seed {seed}: {share:.1%} pass; {dict(tally)}")
     for name, styles in misses.items():

@@ -39,7 +39,7 @@ class Design:
     @property
     def content(self) -> Any:
         """The recipe is in it because a user's own style can change under the same name."""
-        fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields))
+        fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"})
         return [fields, asdict(self.recipe), self.seed, self.sample_rate, self.reading.finish, self.finish]
 
     @property

@@ -11,6 +11,9 @@ from ..controls import safe_range
 from . import checks
 from .moves import Moves, protect_attack
 
+_MASKERS = ("tail_s", "sub_level", "body_low_db")
+"""What can still cover an attack once the reverb is as high as words take it."""
+
 
 def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
     """The moves to keep. `trial` is the card of the planned ones."""
@@ -29,6 +32,9 @@ def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
         _take_back(moves, "reverb", why, keep=0.5 if half_will_do else 0)
         if had_reverb_move and moves.values:
             protect_attack(moves, [f"guard: {why}"])
+        if not had_reverb_move:
+            for control in _MASKERS:
+                _take_back(moves, control, why)
 
     if abs(checks.air_drift_db(moves, trial)) > checks.AIR_DRIFT_DB:
         for control in [name for name in moves.values if name.startswith("ember") or name.endswith("_tone")]:

@@ -3,22 +3,21 @@
 import numpy as np
 from scipy import fft
 
-from ..audio import Audio, db_to_gain
+from ..audio import Audio
 from ..fades import fade_out_curve
 
 _LEAST_RATE = 176_400
 _PASS_HZ, _STOP_HZ = 18_000, 21_000
 _HARDEST = 6.0
-_USUAL_PEAK = 0.85
-_FULL_DRIVE_DB = -4.5
-"""Where full drive leaves a usual peak: the sound gets denser, and not simply louder."""
+_FULL_MAKE_UP = 3.2
+"""It leaves peaks about 5 dB under full scale: the sound gets denser, and not simply louder."""
 
 
 def drive(audio: Audio, sample_rate: int, amount: float) -> Audio:
     if not amount:
         return audio
-    hardness = _HARDEST * max(amount, 1e-4)
-    make_up = hardness * _USUAL_PEAK / np.tanh(hardness * _USUAL_PEAK) * db_to_gain(_FULL_DRIVE_DB * amount)
+    hardness = _HARDEST * max(amount, 1e-4) ** 0.7
+    make_up = 1 + (_FULL_MAKE_UP - 1) * amount**1.2
     return saturate(audio, sample_rate, hardness) * np.float32(make_up)
 
 

@@ -11,7 +11,7 @@ from .drive import saturate
 _CROSSOVERS_HZ = (250, 2500)
 # At full Ember, for the lows, mids and highs.
 _DETAIL_DB = (3.0, 5.0, 8.0)
-_PRESENCE_DB = (0.0, 2.0, 6.0)
+_PRESENCE_DB = (0.0, 2.0, 7.5)
 _DETAIL_RANGE_DB = 30
 """A band gets its whole lift when it is this far under its own peak."""
 _HOP_S = 0.0025

@@ -12,7 +12,7 @@ from ..filters import low_pass, shelf
 _TONE_CUTOFFS_HZ = {0.0: 185, 0.25: 1600, 0.3: 2500, 0.4: 6000, 0.45: 9000, 0.5: 21_000}
 _TONE_LIFT_DB, _TONE_LIFT_HZ = 5, 2500
 _SHELF_HZ = 120
-_PUNCH_DB, _PUNCH_S, _PUNCH_LEAD_S = 7, 0.05, 0.002
+_PUNCH_DB, _PUNCH_S, _PUNCH_LEAD_S = 7, 0.033, 0.002
 _MOST_TRIM_DB = 3
 
 

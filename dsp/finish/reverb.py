@@ -16,6 +16,7 @@ _ROOM_RATE = 48_000
 """Rooms are built at one rate and converted, so that a room is the same room in every session."""
 _LOWEST_OCTAVE_HZ = 31.25
 _USUAL_TAIL_S = 1.8
+_RETURN_DB = -3.5
 
 
 def added_seconds(settings: FinishSettings) -> float:
@@ -23,7 +24,7 @@ def added_seconds(settings: FinishSettings) -> float:
 
 
 def reverberate(audio: Audio, sample_rate: int, settings: FinishSettings) -> Audio:
-    """A crossfade from the dry sound to the room. The result is longer by the pre-delay and the tail."""
+    """An equal-power crossfade from the dry sound to the room. The result is longer by the pre-delay and the tail."""
     if not settings.reverb:
         return audio
     room, delay = _room(settings.space, settings.tail_s, sample_rate), round(settings.distance * sample_rate)
@@ -35,8 +36,8 @@ def reverberate(audio: Audio, sample_rate: int, settings: FinishSettings) -> Aud
     wet = np.asarray(fft.irfft(np.stack([left * to_middle + spread, right * to_middle - spread]), size))
     wet[:, : int(np.argmax(audio.ravel() != 0)) // 2] = 0  # Rounding noise must not come before the sound does.
     result = np.zeros((delay + frames, 2), np.float32)
-    result[delay:] = wet[:, :frames].T * np.float32(settings.reverb)
-    result[: len(audio)] += audio * np.float32(1 - settings.reverb)
+    result[delay:] = wet[:, :frames].T * np.float32(settings.reverb**0.5)
+    result[: len(audio)] += audio * np.float32((1 - settings.reverb) ** 0.5)
     result[-64:] *= fade_out_curve(64)
     return result
 
@@ -57,7 +58,7 @@ def _room(space: str, tail_s: float, sample_rate: int) -> Audio:
     for index, (level_db, decay, side) in enumerate(zip(room["level_db"], room["decay"], room["side"], strict=True)):
         band = np.asarray(fft.irfft(spectrum * np.maximum(1 - abs(octave - index), 0), size))[:, :frames]
         envelope = swell * np.exp(time * np.float32(-np.log(1000) / (decay * tail_s)))
-        gain = 10 ** (level_db / 20) / np.sqrt((1 + side**2) * (envelope @ envelope))
+        gain = 10 ** ((level_db + _RETURN_DB) / 20) / np.sqrt((1 + side**2) * (envelope @ envelope))
         response += band * envelope * np.float32(gain) * np.array([[1], [side]], np.float32)
     # A room that rings longer holds more energy.
     response = response.T * np.float32((tail_s / _USUAL_TAIL_S) ** 0.25)

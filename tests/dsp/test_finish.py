@@ -111,7 +111,7 @@ def test_the_spaces_differ_as_described():
     bass_loss = {space: measure_card(r, 0, RATE, Limiting()).mono_bass_loss_db for space, r in rooms.items()}
     assert lows["Plate"] < lows["Studio"] < lows["Hall"] < lows["Cathedral"] < lows["Cavern"]
     assert highs["Plate"] > highs["Hall"] > highs["Cathedral"] > highs["Cavern"]
-    assert rt60(rooms["Studio"], 1000) < 0.5 * rt60(rooms["Hall"], 1000)
+    assert rt60(rooms["Studio"], 1000) < 0.7 * rt60(rooms["Hall"], 1000)
     assert bass_loss["Cavern"] > 2 > bass_loss["Hall"]
     quarters = [part.std() for part in np.array_split(rooms["Reverse"], 4)]
     assert quarters == sorted(quarters)

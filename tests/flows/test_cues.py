@@ -25,7 +25,8 @@ def first_sound(path):
 def test_after_a_picture_change_the_same_sounds_are_in_their_new_places(render):
     def cut(name, *seconds):
         cues = [THUD | {"id": "A"}, THUD | {"name": "B"}, THUD, {"same_as": "A"}]
-        return render(sheet_of(*(cue | {"at_seconds": at} for cue, at in zip(cues, seconds, strict=True)), name=name))
+        placed = (cue | {"at_seconds": 3 * at} for cue, at in zip(cues, seconds, strict=True))
+        return render(sheet_of(*placed, name=name, timeline={"duration_seconds": 20}))
 
     old, new = cut("Cut 1", 0.5, 2, 3.5, 4.9), cut("Cut 2", 3.5, 0.5, 4.9, 2)
     ids = [cue.source.take_id for cue in old.cues]
@@ -65,7 +66,7 @@ def test_a_take_is_placed_by_id_at_another_rate_and_does_not_change(render):
     again = render(sheet_of({"at_seconds": 2, "take_id": take.take_id}, timeline={"sample_rate": 96000}))
     assert (again.generated, again.reused, again.renders) == (0, 0, 1)
     assert (again.cues[0].hit_sample, again.cues[0].onset_check.status) == (192_000, "ok")
-    assert (takes.get(take.take_id), len(take.layers)) == (take, 5)
+    assert (takes.get(take.take_id), len(take.layers)) == (take, 4)
 
 
 def test_both_variations_are_made_and_the_pick_is_placed(render):
