@@ -76,7 +76,8 @@ def _contacts(recipe: Recipe, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _noise(recipe: Recipe, rng: Rng, most_frames: int, contacts: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    rt60_s = recipe.decay_s * np.minimum((GRID_HZ / 250) ** -recipe.damping, 1.25) / np.hypot(1, GRID_HZ / (2500 + recipe.top_hz))
+    rt60_s = recipe.decay_s * np.minimum((GRID_HZ / 250) ** -recipe.damping, 1.25)
+    rt60_s /= np.hypot(1, GRID_HZ / (2500 + recipe.top_hz))
     frames = min(most_frames, frames_in((1.7 + 0.3 * recipe.hold) * recipe.decay_s + 0.03))
     knots = knots_for(frames)
     time = column_s(knots)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .noise import PINK, bell, coloured, column_s, high_pass, knots_for, low_pass, moving_filter, uneven
-from .parts import Rng, decay, faded, frames_in, impulses, mixed, seconds, with_energy
+from .parts import Rng, decay, faded, frames_in, impulses, mixed, panned, seconds, with_energy
 from .recipe import DebrisKind, Recipe
 from .room import Room
 
@@ -72,7 +72,7 @@ def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
             grain[: len(click)] += scuff * decay(click, stuff.click_s * rng.uniform(0.35, 1))
             grain[: len(edge)] *= edge
             into = audio[:, frames_in(at_s) :][:, : len(grain)]
-            into += np.outer(np.float32([1, pan]), grain[: into.shape[1]]) * (level * speed / (1 + pan * pan) ** 0.5)
+            into += panned(grain[: into.shape[1]], pan) * (level * speed / (1 + pan * pan) ** 0.5)
             at_s += flight_s * speed * rng.uniform(0.7, 1.3)
             speed *= stuff.bounce * rng.uniform(0.7, 1.25)
     return audio

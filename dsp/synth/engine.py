@@ -111,7 +111,8 @@ def _cleaned(audio: np.ndarray, most_frames: int, *, fade: float = 0.35) -> np.n
 
 @cache
 def _filters() -> tuple[np.ndarray, np.ndarray]:
-    top = np.asarray(signal.ellip(8, 0.1, 80, 17_800, fs=RATE, output="sos"))
+    # A slope, as a microphone has. A wall shows as an edge in a spectrogram, and rings.
+    top = np.asarray(signal.butter(8, 17_000, fs=RATE, output="sos"))
     mid, side = (signal.butter(order, hz, "highpass", fs=RATE, output="sos") for order, hz in ((2, 16), (4, 190)))
     return np.r_[top, mid], np.r_[top, side]
 

@@ -78,7 +78,7 @@ def _rush(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
         response = response + rng.uniform(0.7, 1.5) / max(ratio, 1) * bell(ratio * centre_hz * drift, 0.16)
     response = response * PINK * high_pass(40) * low_pass(8 * centre_hz) * uneven(rng, 2, knots=len(knots))
     flutter = 1 + 0.2 * np.sin(phase_of(12 + rng.uniform(20, 45) * speed)) + 0.15 * wander(rng, frames, 60)
-    return moving_filter(white(rng, 2, frames) * flutter * np.float32([[1], [0.6]]), knots, response)
+    return moving_filter(white(rng, 2, frames) * flutter * np.array([[1], [0.6]], np.float32), knots, response)
 
 
 def _roll(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
@@ -128,7 +128,8 @@ def _suck(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
     knots, at_speed = _along(speed)
     first_hz = min(recipe.whoosh_hz, 1500) * rng.uniform(0.4, 0.6) * 2 ** (2.2 * (at_speed - 1))
     ladder = np.sum([bell(step * first_hz, 0.1) / step**0.8 for step in range(1, 8)], axis=0)
-    return moving_filter(white(rng, 2, len(speed)) * np.float32([[1], [0.5]]), knots, ladder * PINK * high_pass(35))
+    air = white(rng, 2, len(speed)) * np.array([[1], [0.5]], np.float32)
+    return moving_filter(air, knots, ladder * PINK * high_pass(35))
 
 
 def _scrape(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
