@@ -5,6 +5,7 @@ sizes, qualities and places, the controls, and last whatever is not wanted.
 """
 
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
@@ -23,6 +24,7 @@ _DRY_FINISH = {"space": "Studio", "reverb": 0.03, "tail_s": 0.4}
 _LESS_REVERB = 0.05
 _DRY_UNDER_S = 1.3
 _MOST_SIZE = 4.0
+_MOST_SUGGESTIONS = 5
 _STRIKER_LEADS = 3
 """A thing that leads less than this is a striker or a floor, and meeting it is no collision."""
 
@@ -62,7 +64,7 @@ def read_direction(sound: SoundFields) -> Reading:
         one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in design.terms),
         understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in design.terms],
         unknown_words=design.unknown,
-        notes=list(dict.fromkeys(design.notes)),
+        notes=list(dict.fromkeys(design.notes)) + _suggestions(design.unknown),
         finish=design.finish,
     )
 
@@ -98,6 +100,16 @@ def design_for(sound: SoundFields) -> Design:
     design.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
     design.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
     return design
+
+
+def _suggestions(unknown: list[str]) -> list[str]:
+    """A near spelling is offered and never used, because many real words are one letter from a known one."""
+    known = [words[0] for words in lexicon().entries if len(words) == 1]
+    return [
+        f"`{word}` is not known. Did you mean `{near}`?"
+        for word in unknown[:_MOST_SUGGESTIONS]
+        for near in get_close_matches(word, known, n=1, cutoff=0.85)
+    ]
 
 
 def _things(terms: list[Term]) -> list[_Thing]:

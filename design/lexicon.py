@@ -58,6 +58,7 @@ class Lexicon:
     sources: dict[str, Source]
     controls: dict[str, dict[str, Choice]]
     grammar: dict[str, frozenset[str]]
+    idioms: dict[str, str]
     irregular: dict[str, str]
 
     @cached_property
@@ -77,5 +78,6 @@ def lexicon() -> Lexicon:
             for menu, choices in data["control"].items()
         },
         grammar={name: frozenset(words.split()) for name, words in data["grammar"].items()},
+        idioms=data["idioms"],
         irregular=data["irregular"],
     )

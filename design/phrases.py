@@ -3,12 +3,15 @@
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 
 from .lexicon import Entry, lexicon
 
 _LONGEST_PHRASE = 3
-_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)?|[,.;:!?()\n]")
+_LETTER = r"(?:[^\W_]|[\u0900-\u0eff])"  # The vowel signs of Indic scripts and Thai are not in `\w`.
+_TOKEN = re.compile(rf"{_LETTER}+(?:'{_LETTER}+)?|[,.;:!?()\n]")
+_LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _A_LITTLE = re.compile(r"\ba little (?=bit |more |less |of |\w+er\b(?! \w))")
 _ENDINGS = (
     ("ies", "y"),
@@ -55,17 +58,22 @@ def phrases_in(text: str) -> Phrases:
         at += count
         if entry:
             suffixed = tokens[at : at + 1] == ["free"]
+            words = " ".join(tokens[at - count : at + suffixed])
             if not negation and negated in grammar["no"] and terms[-1].entry.role in ("material", "size", "quality"):
                 negation = negated
+                if terms[-1].entry.role == "size":  # "No big reverb" says nothing of the size of the hit.
+                    words = f"{terms.pop().words} {words}"
             if negation or suffixed:
                 strength = -0.5 if strength != 1 or negation in grammar["less"] else -1
-            terms.append(Term(" ".join(tokens[at - count : at + suffixed]), entry, strength, group))
+            terms.append(Term(words, entry, strength, group))
             group += entry.role == "action"
             at, strength, negated, negation = at + suffixed, 1.0, negation, None
         elif word in grammar["no"] | grammar["not"] | grammar["less"]:
             negation = word
         elif word in grammar["or"] or (word == "and" and negated in grammar["no"] and _ends_clause(tokens, at)):
             negation, negated, group = negation or negated, None, group + 1
+        elif word == "," and negated and _list_ends_in_or(tokens, at):
+            negation, negated, group = negated, None, group + 1
         elif word in grammar["very"] | grammar["slightly"]:
             strength = 1.5 if word in grammar["very"] else 0.5
         elif word in grammar["between"] or not word[0].isalnum():
@@ -85,7 +93,8 @@ def unwanted_in(text: str) -> Phrases:
 
 def _tokens(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKD", text.casefold().replace("\u2019", "'"))
-    plain = "".join(letter for letter in plain if not unicodedata.combining(letter)).replace("-less", " free")
+    plain = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", plain)).replace("-less", " free")
+    plain = _idiom().sub(lambda found: lexicon().idioms[" ".join(found[0].replace("-", " ").split())], plain)
     plain = _A_LITTLE.sub("slightly ", plain)
     tokens = []
     for token in _TOKEN.findall(plain):
@@ -97,6 +106,23 @@ def _tokens(text: str) -> list[str]:
         else:
             tokens.append(token)
     return tokens
+
+
+@cache
+def _idiom() -> re.Pattern[str]:
+    # Not after a hyphen: "debris-free from the start" has no "free from" in it.
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(idiom.replace(' ', '[ -]+') for idiom in lexicon().idioms)})\b")
+
+
+def _list_ends_in_or(tokens: list[str], at: int) -> bool:
+    """Whether single terms and commas lead from `at` to an "or", as after "no metal," in "no metal, glass or wood"."""
+    while at < len(tokens) and tokens[at] not in lexicon().grammar["or"]:
+        entry, count = _longest_match(tokens, at)
+        at += count
+        if entry is None or not {",", *lexicon().grammar["or"]}.intersection(tokens[at : at + 1]):
+            return False
+        at += tokens[at] == ","
+    return at < len(tokens)
 
 
 def _ends_clause(tokens: list[str], at: int) -> bool:
@@ -111,9 +137,14 @@ def _longest_match(tokens: list[str], at: int) -> tuple[Entry | None, int]:
         if count == 1 and any(tokens[at] in words for words in grammar.values()):
             break
         for words in product(*(_stems(token) for token in tokens[at : at + count])):
-            if words in entries:
+            if words in entries and (count > 1 or _can_be(tokens[at], entries[words])):
                 return entries[words], count
     return None, 1
+
+
+def _can_be(word: str, entry: Entry) -> bool:
+    """An object has a plural and no other form: "matter" is no mat, and "training" no train."""
+    return entry.role != "object" or word.endswith("s") or word in lexicon().irregular or (word,) in lexicon().entries
 
 
 def _stems(word: str) -> list[str]:
