@@ -125,9 +125,10 @@ def warp(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     base_hz = recipe.voice_hz * (0.7 + 2.2 * sinking)
     throb = phase_of(1.5 + rng.uniform(9, 16) * sinking)
     audio = np.zeros((2, frames), np.float32)
-    for partial in range(1, 11):
+    for partial in range(1, 18):
         hz = base_hz * partial * (1 + rng.uniform(0, 0.03) * partial * sinking + 0.008 * wander(rng, frames, 25))
         level = decay(held(time, 0.1 * recipe.voice_s), recipe.voice_s * partial**-0.25) * partial**-0.7
+        level *= min(1, 9 / partial) ** 5  # The stack fades out at its top, and leaves no edge in the spectrum.
         level *= (1 + 0.8 * np.cos(throb - 0.35 * partial)) * (hz < 16_000)
         audio += panned(np.sin(phase_of(hz)) * level, 0.7 * np.sin(throb + partial))
     return faded(audio * rise(time, 0.004))
