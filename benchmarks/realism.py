@@ -111,7 +111,7 @@ def print_styles(seeds: range, measure: Measure) -> None:
         "% under 120 Hz",
         "To -40 dB, s",
         "Worst onset, ms",
-        "Likeness, A to B",
+        "Likeness, next seed",
         "Any two",
         "CPU, s",
     )

@@ -59,7 +59,7 @@ def recipe_for(sound: SoundFields, seed: int) -> Recipe:
     rng = np.random.default_rng(seed)
     for name, step in _VARIATION.items():
         recipe = Effect(change={name: step}).on(recipe, spread * rng.uniform(-1, 1))
-    # Pitch steps by the golden ratio, so that neighbouring seeds, such as A and B, are always well apart.
+    # Pitch steps by the golden ratio, so that neighbouring seeds are always well apart.
     # The pitched parts move together, and stay in tune.
     pitch = 2 ** (spread * _PITCH_OCTAVES * (seed * _GOLDEN % 2**64 / 2**63 - 1))
     tuned = {name: getattr(recipe, name) * pitch for name in ("mode_hz", "voice_hz", "sub_hz")}

@@ -73,7 +73,7 @@ def _with_own(text: str, file: str) -> dict[str, Preset]:
     version = tables.pop("format_version", FORMAT_VERSION)
     if type(version) is not int or version != FORMAT_VERSION:
         message = f"`format_version` is {quoted(version)}, and this Hitpoint reads version {FORMAT_VERSION}."
-        raise _fault(file, message, "Update Hitpoint, or correct the number.")
+        raise _fault(file, message, f"Update Hitpoint, or write format_version = {FORMAT_VERSION}, with no quotes.")
     known = dict(builtin_presets())
 
     def add(style_id: str, waiting: tuple[str, ...]) -> Preset:
