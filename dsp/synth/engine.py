@@ -21,7 +21,7 @@ from .room import Room
 from .sub import sub
 from .whoosh import whoosh
 
-PEAK_DBTP = -2.5
+PEAK_DBTP = -3.5
 WHOOSH_LEVEL = 0.65
 """The whoosh's level in a new take. The peak is set with the whoosh at this level."""
 
