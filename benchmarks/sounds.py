@@ -11,7 +11,7 @@ import numpy as np
 from scipy import signal
 
 from hitpoint.design.adjust import checks
-from hitpoint.design.adjust.guard import guard
+from hitpoint.design.adjust.guard import guard, last_guard
 from hitpoint.design.adjust.moves import Moves, Subject, plan_moves
 from hitpoint.design.adjust.words import sound_words
 from hitpoint.design.making import Design, variation_seed
@@ -43,9 +43,11 @@ def subject_of(sound: Sound, settings: FinishSettings) -> Subject:
 
 
 def adjusted(sound: Sound, parent: Subject, root: SoundCard, word: str) -> tuple[Moves, SoundCard]:
-    moves = plan_moves(Adjust.model_validate({"take_id": "x", "moves": [word]}), parent)
-    moves = guard(moves, root, trial := card_of(sound, moves.settings))
-    return moves, card_of(sound, moves.settings) if moves.guards else trial
+    planned = plan_moves(Adjust.model_validate({"take_id": "x", "moves": [word]}), parent)
+    moves = guard(planned, root, trial := card_of(sound, planned.settings))
+    card = card_of(sound, moves.settings) if moves.guards else trial
+    milder = last_guard(planned, root, card)
+    return (milder, card_of(sound, milder.settings)) if milder else (moves, card)
 
 
 def sweep_seeds() -> bool:

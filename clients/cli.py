@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import sound_verbs, verbs
+from . import agent_verbs, sound_verbs, verbs
 from .terminal import print_error
 
-_EXIT = {"invalid_request": 1, "app_not_running": 3, "connection_failed": 3, "wait_timed_out": 4}
+_EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
 
 
@@ -40,6 +40,7 @@ def _parser() -> ArgumentParser:
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
 
     sound_verbs.add_verbs(verb)
+    agent_verbs.add_verbs(verb)
 
     call = verb(verbs.call, "run any tool with JSON arguments, and print JSON")
     call.add_argument("tool", metavar="TOOL")

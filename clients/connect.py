@@ -1,103 +1,40 @@
-"""Finds the home's service, or starts it, and calls its tools."""
+"""Finds the home's service, starts it, and stops it."""
 
-import hmac
 import json
 import os
-import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from http.client import HTTPConnection, HTTPException
-from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from contextlib import suppress
 
-from ..schema.connection import HOST, USER_API, proof
+from ..schema.connection import CONNECTION_FORMAT
 from ..schema.errors import HitpointError
-from ..schema.home import Home, setting_variables
-
-Json = dict[str, Any]
-OnProgress = Callable[[str, int, int], None]
-"""A stage's name, and how many of how many parts are done; 0 of 0 if that is not known."""
+from ..schema.home import Home
+from .service import OnProgress, Service
 
 SERVICE_COMMAND = [sys.executable, "-P", "-m", "hitpoint.service"]
-_START_S, _STOP_S, _CALL_S, _POLL_S = 240, 60, 120, 0.15
+_START_S, _STOP_S = 240, 60
 _LARGEST_LOG = 5_000_000
-
-
-class Service:
-    def __init__(self, connection: Json) -> None:
-        self._connection = connection
-        self.pid: int = connection["pid"]
-
-    def call(self, tool: str, arguments: Json | None = None, *, out: Path | None = None) -> Json:
-        """A tool's answer; for a job, its first state."""
-        call = {"arguments": arguments or {}, "variables": setting_variables(), "out": out and str(out), "detach": True}
-        return self._post(f"/tools/{quote(tool, safe='', errors='replace')}", call)
-
-    def finish(self, job: Json, on_progress: OnProgress, timeout_s: float | None = None) -> Json:
-        """Wait for a job to end. Ctrl-C stops it."""
-        started = time.monotonic()
-        try:
-            while job["state"] == "running":
-                if timeout_s is not None and time.monotonic() - started > timeout_s:
-                    message = f"Job {job['job_id']} is still running after {timeout_s:g} s."
-                    raise HitpointError("wait_timed_out", message, hint="It goes on; `wait_for_job` waits for it.")
-                if progress := job["progress"]:
-                    on_progress(progress["stage"], progress["done"], progress["total"])
-                job = self.call("wait_for_job", {"job_id": job["job_id"], "wait_s": _POLL_S})
-        except KeyboardInterrupt:
-            on_progress("Stopping", 0, 0)
-            return self.call("cancel_job", {"job_id": job["job_id"]})
-        return job
-
-    def is_genuine(self) -> bool:
-        """After a crash, another program may hold the port. It must never be sent the token."""
-        nonce = secrets.token_hex(16)
-        try:
-            answer = self._request("GET", f"/hello?nonce={nonce}", timeout_s=10)
-            expected = proof(self._connection["user_token"], nonce, self._connection["instance"])
-            return hmac.compare_digest(answer["proof"], expected)
-        except (HitpointError, KeyError, TypeError):
-            return False
-
-    def stop(self) -> None:
-        self._post("/stop", {})
-
-    def _post(self, route: str, body: Json) -> Json:
-        headers = {"Authorization": f"Bearer {self._connection['user_token']}", "Content-Type": "application/json"}
-        return self._request("POST", route, json.dumps(body), headers)
-
-    def _request(
-        self, method: str, route: str, body: str | None = None, headers: Json | None = None, timeout_s: float = _CALL_S
-    ) -> Json:
-        http = HTTPConnection(HOST, self._connection["port"], timeout=timeout_s)
-        try:
-            http.request(method, USER_API + route, body, headers or {})
-            response = http.getresponse()
-            answer = json.loads(response.read())
-            if response.status != 200:
-                raise HitpointError.from_json(answer["error"])
-        except (OSError, HTTPException, ValueError, KeyError) as error:
-            hint = f"Run the command again. The service's log is {Home.current().log}."
-            raise HitpointError("connection_failed", f"The service did not answer: {error}.", hint=hint) from error
-        finally:
-            http.close()
-        return answer
 
 
 def find_service(home: Home) -> Service | None:
     try:
-        service = Service(json.loads(home.connection.read_bytes()))
+        connection, mode = json.loads(home.connection.read_bytes()), home.connection.stat().st_mode
+        if connection["format_version"] > CONNECTION_FORMAT and is_running(home):
+            hint = "Close this program or MCP client, and open it again."
+            raise HitpointError("app_updated", "A later version of Hitpoint is serving this home.", hint=hint)
+        service = Service(connection["port"], connection["instance"], home.user_token.read_text())
     except (OSError, ValueError, KeyError, TypeError):
         return None
+    if os.name == "posix" and mode & 0o022:
+        hint = "Remove it. The service then ends, and the next command starts a new one."
+        raise HitpointError("unsafe_files", f"Other users can change {home.connection}.", hint=hint)
     return service if service.is_genuine() else None
 
 
-def connect(on_progress: OnProgress) -> Service:
+def connect(on_progress: OnProgress, patience_s: float = _START_S) -> Service:
     home = Home.current()
-    return find_service(home) or _start(home, on_progress)
+    return find_service(home) or _start(home, on_progress, patience_s)
 
 
 def stop_service(home: Home) -> bool:
@@ -106,7 +43,7 @@ def stop_service(home: Home) -> bool:
     while is_running(home):
         was_running = True
         if not asked and (service := find_service(home)):
-            service.stop()
+            service.post("/stop")
             asked = True
         if time.monotonic() > deadline:
             raise HitpointError("wait_timed_out", "The service has not stopped.", hint=f"See {home.log}.")
@@ -126,23 +63,23 @@ def is_running(home: Home) -> bool:
         return True
 
 
-def _start(home: Home, on_progress: OnProgress) -> Service:
-    from filelock import FileLock
+def _start(home: Home, on_progress: OnProgress, patience_s: float) -> Service:
+    from filelock import FileLock, Timeout
 
     home.create()
     first = " (the first start sets up its database, about 20 s)" if not home.database.exists() else ""
     on_progress(f"Starting the service{first}", 0, 0)
-    with FileLock(home.service / "start.lock"):
-        deadline, child = time.monotonic() + _START_S, None
-        while not (service := find_service(home)):
+    deadline, child = time.monotonic() + patience_s, None
+    with suppress(Timeout), FileLock(home.service / "start.lock", timeout=patience_s):
+        while time.monotonic() < deadline:
+            if service := find_service(home):
+                return service
             if child and child.poll():
                 raise _start_failure(home)
-            if (not child or child.poll() == 0) and not is_running(home):
+            if not is_running(home) and (not child or child.poll() == 0):
                 child = _spawn(home)
-            if time.monotonic() > deadline:
-                raise HitpointError("app_not_running", "The service does not answer.", hint=f"See {home.log}.")
             time.sleep(0.1)
-    return service
+    raise HitpointError("app_starting", "The service is still starting.", hint=f"Try again. Its log is {home.log}.")
 
 
 def _spawn(home: Home) -> subprocess.Popen[bytes]:

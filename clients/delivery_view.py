@@ -47,7 +47,7 @@ def print_plan(plan: Json) -> None:
 
 def _cue_cells(cue: Json, point: str) -> list[str]:
     source = cue["source"]
-    sound = Path(source["path"]).name if source["path"] else source["take_id"] or "new"
+    sound = Path(source["path"] or "own file").name if source["type"] == "upload" else source["take_id"] or "new"
     time = cue[f"{point}_timecode"] or f"{cue[f'{point}_seconds']:.3f} s"
     return [
         shortened(cue["id"], 16),

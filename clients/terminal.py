@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from ..schema.errors import HitpointError
@@ -58,7 +58,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: 
         print("  ".join(cells).rstrip())
 
 
-def print_fields(fields: dict[str, object]) -> None:
+def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
         if value is not None:

@@ -11,8 +11,9 @@ from pathlib import Path
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.sheet_file import read_document, read_sheet, read_stream
+from .connect import SERVICE_COMMAND, connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
-from .service import SERVICE_COMMAND, Json, connect, find_service, is_running, stop_service
+from .service import Json
 from .terminal import print_error, print_fields, printable, progress_display
 
 AddVerb = Callable[..., ArgumentParser]
@@ -25,14 +26,20 @@ def print_json(document: Json) -> None:
 
 
 def run_tool(tool: str, arguments: Json, *, out: Path | None = None, timeout_s: float | None = None) -> Json:
-    """A tool's result; for a job, `{job_id, state, result}` once it has ended, with `error` if it failed."""
+    """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`."""
     with progress_display() as progress:
         service = connect(progress)
         answer = service.call(tool, arguments, out=out and out.expanduser().absolute())
         if "job_id" not in answer or tool in _JOB_READERS:
             return answer
-        job = service.finish(answer, progress, timeout_s)
-    return {key: value for key, value in job.items() if value is not None or key == "result"}
+        try:
+            job = service.finish(answer, progress, timeout_s)
+        except KeyboardInterrupt:
+            progress("Stopping", 0, 0)
+            job = service.call("cancel_job", {"job_id": answer["job_id"]})
+    return {key: job[key] for key in ("job_id", "state", "result")} | {
+        k: job[k] for k in ("error", "partial") if job[k]
+    }
 
 
 def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
@@ -40,7 +47,7 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
         print_json(job)
     elif job["state"] == "complete":
         show(job["result"])
-    elif "error" in job:
+    elif job.get("error"):
         print_error(HitpointError.from_json(job["error"]), args.source, args.lines)
     else:
         print("Stopped. No files were delivered; the takes already made are kept.", file=sys.stderr)

@@ -1,7 +1,6 @@
 """Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 from ..dsp.finish.chain import NEW_TAKE
@@ -10,13 +9,14 @@ from ..schema import limits
 from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
+from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..schema.validation import salvage_sheet
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
 from .files import check_bit_depth, check_destination
 from .recipes import sound_name
-from .sources import NewSound, SourcedCue, source_cues
+from .sources import FILE_KEYS, NewSound, SourcedCue, source_cues
 
 
 class Library(Protocol):
@@ -24,7 +24,7 @@ class Library(Protocol):
 
     def take(self, take_id: str) -> Take: ...
     def take_for(self, identity: str) -> Take | None: ...
-    def file_seconds(self, path: Path) -> float: ...
+    def own_file(self, key: str, value: str) -> tuple[OwnFile, float]: ...
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class CuePlan:
     name: str
     cue: Cue
     target: int
-    source: NewSound | Take | Path
+    source: NewSound | Take | OwnFile
     variations: tuple[NewSound, ...]
     source_field: str
     """The pointer to blame if the sound cannot be had."""
@@ -75,7 +75,7 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
         if item.owner is None or not item.cue.enabled:
             continue
         owner = sourced[item.owner].cue
-        keys = (f"/{key}" for key in ("audio_path", "take_id", "sample_id") if getattr(owner, key) is not None)
+        keys = (f"/{key}" for key in ("take_id", *FILE_KEYS) if getattr(owner, key) is not None)
         field = f"/cues/{item.owner}{next(keys, '')}"
         try:
             source, seconds = _find_source(item, owner, library)
@@ -114,13 +114,11 @@ def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *,
     faults.raise_any()
 
 
-def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | Path, float]:
+def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | OwnFile, float]:
     finish = item.cue.finish.given
-    if owner.audio_path is not None:
-        path = Path(owner.audio_path)
-        return path, library.file_seconds(path)
-    if owner.sample_id is not None:
-        raise HitpointError("feature_unavailable", "This version has no sample library.", hint="Use `audio_path`.")
+    for key in FILE_KEYS:
+        if (value := getattr(owner, key)) is not None:
+            return library.own_file(key, value)
     if owner.take_id is not None:
         take = library.take(owner.take_id)
         return take, take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
@@ -128,10 +126,10 @@ def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSou
     return new, new.sound.whoosh_s + new.sound.length_s + added_seconds(NEW_TAKE.but(finish))
 
 
-def _name_of(source: NewSound | Take | Path) -> str:
+def _name_of(source: NewSound | Take | OwnFile) -> str:
     if isinstance(source, NewSound):
         return sound_name(source.sound)
-    return source.stem if isinstance(source, Path) else source.name
+    return source.path.stem if isinstance(source, OwnFile) else source.name
 
 
 def _notices(item: SourcedCue) -> tuple[Notice, ...]:

@@ -14,7 +14,8 @@ from ..schema.sound import SoundFields, Variation
 from ..schema.text import quoted
 from .making import check_sound_fields, variation_seed
 
-_SOURCES = ("take_id", "sample_id", "audio_path", "same_as")
+FILE_KEYS = ("sample_id", "audio_path", "asset_id")
+_SOURCES = ("take_id", *FILE_KEYS, "same_as")
 _MAKING = (*SoundFields.model_fields, "variations", "pick")
 _SHARED_BY_SAME_AS = {"finish", "sync", "sync_at_s"}
 
@@ -66,7 +67,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     for index, chain in enumerate(chains):
         owner = chain[-1] if chain and sourced[chain[-1]] else None
         ignored = () if index in described else tuple(key for key in _MAKING if key in own[index])
-        if owner is not None and cues[owner].audio_path:
+        if owner is not None and any(key in own[owner] for key in FILE_KEYS):
             ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in TAIL_CONTROLS)
         result.append(
             SourcedCue(ids[index], filled[index], owner, described.get(chain[-1], ()) if chain else (), ignored)

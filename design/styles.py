@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from .. import configs
 from ..dsp.synth.recipe import CHOICES, RANGES, Recipe
+from ..schema.caller import caller
 from ..schema.direction import Style
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import Home
@@ -39,6 +40,8 @@ def styles() -> dict[str, Style]:
 
 
 def presets() -> dict[str, Preset]:
+    if not caller().sees_takes:
+        return builtin_presets()
     path = Home.current().root / "styles.toml"
     try:
         text = path.read_text("utf-8-sig")

@@ -1,5 +1,7 @@
 """The sound card: what can be said of a finished sound without hearing it."""
 
+from typing import Any
+
 import numpy as np
 from scipy import fft, ndimage
 
@@ -28,9 +30,10 @@ def measure_card(audio: Audio, hit: int, sample_rate: int, limiting: Limiting) -
         **_hit(audio, hit, sample_rate),
         **_spectrum(audio, sample_rate),
     }
+    rounded: dict[str, Any] = {name: None if value is None else round(value, 2) for name, value in measures.items()}
     return SoundCard(
         **dict(limiting),
-        **{name: None if value is None else round(value, 2) for name, value in measures.items()},  # pyright: ignore[reportArgumentType]
+        **rounded,
         correlation=round(_correlation(audio), 3),
         tail_s=round(_tail_s(audio, hit, sample_rate), 3),
         duration_s=round(len(audio) / sample_rate, 6),

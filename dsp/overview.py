@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
+from scipy.signal.windows import blackmanharris
 
 from .audio import Audio
 
@@ -32,7 +33,7 @@ def spectrogram_db(audio: Audio, sample_rate: int, columns: int) -> tuple[np.nda
     picture = np.zeros((_ROWS, columns))
     for from_hz, seconds in _WINDOWS_S.items():
         size = fft.next_fast_len(round(seconds * sample_rate), real=True) or 0
-        window = signal.windows.blackmanharris(size).astype(np.float32)
+        window = blackmanharris(size).astype(np.float32)
         frames = sliding_window_view(np.pad(audio, ((size // 2, size), (0, 0))), size, axis=0)
         bins = np.arange(size // 2 + 1)
         power = np.concatenate(

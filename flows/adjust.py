@@ -3,20 +3,29 @@
 from typing import Any
 
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult
-from ..schema.take import USER
-from ..tasks.adjust import check_adjust, describe_moves, guard_moves, render_moves, resolve_moves, save_adjusted
+from ..tasks.adjust import (
+    check_adjust,
+    describe_moves,
+    guard_moves,
+    guard_result,
+    render_moves,
+    resolve_moves,
+    save_adjusted,
+)
 from .job import job_flow, named_after
 
 
 @job_flow(run_name=named_after("name", "moves", "take_id"))
-def adjust_take(request: Adjust | dict[str, Any], author: str = USER) -> AdjustResult | AdjustPlan:
+def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     adjustment = resolve_moves(request)
     if adjustment.request.dry_run:
         return describe_moves(adjustment)
     trial = render_moves(adjustment, adjustment.moves)
     moves = guard_moves(adjustment, trial)
     final = render_moves(adjustment, moves) if moves.guards else trial
-    return save_adjusted(adjustment, moves, final, author)
+    if milder := guard_result(adjustment, final):
+        moves, final = milder, render_moves(adjustment, milder)
+    return save_adjusted(adjustment, moves, final)
 
 
 def plan_adjustment(request: Adjust | dict[str, Any]) -> AdjustPlan:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
-from ..schema.take import USER
 from ..store.delivery.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
@@ -17,13 +16,13 @@ from .job import job_flow
 
 @job_flow(run_name=lambda parameters: sheet_name(parameters["sheet"]))
 def render_cue_sheet(
-    sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None, author: str = USER
+    sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None
 ) -> CueSheetResult | CueSheetPlan:
     """Render a sheet (a file's path, a dict or a `CueSheet`) into `out`, or else into the exports folder."""
     plan, path = resolve_cues(sheet, out, settings)
     if plan.sheet.dry_run:
         return describe_plan(plan)
-    takes = build_takes(plan, author)
+    takes = build_takes(plan)
     cast = render_sounds(plan, takes)
     layout = place_cues(plan, cast)
     onsets = check_onsets(cast)

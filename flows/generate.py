@@ -5,7 +5,6 @@ from typing import Any
 
 from ..schema.exports import Generate, GenerateResult
 from ..schema.settings import Settings
-from ..schema.take import USER
 from ..store.delivery.folder import open_delivery
 from ..tasks.export import write_sounds
 from ..tasks.generate import make_sounds, report_sounds, resolve_direction, save_takes
@@ -18,10 +17,9 @@ def generate_impact(
     request: Generate | dict[str, Any],
     out: Path | str | None = None,
     settings: Settings | None = None,
-    author: str = USER,
 ) -> GenerateResult:
     commission = resolve_direction(request, out, settings)
-    orders = save_takes(commission, make_sounds(commission), author)
+    orders = save_takes(commission, make_sounds(commission))
     sounds = render_takes([order.sound for order in orders])
     with open_delivery(commission.filing.folder) as folder:
         files = write_sounds(orders, sounds, folder)

@@ -39,6 +39,8 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
             try:
                 return function(*args, **kwargs)
             except JobStopped:
+                if monitor:
+                    monitor.halted.set()
                 return cast(R, Cancelled(message="The job was stopped."))
 
         return _JobFlow(

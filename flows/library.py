@@ -8,6 +8,7 @@ from ..design.directions import read_direction
 from ..design.making import BUILT_IN_MODEL, check_new_sound
 from ..design.styles import styles
 from ..schema.base import SampleRate, choices
+from ..schema.caller import caller
 from ..schema.cue_sheet import Fps
 from ..schema.direction import Reading
 from ..schema.errors import Faults, HitpointError
@@ -40,6 +41,7 @@ from ..store.take_audio import card_of
 def list_styles() -> Catalogue:
     return Catalogue(
         styles=list(styles().values()),
+        my_directions=[style for style in styles().values() if not style.builtin],
         controls={name: choices(field.annotation) for name, field in Controls.model_fields.items()},
         spreads=choices(SoundFields.model_fields["spread"].annotation),
         models=[Model(id=BUILT_IN_MODEL, source="synth")],
@@ -62,6 +64,7 @@ def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
 def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList:
     query = validate(ListTakes, request or {})
     if query.scope == "samples":
+        caller().require_samples("/scope")
         raise HitpointError("feature_unavailable", "This version has no sample library.", "/scope", "Leave it out.")
     found, total = takes.search(query)
     return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)

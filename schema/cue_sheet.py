@@ -8,6 +8,7 @@ from pydantic import Field
 from . import limits
 from .base import NUMERIC, Request, SampleRate, spelt
 from .finish import Finish
+from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
 from .sound import SoundFields, Variation
@@ -23,6 +24,7 @@ def _standard_fps(text: str) -> str:
 
 
 Fps = Literal["23.976", "24", "25", "29.97", "29.97df", "30", "48", "50", "59.94", "59.94df", "60"]
+FrameRate = Annotated[Fps | None, spelt(_standard_fps)]
 Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop frame has ; before the frames.")]
 Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
 Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
@@ -30,14 +32,16 @@ _LOWER = spelt(str.lower)
 
 
 class Timeline(Request):
-    fps: Annotated[Fps | None, spelt(_standard_fps)] = None
+    fps: FrameRate = Field(None, description="Needed for timecodes, frames and EDLs. Ask; never guess.")
     start_timecode: Timecode | None = None
-    end_timecode: Timecode | None = None
+    end_timecode: Timecode | None = Field(None, description="Exclusive. Give this or one duration.")
     duration_seconds: Seconds | None = None
     duration_frames: Count | None = None
     duration_samples: Count | None = None
-    sample_rate: SampleRate | None = None
-    tail: Annotated[Literal["truncate", "extend"], _LOWER] = "truncate"
+    sample_rate: SampleRate | None = Field(None, description="Hz.")
+    tail: Annotated[Literal["truncate", "extend"], _LOWER] = Field(
+        "truncate", description="extend lets tails ring up to 30 s past the end."
+    )
 
 
 class CueDefaults(SoundFields):
@@ -46,22 +50,23 @@ class CueDefaults(SoundFields):
     finish: Finish = Field(default_factory=lambda: Finish.model_validate({}))
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = 0.0
-    sync: Annotated[Literal["hit", "start"], _LOWER] = "hit"
-    sync_at_s: Seconds | None = None
-    enabled: bool = True
+    sync: Annotated[Literal["hit", "start"], _LOWER] = Field("hit", description="What lands on the cue.")
+    sync_at_s: Seconds | None = Field(None, description="Land this point of the sound, seconds from its start.")
+    enabled: bool = Field(True, description="false keeps the cue out of the audio.")
 
 
 class Cue(CueDefaults):
-    id: str | None = Field(None, min_length=1, max_length=64)
+    id: str | None = Field(None, min_length=1, max_length=64, description="Keep it between cuts.")
     name: str | None = Field(None, max_length=200)
-    at_timecode: Timecode | None = None
-    at_seconds: Seconds | None = None
-    at_frame: Count | None = None
-    at_samples: Count | None = None
-    take_id: str | None = Field(None, max_length=64)
-    sample_id: str | None = Field(None, max_length=64)
-    audio_path: str | None = Field(None, min_length=1, max_length=4096)
-    same_as: str | None = Field(None, max_length=64)
+    at_timecode: Timecode | None = Field(None, description="HH:MM:SS:FF on the timeline's clock. Give one at_ key.")
+    at_seconds: Seconds | None = Field(None, description="Seconds from the track's start.")
+    at_frame: Count | None = Field(None, description="Frames from the track's start.")
+    at_samples: Count | None = Field(None, description="Samples from the track's start.")
+    take_id: str | None = Field(None, max_length=64, description="Place this take.")
+    sample_id: str | None = Field(None, max_length=64, description="Place this sample of the user's.")
+    audio_path: str | None = Field(None, min_length=1, max_length=4096, description="Place this sound file.")
+    asset_id: AssetId | None = None
+    same_as: str | None = Field(None, max_length=64, description="Play the sound of the cue with this id.")
 
 
 class CueSheet(JobRequest):
@@ -74,4 +79,4 @@ class CueSheet(JobRequest):
     markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues"], _LOWER]] = Field([], max_length=16)
     on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = "stop"
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
-    dry_run: bool = False
+    dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")

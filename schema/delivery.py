@@ -162,7 +162,11 @@ class CueSheetResult(SheetOutcome):
             return self
         ranked = sorted(self.cues, key=lambda cue: cue.urgency)
         rest = {cue.id: cue.source.take_id for cue in ranked[limits.LISTED_CUES :]}
-        return self.model_copy(update={"cues": ranked[: limits.LISTED_CUES], "other_cue_sources": rest})
+        warnings = [warning for warning in self.warnings if warning.cue not in rest]
+        if left_out := len(self.warnings) - len(warnings):
+            warnings.append(Notice(code="more_warnings", text=f"{left_out} more warnings are in the report."))
+        listed = ranked[: limits.LISTED_CUES]
+        return self.model_copy(update={"cues": listed, "other_cue_sources": rest, "warnings": warnings})
 
     def report_json(self) -> str:
         """What the mix room needs to know, without the bookkeeping of the job."""

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 _FAULTS_IN_MESSAGE = 10
+_RETRY_AFTER_S = {"busy": 30, "rate_limited": 1, "app_starting": 10}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class HitpointError(Exception):
 
     def to_json(self) -> dict[str, Any]:
         error: dict[str, Any] = asdict(Fault(self.code, self.message, self.field, self.hint))
+        if self.code in _RETRY_AFTER_S:
+            error["retry_after_s"] = _RETRY_AFTER_S[self.code]
         if len(self.faults) > 1:
             error["faults"] = [asdict(fault) for fault in self.faults]
         return error

@@ -27,6 +27,11 @@ class Home:
             raise HitpointError("app_not_running", message, hint="Set HITPOINT_HOME to a writable folder.") from error
 
     @property
+    def private(self) -> tuple[Path, ...]:
+        """What an agent may not name as a file to read."""
+        return self.take_audio, self.cache, self.handovers, self.prefect, self.service, self.database, self.signing_key
+
+    @property
     def settings(self) -> Path:
         return self.root / "settings.toml"
 
@@ -43,6 +48,10 @@ class Home:
         return self.root / "cache"
 
     @property
+    def handovers(self) -> Path:
+        return self.root / "handed-over"
+
+    @property
     def signing_key(self) -> Path:
         return self.root / "signing-key.pem"
 
@@ -57,6 +66,14 @@ class Home:
     @property
     def connection(self) -> Path:
         return self.service / "connection.json"
+
+    @property
+    def user_token(self) -> Path:
+        return self.service / "user-token"
+
+    @property
+    def agent_token(self) -> Path:
+        return self.service / "agent-token"
 
     @property
     def service_lock(self) -> Path:

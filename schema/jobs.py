@@ -1,11 +1,12 @@
 """Jobs: work that runs as a flow and may outlast one call."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from . import limits
-from .base import NUMERIC, Record, Request
+from .base import NUMERIC, Quoting, Record, Request
 
 JobState = Literal["running", "complete", "failed", "stopped", "interrupted"]
 WaitSeconds = Annotated[float, Field(ge=0, le=limits.WAIT_SECONDS, description="Longest wait, seconds."), NUMERIC]
@@ -15,7 +16,9 @@ class JobRequest(Request):
     """The arguments that every job takes."""
 
     wait_s: WaitSeconds = 45
-    idempotency_key: str | None = Field(None, pattern=r"^[A-Za-z0-9_.:-]{1,64}$")
+    idempotency_key: str | None = Field(
+        None, pattern=r"^[A-Za-z0-9_.:-]{1,64}$", description="A retry with the same key returns the first job."
+    )
 
 
 class JobId(Request):
@@ -26,15 +29,46 @@ class JobWait(JobId):
     wait_s: WaitSeconds = 45
 
 
+class ListJobs(Request):
+    limit: Annotated[int, Field(ge=1, le=200), NUMERIC] = 20
+
+
 class Progress(Record):
     stage: str
     done: int = 0
     total: int = 0
 
 
-class Job(Record):
+class MadeTake(Record):
+    take_id: str
+    name: str
+
+
+class JobRow(Record):
+    """A job without its result. A dry run has only a state and an empty id."""
+
     job_id: str
     state: JobState
+    tool: str | None = None
+    label: str | None = None
+    author: str | None = None
+    created: datetime | None = None
+    updated: datetime | None = None
+    flow_run_id: str | None = None
     progress: Progress | None = None
-    result: dict[str, Any] | None = None
     error: dict[str, Any] | None = None
+
+
+class Job(Quoting, JobRow):
+    result: dict[str, Any] | None = None
+    partial: list[MadeTake] | None = None
+    """The takes that a job made before it ended early."""
+
+    @property
+    def row(self) -> JobRow:
+        return JobRow(**{name: getattr(self, name) for name in JobRow.model_fields})
+
+
+class JobList(Quoting):
+    jobs: list[JobRow]
+    """Newest first."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from .adjust import Value
-from .base import NUMERIC, Record, Request, spelt
+from .base import NUMERIC, Quoting, Record, Request, spelt
 from .direction import Style
 from .exports import Hit, TakeId
 from .finish import SoundCard
@@ -57,7 +57,7 @@ class TakeRow(Record):
     version: int
 
 
-class TakeList(Record):
+class TakeList(Quoting):
     takes: list[TakeRow]
     """Newest first."""
     total: int
@@ -93,7 +93,7 @@ class Picture(Record):
     path: str
 
 
-class TakeView(TakeRow):
+class TakeView(Quoting, TakeRow):
     seed: int
     sound: dict[str, Any]
     hit: Hit
@@ -110,8 +110,10 @@ class Model(Record):
     source: str
 
 
-class Catalogue(Record):
+class Catalogue(Quoting):
     styles: list[Style]
+    my_directions: list[Style]
+    """Those of the styles that the user wrote."""
     controls: dict[str, list[str]]
     spreads: list[str]
     models: list[Model]

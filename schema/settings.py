@@ -19,6 +19,16 @@ class Settings(Request):
     default_session_rate: SampleRate = 48000
     export_defaults: SoundOutput = Field(default_factory=lambda: SoundOutput.model_validate({}))
     idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = 30
+    agent_access: bool = True
+    share_takes: bool = True
+    share_samples: bool = False
+    min_free_gb: Annotated[float, Field(ge=0, le=10**9), NUMERIC] = 5
+    handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = 2
+    requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = 20
+
+    @property
+    def handover_bytes_per_day(self) -> int:
+        return round(self.handover_gb_per_day * 1e9)
 
 
 def load_settings(variables: Mapping[str, str] | None = None) -> Settings:

@@ -48,7 +48,7 @@ def read_stream(stream: BinaryIO, *, is_json: bool, folder: Path) -> Document:
     if len(content) > limits.SHEET_BYTES:
         raise _refusal(f"The file is over {limits.SHEET_BYTES // 10**6} MB.", "Check that it is a cue sheet.")
     lines: dict[str, int] = {}
-    data = _read_json(content) if is_json else _YamlReader(lines).read(content)
+    data = read_json(content, "file") if is_json else _YamlReader(lines).read(content)
     if not isinstance(data, dict):
         raise _refusal("The file does not hold keys and values.", "A sheet has `timeline` and `cues` at its top.")
     anchor_paths(data, folder)
@@ -74,25 +74,26 @@ def _refusal(message: str, hint: str, where: str = "") -> HitpointError:
     return HitpointError("invalid_request", message, where, hint)
 
 
-def _too_deep() -> HitpointError:
-    return _refusal("The file is nested too deeply.", "Check that it is a cue sheet.")
+def _too_deep(what: str = "file") -> HitpointError:
+    return _refusal(f"The {what} is nested too deeply.", "Check that it is a cue sheet.")
 
 
-def _read_json(content: bytes) -> Any:
+def read_json(content: bytes, what: str) -> Any:
+    """`what` names the text in messages."""
     try:
         data = json.loads(content, object_pairs_hook=_without_repeats)
     except UnicodeDecodeError as error:
-        raise _refusal(f"The file is not Unicode text (byte {error.start}).", "Save it as UTF-8.") from error
+        raise _refusal(f"The {what} is not Unicode text (byte {error.start}).", "Save it as UTF-8.") from error
     except ValueError as error:
-        raise _refusal(f"The file is not valid JSON: {error}.", "Check the commas and quotes there.") from error
+        raise _refusal(f"The {what} is not valid JSON: {error}.", "Check the commas and quotes there.") from error
     except RecursionError as error:
-        raise _too_deep() from error
+        raise _too_deep(what) from error
     level = [data]
     for _ in range(limits.SHEET_DEPTH):
         nested = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
         level = [child for children in nested for child in children]
     if level:
-        raise _too_deep()
+        raise _too_deep(what)
     return data
 
 

@@ -28,17 +28,39 @@ class Engine(Record):
     ready: bool
 
 
+class Ai(Engine):
+    enabled: bool
+
+
+class Samples(Record):
+    count: int
+    by_category: dict[str, int]
+    scanning: bool
+    shared: bool
+
+
+class Uploads(Record):
+    """Files that agents handed over on this machine."""
+
+    quota_bytes: int
+    used_today_bytes: int
+
+
 class Status(Record):
     version: str
     busy: bool
     jobs: list[str]
     """The job that is running, then those that wait."""
     engine: Engine
+    ai: Ai
+    samples: Samples
     default_source: str
     default_session_rate: int
     session_rates: list[int]
     takes: int
+    takes_shared: bool
     exports: Exports
+    uploads: Uploads
     limits: dict[str, int]
     service: ServiceStatus
     dashboard: Address

@@ -1,6 +1,10 @@
-"""Each tool, declared once. The declarations live here, and not with their handlers, so that clients can read them."""
+"""Each tool, declared once. MCP, HTTP and `hitpoint call` all follow from this table.
+
+It lives here, and not with the handlers, so that a client can read it without loading the service.
+"""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -10,7 +14,8 @@ from .cue_sheet import CueSheet
 from .delivery import CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
-from .jobs import Job, JobId, JobWait
+from .handover import FileField
+from .jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .sound import SoundFields
 from .status import Status
@@ -19,29 +24,100 @@ from .status import Status
 @dataclass(frozen=True)
 class Tool:
     name: str
-    about: str
     request: type[Request]
     result: type[BaseModel]
-    is_job: bool = False
-    """A job answers `{job_id, state, result}`."""
+    route: str | None
+    """Under the agents' HTTP API. A tool with none is the user's alone."""
+    about: str
+    effect: Literal["reads", "adds", "sets", "ends"] = "reads"
+    """`sets` gives the same state when it is repeated; `ends` stops or takes back work."""
+    listed: bool = True
+    """Whether it is in the MCP tool list."""
+    files: tuple[FileField, ...] = ()
+
+    @property
+    def is_job(self) -> bool:
+        """A job answers `{job_id, state, result}`."""
+        return issubclass(self.request, JobRequest)
 
 
-TOOLS = {
-    tool.name: tool
-    for tool in (
-        Tool("studio_status", "The service, its folders, addresses and limits.", Request, Status),
-        Tool("list_styles", "Styles, menus, sound words, spaces, formats and rates.", Request, Catalogue),
-        Tool("preview_direction", "How a direction will be read. Makes no sound.", SoundFields, Reading),
-        Tool("generate_impact", "Make one or two new sounds.", Generate, GenerateResult, is_job=True),
-        Tool("list_takes", "Find takes, newest first.", ListTakes, TakeList),
-        Tool("get_take", "One take: its HIT, layers, controls and lineage.", GetTake, TakeView),
-        Tool("adjust_take", "Change how a take sounds, as a new take.", Adjust, AdjustResult, is_job=True),
-        Tool("export_take", "Write a take as a file.", Export, ExportResult, is_job=True),
-        Tool("open_take", 'Make a take the one that "open" stands for.', OneTake, TakeRow),
-        Tool("mark_take", "Mark a take as a favourite, or remove the mark.", MarkTake, TakeRow),
-        Tool("render_cue_sheet", "Place hits against picture and deliver them.", CueSheet, CueSheetResult, is_job=True),
-        Tool("get_job", "Read a job once.", JobId, Job),
-        Tool("wait_for_job", "Wait for a job to end, for at most `wait_s`.", JobWait, Job),
-        Tool("cancel_job", "Stop a job. Takes already made are kept.", JobId, Job),
-    )
-}
+_CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
+
+_TOOLS = (
+    Tool(
+        "studio_status",
+        Request,
+        Status,
+        "GET /status",
+        "Call this first. Tells what is running, the default sample rate, the exports folder and the limits.",
+    ),
+    Tool(
+        "list_styles",
+        Request,
+        Catalogue,
+        "GET /styles",
+        "Style ids, control menus, sound words, reverb spaces, file formats and frame rates.",
+    ),
+    Tool(
+        "preview_direction",
+        SoundFields,
+        Reading,
+        "POST /interpret",
+        "How a direction or style will be read, and which words are not understood. Makes no sound.",
+    ),
+    Tool(
+        "generate_impact",
+        Generate,
+        GenerateResult,
+        "POST /generate",
+        "Make one or two new hits (A and B) from a direction or a style. Each is kept as a take and written as a file.",
+        "adds",
+    ),
+    Tool("list_takes", ListTakes, TakeList, "GET /takes", "Find takes, newest first."),
+    Tool(
+        "get_take",
+        GetTake,
+        TakeView,
+        "GET /takes/{take_id}",
+        "One take: its HIT, layers, controls and lineage, and on request its measures and its picture.",
+    ),
+    Tool(
+        "adjust_take",
+        Adjust,
+        AdjustResult,
+        "POST /takes/{take_id}/adjust",
+        "Change how a take sounds, with words like bigger or with exact values. Saves a new take; writes no file.",
+        "adds",
+    ),
+    Tool(
+        "export_take",
+        Export,
+        ExportResult,
+        "POST /takes/{take_id}/export",
+        "Write a take as a file, in any format and at any rate. The take does not change.",
+        "adds",
+    ),
+    Tool("open_take", OneTake, TakeRow, None, 'Make a take the one that "open" stands for.', "sets"),
+    Tool("mark_take", MarkTake, TakeRow, None, "Mark a take as a favourite, or remove the mark.", "sets"),
+    Tool(
+        "render_cue_sheet",
+        CueSheet,
+        CueSheetResult,
+        "POST /cue-sheets",
+        "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
+        "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
+        "adds",
+        files=(_CUE_FILES,),
+    ),
+    Tool("get_job", JobId, Job, "GET /jobs/{job_id}", "Read a job once."),
+    Tool(
+        "wait_for_job",
+        JobWait,
+        Job,
+        "GET /jobs/{job_id}/wait",
+        "Wait for a job to end, for at most wait_s. Call it again while the state is running.",
+    ),
+    Tool("cancel_job", JobId, Job, "POST /jobs/{job_id}/cancel", "Stop a job. Takes already made are kept.", "ends"),
+    Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False),
+)
+TOOLS = {tool.name: tool for tool in _TOOLS}

@@ -1,152 +1,138 @@
-"""What each tool of `schema/tools.py` does."""
+"""What each tool of `schema/tools.py` does. One that is not named here is the function of its name in `flows`."""
 
 import hashlib
 import json
-import os
 from collections.abc import Callable
-from importlib.metadata import version
+from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from .. import flows
-from ..schema import limits
-from ..schema.adjust import Adjust
-from ..schema.base import Request, SampleRate, choices
-from ..schema.cue_sheet import CueSheet
+from ..schema.base import Request
+from ..schema.caller import Caller, acting_as, caller
 from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError, did_you_mean
-from ..schema.exports import Export, Generate
-from ..schema.home import Home
-from ..schema.jobs import Job, JobId, JobRequest, JobWait
+from ..schema.home import setting_variables
+from ..schema.jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
 from ..schema.settings import Settings, load_settings
-from ..schema.status import Address, Engine, Exports, ServiceStatus, Status
-from ..schema.text import quoted
-from ..schema.tools import TOOLS
+from ..schema.status import Status
+from ..schema.text import one_line, quoted
+from ..schema.tools import TOOLS, Tool
 from ..schema.validation import validate
-from ..store import takes
+from ..store import jobs as records
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
-from .jobs import JobQueue
+from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
+from .status import describe_status
+
+_Check = Callable[[Any, Path | None, Settings], Any]
+_LABELS = ("name", "direction", "style", "moves", "take_id")
+# Before a job is queued, its check finds what can be refused at once. For a dry run it gives the answer.
+_CHECKS: dict[str, _Check] = {
+    "generate_impact": check_generate,
+    "export_take": check_export,
+    "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
+    "render_cue_sheet": flows.plan_cue_sheet,
+}
 
 
 class Call(Request):
-    """A tool call from the user's own command line."""
-
     arguments: dict[str, Any] = {}  # noqa: RUF012
     variables: dict[str, str] = {}  # noqa: RUF012
-    """The caller's `HITPOINT_*` variables. Those of whoever started the service do not count."""
+    """The caller's `HITPOINT_*` variables."""
     out: Path | None = None
     detach: bool = False
     """Answer as soon as a job has started, whatever its `wait_s`."""
+    agent: str | None = None
+    """The name of the agent that this call is for."""
+    unread: dict[str, dict[str, Any]] = {}  # noqa: RUF012
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.variables)
+        """The variables that the service was started with bind agents, and not the user's later commands."""
+        return load_settings(self.variables if self.agent is None else setting_variables() | self.variables)
+
+    def acting(self) -> AbstractContextManager[None]:
+        return acting_as(Caller() if self.agent is None else Caller.agent(self.agent, self.settings, self.unread))
 
 
 class Handlers:
-    """One method for each tool, of the same name."""
-
     def __init__(self, jobs: JobQueue, prefect: PrefectServer) -> None:
-        self._jobs, self._prefect = jobs, prefect
+        self.jobs, self._prefect = jobs, prefect
 
-    def call(self, tool: str, call: Call) -> BaseModel:
-        if tool not in TOOLS:
-            raise HitpointError("invalid_request", f"There is no tool {quoted(tool)}.", hint=did_you_mean(tool, TOOLS))
-        return getattr(self, tool)(call)
+    def call(self, name: str, call: Call) -> BaseModel:
+        try:
+            with call.acting():
+                tool = _tool(name)
+                if tool.is_job:
+                    return self._start(tool, call)
+                if own := getattr(self, f"_{name}", None):
+                    return own(validate(tool.request, call.arguments), call)
+                if tool.request is Request:
+                    validate(Request, call.arguments)
+                    return getattr(flows, name)()
+                return getattr(flows, name)(call.arguments)
+        except Exception as error:
+            raise explain(error) from None
 
-    def studio_status(self, call: Call) -> Status:
-        validate(Request, call.arguments)
-        home, settings, prefect = Home.current(), call.settings, self._prefect.status()
-        return Status(
-            version=version("hitpoint"),
-            busy=bool(self._jobs.open_ids),
-            jobs=self._jobs.open_ids,
-            engine=Engine(ready=True),
-            default_source="synth",
-            default_session_rate=settings.default_session_rate,
-            session_rates=choices(SampleRate),
-            takes=takes.count(),
-            exports=Exports(root=str(settings.exports)),
-            limits={
-                "cues": limits.CUES,
-                "new_sounds": limits.NEW_SOUNDS,
-                "track_seconds": limits.TRACK_SECONDS,
-                "upload_bytes": limits.AUDIO_FILE_BYTES,
-                "wait_s": limits.WAIT_SECONDS,
-            },
-            service=ServiceStatus(
-                pid=os.getpid(), connection_file=str(home.connection), home=str(home.root), log=str(home.log)
-            ),
-            dashboard=Address(url=prefect.url),
-            prefect=prefect,
-        )
+    def _studio_status(self, request: Request, call: Call) -> Status:
+        return describe_status(call.settings, self.jobs.open_jobs, self._prefect.status())
 
-    def list_styles(self, call: Call) -> BaseModel:
-        validate(Request, call.arguments)
-        return flows.list_styles()
+    def _get_job(self, request: JobId, call: Call) -> Job:
+        return self.jobs.wait(request.job_id, 0)
 
-    def preview_direction(self, call: Call) -> BaseModel:
-        return flows.preview_direction(call.arguments)
+    def _wait_for_job(self, request: JobWait, call: Call) -> Job:
+        return self.jobs.wait(request.job_id, request.wait_s)
 
-    def list_takes(self, call: Call) -> BaseModel:
-        return flows.list_takes(call.arguments)
+    def _cancel_job(self, request: JobId, call: Call) -> Job:
+        return self.jobs.cancel(request.job_id)
 
-    def get_take(self, call: Call) -> BaseModel:
-        return flows.get_take(call.arguments)
+    def _list_jobs(self, request: ListJobs, call: Call) -> JobList:
+        return JobList(jobs=self.jobs.newest(request.limit))
 
-    def open_take(self, call: Call) -> BaseModel:
-        return flows.open_take(call.arguments)
-
-    def mark_take(self, call: Call) -> BaseModel:
-        return flows.mark_take(call.arguments)
-
-    def generate_impact(self, call: Call) -> Job:
-        job = call.arguments, call.out, call.settings
-        check_generate(*job)
-        request = validate(Generate, call.arguments)
-        return self._start("generate_impact", request, call, lambda: flows.generate_impact(*job))
-
-    def export_take(self, call: Call) -> Job:
-        job = call.arguments, call.out, call.settings
-        check_export(*job)
-        return self._start("export_take", validate(Export, call.arguments), call, lambda: flows.export_take(*job))
-
-    def adjust_take(self, call: Call) -> Job:
-        plan, request = flows.plan_adjustment(call.arguments), validate(Adjust, call.arguments)
-        if request.dry_run:
-            return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
-        return self._start("adjust_take", request, call, lambda: flows.adjust_take(call.arguments))
-
-    def render_cue_sheet(self, call: Call) -> Job:
-        settings = call.settings
-        plan = flows.plan_cue_sheet(call.arguments, call.out, settings)
-        sheet = validate(CueSheet, call.arguments)
-        if sheet.dry_run:
+    def _start(self, tool: Tool, call: Call) -> Job:
+        arguments, settings = call.arguments, call.settings
+        asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
+        fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+        try:
+            plan = _CHECKS[tool.name](arguments, call.out, settings)
+        except HitpointError as error:
+            # A retry gets its job even if the request could not start one now.
+            if error.code == "invalid_request" or not _is_retry(arguments, fingerprint):
+                raise
+            plan = None
+        request = validate(tool.request, arguments)
+        assert isinstance(request, JobRequest)
+        if plan and getattr(request, "dry_run", False):
             return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
 
         def work() -> BaseModel:
-            result = flows.render_cue_sheet(cast(Any, quote(call.arguments)), call.out, settings)
+            flow = getattr(flows, tool.name)
+            files = {"out": call.out, "settings": settings} if "out" in flow.parameters.properties else {}
+            result = flow(quote(arguments), **files)
             return result.abridged() if isinstance(result, CueSheetResult) else result
 
-        return self._start("render_cue_sheet", sheet, call, work)
+        job_id = self.jobs.submit(Order(tool.name, _label(request), work, request.idempotency_key, fingerprint))
+        return self.jobs.wait(job_id, 0 if call.detach else request.wait_s)
 
-    def get_job(self, call: Call) -> Job:
-        return self._jobs.wait(validate(JobId, call.arguments).job_id, 0)
 
-    def wait_for_job(self, call: Call) -> Job:
-        request = validate(JobWait, call.arguments)
-        return self._jobs.wait(request.job_id, request.wait_s)
+def _tool(name: str) -> Tool:
+    tools = {name: tool for name, tool in TOOLS.items() if tool.route or not caller().is_agent}
+    if name not in tools:
+        raise HitpointError("invalid_request", f"There is no tool {quoted(name)}.", hint=did_you_mean(name, tools))
+    return tools[name]
 
-    def cancel_job(self, call: Call) -> Job:
-        return self._jobs.cancel(validate(JobId, call.arguments).job_id)
 
-    def _start(self, tool: str, request: JobRequest, call: Call, work: Callable[[], BaseModel]) -> Job:
-        asked = [tool, request.model_dump(mode="json", exclude={"wait_s"}, exclude_unset=True), str(call.out)]
-        fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
-        job_id = self._jobs.submit(tool, work, request.idempotency_key, fingerprint)
-        return self._jobs.wait(job_id, 0 if call.detach else request.wait_s)
+def _is_retry(arguments: dict[str, Any], fingerprint: str) -> bool:
+    key = arguments.get("idempotency_key")
+    return isinstance(key, str) and records.repeated(key, fingerprint) is not None
+
+
+def _label(request: Request) -> str:
+    value = next(filter(None, (getattr(request, key, None) for key in _LABELS)), "")
+    return one_line(" + ".join(value) if isinstance(value, list) else value)[:80]

@@ -4,128 +4,186 @@ import errno
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import BaseModel
 
 from ..schema import limits
+from ..schema.caller import Caller, acting_as, caller
 from ..schema.errors import HitpointError
 from ..schema.home import Home
-from ..schema.jobs import Job, Progress
+from ..schema.jobs import Job, JobRow, Progress
 from ..store import jobs as records
 from ..tasks.progress import MONITOR, Monitor
+from .events import Events
 
 logger = logging.getLogger(__name__)
+
+_WIND_DOWN_S = 0.6
+"""How long a cancel waits for a halted flow's threads. They finish the sound in hand, and write no file."""
+_PROGRESS_EVERY_S = 0.2
+_QUIT = HitpointError("interrupted", "The service ended during the job.", hint="Run it again; its takes are kept.")
+
+
+@dataclass(frozen=True)
+class Order:
+    tool: str
+    label: str
+    work: Callable[[], BaseModel]
+    idempotency_key: str | None
+    fingerprint: str
 
 
 @dataclass
 class _Open:
-    monitor: Monitor
+    job: Job
+    monitor: Monitor = field(default_factory=Monitor)
     ended: threading.Event = field(default_factory=threading.Event)
-    outcome: Job | None = None
     started: bool = False
+    told: float = 0.0
+    if_stopped: dict[str, Any] = field(default_factory=lambda: {"state": "stopped"})
 
 
 class JobQueue:
     def __init__(self) -> None:
+        self.events = Events()
         self._worker = ThreadPoolExecutor(1, "job")
         self._open: dict[str, _Open] = {}
         self._lock = threading.RLock()
         self._closed = False
 
     @property
-    def open_ids(self) -> list[str]:
-        return list(self._open)
+    def open_jobs(self) -> list[Job]:
+        """The one that is running, then those that wait."""
+        return [entry.job for entry in list(self._open.values())]
 
-    def submit(self, tool: str, work: Callable[[], BaseModel], idempotency_key: str | None, fingerprint: str) -> str:
+    def submit(self, order: Order) -> str:
         with self._lock:
-            if job_id := records.repeated(idempotency_key, fingerprint):
+            if job_id := records.repeated(order.idempotency_key, order.fingerprint):
                 return job_id
             if self._closed or len(self._open) >= limits.QUEUED_JOBS:
                 message = "The service is stopping." if self._closed else f"{len(self._open)} jobs are waiting already."
-                raise HitpointError("busy", message, hint="Try again in 30 seconds.")
-            job_id = f"job-{secrets.token_hex(6)}"
-            records.add(Job(job_id=job_id, state="running"), tool, idempotency_key, fingerprint)
-            stage = "Waiting for its turn" if self._open else "Starting"
-            monitor = Monitor(partial(records.set_flow_run, job_id), Progress(stage=stage))
-            self._open[job_id] = _Open(monitor)
-            self._worker.submit(self._run, job_id, work)
-        return job_id
+                raise HitpointError("busy", message, hint="Wait for a job of yours, or try again later.")
+            now = datetime.now(UTC)
+            job = Job(
+                job_id=f"job-{secrets.token_hex(8)}",
+                state="running",
+                tool=order.tool,
+                label=order.label,
+                author=caller().name,
+                created=now,
+                updated=now,
+                progress=Progress(stage="Waiting for its turn" if self._open else "Starting"),
+            )
+            records.add(job, order.idempotency_key, order.fingerprint)
+            entry = self._open[job.job_id] = _Open(self.events.publish(job))
+            self._worker.submit(self._run, entry, order.work, replace(caller(), job_id=job.job_id))
+        return job.job_id
 
     def wait(self, job_id: str, seconds: float) -> Job:
-        if not (job := self._open.get(job_id)):
+        if not (entry := self._visible(job_id)):
             return records.get(job_id)
-        job.ended.wait(seconds)
-        return job.outcome or Job(job_id=job_id, state="running", progress=job.monitor.progress)
+        entry.ended.wait(seconds)
+        return records.with_partial(entry.job)
+
+    def newest(self, limit: int) -> list[JobRow]:
+        live = {job.job_id: job.row for job in self.open_jobs}
+        return [live.get(job.job_id, job) for job in records.newest(limit)]
 
     def cancel(self, job_id: str) -> Job:
-        if not self._stop(job_id):
+        if not (entry := self._visible(job_id)):
             state = records.get(job_id).state
             raise HitpointError("not_running", f"The job has ended: it is {state}.", "/job_id", "`get_job` reads it.")
-        return self.wait(job_id, limits.WAIT_SECONDS)
+        self._stop(entry)
+        deadline = time.monotonic() + limits.WAIT_SECONDS
+        while not entry.ended.wait(_WIND_DOWN_S) and time.monotonic() < deadline:
+            if entry.monitor.halted.is_set():
+                self._end(entry, **entry.if_stopped)
+        return records.with_partial(entry.job)
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for job_id in self.open_ids:
-                self._stop(job_id)
+            for entry in list(self._open.values()):
+                entry.if_stopped = {"state": "interrupted", "error": _QUIT.to_json()}
+                self._stop(entry)
         self._worker.shutdown()
 
     def abandon(self, error: HitpointError) -> None:
         """Answer those who wait, and leave the worker to die with the process. The next start records the jobs."""
         with self._lock:
             self._closed = True
-            for job_id, job in self._open.items():
-                job.outcome = Job(job_id=job_id, state="interrupted", error=error.to_json())
-                job.monitor.stop.set()
-                job.ended.set()
+            for entry in self._open.values():
+                self._change(entry, state="interrupted", error=error.to_json(), progress=None)
+                entry.monitor.stop.set()
+                entry.ended.set()
 
-    def _stop(self, job_id: str) -> bool:
-        with self._lock:
-            if job := self._open.get(job_id):
-                job.monitor.stop.set()
-                if not job.started:
-                    self._end(Job(job_id=job_id, state="stopped"))
-        return job is not None
+    def recover(self, mark_crashed: Callable[[str], None]) -> None:
+        """End the jobs that an earlier service left running."""
+        for row in records.unfinished():
+            if row.flow_run_id:
+                mark_crashed(row.flow_run_id)
+            self._end(_Open(Job(**dict(row))), state="interrupted", error=_QUIT.to_json())
 
-    def _run(self, job_id: str, work: Callable[[], BaseModel]) -> None:
+    def _visible(self, job_id: str) -> _Open | None:
+        entry = self._open.get(job_id)
+        return entry if entry and records.is_visible(entry.job) else None
+
+    def _stop(self, entry: _Open) -> None:
         with self._lock:
-            if not (job := self._open.get(job_id)):
+            entry.monitor.stop.set()
+            if not entry.started:
+                self._end(entry, **entry.if_stopped)
+
+    def _run(self, entry: _Open, work: Callable[[], BaseModel], who: Caller) -> None:
+        with self._lock:
+            if entry.ended.is_set():
                 return
-            job.started, job.monitor.progress = True, Progress(stage="Starting")
-        MONITOR.set(job.monitor)
+            entry.started = True
+        entry.monitor.on_flow_run = lambda flow_run_id: self._record_flow_run(entry, flow_run_id)
+        entry.monitor.on_progress = lambda progress: self._tell(entry, progress)
+        MONITOR.set(entry.monitor)
+        self._tell(entry, Progress(stage="Starting"))
         try:
-            outcome = Job(job_id=job_id, state="complete", result=work().model_dump(mode="json"))
+            with acting_as(who):
+                outcome = {"state": "complete", "result": work().model_dump(mode="json")}
         except BaseException as error:
-            if job.monitor.stop.is_set():
-                outcome = Job(job_id=job_id, state="stopped")
-            else:
-                outcome = Job(job_id=job_id, state="failed", error=explain(error).to_json())
-        self._end(outcome)
+            stopped = entry.monitor.stop.is_set()
+            outcome = entry.if_stopped if stopped else {"state": "failed", "error": explain(error).to_json()}
+        self._end(entry, **outcome)
 
-    def _end(self, outcome: Job) -> None:
-        if self._open[outcome.job_id].ended.is_set():
-            return
-        try:
-            records.update(outcome)
-        except HitpointError:
-            logger.exception("The end of %s could not be recorded", outcome.job_id)
+    def _record_flow_run(self, entry: _Open, flow_run_id: str) -> None:
+        if not entry.job.flow_run_id:
+            self._change(entry, flow_run_id=flow_run_id)
+            records.update(entry.job)
+
+    def _tell(self, entry: _Open, progress: Progress) -> None:
+        last, now = entry.job.progress, time.monotonic()
+        if last != progress and (not last or last.stage != progress.stage or now - entry.told > _PROGRESS_EVERY_S):
+            entry.told = now
+            self._change(entry, progress=progress)
+
+    def _change(self, entry: _Open, **fields: Any) -> None:
         with self._lock:
-            job = self._open.pop(outcome.job_id)
-        job.outcome = outcome
-        job.ended.set()
+            if entry.job.state == "running":
+                entry.job = self.events.publish(entry.job.model_copy(update=fields))
 
-
-def recover(mark_crashed: Callable[[str], None]) -> None:
-    """End the jobs that an earlier service left running."""
-    error = HitpointError("interrupted", "The service ended during the job.", hint="Run it again; its takes are kept.")
-    for job_id, flow_run_id in records.unfinished():
-        if flow_run_id:
-            mark_crashed(flow_run_id)
-        records.update(Job(job_id=job_id, state="interrupted", error=error.to_json()))
+    def _end(self, entry: _Open, **outcome: Any) -> None:
+        with self._lock:
+            if entry.ended.is_set():
+                return
+            self._change(entry, progress=None, **outcome)
+            try:
+                records.update(entry.job)
+            except HitpointError:
+                logger.exception("The end of %s could not be recorded", entry.job.job_id)
+            self._open.pop(entry.job.job_id, None)
+            entry.ended.set()
 
 
 def explain(error: BaseException) -> HitpointError:

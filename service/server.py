@@ -1,28 +1,26 @@
 """The service's life: it serves until it is stopped, is idle for long enough, or loses its Prefect server."""
 
 import gc
-import json
 import logging
-import os
 import signal
 import socket
 import sys
 import threading
 import time
-from importlib.metadata import version
 
 import uvicorn
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
-from ..schema.connection import CONNECTION_FORMAT, HOST
+from ..schema.connection import HOST
 from ..schema.errors import HitpointError
 from ..schema.home import Home
-from ..store.atomic import replacing
+from ..store import handovers
 from ..store.delivery.folder import sweep_abandoned
-from .api import Session, create_app
 from .handlers import Handlers
-from .jobs import JobQueue, recover
+from .http.app import create_app
+from .http.session import Session
+from .jobs import JobQueue
 from .prefect_server import PrefectServer
 
 logger = logging.getLogger(__name__)
@@ -34,31 +32,33 @@ _RECORDER_S = 1.5
 
 def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     prefect.wait_until_ready()
-    recover(prefect.mark_crashed)
+    jobs = JobQueue()
+    jobs.recover(prefect.mark_crashed)
     sweep_abandoned()
+    handovers.sweep()
     sys.setswitchinterval(0.0005)  # Audio threads need the interpreter often and briefly.
     gc.freeze()  # Or each full collection walks all that Prefect and SciPy have loaded, in mid-job.
 
-    stopping, session, jobs = threading.Event(), Session(), JobQueue()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
-    app = create_app(Handlers(jobs, prefect), session, stopping.set)
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     listener = socket.create_server((HOST, 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    session = Session(home, listener.getsockname()[1])
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: session.stopping.set())
+    app = create_app(Handlers(jobs, prefect), session)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
     http.start()
-    _announce(home, listener.getsockname()[1], session)
+    session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 
     last_job = 0.0
-    while not stopping.wait(0.1) and not prefect.has_died and home.connection.exists():
-        if jobs.open_ids:
+    while not session.stopping.wait(0.1) and not prefect.has_died and home.connection.exists():
+        if jobs.open_jobs:
             session.last_used = last_job = time.monotonic()
         elif time.monotonic() - session.last_used > idle_s:
             break
     home.connection.unlink(missing_ok=True)
-    if jobs.open_ids:
+    if jobs.open_jobs:
         last_job = time.monotonic()
     if prefect.has_died:
         # A flow would go on calling the dead server for minutes.
@@ -67,22 +67,10 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     else:
         jobs.close()
     time.sleep(0.3)  # Clients that wait on a job get its end.
+    session.stopping.set()
     server.should_exit = True
     http.join()
     if not prefect.has_died:
         EventsWorker.drain_all(timeout=_FLUSH_S)
         APILogWorker.drain_all(timeout=_FLUSH_S)
         time.sleep(max(0, last_job + _RECORDER_S - time.monotonic()))
-
-
-def _announce(home: Home, port: int, session: Session) -> None:
-    connection = {
-        "format_version": CONNECTION_FORMAT,
-        "version": version("hitpoint"),
-        "pid": os.getpid(),
-        "port": port,
-        "instance": session.instance,
-        "user_token": session.token,
-    }
-    with replacing(home.connection) as file:
-        file.write(json.dumps(connection).encode())

@@ -12,13 +12,15 @@ MIGRATIONS = [
     [
         """CREATE TABLE takes (
             take_id TEXT PRIMARY KEY, identity TEXT UNIQUE, parent TEXT, author TEXT NOT NULL, folder TEXT,
-            favorite INTEGER NOT NULL DEFAULT 0, words TEXT NOT NULL, record TEXT NOT NULL
+            favorite INTEGER NOT NULL DEFAULT 0, shared INTEGER NOT NULL, job_id TEXT, words TEXT NOT NULL,
+            record TEXT NOT NULL
         )""",
         "CREATE INDEX takes_by_parent ON takes (parent)",
+        "CREATE INDEX takes_by_job ON takes (job_id)",
         "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         """CREATE TABLE jobs (
-            job_id TEXT PRIMARY KEY, tool TEXT NOT NULL, created REAL NOT NULL, state TEXT NOT NULL,
-            idempotency_key TEXT, fingerprint TEXT NOT NULL, flow_run_id TEXT, record TEXT NOT NULL
+            job_id TEXT PRIMARY KEY, author TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
+            state TEXT NOT NULL, idempotency_key TEXT, fingerprint TEXT NOT NULL, record TEXT NOT NULL, result TEXT
         )""",
         "CREATE INDEX jobs_by_key ON jobs (idempotency_key)",
     ],

@@ -1,56 +1,93 @@
-"""The record of jobs, which outlives the service."""
+"""The record of jobs, which outlives the service. Agents see only the jobs of agents."""
 
+import json
 import time
+from datetime import datetime
 
+from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
-from ..schema.jobs import Job
+from ..schema.jobs import Job, JobRow
+from ..schema.take import USER
 from ..schema.text import quoted
+from . import takes
 from .database import transaction
 
 _KEY_SECONDS = 24 * 3600
 
 
-def add(job: Job, tool: str, idempotency_key: str | None, fingerprint: str) -> None:
+def is_visible(job: JobRow) -> bool:
+    return not caller().is_agent or job.author != USER
+
+
+def add(job: Job, idempotency_key: str | None, fingerprint: str) -> None:
     with transaction() as db:
         db.execute(
-            "INSERT INTO jobs (job_id, tool, created, state, idempotency_key, fingerprint, record)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (job.job_id, tool, time.time(), job.state, idempotency_key, fingerprint, job.model_dump_json()),
+            "INSERT INTO jobs (job_id, author, created, updated, state, idempotency_key, fingerprint, record)"
+            " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7)",
+            (job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, job.row.model_dump_json()),
         )
 
 
 def update(job: Job) -> None:
     with transaction() as db:
         db.execute(
-            "UPDATE jobs SET state = ?, record = ? WHERE job_id = ?", (job.state, job.model_dump_json(), job.job_id)
+            "UPDATE jobs SET state = ?, updated = ?, record = ?, result = ? WHERE job_id = ?",
+            (
+                job.state,
+                (job.updated or datetime.now()).timestamp(),
+                job.row.model_dump_json(),
+                job.model_dump_json(include={"result"}),
+                job.job_id,
+            ),
         )
-
-
-def set_flow_run(job_id: str, flow_run_id: str) -> None:
-    with transaction() as db:
-        db.execute("UPDATE jobs SET flow_run_id = ? WHERE job_id = ?", (flow_run_id, job_id))
 
 
 def get(job_id: str) -> Job:
     with transaction() as db:
-        if row := db.execute("SELECT record FROM jobs WHERE job_id = ?", (job_id,)).fetchone():
-            return Job.model_validate_json(row[0])
-        newest = [other for (other,) in db.execute("SELECT job_id FROM jobs ORDER BY rowid DESC LIMIT 5")]
-    raise HitpointError("not_found", f"There is no job {quoted(job_id)}.", "/job_id", did_you_mean(job_id, newest))
+        query = "SELECT record, result FROM jobs WHERE job_id = ? AND author IS NOT ?"
+        row = db.execute(query, (job_id, _hidden_author())).fetchone()
+    if not row:
+        hint = did_you_mean(job_id, [job.job_id for job in newest(5)])
+        raise HitpointError("not_found", f"There is no job {quoted(job_id)}.", "/job_id", hint)
+    return with_partial(Job.model_validate(json.loads(row[0]) | json.loads(row[1] or "{}")))
+
+
+def with_partial(job: Job) -> Job:
+    return (
+        job if job.state in ("running", "complete") else job.model_copy(update={"partial": takes.made_by(job.job_id)})
+    )
+
+
+def newest(limit: int) -> list[JobRow]:
+    return _rows("1 ORDER BY rowid DESC LIMIT ?", limit)
+
+
+def updated_between(after: float, before: float) -> list[JobRow]:
+    return _rows("updated > ? AND updated < ? ORDER BY updated", after, before)
+
+
+def unfinished() -> list[JobRow]:
+    return _rows("state = 'running'")
 
 
 def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
     """The job that this key started in the last day, if any."""
+    if idempotency_key is None:
+        return None
     with transaction() as db:
-        query = "SELECT job_id, fingerprint FROM jobs WHERE idempotency_key = ? AND created > ?"
-        row = db.execute(query, (idempotency_key, time.time() - _KEY_SECONDS)).fetchone()
+        query = "SELECT job_id, fingerprint FROM jobs WHERE idempotency_key = ? AND created > ? AND author IS NOT ?"
+        row = db.execute(query, (idempotency_key, time.time() - _KEY_SECONDS, _hidden_author())).fetchone()
     if row and row[1] != fingerprint:
         message = f"The key started job {row[0]}, which had other arguments."
         raise HitpointError("idempotency_conflict", message, "/idempotency_key", "Use a new key.")
     return row[0] if row else None
 
 
-def unfinished() -> list[tuple[str, str | None]]:
-    """The id and flow run of each job that has not ended."""
+def _rows(condition: str, *values: float) -> list[JobRow]:
     with transaction() as db:
-        return db.execute("SELECT job_id, flow_run_id FROM jobs WHERE state = 'running'").fetchall()
+        rows = db.execute(f"SELECT record FROM jobs WHERE author IS NOT ? AND {condition}", (_hidden_author(), *values))
+        return [JobRow.model_validate_json(record) for (record,) in rows]
+
+
+def _hidden_author() -> str | None:
+    return USER if caller().is_agent else None

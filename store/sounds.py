@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, Literal
 
 from ..dsp.audio import Audio, as_stereo, loudest_frame, sample_peak
@@ -15,6 +14,7 @@ from ..schema.base import Record
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
 from ..schema.finish import CEILING_DBTP, TAIL_CONTROLS, FinishSettings
+from ..schema.own_file import OwnFile
 from ..schema.sound import Layer
 from ..schema.take import Take
 from ..timeline.clock import exact, to_samples
@@ -27,7 +27,7 @@ _ONSET_TOLERANCE_MS = 2
 
 @dataclass(frozen=True)
 class UserFile:
-    path: Path
+    own: OwnFile
     sha256: str
 
 
@@ -131,7 +131,8 @@ def _settings(take: Take, order: SoundOrder) -> FinishSettings:
 
 def _render_file(file: UserFile, order: SoundOrder) -> tuple[Audio, int, bool]:
     """The audio, its HIT or sync point, and whether it differs from the file's own."""
-    original, own_rate = user_files.decode(file.path, file.sha256)
+    with file.own.discreetly():
+        original, own_rate = user_files.decode(file.own.path, file.sha256)
     rate, tail = order.sample_rate, {control: order.finish.get(control) for control in TAIL_CONTROLS}
     audio = as_stereo(resample(original, own_rate, rate))
     hit = find_hit(audio, rate) if order.sync_s is None else _asked_sync(order, audio)

@@ -1,12 +1,18 @@
-"""Takes: written once, never changed, and not part of the cache. Which are favourites or open is kept beside them."""
+"""Takes: written once, never changed, and not part of the cache. Which are favourites or open is kept beside them.
+
+So is `shared`: whether agents see a take while the user's own takes are hidden from them.
+"""
 
 import secrets
 from datetime import datetime
 
+from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
+from ..schema.jobs import MadeTake
 from ..schema.library import ListTakes
 from ..schema.take import USER, Take
 from ..schema.text import folded, quoted
+from . import state
 from .database import transaction
 
 OPEN = "open"
@@ -16,30 +22,36 @@ def new_id(now: datetime) -> str:
     return f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
-def add(take: Take, identity: str | None = None) -> Take:
+def add(take: Take, identity: str | None = None, *, from_open: bool = False) -> Take:
     """Store a take whose audio is stored already. If another has this identity by now, that one is returned."""
     note = (take.lineage.adjustment or {}).get("note")
     texts = (take.take_id, take.name, take.sound.get("direction"), take.sound.get("style"), note, *take.tags)
     words = folded(" ".join(filter(None, texts)))
+    kin = (take.take_id, identity, take.lineage.parent, take.author, take.folder)
     with transaction() as db:
+        parent = db.execute("SELECT shared FROM takes WHERE take_id = ?", (take.lineage.parent,)).fetchone()
+        shared = take.author != USER and not from_open and (not parent or parent[0])
         db.execute(
-            "INSERT INTO takes (take_id, identity, parent, author, folder, words, record) VALUES (?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT (identity) DO NOTHING",
-            (take.take_id, identity, take.lineage.parent, take.author, take.folder, words, take.model_dump_json()),
+            "INSERT INTO takes (take_id, identity, parent, author, folder, shared, job_id, words, record)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (identity) DO NOTHING",
+            (*kin, shared, caller().job_id, words, take.model_dump_json()),
         )
     return (find(identity) if identity else None) or take
 
 
 def get(take_id: str) -> Take:
+    if take_id == OPEN:
+        caller().require_takes("/take_id")
+        if not (take_id := state.get(OPEN) or ""):
+            hint = "Name a take, or open one with `hitpoint open TAKE`."
+            raise HitpointError("nothing_open", "No take is open.", "/take_id", hint)
     with transaction() as db:
-        if take_id == OPEN:
-            if not (row := db.execute("SELECT value FROM state WHERE name = 'open'").fetchone()):
-                hint = "Name a take, or open one with `hitpoint open TAKE`."
-                raise HitpointError("nothing_open", "No take is open.", "/take_id", hint)
-            take_id = row[0]
-        if row := db.execute("SELECT record FROM takes WHERE take_id = ?", (take_id,)).fetchone():
+        if row := db.execute("SELECT record, shared FROM takes WHERE take_id = ?", (take_id,)).fetchone():
+            if not row[1]:
+                caller().require_takes("/take_id")
             return Take.model_validate_json(row[0])
-        newest = [other for (other,) in db.execute("SELECT take_id FROM takes ORDER BY rowid DESC LIMIT 5")]
+        rows = db.execute(f"SELECT take_id FROM takes WHERE {_visible()} ORDER BY rowid DESC LIMIT 5")
+        newest = [other for (other,) in rows]
     message = f"There is no take {quoted(take_id)}."
     raise HitpointError("not_found", message, "/take_id", did_you_mean(take_id, newest, cutoff=0.9))
 
@@ -50,19 +62,33 @@ def find(identity: str) -> Take | None:
     return Take.model_validate_json(row[0]) if row else None
 
 
+def share(take_ids: list[str]) -> None:
+    with transaction() as db:
+        db.executemany("UPDATE takes SET shared = 1 WHERE take_id = ? AND NOT shared", zip(take_ids))
+
+
+def made_by(job_id: str) -> list[MadeTake]:
+    with transaction() as db:
+        query = f"SELECT take_id, json_extract(record, '$.name') FROM takes WHERE job_id = ? AND {_visible()}"
+        return [MadeTake(take_id=take_id, name=name) for take_id, name in db.execute(query, (job_id,))]
+
+
 def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
     """A page of takes, newest first, each with whether it is a favourite; and how many match in all."""
+    scope = query.scope or ("agent" if caller().is_agent else "all")
+    if scope == "all":
+        caller().require_takes("/scope")
     filters: list[tuple[str, object]] = [
         ("NOT instr(words, ?)", word[1:]) if word.startswith("-") else ("instr(words, ?)", word)
         for word in folded(query.search or "").split()
         if word != "-"
     ]
     filters += [
-        ("author != ?", USER if query.scope == "agent" else None),
+        ("author != ?", USER if scope == "agent" else None),
         ("folder = ? COLLATE NOCASE", query.folder),
         ("favorite = ?", query.favorite),
     ]
-    where = " AND ".join(["1", *(clause for clause, value in filters if value is not None)])
+    where = " AND ".join([_visible(), *(clause for clause, value in filters if value is not None)])
     values = [value for _, value in filters if value is not None]
     with transaction() as db:
         total = db.execute(f"SELECT count(*) FROM takes WHERE {where}", values).fetchone()[0]
@@ -73,7 +99,9 @@ def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
 
 def children(take: Take) -> list[str]:
     with transaction() as db:
-        rows = db.execute("SELECT take_id FROM takes WHERE parent = ? ORDER BY rowid", (take.take_id,))
+        rows = db.execute(
+            f"SELECT take_id FROM takes WHERE parent = ? AND {_visible()} ORDER BY rowid", (take.take_id,)
+        )
         return [child for (child,) in rows]
 
 
@@ -88,10 +116,13 @@ def set_favorite(take: Take, favorite: bool) -> None:
 
 
 def set_open(take: Take) -> None:
-    with transaction() as db:
-        db.execute("REPLACE INTO state (name, value) VALUES ('open', ?)", (take.take_id,))
+    state.put(OPEN, take.take_id)
 
 
 def count() -> int:
     with transaction() as db:
-        return db.execute("SELECT count(*) FROM takes").fetchone()[0]
+        return db.execute(f"SELECT count(*) FROM takes WHERE {_visible()}").fetchone()[0]
+
+
+def _visible() -> str:
+    return "1" if caller().sees_takes else "shared"

@@ -26,10 +26,14 @@ _UNKNOWN_SIZE = 0x7F000000
 """Programs that write to a pipe declare a size of this or more."""
 
 
-def seconds(path: Path) -> float:
+def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
     """The length of a file that is within the limits, from its header alone."""
     with _open(path) as file:
-        return file.frames / file.samplerate
+        length = file.frames / file.samplerate
+    if not span[0] <= length <= span[1]:
+        hint = f"Use {span[0]:g} to {span[1]:g} s of it."
+        raise HitpointError("unsupported_audio", f"{path} is {length:.3f} s long.", hint=hint)
+    return length
 
 
 def digest(path: Path) -> str:

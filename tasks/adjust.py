@@ -8,18 +8,23 @@ from typing import Any
 from prefect.runtime import flow_run
 
 from ..design.adjust import checks, wording
-from ..design.adjust.guard import guard
+from ..design.adjust.guard import guard, last_guard
 from ..design.adjust.moves import Moves, Subject, plan_moves
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import finish_sound
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult, NewTake, PlannedMoves, SourceTake
+from ..schema.caller import caller
 from ..schema.finish import FinishSettings, Limiting, SoundCard
+from ..schema.home import Home
 from ..schema.take import USER, Lineage, Take
 from ..schema.validation import validate
 from ..store import takes
 from ..store.audio import cached_audio, take_audio
+from ..store.delivery.folder import require_room
 from ..store.take_audio import card_of, load_layers, remember_card
 from .kinds import Outcome, cached, step
+
+_LONGEST_GAIN_S = 9
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,7 @@ def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
     started, request = time.monotonic(), validate(Adjust, request)
     parent = takes.get(request.take_id)
     root = takes.get(parent.lineage.root) if parent.lineage.root else parent
+    require_room(Home.current().root, 8 * (parent.frames + _LONGEST_GAIN_S * parent.sample_rate))
     moves = plan_moves(request, Subject(parent.finish, frozenset(parent.layers), card_of(parent)))
     return Adjustment(request, parent, root, moves, started)
 
@@ -94,9 +100,13 @@ def guard_moves(adjustment: Adjustment, trial: Render) -> Moves:
     return guard(adjustment.moves, card_of(adjustment.root), trial.card)
 
 
+def guard_result(adjustment: Adjustment, result: Render) -> Moves | None:
+    return last_guard(adjustment.moves, card_of(adjustment.root), result.card)
+
+
 @step("Saving the take")
-def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render, author: str) -> AdjustResult:
-    take = takes.add(_adjusted_take(adjustment, moves, render, author))
+def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render) -> AdjustResult:
+    take = takes.add(_adjusted_take(adjustment, moves, render), from_open=adjustment.source.from_open_sound)
     remember_card(take, render.card)
     before, after = moves.subject.card, render.card
     verdicts = [checks.check_word(word, before, after, moves.amount) for word in moves.moving_words]
@@ -125,7 +135,8 @@ def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render, author: 
     )
 
 
-def _adjusted_take(adjustment: Adjustment, moves: Moves, render: Render, author: str) -> Take:
+def _adjusted_take(adjustment: Adjustment, moves: Moves, render: Render) -> Take:
+    author = caller().name
     parent, request, now = adjustment.parent, adjustment.request, datetime.now().astimezone()
     asked = {"moves": [word.name for word in moves.words], "amount": request.amount, "note": request.note}
     lineage = Lineage(

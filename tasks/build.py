@@ -8,6 +8,7 @@ from ..design.making import Design
 from ..design.plan import Plan
 from ..design.recipes import sound_name
 from ..design.sources import NewSound
+from ..schema.caller import caller
 from ..schema.sound import SoundFields, Variation
 from ..schema.take import USER, Take, TakeAudio
 from ..store import take_audio, takes
@@ -20,7 +21,6 @@ MAKING = "Making sounds"
 class _TakeOrder:
     new: NewSound
     sample_rate: int
-    author: str
 
     @property
     def content(self) -> Any:
@@ -40,10 +40,14 @@ class _Built(Outcome):
         return takes.find(self.identity) == self.take
 
 
-def build_takes(plan: Plan, author: str) -> dict[str, Take]:
+def build_takes(plan: Plan) -> dict[str, Take]:
     """Every take that the plan describes, by identity."""
-    orders = [_TakeOrder(new, plan.clock.sample_rate, author) for new in plan.described.values()]
-    return {built.identity: built.take for built in _build_take(orders)}
+    orders = [_TakeOrder(new, plan.clock.sample_rate) for new in plan.described.values()]
+    made = {built.identity: built.take for built in _build_take(orders)}
+    if not caller().sees_takes:
+        # The agent has described each of these in full, and will need their ids for the next cut.
+        takes.share([take.take_id for take in made.values()])
+    return made
 
 
 def make_audio(design: Design) -> TakeAudio:
@@ -51,8 +55,8 @@ def make_audio(design: Design) -> TakeAudio:
     return take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
 
 
-def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation, author: str) -> Take:
-    now, family = datetime.now().astimezone(), design.reading.family
+def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) -> Take:
+    now, family, author = datetime.now().astimezone(), design.reading.family, caller().name
     return Take(
         **dict(audio),
         take_id=takes.new_id(now),
@@ -74,5 +78,5 @@ def _build_take(order: _TakeOrder) -> _Built:
     new = order.new
     if not (take := takes.find(new.identity)):
         design = Design(new.sound, new.seed, order.sample_rate, {})
-        take = takes.add(new_take(design, make_audio(design), order.label, new.variation, order.author), new.identity)
+        take = takes.add(new_take(design, make_audio(design), order.label, new.variation), new.identity)
     return _Built(identity=new.identity, take=take)

@@ -64,11 +64,11 @@ def make_sounds(commission: Commission) -> list[TakeAudio]:
 
 
 @step("Saving takes")
-def save_takes(commission: Commission, sounds: list[TakeAudio], author: str) -> list[FileOrder]:
+def save_takes(commission: Commission, sounds: list[TakeAudio]) -> list[FileOrder]:
     orders = []
     for (letter, design), audio in zip(commission.designs.items(), sounds, strict=True):
         name = f"{commission.name} {letter}" if len(sounds) > 1 else commission.name
-        take = takes.add(new_take(design, audio, name, letter, author))
+        take = takes.add(new_take(design, audio, name, letter))
         orders.append(commission.filing.order(take, name, {}))
     return orders
 

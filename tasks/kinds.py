@@ -18,7 +18,7 @@ from prefect.utilities.annotations import quote
 from ..schema.base import Record
 from ..schema.text import one_line
 from ..store import cache
-from .progress import report
+from .progress import report, stop_if_asked
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -26,6 +26,7 @@ R = TypeVar("R")
 # A task run costs some 17 ms between client and server, so many inputs share a few runs.
 _MOST_SINGLE_RUNS = 24
 _BATCHES = 4
+_STOP_CHECK_S = 0.1
 
 
 class Order(Protocol):
@@ -132,7 +133,8 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
                 report(stage, next(started), len(distinct))
 
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
-            wait(futures)
+            while wait(futures, _STOP_CHECK_S).not_done:
+                stop_if_asked()
             results = {}
             for batch, future in zip(batches, futures, strict=True):
                 results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))

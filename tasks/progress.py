@@ -15,16 +15,21 @@ class JobStopped(Exception):
 @dataclass
 class Monitor:
     on_flow_run: Callable[[str], None] = lambda flow_run_id: None
-    progress: Progress | None = None
+    on_progress: Callable[[Progress], None] = lambda progress: None
     stop: threading.Event = field(default_factory=threading.Event)
+    halted: threading.Event = field(default_factory=threading.Event)
+    """Set once the flow has taken its last step and removed its files."""
 
 
 MONITOR: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
 
 
 def report(stage: str, done: int = 0, total: int = 0) -> None:
-    """Also the place where a cancelled job stops."""
+    stop_if_asked()
     if monitor := MONITOR.get():
-        monitor.progress = Progress(stage=stage, done=done, total=total)
-        if monitor.stop.is_set():
-            raise JobStopped
+        monitor.on_progress(Progress(stage=stage, done=done, total=total))
+
+
+def stop_if_asked() -> None:
+    if (monitor := MONITOR.get()) and monitor.stop.is_set():
+        raise JobStopped

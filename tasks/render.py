@@ -1,7 +1,6 @@
 """Brings each distinct sound to the session's rate and finish, and checks its onset."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..design.plan import CuePlan, Plan, failure, refuse_failures
@@ -9,6 +8,7 @@ from ..design.sources import NewSound
 from ..dsp.mix import in_order
 from ..schema.delivery import FailedCue, OnsetCheck
 from ..schema.errors import Faults, HitpointError
+from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..store import sounds, user_files
 from ..store.sounds import Sound, SoundOrder, UserFile
@@ -54,13 +54,13 @@ class _Onset(Outcome):
 
 def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
     report("Reading files")
-    paths = list({cue.source for cue in plan.cues if isinstance(cue.source, Path)})
-    files = dict(zip(paths, in_order(lambda path: UserFile(path, user_files.digest(path)), paths), strict=True))
+    own = {cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)}
+    files = {file.own: file for file in in_order(_hashed, own)}
     orders = []
     for cue in plan.cues:
         source = cue.source
         source = takes[source.identity] if isinstance(source, NewSound) else source
-        source = files[source] if isinstance(source, Path) else source
+        source = files[source] if isinstance(source, OwnFile) else source
         sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else None
         orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
 
@@ -84,6 +84,11 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
 
 def check_onsets(cast: Cast) -> list[OnsetCheck]:
     return [onset.check for onset in _check_onset(cast.voiced)]
+
+
+def _hashed(file: OwnFile) -> UserFile:
+    with file.discreetly():
+        return UserFile(file, user_files.digest(file.path))
 
 
 @cached("Rendering sounds", _Rendered)

@@ -7,14 +7,16 @@ from typing import Any
 from ..design.estimate import delivery_bytes, estimate
 from ..design.plan import CuePlan, Plan, plan_sheet
 from ..design.sources import NewSound
+from ..schema.caller import caller
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import CueSheetPlan, CueSource, PlannedCue, TrackFormat
 from ..schema.errors import HitpointError
 from ..schema.output import Output
+from ..schema.own_file import OwnFile
 from ..schema.settings import Settings, load_settings
 from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.take import Take
-from ..store import takes, user_files
+from ..store import handovers, takes, user_files
 from ..store.delivery.folder import choose_folder, require_room
 from ..timeline.clock import Clock
 from .kinds import step
@@ -26,14 +28,24 @@ class _Library:
     """Looks each thing up once, however many cues use it."""
 
     def __init__(self) -> None:
-        self.take, self.take_for, self.file_seconds = cache(takes.get), takes.find, cache(user_files.seconds)
+        self.take, self.take_for, self.own_file = cache(takes.get), takes.find, cache(_own_file)
+
+
+def _own_file(key: str, value: str) -> tuple[OwnFile, float]:
+    if key == "sample_id":
+        caller().require_samples(None)
+        raise HitpointError("feature_unavailable", "This version has no sample library.", hint="Use `audio_path`.")
+    file = handovers.find(value, "cue") if key == "asset_id" else OwnFile(caller().own_path(value, "asset_id"))
+    with file.discreetly():
+        return file, user_files.seconds(file.path)
 
 
 def sheet_data(sheet: Sheet) -> dict[str, Any]:
     if isinstance(sheet, Path | str):
         return read_sheet(Path(sheet)).data
     data = sheet.model_dump(exclude_unset=True) if isinstance(sheet, CueSheet) else dict(sheet)
-    anchor_paths(data, Path.cwd())
+    if not caller().is_agent:
+        anchor_paths(data, Path.cwd())
     return data
 
 
@@ -91,8 +103,9 @@ def track_format(clock: Clock, length: int, output: Output) -> TrackFormat:
 
 def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_id: str | None = None) -> PlannedCue:
     """`made` has the takes that exist so far, by identity."""
-    if isinstance(cue.source, Path):
-        source = CueSource(type="upload", path=str(cue.source), asset_id=asset_id, same_as=cue.cue.same_as)
+    if isinstance(cue.source, OwnFile):
+        path = None if cue.source.private else str(cue.source.path)
+        source = CueSource(type="upload", path=path, asset_id=asset_id, same_as=cue.cue.same_as)
     else:
         take = made.get(cue.source.identity) if isinstance(cue.source, NewSound) else cue.source
         both = {new.variation: made[new.identity].take_id for new in cue.variations if new.identity in made}

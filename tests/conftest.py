@@ -4,6 +4,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from agents import Http, mcp_agent
 from hitpoint.schema.telemetry import TELEMETRY_OFF
 from support import Cli, PrefectApi, burst, save
 
@@ -32,6 +33,8 @@ def hit_file(tmp_path):
 def cli(tmp_path_factory):
     """The real command, with a real service and Prefect server that last for the whole run."""
     cli = Cli(tmp_path_factory.mktemp("service") / "hôme")
+    cli.home.mkdir()
+    cli.configure()
     try:
         cli.first_start = cli.run("status")
         yield cli
@@ -58,3 +61,21 @@ def flows(prefect_api):
 @pytest.fixture
 def render(flows):
     return flows.render_cue_sheet
+
+
+@pytest.fixture(scope="session")
+def agent(cli):
+    """The official MCP client, on the real server."""
+    with mcp_agent(cli) as agent:
+        yield agent
+
+
+@pytest.fixture
+def http(cli):
+    return Http(cli)
+
+
+@pytest.fixture
+def configure(cli):
+    yield cli.configure
+    cli.configure()

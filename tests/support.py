@@ -16,7 +16,8 @@ from scipy import signal
 from wavinfo import WavInfoReader
 
 ROOT = Path(__file__).parent.parent
-REAL_SOUNDS = ROOT.parent / "shared" / "data" / "sounds"
+SHARED = ROOT.parent / "shared"
+REAL_SOUNDS = SHARED / "data" / "sounds"
 needs_real_sounds = pytest.mark.skipif(not REAL_SOUNDS.is_dir(), reason="../shared/data/sounds is absent")
 HITPOINT = str(Path(sys.executable).with_name("hitpoint"))
 LEAD = HIT = 4800
@@ -74,6 +75,13 @@ def sheet_of(*cues, **fields):
     return {"name": "Reel", "timeline": timeline, "cues": list(cues), **fields}
 
 
+def endless_sheet(**cue):
+    """A job that goes on for minutes, and writes next to nothing."""
+    sheet = sheet_of({"at_seconds": 1, **cue}, output={"format": "FLAC"})
+    sheet["timeline"] |= {"duration_seconds": 10800, "sample_rate": 192000}
+    return sheet
+
+
 def stamp(path):
     return WavInfoReader(str(path)).bext.time_reference
 
@@ -98,6 +106,11 @@ class Cli:
         self.home = Path(home)
         self.env = {name: text for name, text in os.environ.items() if not name.startswith(("PREFECT_", "HITPOINT_"))}
         self.env |= {"HITPOINT_HOME": str(home), **variables}
+
+    def configure(self, **settings):
+        """By default, the machine's free space and the tests' speed are no obstacle."""
+        settings = {"min_free_gb": 0, "requests_per_second": 10_000} | settings
+        (self.home / "settings.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in settings.items()))
 
     def start(self, *arguments, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -51,7 +51,7 @@ def test_the_command_line_loads_nothing_heavy():
 def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {path.parent.relative_to(ROOT) for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")}
-    assert set(listed) == {".".join(("hitpoint", *path.parts)) for path in found}
+    assert set(listed) - {"hitpoint.docs"} == {".".join(("hitpoint", *path.parts)) for path in found}
 
 
 def test_the_docs_name_every_sheet_key_tool_and_setting():

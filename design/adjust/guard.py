@@ -11,8 +11,7 @@ from ..controls import safe_range
 from . import checks
 from .moves import Moves, protect_attack
 
-_MASKERS = ("tail_s", "sub_level", "body_low_db")
-"""What can still cover an attack once the reverb is as high as words take it."""
+_SPACE_AND_WEIGHT = ("reverb", "tail_s", "width", "sub_level", "body_low_db")
 
 
 def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
@@ -32,9 +31,6 @@ def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
         _take_back(moves, "reverb", why, keep=0.5 if half_will_do else 0)
         if had_reverb_move and moves.values:
             protect_attack(moves, [f"guard: {why}"])
-        if not had_reverb_move:
-            for control in _MASKERS:
-                _take_back(moves, control, why)
 
     if abs(checks.air_drift_db(moves, trial)) > checks.AIR_DRIFT_DB:
         for control in [name for name in moves.values if name.startswith("ember") or name.endswith("_tone")]:
@@ -45,6 +41,19 @@ def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
         _keep_level(moves, trial)
     moves.require_a_change()
     return moves
+
+
+def last_guard(planned: Moves, root: SoundCard, result: SoundCard) -> Moves | None:
+    """Milder moves, if many small steps have together harmed the root's sound; the first guard halves only one step."""
+    parent = planned.subject.card
+    smeared = checks.harmed_attack(planned, root, result) and not checks.harmed_attack(planned, parent, result)
+    if not smeared and not (checks.lost_mono(root, result) and checks.mono_safe(parent)):
+        return None
+    moves = deepcopy(planned)
+    for control in _SPACE_AND_WEIGHT:
+        _take_back(moves, control, "the attack smeared" if smeared else "the bass lost its mono safety")
+    moves.require_a_change()
+    return moves if moves.guards else None
 
 
 def _take_back(moves: Moves, control: str, why: str, *, keep: float = 0, either_way: bool = False) -> None:

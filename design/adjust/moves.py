@@ -248,8 +248,8 @@ def _follow_up(moves: Moves) -> None:
 def _add_notes(moves: Moves) -> None:
     settings, exact = moves.settings, moves.exact & set(moves.values)
     for change in moves.changes:
-        if change.beyond_safe:
-            low, high = safe_range(change.control) or ()
+        if change.beyond_safe and (safe := safe_range(change.control)):
+            low, high = safe
             moves.notes.append(f"{label(change.control)} {shown(change.to)} is outside its safe {low:g} to {high:g}.")
     if "sub_level" in exact and settings.sub_level and "sub" not in moves.subject.layers:
         moves.notes.append("This take has no Sub of its own, so a plain synth tone plays as its Sub.")

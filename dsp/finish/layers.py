@@ -21,7 +21,7 @@ def shape_layers(
 ) -> tuple[dict[Layer, Audio], float]:
     """The layers that sound, as they go into the sum, and how far the whoosh was turned down."""
     if "sub" not in layers and settings.sub_level:
-        layers = layers | {"sub": _plain_sub(len(next(iter(layers.values()))), hit, sample_rate)}
+        layers = {**layers, "sub": _plain_sub(len(next(iter(layers.values()))), hit, sample_rate)}
     shaped: dict[Layer, Audio] = {}
     for name in LAYERS:
         if name in layers and (level := settings.level(name)):

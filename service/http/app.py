@@ -1,79 +1,82 @@
-"""The HTTP routes that the command line uses."""
+"""The web application, and the door that keeps other sites' pages out of it."""
 
-import json
-import secrets
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Annotated
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
-from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from anyio import to_thread
+from fastapi import FastAPI, Request, Response
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..schema import limits
-from ..schema.connection import USER_API, proof
-from ..schema.errors import HitpointError
-from ..schema.validation import validate
-from .handlers import Call, Handlers
-from .jobs import explain
+from ...schema.connection import AGENT_API, HOST, USER_API
+from ...schema.errors import HitpointError
+from ...schema.validation import validate
+from ..handlers import Handlers
+from .agent_api import agent_routes
+from .openapi import openapi
+from .session import Session
+from .user_api import user_routes
+from .wire import Hello, answer, refusal
 
-_LARGEST_BODY = 4 * limits.SHEET_BYTES
-_HTTP_STATUS = {"invalid_request": 400, "unverified": 401, "not_found": 404, "busy": 429, "internal_error": 500}
-
-
-@dataclass
-class Session:
-    token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
-    instance: str = field(default_factory=lambda: secrets.token_hex(8))
-    last_used: float = field(default_factory=time.monotonic)
+_WAITING_CALLS = 256
+"""A call that waits for a job holds a thread."""
 
 
-def create_app(handlers: Handlers, session: Session, stop: Callable[[], None]) -> FastAPI:
-    def authorise(authorization: Annotated[str, Header()] = "") -> None:
-        if not secrets.compare_digest(authorization.encode(), f"Bearer {session.token}".encode()):
-            raise HitpointError(
-                "unverified", "The token is missing or wrong.", hint="Read it from the connection file."
-            )
-        session.last_used = time.monotonic()
-
-    app = FastAPI(title="Hitpoint", openapi_url=None)
-    private = APIRouter(prefix=USER_API, dependencies=[Depends(authorise)])
+def create_app(handlers: Handlers, session: Session) -> ASGIApp:
+    app = FastAPI(openapi_url=None, lifespan=_with_threads, redirect_slashes=False)
 
     @app.exception_handler(HitpointError)
-    def refuse(request: Request, error: HitpointError) -> Response:
-        return _json(json.dumps({"error": error.to_json()}), _HTTP_STATUS.get(error.code, 422))
+    async def refuse(request: Request, error: HitpointError) -> Response:
+        return refusal(error)
+
+    @app.exception_handler(ClientDisconnect)
+    async def left(request: Request, error: ClientDisconnect) -> Response:
+        return Response(status_code=400)
+
+    @app.exception_handler(HTTPException)
+    async def no_route(request: Request, error: HTTPException) -> Response:
+        code = "not_found" if error.status_code == 404 else "invalid_request"
+        cause = HitpointError(code, f"{error.detail}.", hint=f"{AGENT_API}/openapi.json lists the routes.")
+        response = refusal(cause, error.status_code)
+        response.headers.update(error.headers or {})
+        return response
 
     @app.get(f"{USER_API}/hello")
-    async def hello(nonce: Annotated[str, Query(pattern="^[0-9a-f]{32,64}$")]) -> dict[str, str]:
-        return {"proof": proof(session.token, nonce, session.instance)}
+    @app.get(f"{AGENT_API}/hello")
+    async def hello(request: Request) -> dict[str, str]:
+        api = AGENT_API if request.scope["path"].startswith(AGENT_API) else USER_API
+        return session.hello(api, validate(Hello, dict(request.query_params)).nonce)
 
-    def answer(tool: str, body: bytes) -> str:
-        try:
-            envelope = json.loads(body)
-        except (ValueError, RecursionError) as error:
-            raise HitpointError("invalid_request", "The body is not JSON.", hint="Send one JSON object.") from error
-        try:
-            return handlers.call(tool, validate(Call, envelope)).model_dump_json()
-        except Exception as error:
-            raise explain(error) from None
+    @app.get("/openapi.json")
+    @app.get(f"{AGENT_API}/openapi.json")
+    def document() -> Response:
+        return answer(openapi())
 
-    @private.post("/tools/{tool}")
-    async def call(tool: str, request: Request) -> Response:
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _LARGEST_BODY:
-                raise HitpointError("invalid_request", "The request is too large.", hint="Split the sheet.")
-        return _json(await run_in_threadpool(answer, tool, bytes(body)))
-
-    @private.post("/stop")
-    def stop_service() -> dict[str, bool]:
-        stop()
-        return {"stopping": True}
-
-    app.include_router(private)
-    return app
+    app.include_router(user_routes(handlers, session))
+    app.include_router(agent_routes(handlers, session))
+    return _for_this_machine(app, session.port)
 
 
-def _json(text: str, status: int = 200) -> Response:
-    return Response(text, status, media_type="application/json")
+@asynccontextmanager
+async def _with_threads(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = _WAITING_CALLS
+    yield
+
+
+def _for_this_machine(app: ASGIApp, port: int) -> ASGIApp:
+    """A foreign `Host` is a page whose name was pointed at loopback; a foreign `Origin` is any other page."""
+    hosts = {f"{name}{suffix}" for name in (HOST, "localhost") for suffix in ("", f":{port}")}
+
+    async def door(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            host = headers.get("host", "").lower()
+            if host not in hosts or headers.get("origin", f"http://{host}") != f"http://{host}":
+                hint = f"Call http://{HOST}:{port} from a program on this machine."
+                error = HitpointError("forbidden", "The request has a foreign `Host` or `Origin`.", hint=hint)
+                return await refusal(error)(scope, receive, send)
+        await app(scope, receive, send)
+
+    return door

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ...schema.caller import caller
 from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...schema.provenance import SUFFIX
@@ -53,8 +54,9 @@ def require_room(folder: Path, size: int) -> None:
         if not base.is_dir() or not os.access(base, os.W_OK):
             raise OSError(0, f"{base} is not a writable folder")
         free = shutil.disk_usage(base).free
-    if free < size:
-        message = f"The delivery needs up to {size / 1e9:.2f} GB, and {base} has {free / 1e9:.2f} GB free."
+    if free < size + (reserve := caller().reserve_bytes):
+        message = f"The work needs up to {size / 1e9:.2f} GB, and {base} has {free / 1e9:.2f} GB free."
+        message += f" Agents must leave {reserve / 1e9:g} GB (the setting `min_free_gb`)." if reserve else ""
         raise HitpointError("insufficient_storage", message, hint="Free some space, or write fewer stems.")
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hitpoint.design.adjust import checks
-from hitpoint.design.adjust.guard import guard
+from hitpoint.design.adjust.guard import guard, last_guard
 from hitpoint.design.adjust.moves import Subject, plan_moves
 from hitpoint.design.adjust.wording import take_name
 from hitpoint.design.adjust.words import read_moves, sound_words
@@ -199,6 +199,14 @@ def test_changes_say_who_moved_them_and_names_say_what():
 def test_the_guard(moves, trial, root, expected):
     kept = guard(plan(*moves), card(**root), card(**trial))
     assert kept.settings.model_dump(include=set(expected)) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("reverb", [0.3, 0.35])
+def test_small_losses_of_punch_cannot_pile_up_past_the_root_s_limit(reverb):
+    root, trial = card(punch_db=CARD.punch_db + 1.9), card(punch_db=CARD.punch_db - 0.4)
+    with pytest.raises(HitpointError, match="guard took `tail_s` back"):
+        last_guard(plan("bigger", start={"reverb": reverb, "width": 1.4}), root, trial)
+    assert last_guard(plan("bigger"), CARD, trial) is None
 
 
 def test_the_guard_undoes_a_tone_that_was_not_asked_for_and_spares_exact_values():

@@ -4,13 +4,17 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-from support import Cli, PrefectApi, sheet_of
+from agents import Http, mcp_agent
+from support import Cli, PrefectApi, endless_sheet, read, sheet_of
 
 
 def gone(*processes):
@@ -27,6 +31,10 @@ def gone(*processes):
 
 def service_of(cli):
     return psutil.Process(cli.call("studio_status")["service"]["pid"])
+
+
+def states(cli):
+    return Counter(run["state_name"] for run in PrefectApi(cli).find("flow_runs"))
 
 
 def test_both_servers_are_on_loopback_and_refuse_strangers(cli, prefect_api):
@@ -58,25 +66,44 @@ def own_home(tmp_path):
 
 
 def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home, tmp_path, hit_file):
-    cli = own_home()
-    starters = [cli.start("status", "--json") for _ in range(4)]
-    (pid,) = {json.loads(process.communicate(timeout=200)[0])["service"]["pid"] for process in starters}
-    service = psutil.Process(pid)
-    (child,) = service.children()
+    cli = own_home(HITPOINT_MIN_FREE_GB="0")
 
-    endless = sheet_of({"at_seconds": 1, "audio_path": hit_file}, output={"format": "FLAC"})
-    endless["timeline"] |= {"duration_seconds": 10800, "sample_rate": 192000}
+    def client(number):
+        sheet = sheet_of({"at_frame": 24 + number, "audio_path": hit_file}, idempotency_key=f"key-{number}")
+        with mcp_agent(cli) if number % 2 else nullcontext(cli) as caller:
+            job = caller.call("render_cue_sheet", sheet)
+            while job["state"] == "running":
+                job = caller.call("wait_for_job", {"job_id": job["job_id"]})
+            return caller.call("studio_status")["service"]["pid"], sheet, job
+
+    pids, sheets, jobs = zip(*ThreadPoolExecutor(8).map(client, range(8)), strict=True)
+    hits = [int(abs(read(job["result"]["track"]["path"])[:, 0]).argmax()) for job in jobs]
+    assert hits == [2000 * (24 + number) for number in range(8)]
+    (service,) = map(psutil.Process, set(pids))
+    (child,) = service.children()
+    http = Http(cli)
+    with http.events() as events:
+        before_crash = next(events)["id"]
+
+    endless = endless_sheet(direction="a knock", length_s=1)
     (tmp_path / "long.json").write_text(json.dumps(endless))
     rendering = cli.start("render", tmp_path / "long.json", "--out", tmp_path / "out")
     assert "Writing the track...\n" in iter(rendering.stderr.readline, "")
     (job_id,) = cli.call("studio_status")["jobs"]
+    waiting = http.post("/generate", json={"direction": "a thud"}).json()["job_id"]
     service.kill()
     assert rendering.wait(30) == 3
     assert gone(service, child)
     assert len(list(tmp_path.glob(".hitpoint-partial-*"))) == 1
 
-    assert cli.call("get_job", {"job_id": job_id})["state"] == "interrupted"
-    assert [run["state_name"] for run in PrefectApi(cli).find("flow_runs")] == ["Crashed"]
+    job, (take,) = cli.call("get_job", {"job_id": job_id}), cli.call("list_takes")["takes"]
+    assert (job["state"], job["partial"]) == ("interrupted", [{"take_id": take["take_id"], "name": take["name"]}])
+    assert states(cli) == {"Completed": 8, "Crashed": 1}
+    assert cli.call("render_cue_sheet", sheets[0]) == jobs[0]
+    again = Http(cli)
+    with again.events(before_crash) as events:
+        missed = json.loads(next(event for event in events if "data" in event)["data"])
+    assert (missed["job_id"], missed["state"], again.token) == (waiting, "interrupted", http.token)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["hit.wav", "long.json", "own"]
     service = service_of(cli)
     (child,) = service.children()
@@ -87,7 +114,7 @@ def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home,
     assert rendering.wait(20) == 5
     assert "Prefect server ended during the job" in rendering.stderr.read()
     assert gone(service)
-    assert [run["state_name"] for run in PrefectApi(cli).find("flow_runs")] == ["Crashed"] * 2
+    assert states(cli) == {"Completed": 8, "Crashed": 2}
     assert sorted(path.name for path in tmp_path.iterdir()) == ["hit.wav", "long.json", "own"]
     service = service_of(cli)
     (child,) = service.children()

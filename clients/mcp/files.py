@@ -1,0 +1,93 @@
+"""Reads the files that an agent names, with the MCP client's own permissions, and hands them to the service."""
+
+import hashlib
+import os
+import stat
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from ...schema import limits
+from ...schema.errors import HitpointError
+from ...schema.handover import FileField
+from ...schema.home import Home
+from ...schema.text import quoted
+from ..service import Json, Service
+
+_ABOUT_THE_FILE = {"invalid_request", "not_found", "unsupported_audio", "private_audio"}
+
+
+class FileHandover:
+    """Inside it, errors name the paths' fields and not the ids'."""
+
+    def __init__(self, service: Service, fields: tuple[FileField, ...]) -> None:
+        self._service, self._fields = service, fields
+        self._ids: dict[tuple[str, str], str] = {}
+        self.unread: Json = {}
+        """The service reports these with the request's other faults, or skips their cues if it is told to."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, HitpointError) and self._ids:
+            raise HitpointError.of([replace(fault, field=self._as_sent(fault.field)) for fault in error.faults])
+
+    def with_ids(self, arguments: Json) -> Json:
+        arguments = deepcopy(arguments)
+        for field in self._fields:
+            for holder in _holders(arguments, field.inside)[: limits.CUES]:
+                if isinstance(path := holder.get(field.path), str) and path and holder.get(field.id) is None:
+                    holder[field.id] = self._id_of(holder.pop(field.path), field.purpose)
+                    if field.inside and not holder.get("name"):
+                        holder["name"] = Path(path).stem[:200]
+        return arguments
+
+    def _as_sent(self, pointer: str | None) -> str | None:
+        parent, _, key = (pointer or "").rpartition("/")
+        return next((f"{parent}/{field.path}" for field in self._fields if field.id == key), pointer)
+
+    def _id_of(self, path: str, purpose: str) -> str:
+        if (path, purpose) not in self._ids:
+            try:
+                self._ids[path, purpose] = self._hand_over(Path(path), purpose)
+            except HitpointError as error:
+                if error.code not in _ABOUT_THE_FILE:
+                    raise
+                self._ids[path, purpose] = stand_in = f"unread-{len(self.unread)}"
+                self.unread[stand_in] = error.to_json()
+        return self._ids[path, purpose]
+
+    def _hand_over(self, path: Path, purpose: str) -> str:
+        if not path.is_absolute():
+            raise HitpointError("invalid_request", f"{quoted(str(path))} is not an absolute path.", hint="Give one.")
+        try:
+            _refuse_private(path)
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode) or status.st_size > limits.AUDIO_FILE_BYTES:
+                message = f"{path} is not a file of up to {limits.AUDIO_FILE_BYTES // 10**6} MB."
+                raise HitpointError("unsupported_audio", message, hint="Name one file.")
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+                if self._service.has_file(digest, purpose):
+                    return digest
+                size = file.tell()
+                file.seek(0)
+                return self._service.hand_over(file, size, path.name, purpose)
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            raise HitpointError("not_found", f"Cannot read {path}: {reason}.", hint="Check the path.") from error
+
+
+def _holders(value: Any, keys: tuple[str, ...]) -> list[Json]:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+
+
+def _refuse_private(path: Path) -> None:
+    real = Path(os.path.realpath(path))
+    if any(real.is_relative_to(os.path.realpath(folder)) for folder in Home.current().private):
+        message, hint = f"{path} is in Hitpoint's own data.", "Use a `take_id`, or a file from somewhere else."
+        raise HitpointError("private_audio", message, hint=hint)

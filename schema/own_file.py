@@ -1,0 +1,25 @@
+"""A sound file of the user's, and how much may be said of where it is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .errors import HitpointError
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    path: Path
+    private: bool = False
+    """Results and errors give its name, and never its folder."""
+
+    @contextmanager
+    def discreetly(self) -> Iterator[None]:
+        try:
+            yield
+        except HitpointError as error:
+            if not self.private:
+                raise
+            hint = "Reconnect its drive." if error.code == "not_found" else error.hint
+            raise HitpointError(error.code, error.message.replace(str(self.path), self.path.name), hint=hint) from None

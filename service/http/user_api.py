@@ -1,0 +1,50 @@
+"""The routes of Hitpoint's own clients. They speak for the user, unless a call names the agent that it is for."""
+
+from typing import Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from ...schema import limits
+from ...schema.connection import USER_API
+from ...schema.handover import Handover
+from ...schema.sheet_file import read_json
+from ...schema.validation import validate
+from ...store import handovers
+from ..handlers import Call, Handlers
+from .session import Session
+from .wire import answer, json_body, receive_file
+
+
+def user_routes(handlers: Handlers, session: Session) -> APIRouter:
+    async def admit(request: Request) -> None:
+        session.admit(USER_API, request.headers.get("authorization", ""))
+
+    router = APIRouter(prefix=USER_API, dependencies=[Depends(admit)])
+
+    @router.post("/tools/{tool}")
+    async def call_tool(tool: str, request: Request) -> Response:
+        call = validate(Call, await json_body(request, 4 * limits.SHEET_BYTES))
+        return await run_in_threadpool(lambda: answer(handlers.call(tool, call)))
+
+    @router.post("/files")
+    async def hand_over(request: Request) -> Response:
+        query: dict[str, Any] = dict(request.query_params)
+        call = validate(Call, read_json(query.pop("call", "{}").encode(), "call"))
+        return await receive_file(request, query, call)
+
+    @router.get("/files/{asset_id}")
+    def find_file(asset_id: str, request: Request) -> dict[str, str]:
+        return {"name": handovers.find(asset_id, validate(Handover, dict(request.query_params)).purpose).path.name}
+
+    @router.post("/renew-token")
+    def renew_token() -> dict[str, bool]:
+        session.renew_agent_token()
+        return {"renewed": True}
+
+    @router.post("/stop")
+    def stop() -> dict[str, bool]:
+        session.stopping.set()
+        return {"stopping": True}
+
+    return router

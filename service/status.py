@@ -1,0 +1,45 @@
+"""The answer of `studio_status`."""
+
+import os
+from importlib.metadata import version
+
+from ..schema import limits
+from ..schema.base import SampleRate, choices
+from ..schema.home import Home
+from ..schema.jobs import Job
+from ..schema.settings import Settings
+from ..schema.status import Address, Ai, Engine, Exports, PrefectStatus, Samples, ServiceStatus, Status, Uploads
+from ..store import handovers, takes
+from ..store.jobs import is_visible
+
+
+def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus) -> Status:
+    home = Home.current()
+    return Status(
+        version=version("hitpoint"),
+        busy=bool(open_jobs),
+        jobs=[job.job_id for job in open_jobs if is_visible(job)],
+        engine=Engine(ready=True),
+        ai=Ai(enabled=False, ready=False),
+        samples=Samples(count=0, by_category={}, scanning=False, shared=settings.share_samples),
+        default_source="synth",
+        default_session_rate=settings.default_session_rate,
+        session_rates=choices(SampleRate),
+        takes=takes.count(),
+        takes_shared=settings.share_takes,
+        exports=Exports(root=str(settings.exports)),
+        uploads=Uploads(quota_bytes=settings.handover_bytes_per_day, used_today_bytes=handovers.used_today()),
+        limits={
+            "cues": limits.CUES,
+            "new_sounds": limits.NEW_SOUNDS,
+            "track_seconds": limits.TRACK_SECONDS,
+            "upload_bytes": limits.AUDIO_FILE_BYTES,
+            "wait_s": limits.WAIT_SECONDS,
+            "queued_jobs": limits.QUEUED_JOBS,
+        },
+        service=ServiceStatus(
+            pid=os.getpid(), connection_file=str(home.connection), home=str(home.root), log=str(home.log)
+        ),
+        dashboard=Address(url=prefect.url),
+        prefect=prefect,
+    )
