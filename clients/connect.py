@@ -13,6 +13,8 @@ from ..schema.home import Home
 from .service import OnProgress, Service
 
 SERVICE_COMMAND = [sys.executable, "-P", "-m", "hitpoint.service"]
+SERVICE_VARIABLES = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TOP_PAD_": "16777216", "MALLOC_ARENA_MAX": "2"}
+"""glibc would give each audio buffer back to the system and fault it in again, at a fifth of a sound's cost."""
 _START_S, _STOP_S = 240, 60
 _LARGEST_LOG = 5_000_000
 
@@ -92,7 +94,7 @@ def _spawn(home: Home) -> subprocess.Popen[bytes]:
             stdout=log,
             stderr=log,
             cwd=home.service,
-            env=os.environ | {"HITPOINT_HOME": str(home.root)},
+            env=SERVICE_VARIABLES | os.environ | {"HITPOINT_HOME": str(home.root)},
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
             | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.sheet_file import read_document, read_sheet, read_stream
-from .connect import SERVICE_COMMAND, connect, find_service, is_running, stop_service
+from .connect import SERVICE_COMMAND, SERVICE_VARIABLES, connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
 from .service import Json
 from .terminal import print_error, print_fields, printable, progress_display
@@ -119,7 +119,7 @@ def serve(args: Namespace) -> int:
     print("Starting the service. Ctrl-C stops it.", file=sys.stderr, flush=True)
     command = [*SERVICE_COMMAND, "--stay"]
     if os.name == "posix":
-        os.execv(sys.executable, command)
+        os.execve(sys.executable, command, SERVICE_VARIABLES | os.environ)
     return subprocess.call(command)
 
 

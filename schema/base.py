@@ -22,7 +22,7 @@ class Request(BaseModel):
 class Record(BaseModel):
     """What Hitpoint returns or stores."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Quoting(Record):

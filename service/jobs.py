@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from prefect.context import SyncClientContext
 from pydantic import BaseModel
 
 from ..schema import limits
@@ -150,6 +151,7 @@ class JobQueue:
         MONITOR.set(entry.monitor)
         self._tell(entry, Progress(stage="Starting"))
         try:
+            _keep_one_prefect_client()
             with acting_as(who):
                 outcome = {"state": "complete", "result": work().model_dump(mode="json")}
         except BaseException as error:
@@ -184,6 +186,12 @@ class JobQueue:
                 logger.exception("The end of %s could not be recorded", entry.job.job_id)
             self._open.pop(entry.job.job_id, None)
             entry.ended.set()
+
+
+def _keep_one_prefect_client() -> None:
+    """For the worker's life. Each flow run would otherwise make its own, and load every TLS certificate for it."""
+    if not SyncClientContext.get():
+        SyncClientContext().__enter__()
 
 
 def explain(error: BaseException) -> HitpointError:

@@ -52,7 +52,9 @@ def main() -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    config = uvicorn.Config(_retrying_soon(create_app(final=True)), log_level="warning", timeout_graceful_shutdown=2)
+    # Connections stay open for longer than Prefect's client keeps them, so that it never meets one that is closing.
+    app = _retrying_soon(create_app(final=True))
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, timeout_keep_alive=120)
     server = uvicorn.Server(config)
 
     def follow_parent() -> None:

@@ -11,7 +11,7 @@ from ..controls import safe_range
 from . import checks
 from .moves import Moves, protect_attack
 
-_SPACE_AND_WEIGHT = ("reverb", "tail_s", "width", "sub_level", "body_low_db")
+_SPACE_AND_WEIGHT = ("reverb", "tail_s", "distance", "width", "sub_level", "body_low_db")
 
 
 def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
