@@ -1,0 +1,260 @@
+"""CMX3600 lists. They become shots directly: making OpenTimelineIO objects takes longer than all the reading."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ...schema.errors import HitpointError
+from ...schema.text import one_line, quoted
+from ..cut import Cut, Marker, Shot
+from ..timecode import FrameRate
+from .common import file_name, rate_of, refusal
+from .layers import BLACK, top_and_covered
+
+_TIME = r"\d\d?[:;.]\d\d[:;.]\d\d[:;.,]\d\d"
+_EVENT = re.compile(
+    r"(\d{1,9}) (.{1,255}?) (V\d*|B|NONE|A[A\d]*(?:/?V)?|V/?A[A\d]*)"
+    rf"(?: (C|D|W\d*|K ?[BO]?))?(?: \(F\))?(?: (\d{{1,6}}))? ({_TIME}) ({_TIME}) ({_TIME}) ({_TIME})",
+    re.IGNORECASE | re.ASCII,
+)
+_MOTION = re.compile(rf"M2 (.+) ([-+]?\d{{1,6}}(?:[.,]\d{{1,6}})?) ({_TIME})", re.IGNORECASE | re.ASCII)
+_LOCATOR = re.compile(
+    rf"({_TIME})(?: (?:red|green|blue|cyan|magenta|yellow|black|white|orange|pink|purple|violet|gr[ae]y))?(?: (.*))?",
+    re.IGNORECASE | re.ASCII,
+)
+_RESOLVE_MARKER = re.compile(r"\|M:(.*?)(?:\|D:\d*)?$", re.IGNORECASE)
+_REMARKS = ("*", ">>>", "AUD", "EFFECT", "REM", "SPLIT", "GPI", "\x1a")
+_BLACK_REELS = {"BL", "BLK", "BLACK", "SLUG"}
+_BLACK_NAMES = {"BLACK VIDEO", "SLUG"}
+_MOST_NOTES = 200
+_NORMAL = Fraction(1)
+
+
+@dataclass(slots=True)
+class _Event:
+    number: str
+    reel: str
+    picture: bool
+    start: int
+    stop: int
+    source_in: int = 0
+    source_out: int = 0
+    blend: int = 0
+    """The length of the dissolve or wipe with which it begins."""
+    speed: Fraction | None = None
+    name: str = ""
+    file: str = ""
+
+
+def is_edl(head: str) -> bool:
+    return any((event := _EVENT.fullmatch(" ".join(line.split()))) and event[4] for line in head.splitlines())
+
+
+def read_edl(text: str, name: str, rate: FrameRate | None) -> Cut:
+    if rate is None:
+        raise refusal("An EDL does not name its frame rate.", "Give the rate of the sequence, like 23.976.", "/fps")
+    reader = _Reader(name, rate)
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if line := " ".join(line.split()):
+            try:
+                reader.read(number, line)
+            except HitpointError as error:
+                raise refusal(f"Line {number}: {error.message}", error.hint or "", error.field) from None
+    return reader.cut()
+
+
+class _Clock:
+    """`FrameRate.frame`, with the start of each minute remembered, which makes it several times as fast."""
+
+    def __init__(self, rate: FrameRate) -> None:
+        self.rate, self._base = rate, rate.base
+        self._minutes: dict[str, int] = {}
+
+    def frame(self, label: str) -> int:
+        seconds, frames = int(label[-5:-3]), int(label[-2:])
+        within = seconds * self._base + frames
+        minute = self._minutes.get(label[:-6])
+        if minute is None or frames >= self._base or seconds > 59 or within < self.rate.dropped:
+            try:
+                minute = self._minutes[label[:-6]] = self.rate.frame(re.sub(r"\D", ":", label)) - within
+            except HitpointError as error:
+                raise refusal(error.message, f"{error.hint} Is {self.rate.name} the list's rate?", "/fps") from None
+        return minute + within
+
+
+class _Reader:
+    def __init__(self, name: str, rate: FrameRate) -> None:
+        self.name = name
+        self.plain, self.drop = _Clock(rate_of(rate.fps)), _Clock(rate_of(rate.fps, drop=True))
+        self.record = self.source = self.drop if rate.dropped else self.plain
+        self.mode_named = False
+        self.events: list[_Event] = []
+        self.edit: list[_Event] = []
+        """The one or two events that the next comments are about."""
+        self.named: _Event | None = None
+        self.markers: list[Marker] = []
+        self.notes: list[str] = []
+        self.unread = 0
+        self.starts_late = False
+
+    def read(self, number: int, line: str) -> None:
+        if line[0].isdigit() and (event := _EVENT.fullmatch(line)):
+            if not self._event(*event.groups()):
+                self.edit = []
+                self._note(number, "is an event that ends before it starts, and is left out", line)
+            return
+        key, _, value = line.lstrip("* ").partition(":")
+        key, value = key.rstrip().upper(), value.strip()
+        if key.endswith("CLIP NAME") or key in ("SOURCE FILE", "FROM FILE", "TO FILE", "FROM CLIP", "TO CLIP"):
+            self._describe(key, one_line(value))
+        elif key == "LOC" and (locator := _LOCATOR.fullmatch(value)):
+            self.markers.append(Marker(Fraction(self._record_frame(locator[1])), one_line(locator[2] or "")))
+        elif key == "LOC":
+            self._note(number, "is a locator that cannot be read", line)
+        elif "|C:RESOLVE" in line.upper() and self.edit and (marker := _RESOLVE_MARKER.search(line)):
+            self.edit[-1].picture = False
+            note = one_line(line.partition("|")[0])
+            self.markers.append(Marker(Fraction(self.edit[-1].start), one_line(marker[1]), note))
+        elif key == "FREEZE FRAME":
+            if self.edit and all(event.speed is None for event in self.edit):
+                (self.named or self.edit[-1]).speed = Fraction(0)
+        elif line[0] == "*":
+            pass
+        elif key == "TITLE":
+            self.name = one_line(value) or self.name
+        elif key == "FCM" and "DROP" in value.upper():
+            self._mode(drop=not value.upper().startswith("NO"))
+        elif key.startswith("M2"):
+            if not self._motion(line):
+                self._note(number, "is a speed change that cannot be read, and is left out", line)
+        elif line[0].isdigit() or len(re.findall(_TIME, line)) > 2:
+            self.edit = []
+            self._note(number, "is an event that cannot be read, so its shot is missing", line)
+        elif not key.startswith(_REMARKS):
+            self._note(number, "cannot be read", line)
+
+    def _note(self, number: int, what: str, line: str) -> None:
+        self.unread += 1
+        if self.unread <= _MOST_NOTES:
+            self.notes.append(f"Line {number} {what}: {quoted(one_line(line[:200]))}.")
+
+    def _mode(self, *, drop: bool) -> None:
+        """The first `FCM` is the sequence's. Later ones are about the sources that follow."""
+        self.source = self.drop if drop else self.plain
+        if not self.mode_named and not self.events:
+            self._record_mode(drop=drop)
+        self.mode_named = True
+
+    def _record_mode(self, *, drop: bool) -> None:
+        if drop and not self.drop.rate.dropped:
+            cause = f"The list is in drop-frame timecode, which {self.plain.rate.name} fps does not have."
+            raise refusal(cause, "Its rate is 29.97 or 59.94.", "/fps")
+        self.record = self.source = self.drop if drop else self.plain
+
+    def _record_frame(self, label: str) -> int:
+        frame = self.record.frame(label)
+        if self.starts_late and int(label[:-9]) < 12:
+            return frame + self.record.rate.frames_per_day
+        return frame
+
+    def _source_frame(self, label: str) -> int:
+        try:
+            return (self.drop if ";" in label else self.source).frame(label)
+        except HitpointError:
+            # A non-drop source in a drop-frame list may use the labels that drop frame skips.
+            return self.plain.frame(label)
+
+    def _event(self, number: str, reel: str, track: str, kind: str | None, length: str | None, *times: str) -> bool:
+        if not self.events:
+            self.starts_late = int(times[2][:-9]) >= 20
+            if ";" in times[2] and self.record is not self.drop:
+                self._record_mode(drop=True)
+        track, kind = track.upper(), (kind or ("D" if length else "C"))[0].upper()
+        start, stop = self._record_frame(times[2]), self._record_frame(times[3])
+        if stop < start:
+            return False
+        event = _Event(number, reel, "V" in track or track == "B", start, stop)
+        # Sound may carry timecode of another rate, and is no part of the picture.
+        if event.picture:
+            event.source_in, event.source_out = self._source_frame(times[0]), self._source_frame(times[1])
+            event.blend = int(length or 0) if kind in "DW" else 0
+        before = self.edit[-1] if self.edit else None
+        if kind != "C" and before and (before.number == number or before.start == before.stop == start):
+            self.edit = [before, event]
+        else:
+            self.edit = [event]
+        self.named = None
+        self.events.append(event)
+        return True
+
+    def _describe(self, key: str, value: str) -> None:
+        if not self.edit:
+            return
+        event = self.edit[0] if key.startswith("FROM") else self.edit[-1]
+        if key.endswith("NAME"):
+            event.name, self.named = value, event
+        elif value.upper() != "(NULL)":
+            (self.named or event if key == "SOURCE FILE" else event).file = file_name(value)
+
+    def _motion(self, line: str) -> bool:
+        motion = _MOTION.fullmatch(line)
+        if not motion or not self.edit:
+            return False
+        if self.edit[-1].picture:
+            reel, entry = motion[1].upper(), self._source_frame(motion[3])
+            event = max(self.edit[::-1], key=lambda e: (e.reel.upper() == reel, e.speed is None, e.source_in == entry))
+            event.speed = Fraction(motion[2].replace(",", ".")) / self.record.rate.base
+            if event.speed < 0:
+                event.source_in = entry
+        return True
+
+    def cut(self) -> Cut:
+        if not self.events and not self.markers:
+            raise refusal(" ".join(["It holds no event or marker that can be read.", *self.notes[:1]]))
+        if self.unread > _MOST_NOTES:
+            self.notes.append(f"{self.unread - _MOST_NOTES} more lines cannot be read.")
+        pictures = [event for event in self.events if event.picture]
+        tails = _tails(pictures)
+        shots, covered = top_and_covered([_shot(e, tails.get(id(e), 0)) for e in pictures if e.start < e.stop])
+        uneven = [e.number for e in pictures if _is_uneven(e)]
+        if uneven:
+            listed = ", ".join(uneven[:10]) + (f" and {len(uneven) - 10} more" if len(uneven) > 10 else "")
+            self.notes.append(
+                f"Source and record lengths differ with no speed given, so 100 % is taken: event {listed}."
+            )
+        self.markers.sort(key=lambda marker: marker.frame)
+        spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
+        start, stop = min(spans)[0], max(stop for _, stop in spans)
+        return Cut(self.name, self.record.rate, start, stop, shots, covered, self.markers, self.notes)
+
+
+def _is_black(event: _Event) -> bool:
+    return event.reel.upper() in _BLACK_REELS or event.name.upper() in _BLACK_NAMES
+
+
+def _is_uneven(event: _Event) -> bool:
+    surplus = event.source_out - event.source_in - (event.stop - event.start)
+    return abs(surplus) > 1 and event.speed is None and not _is_black(event)
+
+
+def _tails(events: list[_Event]) -> dict[int, int]:
+    """By the `id` of each outgoing event, the length of the transition that follows it."""
+    tails: dict[int, int] = {}
+    ending: dict[int, _Event] = {}
+    held = None
+    for event in events:
+        if event.start == event.stop:
+            held = event
+            continue
+        if event.blend and (last := ending.get(event.start)):
+            # An event of no length names the outgoing source, which need not be the shot before.
+            named = held if held and held.start == event.start else None
+            if not named or abs(named.source_in - last.source_out) <= 1 or (named.reel == last.reel and named.speed):
+                tails[id(last)] = event.blend
+        ending[event.stop], held = event, None
+    return tails
+
+
+def _shot(event: _Event, tail: int) -> Shot:
+    speed, reel = _NORMAL if event.speed is None else event.speed, BLACK if _is_black(event) else event.reel
+    return Shot(event.start, event.stop, Fraction(event.source_in), speed, event.name, reel, event.file, tail)
