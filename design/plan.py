@@ -96,6 +96,7 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
+    _check_aaf_size(sheet, aaf_bytes(sheet, positions.clock, positions.length or 0, cues), faults)
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
     disabled = [item.id for item in sourced if not item.cue.enabled]
@@ -141,12 +142,14 @@ def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> Non
     output = sheet.output
     check_bit_depth(output, faults)
     for index, marker in enumerate(sheet.markers):
-        if marker != "wav_cues":
+        if marker not in ("wav_cues", "reaper"):
             positions.require_fps(f"`{marker}`")
-        if marker != "resolve_markers" and output.format != "WAV":
+        if marker in ("edl", "wav_cues") and output.format != "WAV":
             faults.add(f"/markers/{index}", f"`{marker}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
         if marker == "edl" and sheet.stems != "clips":
             faults.add(f"/markers/{index}", "`edl` needs clips to point to.", "Set `stems: clips`, or drop it.")
+        if marker == "aaf" and output.bits == 32:
+            faults.add(f"/markers/{index}", "`aaf` holds 16 or 24 bits.", "Set `output.bit_depth: 24`, or drop it.")
     limit = limits.TRACK_BYTES.get(output.format)
     size = longest_track(sheet, positions.clock, positions.length or 0) * output.bits // 4
     if limit and size > limit:
@@ -154,6 +157,24 @@ def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> Non
         faults.add(
             "/output/format", f"{message} FLAC has no such limit.", "Set `output.format: FLAC`, or split the reel."
         )
+
+
+def _check_aaf_size(sheet: CueSheet, size: int, faults: Faults) -> None:
+    if size > limits.AAF_BYTES:
+        message = f"The AAF would be up to {size / 1e9:.2f} GB; DAWs keep to {limits.AAF_BYTES / 1e9:g} GB."
+        hint = "Split the reel" if sheet.stems == "clips" else "Set `stems: clips`, split the reel"
+        faults.add(f"/markers/{sheet.markers.index('aaf')}", message, f"{hint}, or drop `aaf`.")
+
+
+def aaf_bytes(sheet: CueSheet, clock: Clock, length: int, cues: list[CuePlan]) -> int:
+    """At most the size of the AAF, which holds the clips, the stems or else the track. Nothing if none is asked for."""
+    if "aaf" not in sheet.markers:
+        return 0
+    track = longest_track(sheet, clock, length)
+    clips = [min(track, round((cue.seconds + 0.1) * clock.sample_rate)) for cue in cues]
+    held = {"clips": clips, "full_length": [track] * len(cues), "none": [track]}[sheet.stems]
+    # The container adds a dictionary, each cue's objects, and 4 bytes for each sector of 4,096.
+    return 600_000 + 40_000 * len(cues) + round(1.001 * sum(held) * sheet.output.bits / 4)
 
 
 def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:

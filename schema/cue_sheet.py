@@ -76,7 +76,9 @@ class CueSheet(JobRequest):
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
     output: Output = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
-    markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues"], _LOWER]] = Field([], max_length=16)
+    markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues", "aaf", "reaper"], _LOWER]] = Field(
+        [], max_length=16
+    )
     on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = "stop"
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
     dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")

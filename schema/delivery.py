@@ -114,6 +114,8 @@ class Files(Record):
     otio: str
     edl: str | None = None
     resolve_markers: str | None = None
+    aaf: str | None = None
+    reaper: str | None = None
 
 
 class Estimate(Record):

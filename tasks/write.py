@@ -6,16 +6,19 @@ from pathlib import Path
 
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import AudioFile, Clip, Levels
+from ..store.delivery.aaf import write_aaf
 from ..store.delivery.audio import AudioWriter, Written
 from ..store.delivery.folder import DeliveryFolder
 from ..store.delivery.layout import Layout
 from ..store.delivery.verify import placed_right
 from ..timeline.edl import write_edl, write_resolve_markers
 from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
+from ..timeline.reaper import write_reaper
+from ..timeline.session import Region, build_session
 from .kinds import step
 from .progress import report
 
-_TRACK, _CLIPS = "Writing the track", "Writing clips"
+_TRACK, _CLIPS, _AAF = "Writing the track", "Writing clips", "Writing the AAF"
 
 
 @dataclass(frozen=True)
@@ -56,4 +59,24 @@ def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, fold
         files["edl"] = folder.write_text(sheet.name, ".edl", write_edl(timeline))
     if "resolve_markers" in sheet.markers:
         files["resolve_markers"] = folder.write_text(f"{sheet.name} markers", ".edl", write_resolve_markers(timeline))
+    session = build_session(sheet.name, layout.clock, layout.length, _regions(layout, audio, folder.path), hits)
+    if "reaper" in sheet.markers:
+        files["reaper"] = folder.write_text(sheet.name, ".rpp", write_reaper(session))
+    if "aaf" in sheet.markers:
+        slot = folder.claim(sheet.name, ".aaf")
+        sources = {it.slot.final.relative_to(folder.path): it.slot.staged for it in (audio.track, *audio.clips)}
+        write_aaf(slot.staged, session, sources, layout.output.bits, partial(report, _AAF))
+        files["aaf"] = slot.final
     return files
+
+
+def _regions(layout: Layout, audio: DeliveredAudio, folder: Path) -> list[Region]:
+    """The clips or stems, or else the track."""
+    regions = []
+    for cue, clip in zip(layout.cues, audio.clips, strict=False):
+        path, file = clip.slot.final.relative_to(folder), clip.file
+        regions.append(
+            Region(cue.label, path, file.reel, file.start_sample, file.duration_samples, file.hit_offset_samples)
+        )
+    track = audio.track
+    return regions or [Region(layout.label, track.slot.final.relative_to(folder), track.file.reel, 0, layout.length)]

@@ -1,0 +1,174 @@
+"""An AAF with the delivered audio inside. Pro Tools wants mono essence, so each track becomes a panned pair."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from ...dsp.pcm import pack
+from ...schema.text import one_line
+from ...timeline.session import Region, Session
+
+_SIDES = "LR"
+_BLOCK = 1 << 18
+_MONO_AUDIO_PAN = "9d2ea893-0968-11d3-8a38-0050040ef7d2"
+_PAN = "e4962322-2267-11d3-8a4c-0050040ef7d2"
+
+
+def write_aaf(
+    path: Path, session: Session, sources: Mapping[Path, Path], bits: int, progress: Callable[[int, int], None]
+) -> None:
+    """`sources` says where each region's file can be read now. Progress counts samples."""
+    import aaf2
+
+    total, done = sum(region.length for track in session.tracks for region in track), 0
+
+    def advance(samples: int) -> None:
+        nonlocal done
+        done += samples
+        progress(done, total)
+
+    file: Any = aaf2.open(str(path), "w")
+    with file.f, file:  # pyaaf2 leaves its handle open if its last write fails.
+        writer = _Writer(file, session, bits)
+        for track in session.tracks:
+            writer.add_track([(region, writer.embed(region, sources[region.path], advance)) for region in track])
+        writer.add_markers()
+
+
+def _samples_per_unit(session: Session) -> int:
+    """Picture editors want an AAF that counts in frames. It counts in samples where frames would move something."""
+    frame = session.clock.sample_rate / session.clock.fps
+    return int(frame) if frame.denominator == 1 and not any(hit.sample % frame for hit in session.hits) else 1
+
+
+class _Writer:
+    def __init__(self, file: Any, session: Session, bits: int) -> None:
+        self._file, self._new, self._session, self._clock, self._bits = file, file.create, session, session.clock, bits
+        self._unit = _samples_per_unit(session)
+        self._edit_rate = Fraction(session.clock.sample_rate, self._unit)
+        self._track_numbers = count(1)
+        self._pan = self._define_pan()
+        self._composition = self._add(self._new.CompositionMob(one_line(session.name)))
+        self._composition.usage = "Usage_TopLevel"
+        self._add_timecode(self._composition, 0, session.length)
+
+    def embed(self, region: Region, source: Path, advance: Callable[[int], None]) -> Any:
+        """A master clip, over a mono file for each side, over a tape that holds the reel and source timecode."""
+        length = self._units(region.length)
+        # A DAW names the files that it unpacks after these, so they take the file's name and not the cue's.
+        master = self._add(self._new.MasterMob(region.path.stem))
+        tape = self._add(self._new.SourceMob(region.reel))
+        tape.descriptor = self._new.TapeDescriptor()
+        streams = []
+        for number, side in enumerate(_SIDES, 1):
+            self._add_slot(tape, self._new.SourceClip(media_kind="sound", length=length), number)
+            mono = self._add(self._new.SourceMob(f"{region.path.stem}.{side}"))
+            mono.descriptor = self._describe_mono(length * self._unit)
+            self._add_slot(mono, self._clip(tape, number, length), 1)
+            self._add_slot(master, self._clip(mono, 1, length), number)
+            essence = self._new.EssenceData()
+            essence.mob_id = mono.mob_id
+            self._file.content.essencedata.append(essence)
+            streams.append(essence.open("w"))
+        self._add_timecode(tape, region.start, region.length)
+        for block in soundfile.blocks(source, _BLOCK, dtype="int32"):
+            for stream, channel in zip(streams, np.transpose(block), strict=True):
+                stream.write(pack(channel >> (32 - self._bits), self._bits))
+            advance(len(block))
+        for stream in streams:
+            stream.write(bytes(-region.length % self._unit * self._bits // 8))
+        self._file.save()  # Until then, pyaaf2 keeps every new object in memory.
+        return master
+
+    def add_track(self, clips: list[tuple[Region, Any]]) -> None:
+        whole = self._units(self._session.length)
+        for channel, side in enumerate(_SIDES):
+            parts, end = [], 0
+            for region, master in clips:
+                start, length = self._units(region.start), self._units(region.length)
+                parts += [*self._gap(start - end), self._clip(master, channel + 1, length)]
+                end = start + length
+            sequence = self._new.Sequence("sound", whole)
+            sequence.components.extend([*parts, *self._gap(whole - end)])
+            panned = self._new.OperationGroup(self._pan, whole, "sound")
+            panned.segments.append(sequence)
+            panned.parameters.append(self._new.ConstantValue("Pan", Fraction(channel)))
+            number = next(self._track_numbers)
+            self._add_slot(self._composition, panned, number).name = f"A{(number + 1) // 2}.{side}"
+
+    def add_markers(self) -> None:
+        """On the first sound track, with the text in each of the places where Avid's own files have it."""
+        sequence = self._new.Sequence("DescriptiveMetadata")
+        del sequence["Length"]
+        for hit in self._session.hits:
+            marker, text = self._new.DescriptiveMarker(), one_line(hit.label)
+            marker["Position"].value = self._units(hit.sample)
+            marker["DescribedSlots"].value = {self._composition.slots[1].slot_id}
+            marker["Comment"].value = text
+            marker["CommentMarkerColor"].value = {"red": 0xFFFF, "green": 0, "blue": 0}
+            marker["CommentMarkerAttributeList"].append(self._new.TaggedValue("_ATN_CRM_COM", text))
+            marker["UserComments"].append(self._new.TaggedValue("Comment", text))
+            sequence.components.append(marker)
+        slot = self._new.EventMobSlot()
+        slot.slot_id, slot.segment = len(self._composition.slots) + 1, sequence
+        slot["EditRate"].value, slot["PhysicalTrackNumber"].value = self._edit_rate, 1
+        self._composition.slots.append(slot)
+
+    def _units(self, samples: int) -> int:
+        return -(-samples // self._unit)
+
+    def _add(self, mob: Any) -> Any:
+        self._file.content.mobs.append(mob)
+        return mob
+
+    def _add_slot(self, mob: Any, segment: Any, number: int, edit_rate: Fraction | None = None) -> Any:
+        slot = self._new.TimelineMobSlot(len(mob.slots) + 1, edit_rate=edit_rate or self._edit_rate)
+        slot.segment, slot["PhysicalTrackNumber"].value = segment, number
+        mob.slots.append(slot)
+        return slot
+
+    def _add_timecode(self, mob: Any, start: int, length: int) -> None:
+        clock, rate = self._clock, self._clock.rate
+        assert rate
+        first, stop = clock.frames_around(start, start + length)
+        timecode = self._new.Timecode(rate.base, bool(rate.dropped), stop - first)
+        timecode.start = (clock.start_frame + first) % rate.frames_per_day
+        self._add_slot(mob, timecode, 1, rate.fps)
+
+    def _clip(self, mob: Any, slot_id: int, length: int) -> Any:
+        return self._new.SourceClip(0, length, mob.mob_id, slot_id, "sound")
+
+    def _gap(self, length: int) -> list[Any]:
+        return [self._new.Filler("sound", length)] if length else []
+
+    def _describe_mono(self, samples: int) -> Any:
+        rate, width, descriptor = self._clock.sample_rate, self._bits // 8, self._new.PCMDescriptor()
+        values = {
+            "Channels": 1,
+            "Length": samples,
+            "SampleRate": rate,
+            "AudioSamplingRate": rate,
+            "QuantizationBits": self._bits,
+            "BlockAlign": width,
+            "AverageBPS": rate * width,
+            "ContainerFormat": self._file.dictionary.lookup_containerdef("AAF"),
+        }
+        for key, value in values.items():
+            descriptor[key].value = value
+        return descriptor
+
+    def _define_pan(self) -> Any:
+        """Its parameter runs from 0, left, to 1, right."""
+        parameter = self._new.ParameterDef(_PAN, "Pan", "", "Rational")
+        operation = self._new.OperationDef(_MONO_AUDIO_PAN, "Audio Pan")
+        for definition in (parameter, operation):
+            self._file.dictionary.register_def(definition)
+        operation.media_kind, operation.number_inputs = "sound", 1
+        operation["IsTimeWarp"].value, operation["OperationCategory"].value = False, "OperationCategory_Effect"
+        operation.parameters.append(parameter)
+        return operation

@@ -1,0 +1,68 @@
+"""A Reaper project that lies in the delivery's folder and names its files from there."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from ..schema.text import one_line
+from .clock import Clock
+from .session import Region, Session
+
+_RATE_MENU = ("23.976", "24", "25", "29.97df", "29.97", "30", "75", "48", "50", "60")
+
+
+def write_reaper(session: Session) -> str:
+    clock = session.clock
+    lines = [
+        f"SAMPLERATE {clock.sample_rate} 1 0",
+        f"PROJOFFS {_seconds(clock.start_frame, clock.fps)} 0 0",
+        _ruler(clock),
+        "TIMELOCKMODE 0",  # A tempo change must not move the items.
+        "PANLAW 1",
+    ]
+    for number, hit in enumerate(session.hits, 1):
+        lines.append(f"MARKER {number} {_seconds(hit.sample, clock.sample_rate)} {_quoted(hit.label)} 0")
+    for number, track in enumerate(session.tracks, 1):
+        items = (line for region in track for line in _item(region, clock.sample_rate))
+        lines += _block("TRACK", [f"NAME A{number}", *items])
+    return "\n".join([*_block('REAPER_PROJECT 0.1 "6.0" 0', lines), ""])
+
+
+def _ruler(clock: Clock) -> str:
+    if not (rate := clock.rate):
+        return "TIMEMODE 0 5 -1 30 0"
+    preset = _RATE_MENU.index(rate.name) if rate.name in _RATE_MENU else -1
+    pull_down = 1 if rate.dropped else 0 if rate.fps == rate.base else 2
+    return f"TIMEMODE 5 {preset} -1 {rate.base} {pull_down}"
+
+
+def _item(region: Region, sample_rate: int) -> list[str]:
+    kind = "FLAC" if region.path.suffix == ".flac" else "WAVE"  # Reaper's WAVE source reads AIFF too.
+    lines = [
+        f"POSITION {_seconds(region.start, sample_rate)}",
+        f"SNAPOFFS {_seconds(region.hit_offset, sample_rate)}",
+        f"LENGTH {_seconds(region.length, sample_rate)}",
+        "LOOP 0",
+        "FADEIN 1 0 0",  # A default fade would blunt a HIT on the clip's first sample.
+        "FADEOUT 1 0 0",
+        f"NAME {_quoted(region.name)}",
+        "SOFFS 0",
+        *_block(f"SOURCE {kind}", [f'FILE "{region.path.as_posix()}"']),
+    ]
+    return _block("ITEM", lines)
+
+
+def _block(head: str, lines: Iterable[str]) -> list[str]:
+    return [f"<{head}", *(f"  {line}" for line in lines), ">"]
+
+
+def _seconds(count: int, rate: Fraction | int) -> str:
+    return f"{float(count / rate):.14f}"
+
+
+def _quoted(text: str) -> str:
+    """The format has three kinds of quote and no escapes, so text that holds all three loses its backticks."""
+    text = one_line(text)
+    for quote in "\"'`":
+        if quote not in text:
+            return f"{quote}{text}{quote}"
+    return _quoted(text.replace("`", "'"))
