@@ -19,6 +19,7 @@ bench: setup
 	$(BIN)/python benchmarks/long_track.py
 	$(BIN)/python benchmarks/single_sounds.py
 	$(BIN)/python benchmarks/agents.py
+	$(BIN)/python benchmarks/conform.py
 	$(BIN)/python benchmarks/sounds.py
 
 setup: .venv/installed

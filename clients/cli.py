@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import agent_verbs, sound_verbs, verbs
+from . import agent_verbs, picture_verbs, sound_verbs, verbs
 from .terminal import print_error
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
@@ -36,9 +36,11 @@ def _parser() -> ArgumentParser:
         return command
 
     render = verb(verbs.render, "render a cue sheet: track, clips, timelines and reports")
-    render.add_argument("sheet", type=Path, metavar="SHEET", help="a YAML or JSON file")
+    render.add_argument("sheet", type=Path, metavar="SHEET", help="a YAML or JSON file, or a spotting spreadsheet")
+    render.add_argument("--fps", help="a spreadsheet's frame rate")
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
 
+    picture_verbs.add_verbs(verb)
     sound_verbs.add_verbs(verb)
     agent_verbs.add_verbs(verb)
 

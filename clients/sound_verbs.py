@@ -33,7 +33,7 @@ _MAKING = {
     "--source": ("source", "synth, the built-in engine"),
 }
 _FILES = {
-    "--name": ("name", "names the files"),
+    "--name": ("name", "names the files, and any new take"),
     "--hit-at": ("hit_at_s", "put the HIT this many seconds into the file"),
     "--rate": ("sample_rate", "44100, 48000, 88200, 96000 or 192000"),
     "--format": ("output.format", "WAV, AIFF, FLAC or MP3"),
@@ -129,6 +129,7 @@ def plot(args: Namespace) -> int:
     asked: Path = args.out.expanduser() if args.out else Path()
     if asked.is_dir() or not asked.suffix:
         asked /= f"{file_stem(take['name'])}.png"
+    asked = asked if asked.suffix.lower() == ".png" else asked.with_name(f"{asked.name}.png")
     names = (asked.with_stem(f"{asked.stem} {number}") if number > 1 else asked for number in count(1))
     try:
         path = next(name for name in names if not name.exists()).absolute()

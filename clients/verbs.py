@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.home import Home
-from ..schema.sheet_file import read_document, read_sheet, read_stream
+from ..schema.sheet_file import Document, anchor_paths, read_document, read_sheet, read_stream
 from .connect import SERVICE_COMMAND, SERVICE_VARIABLES, connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
 from .service import Json
@@ -18,6 +18,7 @@ from .terminal import print_error, print_fields, printable, progress_display
 
 AddVerb = Callable[..., ArgumentParser]
 JOB_INCOMPLETE = 5
+_SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx")
 _JOB_READERS = {"get_job", "wait_for_job", "cancel_job"}
 
 
@@ -55,7 +56,7 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
 
 
 def render(args: Namespace) -> int:
-    document = read_sheet(args.sheet)
+    document = _spreadsheet(args) if args.sheet.suffix.lower() in _SPREADSHEETS else _sheet(args)
     args.source, args.lines = str(args.sheet), document.lines
     # A key guards a program's retries. A person who runs the command again wants the sheet as it is now.
     document.data.pop("idempotency_key", None)
@@ -63,6 +64,21 @@ def render(args: Namespace) -> int:
     status = show_job(args, job, print_delivery if job["job_id"] else print_plan)
     misplaced = not status and any(cue.get("placement_check") == "failed" for cue in job["result"]["cues"])
     return JOB_INCOMPLETE if misplaced else status
+
+
+def _sheet(args: Namespace) -> Document:
+    if args.fps:
+        raise HitpointError("invalid_request", "`--fps` is for spreadsheets.", hint="Set `timeline.fps` in the sheet.")
+    return read_sheet(args.sheet)
+
+
+def _spreadsheet(args: Namespace) -> Document:
+    path = args.sheet.expanduser().absolute()
+    imported = run_tool("import_cues", {"path": str(path), "fps": args.fps})
+    for note in imported["notes"]:
+        print(printable(f"Note: {note}"), file=sys.stderr)
+    anchor_paths(imported["sheet"], path.parent)
+    return Document(imported["sheet"])
 
 
 def call(args: Namespace) -> int:

@@ -26,6 +26,8 @@ def sound_output(asked: SoundOutput, defaults: SoundOutput, session_rate: int, f
     if output.format != "WAV" and output.bit_depth == "32f" != asked.bit_depth:
         output = output.model_copy(update={"bit_depth": "24"})
     check_bit_depth(output, faults)
+    if "bitrate" in asked.model_fields_set and "format" not in asked.model_fields_set and output.format != "MP3":
+        faults.add("/output/bitrate", f"{output.format} has no bitrate.", "Set `format` to MP3, or leave it out.")
     rate = output.sample_rate or session_rate
     if output.format == "MP3" and rate not in MP3_RATES:
         if asked.sample_rate:

@@ -27,6 +27,7 @@ class NewSound:
     identity: str
     sound: SoundFields
     variation: Variation
+    cue_id: str
 
     @property
     def seed(self) -> int:
@@ -49,7 +50,7 @@ class SourcedCue:
 
 
 def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> list[SourcedCue]:
-    ids = _ids(cues, faults)
+    ids = cue_ids(cues, faults)
     base, own = _written(defaults), [_written(cue) for cue in cues]
     check_sound_fields(base, "/defaults", faults)
     sourced = [_has_one_source(fields, base, f"/cues/{index}", faults) for index, fields in enumerate(own)]
@@ -61,7 +62,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     for index, cue in enumerate(filled):
         if sourced[index] and not any(key in own[index] for key in _SOURCES):
             check_sound_fields(own[index], f"/cues/{index}", faults)
-            described[index] = _new_sounds(cue, alike, f"/cues/{index}", faults)
+            described[index] = _new_sounds(cue, ids[index], alike, f"/cues/{index}", faults)
 
     result = []
     for index, chain in enumerate(chains):
@@ -80,7 +81,7 @@ def _written(fields: CueDefaults) -> dict[str, Any]:
     return written | {"finish": fields.finish.given} if "finish" in written else written
 
 
-def _ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
+def cue_ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
     given: dict[str, int] = {}
     for index, cue in enumerate(cues):
         if cue.id is not None and given.setdefault(cue.id, index) != index:
@@ -138,7 +139,7 @@ def _fill(chain: list[dict[str, Any]], defaults: dict[str, Any]) -> dict[str, An
     return filled
 
 
-def _new_sounds(cue: Cue, alike: Counter[str], where: str, faults: Faults) -> tuple[NewSound, ...]:
+def _new_sounds(cue: Cue, cue_id: str, alike: Counter[str], where: str, faults: Faults) -> tuple[NewSound, ...]:
     if cue.pick == "B" and cue.variations == 1:
         faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
     sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields)))
@@ -148,6 +149,6 @@ def _new_sounds(cue: Cue, alike: Counter[str], where: str, faults: Faults) -> tu
     letters: tuple[Variation, ...] = ("A", "B") if cue.variations == 2 or cue.pick == "B" else ("A",)
     # Stored takes are found by this digest, so its recipe must never change.
     return tuple(
-        NewSound(hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest(), sound, letter)
+        NewSound(hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest(), sound, letter, cue_id)
         for letter in letters
     )

@@ -3,6 +3,7 @@
 from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
 from ..schema.errors import HitpointError
 from .adjust import adjust_take, plan_adjustment
+from .conform import conform_cue_sheet, import_cues, plan_conform
 from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
@@ -11,14 +12,17 @@ from .library import get_take, list_styles, list_takes, mark_take, open_take, pr
 __all__ = [
     "HitpointError",
     "adjust_take",
+    "conform_cue_sheet",
     "export_take",
     "generate_impact",
     "get_take",
+    "import_cues",
     "list_styles",
     "list_takes",
     "mark_take",
     "open_take",
     "plan_adjustment",
+    "plan_conform",
     "plan_cue_sheet",
     "preview_direction",
     "render_cue_sheet",

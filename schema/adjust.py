@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from .base import NUMERIC, Record, Request, spelt
+from .base import NUMERIC, Name, Record, Request, spelt
 from .exports import TakeId
 from .finish import TAIL_CONTROLS, ControlValues, SoundCard
 from .jobs import JobRequest
@@ -46,7 +46,7 @@ class Adjust(JobRequest):
     amount: Annotated[Amount, spelt(lambda text: _AMOUNTS.get(word_key(text), word_key(text)))] = "normal"
     set: ControlValues = Field(default_factory=lambda: ControlValues.model_validate({}))
     change: _Change = Field(default_factory=_Change)  # pyright: ignore[reportInvalidTypeForm]
-    name: str | None = Field(None, min_length=1, max_length=80, description="The new take's name.")
+    name: Name | None = Field(None, description="The new take's name.")
     note: str | None = Field(None, max_length=200, description="The user's own words, kept with the take.")
     dry_run: bool = Field(False, description="Only return the plan.")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
 
 class Request(BaseModel):
@@ -60,4 +60,5 @@ NUMERIC = BeforeValidator(_not_a_switch)
 """Goes after a field's range in `Annotated`, so that the range stays in the JSON schema."""
 FROM_TEXT = BeforeValidator(_as_number)
 
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
 SampleRate = Annotated[Literal[44100, 48000, 88200, 96000, 192000], FROM_TEXT]

@@ -27,6 +27,7 @@ Fps = Literal["23.976", "24", "25", "29.97", "29.97df", "30", "48", "50", "59.94
 FrameRate = Annotated[Fps | None, spelt(_standard_fps)]
 Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop frame has ; before the frames.")]
 Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
+_Frame = Annotated[int, Field(ge=-(10**12), le=10**12), NUMERIC]
 Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
 _LOWER = spelt(str.lower)
 
@@ -44,6 +45,24 @@ class Timeline(Request):
     )
 
 
+class Was(Request):
+    """What a conform leaves on a cue so that a later one can undo its loss. Record frames count from midnight."""
+
+    cut: str = Field(max_length=40)
+    """The digest of an earlier cut, in which the cue was at `frame`."""
+    frame: _Frame
+    left_at: _Frame
+    disabled: bool = False
+    """The conform switched the cue off."""
+    clip: str = ""
+    reel: str = ""
+    file: str = ""
+    source_frame: _Frame | None = None
+    source_last: _Frame | None = None
+    after_cut: Count | None = None
+    """For a cue that follows a cut. Its shot ran from `source_frame` to `source_last`."""
+
+
 class CueDefaults(SoundFields):
     variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = None
     pick: Annotated[Variation, spelt(str.upper)] = "A"
@@ -53,6 +72,9 @@ class CueDefaults(SoundFields):
     sync: Annotated[Literal["hit", "start"], _LOWER] = Field("hit", description="What lands on the cue.")
     sync_at_s: Seconds | None = Field(None, description="Land this point of the sound, seconds from its start.")
     enabled: bool = Field(True, description="false keeps the cue out of the audio.")
+    anchor: Annotated[Literal["action", "cut", "fixed"] | None, _LOWER] = Field(
+        None, description="What it follows in a conform. Default: cut on a shot's first frame, else action."
+    )
 
 
 class Cue(CueDefaults):
@@ -67,6 +89,7 @@ class Cue(CueDefaults):
     audio_path: str | None = Field(None, min_length=1, max_length=4096, description="Place this sound file.")
     asset_id: AssetId | None = None
     same_as: str | None = Field(None, max_length=64, description="Play the sound of the cue with this id.")
+    was: Was | None = Field(None, description="Written by a conform. Send it back as it is.")
 
 
 class CueSheet(JobRequest):

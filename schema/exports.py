@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from .base import NUMERIC, Record, SampleRate
+from .base import NUMERIC, Name, Record, SampleRate
 from .delivery import REPORT_FORMAT, Notice
 from .finish import Finish
 from .jobs import JobRequest
@@ -15,7 +15,7 @@ TakeId = Annotated[str, Field(min_length=1, max_length=64, description='A take\'
 
 
 class FileRequest(JobRequest):
-    name: str | None = Field(None, min_length=1, max_length=80, description="Names the files and their folder.")
+    name: Name | None = Field(None, description="Names the files, their folder and any new take.")
     sample_rate: SampleRate | None = Field(None, description="The session's rate, Hz; hit.sample counts in it.")
     hit_at_s: Annotated[float, Field(ge=0.01, le=30), NUMERIC] | None = Field(
         None, description="Put the HIT this many seconds into the file."

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from .base import Record, Request
 
-Purpose = Literal["cue", "reference"]
+Purpose = Literal["cue", "reference", "document"]
 AssetId = Annotated[str, Field(min_length=1, max_length=64, description="From handing a file over.")]
 
 

@@ -42,6 +42,8 @@ class Progress(Record):
 class MadeTake(Record):
     take_id: str
     name: str
+    cue: str | None
+    """The id of the cue that it was made for."""
 
 
 class JobRow(Record):

@@ -34,6 +34,7 @@ class Settings(Request):
 def load_settings(variables: Mapping[str, str] | None = None) -> Settings:
     """The settings under a caller's variables; by default, this process's own."""
     home = Home.current()
+    home.create()
     variables = setting_variables() if variables is None else variables
     where = f"{home.settings} or a HITPOINT_* variable"
     try:

@@ -16,6 +16,7 @@ from . import limits
 from .errors import HitpointError
 from .text import quoted
 
+_PATHS, _HOLD_PATHS = {"audio_path", "path", "old_cut", "new_cut"}, {"cues", "sheet"}
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -56,18 +57,19 @@ def read_stream(stream: BinaryIO, *, is_json: bool, folder: Path) -> Document:
 
 
 def anchor_paths(sheet: dict[str, Any], folder: Path) -> None:
-    """Replace each cue that has an `audio_path` with one whose path is absolute."""
-    cues = sheet.get("cues")
-    if isinstance(cues, list):
-        sheet["cues"] = [_anchored(cue, folder) for cue in cues]
+    """Make the paths in a sheet, or in any tool's arguments, absolute. Nested values are replaced, not changed."""
+    sheet.update(_anchored(sheet, folder))
 
 
-def _anchored(cue: Any, folder: Path) -> Any:
-    path = cue.get("audio_path") if isinstance(cue, dict) else None
-    if not path or not isinstance(path, str | Path):
-        return cue
-    path = Path(path)
-    return {**cue, "audio_path": str(folder / (path.expanduser() if path.parts[:1] == ("~",) else path))}
+def _anchored(value: Any, folder: Path, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return value | {name: _anchored(value[name], folder, name) for name in _PATHS | _HOLD_PATHS if name in value}
+    if isinstance(value, list):
+        return [_anchored(item, folder) for item in value]
+    if key in _PATHS and value and isinstance(value, str | Path):
+        path = Path(value)
+        return str(folder / (path.expanduser() if path.parts[:1] == ("~",) else path))
+    return value
 
 
 def _refusal(message: str, hint: str, where: str = "") -> HitpointError:

@@ -49,6 +49,8 @@ class Take(TakeAudio):
     sound: dict[str, Any]
     """The sound fields that it was asked for with."""
     family: str
+    cue: str | None = None
+    """The id of the cue that it was made for."""
     author: str = USER
     folder: str | None = None
     tags: list[str] = []  # noqa: RUF012

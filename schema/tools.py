@@ -10,11 +10,13 @@ from pydantic import BaseModel
 
 from .adjust import Adjust, AdjustResult
 from .base import Request
+from .conform import Conform, ConformResult
 from .cue_sheet import CueSheet
 from .delivery import CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .handover import FileField
+from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .sound import SoundFields
@@ -108,6 +110,24 @@ _TOOLS = (
         "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
         files=(_CUE_FILES,),
+    ),
+    Tool(
+        "conform_cue_sheet",
+        Conform,
+        ConformResult,
+        "POST /conform",
+        "After a picture change, move every cue to where its frame went. Returns the new sheet, to be rendered, and "
+        "each cue as unchanged, moved, review or removed, with the reason.",
+        "adds",
+        files=(FileField("old_cut", "old_cut_id", "document"), FileField("new_cut", "new_cut_id", "document")),
+    ),
+    Tool(
+        "import_cues",
+        Import,
+        Imported,
+        "POST /import",
+        "Make a cue sheet from a cut's markers or cut points, a DAW's marker list, or a spotting spreadsheet.",
+        files=(FileField("path", "asset_id", "document"),),
     ),
     Tool("get_job", JobId, Job, "GET /jobs/{job_id}", "Read a job once."),
     Tool(

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from .. import flows
 from ..schema.base import Request
 from ..schema.caller import Caller, acting_as, caller
+from ..schema.conform import Conform
 from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import setting_variables
@@ -24,11 +25,18 @@ from ..schema.text import one_line, quoted
 from ..schema.tools import TOOLS, Tool
 from ..schema.validation import validate
 from ..store import jobs as records
+from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
 from .status import describe_status
+
+
+def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
+    dry_run = check_conform(arguments, out, settings).request.dry_run
+    return flows.plan_conform(arguments, settings) if dry_run else None
+
 
 _Check = Callable[[Any, Path | None, Settings], Any]
 _LABELS = ("name", "direction", "style", "moves", "take_id")
@@ -38,6 +46,7 @@ _CHECKS: dict[str, _Check] = {
     "export_take": check_export,
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
     "render_cue_sheet": flows.plan_cue_sheet,
+    "conform_cue_sheet": _check_conform,
 }
 
 
@@ -134,5 +143,7 @@ def _is_retry(arguments: dict[str, Any], fingerprint: str) -> bool:
 
 
 def _label(request: Request) -> str:
+    if isinstance(request, Conform):
+        return one_line(f"To {Path(request.new_cut or 'a new cut').stem}")[:80]
     value = next(filter(None, (getattr(request, key, None) for key in _LABELS)), "")
     return one_line(" + ".join(value) if isinstance(value, list) else value)[:80]

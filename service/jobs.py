@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 _WIND_DOWN_S = 0.6
 """How long a cancel waits for a halted flow's threads. They finish the sound in hand, and write no file."""
 _PROGRESS_EVERY_S = 0.2
-_QUIT = HitpointError("interrupted", "The service ended during the job.", hint="Run it again; its takes are kept.")
+RUN_AGAIN = "Run it again, with a new `idempotency_key` if it had one. Its takes are kept."
+_QUIT = HitpointError("interrupted", "The service ended during the job.", hint=RUN_AGAIN)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from ..store.delivery.folder import sweep_abandoned
 from .handlers import Handlers
 from .http.app import create_app
 from .http.session import Session
-from .jobs import JobQueue
+from .jobs import RUN_AGAIN, JobQueue
 from .prefect_server import PrefectServer
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
         last_job = time.monotonic()
     if prefect.has_died:
         # A flow would go on calling the dead server for minutes.
-        hint = f"Run it again; its takes are kept. See {home.log}."
+        hint = f"{RUN_AGAIN} See {home.log}."
         jobs.abandon(HitpointError("interrupted", "Hitpoint's Prefect server ended during the job.", hint=hint))
     else:
         jobs.close()

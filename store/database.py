@@ -20,7 +20,8 @@ MIGRATIONS = [
         "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         """CREATE TABLE jobs (
             job_id TEXT PRIMARY KEY, author TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
-            state TEXT NOT NULL, idempotency_key TEXT, fingerprint TEXT NOT NULL, record TEXT NOT NULL, result TEXT
+            state TEXT NOT NULL, idempotency_key TEXT, fingerprint TEXT NOT NULL, record TEXT NOT NULL, result TEXT,
+            shared INTEGER NOT NULL DEFAULT 1
         )""",
         "CREATE INDEX jobs_by_key ON jobs (idempotency_key)",
     ],

@@ -13,6 +13,7 @@ from datetime import date
 from pathlib import Path
 
 from ..schema import limits
+from ..schema.base import Request
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.handover import HandedOver, Handover, Purpose
@@ -22,7 +23,7 @@ from ..schema.text import file_stem, quoted
 from . import state, user_files
 from .delivery.folder import require_room
 
-_KEPT_DAYS = {"cue": 7, "reference": 1, "incoming": 1}
+_KEPT_DAYS = {"cue": 7, "reference": 1, "document": 7, "incoming": 1}
 _counting = threading.Lock()
 
 
@@ -37,7 +38,8 @@ def receive(request: Handover, chunks: Iterable[bytes], declared_bytes: int, quo
         file = OwnFile(Path(scratch, "file", name), private=True)
         file.path.parent.mkdir()
         digest, size = _write(file.path, chunks, quota_bytes)
-        _check(file, request.purpose, digest)
+        if request.purpose != "document":
+            _check(file, request.purpose, digest)
         with suppress(OSError):  # It is here already.
             file.path.parent.rename(_folder(request.purpose) / digest)
     return HandedOver(asset_id=digest, source_id=digest, name=find(digest, request.purpose).path.name, bytes=size)
@@ -54,6 +56,25 @@ def find(asset_id: str, purpose: Purpose) -> OwnFile:
     known = did_you_mean(asset_id, os.listdir(_folder(purpose)), most=3, cutoff=0.9)  # noqa: PTH208
     hint = f"Hand the file over again: one that goes unused is removed. {known}"
     raise HitpointError("not_found", f"No {purpose} file has the id {quoted(asset_id)}.", hint=hint)
+
+
+def document(request: Request, path_key: str, id_key: str) -> Path:
+    return named_file(request, path_key, id_key, "document").path
+
+
+def named_file(request: Request, path_key: str, id_key: str, purpose: Purpose) -> OwnFile:
+    """The file that a request names, by its path or by the id that it was handed over under."""
+    path, asset_id = getattr(request, path_key), getattr(request, id_key)
+    if (path is None) == (asset_id is None):
+        raise HitpointError(
+            "invalid_request", f"Give one of `{path_key}` and `{id_key}`.", f"/{path_key}", "Name one file."
+        )
+    if path is not None:
+        return OwnFile(caller().own_path(path, id_key, f"/{path_key}").absolute())
+    try:
+        return find(asset_id, purpose)
+    except HitpointError as error:
+        raise HitpointError(error.code, error.message, f"/{id_key}", error.hint) from None
 
 
 def used_today() -> int:

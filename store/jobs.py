@@ -44,8 +44,8 @@ def update(job: Job) -> None:
 
 def get(job_id: str) -> Job:
     with transaction() as db:
-        query = "SELECT record, result FROM jobs WHERE job_id = ? AND author IS NOT ?"
-        row = db.execute(query, (job_id, _hidden_author())).fetchone()
+        query = f"SELECT record, result FROM jobs WHERE job_id = ? AND {_visible()}"
+        row = db.execute(query, (job_id,)).fetchone()
     if not row:
         hint = did_you_mean(job_id, [job.job_id for job in newest(5)])
         raise HitpointError("not_found", f"There is no job {quoted(job_id)}.", "/job_id", hint)
@@ -75,8 +75,8 @@ def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
     if idempotency_key is None:
         return None
     with transaction() as db:
-        query = "SELECT job_id, fingerprint FROM jobs WHERE idempotency_key = ? AND created > ? AND author IS NOT ?"
-        row = db.execute(query, (idempotency_key, time.time() - _KEY_SECONDS, _hidden_author())).fetchone()
+        query = f"SELECT job_id, fingerprint FROM jobs WHERE idempotency_key = ? AND created > ? AND {_visible()}"
+        row = db.execute(query, (idempotency_key, time.time() - _KEY_SECONDS)).fetchone()
     if row and row[1] != fingerprint:
         message = f"The key started job {row[0]}, which had other arguments."
         raise HitpointError("idempotency_conflict", message, "/idempotency_key", "Use a new key.")
@@ -85,9 +85,9 @@ def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
 
 def _rows(condition: str, *values: float) -> list[JobRow]:
     with transaction() as db:
-        rows = db.execute(f"SELECT record FROM jobs WHERE author IS NOT ? AND {condition}", (_hidden_author(), *values))
+        rows = db.execute(f"SELECT record FROM jobs WHERE {_visible()} AND {condition}", values)
         return [JobRow.model_validate_json(record) for (record,) in rows]
 
 
-def _hidden_author() -> str | None:
-    return USER if caller().is_agent else None
+def _visible() -> str:
+    return f"author != '{USER}' AND {1 if caller().sees_takes else 'shared'}" if caller().is_agent else "1"

@@ -40,15 +40,17 @@ def add(take: Take, identity: str | None = None, *, from_open: bool = False) -> 
 
 
 def get(take_id: str) -> Take:
-    if take_id == OPEN:
+    if is_open := take_id == OPEN:
         caller().require_takes("/take_id")
         if not (take_id := state.get(OPEN) or ""):
             hint = "Name a take, or open one with `hitpoint open TAKE`."
             raise HitpointError("nothing_open", "No take is open.", "/take_id", hint)
     with transaction() as db:
         if row := db.execute("SELECT record, shared FROM takes WHERE take_id = ?", (take_id,)).fetchone():
-            if not row[1]:
+            if is_open or not row[1]:
                 caller().require_takes("/take_id")
+                if job_id := caller().job_id:  # Its result will tell of the user's take.
+                    db.execute("UPDATE jobs SET shared = 0 WHERE job_id = ? AND author != ?", (job_id, USER))
             return Take.model_validate_json(row[0])
         rows = db.execute(f"SELECT take_id FROM takes WHERE {_visible()} ORDER BY rowid DESC LIMIT 5")
         newest = [other for (other,) in rows]
@@ -56,9 +58,10 @@ def get(take_id: str) -> Take:
     raise HitpointError("not_found", message, "/take_id", did_you_mean(take_id, newest, cutoff=0.9))
 
 
-def find(identity: str) -> Take | None:
+def find(identity: str, *, hidden_too: bool = True) -> Take | None:
     with transaction() as db:
-        row = db.execute("SELECT record FROM takes WHERE identity = ?", (identity,)).fetchone()
+        query = f"SELECT record FROM takes WHERE identity = ? AND {1 if hidden_too else _visible()}"
+        row = db.execute(query, (identity,)).fetchone()
     return Take.model_validate_json(row[0]) if row else None
 
 
@@ -69,8 +72,8 @@ def share(take_ids: list[str]) -> None:
 
 def made_by(job_id: str) -> list[MadeTake]:
     with transaction() as db:
-        query = f"SELECT take_id, json_extract(record, '$.name') FROM takes WHERE job_id = ? AND {_visible()}"
-        return [MadeTake(take_id=take_id, name=name) for take_id, name in db.execute(query, (job_id,))]
+        rows = db.execute(f"SELECT record FROM takes WHERE job_id = ? AND {_visible()}", (job_id,))
+        return [MadeTake.model_validate_json(record) for (record,) in rows]
 
 
 def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:

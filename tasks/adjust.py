@@ -157,6 +157,7 @@ def _adjusted_take(adjustment: Adjustment, moves: Moves, render: Render) -> Take
             "author": author,
             "folder": parent.folder or (None if author == USER else "Agent"),
             "tags": [*([] if author == USER else ["agent"]), "adjusted", parent.family],
+            "cue": None,
             "lineage": lineage,
         }
     )

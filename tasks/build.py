@@ -78,5 +78,6 @@ def _build_take(order: _TakeOrder) -> _Built:
     new = order.new
     if not (take := takes.find(new.identity)):
         design = Design(new.sound, new.seed, order.sample_rate, {})
-        take = takes.add(new_take(design, make_audio(design), order.label, new.variation), new.identity)
+        take = new_take(design, make_audio(design), order.label, new.variation)
+        take = takes.add(take.model_copy(update={"cue": new.cue_id}), new.identity)
     return _Built(identity=new.identity, take=take)

@@ -11,14 +11,16 @@ from uuid import UUID
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
+from prefect.states import Cancelled
 from prefect.utilities.annotations import quote
 
 from ..schema.base import Record
 from ..schema.text import one_line
 from ..store import cache
-from .progress import report, stop_if_asked
+from .progress import JobStopped, report, stop_if_asked
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -73,13 +75,18 @@ _STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, an
 def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         name = _name(function)
-        run: Any = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(function)
+        run: Any = task(name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)(
+            _stoppable(function)
+        )
 
         @wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
             report(stage)
             # Unquoted, every cue would be searched for futures.
-            return run(*map(quote, args), **{key: quote(value) for key, value in kwargs.items()})
+            try:
+                return run(*map(quote, args), **{key: quote(value) for key, value in kwargs.items()})
+            except CancelledRun:
+                raise JobStopped from None
 
         return call
 
@@ -116,6 +123,7 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
             result_storage=_STORAGE,
             result_serializer="json",
         )
+        @_stoppable
         def run(batch: dict[str, In], tick: Callable[[], None]) -> list[dict[str, Any]]:
             results = []
             for key, order in batch.items():
@@ -135,6 +143,7 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
             while wait(futures, _STOP_CHECK_S).not_done:
                 stop_if_asked()
+            stop_if_asked()
             results = {}
             for batch, future in zip(batches, futures, strict=True):
                 results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))
@@ -143,6 +152,19 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
         return call
 
     return decorate
+
+
+def _stoppable(function: Callable[P, R]) -> Callable[P, R]:
+    """A task that is asked to stop ends `Cancelled`, and not `Failed`."""
+
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        except JobStopped:
+            return cast(R, Cancelled(message="The job was stopped."))
+
+    return run
 
 
 def _name(function: Callable[..., Any]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,8 +67,12 @@ def write_reports(
 
 
 def publish_cue_table(result: CueSheetResult) -> None:
-    rows = [{key: _as_text(row[key]) for key in _ARTIFACT_COLUMNS} for row in map(cue_row, result.cues)]
-    create_table_artifact(rows, key="cues", description=f"The cues of {_as_markdown(result.name)}")
+    publish_table("cues", f"The cues of {result.name}", _ARTIFACT_COLUMNS, map(cue_row, result.cues))
+
+
+def publish_table(key: str, about: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    table = [{column: _as_text(row[column]) for column in columns} for row in rows]
+    create_table_artifact(table, key=key, description=_as_markdown(about))
 
 
 def _as_text(value: object) -> object:

@@ -1,6 +1,6 @@
 """Checks a cue sheet, and works out where each cue and the delivery go."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,11 @@ class _Library:
     """Looks each thing up once, however many cues use it."""
 
     def __init__(self) -> None:
-        self.take, self.take_for, self.own_file = cache(takes.get), takes.find, cache(_own_file)
+        self.take, self.take_for, self.own_file = (
+            cache(takes.get),
+            partial(takes.find, hidden_too=False),
+            cache(_own_file),
+        )
 
 
 def _own_file(key: str, value: str) -> tuple[OwnFile, float]:

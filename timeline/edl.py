@@ -31,7 +31,7 @@ def reel_name(cue_id: str, content: str, taken: set[str]) -> str:
 def write_edl(timeline: Any) -> str:
     """One event for each clip, in record order, on the audio track that the clip has in the timeline."""
     rate = _rate(timeline)
-    lines = _header(timeline, rate)
+    lines = _header(timeline.name, rate)
     events = sorted(_events(timeline), key=lambda event: event[:2])
     for number, (record, lane, clip) in enumerate(events, 1):
         source, frames = _frames(clip.source_range.start_time), _frames(clip.source_range.duration)
@@ -52,11 +52,19 @@ def write_resolve_markers(timeline: Any) -> str:
     for marker in timeline.tracks.markers:
         frame = _frames(timeline.global_start_time) + _frames(marker.marked_range.start_time)
         names[frame].append(one_line(marker.name).replace("|", "/"))
-    lines = _header(timeline, rate)
+    lines = _header(timeline.name, rate)
     for number, frame in enumerate(sorted(names), 1):
         lines.append(_event(number, "001", "V", rate, (frame, frame + 1) * 2))
         lines += [f" |C:ResolveColorRed |M:{' + '.join(names[frame])} |D:1", ""]
     return "\r\n".join(lines)
+
+
+def write_change_edl(title: str, rate: FrameRate, stretches: Iterable[tuple[int, int, int]]) -> str:
+    """Source times are the old cut's, and record times the new one's. A stretch is a new start, stop and shift."""
+    lines = _header(title, rate)
+    for number, (start, stop, shift) in enumerate(stretches, 1):
+        lines.append(_event(number, "OLD", "B", rate, (start - shift, stop - shift, start, stop)))
+    return "\r\n".join([*lines, ""])
 
 
 def _events(timeline: Any) -> Iterator[tuple[int, int, Any]]:
@@ -76,8 +84,8 @@ def _frames(time: Any) -> int:
     return round(time.value)
 
 
-def _header(timeline: Any, rate: FrameRate) -> list[str]:
-    return [f"TITLE: {one_line(timeline.name)[:70]}", f"FCM: {'DROP' if rate.dropped else 'NON-DROP'} FRAME", ""]
+def _header(title: str, rate: FrameRate) -> list[str]:
+    return [f"TITLE: {one_line(title)[:70]}", f"FCM: {'DROP' if rate.dropped else 'NON-DROP'} FRAME", ""]
 
 
 def _event(number: int, reel: str, channel: str, rate: FrameRate, frames: Iterable[int]) -> str:

@@ -8,8 +8,8 @@ from ..schema.errors import Faults, HitpointError
 from .clock import Clock, exact, to_samples
 from .timecode import RATES
 
-_LENGTHS = ("end_timecode", "duration_seconds", "duration_frames", "duration_samples")
-_POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples")
+LENGTHS = ("end_timecode", "duration_seconds", "duration_frames", "duration_samples")
+POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples")
 
 
 class Positions:
@@ -23,7 +23,7 @@ class Positions:
 
     def target(self, cue: Cue, where: str) -> int | None:
         """The sample that the cue's HIT must land on. A disabled cue may lie outside the track."""
-        key = self._one_of(cue, _POSITIONS, where, "position")
+        key = self._one_of(cue, POSITIONS, where, "position")
         seconds = self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
         if seconds is None:
             return None
@@ -51,7 +51,7 @@ class Positions:
         return self._frame(label, "/timeline/start_timecode")
 
     def _length(self, timeline: Timeline) -> int | None:
-        key = self._one_of(timeline, _LENGTHS, "/timeline", "length")
+        key = self._one_of(timeline, LENGTHS, "/timeline", "length")
         where = f"/timeline/{key}"
         seconds = self._seconds(key, getattr(timeline, key), where) if key else None
         if seconds is None:
@@ -99,3 +99,19 @@ class Positions:
 
     def _say(self, sample: int) -> str:
         return self.clock.timecode(sample) or f"{sample / self.clock.sample_rate:g} s"
+
+
+def moved_position(
+    model: Cue | Timeline, keys: tuple[str, ...], clock: Clock, before: int, after: int
+) -> dict[str, str | float | None]:
+    """A position or length in frame `before`, put as far into frame `after`, in the unit that it was written in."""
+    key, value = next((key, value) for key in keys if (value := getattr(model, key)) is not None)
+    if isinstance(value, str):
+        return {key: clock.label(after)}
+    if "frame" in key:
+        return {key: after}
+    # Each frame's own time is rounded, and not their difference, so that moving back gives the same number.
+    if "samples" in key:
+        old, new = (to_samples(frame / clock.fps, clock.sample_rate) for frame in (before, after))
+        return {key: max(0, value + new - old)}
+    return {key: max(0.0, float(exact(value) + round(after / clock.fps, 9) - round(before / clock.fps, 9)))}

@@ -104,7 +104,9 @@ def cautions(moves: Moves, root: SoundCard, after: SoundCard) -> list[Caution]:
     for which, reference in (("the root take", root), ("its parent", before)):
         if harmed_attack(moves, reference, after):
             texts["attack_smeared"] = f"It has {reference.punch_db - after.punch_db:.1f} dB less punch than {which}."
-    if not steps_up(after):
+    if after.true_peak_dbtp is None:
+        texts["hit_not_clear"] = "The sound is silent: every layer's level is 0."
+    elif not steps_up(after):
         texts["hit_not_clear"] = "The hit no longer steps up from what leads into it. Lower the whoosh or the reverb."
     if abs(air := air_drift_db(moves, after)) > AIR_DRIFT_DB:
         texts["tone_moved"] = f"The air moved {air:+.1f} dB, though no word was about tone."

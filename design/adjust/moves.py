@@ -125,7 +125,7 @@ class Moves:
 
 def plan_moves(request: Adjust, subject: Subject) -> Moves:
     if not (request.moves or request.set.given or request.deltas):
-        hint = 'Give `moves`, like ["bigger"], or values in `set` or `change`.'
+        hint = 'Give `moves`, like ["bigger"], or values in `set` or `change`. A null is no value.'
         raise HitpointError("invalid_request", "Nothing was asked for.", "/moves", hint)
     moves = Moves(subject, read_moves(request.moves), request.amount)
     _apply_words(moves)

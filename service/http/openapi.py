@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from ...schema.adjust import AdjustPlan
+from ...schema.conform import ConformPlan
 from ...schema.connection import AGENT_API
 from ...schema.delivery import CueSheetPlan
 from ...schema.flat_schema import flat_schema
@@ -18,7 +19,7 @@ from ...schema.tools import TOOLS, Tool
 from .wire import OTHER_REFUSAL, STATUSES, TOO_LARGE, Hello
 
 Json = dict[str, Any]
-_PLANS = {"adjust_take": AdjustPlan, "render_cue_sheet": CueSheetPlan}
+_PLANS = {"adjust_take": AdjustPlan, "render_cue_sheet": CueSheetPlan, "conform_cue_sheet": ConformPlan}
 _TEXT = {"type": ["string", "null"]}
 _ERROR = {
     "type": "object",

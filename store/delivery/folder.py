@@ -39,12 +39,16 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
     """`out`, else `destination` in the exports folder, else a new dated folder there."""
     if out:
         return out.expanduser().absolute()
+    if not exports.parent.is_dir():
+        message, hint = f"The exports folder {exports} is missing.", "Reconnect its drive, or change `exports`."
+        raise HitpointError("exports_unavailable", message, hint=hint)
     if destination is None:
         stem = f"{datetime.now():%Y-%m-%d %H%M%S} {file_stem(name)}"
         return next(exports / other for other in _numbered(stem) if not os.path.lexists(exports / other))
-    if not Path(os.path.realpath(exports / destination)).is_relative_to(os.path.realpath(exports)):
-        message = f"{exports / destination} is a link that leads out of the exports folder."
-        raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")
+    for path in (exports / destination / inside for inside in ("", "Clips", "Stems")):
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(exports)):
+            message = f"{path} is a link that leads out of the exports folder."
+            raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")
     return exports / destination
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ...schema.delivery import DeliveredCue, FailedCue
@@ -35,7 +35,7 @@ _COLUMNS = [
 def cue_row(cue: DeliveredCue) -> dict[str, object]:
     source, clip = cue.source, cue.clip
     row = cue.model_dump(include=set(_COLUMNS) - {"source", "onset_check", "clip", "warnings"}) | {
-        "source": Path(source.path).name if source.path else "take",
+        "source": Path(source.path or "own file").name if source.type == "upload" else "take",
         "take_id": source.take_id,
         "onset_check": cue.onset_check.status,
         "measured_offset_ms": cue.onset_check.measured_offset_ms,
@@ -50,10 +50,15 @@ def cue_row(cue: DeliveredCue) -> dict[str, object]:
 def cues_csv(cues: Sequence[DeliveredCue], failed: Sequence[FailedCue]) -> str:
     rows = [cue_row(cue) for cue in cues]
     rows += [{"id": cue.id, "placement_check": "skipped", "warnings": cue.message} for cue in failed]
+    return table_csv(_COLUMNS, ({"number": number, **row} for number, row in enumerate(rows, 1)))
+
+
+def table_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS)
+    writer = csv.DictWriter(text, columns)
     writer.writeheader()
-    for number, row in enumerate(rows, 1):
-        cells = {key: spreadsheet_cell(value) if isinstance(value, str) else value for key, value in row.items()}
-        writer.writerow({"number": number, **cells})
+    for row in rows:
+        writer.writerow(
+            {key: spreadsheet_cell(value) if isinstance(value, str) else value for key, value in row.items()}
+        )
     return text.getvalue()

@@ -31,6 +31,7 @@ def test_with_sharing_off_nothing_of_the_user_s_shows(agent, cli, configure):
     sheet = sheet_of({"at_seconds": 1, "id": "Both describe it", **KNOCK})
     described = cli.call("render_cue_sheet", sheet)["result"]["cues"][0]["source"]["take_id"]
     cli.call("open_take", {"take_id": own})
+    export = agent.call("export_take", {"take_id": users, "idempotency_key": "users-take"})
     hidden, child = [users, adjusted(users), adjusted("open")], adjusted(own)
     (cli.home / "styles.toml").write_text('["mine.secret"]\ndirection = "a bell"')
     try:
@@ -47,6 +48,11 @@ def test_with_sharing_off_nothing_of_the_user_s_shows(agent, cli, configure):
             assert agent.refused(tool, {"take_id": take_id, **more})["code"] == "takes_not_shared"
         placed = sheet_of({"at_seconds": 1, "take_id": take_id})
         assert agent.refused("render_cue_sheet", placed)["code"] == "takes_not_shared"
+    assert (
+        agent.refused("export_take", {"take_id": users, "idempotency_key": "users-take"})["code"] == "takes_not_shared"
+    )
+    assert agent.refused("get_job", {"job_id": export["job_id"]})["code"] == "not_found"
+    assert described not in str(agent.call("render_cue_sheet", sheet | {"dry_run": True}))
     assert agent.refused("list_takes", {"scope": "all"})["code"] == "takes_not_shared"
     assert agent.refused("get_job", {"job_id": users_job["job_id"]})["code"] == "not_found"
     assert agent.call("get_take", {"take_id": own})["lineage"]["children"] == [child]
@@ -72,12 +78,13 @@ def test_files_go_nowhere_but_the_exports_folder(agent, cli, configure, tmp_path
         (exports / link).symlink_to(outside)
     configure(exports=str(exports))
     sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file, "id": "../..", "name": "../../x"}, name="../outside/x")
-    for destination in ("../outside", str(outside), "Link", "Link/In", "a/b/c/d", "a\\..\\..", "C:", "."):
+    for destination in ("../outside", str(outside), "Link", "Link/In", "Reel", "a/b/c/d", "a\\..\\..", "C:", "."):
         assert agent.refused("render_cue_sheet", sheet | {"destination": destination})["code"] == "invalid_destination"
-    assert agent.refused("render_cue_sheet", sheet | {"destination": "Reel"})["code"] == "exports_unavailable"
     assert agent.refused("render_cue_sheet", sheet | {"out": str(outside)})["field"] == "/out"
     clip = agent.result("render_cue_sheet", sheet)["cues"][0]["clip"]["path"]
     assert (Path(clip).resolve().parents[2], list(outside.iterdir())) == (exports, [])
+    configure(exports=str(tmp_path / "unplugged" / "exports"))
+    assert agent.refused("render_cue_sheet", sheet)["code"] == "exports_unavailable"
 
 
 def test_the_free_space_rule_binds_agents_alone(agent, http, cli, configure):

@@ -23,6 +23,8 @@ def test_a_cancelled_job_keeps_its_takes_and_is_cancelled_in_prefect(agent, pref
     assert agent.refused("cancel_job", {"job_id": job["job_id"]})["code"] == "not_running"
     assert cli.run("jobs", "wait", job["job_id"]).returncode == 5
     assert prefect_api.run(job["flow_run_id"])["state_name"] == "Cancelled"
+    assert stopped["partial"][0]["cue"].startswith("Cancel ")
+    assert "JobStopped" not in (cli.home / "service" / "service.log").read_text()
     assert not (cli.home / "exports" / "Never").exists()
 
 

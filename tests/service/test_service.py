@@ -97,7 +97,10 @@ def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home,
     assert len(list(tmp_path.glob(".hitpoint-partial-*"))) == 1
 
     job, (take,) = cli.call("get_job", {"job_id": job_id}), cli.call("list_takes")["takes"]
-    assert (job["state"], job["partial"]) == ("interrupted", [{"take_id": take["take_id"], "name": take["name"]}])
+    assert (job["state"], job["partial"]) == (
+        "interrupted",
+        [{"take_id": take["take_id"], "name": take["name"], "cue": "C001"}],
+    )
     assert states(cli) == {"Completed": 8, "Crashed": 1}
     assert cli.call("render_cue_sheet", sheets[0]) == jobs[0]
     again = Http(cli)

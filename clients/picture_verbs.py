@@ -1,0 +1,111 @@
+"""The verbs that follow the picture: `conform` and `import`."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from ..schema.errors import HitpointError
+from ..schema.sheet_file import read_sheet
+from .delivery_view import print_delivery
+from .service import Json
+from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, save_new
+from .terminal import print_fields, print_table, print_warnings, printable, shortened
+from .verbs import JOB_INCOMPLETE, AddVerb, print_json, run_tool, show_job
+
+_ORDER = ("review", "removed", "moved")
+_MOST_LISTED = 25
+
+
+def add_verbs(verb: AddVerb) -> None:
+    follow = verb(conform, "move a sheet's cues to a new cut of the picture")
+    follow.add_argument("sheet", type=Path, metavar="SHEET", help="it is left as it is")
+    follow.add_argument("--old", type=Path, required=True, metavar="CUT", help="the cut that the sheet fits")
+    follow.add_argument("--new", type=Path, required=True, metavar="CUT", help="EDL, .otio, FCP7 XML, AAF or FCPXML")
+    follow.add_argument("-o", "--out", type=Path, metavar="PATH", help="a name for the new sheet, or a folder for all")
+    either = follow.add_mutually_exclusive_group()
+    either.add_argument("--render", action="store_true", help="deliver the new sheet at once")
+    either.add_argument("--dry-run", action="store_true", help="only show the changes")
+
+    read = verb(import_cues, "make a sheet from markers, cut points or a spotting list", name="import")
+    read.add_argument("file", type=Path, metavar="FILE", help="a cut, a marker list or a spreadsheet")
+    read.add_argument("--fps", help="the frame rate, if the file names none")
+    read.add_argument("--points", help="markers, or cuts for a cue on every cut")
+    read.add_argument("--start", metavar="TIMECODE", help="the track's start, if the file names none")
+    read.add_argument("--style", help="for cues whose text describes no sound")
+    read.add_argument("-o", "--out", type=Path, metavar="SHEET", help="save it here, and do not print it")
+
+
+def conform(args: Namespace) -> int:
+    document = read_sheet(args.sheet)
+    args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
+    names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
+    folder = None if names_sheet else args.out
+    cuts = {key: str(path.expanduser().absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
+    job = run_tool("conform_cue_sheet", {"sheet": document.data, **cuts, "dry_run": args.dry_run}, out=folder)
+    if job["state"] != "complete" or args.dry_run:
+        return show_job(args, job, print_changes)
+    result = job["result"]
+    stem = f"{args.sheet.stem.removesuffix(f'.{args.old.stem}')}.{args.new.stem}"
+    target = args.out if names_sheet else (folder or args.sheet.parent) / f"{stem}{args.sheet.suffix}"
+    result["files"]["sheet"] = str(save_new(target, changed_text(args.sheet, document.data, result["sheet"], target)))
+    if not args.json:
+        print_changes(result)
+    if not args.render:
+        return show_job(args, job, lambda _: None)
+    args.source, args.lines = "", None
+    job["render"] = run_tool("render_cue_sheet", result["sheet"], out=Path(result["folder"]))
+    if args.json:
+        print_json(job)
+        return 0 if job["render"]["state"] == "complete" else JOB_INCOMPLETE
+    print()
+    return show_job(args, job["render"], print_delivery)
+
+
+def import_cues(args: Namespace) -> int:
+    request = {"fps": args.fps, "points": args.points, "start_timecode": args.start, "style": args.style}
+    imported = run_tool("import_cues", request | {"path": str(args.file.expanduser().absolute())})
+    if args.out:
+        if args.out.suffix.lower() not in SHEET_SUFFIXES:
+            raise HitpointError(
+                "invalid_request", f"{args.out} is no name for a sheet.", hint="End it in .yaml or .json."
+            )
+        imported["path"] = str(save_new(args.out, fresh_text(imported["sheet"], args.out.suffix)))
+    if args.json:
+        print_json(imported)
+        return 0
+    for note in imported["notes"]:
+        print(printable(f"Note: {note}"), file=sys.stderr)
+    if args.out:
+        print(printable(f"{len(imported['sheet']['cues'])} cues in {imported['path']}"))
+    else:
+        sys.stdout.buffer.write(fresh_text(imported["sheet"], ".yaml").encode())
+    return 0
+
+
+def print_changes(result: Json) -> None:
+    changed = sorted(
+        (cue for cue in result["cues"] if cue["status"] in _ORDER), key=lambda c: _ORDER.index(c["status"])
+    )
+    listed = changed[: max(_MOST_LISTED, result["counts"]["review"] + result["counts"]["removed"])]
+    if listed:
+        print_table(["Cue", "Name", "Was", "Now", "Frames", "Status", "Why"], map(_cells, listed), right=["Frames"])
+        print(f"... and {len(changed) - len(listed)} more that moved.\n" * (len(changed) > len(listed)))
+    shots = [f"{shortened(shot['name'], 30)} at {shot['timecode']}" for shot in result["new_shots"]]
+    files = result.get("files", {})
+    print_fields(
+        {
+            "Cues": ", ".join(f"{count} {status}" for status, count in result["counts"].items() if count),
+            "Picture": "{start_timecode} to {end_timecode}, {shots} shots".format(**result["new_cut"]),
+            "New, with no cue": ", ".join(shots[:5]) + (f" and {len(shots) - 5} more" if shots[5:] else "") or None,
+            "New sheet": files.get("sheet"),
+            "Report and change EDL": result.get("folder"),
+        }
+    )
+    print_warnings(result["warnings"])
+
+
+def _cells(cue: Json) -> list[str]:
+    shift = "" if cue["shift_frames"] is None else f"{cue['shift_frames']:+}"
+    reason = cue["reason"] + (f" Or: {', '.join(cue['alternatives'])}." if cue["alternatives"] else "")
+    names = [shortened(cue["id"], 16), shortened(cue["name"], 24)]
+    return [*names, cue["old_timecode"], cue["new_timecode"] or "", shift, cue["status"], reason]

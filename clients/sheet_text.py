@@ -1,0 +1,88 @@
+"""Saves a sheet as a new file. A changed YAML sheet keeps its comments, order and layout."""
+
+import io
+import json
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..schema.errors import HitpointError
+from ..schema.sheet_file import read_stream
+from .service import Json
+
+SHEET_SUFFIXES = (".yaml", ".yml", ".json")
+_WIDE = 4096
+
+
+def save_new(path: Path, text: str) -> Path:
+    """Under the name, or else the first free `name 2`, `name 3`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        names = (path.with_stem(f"{path.stem} {number}") if number > 1 else path for number in count(1))
+        with (free := next(name for name in names if not name.exists())).open("xb") as file:
+            file.write(text.encode())
+    except OSError as error:
+        message = f"Cannot write {path}: {error.strerror}."
+        raise HitpointError("exports_unavailable", message, hint="Choose another place with `--out`.") from error
+    return free.absolute()
+
+
+def fresh_text(sheet: Json, suffix: str) -> str:
+    if suffix.lower() == ".json":
+        return json.dumps(sheet, ensure_ascii=False, indent=2) + "\n"
+    return yaml.safe_dump(sheet, allow_unicode=True, sort_keys=False, default_flow_style=None, width=_WIDE)
+
+
+def changed_text(original: Path, before: Json, after: Json, target: Path) -> str:
+    """The text of `original`, which reads as `before`, with the changes that make it `after`."""
+    from ruamel.yaml import YAMLError
+
+    if original.suffix.lower() == ".json" or target.suffix.lower() == ".json":
+        return fresh_text(after, target.suffix)
+    try:
+        text = _patched(
+            original.read_bytes(), before, after, moves=original.absolute().parent != target.absolute().parent
+        )
+        if _as_read(text, after, target) == _as_read(fresh_text(after, ".yaml"), after, target):
+            return text
+    except (YAMLError, HitpointError, LookupError, TypeError, ValueError):
+        pass
+    print("The sheet's comments could not be kept: its cues may share times through YAML anchors.", file=sys.stderr)
+    return fresh_text(after, target.suffix)
+
+
+def _patched(content: bytes, before: Json, after: Json, *, moves: bool) -> str:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.comments import CommentedMap
+
+    editor, text = YAML(), io.StringIO()
+    editor.preserve_quotes, editor.width = True, _WIDE
+    document = editor.load(content)
+    dash = max(0, document["cues"].lc.col) if not document["cues"].fa.flow_style() else 2
+    inner = 2 if document["timeline"].fa.flow_style() else document["timeline"].lc.col
+    editor.indent(mapping=inner, sequence=dash + 2, offset=dash)
+    document.pop("idempotency_key", None)
+    pairs = [(document["timeline"], before["timeline"], after["timeline"])]
+    for node, old, new in [*pairs, *zip(document["cues"], before["cues"], after["cues"], strict=True)]:
+        for key in old.keys() - new.keys():
+            del node[key]
+        for key, value in new.items():
+            if old.get(key) != value or (moves and key == "audio_path"):
+                if isinstance(value, dict):
+                    value = CommentedMap(value)
+                    value.fa.set_flow_style()
+                if key in node or node.fa.flow_style():
+                    node[key] = value
+                else:
+                    node.insert(1, key, value)  # At the end, it would come after the next cue's comment.
+    editor.dump(document, text)
+    return text.getvalue().replace("\n", "\r\n") if b"\r\n" in content else text.getvalue()
+
+
+def _as_read(text: str, sheet: Json, path: Path) -> Any:
+    return {"name": sheet.get("name")} | read_stream(
+        io.BytesIO(text.encode()), is_json=False, folder=path.absolute().parent
+    ).data

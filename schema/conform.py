@@ -1,0 +1,72 @@
+"""`conform_cue_sheet`: a sheet and two cuts in; the sheet for the new cut, and what changed, out."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from .base import Record
+from .delivery import Notice
+from .exports import Filed
+from .handover import AssetId
+from .jobs import JobRequest
+
+CueStatus = Literal["unchanged", "moved", "review", "removed"]
+_CUT = "an EDL, .otio, FCP7 XML, AAF or FCPXML file."
+
+
+class Conform(JobRequest):
+    sheet: dict[str, Any] | None = Field(None, description="The cue sheet, as for render_cue_sheet.")
+    old_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut that it fits: {_CUT}")
+    new_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut to follow: {_CUT}")
+    old_cut_id: AssetId | None = None
+    new_cut_id: AssetId | None = None
+    destination: str | None = Field(None, max_length=400, description="1 to 3 folder names, for the reports.")
+    dry_run: bool = Field(False, description="Return the new sheet and the changes, and write no file.")
+
+
+class ConformedCue(Record):
+    id: str
+    name: str
+    status: CueStatus
+    old_timecode: str
+    new_timecode: str | None
+    """Null for a cue that was removed."""
+    shift_frames: int | None
+    reason: str
+    alternatives: list[str]
+
+
+class NewShot(Record):
+    name: str
+    timecode: str
+    frames: int
+
+
+class CutSummary(Record):
+    name: str
+    start_timecode: str
+    end_timecode: str
+    shots: int
+
+
+class ConformPlan(Record):
+    type: Literal["conform_plan", "conform"] = "conform_plan"
+    sheet: dict[str, Any]
+    cues: list[ConformedCue]
+    counts: dict[CueStatus, int]
+    old_cut: CutSummary
+    new_cut: CutSummary
+    new_shots: list[NewShot]
+    """Footage that the old cut did not have, and that has no cue."""
+    warnings: list[Notice]
+
+
+class ConformFiles(Record):
+    sheet: str
+    report_csv: str
+    change_edl: str
+    new_shots_csv: str
+
+
+class ConformResult(Filed, ConformPlan):
+    files: ConformFiles

@@ -1,0 +1,1 @@
+"""Follows frames from one cut of a picture to the next."""

@@ -1,0 +1,210 @@
+"""Where a record frame of the old cut is in the new one, and why."""
+
+from dataclasses import dataclass, field, replace
+from math import floor
+from typing import Literal
+
+from ..cut import Cut
+from .footage import Catalogue, Kinship
+from .pairing import Choice, Pairing, continues
+from .strip import Piece, Strip, source_at
+
+Verdict = Literal["sure", "review", "removed"]
+
+
+@dataclass(frozen=True)
+class Landing:
+    verdict: Verdict
+    frame: int
+    """For a frame that is gone, where the cut closed over it."""
+    reason: str
+    alternatives: list[int] = field(default_factory=list)
+
+
+class Follower:
+    def __init__(self, old: Strip, new: Strip) -> None:
+        self.old, self.new, self.pairing = old, new, Pairing(old, new)
+
+    @classmethod
+    def between(cls, old: Cut, new: Cut) -> "Follower":
+        catalogue = Catalogue([*old.shots, *new.shots])
+        return cls(Strip(old, catalogue), Strip(new, catalogue))
+
+    def follow(self, frame: int, *, on_cut: bool) -> Landing:
+        """With `on_cut`, the frame keeps its distance from its shot's start. Otherwise it goes with its picture."""
+        if (i := self.shot_under(frame)) is None:
+            return self._outside(frame)
+        if not self.old.pieces[i].footage:
+            return self._over_black(i, frame)
+        return self._with_cut(i, frame) if on_cut else self._with_action(i, frame)
+
+    def shot_under(self, frame: int) -> int | None:
+        """A fade to black still shows the shot that is going out."""
+        i = self.old.at(frame)
+        if i and not self.old.pieces[i].footage:
+            before = self.old.pieces[i - 1].shot
+            return i - 1 if before.stop < frame < before.stop + before.tail else i
+        return i
+
+    def _with_action(self, i: int, frame: int) -> Landing:
+        piece = self.old.pieces[i]
+        position = source_at(piece.shot, frame)
+        choice = self.pairing.choose(i, floor(position))
+        if choice.piece is None:
+            return self._lost(i, frame, choice)
+        target, doubt = self.new.pieces[choice.piece], choice.doubt
+
+        def record(j: int) -> int:
+            other = self.new.pieces[j]
+            if not piece.shot.speed and not other.shot.speed:
+                return other.shot.start + min(frame - piece.shot.start, other.length - 1)
+            return other.record_of(position)
+
+        if not (piece.shot.exact and target.shot.exact) and not continues(piece, target):
+            doubt = doubt or "The shot has a speed ramp, so its frames are placed by its average speed."
+        if not piece.shot.speed and frame > piece.shot.start and target.length != piece.length:
+            doubt = doubt or "It is over a held frame whose length has changed."
+        reason = doubt or f"It is on the same frame of {piece.label}{self._what_changed(i, choice.piece)}."
+        return Landing("review" if doubt else "sure", record(choice.piece), reason, [*map(record, choice.others)])
+
+    def _with_cut(self, i: int, frame: int) -> Landing:
+        piece, choice = self.old.pieces[i], self.pairing.edge(i, -1)
+        j, offset = choice.piece, frame - piece.shot.start
+        if j is None:
+            if (j := self.pairing.in_place_of(i)) is None or not self._is_slipped(i, j):
+                return self._lost(i, frame, Choice(None))
+            reason = f"It stays on the cut to {piece.label}, which now shows other frames."
+        elif self._joins_earlier_shot(i, j):
+            landing = self._with_action(i, frame)
+            note = f"The cut to {piece.label} is gone, so it follows its frame."
+            return replace(landing, reason=note) if landing.verdict == "sure" else landing
+        else:
+            reason = f"It follows the cut to {piece.label}{self._what_changed(i, j)}."
+        target = self.new.pieces[j]
+        doubt = choice.doubt or ("Its shot now ends before it." if offset >= target.length else None)
+        others = [self.new.pieces[other].shot.start + offset for other in choice.others]
+        return Landing("review" if doubt else "sure", target.shot.start + offset, doubt or reason, others)
+
+    def _lost(self, i: int, frame: int, choice: Choice) -> Landing:
+        """No shot has the frame. It may be under a transition or another track, or its shot may have a stand-in."""
+        piece, new = self.old.pieces[i], self.new.pieces
+        position = source_at(piece.shot, frame)
+        for j in self.pairing.in_new[i]:
+            shot, record = new[j].shot, new[j].record_of(position)
+            if record >= shot.stop and floor(source_at(shot, record)) == floor(position):
+                return Landing("sure", record, f"It is on the same frame of {piece.label}, under a transition.")
+        if not choice.others and (hidden := self._covered(piece, floor(position))):
+            record = hidden.record_of(position)
+            over = new[self.new.at(record) or 0].label
+            return Landing("review", record, f"Its frame of {piece.label} is now hidden under {over}.")
+        stand_in = None if self.pairing.in_new[i] else self.pairing.in_place_of(i)
+        if stand_in is not None and self._stands_in(i, stand_in):
+            other = new[stand_in]
+            record = other.shot.start + min(frame - piece.shot.start, other.length - 1)
+            return Landing("review", record, f"{other.label} has taken the place of {piece.label}.")
+        if choice.others:
+            reason = f"This use of {piece.label} was cut. The same frame still plays elsewhere."
+        elif self.pairing.in_new[i] or (stand_in is not None and self._is_slipped(i, stand_in)):
+            reason = f"Its frame was trimmed or slipped out of {piece.label}."
+        else:
+            reason = f"{piece.label} was cut."
+        return Landing(
+            "removed", self._closed_at(i, frame), reason, [new[j].record_of(position) for j in choice.others]
+        )
+
+    def _over_black(self, i: int, frame: int) -> Landing:
+        gap = self.old.pieces[i]
+        offset = frame - gap.shot.start
+        (before, sure_before), (after, sure_after) = self._gap_beside(i, -1), self._gap_beside(i, 1)
+        from_start = before and before.shot.start + min(offset, before.length - 1)
+        from_end = after and after.shot.stop - min(gap.length - offset, after.length)
+        whole_before, whole_after = (piece is not None and piece.length == gap.length for piece in (before, after))
+        if from_start is not None and sure_before and (not offset or (whole_before and (before is after or not after))):
+            return Landing("sure", from_start, "It is over the same black.")
+        if from_end is not None and sure_after and whole_after and (before is after or not before):
+            return Landing("sure", from_end, "It is over the same black.")
+        places = [
+            place for place in (from_start, from_end)[:: 1 if 2 * offset <= gap.length else -1] if place is not None
+        ]
+        if not places:
+            return Landing("review", self._closed_at(i, frame), "It was over black that is gone.")
+        reason = "It is over black that has changed; it keeps its distance from the nearer shot."
+        return Landing("review", places[0], reason, sorted(set(places) - {places[0]}))
+
+    def _gap_beside(self, i: int, side: int) -> tuple[Piece | None, bool]:
+        """The black that is now next to the neighbour on this side, and whether that is certain."""
+        if 0 <= i + side < len(self.old.pieces):
+            choice = self.pairing.edge(i + side, -side)
+        else:
+            choice = Choice(-1 if side < 0 else len(self.new.pieces))
+        j = -1 if choice.piece is None else choice.piece - side
+        is_black = 0 <= j < len(self.new.pieces) and not self.new.pieces[j].footage
+        return self.new.pieces[j] if is_black else None, not choice.doubt
+
+    def _outside(self, frame: int) -> Landing:
+        old, new = self.old.cut, self.new.cut
+        if frame < old.start:
+            return Landing("sure", new.start - (old.start - frame), "It keeps its distance before the first frame.")
+        same_ending = not self.old.pieces or self.pairing.anchored_on(len(self.old.pieces), len(self.new.pieces), -1)
+        reason = "It keeps its distance after the last frame" + (
+            "." if same_ending else ", but the ending has changed."
+        )
+        return Landing("sure" if same_ending else "review", new.stop + frame - old.stop, reason)
+
+    def _closed_at(self, i: int, frame: int) -> int:
+        piece, last = self.old.pieces[i], self.new.cut.stop - 1
+        if (j := self.pairing.edge(i, -1).piece) is not None:
+            return min(self.new.pieces[j].record_of(source_at(piece.shot, frame)), last)
+        for earlier in range(i - 1, max(i - 50, -1), -1):
+            if (j := self.pairing.edge(earlier, 1).piece) is not None:
+                return min(self.new.pieces[j].shot.stop, last)
+        return self.new.cut.start
+
+    def _covered(self, piece: Piece, frame: int) -> Piece | None:
+        for shot in self.new.cut.covered:
+            if abs(shot.source_in - frame) <= (shot.stop - shot.start) * abs(shot.speed):
+                other = Piece.of(shot, self.new.catalogue)
+                if other.shows(frame) and piece.footage and other.footage and piece.footage.kinship(other.footage):
+                    return other
+        return None
+
+    def _joins_earlier_shot(self, i: int, j: int) -> bool:
+        """The new piece starts with frames of another old one: two parts of a take have become one shot."""
+        piece, old, forward = self.old.pieces[i], self.old.pieces, self.new.pieces[j].shot.speed >= 0
+        earlier = (
+            k for k in self.pairing.in_old[j] if (old[k].high < piece.low if forward else old[k].low > piece.high)
+        )
+        return any(self.pairing.edge(k, 1).piece == j for k in earlier)
+
+    def _is_slipped(self, i: int, j: int) -> bool:
+        one, two = self.old.pieces[i], self.new.pieces[j]
+        alike = one.footage and two.footage and one.footage.kinship(two.footage) is Kinship.SAME
+        return bool(alike) and one.length == two.length
+
+    def _stands_in(self, i: int, j: int) -> bool:
+        """A new version with other timecodes, or any other shot of just the same length, as an effects shot is."""
+        one, two = self.old.pieces[i], self.new.pieces[j]
+        kinship = one.footage and two.footage and one.footage.kinship(two.footage)
+        return kinship is Kinship.VERSION or (kinship is not Kinship.SAME and one.length == two.length)
+
+    def _what_changed(self, i: int, j: int) -> str:
+        was, now = self.old.pieces[i], self.new.pieces[j]
+        changes = (
+            [f"is now {now.label}"] if self.pairing.in_new[i][j] is not Kinship.SAME and now.label != was.label else []
+        )
+        head, tail = now.low - was.low, now.high - was.high
+        if was.shot.speed != now.shot.speed:
+            changes.append(f"now plays at {float(now.shot.speed):.0%}" if now.shot.speed else "is now frozen")
+        elif sum(not other.overlaps(now) for other in (self.new.pieces[k] for k in self.pairing.in_new[i])):
+            changes.append("was split")
+        elif head == tail != 0:
+            changes.append(f"was slipped by {_frames(head)}")
+        elif head:
+            changes.append(f"{'lost' if head > 0 else 'gained'} {_frames(head)} at its head")
+        if not self.pairing.anchored(i, j):
+            changes.append("has new neighbours")
+        return f", which {' and '.join(changes)}" if changes else ""
+
+
+def _frames(count: int) -> str:
+    return f"{abs(count)} frame{'s' * (abs(count) != 1)}"

@@ -1,0 +1,77 @@
+"""Tells whether two shots come from the same footage, by whatever their files call it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from ...schema.text import folded
+from ..cut import Shot
+
+_GENERIC_REELS = {"ax", "aux", "gen", "none", "unknown", "untitled", "notape", "no_reel", "file", "tape", "reel"}
+_MEDIA_SUFFIX = re.compile(
+    r"(\.(mov|mp4|m4v|mxf|avi|mts|r3d|braw|ari|exr|dpx|tiff?|png|jpe?g|psd|new\.\d+|copy\.\d+))+$"
+)
+_VERSION = re.compile(r"(?<![a-z])v(?:er)?[ ._]?\d+(?![a-z])")
+_SHARED_BY = 3
+"""A reel on which this many clips start at one timecode is a default, and no real reel."""
+
+
+class Kinship(Enum):
+    SAME = auto()
+    VERSION = auto()
+    RENAMED = auto()
+
+
+@dataclass(frozen=True)
+class Footage:
+    reel: str
+    file: str
+    name: str
+
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        return frozenset(filter(None, (self.reel, self.file, self.name))) or frozenset([""])
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        """Its labels without their version numbers."""
+        return frozenset(stem if (stem := _VERSION.sub("", label)).strip(" ._-") else label for label in self.labels)
+
+    def kinship(self, other: "Footage") -> Kinship | None:
+        if self.labels.isdisjoint(other.labels):
+            return None if self.stems.isdisjoint(other.stems) else Kinship.VERSION
+        # One format may cut a reel's name short.
+        reels_fit = self.reel.startswith(other.reel) or other.reel.startswith(self.reel)
+        differing = [
+            pair for pair in ((self.file, other.file), (self.name, other.name)) if all(pair) and len(set(pair)) > 1
+        ]
+        if reels_fit and not differing:
+            return Kinship.SAME
+        versions = differing and all(_VERSION.sub("", one) == _VERSION.sub("", two) for one, two in differing)
+        return Kinship.VERSION if versions else Kinship.RENAMED
+
+
+class Catalogue:
+    """Names the footage of the shots of both cuts."""
+
+    def __init__(self, shots: Iterable[Shot]) -> None:
+        clips: dict[tuple[str, int], set[tuple[str, str]]] = defaultdict(set)
+        for shot in shots:
+            clips[shot.reel, shot.source_in.numerator].add((shot.file, shot.name))
+        self._generic = _GENERIC_REELS | {
+            _plain(reel) for (reel, _), found in clips.items() if len(found) >= _SHARED_BY
+        }
+        self._known: dict[tuple[str, str, str], Footage] = {}
+
+    def footage(self, reel: str, file: str, name: str) -> Footage:
+        if (key := (reel, file, name)) not in self._known:
+            reel = _plain(reel)
+            self._known[key] = Footage("" if reel in self._generic else reel, _plain(file), _plain(name))
+        return self._known[key]
+
+
+def _plain(label: str) -> str:
+    return _MEDIA_SUFFIX.sub("", label.lower().strip() if label.isascii() else folded(label))

@@ -1,0 +1,43 @@
+"""What a cue remembers of an earlier cut, so that a later cut can give back what one conform could not keep."""
+
+from fractions import Fraction
+from math import floor
+
+from ...schema.cue_sheet import Was
+from ..cut import Shot
+from .follow import Follower, Landing
+from .strip import Piece, source_at
+
+
+def removed_from(follower: Follower, frame: int, *, on_cut: bool) -> dict[str, str | int]:
+    """The keys of `Was` that name the picture under a cue. For a cue on a cut, that is the whole shot."""
+    piece = follower.old.pieces[follower.shot_under(frame) or 0]
+    shot, source = piece.shot, floor(source_at(piece.shot, frame))
+    span = {"source_frame": piece.low, "source_last": piece.high, "after_cut": frame - shot.start}
+    names = {key: text for key, text in (("clip", shot.name), ("reel", shot.reel), ("file", shot.file)) if text}
+    return {**names, **(span if on_cut else {"source_frame": source})}
+
+
+def restored(follower: Follower, was: Was) -> Landing | None:
+    """Where the new cut shows a removed cue's picture, in a use that the old cut did not have."""
+    if was.source_frame is None:
+        return None
+    frames = max(1, (was.source_frame if was.source_last is None else was.source_last) + 1 - was.source_frame)
+    shot = Shot(0, frames, Fraction(was.source_frame), name=was.clip, reel=was.reel, file=was.file)
+    lost, old, new, pairing = Piece.of(shot, follower.new.catalogue), follower.old, follower.new, follower.pairing
+
+    def is_it(piece: Piece) -> bool:
+        return bool(lost.footage and piece.footage and lost.footage.kinship(piece.footage))
+
+    before = [i for i in old.overlapping(lost, 0) if is_it(old.pieces[i])]
+    carried = {pairing.choose(i, max(lost.low, old.pieces[i].low)).piece for i in before}
+    found = [new.pieces[j] for j in new.overlapping(lost, 0) if j not in carried and is_it(new.pieces[j])]
+    if not found:
+        return None
+    first, *others = (
+        piece.record_of(shot.source_in) if was.after_cut is None else piece.shot.start + was.after_cut
+        for piece in found
+    )
+    if others or before:
+        return Landing("review", first, f"{lost.label} is back, but it plays more than once.", others)
+    return Landing("sure", first, f"{lost.label} is back in the cut, and so is this cue.")

@@ -1,0 +1,108 @@
+"""A cut as an unbroken strip of pieces, black included, that can be searched by source frame."""
+
+import hashlib
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, floor
+
+from ..cut import Cut, Shot
+from .footage import Catalogue, Footage
+
+_BUCKET = 1024
+_MOST_BUCKETS = 200
+_MOST_USES = 24
+"""Of footage that is used more often, only the uses nearest in the cut are weighed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    shot: Shot
+    footage: Footage | None
+    """None for black."""
+    low: int
+    high: int
+    """The lowest and highest source frames that it shows, before any transition out."""
+
+    @classmethod
+    def of(cls, shot: Shot, catalogue: Catalogue) -> "Piece":
+        first = shot.source_in.numerator // shot.source_in.denominator
+        last = first + shot.stop - shot.start - 1 if shot.speed == 1 else floor(source_at(shot, shot.stop - 1))
+        return cls(shot, catalogue.footage(shot.reel, shot.file, shot.name), min(first, last), max(first, last))
+
+    @property
+    def label(self) -> str:
+        return self.shot.name or self.shot.file or self.shot.reel or ("an unnamed shot" if self.footage else "black")
+
+    @property
+    def length(self) -> int:
+        return self.shot.stop - self.shot.start
+
+    def overlaps(self, other: "Piece") -> bool:
+        return self.low <= other.high and other.low <= self.high
+
+    def shows(self, frame: int) -> bool:
+        return self.low <= frame <= self.high
+
+    def record_of(self, position: Fraction) -> int:
+        """The record frame that shows a point of the source, or that comes nearest if a fast shot skips it."""
+        shot = self.shot
+        if not shot.speed:
+            return shot.start
+        ideal = shot.start + (position - shot.source_in) / shot.speed
+        near = (min(max(frame, shot.start), shot.stop + shot.tail - 1) for frame in (ceil(ideal), floor(ideal)))
+        return min(near, key=lambda frame: abs(floor(source_at(shot, frame)) - floor(position)))
+
+
+def source_at(shot: Shot, frame: int) -> Fraction:
+    return shot.source_in + (frame - shot.start) * shot.speed
+
+
+class Strip:
+    def __init__(self, cut: Cut, catalogue: Catalogue) -> None:
+        self.cut, self.catalogue = cut, catalogue
+        self.pieces: list[Piece] = []
+        self._index: dict[tuple[str, int], list[int]] = defaultdict(list)
+        at = cut.start
+        for shot in cut.shots:
+            self._add_black(at, shot.start)
+            piece, at = Piece.of(shot, catalogue), shot.stop
+            for key in _keys(piece):
+                self._index[key].append(len(self.pieces))
+            self.pieces.append(piece)
+        self._add_black(at, cut.stop)
+        self._starts = [piece.shot.start for piece in self.pieces]
+
+    def digest(self) -> str:
+        """Names the edit, whatever file it came from."""
+        edit = [(piece.shot.start, piece.shot.stop, piece.low, piece.high) for piece in self.pieces]
+        return "cut-" + hashlib.sha256(repr(edit).encode()).hexdigest()[:10]
+
+    def at(self, frame: int) -> int | None:
+        index = bisect_right(self._starts, frame) - 1
+        return index if index >= 0 and frame < self.pieces[index].shot.stop else None
+
+    def overlapping(self, piece: Piece, near: int) -> list[int]:
+        """The pieces that share a label, but for its version, and a source frame with this one."""
+        found: set[int] = set()
+        for key in _keys(piece):
+            uses = self._index.get(key, ())
+            if len(uses) > _MOST_USES:
+                uses = (
+                    [use for use in uses if self.pieces[use].overlaps(piece)] if len(uses) < 10 * _MOST_USES else uses
+                )
+                first = max(0, bisect_left(uses, near) - _MOST_USES // 2)
+                uses = uses[first : first + _MOST_USES]
+            found.update(uses)
+        return sorted(index for index in found if self.pieces[index].overlaps(piece))
+
+    def _add_black(self, start: int, stop: int) -> None:
+        if start < stop:
+            self.pieces.append(Piece(Shot(start, stop, Fraction(0)), None, 0, stop - start - 1))
+
+
+def _keys(piece: Piece) -> list[tuple[str, int]]:
+    first = piece.low // _BUCKET
+    buckets = range(first, min(piece.high // _BUCKET, first + _MOST_BUCKETS) + 1)
+    return [(stem, bucket) for stem in (piece.footage.stems if piece.footage else ()) for bucket in buckets]
