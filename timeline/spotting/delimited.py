@@ -1,0 +1,64 @@
+"""Cells from text with tabs, semicolons or commas."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from ...schema.errors import HitpointError
+from .spots import MOST_ROWS, Row, Spotting, refusal, too_many_rows
+from .table import HEADER_WITHIN, find_header, read_table
+
+
+def read_delimited(text: str) -> Spotting | None:
+    """The separator is the one that makes the best header; None if none makes any."""
+    scores = {}
+    for separator in "\t,;|":
+        top: list[Row] = []
+        with suppress(HitpointError):
+            for row in islice(_rows(text, separator, strict=False), HEADER_WITHIN):
+                top.append(row)
+        if header := find_header(top):
+            scores[separator] = len(header.columns), len(top[header.index][1])
+    if not scores:
+        return None
+    separator = max(scores, key=scores.__getitem__)
+    try:
+        rows = list(_rows(text, separator, strict=True))
+    except HitpointError:
+        if separator != "\t":
+            raise
+        rows = _tabbed_rows(text)
+    header = find_header(rows)
+    return read_table(rows, header) if header else None
+
+
+def each_splitting(text: str) -> Iterator[list[Row]]:
+    """The rows of a list without a header: as exported, and then as a spreadsheet may have saved it again."""
+    yield _tabbed_rows(text)
+    for separator in "\t;,":
+        with suppress(HitpointError):
+            yield list(_rows(text, separator, strict=True))
+
+
+def _tabbed_rows(text: str) -> list[Row]:
+    """As editing programs write them: a quote is part of the text."""
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if len(lines) > MOST_ROWS:
+        raise too_many_rows()
+    return [(number, [cell.strip() for cell in line.split("\t")]) for number, line in lines]
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+    number = count = 0
+    try:
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+        for number, cells in enumerate(reader, 1):
+            if any(cells) and any(cells := [cell.strip() for cell in cells]):
+                if (count := count + 1) > MOST_ROWS:
+                    raise too_many_rows()
+                yield number, cells
+    except csv.Error:
+        message = f"Row {number + 1}: A quote is not closed where the cell ends, or the cell is far too long."
+        raise refusal(message, 'Put the whole cell in quotes, and write a quote inside it as "".') from None
