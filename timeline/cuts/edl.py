@@ -92,6 +92,7 @@ class _Reader:
         self.edit: list[_Event] = []
         """The one or two events that the next comments are about."""
         self.named: _Event | None = None
+        self.files = 0
         self.markers: list[Marker] = []
         self.notes: list[str] = []
         self.unread = 0
@@ -172,7 +173,10 @@ class _Reader:
         track, kind = track.upper(), (kind or ("D" if length else "C"))[0].upper()
         start, stop = self._record_frame(times[2]), self._record_frame(times[3])
         if stop < start:
-            return False
+            if reel.upper() not in _BLACK_REELS:
+                return False
+            # Premiere ends some of its black events at the start of the sequence.
+            stop = start
         event = _Event(number, reel, "V" in track or track == "B", start, stop)
         # Sound may carry timecode of another rate, and is no part of the picture.
         if event.picture:
@@ -183,7 +187,7 @@ class _Reader:
             self.edit = [before, event]
         else:
             self.edit = [event]
-        self.named = None
+        self.named, self.files = None, 0
         self.events.append(event)
         return True
 
@@ -191,10 +195,14 @@ class _Reader:
         if not self.edit:
             return
         event = self.edit[0] if key.startswith("FROM") else self.edit[-1]
+        if key == "SOURCE FILE" and not self.files and not _is_black(self.edit[0]):
+            # In a dissolve, Avid names the file of the outgoing clip only.
+            event = self.edit[0]
         if key.endswith("NAME"):
             event.name, self.named = value, event
-        elif value.upper() != "(NULL)":
-            (self.named or event if key == "SOURCE FILE" else event).file = file_name(value)
+        else:
+            event.file = "" if value.upper() == "(NULL)" else file_name(value)
+            self.files += 1
 
     def _motion(self, line: str) -> bool:
         motion = _MOTION.fullmatch(line)
@@ -219,9 +227,7 @@ class _Reader:
         uneven = [e.number for e in pictures if _is_uneven(e)]
         if uneven:
             listed = ", ".join(uneven[:10]) + (f" and {len(uneven) - 10} more" if len(uneven) > 10 else "")
-            self.notes.append(
-                f"Source and record lengths differ with no speed given, so 100 % is taken: event {listed}."
-            )
+            self.notes.append(f"Source and record lengths differ, so the speed is assumed, in event {listed}.")
         self.markers.sort(key=lambda marker: marker.frame)
         spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
         start, stop = min(spans)[0], max(stop for _, stop in spans)
@@ -257,4 +263,10 @@ def _tails(events: list[_Event]) -> dict[int, int]:
 
 def _shot(event: _Event, tail: int) -> Shot:
     speed, reel = _NORMAL if event.speed is None else event.speed, BLACK if _is_black(event) else event.reel
-    return Shot(event.start, event.stop, Fraction(event.source_in), speed, event.name, reel, event.file, tail)
+    length, used = event.stop - event.start, event.source_out - event.source_in
+    # Footage shot at a high rate has no `M2`, and its timecode runs that much faster.
+    fitted = 2 * used >= 3 * length and _is_uneven(event)
+    speed = Fraction(used, length) if fitted else speed
+    return Shot(
+        event.start, event.stop, Fraction(event.source_in), speed, event.name, reel, event.file, tail, not fitted
+    )

@@ -7,8 +7,11 @@ from ...schema.errors import HitpointError
 from ...schema.text import one_line
 from ..cut import Cut
 from ..timecode import FrameRate
+from .aaf import read_aaf
 from .common import decoded, refusal, too_nested
 from .edl import is_edl, read_edl
+from .otio_json import read_otio
+from .xml_file import read_xml
 
 _MOST_MB = {"aaf": 4000}
 _HEAD_BYTES = 65536
@@ -68,4 +71,6 @@ def _read(path: Path, name: str, rate: FrameRate | None) -> Cut:
         raise refusal(f"It is larger than {most} MB.", "Export one reel at a time, without media.")
     if kind == "edl":
         return read_edl(decoded(path.read_bytes()), name, rate)
-    raise refusal("Not an EDL.")
+    if kind == "otio":
+        return read_otio(decoded(path.read_bytes()), rate)
+    return read_aaf(path) if kind == "aaf" else read_xml(path.read_bytes())
