@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import HitpointError
-from .settings import Settings
+from .settings import Settings, load_settings
 from .take import USER
 from .text import one_line
 
@@ -25,6 +25,11 @@ class Caller:
     unread: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     """Why each file could not be handed over, by the id that stands for it."""
     job_id: str | None = None
+    given_settings: Settings | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.given_settings or load_settings()
 
     @property
     def is_agent(self) -> bool:
@@ -36,7 +41,8 @@ class Caller:
             raise HitpointError("agent_access_disabled", "Agent access is off.", hint=_ask_for("agent_access"))
         name = one_line(name)[:80] or "agent"
         name = f"{name} (agent)" if name.casefold() == USER else name
-        return cls(name, settings.share_takes, settings.share_samples, round(settings.min_free_gb * 1e9), unread or {})
+        reserve = round(settings.min_free_gb * 1e9)
+        return cls(name, settings.share_takes, settings.share_samples, reserve, unread or {}, None, settings)
 
     def own_path(self, path: str | Path, id_key: str, field: str | None = None) -> Path:
         """A path from a request. `id_key` is the argument that an agent gives in its place."""

@@ -31,6 +31,8 @@ class TakeAudio(Record):
     """The finished sound. It is kept so that a later engine cannot change how the take plays."""
     frames: int
     limiting: Limiting
+    made_from: dict[str, Any] = {}  # noqa: RUF012
+    """The model, the samples by layer, or the reference that the layers came from."""
 
     @property
     def seconds(self) -> float:

@@ -67,7 +67,9 @@ class Call(Request):
         return load_settings(self.variables if self.agent is None else setting_variables() | self.variables)
 
     def acting(self) -> AbstractContextManager[None]:
-        return acting_as(Caller() if self.agent is None else Caller.agent(self.agent, self.settings, self.unread))
+        if self.agent is None:
+            return acting_as(Caller(given_settings=self.settings))
+        return acting_as(Caller.agent(self.agent, self.settings, self.unread))
 
 
 class Handlers:

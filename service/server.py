@@ -38,6 +38,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     handovers.sweep()
     sys.setswitchinterval(0.0005)  # Audio threads need the interpreter often and briefly.
     gc.freeze()  # Or each full collection walks all that Prefect and SciPy have loaded, in mid-job.
+    gc.set_threshold(50_000)
 
     listener = socket.create_server((HOST, 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -75,6 +75,7 @@ OLD = [A, B, C]
         ([A, B, C, D, B, E], [D, B, E, A, B, C], 202, None, ("moved", 58)),
         ([A, B, C, D, B, E], [A, B, C, D, E], 202, None, ("removed", None)),
         (OLD, [B, X, A, B, C], 58, None, ("moved", 154)),
+        ([A, B, C, D], [A, B, X, B, C, E, C, D], 58, None, ("review", 58)),
         (OLD, [A, B, B, C], 58, None, ("review", 58)),
         (OLD, [X, A, replace(B, name="Scene 4 take 2"), C], 58, None, ("moved", 106)),
         ([A, VFX, C], [X, C, replace(VFX, name="sh010_comp_v12.mov"), A], 58, None, ("moved", 106)),

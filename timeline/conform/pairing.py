@@ -141,7 +141,16 @@ class Pairing:
     def _nearest(self, i: int, best: list[int], showing: list[int], doubt: str | None) -> Choice:
         was = self.old.pieces[i].shot.start - self.old.cut.start
         piece = min(best, key=lambda j: abs(self.new.pieces[j].shot.start - self.new.cut.start - was))
-        return Choice(piece, doubt, [j for j in showing if j != piece])
+        others = [j for j in showing if j != piece]
+        if not doubt and any(self._kept_neighbours(i, j) - self._kept_neighbours(i, piece) for j in others):
+            doubt = "The footage plays more than once, and its old neighbours are now beside different uses."
+        return Choice(piece, doubt, others)
+
+    def _kept_neighbours(self, i: int, j: int) -> set[int]:
+        """The sides on which new piece `j` has old piece `i`'s neighbour, unless it is another old piece's own use."""
+        if any(k != i and self.anchored(k, j) for k in self.in_old[j]):
+            return set()
+        return {side for side in (-1, 1) if 0 <= i + side < len(self.in_new) and j + side in self.in_new[i + side]}
 
 
 class _Known:
