@@ -6,6 +6,7 @@ quiet from loud; the check takes the moment the waveform is a tenth of the way u
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import ndimage, signal
@@ -30,15 +31,32 @@ class _Edge:
 
 def find_hit(audio: Audio, sample_rate: int) -> int:
     """The first sample of the first strong attack. A sound with no attack gives the top of its swell."""
-    audio = _as_heard(audio, sample_rate)
-    edges, top = _edges(audio, sample_rate)
+    return find_attack(audio, sample_rate)[0]
+
+
+def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
+    """The HIT, and whether it is a clear attack."""
+    if not audio.any():
+        return 0, False
+    heard = _as_heard(audio, sample_rate)
+    edges, top = _edges(heard, sample_rate)
     if not edges:
-        return top
+        return top, False
     strongest = max(edge.level_db for edge in edges)
     frame = next(edge.frame for edge in edges if edge.level_db >= strongest - _FIRST_HIT_DB)
     for _ in range(2):  # The second pass no longer depends on where the hops fell.
-        frame = _change_point(audio, sample_rate, frame)
-    return frame
+        frame = _change_point(heard, sample_rate, frame)
+    return frame, True
+
+
+def hop_energy(audio: Audio, hop: int) -> np.ndarray:
+    """The sum of squares in each `hop` frames, over all channels; the last hop may be short."""
+    whole, energy = len(audio) // hop, np.zeros(-(-len(audio) // hop))
+    for channel in audio.T:
+        blocks, rest = channel[: whole * hop].reshape(whole, hop), channel[whole * hop :]
+        energy[:whole] += np.einsum("hf,hf->h", blocks, blocks)
+        energy[whole:] += rest @ rest
+    return energy
 
 
 def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
@@ -51,16 +69,24 @@ def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
 
 def _as_heard(audio: Audio, sample_rate: int) -> Audio:
     """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
-    high_pass = signal.butter(2, 80, "highpass", fs=sample_rate, output="sos")
-    return np.ascontiguousarray(signal.sosfilt(high_pass, audio, axis=0), np.float32)
+    channels = np.array(audio.T, np.float64, order="C")
+    channels[:, ::256] += 1e-50  # Keeps the filter out of denormal numbers, which are slow, in digital silence.
+    return signal.sosfilt(_high_pass(sample_rate), channels).astype(np.float32).T
+
+
+@cache
+def _high_pass(sample_rate: int) -> np.ndarray:
+    return np.asarray(signal.butter(2, min(80, sample_rate / 4), "highpass", fs=sample_rate, output="sos"))
 
 
 def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
     """The clear edges in time order, and the middle of the loudest 15 ms."""
-    hop = round(_HOP_S * sample_rate)
+    hop = max(1, round(_HOP_S * sample_rate))
     rise, level = _rise_db(audio, hop)
     # An attack under a whoosh or a rumble shows in the highs before it shows in the level.
-    rise = np.maximum(rise, _rise_db(np.diff(audio, axis=0, prepend=np.float32(0)), hop)[0])
+    highs = audio.copy(order="K")
+    highs[1:] -= audio[:-1]
+    rise = np.maximum(rise, _rise_db(highs, hop)[0])
     summit = rise == ndimage.maximum_filter1d(rise, _AFTER_HOPS + 1)
     found = np.flatnonzero(summit & (rise >= _CLEAR_RISE_DB))
     top = min((int(level.argmax()) + _AFTER_HOPS // 2) * hop, len(audio) - 1) if audio.any() else 0
@@ -69,11 +95,10 @@ def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
 
 def _rise_db(audio: Audio, hop: int) -> tuple[np.ndarray, np.ndarray]:
     """For each hop, how much louder it is after than before, and the level after."""
-    power = np.add.reduceat(np.einsum("fc,fc->f", audio, audio), np.arange(0, len(audio), hop), dtype=np.float64)
+    power = hop_energy(audio, hop)
     total = np.cumsum(np.pad(power, (_BEFORE_HOPS + 1, _AFTER_HOPS)))
-    now = np.arange(len(power)) + _BEFORE_HOPS
-    after = (total[now + _AFTER_HOPS] - total[now]) / _AFTER_HOPS + 1e-30
-    before = (total[now] - total[now - _BEFORE_HOPS]) / _BEFORE_HOPS
+    past, now, future = (total[at : at + len(power)] for at in (0, _BEFORE_HOPS, _BEFORE_HOPS + _AFTER_HOPS))
+    after, before = (future - now) / _AFTER_HOPS + 1e-30, (now - past) / _BEFORE_HOPS
     floor = after.max() * 10 ** (_FLOOR_DB / 10) + 1e-30
     return 10 * np.log10(after / (before + floor)), 10 * np.log10(after / after.max())
 

@@ -1,0 +1,1 @@
+"""Sorts the user's samples into categories, and picks among them."""
