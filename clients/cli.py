@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import agent_verbs, picture_verbs, sound_verbs, verbs
+from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, sample_verbs, sound_verbs, verbs
 from .terminal import print_error
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
@@ -42,7 +42,10 @@ def _parser() -> ArgumentParser:
 
     picture_verbs.add_verbs(verb)
     sound_verbs.add_verbs(verb)
+    reconstruct_verb.add_verbs(verb)
+    sample_verbs.add_verbs(verb)
     agent_verbs.add_verbs(verb)
+    ai_verbs.add_verbs(verb)
 
     call = verb(verbs.call, "run any tool with JSON arguments, and print JSON")
     call.add_argument("tool", metavar="TOOL")
@@ -50,7 +53,7 @@ def _parser() -> ArgumentParser:
     call.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for a job; it goes on")
 
     for command in (render, call):
-        command.add_argument("--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
+        command.add_argument("-o", "--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
 
     verify = verb(verbs.verify, "check audio files against their signed provenance records")
     verify.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")

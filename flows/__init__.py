@@ -8,9 +8,12 @@ from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
+from .reconstruct import reconstruct_from_audio
+from .samples import add_samples, remove_samples, rescan_samples, set_sample
 
 __all__ = [
     "HitpointError",
+    "add_samples",
     "adjust_take",
     "conform_cue_sheet",
     "export_take",
@@ -25,5 +28,9 @@ __all__ = [
     "plan_conform",
     "plan_cue_sheet",
     "preview_direction",
+    "reconstruct_from_audio",
+    "remove_samples",
     "render_cue_sheet",
+    "rescan_samples",
+    "set_sample",
 ]

@@ -19,6 +19,8 @@ from .handover import FileField
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
+from .reconstruct import Reconstruct, ReconstructResult
+from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from .sound import SoundFields
 from .status import Status
 
@@ -36,6 +38,8 @@ class Tool:
     listed: bool = True
     """Whether it is in the MCP tool list."""
     files: tuple[FileField, ...] = ()
+    also: type[BaseModel] | None = None
+    """Another shape that its result may have."""
 
     @property
     def is_job(self) -> bool:
@@ -75,7 +79,14 @@ _TOOLS = (
         "Make one or two new hits (A and B) from a direction or a style. Each is kept as a take and written as a file.",
         "adds",
     ),
-    Tool("list_takes", ListTakes, TakeList, "GET /takes", "Find takes, newest first."),
+    Tool(
+        "list_takes",
+        ListTakes,
+        TakeList,
+        "GET /takes",
+        "Find takes, newest first, or the user's samples.",
+        also=SampleList,
+    ),
     Tool(
         "get_take",
         GetTake,
@@ -98,6 +109,16 @@ _TOOLS = (
         "POST /takes/{take_id}/export",
         "Write a take as a file, in any format and at any rate. The take does not change.",
         "adds",
+    ),
+    Tool(
+        "reconstruct_from_audio",
+        Reconstruct,
+        ReconstructResult,
+        "POST /reconstruct",
+        "Rebuild a sound file as a take that adjust_take can change, and grow two variations, Cinder and Flare, from "
+        "it. Use only a file that the user has the rights to.",
+        "adds",
+        files=(FileField("audio_path", "source_id", "reference"),),
     ),
     Tool("open_take", OneTake, TakeRow, None, 'Make a take the one that "open" stands for.', "sets"),
     Tool("mark_take", MarkTake, TakeRow, None, "Mark a take as a favourite, or remove the mark.", "sets"),
@@ -129,6 +150,10 @@ _TOOLS = (
         "Make a cue sheet from a cut's markers or cut points, a DAW's marker list, or a spotting spreadsheet.",
         files=(FileField("path", "asset_id", "document"),),
     ),
+    Tool("add_samples", AddFolder, ScanResult, None, "Add a folder to the sample library, and scan it.", "sets"),
+    Tool("rescan_samples", Scan, ScanResult, None, "Measure the samples that are new or changed.", "sets"),
+    Tool("remove_samples", Folder, FolderList, None, "Take a folder out of the sample library.", "sets"),
+    Tool("set_sample", SetSample, SampleRow, None, "Correct, tag or mark a sample.", "sets"),
     Tool("get_job", JobId, Job, "GET /jobs/{job_id}", "Read a job once."),
     Tool(
         "wait_for_job",

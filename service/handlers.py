@@ -19,15 +19,18 @@ from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import setting_variables
 from ..schema.jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
+from ..schema.samples import AddFolder
 from ..schema.settings import Settings, load_settings
 from ..schema.status import Status
 from ..schema.text import one_line, quoted
 from ..schema.tools import TOOLS, Tool
 from ..schema.validation import validate
 from ..store import jobs as records
+from ..store.samples.folders import require_folder
 from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
+from ..tasks.reconstruct import check_reconstruct
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
 from .status import describe_status
@@ -39,14 +42,17 @@ def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> Base
 
 
 _Check = Callable[[Any, Path | None, Settings], Any]
-_LABELS = ("name", "direction", "style", "moves", "take_id")
+_LABELS = ("name", "direction", "style", "moves", "take_id", "path")
 # Before a job is queued, its check finds what can be refused at once. For a dry run it gives the answer.
 _CHECKS: dict[str, _Check] = {
     "generate_impact": check_generate,
     "export_take": check_export,
+    "reconstruct_from_audio": check_reconstruct,
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
     "render_cue_sheet": flows.plan_cue_sheet,
     "conform_cue_sheet": _check_conform,
+    "add_samples": lambda arguments, out, settings: require_folder(Path(validate(AddFolder, arguments).path)),
+    "rescan_samples": lambda arguments, out, settings: None,
 }
 
 

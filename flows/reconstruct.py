@@ -1,0 +1,29 @@
+"""A recording in; a take that sums back to it, two variations of it, and their files, out."""
+
+from pathlib import Path
+from typing import Any
+
+from ..schema.reconstruct import Reconstruct, ReconstructResult
+from ..schema.settings import Settings
+from ..store.delivery.folder import open_delivery
+from ..tasks.export import write_sounds
+from ..tasks.reconstruct import grow_variations, report_rebuilt, resolve_reference, save_rebuilt, split_reference
+from ..tasks.render import render_takes
+from .job import job_flow, named_after
+
+
+def _run_name(parameters: dict[str, Any]) -> str:
+    return named_after("name")(parameters) or Path(named_after("audio_path")(parameters)).stem or "Reference"
+
+
+@job_flow(run_name=_run_name)
+def reconstruct_from_audio(
+    request: Reconstruct | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
+) -> ReconstructResult:
+    rebuild = resolve_reference(request, out, settings)
+    faithful = split_reference(rebuild)
+    orders = save_rebuilt(rebuild, faithful, grow_variations(rebuild))
+    sounds = render_takes([order.sound for order in orders])
+    with open_delivery(rebuild.filing.folder) as folder:
+        files = write_sounds(orders, sounds, folder)
+        return report_rebuilt(rebuild, faithful, orders, files, folder)
