@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test lint bench setup
+.PHONY: demo test test-ai lint bench setup
 
 demo: setup
 	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
 
 test: setup
 	$(BIN)/pytest
+
+# In an environment of its own, because the other tests check that Hitpoint works without torch.
+test-ai: .venv-ai/installed
+	REQUIRE_AI=1 .venv-ai/bin/pytest tests/ai
 
 lint: setup
 	$(BIN)/ruff check .
@@ -20,6 +25,7 @@ bench: setup
 	$(BIN)/python benchmarks/single_sounds.py
 	$(BIN)/python benchmarks/agents.py
 	$(BIN)/python benchmarks/conform.py
+	$(BIN)/python benchmarks/samples.py
 	$(BIN)/python benchmarks/sounds.py
 
 setup: .venv/installed
@@ -29,4 +35,11 @@ setup: .venv/installed
 	@echo "Installing Hitpoint into .venv (once; a minute or two)"
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv-ai/installed: pyproject.toml
+	@echo "Installing Hitpoint and PyTorch into .venv-ai (once)"
+	$(PYTHON) -m venv .venv-ai
+	.venv-ai/bin/pip install --quiet --no-compile '$(TORCH)'
+	.venv-ai/bin/pip install --quiet --no-compile --editable '.[ai]' httpx hypothesis pytest wavinfo
 	@touch $@

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -25,6 +25,10 @@ class Settings(Request):
     min_free_gb: Annotated[float, Field(ge=0, le=10**9), NUMERIC] = 5
     handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = 2
     requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = 20
+    ai_enabled: bool = True
+    ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^(~[/\\]|[^~\x00])[^\x00]*$")
+    ai_device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = None
 
     @property
     def handover_bytes_per_day(self) -> int:
