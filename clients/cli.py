@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, sample_verbs, sound_verbs, verbs
+from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, reel_verbs, sample_verbs, sound_verbs, verbs
 from .terminal import print_error
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
@@ -44,6 +44,7 @@ def _parser() -> ArgumentParser:
     sound_verbs.add_verbs(verb)
     reconstruct_verb.add_verbs(verb)
     sample_verbs.add_verbs(verb)
+    reel_verbs.add_verbs(verb)
     agent_verbs.add_verbs(verb)
     ai_verbs.add_verbs(verb)
 

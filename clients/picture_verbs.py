@@ -10,7 +10,7 @@ from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, save_new
 from .terminal import print_fields, print_table, print_warnings, printable, shortened
-from .verbs import JOB_INCOMPLETE, AddVerb, print_json, run_tool, show_job
+from .verbs import JOB_INCOMPLETE, SPREADSHEETS, AddVerb, print_json, run_tool, show_job
 
 _ORDER = ("review", "removed", "moved")
 _MOST_LISTED = 25
@@ -36,6 +36,9 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def conform(args: Namespace) -> int:
+    if args.sheet.suffix.lower() in SPREADSHEETS:
+        hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
+        raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
     document = read_sheet(args.sheet)
     args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
@@ -97,6 +100,8 @@ def print_changes(result: Json) -> None:
             "Cues": ", ".join(f"{count} {status}" for status, count in result["counts"].items() if count),
             "Picture": "{start_timecode} to {end_timecode}, {shots} shots".format(**result["new_cut"]),
             "New, with no cue": ", ".join(shots[:5]) + (f" and {len(shots) - 5} more" if shots[5:] else "") or None,
+            "Reel": result["reel"] and f"{result['reel']}, version {result['version']}",
+            "To apply it": result["plan"] and f"hitpoint reel apply {result['plan']['plan_id']}",
             "New sheet": files.get("sheet"),
             "Report and change EDL": result.get("folder"),
         }

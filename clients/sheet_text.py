@@ -1,11 +1,12 @@
 """Saves a sheet as a new file. A changed YAML sheet keeps its comments, order and layout."""
 
+import codecs
 import io
 import json
+import re
 import sys
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -15,6 +16,9 @@ from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
+_UNMARKED = {"enabled": True, "was": None}
+_HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
+"""ruamel.yaml drops what stands above a `---`."""
 
 
 def save_new(path: Path, text: str) -> Path:
@@ -60,7 +64,10 @@ def _patched(content: bytes, before: Json, after: Json, *, moves: bool) -> str:
 
     editor, text = YAML(), io.StringIO()
     editor.preserve_quotes, editor.width = True, _WIDE
-    document = editor.load(content)
+    source = content.decode("utf-16" if content.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
+    newline, source = "\r\n" if "\r\n" in source else "\n", source.replace("\r\n", "\n")
+    header = match[0] if (match := _HEADER.match(source)) else ""
+    document = editor.load(source[len(header) :])
     dash = max(0, document["cues"].lc.col) if not document["cues"].fa.flow_style() else 2
     inner = 2 if document["timeline"].fa.flow_style() else document["timeline"].lc.col
     editor.indent(mapping=inner, sequence=dash + 2, offset=dash)
@@ -78,11 +85,15 @@ def _patched(content: bytes, before: Json, after: Json, *, moves: bool) -> str:
                     node[key] = value
                 else:
                     node.insert(1, key, value)  # At the end, it would come after the next cue's comment.
+    # What a conform put on one cue must not reach the cues that merge from it.
+    for node, new in zip(document["cues"], after["cues"], strict=True):
+        for base in (merged[1] if isinstance(merged, tuple) else merged for merged in node.merge):
+            node.update({key: value for key, value in _UNMARKED.items() if key in base and key not in new})
     editor.dump(document, text)
-    return text.getvalue().replace("\n", "\r\n") if b"\r\n" in content else text.getvalue()
+    return (header + text.getvalue()).replace("\n", newline)
 
 
-def _as_read(text: str, sheet: Json, path: Path) -> Any:
-    return {"name": sheet.get("name")} | read_stream(
-        io.BytesIO(text.encode()), is_json=False, folder=path.absolute().parent
-    ).data
+def _as_read(text: str, sheet: Json, path: Path) -> Json:
+    data = read_stream(io.BytesIO(text.encode()), is_json=False, folder=path.absolute().parent).data
+    cues = [{"enabled": "true", "was": None} | cue for cue in data["cues"]]
+    return {"name": sheet.get("name")} | data | {"cues": cues}

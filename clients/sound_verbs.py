@@ -2,7 +2,6 @@
 
 import shutil
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from ..schema.text import file_stem
 from . import take_view
 from .service import Json
 from .terminal import printable
-from .verbs import AddVerb, print_json, run_tool, show_job
+from .verbs import AddVerb, pairs, run_tool, show_job, show_result
 
 # Each flag, with the field that it fills. The service checks the values, so they stay text here.
 _DIRECTION = {
@@ -30,7 +29,7 @@ _MAKING = {
     "--spread": ("spread", "Subtle, Different or Wild"),
     "--seed": ("seed", "repeat an earlier sound"),
     "--mode": ("generation_mode", "layers or coherent"),
-    "--source": ("source", "synth, the built-in engine"),
+    "--source": ("source", "synth (the built-in engine), samples or ai"),
 }
 _FILES = {
     "--name": ("name", "names the files, and any new take"),
@@ -97,16 +96,16 @@ def generate(args: Namespace) -> int:
 
 def preview(args: Namespace) -> int:
     request = _fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
-    return _show(args, run_tool("preview_direction", request), take_view.print_reading)
+    return show_result(args, run_tool("preview_direction", request), take_view.print_reading)
 
 
 def styles(args: Namespace) -> int:
-    return _show(args, run_tool("list_styles", {}), take_view.print_catalogue)
+    return show_result(args, run_tool("list_styles", {}), take_view.print_catalogue)
 
 
 def adjust(args: Namespace) -> int:
     request = _fields(args, _ADJUSTING) | {"take_id": _take_id(args), "moves": args.moves, "dry_run": args.dry_run}
-    job = run_tool("adjust_take", request | {"set": _pairs(args.set), "change": _pairs(args.change)})
+    job = run_tool("adjust_take", request | {"set": pairs(args.set), "change": pairs(args.change)})
     return show_job(args, job, take_view.print_adjusted if job["job_id"] else take_view.print_moves)
 
 
@@ -117,11 +116,11 @@ def export(args: Namespace) -> int:
 
 def takes(args: Namespace) -> int:
     request = _fields(args, _LISTING) | {"favorite": args.favorite or None}
-    return _show(args, run_tool("list_takes", request), take_view.print_takes)
+    return show_result(args, run_tool("list_takes", request), take_view.print_takes)
 
 
 def show(args: Namespace) -> int:
-    return _show(args, run_tool("get_take", {"take_id": _take_id(args), "metrics": True}), take_view.print_take)
+    return show_result(args, run_tool("get_take", {"take_id": _take_id(args), "metrics": True}), take_view.print_take)
 
 
 def plot(args: Namespace) -> int:
@@ -138,22 +137,19 @@ def plot(args: Namespace) -> int:
     except OSError as error:
         message = f"Cannot write {asked}: {error.strerror}."
         raise HitpointError("exports_unavailable", message, hint="Choose another place with `--out`.") from error
-    return _show(args, {"take_id": take["take_id"], "path": str(path)}, lambda done: print(printable(done["path"])))
+    return show_result(
+        args, {"take_id": take["take_id"], "path": str(path)}, lambda done: print(printable(done["path"]))
+    )
 
 
 def favorite(args: Namespace) -> int:
     row = run_tool("mark_take", {"take_id": _take_id(args), "favorite": not args.off})
-    return _show(args, row, lambda row: print(printable(f"{row['name']} is {'not ' * args.off}a favourite.")))
+    return show_result(args, row, lambda row: print(printable(f"{row['name']} is {'not ' * args.off}a favourite.")))
 
 
 def open_take(args: Namespace) -> int:
     row = run_tool("open_take", {"take_id": _take_id(args)})
-    return _show(args, row, lambda row: print(printable(f"{row['name']} ({row['take_id']}) is open.")))
-
-
-def _show(args: Namespace, result: Json, show: Callable[[Json], None]) -> int:
-    (print_json if args.json else show)(result)
-    return 0
+    return show_result(args, row, lambda row: print(printable(f"{row['name']} ({row['take_id']}) is open.")))
 
 
 def _with_take(command: ArgumentParser) -> ArgumentParser:
@@ -188,10 +184,4 @@ def _fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
 
 
 def _file_fields(args: Namespace) -> Json:
-    return _fields(args, _FILES) | {"finish": _pairs(args.finish), "stems": args.stems}
-
-
-def _pairs(texts: list[str]) -> Json:
-    if wrong := next((text for text in texts if "=" not in text), None):
-        raise HitpointError("invalid_request", f"{wrong!r} has no value.", hint="Write it like reverb=0.3.")
-    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts)}
+    return _fields(args, _FILES) | {"finish": pairs(args.finish), "stems": args.stems}

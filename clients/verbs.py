@@ -18,7 +18,7 @@ from .terminal import print_error, print_fields, printable, progress_display
 
 AddVerb = Callable[..., ArgumentParser]
 JOB_INCOMPLETE = 5
-_SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx")
+SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx")
 _JOB_READERS = {"get_job", "wait_for_job", "cancel_job"}
 
 
@@ -43,6 +43,11 @@ def run_tool(tool: str, arguments: Json, *, out: Path | None = None, timeout_s: 
     }
 
 
+def show_result(args: Namespace, result: Json, show: Callable[[Json], None]) -> int:
+    (print_json if args.json else show)(result)
+    return 0
+
+
 def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
     if args.json:
         print_json(job)
@@ -56,7 +61,7 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
 
 
 def render(args: Namespace) -> int:
-    document = _spreadsheet(args) if args.sheet.suffix.lower() in _SPREADSHEETS else _sheet(args)
+    document = _spreadsheet(args) if args.sheet.suffix.lower() in SPREADSHEETS else _sheet(args)
     args.source, args.lines = str(args.sheet), document.lines
     # A key guards a program's retries. A person who runs the command again wants the sheet as it is now.
     document.data.pop("idempotency_key", None)
@@ -162,3 +167,9 @@ def verify(args: Namespace) -> int:
         signer = f", signed by {good[0]['signer']}" if good else ""
         print(printable(f"{len(good)} of {len(verdicts)} files verified{signer}"))
     return 0 if len(good) == len(verdicts) else 2
+
+
+def pairs(texts: list[str]) -> Json:
+    if wrong := next((text for text in texts if "=" not in text), None):
+        raise HitpointError("invalid_request", f"{wrong!r} has no value.", hint="Write it like reverb=0.3.")
+    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts)}

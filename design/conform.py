@@ -56,7 +56,15 @@ def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
 def conform(spotted: Spotted, old: Cut, new: Cut) -> Conformed:
     start = spotted.clock.start_frame
     stop = start + spotted.clock.frames_in(spotted.length)
-    fit = fit_cuts(spotted.clock, stop, spotted.frames, old, new)
+    if stop == max(spotted.frames) + 1 > old.stop > start:
+        stop = old.stop  # An earlier conform stretched the sheet to hold that cue.
+    defaults = spotted.sheet.defaults
+    following = [
+        f
+        for cue, f in zip(spotted.sheet.cues, spotted.frames, strict=True)
+        if (cue.anchor or defaults.anchor) != "fixed"
+    ]
+    fit = fit_cuts(spotted.clock, stop, following, old, new)
     follower = Follower.between(fit.old, fit.new)
     mover = _Mover(follower, spotted.sheet, fit.doubt)
     moves = [mover.move(cue, frame) for cue, frame in zip(spotted.sheet.cues, spotted.frames, strict=True)]
@@ -69,7 +77,10 @@ def conform(spotted: Spotted, old: Cut, new: Cut) -> Conformed:
     data = _moved_sheet(spotted, moves, clock, last - first)
 
     ids = cue_ids(spotted.sheet.cues, Faults())
-    cues = [_reported(*row, clock) for row in zip(ids, spotted.sheet.cues, spotted.frames, moves, strict=True)]
+    cues = [
+        _reported(*row, clock, _hours_later(follower))
+        for row in zip(ids, spotted.sheet.cues, spotted.frames, moves, strict=True)
+    ]
     counts = Counter(cue.status for cue in cues)
     cued = {follower.new.at(move.landing.frame) for move in moves if move.landing.verdict != "removed"}
     new_shots = [
@@ -117,25 +128,28 @@ class _Mover:
             return _Move(Landing("sure", was.frame, "It is back where it was in this cut."), back_on | {"was": None})
         if was and was.source_frame is not None:
             if landing := restored(self._follower, was):
-                return _Move(landing, back_on | {"was": None})
+                doubt = {"cut": self._old_digest, "frame": frame, "left_at": landing.frame, "review": True}
+                return _Move(landing, back_on | {"was": doubt if landing.verdict == "review" else None})
             place = self._follower.follow(frame, on_cut=False).frame
             kept = was.model_dump(exclude_defaults=True) | {"left_at": place}
             return _Move(Landing("removed", place, "Its picture is still out of the cut."), {"was": kept})
 
+        own_anchor, anchor = anchor, anchor or ("action" if was and was.action else None)
         on_cut = _is_on_cut(self._follower, frame, anchor)
         landing = self._fixed(frame) if anchor == "fixed" else self._follower.follow(frame, on_cut=on_cut)
         if self._doubt and landing.verdict == "sure":
             landing = replace(landing, verdict="review", reason=self._doubt)
         memory = {"cut": self._old_digest, "frame": frame, "left_at": landing.frame}
+        memory |= {"review": True} if landing.verdict == "review" else {}
         if landing.verdict == "removed":
             memory |= removed_from(self._follower, frame, on_cut=on_cut) | ({"disabled": True} if enabled else {})
             return _Move(landing, {"enabled": False, "was": memory})
-        keys: dict[str, Any] = {}
-        if anchor is None and not on_cut and _is_on_cut(self._back, landing.frame, None):
-            keys["anchor"] = anchor = "action"  # It has come to a cut by chance, and must not stick to it.
-        if landing.verdict == "sure" and self._comes_back(frame, landing.frame, anchor):
-            memory = was and was.model_dump(exclude_defaults=True) | {"left_at": landing.frame}
-        return _Move(landing, keys | {"was": memory})
+        if own_anchor is None and not on_cut and _is_on_cut(self._back, landing.frame, None):
+            return _Move(landing, {"was": memory | {"action": True}})
+        if landing.verdict == "sure" and self._comes_back(frame, landing.frame, own_anchor):
+            kept = was and was.model_dump(exclude_defaults=True, exclude={"action"}) | {"left_at": landing.frame}
+            return _Move(landing, {"was": kept})
+        return _Move(landing, {"was": memory})
 
     def _own(self, cue: Cue, key: str) -> Any:
         return getattr(cue if key in cue.model_fields_set else self._defaults, key)
@@ -143,8 +157,7 @@ class _Mover:
     def _fixed(self, frame: int) -> Landing:
         """A reel that starts on another hour takes its fixed cues along."""
         old, new = self._follower.old.cut, self._follower.new.cut
-        hour = old.rate.frames_per_day // 24
-        frame += round(Fraction(new.start - old.start, hour)) * hour
+        frame += _hours_later(self._follower)
         if frame >= new.stop and old.stop - old.start > new.stop - new.start:
             return Landing("review", frame, "It is fixed, and now lies after the end of the picture.")
         return Landing("sure", frame, "It is fixed to its timecode.")
@@ -156,10 +169,18 @@ class _Mover:
         return (back.verdict, back.frame) == ("sure", frame)
 
 
+def _hours_later(follower: Follower) -> int:
+    """In frames, the whole hours by which the new cut starts after the old."""
+    old, new = follower.old.cut, follower.new.cut
+    hour = old.rate.frames_per_day // 24
+    return round(Fraction(new.start - old.start, hour)) * hour
+
+
 def _is_on_cut(follower: Follower, frame: int, anchor: str | None) -> bool:
-    index = follower.old.at(frame)
-    piece = None if index is None else follower.old.pieces[index]
-    return anchor == "cut" if anchor else bool(piece and piece.footage and piece.shot.start == frame)
+    if anchor or (index := follower.old.at(frame)) is None:
+        return anchor == "cut"
+    piece = follower.old.pieces[index]
+    return bool(piece.footage) and piece.shot.start == frame == follower.old.cut_to(index)
 
 
 def _moved_sheet(spotted: Spotted, moves: list[_Move], clock: Clock, frames: int) -> dict[str, Any]:
@@ -180,7 +201,7 @@ def _moved_sheet(spotted: Spotted, moves: list[_Move], clock: Clock, frames: int
     return data
 
 
-def _reported(cue_id: str, cue: Cue, frame: int, move: _Move, clock: Clock) -> ConformedCue:
+def _reported(cue_id: str, cue: Cue, frame: int, move: _Move, clock: Clock, later: int) -> ConformedCue:
     landing, removed = move.landing, move.landing.verdict == "removed"
     stays = landing.frame == frame and "enabled" not in move.keys
     return ConformedCue(
@@ -189,7 +210,7 @@ def _reported(cue_id: str, cue: Cue, frame: int, move: _Move, clock: Clock) -> C
         status=landing.verdict if landing.verdict != "sure" else "unchanged" if stays else "moved",
         old_timecode=_label(clock, frame),
         new_timecode=None if removed else _label(clock, landing.frame),
-        shift_frames=None if removed else landing.frame - frame,
+        shift_frames=None if removed else landing.frame - frame - later,
         reason=landing.reason,
         alternatives=[_label(clock, other) for other in landing.alternatives[:5]] if landing.verdict != "sure" else [],
     )

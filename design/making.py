@@ -8,9 +8,11 @@ from typing import Any
 from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.synth.engine import Sound, synthesise
 from ..dsp.synth.recipe import Recipe
+from ..schema.caller import caller
 from ..schema.direction import Reading
 from ..schema.errors import Faults, did_you_mean
 from ..schema.finish import FinishSettings
+from ..schema.neural import NeuralModel, model_name
 from ..schema.sound import LAYERS, SoundFields, Variation
 from ..schema.text import quoted
 from .directions import read_direction
@@ -27,6 +29,9 @@ class Design:
     seed: int
     sample_rate: int
     finish: dict[str, Any]
+    material: Any = None
+    """The samples to build it from."""
+    neural: NeuralModel | None = None
 
     @cached_property
     def reading(self) -> Reading:
@@ -40,6 +45,8 @@ class Design:
     def content(self) -> Any:
         """The recipe is in it because a user's own style can change under the same name."""
         fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"})
+        fields |= {"samples": self.material.content} if self.material else {}
+        fields |= {"neural": self.neural.content} if self.neural else {}
         return [fields, asdict(self.recipe), self.seed, self.sample_rate, self.reading.finish, self.finish]
 
     @property
@@ -68,13 +75,14 @@ def check_sound_fields(fields: dict[str, Any], where: str, faults: Faults) -> No
     if fields.get("style") is not None and fields["style"] not in style_ids():
         hint = did_you_mean(fields["style"], style_ids())
         faults.add(f"{where}/style", f"There is no style {quoted(fields['style'])}.", hint)
-    if fields.get("source", "synth") != "synth":
-        message, hint = f"This version has no `{fields['source']}` source.", "Leave it out for the built-in engine."
-        faults.add(f"{where}/source", message, hint, code="feature_unavailable")
-    for key in ("model", "whoosh_model"):
-        if fields.get(key, BUILT_IN_MODEL) != BUILT_IN_MODEL:
+    for key in ("model", "whoosh_model") if fields.get("source") != "samples" else ():
+        if (model := fields.get(key, BUILT_IN_MODEL)) != BUILT_IN_MODEL and model != _neural_name():
             message = f"There is no model {quoted(fields[key])}."
             faults.add(f"{where}/{key}", message, f"Use `{BUILT_IN_MODEL}`.", code="feature_unavailable")
+
+
+def _neural_name() -> str:
+    return model_name(caller().settings.ai_model)
 
 
 def check_new_sound(sound: SoundFields, faults: Faults) -> None:

@@ -10,6 +10,7 @@ from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
+from ..schema.reel_steps import Head
 from ..schema.take import Take
 from ..schema.validation import salvage_sheet
 from ..timeline.clock import Clock
@@ -54,6 +55,7 @@ class Plan:
     """Every take that the cues describe, by identity."""
     known: dict[str, Take]
     """Those of them that exist already."""
+    reel: Head | None = None
 
     @property
     def new_sounds(self) -> int:
@@ -64,7 +66,7 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
     faults = Faults()
     sheet = salvage_sheet(raw, faults)
     positions = Positions(sheet.timeline, default_sample_rate, faults)
-    _check_outputs(sheet, positions, faults)
+    check_outputs(sheet, positions, faults)
     check_destination(sheet.destination, faults)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
 
@@ -138,7 +140,7 @@ def _notices(item: SourcedCue) -> tuple[Notice, ...]:
     return (Notice(code="fields_ignored", text=text, cue=item.id),) if item.ignored else ()
 
 
-def _check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
+def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
     output = sheet.output
     check_bit_depth(output, faults)
     for index, marker in enumerate(sheet.markers):

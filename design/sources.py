@@ -16,7 +16,7 @@ from .making import check_sound_fields, variation_seed
 
 FILE_KEYS = ("sample_id", "audio_path", "asset_id")
 _SOURCES = ("take_id", *FILE_KEYS, "same_as")
-_MAKING = (*SoundFields.model_fields, "variations", "pick")
+MAKING = (*SoundFields.model_fields, "variations", "pick")
 _SHARED_BY_SAME_AS = {"finish", "sync", "sync_at_s"}
 
 
@@ -28,6 +28,8 @@ class NewSound:
     sound: SoundFields
     variation: Variation
     cue_id: str
+    first: "NewSound | None" = None
+    """For a B, its A."""
 
     @property
     def seed(self) -> int:
@@ -67,7 +69,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     result = []
     for index, chain in enumerate(chains):
         owner = chain[-1] if chain and sourced[chain[-1]] else None
-        ignored = () if index in described else tuple(key for key in _MAKING if key in own[index])
+        ignored = () if index in described else tuple(key for key in MAKING if key in own[index])
         if owner is not None and any(key in own[owner] for key in FILE_KEYS):
             ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in TAIL_CONTROLS)
         result.append(
@@ -139,16 +141,32 @@ def _fill(chain: list[dict[str, Any]], defaults: dict[str, Any]) -> dict[str, An
     return filled
 
 
-def _new_sounds(cue: Cue, cue_id: str, alike: Counter[str], where: str, faults: Faults) -> tuple[NewSound, ...]:
-    if cue.pick == "B" and cue.variations == 1:
-        faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
+def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]:
+    """For each cue that describes a sound and has no id, the `known_as` that keeps that sound once it has one."""
+    alike, base, names = Counter[str](), _written(defaults), []
+    for cue in cues:
+        describes = all(getattr(cue, key) is None for key in _SOURCES)
+        kind, which = _identify(Cue.model_validate(_fill([_written(cue)], base)), alike)[2] if describes else ("id", "")
+        names.append(None if kind == "id" else f"{kind} {which}")
+    return names
+
+
+def _identify(cue: Cue, alike: Counter[str]) -> tuple[SoundFields, str, list[Any]]:
     sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields)))
     fields = json.dumps(sound.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     alike[fields] += 1
+    if cue.known_as:
+        kind, _, which = cue.known_as.partition(" ")
+        return sound, fields, [kind, int(which) if kind == "ordinal" and which.isdecimal() else which]
     who = ["id", cue.id] if cue.id is not None else ["name", cue.name] if cue.name else ["ordinal", alike[fields]]
-    letters: tuple[Variation, ...] = ("A", "B") if cue.variations == 2 or cue.pick == "B" else ("A",)
+    return sound, fields, who
+
+
+def _new_sounds(cue: Cue, cue_id: str, alike: Counter[str], where: str, faults: Faults) -> tuple[NewSound, ...]:
+    if cue.pick == "B" and cue.variations == 1:
+        faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
+    sound, fields, who = _identify(cue, alike)
     # Stored takes are found by this digest, so its recipe must never change.
-    return tuple(
-        NewSound(hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest(), sound, letter, cue_id)
-        for letter in letters
-    )
+    a, b = (hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest() for letter in "AB")
+    first = NewSound(a, sound, "A", cue_id)
+    return (first, NewSound(b, sound, "B", cue_id, first)) if cue.variations == 2 or cue.pick == "B" else (first,)

@@ -10,7 +10,7 @@ from ..schema.settings import Settings
 from ..schema.validation import validate
 from ..store.delivery.folder import open_delivery
 from ..store.handovers import document
-from ..tasks.conform import check_conform, follow_cuts, move_cues, resolve_change, write_changes
+from ..tasks.conform import check_conform, follow_cuts, move_cues, record_change, resolve_change, write_changes
 from .job import job_flow
 
 
@@ -21,14 +21,15 @@ def conform_cue_sheet(
     change = resolve_change(request, out, settings)
     conformed = move_cues(change)
     if change.request.dry_run:
-        return conformed.plan
+        return record_change(change, conformed)
     with open_delivery(change.folder) as folder:
         return write_changes(change, conformed, folder)
 
 
 def plan_conform(request: Conform | dict[str, Any], settings: Settings | None = None) -> ConformPlan:
     """A dry run, at once and with no flow run."""
-    return follow_cuts(check_conform(request, None, settings)).plan
+    change = check_conform(request, None, settings)
+    return record_change(change, follow_cuts(change))
 
 
 def import_cues(request: Import | dict[str, Any]) -> Imported:

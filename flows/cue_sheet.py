@@ -8,7 +8,7 @@ from ..store.delivery.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
-from ..tasks.report import Checks, publish_cue_table, write_reports
+from ..tasks.report import Checks, note_delivery, publish_cue_table, write_reports
 from ..tasks.resolve import Sheet, check_sheet, describe_plan, resolve_cues, sheet_name
 from ..tasks.write import check_placements, write_audio, write_timelines
 from .job import job_flow
@@ -33,6 +33,7 @@ def render_cue_sheet(
         timelines = write_timelines(plan.sheet, layout, audio, folder)
         result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
         publish_cue_table(result)
+    note_delivery(plan, result)
     return result
 
 

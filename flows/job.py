@@ -58,7 +58,7 @@ def named_after(*keys: str) -> Callable[[dict[str, Any]], str]:
     """Names a run by the first of these fields that its request has, even if the request will be refused."""
 
     def name(parameters: dict[str, Any]) -> str:
-        request = dict(parameters["request"])
+        request = dict(parameters["request"] or {})
         value = next((request[key] for key in keys if request.get(key)), "")
         return " + ".join(map(str, value)) if isinstance(value, list) else str(value)
 

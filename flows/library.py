@@ -6,12 +6,13 @@ from ..design.adjust.words import sound_words
 from ..design.controls import describe_controls
 from ..design.directions import read_direction
 from ..design.making import BUILT_IN_MODEL, check_new_sound
+from ..design.samples.queries import search_terms
 from ..design.styles import styles
 from ..schema.base import SampleRate, choices
 from ..schema.caller import caller
 from ..schema.cue_sheet import Fps
 from ..schema.direction import Reading
-from ..schema.errors import Faults, HitpointError
+from ..schema.errors import Faults
 from ..schema.exports import Hit
 from ..schema.finish import Space
 from ..schema.library import (
@@ -30,21 +31,25 @@ from ..schema.library import (
     TakeView,
 )
 from ..schema.output import SoundOutput
+from ..schema.samples import SampleList
 from ..schema.sound import LAYERS, Controls, Layer, SoundFields
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store import takes
+from ..store.neural import ready_model
 from ..store.pictures import picture_of
+from ..store.samples import search
 from ..store.take_audio import card_of
 
 
 def list_styles() -> Catalogue:
+    neural = ready_model(caller().settings)
     return Catalogue(
         styles=list(styles().values()),
         my_directions=[style for style in styles().values() if not style.builtin],
         controls={name: choices(field.annotation) for name, field in Controls.model_fields.items()},
         spreads=choices(SoundFields.model_fields["spread"].annotation),
-        models=[Model(id=BUILT_IN_MODEL, source="synth")],
+        models=[Model(id=BUILT_IN_MODEL, source="synth"), *([Model(id=neural.name, source="ai")] if neural else [])],
         spaces=list(get_args(Space)),
         moves={name: word.about for name, word in sound_words().items()},
         export_formats=choices(SoundOutput.model_fields["format"].annotation),
@@ -61,11 +66,11 @@ def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
     return read_direction(sound)
 
 
-def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList:
+def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | SampleList:
     query = validate(ListTakes, request or {})
     if query.scope == "samples":
         caller().require_samples("/scope")
-        raise HitpointError("feature_unavailable", "This version has no sample library.", "/scope", "Leave it out.")
+        return search.search(query, *search_terms(query.search or ""))
     found, total = takes.search(query)
     return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)
 
@@ -117,4 +122,8 @@ def _row(take: Take, favorite: bool) -> TakeRow:
 
 def _layer(take: Take, layer: Layer) -> LayerView:
     sounding = take.finish.level(layer) > 0 and (layer in take.layers or layer == "sub")
+    if sample := take.made_from.get("samples", {}).get(layer):
+        return LayerView(source="sample", sounding=sounding, **sample if caller().sees_samples else {})
+    if take.source == "ai" and layer in take.layers:
+        return LayerView(source="ai", sounding=sounding)
     return LayerView(source="synth" if sounding or layer in take.layers else "none", sounding=sounding)

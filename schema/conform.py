@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from .base import Record
+from .base import Name, Record
 from .delivery import Notice
 from .exports import Filed
 from .handover import AssetId
@@ -16,6 +16,7 @@ _CUT = "an EDL, .otio, FCP7 XML, AAF or FCPXML file."
 
 class Conform(JobRequest):
     sheet: dict[str, Any] | None = Field(None, description="The cue sheet, as for render_cue_sheet.")
+    reel: Name | None = Field(None, description="Or a stored reel, which is changed and needs only the new cut.")
     old_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut that it fits: {_CUT}")
     new_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut to follow: {_CUT}")
     old_cut_id: AssetId | None = None
@@ -47,6 +48,7 @@ class CutSummary(Record):
     start_timecode: str
     end_timecode: str
     shots: int
+    cut_id: str | None = None
 
 
 class ConformPlan(Record):
@@ -59,6 +61,10 @@ class ConformPlan(Record):
     new_shots: list[NewShot]
     """Footage that the old cut did not have, and that has no cue."""
     warnings: list[Notice]
+    reel: str | None = None
+    version: int | None = None
+    plan: dict[str, Any] | None = None
+    """For a dry run on a reel: what `apply_plan` takes."""
 
 
 class ConformFiles(Record):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from . import limits
-from .base import NUMERIC, Request, SampleRate, spelt
+from .base import NUMERIC, Name, Request, SampleRate, spelt
 from .finish import Finish
 from .handover import AssetId
 from .jobs import JobRequest
@@ -54,6 +54,10 @@ class Was(Request):
     left_at: _Frame
     disabled: bool = False
     """The conform switched the cue off."""
+    review: bool = False
+    """Its place is a guess that nobody has accepted yet."""
+    action: bool = False
+    """It came to a shot's first frame by chance, and goes on following its action."""
     clip: str = ""
     reel: str = ""
     file: str = ""
@@ -89,6 +93,7 @@ class Cue(CueDefaults):
     audio_path: str | None = Field(None, min_length=1, max_length=4096, description="Place this sound file.")
     asset_id: AssetId | None = None
     same_as: str | None = Field(None, max_length=64, description="Play the sound of the cue with this id.")
+    known_as: str | None = Field(None, max_length=210, description="Written by a reel. Send it back as it is.")
     was: Was | None = Field(None, description="Written by a conform. Send it back as it is.")
 
 
@@ -105,3 +110,11 @@ class CueSheet(JobRequest):
     on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = "stop"
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
     dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")
+
+
+class Render(CueSheet):
+    """The tool's arguments: a sheet, or a stored reel with any of the keys that say how it is delivered."""
+
+    timeline: Timeline | None = None  # pyright: ignore[reportIncompatibleVariableOverride]
+    cues: list[Cue] = Field([], max_length=limits.CUES)
+    reel: Name | None = Field(None, description="A stored reel, in place of timeline and cues.")

@@ -154,6 +154,9 @@ class CueSheetResult(SheetOutcome):
     generated: int
     reused: int
     renders: int
+    reel: str | None = None
+    version: int | None = None
+    """Of the stored reel that was rendered."""
     cues: list[DeliveredCue]
     other_cue_sources: dict[str, str | None] = {}  # noqa: RUF012
     """The `take_id` of each cue that an abridged result leaves out; null for the user's own files."""

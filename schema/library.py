@@ -16,7 +16,8 @@ from .take import Lineage
 
 class ListTakes(Request):
     scope: Annotated[Literal["agent", "all", "samples"] | None, spelt(str.lower)] = Field(
-        None, description="agent: takes that agents made (their default). all: the user's too."
+        None,
+        description="agent: takes that agents made (their default). all: the user's too. samples: sound files.",
     )
     search: str | None = Field(None, max_length=200, description="Every word must match; -word leaves matches out.")
     folder: str | None = Field(None, max_length=200)
@@ -67,6 +68,8 @@ class TakeList(Quoting):
 class LayerView(Record):
     source: Literal["synth", "sample", "ai", "none"]
     sounding: bool
+    sample_id: str | None = None
+    name: str | None = None
 
 
 class ControlView(Record):

@@ -13,6 +13,8 @@ class OwnFile:
     path: Path
     private: bool = False
     """Results and errors give its name, and never its folder."""
+    sync_s: float | None = None
+    """The point that the user chose to land on a cue."""
 
     @contextmanager
     def discreetly(self) -> Iterator[None]:

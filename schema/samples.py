@@ -1,10 +1,12 @@
 """The sample library: the user's own sound files, measured once."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from .base import NUMERIC, Quoting, Record, Request, spelt
+from .jobs import JobRequest
 
 Category = Literal["whoosh", "riser", "sub", "crack", "body", "full", "debris", "other"]
 CATEGORY_NAMES: dict[Category, str] = {
@@ -44,17 +46,29 @@ class Folder(Request):
     path: str = Field(min_length=1, max_length=4096, description="A folder of sound files.")
 
 
-class Scan(Request):
+class AddFolder(JobRequest, Folder):
+    pass
+
+
+class Scan(JobRequest):
     path: str | None = Field(None, min_length=1, max_length=4096, description="One folder that was added; else all.")
 
 
 class SetSample(Request):
     sample_id: str = Field(max_length=64)
-    category: Annotated[Category | Literal["auto"] | None, spelt(str.lower)] = None
+    category: Annotated[Literal[Category, "auto"] | None, spelt(str.lower)] = None
     tags: list[Annotated[str, Field(min_length=1, max_length=60)]] | None = Field(None, max_length=40)
     favorite: bool | None = None
     excluded: bool | None = Field(None, description="Never pick it for a build.")
     sync_s: Annotated[float, Field(ge=0, le=10**4), NUMERIC] | Literal["auto"] | None = None
+
+    @field_validator("sync_s", mode="wrap")
+    @classmethod
+    def _one_fault(cls, value: object, handler: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError("it must be seconds into the file, or auto") from None
 
 
 class SampleRow(Record):
@@ -79,3 +93,51 @@ class SampleList(Quoting):
     samples: list[SampleRow]
     total: int
     offset: int
+
+
+class FolderRow(Record):
+    path: str
+    samples: int
+    available: bool
+
+
+class FolderList(Record):
+    folders: list[FolderRow]
+
+
+class Skipped(Record):
+    path: str
+    reason: str
+
+
+class ScanResult(FolderList):
+    type: Literal["scan"] = "scan"
+    measured: int
+    unchanged: int
+    gone: int
+    """Files that are no longer there. What the user set on them is kept, in case they come back."""
+    skipped: list[Skipped]
+    notes: list[str]
+    flow_run_id: str
+
+
+class Candidate(NamedTuple):
+    """What a build needs to know to rank a sample."""
+
+    key: int
+    category: Category
+    favorite: bool
+    tail_s: float
+    brightness_hz: float
+    low_share: float
+
+
+class Picked(Record):
+    sample_id: str
+    name: str
+    category: Category
+    path: Path
+    version: tuple[int, int]
+    """The size and modification time that it was measured at."""
+    measures: Measures
+    sync_s: float | None

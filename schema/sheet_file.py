@@ -16,7 +16,10 @@ from . import limits
 from .errors import HitpointError
 from .text import quoted
 
-_PATHS, _HOLD_PATHS = {"audio_path", "path", "old_cut", "new_cut"}, {"cues", "sheet"}
+_PATHS, _HOLD_PATHS = (
+    {"audio_path", "path", "old_cut", "new_cut", "cut"},
+    {"cues", "sheet", "plan", "ops", "patch", "cue", "variations"},
+)
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 

@@ -3,49 +3,23 @@
 It lives here, and not with the handlers, so that a client can read it without loading the service.
 """
 
-from dataclasses import dataclass
-from typing import Literal
-
-from pydantic import BaseModel
-
 from .adjust import Adjust, AdjustResult
 from .base import Request
 from .conform import Conform, ConformResult
-from .cue_sheet import CueSheet
+from .cue_sheet import Render
 from .delivery import CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .handover import FileField
 from .importing import Import, Imported
-from .jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
+from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .reconstruct import Reconstruct, ReconstructResult
+from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from .sound import SoundFields
 from .status import Status
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    request: type[Request]
-    result: type[BaseModel]
-    route: str | None
-    """Under the agents' HTTP API. A tool with none is the user's alone."""
-    about: str
-    effect: Literal["reads", "adds", "sets", "ends"] = "reads"
-    """`sets` gives the same state when it is repeated; `ends` stops or takes back work."""
-    listed: bool = True
-    """Whether it is in the MCP tool list."""
-    files: tuple[FileField, ...] = ()
-    also: type[BaseModel] | None = None
-    """Another shape that its result may have."""
-
-    @property
-    def is_job(self) -> bool:
-        """A job answers `{job_id, state, result}`."""
-        return issubclass(self.request, JobRequest)
-
+from .tool import Tool
 
 _CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
 
@@ -124,7 +98,7 @@ _TOOLS = (
     Tool("mark_take", MarkTake, TakeRow, None, "Mark a take as a favourite, or remove the mark.", "sets"),
     Tool(
         "render_cue_sheet",
-        CueSheet,
+        Render,
         CueSheetResult,
         "POST /cue-sheets",
         "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
@@ -165,4 +139,4 @@ _TOOLS = (
     Tool("cancel_job", JobId, Job, "POST /jobs/{job_id}/cancel", "Stop a job. Takes already made are kept.", "ends"),
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False),
 )
-TOOLS = {tool.name: tool for tool in _TOOLS}
+TOOLS = {tool.name: tool for tool in (*_TOOLS, *REEL_TOOLS)}

@@ -15,6 +15,7 @@ M = TypeVar("M", bound=BaseModel)
 Location = tuple[int | str, ...]
 
 _MOST_FAULTS = 2000
+_UNITS = {"db": " dB", "s": " s", "seconds": " s", "ms": " ms", "frames": " frames", "lufs": " LUFS"}
 _RANGE_FAULTS = {"greater_than", "greater_than_equal", "less_than", "less_than_equal"}
 _EXPECTED = {
     "model_type": ("a set of keys and values", "Write it as `key: value` lines, or as a JSON object."),
@@ -102,7 +103,9 @@ def _explain(root: type[BaseModel], detail: ErrorDetails) -> tuple[str, str]:
     if kind in _RANGE_FAULTS:
         field = model.model_json_schema()["properties"][key]
         field = field.get("anyOf", [field])[0]
-        return f"{given} is out of range.", f"Use {field.get('minimum', 'up')} to {field.get('maximum', 'any size')}."
+        unit = _UNITS.get(key.rpartition("_")[2], "")
+        span = f"{field.get('minimum', 'up')} to {field.get('maximum', 'any size')}{unit}"
+        return f"{given} is out of range.", f"Use {span}."
     if kind in _EXPECTED:
         expected, hint = _EXPECTED[kind]
         return f"{given} is not {expected}.", hint

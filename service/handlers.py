@@ -42,7 +42,7 @@ def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> Base
 
 
 _Check = Callable[[Any, Path | None, Settings], Any]
-_LABELS = ("name", "direction", "style", "moves", "take_id", "path")
+_LABELS = ("reel", "name", "direction", "style", "moves", "take_id", "path", "audio_path")
 # Before a job is queued, its check finds what can be refused at once. For a dry run it gives the answer.
 _CHECKS: dict[str, _Check] = {
     "generate_impact": check_generate,

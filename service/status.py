@@ -11,17 +11,22 @@ from ..schema.settings import Settings
 from ..schema.status import Address, Ai, Engine, Exports, PrefectStatus, Samples, ServiceStatus, Status, Uploads
 from ..store import handovers, takes
 from ..store.jobs import is_visible
+from ..store.neural import ready_model
+from ..store.samples import search
 
 
 def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus) -> Status:
     home = Home.current()
+    counts, scanning = search.counts(), any(job.tool in ("add_samples", "rescan_samples") for job in open_jobs)
     return Status(
         version=version("hitpoint"),
         busy=bool(open_jobs),
         jobs=[job.job_id for job in open_jobs if is_visible(job)],
         engine=Engine(ready=True),
-        ai=Ai(enabled=False, ready=False),
-        samples=Samples(count=0, by_category={}, scanning=False, shared=settings.share_samples),
+        ai=Ai(enabled=settings.ai_enabled, ready=ready_model(settings) is not None),
+        samples=Samples(
+            count=sum(counts.values()), by_category=counts, scanning=scanning, shared=settings.share_samples
+        ),
         default_source="synth",
         default_session_rate=settings.default_session_rate,
         session_rates=choices(SampleRate),

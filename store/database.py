@@ -24,6 +24,39 @@ MIGRATIONS = [
             shared INTEGER NOT NULL DEFAULT 1
         )""",
         "CREATE INDEX jobs_by_key ON jobs (idempotency_key)",
+        # Paths are bytes, because a file's name need not be text.
+        """CREATE TABLE sample_folders (
+            id INTEGER PRIMARY KEY, path BLOB UNIQUE NOT NULL, name TEXT NOT NULL, removed INTEGER NOT NULL DEFAULT 0
+        )""",
+        """CREATE TABLE samples (
+            id INTEGER PRIMARY KEY, root INTEGER NOT NULL, gone INTEGER NOT NULL DEFAULT 0, problem TEXT,
+            found_category TEXT NOT NULL, set_category TEXT, favorite INTEGER NOT NULL DEFAULT 0,
+            excluded INTEGER NOT NULL DEFAULT 0, tail_s REAL, brightness_hz REAL, low_share REAL, sync_s REAL,
+            size INTEGER NOT NULL, changed_ns INTEGER NOT NULL, sample_rate INTEGER, channels INTEGER,
+            sample_id TEXT UNIQUE NOT NULL, relative BLOB NOT NULL, name TEXT NOT NULL, folder TEXT NOT NULL,
+            tags TEXT NOT NULL DEFAULT '[]', tag_words TEXT NOT NULL DEFAULT '', words TEXT NOT NULL, measures TEXT
+        )""",
+        """CREATE VIEW usable_samples AS
+            SELECT samples.*, coalesce(set_category, found_category) AS category,
+                f.path AS root_path, f.name AS root_name
+            FROM samples CROSS JOIN sample_folders f ON f.id = root
+            WHERE NOT (gone OR f.removed) AND problem IS NULL""",
+        "CREATE VIRTUAL TABLE sample_words USING fts5 (words, prefix = '1 2 3')",
+        "CREATE TABLE builds (seed INTEGER NOT NULL UNIQUE, samples TEXT NOT NULL)",
+        """CREATE TABLE reels (
+            id INTEGER PRIMARY KEY, folded TEXT UNIQUE NOT NULL, name TEXT NOT NULL, author TEXT NOT NULL,
+            version INTEGER NOT NULL, cells TEXT NOT NULL
+        )""",
+        """CREATE TABLE reel_steps (
+            reel INTEGER NOT NULL, version INTEGER NOT NULL, live_since INTEGER, target INTEGER, kind TEXT NOT NULL,
+            author TEXT NOT NULL, job_id TEXT, created REAL NOT NULL, label TEXT NOT NULL, reason TEXT,
+            diff TEXT NOT NULL, changes TEXT NOT NULL, PRIMARY KEY (reel, version)
+        )""",
+        """CREATE TABLE reel_records (
+            id INTEGER PRIMARY KEY, reel INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+            record TEXT NOT NULL, UNIQUE (kind, name, reel)
+        )""",
+        "CREATE TABLE cuts (cut_id TEXT PRIMARY KEY, name TEXT NOT NULL, record BLOB NOT NULL)",
     ],
 ]
 

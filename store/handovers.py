@@ -77,6 +77,11 @@ def named_file(request: Request, path_key: str, id_key: str, purpose: Purpose) -
         raise HitpointError(error.code, error.message, f"/{id_key}", error.hint) from None
 
 
+def pin(asset_id: str) -> None:
+    """A reel may need the file at any time, if only after an undo."""
+    state.put(f"pinned {asset_id}", "yes")
+
+
 def used_today() -> int:
     day, _, size = (state.get("handed_over") or "").partition(" ")
     return int(size) if day == str(date.today()) else 0
@@ -86,7 +91,7 @@ def sweep() -> None:
     for purpose, days in _KEPT_DAYS.items():
         for folder in _folder(purpose).iterdir():
             with suppress(OSError):
-                if time.time() - folder.stat().st_mtime > days * 86_400:
+                if time.time() - folder.stat().st_mtime > days * 86_400 and not state.get(f"pinned {folder.name}"):
                     shutil.rmtree(folder)
 
 

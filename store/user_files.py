@@ -1,6 +1,7 @@
 """Reads the user's own audio files. They are never changed."""
 
 import hashlib
+import os
 import re
 import stat
 from pathlib import Path
@@ -44,7 +45,7 @@ def digest(path: Path) -> str:
         raise _unreadable(path, error) from error
 
 
-def decode(path: Path, expected_digest: str) -> tuple[Audio, int]:
+def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
     """The audio, with the channels it has, and its sample rate."""
     with _open(path) as file:
         try:
@@ -52,7 +53,7 @@ def decode(path: Path, expected_digest: str) -> tuple[Audio, int]:
         except soundfile.LibsndfileError as error:
             raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
         sample_rate = file.samplerate
-    if digest(path) != expected_digest:
+    if expected_digest and digest(path) != expected_digest:
         raise HitpointError("unsupported_audio", f"{path} changed while it was read.", hint="Run the job again.")
     if len(audio) < limits.AUDIO_FILE_SECONDS[0] * sample_rate:
         raise _unsupported(path, "is damaged (it holds less audio than its header says)")
@@ -72,7 +73,7 @@ def _open(path: Path) -> soundfile.SoundFile:
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from error
     try:
-        file = soundfile.SoundFile(path)
+        file = soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)  # pyright: ignore[reportArgumentType]
     except (soundfile.LibsndfileError, TypeError) as error:
         raise _unsupported(path, "is not audio in a known format") from error
     if problem := _out_of_limits(file):

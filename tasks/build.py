@@ -1,6 +1,6 @@
 """Makes takes. A cue's take is made once, and found again by the cue's identity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +13,8 @@ from ..schema.sound import SoundFields, Variation
 from ..schema.take import USER, Take, TakeAudio
 from ..store import take_audio, takes
 from .kinds import Outcome, cached
+from .neural import make_neural_audio
+from .samples import build_audio, pick_material
 
 MAKING = "Making sounds"
 
@@ -51,6 +53,10 @@ def build_takes(plan: Plan) -> dict[str, Take]:
 
 
 def make_audio(design: Design) -> TakeAudio:
+    if design.sound.source == "ai":
+        return make_neural_audio(design)
+    if design.material:
+        return build_audio(design)
     sound, settings = design.play()
     return take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
 
@@ -78,6 +84,8 @@ def _build_take(order: _TakeOrder) -> _Built:
     new = order.new
     if not (take := takes.find(new.identity)):
         design = Design(new.sound, new.seed, order.sample_rate, {})
+        if new.sound.source == "samples":
+            design = replace(design, material=pick_material(new.sound, (new.first or new).seed)[new.variation])
         take = new_take(design, make_audio(design), order.label, new.variation)
         take = takes.add(take.model_copy(update={"cue": new.cue_id}), new.identity)
     return _Built(identity=new.identity, take=take)

@@ -9,19 +9,27 @@ from prefect.runtime import flow_run
 
 from ..design.conform import Conformed, Spotted, conform, read_spots
 from ..design.files import check_destination
-from ..schema.conform import Conform, ConformFiles, ConformResult
+from ..design.reels.ops import patch_between
+from ..schema.base import Request
+from ..schema.conform import Conform, ConformFiles, ConformPlan, ConformResult
 from ..schema.errors import Faults, HitpointError
+from ..schema.reel_steps import Head
+from ..schema.reels import Edit, Op
 from ..schema.settings import Settings, load_settings
 from ..schema.validation import validate
 from ..store.delivery.folder import DeliveryFolder, choose_folder, require_room
 from ..store.delivery.reports import CSV_ENCODING, table_csv
 from ..store.handovers import document
+from ..store.reels import cuts, reels
 from ..timeline.conform.changes import stretches
 from ..timeline.cut import Cut
 from ..timeline.cuts import read_cut
 from ..timeline.edl import write_change_edl
+from ..timeline.timecode import FrameRate
 from .kinds import step
+from .reel_edits import edit_reel
 from .report import publish_table
+from .resolve import reel_sheet
 
 _CUE_COLUMNS = ("id", "name", "status", "old_timecode", "new_timecode", "shift_frames", "reason", "alternatives")
 
@@ -30,8 +38,8 @@ _CUE_COLUMNS = ("id", "name", "status", "old_timecode", "new_timecode", "shift_f
 class Change:
     request: Conform
     spotted: Spotted
-    old_cut: Path
-    new_cut: Path
+    reel: Head | None
+    new_name: str
     folder: Path
 
 
@@ -40,23 +48,58 @@ def check_conform(
 ) -> Change:
     request, settings, faults = validate(Conform, request), settings or load_settings(), Faults()
     check_destination(request.destination, faults)
-    if request.sheet is None:
-        faults.add("/sheet", "There is no sheet to conform.", "Give the cue sheet as `sheet`.")
+    if (request.sheet is None) == (request.reel is None):
+        faults.add("/sheet", "Say what to conform.", "Give the cue sheet as `sheet`, or a stored `reel`.")
     faults.raise_any()
+    reel = reels.head(request.reel) if request.reel else None
     try:
-        spotted = read_spots(request.sheet or {}, settings.default_session_rate)
+        spotted = read_spots(reel_sheet(reel) if reel else request.sheet or {}, settings.default_session_rate)
     except HitpointError as error:
         raise HitpointError.of([replace(fault, field=f"/sheet{fault.field}") for fault in error.faults]) from None
-    old, new = (document(request, key, f"{key}_id") for key in ("old_cut", "new_cut"))
+    if reel and not (reel.cells.get("cut") or request.old_cut or request.old_cut_id):
+        raise HitpointError("invalid_request", "The reel has no cut yet.", "/old_cut", "Give the old cut this once.")
+    new = document(request, "new_cut", "new_cut_id")
+    if not reel or request.old_cut or request.old_cut_id:
+        document(request, "old_cut", "old_cut_id")
     name, where = f"{spotted.sheet.name} to {new.stem}", Path(out) if out else None
     folder = choose_folder(name, exports=settings.exports, destination=request.destination, out=where)
     require_room(folder, 0)
-    return Change(request, spotted, old, new, folder)
+    return Change(request, spotted, reel, new.stem, folder)
 
 
 def follow_cuts(change: Change) -> Conformed:
-    old, new = _read(change, "old_cut"), _read(change, "new_cut")
+    request, rate = change.request, change.spotted.clock.rate
+    stored = change.reel.cells.get("cut") if change.reel and not (request.old_cut or request.old_cut_id) else None
+    old, new = cuts.get(stored) if stored else named_cut(request, "old_cut", rate), named_cut(request, "new_cut", rate)
     return conform(change.spotted, old, new)
+
+
+def record_change(change: Change, conformed: Conformed) -> ConformPlan:
+    """Keeps the cuts. A reel takes the change as one step, or in a dry run as a plan."""
+    plan, reel, follower = conformed.plan, change.reel, conformed.follower
+    if change.request.dry_run and not reel:
+        return plan
+    old_id, new_id = cuts.keep(follower.old.cut, follower.new.cut)
+    named = {
+        key: getattr(plan, key).model_copy(update={"cut_id": i})
+        for key, i in (("old_cut", old_id), ("new_cut", new_id))
+    }
+    if not reel:
+        return plan.model_copy(update=named)
+    before, counts = change.spotted.data, ", ".join(f"{n} {status}" for status, n in plan.counts.items() if n)
+    ops = [Op(type="cut.set", patch={"cut_id": new_id})]
+    ops += [
+        Op(type="timeline.set", patch=patch)
+        for patch in [patch_between(before["timeline"], plan.sheet["timeline"])]
+        if patch
+    ]
+    pairs = zip(before["cues"], plan.sheet["cues"], strict=True)
+    ops += [Op(type="cue.set", cue=old["id"], patch=patch) for old, new in pairs if (patch := patch_between(old, new))]
+    edit = Edit(
+        reel=reel.name, ops=ops, label=f"Conform to {change.new_name}"[:80], reason=counts, base_version=reel.version
+    )
+    edited = edit_reel(edit, dry_run=change.request.dry_run)
+    return plan.model_copy(update=named | {"reel": edited.reel, "version": edited.version, "plan": edited.plan})
 
 
 @step("Checking the sheet")
@@ -82,7 +125,7 @@ def write_changes(change: Change, conformed: Conformed, folder: DeliveryFolder) 
         change_edl=str(folder.write_text("changes", ".edl", edl)),
         new_shots_csv=str(folder.write_text("new shots", ".csv", shots, CSV_ENCODING)),
     )
-    manifest = folder.claim("conform", ".json")
+    manifest, plan = folder.claim("conform", ".json"), record_change(change, conformed)
     filed = {"folder": str(folder.path), "manifest": str(manifest.final), "flow_run_id": str(flow_run.id)}
     result = ConformResult.model_validate(dict(plan) | filed | {"type": "conform", "files": files})
     manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
@@ -90,10 +133,10 @@ def write_changes(change: Change, conformed: Conformed, folder: DeliveryFolder) 
     return result
 
 
-def _read(change: Change, key: str) -> Cut:
-    path: Path = getattr(change, key)
+def named_cut(request: Request, key: str, rate: FrameRate | None) -> Cut:
+    path = document(request, key, f"{key}_id")
     try:
-        cut = read_cut(path, change.spotted.clock.rate)
+        cut = read_cut(path, rate)
     except HitpointError as error:
         raise HitpointError(error.code, error.message, f"/{key}", error.hint) from None
     return replace(cut, name=path.stem)

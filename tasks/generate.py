@@ -1,7 +1,7 @@
 """The steps that make new sounds on request."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from ..store.delivery.sound_files import FileOrder
 from .build import MAKING, make_audio, new_take
 from .export import Filing, file_notices, plan_filing
 from .kinds import Outcome, cached, step
+from .neural import check_engine, strike_notices, with_model
+from .samples import pick_material, require_samples
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,12 @@ def check_generate(
 ) -> Commission:
     request, settings, faults = validate(Generate, request), settings or load_settings(), Faults()
     check_new_sound(request, faults)
+    check_engine(request, "", faults)
     name = request.name or ("" if faults else sound_name(request))
     seconds = request.variations * (request.whoosh_s + request.length_s)
     filing = plan_filing(request, name, settings.default_session_rate, seconds, out, settings, faults)
+    if request.source == "samples":
+        require_samples("/source")
     seed = secrets.randbits(31) if request.seed is None else request.seed
     letters: tuple[Variation, ...] = ("A", "B")[: request.variations]
     rate, finish = filing.session_rate, request.finish.given
@@ -56,11 +61,16 @@ def check_generate(
 def resolve_direction(
     request: Generate | dict[str, Any], out: Path | str | None, settings: Settings | None
 ) -> Commission:
-    return check_generate(request, out, settings)
+    commission = check_generate(request, out, settings)
+    first = commission.designs["A"]
+    if first.sound.source != "samples":
+        return commission
+    picks = pick_material(first.sound, first.seed)
+    return replace(commission, designs={v: replace(one, material=picks[v]) for v, one in commission.designs.items()})
 
 
 def make_sounds(commission: Commission) -> list[TakeAudio]:
-    return [made.audio for made in _make_sound(list(commission.designs.values()))]
+    return [made.audio for made in _make_sound(list(map(with_model, commission.designs.values())))]
 
 
 @step("Saving takes")
@@ -79,8 +89,12 @@ def report_sounds(
 ) -> GenerateResult:
     design, manifest = commission.designs["A"], folder.claim("result", ".json")
     warnings = [Notice(code="direction", text=note) for note in design.reading.notes]
-    if unknown := design.reading.unknown_words:
+    if design.material:
+        warnings = []
+    elif unknown := design.reading.unknown_words:
         warnings.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
+    if design.sound.source == "ai":  # The model reads words that the lexicon does not know.
+        warnings = strike_notices(order.take for order in orders)
     result = GenerateResult(
         folder=str(folder.path),
         manifest=str(manifest.final),

@@ -61,7 +61,8 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
         source = cue.source
         source = takes[source.identity] if isinstance(source, NewSound) else source
         source = files[source] if isinstance(source, OwnFile) else source
-        sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else None
+        own_sync_s = cue.source.sync_s if isinstance(cue.source, OwnFile) else None
+        sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else own_sync_s
         orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
 
     voiced, failed = [], list(plan.failed)

@@ -4,19 +4,24 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
 from ..design.plan import Plan
+from ..schema.caller import caller
 from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, Track
+from ..schema.reels import DeliveryRow
 from ..schema.text import one_line
 from ..store.delivery.folder import DeliveryFolder
 from ..store.delivery.layout import Layout, Placed
 from ..store.delivery.reports import CSV_ENCODING, cue_row, cues_csv
+from ..store.reels import records
 from ..store.sounds import UserFile
 from .kinds import step
+from .neural import strike_notices
 from .render import Cast
 from .resolve import planned_cue, track_format
 from .write import DeliveredAudio
@@ -60,10 +65,19 @@ def write_reports(
         reused=len({voiced.sound.digest for voiced in cast.voiced if voiced.sound.is_take_mix}),
         renders=len(distinct),
         cues=cues,
+        reel=plan.reel.name if plan.reel else None,
+        version=plan.reel.version if plan.reel else None,
     )
     report.staged.write_bytes(result.report_json().encode())
     manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
     return result
+
+
+def note_delivery(plan: Plan, result: CueSheetResult) -> None:
+    if reel := plan.reel:
+        who, now, files = caller(), datetime.now(UTC), {"folder": result.folder, "manifest": result.manifest}
+        row = DeliveryRow(version=reel.version, author=who.name, job_id=who.job_id, created=now, **files)
+        records.put(reel, "delivery", result.flow_run_id, row.model_dump(mode="json"))
 
 
 def publish_cue_table(result: CueSheetResult) -> None:
@@ -98,7 +112,11 @@ def _delivered(index: int, cast: Cast, layout: Layout, audio: DeliveredAudio, ch
         clip=clip,
         placement_check="ok" if checks.placements[index] else "failed",
         onset_check=checks.onsets[index],
-        warnings=[*voiced.cue.notices, *_cue_notices(placed, rate, checks.placements[index])],
+        warnings=[
+            *voiced.cue.notices,
+            *strike_notices([source], placed.id),
+            *_cue_notices(placed, rate, checks.placements[index]),
+        ],
     )
 
 

@@ -1,11 +1,14 @@
 """Checks a cue sheet, and works out where each cue and the delivery go."""
 
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from ..design.estimate import delivery_bytes, estimate
 from ..design.plan import CuePlan, Plan, plan_sheet
+from ..design.reels.cells import sheet_of
+from ..design.reels.ops import patched
 from ..design.sources import NewSound
 from ..schema.caller import caller
 from ..schema.cue_sheet import CueSheet
@@ -13,13 +16,20 @@ from ..schema.delivery import CueSheetPlan, CueSource, PlannedCue, TrackFormat
 from ..schema.errors import HitpointError
 from ..schema.output import Output
 from ..schema.own_file import OwnFile
+from ..schema.reel_steps import Head
+from ..schema.reels import OneReel
 from ..schema.settings import Settings, load_settings
 from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.take import Take
-from ..store import handovers, takes, user_files
+from ..schema.validation import validate
+from ..store import takes
 from ..store.delivery.folder import choose_folder, require_room
+from ..store.reels import reels
 from ..timeline.clock import Clock
 from .kinds import step
+from .neural import require_engine, with_neural_time
+from .own_files import own_file
+from .samples import require_samples
 
 Sheet = CueSheet | dict[str, Any] | Path | str
 
@@ -27,21 +37,9 @@ Sheet = CueSheet | dict[str, Any] | Path | str
 class _Library:
     """Looks each thing up once, however many cues use it."""
 
-    def __init__(self) -> None:
-        self.take, self.take_for, self.own_file = (
-            cache(takes.get),
-            partial(takes.find, hidden_too=False),
-            cache(_own_file),
-        )
-
-
-def _own_file(key: str, value: str) -> tuple[OwnFile, float]:
-    if key == "sample_id":
-        caller().require_samples(None)
-        raise HitpointError("feature_unavailable", "This version has no sample library.", hint="Use `audio_path`.")
-    file = handovers.find(value, "cue") if key == "asset_id" else OwnFile(caller().own_path(value, "asset_id"))
-    with file.discreetly():
-        return file, user_files.seconds(file.path)
+    def __init__(self, *, stored: bool) -> None:
+        self.take, self.take_for = cache(takes.get), partial(takes.find, hidden_too=False)
+        self.own_file = cache(partial(own_file, stored=stored))
 
 
 def sheet_data(sheet: Sheet) -> dict[str, Any]:
@@ -56,7 +54,8 @@ def sheet_data(sheet: Sheet) -> dict[str, Any]:
 def sheet_name(sheet: Sheet) -> str:
     """The best name there is, even for a sheet that will be refused."""
     try:
-        return str(sheet_data(sheet).get("name") or CueSheet.model_fields["name"].default)
+        data = sheet_data(sheet)
+        return str(data.get("name") or data.get("reel") or CueSheet.model_fields["name"].default)
     except HitpointError:
         return Path(str(sheet)).stem
 
@@ -64,12 +63,35 @@ def sheet_name(sheet: Sheet) -> str:
 def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:
     """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
     settings = settings or load_settings()
-    library: Any = _Library()
-    plan = plan_sheet(sheet_data(sheet), library, settings.default_session_rate)
+    data = sheet_data(sheet)
+    if (name := data.pop("reel", None)) is None:
+        plan = checked_plan(data, settings)
+    elif wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
+        raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
+    else:
+        reel = reels.head(validate(OneReel, {"reel": name}).reel)
+        given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
+        plan = checked_plan(patched(reel_sheet(reel), given), settings, reel)
     where = Path(out) if out else None
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
     require_room(folder, delivery_bytes(plan))
     return plan, folder
+
+
+def reel_sheet(reel: Head) -> dict[str, Any]:
+    return {"name": reel.name} | sheet_of(reel.cells)
+
+
+def checked_plan(data: dict[str, Any], settings: Settings, reel: Head | None = None) -> Plan:
+    """Give `reel` only if the data is that reel's own, or has been checked against its author."""
+    library: Any = _Library(stored=reel is not None)
+    plan = replace(plan_sheet(data, library, settings.default_session_rate), reel=reel)
+    for cue in plan.cues:
+        if any(new.sound.source == "samples" and new.identity not in plan.known for new in cue.variations):
+            require_samples(f"{cue.source_field}/source")
+            break
+    require_engine(plan)
+    return plan
 
 
 @step("Checking the sheet")
@@ -87,7 +109,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         track=track_format(plan.clock, plan.length, plan.sheet.output),
         cues=[planned_cue(cue, plan.clock, plan.known) for cue in plan.cues],
         new_sounds=plan.new_sounds,
-        estimate_s=estimate(plan),
+        estimate_s=with_neural_time(estimate(plan), plan),
         estimate_bytes=delivery_bytes(plan),
     )
 

@@ -23,10 +23,9 @@ class Positions:
 
     def target(self, cue: Cue, where: str) -> int | None:
         """The sample that the cue's HIT must land on. A disabled cue may lie outside the track."""
-        key = self._one_of(cue, POSITIONS, where, "position")
-        seconds = self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
-        if seconds is None:
+        if (seconds := self.seconds(cue, where)) is None:
             return None
+        key = next(key for key in POSITIONS if getattr(cue, key) is not None)
         target = to_samples(seconds + exact(cue.offset_ms) / 1000, self.clock.sample_rate)
         if cue.enabled and self.length is not None and not 0 <= target < self.length:
             if 0 <= to_samples(seconds, self.clock.sample_rate) < self.length:
@@ -37,6 +36,11 @@ class Positions:
                 "Move the cue, check `start_timecode` and the end, or set `enabled: false`.",
             )
         return target
+
+    def seconds(self, cue: Cue, where: str) -> Fraction | None:
+        """From the track's start to the cue's position, without its `offset_ms`."""
+        key = self._one_of(cue, POSITIONS, where, "position")
+        return self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
 
     def require_fps(self, user: str) -> None:
         if not self._rate:

@@ -40,7 +40,7 @@ class FileHandover:
             for holder in _holders(arguments, field.inside)[: limits.CUES]:
                 if isinstance(path := holder.get(field.path), str) and path and holder.get(field.id) is None:
                     holder[field.id] = self._id_of(holder.pop(field.path), field.purpose)
-                    if field.inside and not holder.get("name"):
+                    if field.inside == ("cues",) and not holder.get("name"):
                         holder["name"] = Path(path).stem[:200]
         return arguments
 
@@ -81,9 +81,8 @@ class FileHandover:
 
 
 def _holders(value: Any, keys: tuple[str, ...]) -> list[Json]:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+    items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
+    return [holder for item in items for holder in _holders(item.get(keys[0]), keys[1:])] if keys else items
 
 
 def _refuse_private(path: Path) -> None:

@@ -15,6 +15,8 @@ def tool_result(answer: Json, *, ends_work: bool = False) -> types.CallToolResul
     """With `ends_work`, a job that failed or was interrupted makes the call an error."""
     if (answer.get("result") or {}).get("type") == "cue_sheet_plan":
         answer = answer | {"result": _short_plan(answer["result"])}
+    if "diff" in answer and len(answer.get("sheet", {}).get("cues", ())) > limits.LISTED_CUES:
+        answer = answer | {"sheet": answer["sheet"] | {"cues": "Too many to repeat: `get_reel` has them."}}
     text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
     if picture := answer.get("picture"):

@@ -14,12 +14,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from ...schema.errors import HitpointError
-from ...schema.flat_schema import flat_schema
 from ...schema.jobs import JobWait
 from ...schema.tools import TOOLS, Tool
 from ...schema.validation import validate
 from ..service import Json
-from . import tasks
+from . import discovery, tasks
 from .bridge import Bridge, bridge_for
 from .results import refusal, tool_result
 
@@ -58,7 +57,7 @@ def _described(tool: Tool) -> types.Tool:
         name=tool.name,
         title=tool.name.replace("_", " ").capitalize(),
         description=tool.about,
-        input_schema=flat_schema(tool.request, {file.id for file in tool.files}),
+        input_schema=discovery.input_schema(tool),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
             destructive_hint=tool.effect == "ends",
@@ -69,7 +68,8 @@ def _described(tool: Tool) -> types.Tool:
 
 
 async def _list_tools(context: ServerRequestContext, params: Any) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values() if tool.route and tool.listed])
+    listed = [tool for tool in TOOLS.values() if tool.route and tool.listed]
+    return types.ListToolsResult(tools=[_described(tool) for tool in (*listed, *discovery.META_TOOLS)])
 
 
 async def _list_resources(context: ServerRequestContext, params: Any) -> types.ListResourcesResult:
@@ -95,6 +95,9 @@ async def _call_tool(context: ServerRequestContext, params: types.CallToolReques
     name, arguments, started, bridge = params.name, params.arguments or {}, time.monotonic(), bridge_for(context)
     tell = _progress_teller(context)
     try:
+        name, arguments = discovery.unwrapped(name, arguments)
+        if name == "tool_search":
+            return tool_result(discovery.search(arguments))
         await bridge.connect(partial(tell, "Starting the service"))
         if name == "wait_for_job":
             request = validate(JobWait, arguments)

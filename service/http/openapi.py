@@ -31,7 +31,9 @@ _ERROR = {
 @cache
 def openapi() -> Json:
     tools = [tool for tool in TOOLS.values() if tool.route]
-    models = dict.fromkeys([HandedOver, JobRow, *_PLANS.values(), *(tool.result for tool in tools)])
+    models = dict.fromkeys(
+        [HandedOver, JobRow, *_PLANS.values(), *(shape for tool in tools for shape in _shapes(tool))]
+    )
     refs, shared = models_json_schema(
         [(model, "serialization") for model in models], ref_template="#/components/schemas/{model}"
     )
@@ -53,6 +55,10 @@ def openapi() -> Json:
     }
 
 
+def _shapes(tool: Tool) -> list[type[BaseModel]]:
+    return [tool.result, tool.also] if tool.also else [tool.result]
+
+
 def _tool_operation(tool: Tool, method: str, path: str, schemas: dict[type[BaseModel], Json]) -> Json:
     request = flat_schema(tool.request, {file.path for file in tool.files} | ({"wait_s"} if tool.is_job else set()))
     in_path = re.findall(r"{(\w+)}", path)
@@ -64,7 +70,7 @@ def _tool_operation(tool: Tool, method: str, path: str, schemas: dict[type[BaseM
         answers = {"202": _json(f"A job. Once it is complete, its result is a {tool.result.__name__}.", schemas[Job])}
         answers |= {"200": _json("A dry run's plan.", schemas[_PLANS[tool.name]])} if tool.name in _PLANS else {}
     else:
-        answers = {"200": _json("The result.", schemas[tool.result])}
+        answers = {"200": _json("The result.", {"anyOf": [schemas[shape] for shape in _shapes(tool)]})}
     operation = _operation(tool.name, tool.about, parameters + (_query(request) if method == "GET" else []), answers)
     has_body = method != "GET" and request["properties"]
     return operation | ({"requestBody": _json("The tool's arguments.", request)} if has_body else {})

@@ -24,7 +24,7 @@ STATUSES = {
     401: ("unverified",),
     403: ("agent_access_disabled", "takes_not_shared", "samples_not_shared", "forbidden"),
     404: ("not_found", "nothing_open"),
-    409: ("idempotency_conflict", "not_running"),
+    409: ("idempotency_conflict", "not_running", "stale_version", "already_exists"),
     429: ("busy", "rate_limited", "quota_exceeded"),
     500: ("internal_error",),
 }

@@ -80,6 +80,25 @@ def test_a_spreadsheet_is_imported_or_rendered_as_it_is(cli, tmp_path, hit_file)
     assert "00:00:02:00" in cli.run("render", tmp_path / "spots.yaml", "--dry-run").stdout
 
 
+def test_a_header_merges_and_windows_line_ends_are_kept(tmp_path):
+    lines = [
+        "# Reel 1",
+        "---",
+        "timeline: {fps: 24}",
+        "",
+        "cues:",
+        "- &one {at_frame: 1} # first",
+        "- {<<: *one, at_frame: 2}",
+        "",
+    ]
+    (path := tmp_path / "a.yaml").write_bytes("\r\n".join(lines).encode())
+    before = read_sheet(path).data
+    text = changed_text(path, before, before | {"cues": [{"at_frame": 5, "enabled": False}, {"at_frame": 6}]}, path)
+    assert text.split("\r\n")[:5] == lines[:5]
+    path.write_bytes(text.encode())
+    assert ("# first" in text, [cue["enabled"] for cue in read_sheet(path).data["cues"]]) == (True, ["false", "true"])
+
+
 def test_times_shared_through_anchors_still_give_the_right_sheet(tmp_path, capsys):
     path = tmp_path / "a.yaml"
     path.write_text("timeline: {fps: 24}\ncues:\n- &one {at_frame: 1}\n- *one\n")

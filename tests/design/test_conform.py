@@ -82,6 +82,8 @@ OLD = [A, B, C]
         ([A, VFX, C], [X, A, replace(VFX, name="sh010_comp_v12.mov", first=9), C], 58, None, ("review", 106)),
         ([A, VFX, C], [X, A, replace(VFX, name="Finished"), C], 58, None, ("moved", 106)),
         ([A, VFX, C], [A, C, replace(VFX, name="sh020_comp_v11.mov", frames=60)], 58, None, ("removed", None)),
+        (OLD, [A, replace(B, reel="Card 2"), C], 58, None, ("review", 58)),
+        ([A, Use("Title", 0, 48, reel="GFX"), C], [A, C, Use("Credits", 0, 90, reel="GFX")], 58, None, ("review", 106)),
         (OLD, [A, X, C], 58, None, ("review", 58)),
         ([A, BLACK, C], [X, A, BLACK, C], 58, None, ("moved", 106)),
         ([A, BLACK, C], [head(A, 8), replace(BLACK, frames=60), C], 48, None, ("moved", 40)),
@@ -98,6 +100,28 @@ def test_frames_under_a_dissolve_or_another_track_are_found():
     dissolving = replace(new, shots=[new.shots[0], replace(new.shots[1], tail=8), new.shots[2]])
     assert landed(old, dissolving, 92) == ("unchanged", 92)
     assert landed(old, replace(cut_of([A, replace(X, frames=60), C]), covered=[old.shots[1]]), 58) == ("review", 58)
+
+
+def test_the_edge_of_an_overlay_is_no_cut_and_a_new_dissolve_is_a_doubt():
+    plain, titled = cut_of(OLD), cut_of([replace(A, frames=40), replace(X, frames=20), head(B, 12), C])
+    titled = replace(
+        titled,
+        covered=[
+            replace(plain.shots[0], start=HOUR + 40, source_in=A.first + 40),
+            replace(plain.shots[1], stop=HOUR + 60),
+        ],
+    )
+    assert (landed(plain, titled, 48), landed(titled, plain, 60)) == (("review", 48), ("unchanged", 60))
+    mixed = cut_of([replace(A, frames=42), head(B, -6), C])
+    mixed = replace(mixed, shots=[replace(mixed.shots[0], tail=12), *mixed.shots[1:]])
+    assert (landed(plain, mixed, 48), landed(mixed, plain, 44)) == (("review", 48), ("review", 44))
+
+
+def test_a_fixed_cue_past_the_new_end_leaves_no_trace_on_the_way_back():
+    old, new = cut_of(OLD), cut_of([A, C])
+    sheet = sheet_for(old, {"at_frame": 130, "anchor": "fixed"}, 10)
+    back = follow(follow(sheet, old, new).sheet, new, old)
+    assert (back.sheet, back.warnings) == (sheet, [])
 
 
 def test_each_position_keeps_its_unit_and_its_place_in_the_frame_on_another_hour():
@@ -130,6 +154,7 @@ def test_a_cue_that_lands_on_a_cut_by_chance_goes_on_following_its_action():
     cuts = [cut_of(uses) for uses in (OLD, [A, head(B, 10), C], [A, head(B, 5), C])]
     sheet = follow(sheet_for(cuts[0], 58), *cuts[:2]).sheet
     assert follow(sheet, *cuts[1:]).sheet["cues"][0]["at_frame"] == 53
+    assert follow(sheet, cuts[1], cuts[0]).sheet["cues"] == [{"at_frame": 58}]
 
 
 def test_an_old_cut_that_does_not_fit_is_said_and_new_shots_are_listed():
@@ -174,6 +199,7 @@ def picture_at(cut, frame):
 def assert_trustworthy(tally):
     assert tally["wrong"] == 0, tally
     assert tally["review"] < 0.02 * tally.total(), tally
+    print(tally)
     assert tally["moved"] > 10 * tally["review"] and tally["removed"] > 20
 
 

@@ -27,7 +27,7 @@ class Follower:
 
     @classmethod
     def between(cls, old: Cut, new: Cut) -> "Follower":
-        catalogue = Catalogue([*old.shots, *new.shots])
+        catalogue = Catalogue(old.shots, new.shots)
         return cls(Strip(old, catalogue), Strip(new, catalogue))
 
     def follow(self, frame: int, *, on_cut: bool) -> Landing:
@@ -68,11 +68,13 @@ class Follower:
         return Landing("review" if doubt else "sure", record(choice.piece), reason, [*map(record, choice.others)])
 
     def _with_cut(self, i: int, frame: int) -> Landing:
+        start = self.old.cut_to(i)
+        offset, i = frame - start, self._first_part(i, start)
         piece, choice = self.old.pieces[i], self.pairing.edge(i, -1)
-        j, offset = choice.piece, frame - piece.shot.start
+        j = choice.piece
         if j is None:
             if (j := self.pairing.in_place_of(i)) is None or not self._is_slipped(i, j):
-                return self._lost(i, frame, Choice(None))
+                return self._lost(i, frame, replace(self.pairing.choose(i, floor(piece.shot.source_in)), piece=None))
             reason = f"It stays on the cut to {piece.label}, which now shows other frames."
         elif self._joins_earlier_shot(i, j):
             landing = self._with_action(i, frame)
@@ -81,9 +83,26 @@ class Follower:
         else:
             reason = f"It follows the cut to {piece.label}{self._what_changed(i, j)}."
         target = self.new.pieces[j]
-        doubt = choice.doubt or ("Its shot now ends before it." if offset >= target.length else None)
-        others = [self.new.pieces[other].shot.start + offset for other in choice.others]
-        return Landing("review" if doubt else "sure", target.shot.start + offset, doubt or reason, others)
+        place, doubt = self.new.cut_to(j) + offset, choice.doubt
+        others = [self.new.cut_to(other) + offset for other in choice.others]
+        under = self.new.at(place)
+        if under is None or self.new.pieces[under].footage != target.footage:
+            doubt = (
+                "Its cut is now hidden under another track."
+                if place < target.shot.start
+                else "Its shot now ends before it."
+            )
+        elif self.old.dissolve_into(i) != self.new.dissolve_into(j):
+            doubt = f"The transition into {piece.label} has changed."
+            same_frame = target.record_of(source_at(piece.shot, frame))
+            if place < same_frame <= target.shot.start + self.new.dissolve_into(j):
+                place, others = same_frame, [place, *others]
+        return Landing("review" if doubt else "sure", place, doubt or reason, others)
+
+    def _first_part(self, i: int, start: int) -> int:
+        """Of a clip that another track interrupts."""
+        first = self.old.at(start)
+        return first if first is not None and self.old.pieces[first].footage == self.old.pieces[i].footage else i
 
     def _lost(self, i: int, frame: int, choice: Choice) -> Landing:
         """No shot has the frame. It may be under a transition or another track, or its shot may have a stand-in."""
@@ -97,12 +116,20 @@ class Follower:
             record = hidden.record_of(position)
             over = new[self.new.at(record) or 0].label
             return Landing("review", record, f"Its frame of {piece.label} is now hidden under {over}.")
+        if (
+            frame < piece.shot.start + self.old.dissolve_into(i)
+            and (j := self.pairing.edge(i - 1, 1).piece) is not None
+        ):
+            going = self.old.pieces[i - 1]
+            if new[j].shows(floor(outgoing := source_at(going.shot, frame))):
+                reason = f"It was inside a transition that has changed, and follows the frame of {going.label}."
+                return Landing("review", new[j].record_of(outgoing), reason)
         stand_in = None if self.pairing.in_new[i] else self.pairing.in_place_of(i)
         if stand_in is not None and self._stands_in(i, stand_in):
             other = new[stand_in]
             record = other.shot.start + min(frame - piece.shot.start, other.length - 1)
             return Landing("review", record, f"{other.label} has taken the place of {piece.label}.")
-        if choice.others:
+        if choice.others or any(new[j].shows(floor(position)) for j in self.pairing.in_new[i]):
             reason = f"This use of {piece.label} was cut. The same frame still plays elsewhere."
         elif self.pairing.in_new[i] or (stand_in is not None and self._is_slipped(i, stand_in)):
             reason = f"Its frame was trimmed or slipped out of {piece.label}."

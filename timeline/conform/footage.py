@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -23,6 +22,8 @@ class Kinship(Enum):
     SAME = auto()
     VERSION = auto()
     RENAMED = auto()
+    OTHER_REEL = auto()
+    """Camera cards repeat their clip names, so this may be other footage."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,26 @@ class Footage:
         if reels_fit and not differing:
             return Kinship.SAME
         versions = differing and all(_VERSION.sub("", one) == _VERSION.sub("", two) for one, two in differing)
-        return Kinship.VERSION if versions else Kinship.RENAMED
+        if not reels_fit and _VERSION.sub("", self.reel) != _VERSION.sub("", other.reel) and not versions:
+            return Kinship.OTHER_REEL
+        return Kinship.VERSION if versions or not differing else Kinship.RENAMED
 
 
 class Catalogue:
     """Names the footage of the shots of both cuts."""
 
-    def __init__(self, shots: Iterable[Shot]) -> None:
+    def __init__(self, old: list[Shot], new: list[Shot]) -> None:
         clips: dict[tuple[str, int], set[tuple[str, str]]] = defaultdict(set)
-        for shot in shots:
+        for shot in (*old, *new):
             clips[shot.reel, shot.source_in.numerator].add((shot.file, shot.name))
         self._generic = _GENERIC_REELS | {
             _plain(reel) for (reel, _), found in clips.items() if len(found) >= _SHARED_BY
         }
+        ours, theirs = (
+            {_plain(reel) for reel in {shot.reel for shot in shots}} - self._generic - {""} for shots in (old, new)
+        )
+        if min(len(ours), len(theirs)) >= _SHARED_BY and {r[:8] for r in ours}.isdisjoint(r[:8] for r in theirs):
+            self._generic |= ours | theirs  # The two files name their reels in different ways.
         self._known: dict[tuple[str, str, str], Footage] = {}
 
     def footage(self, reel: str, file: str, name: str) -> Footage:

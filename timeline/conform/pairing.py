@@ -97,17 +97,20 @@ class Pairing:
 
     def _link_renamed(self) -> None:
         """With no reel to go by, a clip is known under a new name by its place and its own, uncommon timecodes."""
-        hour = 3600 * self.old.cut.rate.base
         for i, piece in enumerate(self.old.pieces):
             if piece.footage and not self.in_new[i] and (j := self.in_place_of(i)) is not None:
                 other = self.new.pieces[j]
                 assert other.footage
-                same_span = (piece.low, piece.high) == (other.low, other.high) and piece.low % hour
-                telling = same_span or (piece.overlaps(other) and piece.low % hour > hour // 6)
                 known = self.still_there(piece.footage) or self.was_there(other.footage)
-                if telling and not known and not (piece.footage.reel and other.footage.reel):
+                if self._timecodes_tell(piece, other) and not known and not (piece.footage.reel and other.footage.reel):
                     self._link(i, j, Kinship.RENAMED)
                     self.is_unique.cache_clear()
+
+    def _timecodes_tell(self, one: Piece, two: Piece) -> bool:
+        """Many clips start on the hour, and so share their first minutes by chance."""
+        hour = 3600 * self.old.cut.rate.base
+        same_span = (one.low, one.high) == (two.low, two.high) and one.low % hour > 0
+        return same_span or (one.overlaps(two) and one.low % hour > hour // 6)
 
     def _is_unique(self, i: int) -> bool:
         old, new, uses = self.old.pieces, self.new.pieces, self.in_new[i]
@@ -134,7 +137,8 @@ class Pairing:
             if k != i and old[k].shows(frame) and not any(self.anchored(k, use) for use in self.in_new[k]):
                 return "The footage played more than once, and it is not clear which use is left."
         footage, kinship = old[i].footage, self.in_new[i][j]
-        if kinship is not Kinship.SAME and footage and self.still_there(footage):
+        by_chance = kinship is Kinship.RENAMED and not self._timecodes_tell(old[i], new[j])
+        if by_chance or (kinship is not Kinship.SAME and footage and self.still_there(footage)):
             return f"Its frame shows only in {new[j].label}, which may be other footage."
         return None
 
@@ -144,6 +148,8 @@ class Pairing:
         others = [j for j in showing if j != piece]
         if not doubt and any(self._kept_neighbours(i, j) - self._kept_neighbours(i, piece) for j in others):
             doubt = "The footage plays more than once, and its old neighbours are now beside different uses."
+        if not doubt and self.in_new[i][piece] is Kinship.OTHER_REEL:
+            doubt = f"Its clip is now on reel {self.new.pieces[piece].shot.reel}, so it may be other footage."
         return Choice(piece, doubt, others)
 
     def _kept_neighbours(self, i: int, j: int) -> set[int]:

@@ -83,6 +83,24 @@ class Strip:
         index = bisect_right(self._starts, frame) - 1
         return index if index >= 0 and frame < self.pieces[index].shot.stop else None
 
+    def cut_to(self, index: int) -> int:
+        """Where a piece's clip starts. That is earlier than the piece if it comes out from under another track."""
+        shot = self.pieces[index].shot
+        start = shot.start
+        while earlier := next(
+            (other for other in self._leading_to(start, start < shot.start) if _runs_on(other, shot)), None
+        ):
+            start = earlier.start
+        return start
+
+    def dissolve_into(self, index: int) -> int:
+        return self.pieces[index - 1].shot.tail if index else 0
+
+    def _leading_to(self, frame: int, shown_too: bool) -> list[Shot]:
+        index = self.at(frame - 1) if shown_too else None
+        shown = [] if index is None else [self.pieces[index].shot]
+        return [*shown, *(shot for shot in self.cut.covered if shot.start < frame <= shot.stop)]
+
     def overlapping(self, piece: Piece, near: int) -> list[int]:
         """The pieces that share a label, but for its version, and a source frame with this one."""
         found: set[int] = set()
@@ -100,6 +118,11 @@ class Strip:
     def _add_black(self, start: int, stop: int) -> None:
         if start < stop:
             self.pieces.append(Piece(Shot(start, stop, Fraction(0)), None, 0, stop - start - 1))
+
+
+def _runs_on(earlier: Shot, shot: Shot) -> bool:
+    same = (earlier.name, earlier.reel, earlier.file, earlier.speed) == (shot.name, shot.reel, shot.file, shot.speed)
+    return same and source_at(earlier, shot.start) == shot.source_in
 
 
 def _keys(piece: Piece) -> list[tuple[str, int]]:

@@ -1,0 +1,293 @@
+"""`hitpoint reel`: stored reels, their edits and their history."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ..schema.sheet_file import anchor_paths, read_document, read_sheet, read_stream
+from .delivery_view import print_delivery, print_plan
+from .picture_verbs import print_changes
+from .service import Json
+from .sheet_text import fresh_text, save_new
+from .terminal import print_fields, print_table, printable, shortened
+from .verbs import AddVerb, pairs, run_tool, show_job, show_result
+
+ReelVerb = Callable[..., ArgumentParser]
+"""Adds a verb under `reel`. Its first argument is the reel, unless `of_reel` is false."""
+
+
+def add_verbs(verb: AddVerb) -> None:
+    inner = verb(reels, "keep a sheet as a reel, with history, undo and measures", name="reel").add_subparsers(
+        metavar="VERB"
+    )
+
+    def reel_verb(
+        run: Callable[[Namespace], int], about: str, *, name: str = "", of_reel: bool = True
+    ) -> ArgumentParser:
+        command = verb(run, about, name=name, under=inner)
+        if of_reel:
+            command.add_argument("reel", metavar="REEL")
+        return command
+
+    reel_verb(reels, "list the reels (the default)", name="list", of_reel=False)
+    _add_keeping(reel_verb)
+    _add_editing(reel_verb)
+
+
+def _add_keeping(verb: ReelVerb) -> None:
+    new = verb(create, "store a sheet as a reel")
+    new.add_argument("sheet", type=Path, metavar="SHEET")
+    new.add_argument("--cut", type=Path, help="the cut that it fits, so that a conform needs only the new one")
+    verb(show, "its cues, cut and deliveries")
+    out = verb(export, "write it as a sheet")
+    out.add_argument("--version", dest="at_version", help="an earlier version")
+    delivering, following = verb(render, "deliver it"), verb(conform, "follow a new cut, as one step")
+    following.add_argument("--new", type=Path, required=True, metavar="CUT")
+    following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
+    for command in (out, delivering, following):
+        command.add_argument("-o", "--out", type=Path, metavar="PATH")
+    for command in (delivering, following):
+        command.add_argument("--dry-run", action="store_true")
+    verb(provenance, "who made each cue, and from what")
+    verb(history, "its steps, newest first").add_argument("--limit")
+    for name, tool, about in (
+        ("undo", "undo", "take back the last step"),
+        ("redo", "redo", "put back what you undid"),
+        ("revert", "revert_my_changes", "take back all your own steps, and keep the agents'"),
+    ):
+        verb(_going_back, about, name=name).set_defaults(tool=tool)
+    for run, about in ((checkpoint, "name this version"), (restore, "go back to a checkpoint, as a new step")):
+        verb(run, about).add_argument("name", metavar="NAME")
+
+
+def _add_editing(verb: ReelVerb) -> None:
+    change, new = verb(set_cue, "change a cue", name="set"), verb(add, "add a cue")
+    drop, nudge = verb(remove, "remove a cue"), verb(move, "move a cue")
+    for command in (change, drop, nudge):
+        command.add_argument("cue", metavar="CUE", help="its id or name")
+    for command in (change, new):
+        command.add_argument(
+            "fields", nargs="+", metavar="KEY=VALUE", help="like gain_db=-3 or finish.reverb=0.3; KEY= removes"
+        )
+    where = nudge.add_mutually_exclusive_group(required=True)
+    where.add_argument("--to", metavar="TIMECODE")
+    where.add_argument("--by", metavar="FRAMES")
+    many = verb(edit, "apply the ops in a file")
+    many.add_argument("file", metavar="FILE", help="YAML or JSON with `ops`; - reads standard input")
+    for command in (change, new, drop, nudge, many):
+        command.add_argument("--label")
+        command.add_argument("--reason")
+        command.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
+        command.add_argument("--plan", type=Path, metavar="FILE", help="a dry run that also writes the plan here")
+    for run, about in ((validate, "check a plan against the reel as it is now"), (apply, "apply a plan")):
+        verb(run, about, of_reel=False).add_argument("plan", metavar="PLAN", help="its id or its file")
+
+
+def reels(args: Namespace) -> int:
+    def table(found: Json) -> None:
+        rows = [[r["reel"], str(r["version"]), str(r["cue_count"]), _when(r["updated"])] for r in found["reels"]]
+        print_table(["Reel", "Version", "Cues", "Changed"], rows) if rows else print("There are no reels yet.")
+
+    return show_result(args, run_tool("list_reels", {}), table)
+
+
+def create(args: Namespace) -> int:
+    document = read_sheet(args.sheet)
+    args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
+    return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=_path(args.cut)), _print_summary)
+
+
+def show(args: Namespace) -> int:
+    def cues(reel: Json) -> None:
+        print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], map(_cue_cells, reel["sheet"]["cues"]))
+        print()
+        _print_summary(reel)
+
+    return show_result(args, _on_reel("get_reel", args), cues)
+
+
+def export(args: Namespace) -> int:
+    reel = _on_reel("get_reel", args, version=args.at_version)
+    sheet = {"name": reel["reel"]} | reel["sheet"]
+    if args.out:
+        saved = {"path": str(save_new(args.out, fresh_text(sheet, args.out.suffix)))}
+        return show_result(args, saved, lambda done: print(printable(done["path"])))
+    sys.stdout.buffer.write(fresh_text(sheet, ".json" if args.json else ".yaml").encode())
+    return 0
+
+
+def render(args: Namespace) -> int:
+    job = run_tool("render_cue_sheet", {"reel": args.reel, "dry_run": args.dry_run}, out=args.out)
+    return show_job(args, job, print_delivery if job["job_id"] else print_plan)
+
+
+def conform(args: Namespace) -> int:
+    request = {"reel": args.reel, "old_cut": _path(args.old), "new_cut": _path(args.new), "dry_run": args.dry_run}
+    return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
+
+
+def provenance(args: Namespace) -> int:
+    def cells(cue: Json) -> list[str]:
+        makers = ", ".join(dict.fromkeys(filter(None, [cue["made_by"], *cue["adjusted_by"]])))
+        return [
+            cue["id"],
+            shortened(cue["name"], 24),
+            cue["added_by"],
+            ", ".join(cue["changed_by"]),
+            cue["source"],
+            makers,
+        ]
+
+    header = ["Cue", "Name", "Added by", "Changed by", "Source", "Sound by"]
+    return show_result(
+        args, _on_reel("provenance_report", args), lambda found: print_table(header, map(cells, found["cues"]))
+    )
+
+
+def history(args: Namespace) -> int:
+    def steps(found: Json) -> None:
+        for step in found["steps"]:
+            marks = [name for name, version in found["checkpoints"].items() if version == step["version"]]
+            after = "".join(f"  [{mark}]" for mark in marks + ["undone"] * step["undone"])
+            print(
+                printable(f"{step['version']:>4}  {_when(step['created'])}  {step['author']}: {step['label']}{after}")
+            )
+            for line in filter(None, [step["reason"], *step["diff"][:5]]):
+                print(printable(f"        {line}"))
+
+    return show_result(args, _on_reel("get_history", args, limit=args.limit), steps)
+
+
+def checkpoint(args: Namespace) -> int:
+    saved = _on_reel("save_checkpoint", args, name=args.name)
+    return show_result(args, saved, lambda _: print(printable(f"Version {saved['version']} is {args.name}.")))
+
+
+def restore(args: Namespace) -> int:
+    return show_result(args, _on_reel("restore_checkpoint", args, name=args.name), print_edit)
+
+
+def set_cue(args: Namespace) -> int:
+    return _apply(args, {"ops": [{"type": "cue.set", "cue": args.cue, "patch": _patch(args.fields)}]})
+
+
+def add(args: Namespace) -> int:
+    return _apply(args, {"ops": [{"type": "cue.add", "patch": _patch(args.fields)}]})
+
+
+def remove(args: Namespace) -> int:
+    return _apply(args, {"ops": [{"type": "cue.remove", "cue": args.cue}]})
+
+
+def move(args: Namespace) -> int:
+    return _apply(args, {"ops": [{"type": "cue.move", "cue": args.cue, "at_timecode": args.to, "by_frames": args.by}]})
+
+
+def edit(args: Namespace) -> int:
+    piped = args.file == "-"
+    document = (
+        read_stream(sys.stdin.buffer, is_json=False, folder=Path.cwd()) if piped else read_document(Path(args.file))
+    )
+    args.source, args.lines = args.file, document.lines
+    return _apply(args, document.data)
+
+
+def validate(args: Namespace) -> int:
+    def verdict(check: Json) -> None:
+        faults = [f"{fault['field']}: {fault['message']}\n    {fault['suggested_fix']}" for fault in check["faults"]]
+        for line in "\n".join(faults or ["The plan can be applied.", *check["diff"]]).split("\n"):
+            print(printable(line))
+
+    check = run_tool("validate_plan", _plan(args.plan))
+    return show_result(args, check, verdict) or int(not check["valid"])
+
+
+def apply(args: Namespace) -> int:
+    return show_result(args, run_tool("apply_plan", _plan(args.plan)), print_edit)
+
+
+def print_edit(edited: Json) -> None:
+    for line in [*edited["diff"], *(f"Kept {line}" for line in edited["skipped"])]:
+        print(printable(line))
+    if plan := edited["plan"]:
+        print(f"Dry run. To do it: hitpoint reel apply {plan['plan_id']}")
+    else:
+        print(
+            printable(
+                f"{'' if edited['diff'] else 'Nothing changed. '}{edited['reel']} is at version {edited['version']}."
+            )
+        )
+
+
+def _going_back(args: Namespace) -> int:
+    return show_result(args, _on_reel(args.tool, args), print_edit)
+
+
+def _apply(args: Namespace, request: Json) -> int:
+    given = {"label": args.label, "reason": args.reason, "dry_run": args.dry_run or bool(args.plan)}
+    edited = run_tool(
+        "apply_ops", request | {"reel": args.reel} | {key: value for key, value in given.items() if value}
+    )
+    if args.plan:
+        print(
+            printable(f"The plan is in {save_new(args.plan, fresh_text(edited['plan'], args.plan.suffix))}"),
+            file=sys.stderr,
+        )
+    return show_result(args, edited, print_edit)
+
+
+def _on_reel(tool: str, args: Namespace, **arguments: Any) -> Json:
+    return run_tool(tool, {"reel": args.reel, **arguments})
+
+
+def _patch(fields: list[str]) -> Json:
+    patch: Json = {}
+    for key, value in pairs(fields).items():
+        outer, _, inner = key.rpartition(".")
+        (patch.setdefault(outer, {}) if outer else patch)[inner] = value or None
+    anchor_paths(patch, Path.cwd())
+    return patch
+
+
+def _plan(name: str) -> Json:
+    return {"plan": read_document(Path(name)).data} if Path(name).suffix else {"plan_id": name}
+
+
+def _path(path: Path | None) -> str | None:
+    return str(path.expanduser().absolute()) if path else None
+
+
+def _print_summary(reel: Json) -> None:
+    last = next(iter(reel["deliveries"]), None)
+    print_fields(
+        {
+            "Reel": f"{reel['reel']}, version {reel['version']}, {len(reel['sheet']['cues'])} cues",
+            "Cut": reel["cut"] and reel["cut"]["name"],
+            "Delivered": last and f"version {last['version']}, in {last['folder']}",
+        }
+    )
+
+
+def _cue_cells(cue: Json) -> list[str]:
+    place = next(
+        str(value) if key == "at_timecode" else f"{key[3:]} {value}" for key, value in cue.items() if key[:3] == "at_"
+    )
+    keys = ("direction", "style", "take_id", "sample_id", "audio_path", "asset_id", "same_as")
+    sound = next((("as " if key == "same_as" else "") + cue[key] for key in keys if key in cue), "")
+    marks = ["off"] * (cue.get("enabled") is False) + ["review"] * cue.get("was", {}).get("review", False)
+    gain = f"{cue['gain_db']:+g}" if "gain_db" in cue else ""
+    return [
+        shortened(cue["id"], 16),
+        shortened(cue.get("name", ""), 28),
+        place,
+        shortened(sound, 36),
+        gain,
+        ", ".join(marks),
+    ]
+
+
+def _when(text: str) -> str:
+    return f"{datetime.fromisoformat(text).astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,1 @@
+"""Edits to a stored reel, and how they are taken back."""

@@ -1,0 +1,103 @@
+"""A reel's history: reading it, and going back in it. Going back is itself a step, so nothing is ever lost."""
+
+from typing import Any
+
+from ..design.reels import cells as model
+from ..design.reels.taking_back import take_back
+from ..schema.caller import caller
+from ..schema.errors import HitpointError, did_you_mean
+from ..schema.reel_steps import Head, Step
+from ..schema.reels import Checkpoint, Edited, GetHistory, History, Revert, TakeBack
+from ..schema.text import one_line, quoted
+from ..schema.validation import validate
+from ..store.reels import records, reels
+from ..tasks.reel_edits import cells_at, commit, writing
+
+
+def get_history(request: GetHistory | dict[str, Any]) -> History:
+    asked = validate(GetHistory, request)
+    reel = reels.head(asked.reel)
+    steps = reels.history(reel, asked.limit, asked.before_version)
+    return History(reel=reel.name, version=reel.version, steps=steps, checkpoints=_checkpoints(reel))
+
+
+def undo(request: TakeBack | dict[str, Any]) -> Edited:
+    """An agent takes back its own last step. The user takes back the last step, whoever made it."""
+    asked, who = validate(TakeBack, request), caller()
+
+    def write(reel: Head) -> Edited:
+        if not (found := reels.standing(reel, by=who.name if who.is_agent else None, limit=1)):
+            raise _nothing("There is no step of yours to undo." if who.is_agent else "There is no step to undo.")
+        return _reverse(reel, found[0], "undo", f"Undo: {found[0].label}")
+
+    return writing(asked.reel, asked.base_version, write)
+
+
+def redo(request: TakeBack | dict[str, Any]) -> Edited:
+    asked = validate(TakeBack, request)
+
+    def write(reel: Head) -> Edited:
+        if not (step := reels.last_undo(reel, caller().name)):
+            raise _nothing("There is no undo of yours to redo.")
+        return _reverse(reel, step, "redo", f"Redo: {step.label.removeprefix('Undo: ')}")
+
+    return writing(asked.reel, asked.base_version, write)
+
+
+def revert_my_changes(request: Revert | dict[str, Any]) -> Edited:
+    asked = validate(Revert, request)
+    label = "Reverted own changes" + (f" since version {asked.since_version}" if asked.since_version else "")
+    return writing(asked.reel, asked.base_version, lambda reel: _revert(reel, asked.since_version or 0, label))
+
+
+def save_checkpoint(request: Checkpoint | dict[str, Any]) -> History:
+    asked = validate(Checkpoint, request)
+    reel, name = reels.head(asked.reel), one_line(asked.name)
+    if _checkpoints(reel).get(name, reel.version) != reel.version:
+        raise HitpointError(
+            "already_exists", f"There is a checkpoint {quoted(name)} already.", "/name", "Use another name."
+        )
+    records.put(reel, "checkpoint", name, {"version": reel.version})
+    return get_history({"reel": reel.name, "limit": 1})
+
+
+def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
+    """For the user, the reel is as it was then. An agent takes back only what it did itself since."""
+    asked = validate(Checkpoint, request)
+
+    def write(reel: Head) -> Edited:
+        known, label = _checkpoints(reel), f"Back to {one_line(asked.name)}"
+        if (version := known.get(one_line(asked.name))) is None:
+            message = f"There is no checkpoint {quoted(asked.name)}."
+            raise HitpointError("not_found", message, "/name", did_you_mean(asked.name, known))
+        if caller().is_agent:
+            return _revert(reel, version, label)
+        return commit(reel, model.differences(reel.cells, cells_at(reel, version)), label=label)
+
+    return writing(asked.reel, asked.base_version, write)
+
+
+def _reverse(reel: Head, step: Step, kind: str, label: str) -> Edited:
+    later = [other for other in reels.standing(reel, step.live_since or 0) if other.author != caller().name]
+    back = take_back(reel.cells, [(step, later)])
+    return commit(reel, back.changes, back.skipped, label=label, kind=kind, target=step.version)
+
+
+def _revert(reel: Head, since: int, label: str) -> Edited:
+    steps, me = reels.standing(reel, since), caller().name
+    others = [step for step in steps if step.author != me]
+    mine = [
+        (step, [o for o in others if (o.live_since or 0) > (step.live_since or 0)])
+        for step in steps
+        if step.author == me
+    ]
+    back = take_back(reel.cells, mine)
+    return commit(reel, back.changes, back.skipped, label=label)
+
+
+def _checkpoints(reel: Head) -> dict[str, int]:
+    return {name: row["version"] for name, row in records.of(reel, "checkpoint").items()}
+
+
+def _nothing(message: str) -> HitpointError:
+    return HitpointError("nothing_to_change", message, hint="`get_history` shows the steps and their authors.")

@@ -1,0 +1,45 @@
+"""Keeping the sample library. A scan is a flow; the rest answers at once."""
+
+from pathlib import Path
+from typing import Any
+
+from ..design.samples.queries import indexed_words
+from ..schema.errors import HitpointError
+from ..schema.samples import AddFolder, Folder, FolderList, SampleRow, Scan, ScanResult, SetSample
+from ..schema.text import one_line
+from ..schema.validation import validate
+from ..store.samples import folders, index, search
+from ..tasks.scan import measure_files, report_scan, survey_folder
+from .job import job_flow, named_after
+
+
+@job_flow(run_name=named_after("path"))
+def add_samples(request: AddFolder | dict[str, Any]) -> ScanResult:
+    survey = survey_folder(folders.add(Path(validate(AddFolder, request).path)))
+    return report_scan([survey], measure_files(survey))
+
+
+@job_flow(run_name=lambda _: "Samples")
+def rescan_samples(request: Scan | dict[str, Any] | None = None) -> ScanResult:
+    path = validate(Scan, request or {}).path
+    surveys = [survey_folder(root) for root in ([folders.find(Path(path))] if path else folders.roots())]
+    return report_scan(surveys, sum(map(measure_files, surveys)))
+
+
+def remove_samples(request: Folder | dict[str, Any]) -> FolderList:
+    folders.remove(folders.find(Path(validate(Folder, request).path)))
+    return FolderList(folders=folders.rows())
+
+
+def set_sample(request: SetSample | dict[str, Any]) -> SampleRow:
+    asked = validate(SetSample, request)
+    key, row = search.describe(asked.sample_id)
+    if isinstance(asked.sync_s, float) and asked.sync_s >= row.length_s:
+        message = f"The sync point is past the end of the sample, which is {row.length_s:.3f} s long."
+        raise HitpointError("invalid_request", message, "/sync_s", "Count seconds from the file's first sample.")
+    given = asked.model_dump(exclude={"sample_id"}, exclude_none=True)
+    values = {"set_category" if name == "category" else name: None if v == "auto" else v for name, v in given.items()}
+    if asked.tags is not None:
+        values |= {"tags": list(dict.fromkeys(map(one_line, asked.tags))), "tag_words": indexed_words(*asked.tags)}
+    index.change(key, values)
+    return search.describe(asked.sample_id)[1]

@@ -1,0 +1,36 @@
+"""How a reel is stored: as cells, each of which one author can change without touching another."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Cells = dict[str, Any]
+"""By address: `cut`, `sheet/KEY`, `timeline/KEY` or `cue/KEY/ID`. Keys that exclude each other share a cell."""
+
+
+class Change(NamedTuple):
+    """None is a cell that is not there."""
+
+    address: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True)
+class Head:
+    key: int
+    name: str
+    version: int
+    cells: Cells
+
+
+@dataclass(frozen=True)
+class Step:
+    version: int
+    author: str
+    kind: str
+    label: str
+    changes: list[Change]
+    live_since: int | None
+    """The version at which it last took effect; None while it is undone."""
+    target: int | None
+    """The step that an undo or redo is about."""

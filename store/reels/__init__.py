@@ -1,0 +1,1 @@
+"""Stored reels: their present state, their history, their cuts and their notes."""

@@ -1,0 +1,151 @@
+"""Reels and their steps. A step and the state that it leads to are written in one transaction."""
+
+import json
+import sqlite3
+import time
+from datetime import UTC, datetime
+
+from ...schema.caller import caller
+from ...schema.errors import HitpointError, did_you_mean
+from ...schema.reel_steps import Cells, Change, Head, Step
+from ...schema.reels import ReelRow, StepRow
+from ...schema.take import USER
+from ...schema.text import folded, quoted
+from ..database import transaction
+
+
+class Overtaken(Exception):
+    """Another writer got in between reading the reel and writing it."""
+
+
+def create(name: str, cells: Cells, changes: list[Change], diff: list[str]) -> Head:
+    with transaction() as db:
+        query = (
+            "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
+        )
+        made = db.execute(query, (folded(name), name, caller().name))
+        if not made.rowcount:
+            raise HitpointError(
+                "already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name."
+            )
+        return _append(
+            db, Head(made.lastrowid or 0, name, 0, {}), cells, "create", "Created", None, changes, diff, None
+        )
+
+
+def head(name: str) -> Head:
+    with transaction() as db:
+        row = db.execute(
+            "SELECT id, name, version, cells, author FROM reels WHERE folded = ?", (folded(name),)
+        ).fetchone()
+    if not row:
+        hint = did_you_mean(name, [reel.reel for reel in rows()])
+        raise HitpointError("not_found", f"There is no reel {quoted(name)}.", "/reel", hint)
+    if row[4] == USER:
+        caller().require_takes("/reel")
+        if caller().is_agent and caller().job_id:
+            with transaction() as db:
+                db.execute("UPDATE jobs SET shared = 0 WHERE job_id = ?", (caller().job_id,))
+    return Head(row[0], row[1], row[2], json.loads(row[3]))
+
+
+def rows() -> list[ReelRow]:
+    """Agents who may not see the user's takes do not see the user's reels."""
+    query = (
+        "SELECT name, r.version, (SELECT count(*) FROM json_each(cells) WHERE key LIKE 'cue/rank/%'), r.author, created"
+        " FROM reels r JOIN reel_steps s ON s.reel = id AND s.version = r.version"
+        " WHERE r.author IS NOT ? ORDER BY created DESC"
+    )
+    with transaction() as db:
+        found = db.execute(query, (None if caller().sees_takes else USER,)).fetchall()
+    return [ReelRow(reel=r[0], version=r[1], cue_count=r[2], author=r[3], updated=_when(r[4])) for r in found]
+
+
+def append(
+    reel: Head,
+    cells: Cells,
+    changes: list[Change],
+    diff: list[str],
+    *,
+    label: str,
+    reason: str | None = None,
+    kind: str = "edit",
+    target: int | None = None,
+) -> Head:
+    with transaction() as db:
+        return _append(db, reel, cells, kind, label, reason, changes, diff, target)
+
+
+def steps(reel: Head, condition: str = "1", *values: object, limit: int = -1) -> list[Step]:
+    """Those that took effect last come first."""
+    query = (
+        "SELECT version, author, kind, label, changes, live_since, target FROM reel_steps"
+        f" WHERE reel = ? AND {condition} ORDER BY coalesce(live_since, version) DESC, version DESC LIMIT ?"
+    )
+    with transaction() as db:
+        found = db.execute(query, (reel.key, *values, limit)).fetchall()
+    return [Step(r[0], r[1], r[2], r[3], [Change(*change) for change in json.loads(r[4])], r[5], r[6]) for r in found]
+
+
+def since(reel: Head, version: int) -> list[Step]:
+    """Every later step, newest first."""
+    return sorted(steps(reel, "version > ?", version), key=lambda step: -step.version)
+
+
+def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = -1) -> list[Step]:
+    """The edits that are in effect."""
+    return steps(reel, "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)", after, by, limit=limit)
+
+
+def last_undo(reel: Head, author: str) -> Step | None:
+    """The author's latest undo that has not been redone, unless they have made an edit since."""
+    edited = "(SELECT coalesce(max(version), 0) FROM reel_steps WHERE reel = ? AND kind = 'edit' AND author = ?)"
+    condition = f"kind = 'undo' AND live_since IS NOT NULL AND author = ? AND version > {edited}"
+    return next(iter(steps(reel, condition, author, reel.key, author, limit=1)), None)
+
+
+def history(reel: Head, limit: int, before: int | None = None) -> list[StepRow]:
+    names = ("version", "author", "kind", "label", "reason", "job_id")
+    query = f"SELECT {', '.join(names)}, created, diff, live_since FROM reel_steps WHERE reel = ? AND version < ?"
+    with transaction() as db:
+        found = db.execute(f"{query} ORDER BY version DESC LIMIT ?", (reel.key, before or reel.version + 1, limit))
+        return [
+            StepRow(
+                **dict(zip(names, row, strict=False)), created=_when(at), diff=json.loads(diff), undone=live is None
+            )
+            for *row, at, diff, live in found
+        ]
+
+
+def _append(
+    db: sqlite3.Connection,
+    reel: Head,
+    cells: Cells,
+    kind: str,
+    label: str,
+    reason: str | None,
+    changes: list[Change],
+    diff: list[str],
+    target: int | None,
+) -> Head:
+    version, who = reel.version + 1, caller()
+    query = "UPDATE reels SET version = ?, cells = ? WHERE id = ? AND version = ?"
+    if not db.execute(query, (version, json.dumps(cells), reel.key, reel.version)).rowcount:
+        raise Overtaken
+    about = (who.name, who.job_id, time.time(), kind, label, reason, json.dumps(changes), json.dumps(diff), target)
+    db.execute(
+        "INSERT INTO reel_steps (reel, version, live_since, author, job_id, created, kind, label, reason, changes,"
+        " diff, target) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (reel.key, version, version, *about),
+    )
+    mark = "UPDATE reel_steps SET live_since = ? WHERE reel = ? AND version = ?"
+    if target is not None:
+        db.execute(mark, (None, reel.key, target))
+    if kind == "redo":
+        edit = db.execute("SELECT target FROM reel_steps WHERE reel = ? AND version = ?", (reel.key, target)).fetchone()
+        db.execute(mark, (version, reel.key, edit[0]))
+    return Head(reel.key, reel.name, version, cells)
+
+
+def _when(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,23 @@
+"""Finds the user's own file that a cue names."""
+
+from pathlib import Path
+
+from ..schema.caller import caller
+from ..schema.own_file import OwnFile
+from ..store import handovers, user_files
+from ..store.samples import search
+
+
+def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, float]:
+    """The file and its length. What is `stored` in a reel was checked against its author when it went in."""
+    if key == "sample_id":
+        if not stored:
+            caller().require_samples(None)
+        sample = search.get(value)
+        file = OwnFile(sample.path, caller().is_agent, sample.sync_s)
+    elif key == "asset_id":
+        file = handovers.find(value, "cue")
+    else:
+        file = OwnFile(Path(value) if stored else caller().own_path(value, "asset_id"))
+    with file.discreetly():
+        return file, user_files.seconds(file.path)

@@ -1,0 +1,113 @@
+"""The steps that bring the sample library up to date with its folders."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePosixPath
+
+from prefect.runtime import flow_run
+
+from ..design.samples.categories import categorise
+from ..design.samples.queries import indexed_words
+from ..dsp.mix import in_order
+from ..dsp.sample_measures import measure_sample
+from ..schema.errors import HitpointError
+from ..schema.samples import ScanResult, Skipped
+from ..schema.text import one_line
+from ..store import user_files
+from ..store.samples import folders, index
+from ..store.samples.embedded import embedded_text
+from ..store.samples.folders import Root
+from ..store.samples.index import Scanned
+from .kinds import step
+from .progress import report
+
+_LOOKING, _MEASURING = "Looking for files", "Measuring samples"
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class _Pending:
+    relative: str
+    version: tuple[int, int]
+    key: int | None
+    """The row that it takes over: its own, or the one that it had under another name."""
+
+
+@dataclass
+class Survey:
+    root: Root
+    pending: list[_Pending] = field(default_factory=list)
+    unchanged: int = 0
+    gone: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    offline: bool = False
+
+
+@step(_LOOKING)
+def survey_folder(root: Root) -> Survey:
+    survey, known, found = Survey(root), index.known(root), {}
+    for relative, version in folders.walk(root, survey.skipped):
+        found[relative] = version
+        if not len(found) % 5000:
+            report(_LOOKING)
+    # An unplugged drive may leave an empty folder behind.
+    if not found and (known or not root.path.is_dir()):
+        return Survey(root, offline=True)
+    missing = [row for relative, row in known.items() if relative not in found]
+    alike = Counter(row.version for row in missing)
+    renamed = {row.version: row.key for row in missing if alike[row.version] == 1}
+    for relative, version in found.items():
+        row = known.get(relative)
+        if row and row.version == version and not row.problem:
+            survey.unchanged += 1
+        else:
+            survey.pending.append(_Pending(relative, version, row.key if row else renamed.pop(version, None)))
+    taken_over = {file.key for file in survey.pending}
+    gone = [row.key for row in missing if not row.gone and row.key not in taken_over]
+    index.mark_gone(gone, True)
+    index.mark_gone((row.key for relative, row in known.items() if row.gone and relative in found), False)
+    survey.gone = len(gone)
+    return survey
+
+
+@step(_MEASURING)
+def measure_files(survey: Survey) -> int:
+    """Each batch is kept as it is done, so a scan that is stopped goes on from there."""
+    root, done, measured = survey.root, 0, 0
+    results = zip(
+        in_order(lambda file: _scan(root, file), survey.pending), (f.key for f in survey.pending), strict=True
+    )
+    while batch := list(islice(results, _BATCH if done else _BATCH // 10)):
+        index.keep(root, batch)
+        broken = [file for file, _ in batch if file.problem]
+        survey.skipped += [Skipped(path=one_line(str(root.path / f.relative)), reason=f.problem or "") for f in broken]
+        done, measured = done + len(batch), measured + len(batch) - len(broken)
+        report(_MEASURING, done, len(survey.pending))
+    return measured
+
+
+def report_scan(surveys: list[Survey], measured: int) -> ScanResult:
+    offline = [one_line(str(survey.root.path)) for survey in surveys if survey.offline]
+    return ScanResult(
+        folders=folders.rows(),
+        measured=measured,
+        unchanged=sum(survey.unchanged for survey in surveys),
+        gone=sum(survey.gone for survey in surveys),
+        skipped=[file for survey in surveys for file in survey.skipped],
+        notes=[f"{path} is offline or empty. Its samples are kept, and are not available." for path in offline],
+        flow_run_id=str(flow_run.id),
+    )
+
+
+def _scan(root: Root, file: _Pending) -> Scanned:
+    path, relative = root.path / file.relative, PurePosixPath(file.relative)
+    name, places = one_line(relative.stem), [one_line(part) for part in (root.path.name, *relative.parent.parts)]
+    about = file.relative, file.version, name, "/".join(places)
+    try:
+        audio, rate = user_files.decode(path)
+    except HitpointError as error:
+        return Scanned(*about, problem=one_line(error.message.replace(str(path), "It")))
+    measures, description = measure_sample(audio, rate), embedded_text(path)
+    category = categorise(name, places, description, measures) if audio.any() else "other"
+    return Scanned(*about, indexed_words(name, *places, description), None, category, measures, rate, audio.shape[1])

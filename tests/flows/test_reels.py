@@ -1,0 +1,278 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+from copy import deepcopy
+
+import pytest
+
+from hitpoint import flows as api
+from hitpoint.schema.caller import Caller, acting_as
+from hitpoint.schema.errors import HitpointError
+from hitpoint.tasks.resolve import check_sheet
+from support import ROOT, sheet_of
+
+REEL = {"reel": "Reel 1"}
+CUES = [
+    {"id": "A", "name": "Door", "at_timecode": "01:00:01:00", "direction": "a door", "whoosh_s": 0},
+    {"id": "B", "name": "Hit", "at_seconds": 2.51, "style": "cinematic.colossal", "finish": {"reverb": 0.2}},
+    {"id": "C", "name": "Hit", "at_frame": 96, "same_as": "A"},
+]
+
+
+@pytest.fixture
+def reel():
+    return api.create_reel(REEL | {"sheet": sheet_of(*CUES)})
+
+
+def edit(*ops, by="user", **fields):
+    with acting_as(Caller(by)):
+        return api.apply_ops(REEL | {"ops": list(ops), **fields})
+
+
+def as_agent(tool, **fields):
+    with acting_as(Caller("agent")):
+        return tool(REEL | fields)
+
+
+def gain(cue, db):
+    return {"type": "cue.set", "cue": cue, "patch": {"gain_db": db}}
+
+
+def cues(state):
+    return {cue["id"]: cue for cue in state.sheet["cues"]}
+
+
+def refused(work, *arguments, **fields):
+    with pytest.raises(HitpointError) as error:
+        work(*arguments, **fields)
+    return error.value
+
+
+def test_a_stored_sheet_reads_back_and_cues_without_ids_keep_their_sounds(reel):
+    assert (reel.version, reel.sheet) == (1, sheet_of(*CUES))
+    bare = sheet_of(*({"at_seconds": 1, "direction": "thud", **more} for more in ({}, {"name": "N"}, {}, {"id": "X"})))
+    stored = api.create_reel({"reel": "Bare", "sheet": bare}).sheet
+    assert [cue["id"] for cue in stored["cues"]] == ["C001", "C002", "C003", "X"]
+    assert list(check_sheet({"reel": "bare"})[0].described) == list(check_sheet(bare)[0].described)
+    assert refused(api.create_reel, {"reel": "reel 1", "sheet": bare}).code == "already_exists"
+    assert [row.cue_count for row in api.list_reels().reels] == [4, 3]
+
+
+def test_each_op_and_its_diff(reel):
+    edited = edit(
+        {"type": "cue.set", "cue": "door", "patch": {"take_id": None, "gain_db": "-3", "whoosh_s": None}},
+        {"type": "cue.set", "cue": "B", "patch": {"finish": {"drive": 0.1}}},
+        {"type": "cue.add", "cue": {"id": "D", "at_samples": 240_001, "direction": "a bell"}},
+        {"type": "cue.move", "cue": "A", "by_frames": -2},
+        {"type": "time.insert", "at_timecode": "01:00:02:00", "frames": 12},
+        {"type": "time.remove", "at_seconds": 4.25, "seconds": 0.5},
+        {"type": "timeline.set", "patch": {"tail": "extend"}},
+        by="agent",
+        label="Tidy",
+        reason="Asked for",
+    )
+    assert [cue.target for cue in check_sheet(REEL)[0].cues] == [44_000, 144_480, 240_001]
+    assert edited.diff[0] == "A: position 01:00:01:00 → 01:00:00:22, whoosh_s 0 → unset, gain_db unset → -3"
+    assert (cues(edited)["B"]["finish"], cues(edited)["C"]["enabled"]) == ({"reverb": 0.2, "drive": 0.1}, False)
+    step = api.get_history(REEL).steps[0]
+    assert (step.version, step.author, step.label, step.reason, step.diff) == (
+        2,
+        "agent",
+        "Tidy",
+        "Asked for",
+        edited.diff,
+    )
+    assert api.get_reel(REEL | {"version": 1}).sheet == reel.sheet
+    assert (edit(gain("A", -3)).version, edit(gain("A", -3)).diff) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("op", "code", "field", "said"),
+    [
+        (gain("A", 40), "invalid_request", "/ops/1/patch/gain_db", "-60 to 12 dB"),
+        (gain("Hit", 1), "ambiguous", "/ops/1/cue", "B (at 2.51), C (at 96)"),
+        (gain("Dor", 1), "not_found", "/ops/1/cue", "Door"),
+        ({"type": "cue.remove", "cue": "A"}, "invalid_request", "/ops/1", "Cue C"),
+        (
+            {"type": "cue.move", "cue": "A", "at_seconds": 99},
+            "invalid_request",
+            "/ops/1/at_seconds",
+            "outside the track",
+        ),
+        ({"type": "timeline.set", "patch": {"duration_seconds": 3}}, "invalid_request", "/ops/1", "Cue C"),
+        ({"type": "cue.set", "cue": "A", "patch": {"take_id": "x"}}, "not_found", "/ops/1/patch/take_id", "no take"),
+        (
+            {"type": "cue.set", "cue": "A", "patch": {"audio_path": "/a"}},
+            "invalid_request",
+            "/ops/1/patch/audio_path",
+            "no path",
+        ),
+        (gain("A", 1) | {"author": "user"}, "invalid_request", "/ops/1/author", "Unknown key"),
+    ],
+)
+def test_a_bad_op_is_named_and_nothing_changes(reel, op, code, field, said):
+    error = refused(edit, gain("B", -1), op, by="agent")
+    assert (error.code, error.field) == (code, field)
+    assert said in f"{error.message} {error.hint}"
+    assert api.get_reel(REEL) == reel
+
+
+def test_a_stale_writer_is_caught_and_a_plan_waits_until_what_it_changes_is_touched(reel):
+    plans = [edit(gain("A", db), dry_run=True).plan for db in (-5, -6)]
+    assert api.get_reel(REEL) == reel
+    edit(gain("B", -1), by="agent", base_version=1)
+    assert "agent's" in refused(edit, gain("A", -2), base_version=1).message
+    assert api.validate_plan({"plan": json.loads(json.dumps(plans[1]))}).valid
+    assert cues(api.apply_plan({"plan_id": plans[0]["plan_id"]}))["A"]["gain_db"] == -5
+    (fault,) = api.validate_plan({"plan": plans[1]}).faults
+    assert (fault.code, "plan again" in fault.suggested_fix) == ("stale_version", True)
+
+
+def test_an_agent_never_takes_back_the_user_s_edit_even_of_the_same_value(reel):
+    edit(
+        gain("A", -3),
+        gain("B", -3),
+        {"type": "cue.add", "patch": {"id": "N", "at_frame": 9, "same_as": "A"}},
+        by="agent",
+    )
+    for op in (gain("A", -6), gain("A", -3), gain("N", 1)):
+        edit(op)
+    undone = as_agent(api.undo)
+    assert [cue.get("gain_db") for cue in undone.sheet["cues"]] == [-3, None, None, 1]
+    assert sorted(undone.skipped) == ["A gain_db: user changed it afterwards", "N: user changed it afterwards"]
+    assert refused(as_agent, api.undo).code == "nothing_to_change"
+
+
+def test_what_later_work_depends_on_is_kept(reel):
+    edit({"type": "timeline.set", "patch": {"duration_seconds": 20}}, gain("A", -1), by="agent")
+    edit({"type": "cue.add", "patch": {"at_seconds": 15, "same_as": "A"}})
+    reverted = as_agent(api.revert_my_changes)
+    assert (reverted.diff, reverted.skipped[0][:20]) == (["A: gain_db -1 → unset"], "timeline: later work")
+
+
+def test_a_checkpoint_restores_all_for_the_user_and_only_its_own_for_an_agent(reel):
+    api.save_checkpoint(REEL | {"name": "Mix 1"})
+    edit(gain("A", -1), by="agent")
+    edit(gain("B", -2))
+    assert refused(api.save_checkpoint, REEL | {"name": "Mix 1"}).code == "already_exists"
+    assert as_agent(api.restore_checkpoint, name="Mix 1").diff == ["A: gain_db -1 → unset"]
+    assert api.restore_checkpoint(REEL | {"name": "Mix 1"}).sheet == reel.sheet
+
+
+def random_op(rng, sheet):
+    cue = rng.choice([cue["id"] for cue in sheet["cues"]] + ["Gone"])
+    return rng.choice(
+        [
+            gain(cue, rng.choice([-6, -3, None, 99])),
+            {
+                "type": "cue.set",
+                "cue": cue,
+                "patch": {"finish": {"drive": rng.choice([0.1, None])}, "name": rng.choice("xy")},
+            },
+            {
+                "type": "cue.set",
+                "cue": cue,
+                "patch": rng.choice([{"direction": "thud"}, {"same_as": rng.choice("ABC")}]),
+            },
+            {
+                "type": "cue.add",
+                "patch": {"id": rng.choice("ABCDEF"), "at_frame": rng.randrange(170), "direction": "tap"},
+            },
+            {"type": "cue.remove", "cue": cue},
+            {"type": "cue.move", "cue": cue, "by_frames": rng.randint(-30, 30)},
+            {
+                "type": rng.choice(["time.insert", "time.remove"]),
+                "at_frame": rng.randrange(100),
+                "frames": rng.randint(1, 20),
+            },
+        ]
+    )
+
+
+def fields_of(sheet):
+    found = {("timeline", key): value for key, value in sheet["timeline"].items()}
+    for cue in sheet["cues"]:
+        found |= {(cue["id"], key): value for key, value in cue.items()}
+    return found
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_two_authors_at_random(reel, seed):
+    """`theirs` is what each author wrote last, and the other has not overwritten by an edit of their own."""
+    rng, now, theirs, seen = random.Random(seed), reel, {"Ann": {}, "Bo": {}}, set()
+    for _ in range(70):
+        author, other = rng.sample(sorted(theirs), 2)
+        action, before = rng.choice(["edit"] * 5 + ["edit and undo", "undo", "revert"]), deepcopy(now.sheet)
+        with acting_as(Caller(author)):
+            try:
+                if "edit" in action:
+                    now = api.apply_ops(REEL | {"ops": [random_op(rng, before) for _ in range(rng.randint(1, 2))]})
+                else:
+                    now = (api.undo if action == "undo" else api.revert_my_changes)(REEL)
+            except HitpointError:
+                after = api.get_reel(REEL)
+                assert (after.sheet, after.version) == (before, now.version)
+                seen.add("refused")
+                continue
+            if action == "edit and undo" and now.diff:
+                assert api.undo(REEL).sheet == before
+                edited, now = now.sheet, api.redo(REEL)
+                assert now.sheet == edited
+        old, new = fields_of(before), fields_of(now.sheet)
+        written = {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
+        if "edit" in action:
+            theirs[author] |= written
+            gone = {cue for cue, key in written if key == "id"}
+            theirs[other] = {
+                key: value for key, value in theirs[other].items() if key not in written and key[0] not in gone
+            }
+        else:
+            assert {key: new.get(key) for key in theirs[other]} == theirs[other]
+            theirs[author] = {key: value for key, value in theirs[author].items() if key not in written}
+            seen |= {action} if written else set()
+        if now.sheet["cues"]:
+            check_sheet(REEL)
+    assert seen == {"refused", "undo", "revert"}
+
+
+def test_a_kill_in_mid_edit_loses_no_confirmed_edit(reel):
+    code = (
+        "import itertools; from hitpoint.schema.reels import Edit; from hitpoint.tasks.reel_edits import edit_reel\n"
+        "for n in itertools.count(1):\n"
+        "    ops = [{'type': 'cue.set', 'cue': cue, 'patch': {'name': str(n)}} for cue in 'AB']\n"
+        "    print(edit_reel(Edit(reel='Reel 1', ops=ops)).version, flush=True)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as writer:
+        confirmed = [writer.stdout.readline() for _ in range(20)]
+        writer.kill()
+        last = int([*confirmed, *writer.stdout][-1])
+    after = api.get_reel(REEL)
+    assert after.version in (last, last + 1)
+    assert cues(after)["A"]["name"] == cues(after)["B"]["name"] == str(after.version - 1)
+    assert api.get_reel(REEL | {"version": 1}).sheet == reel.sheet
+
+
+def test_a_reel_on_the_command_line_from_cut_to_cut(cli, tmp_path):
+    folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
+
+    def run(*arguments):
+        done = cli.run("reel", *arguments, cwd=folder)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    run("create", "Teaser", "trailer.yaml", "--cut", "trailer-cut1.edl")
+    (folder / "trailer-cut1.edl").unlink()
+    assert "A2: gain_db -7 → -2" in run("set", "Teaser", "hatch shuts", "gain_db=-2", "--plan", "louder.yaml")
+    plan = json.loads(run("conform", "Teaser", "--new", "trailer-cut2.edl", "--dry-run", "--json"))["result"]["plan"]
+    assert "version 2" in run("apply", "louder.yaml")
+    assert "version 3" in run("apply", plan["plan_id"])
+    shown = run("show", "Teaser")
+    assert ("01:00:07:20" in shown, shown.count("review"), "trailer-cut2" in shown) == (True, 1, True)
+    assert "Conform to trailer-cut2" in run("history", "Teaser")
+    run("undo", "Teaser")
+    run("export", "Teaser", "-o", "out.yaml")
+    assert [cue.target for cue in check_sheet(folder / "out.yaml")[0].cues] == [
+        cue.target for cue in check_sheet(folder / "trailer.yaml")[0].cues
+    ]
