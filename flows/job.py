@@ -9,6 +9,7 @@ from prefect import Flow
 from prefect.runtime import flow_run
 from prefect.states import Cancelled
 from prefect.task_runners import ThreadPoolTaskRunner
+from prefect.utilities.annotations import quote
 
 from ..dsp.mix import THREADS
 from ..schema.text import one_line
@@ -21,6 +22,10 @@ _LARGEST_PARAMETER = 20_000
 
 
 class _JobFlow(Flow[P, R]):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        result = super().__call__(*args, **kwargs)
+        return result.unquote() if isinstance(result, quote) else result
+
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """Prefect refuses a run whose parameters are large, and only shows them: the flow gets the real ones."""
         sizes = {name: len(json.dumps(value, default=repr, skipkeys=True)) for name, value in parameters.items()}
@@ -37,7 +42,8 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
             if monitor := MONITOR.get():
                 monitor.on_flow_run(str(flow_run.id))
             try:
-                return function(*args, **kwargs)
+                # Unquoted, every cue of the result would be searched for futures.
+                return cast(R, quote(function(*args, **kwargs)))
             except JobStopped:
                 if monitor:
                     monitor.halted.set()

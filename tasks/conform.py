@@ -1,11 +1,11 @@
 """The steps that carry a sheet over to a new cut."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from prefect.runtime import flow_run
+from pydantic_core import to_json
 
 from ..design.conform import Conformed, Spotted, conform, read_spots
 from ..design.files import check_destination
@@ -120,7 +120,7 @@ def write_changes(change: Change, conformed: Conformed, folder: DeliveryFolder) 
     moved = [(stretch.start, stretch.stop, stretch.shift) for stretch in stretches(follower)]
     edl = write_change_edl(f"{plan.old_cut.name} to {plan.new_cut.name}", follower.new.cut.rate, moved)
     files = ConformFiles(
-        sheet=str(folder.write_text(f"{name} sheet", ".json", json.dumps(plan.sheet, ensure_ascii=False, indent=1))),
+        sheet=str(folder.write_text(f"{name} sheet", ".json", to_json(plan.sheet, indent=1).decode())),
         report_csv=str(folder.write_text("changes", ".csv", table_csv(_CUE_COLUMNS, rows), CSV_ENCODING)),
         change_edl=str(folder.write_text("changes", ".edl", edl)),
         new_shots_csv=str(folder.write_text("new shots", ".csv", shots, CSV_ENCODING)),

@@ -102,7 +102,7 @@ class Follower:
     def _first_part(self, i: int, start: int) -> int:
         """Of a clip that another track interrupts."""
         first = self.old.at(start)
-        return first if first is not None and self.old.pieces[first].footage == self.old.pieces[i].footage else i
+        return first if first is not None and self.old.pieces[first].footage is self.old.pieces[i].footage else i
 
     def _lost(self, i: int, frame: int, choice: Choice) -> Landing:
         """No shot has the frame. It may be under a transition or another track, or its shot may have a stand-in."""

@@ -26,8 +26,10 @@ class Kinship(Enum):
     """Camera cards repeat their clip names, so this may be other footage."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Footage:
+    """A catalogue makes each only once, so they compare by identity."""
+
     reel: str
     file: str
     name: str
@@ -76,8 +78,8 @@ class Catalogue:
 
     def footage(self, reel: str, file: str, name: str) -> Footage:
         if (key := (reel, file, name)) not in self._known:
-            reel = _plain(reel)
-            self._known[key] = Footage("" if reel in self._generic else reel, _plain(file), _plain(name))
+            plain = ("" if (reel := _plain(reel)) in self._generic else reel, _plain(file), _plain(name))
+            self._known[key] = self._known.setdefault(plain, Footage(*plain))
         return self._known[key]
 
 

@@ -3,9 +3,10 @@
 import hashlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from math import ceil, floor
+from typing import NamedTuple
 
 from ..cut import Cut, Shot
 from .footage import Catalogue, Footage
@@ -16,20 +17,24 @@ _MOST_USES = 24
 """Of footage that is used more often, only the uses nearest in the cut are weighed."""
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(NamedTuple):
     shot: Shot
     footage: Footage | None
     """None for black."""
     low: int
     high: int
     """The lowest and highest source frames that it shows, before any transition out."""
+    keys: tuple[tuple[str, int], ...] = ()
+    """Where it stands in a strip's index."""
 
     @classmethod
     def of(cls, shot: Shot, catalogue: Catalogue) -> "Piece":
         first = shot.source_in.numerator // shot.source_in.denominator
         last = first + shot.stop - shot.start - 1 if shot.speed == 1 else floor(source_at(shot, shot.stop - 1))
-        return cls(shot, catalogue.footage(shot.reel, shot.file, shot.name), min(first, last), max(first, last))
+        low, high = (first, last) if first <= last else (last, first)
+        footage, bucket = catalogue.footage(shot.reel, shot.file, shot.name), low // _BUCKET
+        buckets = range(bucket, min(high // _BUCKET, bucket + _MOST_BUCKETS) + 1)
+        return cls(shot, footage, low, high, tuple(product(footage.stems, buckets)))
 
     @property
     def label(self) -> str:
@@ -68,7 +73,7 @@ class Strip:
         for shot in cut.shots:
             self._add_black(at, shot.start)
             piece, at = Piece.of(shot, catalogue), shot.stop
-            for key in _keys(piece):
+            for key in piece.keys:
                 self._index[key].append(len(self.pieces))
             self.pieces.append(piece)
         self._add_black(at, cut.stop)
@@ -104,7 +109,7 @@ class Strip:
     def overlapping(self, piece: Piece, near: int) -> list[int]:
         """The pieces that share a label, but for its version, and a source frame with this one."""
         found: set[int] = set()
-        for key in _keys(piece):
+        for key in piece.keys:
             uses = self._index.get(key, ())
             if len(uses) > _MOST_USES:
                 uses = (
@@ -123,9 +128,3 @@ class Strip:
 def _runs_on(earlier: Shot, shot: Shot) -> bool:
     same = (earlier.name, earlier.reel, earlier.file, earlier.speed) == (shot.name, shot.reel, shot.file, shot.speed)
     return same and source_at(earlier, shot.start) == shot.source_in
-
-
-def _keys(piece: Piece) -> list[tuple[str, int]]:
-    first = piece.low // _BUCKET
-    buckets = range(first, min(piece.high // _BUCKET, first + _MOST_BUCKETS) + 1)
-    return [(stem, bucket) for stem in (piece.footage.stems if piece.footage else ()) for bucket in buckets]
