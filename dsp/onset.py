@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage, signal
 
-from .audio import Audio
+from .audio import Audio, loudest_frame
 
 SEARCH_MS = 60
 _HOP_S = 0.0005
@@ -38,15 +38,18 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     """The HIT, and whether it is a clear attack."""
     if not audio.any():
         return 0, False
-    heard = _as_heard(audio, sample_rate)
+    # The hops are laid from the loudest sample and start in silence, so what is put in front does not shift them.
+    hop = _hop(sample_rate)
+    lead = _AFTER_HOPS * hop + -loudest_frame(audio) % hop
+    heard = _as_heard(np.pad(audio, ((lead, 0), (0, 0))), sample_rate)
     edges, top = _edges(heard, sample_rate)
     if not edges:
-        return top, False
+        return max(0, top - lead), False
     strongest = max(edge.level_db for edge in edges)
     frame = next(edge.frame for edge in edges if edge.level_db >= strongest - _FIRST_HIT_DB)
     for _ in range(2):  # The second pass no longer depends on where the hops fell.
         frame = _change_point(heard, sample_rate, frame)
-    return frame, True
+    return max(0, frame - lead), True
 
 
 def hop_energy(audio: Audio, hop: int) -> np.ndarray:
@@ -67,11 +70,15 @@ def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
     return min((offset for offset in offsets if abs(offset) <= SEARCH_MS), key=abs, default=None)
 
 
+def _hop(sample_rate: int) -> int:
+    return max(1, round(_HOP_S * sample_rate))
+
+
 def _as_heard(audio: Audio, sample_rate: int) -> Audio:
     """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
     channels = np.array(audio.T, np.float64, order="C")
     channels[:, ::256] += 1e-50  # Keeps the filter out of denormal numbers, which are slow, in digital silence.
-    return signal.sosfilt(_high_pass(sample_rate), channels).astype(np.float32).T
+    return np.asarray(signal.sosfilt(_high_pass(sample_rate), channels), np.float32).T
 
 
 @cache
@@ -81,7 +88,7 @@ def _high_pass(sample_rate: int) -> np.ndarray:
 
 def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
     """The clear edges in time order, and the middle of the loudest 15 ms."""
-    hop = max(1, round(_HOP_S * sample_rate))
+    hop = _hop(sample_rate)
     rise, level = _rise_db(audio, hop)
     # An attack under a whoosh or a rumble shows in the highs before it shows in the level.
     highs = audio.copy(order="K")

@@ -13,7 +13,8 @@ from ... import configs
 from ...schema.samples import Category, Measures
 from .words import spellings, words_of
 
-_UCS_ID = re.compile(r"(?<![A-Za-z])[A-Z]{2,5}(?:[A-Z][a-z]{1,4})?(?![A-Za-z])")
+_UCS_ID = re.compile(r"(?<![A-Za-z])([A-Z]{2,5})([A-Z][a-z]{1,5})(?![A-Za-z])")
+_LIST = re.compile(r"[&+,]|(?<![a-z])and(?![a-z])", re.IGNORECASE)
 _LONGEST_PHRASE = 3
 
 
@@ -21,7 +22,7 @@ def categorise(name: str, folders: Sequence[str], description: str, measures: Me
     """`name` has no suffix; `folders` run from the added folder down to the file's own."""
     if measures.hits == 0:
         return "other"
-    clues = [_ucs_kinds(name.partition("_")[0]) or _kinds(name), *map(_kinds, reversed(folders))]
+    clues = [_ucs_kinds(name.partition("_")[0]) or _kinds(name), *map(_folder_kinds, reversed(folders))]
     clues.append(_ucs_kinds(description) or _kinds(description))
     found = [clue for clue in clues if clue]
     # A name that only says what the sound is of, like "Gravel 03", gives way to a folder that says what it is.
@@ -29,10 +30,16 @@ def categorise(name: str, folders: Sequence[str], description: str, measures: Me
     _, kinds = next((clue for clue in found if clue[0] < weakest), found[0] if found else (0, ()))
     heard = _by_audio(measures)
     choices: list[Category] = [_settled(kind, measures) for kind in kinds]
-    return heard if heard in choices or not choices else choices[0]
+    return heard if heard in choices or not choices else min(choices, key=lambda choice: choice == "other")
 
 
 @lru_cache(4096)
+def _folder_kinds(folder: str) -> tuple[int, tuple[str, ...]] | None:
+    """A folder like "Hits & Whooshes" holds both, so neither outranks the other."""
+    found = [clue for part in _LIST.split(folder) if (clue := _kinds(part))]
+    return (min(found)[0], tuple(kind for _, kinds in found for kind in kinds)) if found else None
+
+
 def _kinds(text: str) -> tuple[int, tuple[str, ...]] | None:
     """The most telling rank among a text's terms, and what its terms of that rank suggest."""
     words, terms, found, at = words_of(text), _terms(), [], 0
@@ -48,10 +55,8 @@ def _kinds(text: str) -> tuple[int, tuple[str, ...]] | None:
 
 def _ucs_kinds(text: str) -> tuple[int, tuple[str, ...]] | None:
     ids = _ucs_ids()
-    for word in _UCS_ID.findall(text):
-        # A word in capitals, like DESTINY, is not an id of the DEST family.
-        family = word if word.isupper() else word.rstrip("abcdefghijklmnopqrstuvwxyz")[:-1]
-        if kind := ids.get(word) or ids.get(family):
+    for family, member in _UCS_ID.findall(text):
+        if kind := ids.get(family + member) or ids.get(family):
             return 0, (kind,)
     return None
 

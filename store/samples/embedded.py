@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import soundfile
 
@@ -32,7 +32,8 @@ def embedded_text(path: Path) -> str:
             if head[:4] in (b"RIFF", b"RF64", b"BW64") and head[8:] == b"WAVE":
                 fields = _wave_fields(file)
             else:
-                with soundfile.SoundFile(path if os.name == "nt" else os.fsencode(path)) as sound:
+                # As bytes, a name that is not valid UTF-8 opens too.
+                with soundfile.SoundFile(cast(str, path if os.name == "nt" else os.fsencode(path))) as sound:
                     fields = [sound.title, sound.comment, sound.genre]
     tidy = (" ".join(_UNPRINTABLE.sub(" ", field).split()) for field in fields)
     return "; ".join(dict.fromkeys(filter(None, tidy)))[:MOST_CHARACTERS]
