@@ -62,7 +62,7 @@ def _parser() -> ArgumentParser:
 
     status = verb(verbs.status, "show the service, its folders and its jobs")
     status.add_argument("--no-start", action="store_true", help="exit with 3 if the service is not running")
-    dashboard = verb(verbs.dashboard, "open the Prefect UI")
+    dashboard = verb(verbs.dashboard, "open the dashboard: runs, deliveries, reels and takes")
     dashboard.add_argument("--no-open", action="store_true", help="only print its address, as the last line")
     verb(verbs.serve, "run the service in the foreground", takes_json=False)
     verb(verbs.stop, "stop the service and its Prefect server")

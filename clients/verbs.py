@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..schema.errors import HitpointError
-from ..schema.home import Home
+from ..schema.home import Home, setting_variables
 from ..schema.sheet_file import Document, anchor_paths, read_document, read_sheet, read_stream
 from .connect import SERVICE_COMMAND, SERVICE_VARIABLES, connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
@@ -118,17 +118,20 @@ def status(args: Namespace) -> int:
 
 
 def dashboard(args: Namespace) -> int:
-    state = run_tool("studio_status", {})
-    url, login_file = state["dashboard"]["url"], state["prefect"]["login_file"]
-    password = Path(login_file).read_text() if login_file else None
+    with progress_display() as progress:
+        service = connect(progress)
+    prefect = service.call("studio_status")["prefect"]
+    links = service.post("/dashboard-links", {"variables": setting_variables()})
+    password = Path(prefect["login_file"]).read_text() if prefect["login_file"] else None
     if args.json:
-        print_json({"url": url, "password": password})
+        print_json({"url": links["url"], "prefect_url": prefect["url"], "password": password})
     else:
-        print(f"The Prefect UI asks once for this password: {password}\n{url}" if password else url, flush=True)
+        print(f"The Prefect UI is at {prefect['url']}" + (f" and asks once for {password}" if password else ""))
+        print(f"This link logs you in to the dashboard, within 5 minutes:\n{links['url']}", flush=True)
     if not args.no_open:
         import webbrowser
 
-        webbrowser.open(url)
+        webbrowser.open(links["once"])
     return 0
 
 

@@ -3,12 +3,17 @@
 from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
 from ..schema.errors import HitpointError
 from .adjust import adjust_take, plan_adjustment
+from .briefing import get_briefing
 from .conform import conform_cue_sheet, import_cues, plan_conform
 from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
 from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
+from .listening import get_waveform
+from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
+from .notes import get_notes, set_goal, set_memory
+from .proposals import get_variation_result, list_proposals, pick_variation, propose_variations
 from .reconstruct import reconstruct_from_audio
 from .reels import apply_ops, apply_plan, create_reel, get_cut, get_reel, list_reels, provenance_report, validate_plan
 from .samples import add_samples, remove_samples, rescan_samples, set_sample
@@ -19,34 +24,48 @@ __all__ = [
     "adjust_take",
     "apply_ops",
     "apply_plan",
+    "compare_to_reference",
     "conform_cue_sheet",
     "create_reel",
     "export_take",
     "generate_impact",
+    "get_briefing",
     "get_cut",
     "get_history",
+    "get_notes",
     "get_reel",
     "get_take",
+    "get_variation_result",
+    "get_waveform",
     "import_cues",
+    "list_proposals",
     "list_reels",
     "list_styles",
     "list_takes",
     "mark_take",
+    "match_levels",
     "open_take",
+    "pick_variation",
     "plan_adjustment",
     "plan_conform",
     "plan_cue_sheet",
     "preview_direction",
+    "propose_variations",
     "provenance_report",
     "reconstruct_from_audio",
     "redo",
     "remove_samples",
+    "render_and_measure",
     "render_cue_sheet",
+    "render_preview",
     "rescan_samples",
     "restore_checkpoint",
     "revert_my_changes",
     "save_checkpoint",
+    "set_goal",
+    "set_memory",
     "set_sample",
     "undo",
     "validate_plan",
+    "verify_outcome",
 ]

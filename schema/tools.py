@@ -7,6 +7,7 @@ from .adjust import Adjust, AdjustResult
 from .base import Request
 from .conform import Conform, ConformResult
 from .cue_sheet import Render
+from .dashboard import DASHBOARD_TOOLS
 from .delivery import CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
@@ -14,6 +15,8 @@ from .handover import FileField
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
+from .note_tools import NOTE_TOOLS
+from .measure_tools import MEASURE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
 from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
@@ -139,4 +142,4 @@ _TOOLS = (
     Tool("cancel_job", JobId, Job, "POST /jobs/{job_id}/cancel", "Stop a job. Takes already made are kept.", "ends"),
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False),
 )
-TOOLS = {tool.name: tool for tool in (*_TOOLS, *REEL_TOOLS)}
+TOOLS = {tool.name: tool for tool in (*_TOOLS, *REEL_TOOLS, *MEASURE_TOOLS, *DASHBOARD_TOOLS, *NOTE_TOOLS)}

@@ -12,9 +12,11 @@ from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from .. import flows
+from ..flows.measuring import MEASURE_CHECKS
 from ..schema.base import Request
 from ..schema.caller import Caller, acting_as, caller
 from ..schema.conform import Conform
+from ..schema.dashboard import ListRuns, RunList
 from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import setting_variables
@@ -33,6 +35,7 @@ from ..tasks.generate import check_generate
 from ..tasks.reconstruct import check_reconstruct
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
+from .runs import Runs
 from .status import describe_status
 
 
@@ -51,6 +54,7 @@ _CHECKS: dict[str, _Check] = {
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
     "render_cue_sheet": flows.plan_cue_sheet,
     "conform_cue_sheet": _check_conform,
+    **MEASURE_CHECKS,
     "add_samples": lambda arguments, out, settings: require_folder(Path(validate(AddFolder, arguments).path)),
     "rescan_samples": lambda arguments, out, settings: None,
 }
@@ -79,8 +83,8 @@ class Call(Request):
 
 
 class Handlers:
-    def __init__(self, jobs: JobQueue, prefect: PrefectServer) -> None:
-        self.jobs, self._prefect = jobs, prefect
+    def __init__(self, jobs: JobQueue, prefect: PrefectServer, runs: Runs, dashboard_url: str) -> None:
+        self.jobs, self._prefect, self._runs, self._dashboard_url = jobs, prefect, runs, dashboard_url
 
     def call(self, name: str, call: Call) -> BaseModel:
         try:
@@ -98,7 +102,7 @@ class Handlers:
             raise explain(error) from None
 
     def _studio_status(self, request: Request, call: Call) -> Status:
-        return describe_status(call.settings, self.jobs.open_jobs, self._prefect.status())
+        return describe_status(call.settings, self.jobs.open_jobs, self._prefect.status(), self._dashboard_url)
 
     def _get_job(self, request: JobId, call: Call) -> Job:
         return self.jobs.wait(request.job_id, 0)
@@ -111,6 +115,16 @@ class Handlers:
 
     def _list_jobs(self, request: ListJobs, call: Call) -> JobList:
         return JobList(jobs=self.jobs.newest(request.limit))
+
+    def _list_runs(self, request: ListRuns, call: Call) -> RunList:
+        return RunList(runs=self._runs.describe(records.among(request.job_ids)))
+
+    def _rerun_job(self, request: JobId, call: Call) -> BaseModel:
+        """As whoever started it, so that an agent's arguments never get the user's rights."""
+        job = records.get(request.job_id)
+        first = records.call_of(job)
+        first["arguments"].pop("idempotency_key", None)
+        return self.call(str(job.tool), Call(**first | {"detach": call.detach}))
 
     def _start(self, tool: Tool, call: Call) -> Job:
         arguments, settings = call.arguments, call.settings
@@ -134,7 +148,8 @@ class Handlers:
             result = flow(quote(arguments), **files)
             return result.abridged() if isinstance(result, CueSheetResult) else result
 
-        job_id = self.jobs.submit(Order(tool.name, _label(request), work, request.idempotency_key, fingerprint))
+        kept = {name: getattr(call, name) for name in Call.model_fields}
+        job_id = self.jobs.submit(Order(tool.name, _label(request), work, request.idempotency_key, fingerprint, kept))
         return self.jobs.wait(job_id, 0 if call.detach else request.wait_s)
 
 

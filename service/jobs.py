@@ -39,6 +39,7 @@ class Order:
     work: Callable[[], BaseModel]
     idempotency_key: str | None
     fingerprint: str
+    call: dict[str, Any]
 
 
 @dataclass
@@ -82,7 +83,7 @@ class JobQueue:
                 updated=now,
                 progress=Progress(stage="Waiting for its turn" if self._open else "Starting"),
             )
-            records.add(job, order.idempotency_key, order.fingerprint)
+            records.add(job, order.idempotency_key, order.fingerprint, order.call)
             entry = self._open[job.job_id] = _Open(self.events.publish(job))
             self._worker.submit(self._run, entry, order.work, replace(caller(), job_id=job.job_id))
         return job.job_id

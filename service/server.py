@@ -17,11 +17,13 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..store import handovers
 from ..store.delivery.folder import sweep_abandoned
+from .chores import follow_cancellations, prepare_waveforms
 from .handlers import Handlers
 from .http.app import create_app
 from .http.session import Session
 from .jobs import RUN_AGAIN, JobQueue
 from .prefect_server import PrefectServer
+from .runs import Runs
 
 logger = logging.getLogger(__name__)
 
@@ -45,10 +47,13 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     session = Session(home, listener.getsockname()[1])
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: session.stopping.set())
-    app = create_app(Handlers(jobs, prefect), session)
+    runs = Runs(prefect.status().url)
+    app = create_app(Handlers(jobs, prefect, runs, session.page.url), session)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
     http.start()
+    threading.Thread(target=follow_cancellations, args=(jobs, runs, session.stopping), daemon=True).start()
+    threading.Thread(target=prepare_waveforms, args=(jobs, session.stopping), daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 

@@ -15,7 +15,7 @@ from ..store.neural import ready_model
 from ..store.samples import search
 
 
-def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus) -> Status:
+def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus, dashboard_url: str) -> Status:
     home = Home.current()
     counts, scanning = search.counts(), any(job.tool in ("add_samples", "rescan_samples") for job in open_jobs)
     return Status(
@@ -45,6 +45,6 @@ def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectSt
         service=ServiceStatus(
             pid=os.getpid(), connection_file=str(home.connection), home=str(home.root), log=str(home.log)
         ),
-        dashboard=Address(url=prefect.url),
+        dashboard=Address(url=dashboard_url),
         prefect=prefect,
     )

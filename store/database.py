@@ -21,7 +21,7 @@ MIGRATIONS = [
         """CREATE TABLE jobs (
             job_id TEXT PRIMARY KEY, author TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
             state TEXT NOT NULL, idempotency_key TEXT, fingerprint TEXT NOT NULL, record TEXT NOT NULL, result TEXT,
-            shared INTEGER NOT NULL DEFAULT 1
+            shared INTEGER NOT NULL DEFAULT 1, call TEXT NOT NULL
         )""",
         "CREATE INDEX jobs_by_key ON jobs (idempotency_key)",
         # Paths are bytes, because a file's name need not be text.

@@ -3,6 +3,7 @@
 import json
 import time
 from datetime import datetime
+from typing import Any
 
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
@@ -19,12 +20,13 @@ def is_visible(job: JobRow) -> bool:
     return not caller().is_agent or job.author != USER
 
 
-def add(job: Job, idempotency_key: str | None, fingerprint: str) -> None:
+def add(job: Job, idempotency_key: str | None, fingerprint: str, call: dict[str, Any]) -> None:
+    texts = job.row.model_dump_json(), json.dumps(call, default=str)
     with transaction() as db:
         db.execute(
-            "INSERT INTO jobs (job_id, author, created, updated, state, idempotency_key, fingerprint, record)"
-            " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7)",
-            (job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, job.row.model_dump_json()),
+            "INSERT INTO jobs (job_id, author, created, updated, state, idempotency_key, fingerprint, record, call)"
+            " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)",
+            (job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, *texts),
         )
 
 
@@ -52,6 +54,12 @@ def get(job_id: str) -> Job:
     return with_partial(Job.model_validate(json.loads(row[0]) | json.loads(row[1] or "{}")))
 
 
+def call_of(job: JobRow) -> dict[str, Any]:
+    """What started the job: its arguments, and whose they were."""
+    with transaction() as db:
+        return json.loads(db.execute("SELECT call FROM jobs WHERE job_id = ?", (job.job_id,)).fetchone()[0])
+
+
 def with_partial(job: Job) -> Job:
     return (
         job if job.state in ("running", "complete") else job.model_copy(update={"partial": takes.made_by(job.job_id)})
@@ -60,6 +68,10 @@ def with_partial(job: Job) -> Job:
 
 def newest(limit: int) -> list[JobRow]:
     return _rows("1 ORDER BY rowid DESC LIMIT ?", limit)
+
+
+def among(job_ids: list[str]) -> list[JobRow]:
+    return _rows("job_id IN (SELECT value FROM json_each(?))", json.dumps(job_ids))
 
 
 def updated_between(after: float, before: float) -> list[JobRow]:
@@ -83,7 +95,7 @@ def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
     return row[0] if row else None
 
 
-def _rows(condition: str, *values: float) -> list[JobRow]:
+def _rows(condition: str, *values: float | str) -> list[JobRow]:
     with transaction() as db:
         rows = db.execute(f"SELECT record FROM jobs WHERE {_visible()} AND {condition}", values)
         return [JobRow.model_validate_json(record) for (record,) in rows]

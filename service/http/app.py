@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...schema.connection import AGENT_API, HOST, USER_API
 from ...schema.errors import HitpointError
@@ -16,12 +16,28 @@ from ...schema.validation import validate
 from ..handlers import Handlers
 from .agent_api import agent_routes
 from .openapi import openapi
+from .page_api import page_routes
 from .session import Session
 from .user_api import user_routes
 from .wire import Hello, answer, refusal
 
 _WAITING_CALLS = 256
 """A call that waits for a job holds a thread."""
+_GUARDS = Headers(
+    {
+        "Content-Security-Policy": (
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self' blob:; "
+            "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+            "require-trusted-types-for 'script'"
+        ),
+        "Cross-Origin-Opener-Policy": "same-origin",
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "Referrer-Policy": "same-origin",
+        "X-Content-Type-Options": "nosniff",
+        "X-Frame-Options": "DENY",
+        "Cache-Control": "no-store",
+    }
+).raw
 
 
 def create_app(handlers: Handlers, session: Session) -> ASGIApp:
@@ -56,6 +72,7 @@ def create_app(handlers: Handlers, session: Session) -> ASGIApp:
 
     app.include_router(user_routes(handlers, session))
     app.include_router(agent_routes(handlers, session))
+    app.include_router(page_routes(handlers, session))
     return _for_this_machine(app, session.port)
 
 
@@ -70,6 +87,11 @@ def _for_this_machine(app: ASGIApp, port: int) -> ASGIApp:
     hosts = {f"{name}{suffix}" for name in (HOST, "localhost") for suffix in ("", f":{port}")}
 
     async def door(scope: Scope, receive: Receive, send: Send) -> None:
+        async def guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_GUARDS]
+            await send(message)
+
         if scope["type"] == "http":
             headers = Headers(scope=scope)
             host = headers.get("host", "").lower()
@@ -77,6 +99,6 @@ def _for_this_machine(app: ASGIApp, port: int) -> ASGIApp:
                 hint = f"Call http://{HOST}:{port} from a program on this machine."
                 error = HitpointError("forbidden", "The request has a foreign `Host` or `Origin`.", hint=hint)
                 return await refusal(error)(scope, receive, send)
-        await app(scope, receive, send)
+        await app(scope, receive, guarded)
 
     return door

@@ -45,4 +45,4 @@ def event_stream(
                 yield ":\n\n"
             await anyio.sleep(_POLL_S)
 
-    return StreamingResponse(lines(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+    return StreamingResponse(lines(), media_type="text/event-stream")

@@ -11,12 +11,14 @@ from ...schema.connection import AGENT_API, CONNECTION_FORMAT, USER_API, proof
 from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...store.atomic import replacing
+from .page_login import PageLogin
 
 
 class Session:
     def __init__(self, home: Home, port: int) -> None:
         self.port, self._home = port, home
         self.instance = secrets.token_hex(8)
+        self.page = PageLogin(port)
         self.stopping = threading.Event()
         self.last_used = time.monotonic()
         kept = home.agent_token.read_text().strip() if home.agent_token.exists() else ""

@@ -37,6 +37,12 @@ def user_routes(handlers: Handlers, session: Session) -> APIRouter:
     def find_file(asset_id: str, request: Request) -> dict[str, str]:
         return {"name": handovers.find(asset_id, validate(Handover, dict(request.query_params)).purpose).path.name}
 
+    @router.post("/dashboard-links")
+    async def dashboard_links(request: Request) -> dict[str, str]:
+        """The link for a browser's command line works once, because other users can read that line."""
+        variables = validate(Call, await json_body(request)).variables
+        return {"url": session.page.link(variables, once=False), "once": session.page.link(variables, once=True)}
+
     @router.post("/renew-token")
     def renew_token() -> dict[str, bool]:
         session.renew_agent_token()

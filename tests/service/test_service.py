@@ -51,11 +51,14 @@ def test_both_servers_are_on_loopback_and_refuse_strangers(cli, prefect_api):
     assert prefect_api.http.get("/admin/settings").json()["server"]["analytics_enabled"] is False
 
 
-def test_dashboard_gives_the_prefect_ui_and_its_password(cli, prefect_api):
+def test_dashboard_gives_a_login_link_and_the_prefect_ui_with_its_password(cli, prefect_api):
     lines = cli.run("dashboard", "--no-open").stdout.splitlines()
     assert lines[0].endswith(prefect_api.login)
-    page = httpx.get(lines[-1], trust_env=False, follow_redirects=True, headers={"Accept": "text/html"})
-    assert re.search("<title>Prefect", page.text)
+    for line, title in ((lines[0], "Prefect"), (lines[-1], "Hitpoint")):
+        url = re.findall(r"http\S+", line)[0]
+        page = httpx.get(url, trust_env=False, follow_redirects=True, headers={"Accept": "text/html"})
+        assert f"<title>{title}" in page.text
+    assert cli.call("studio_status")["dashboard"]["url"] == lines[-1].partition("login?")[0]
 
 
 @pytest.fixture

@@ -1,0 +1,67 @@
+"""What the dashboard draws and plays. Each is found by an id, never by a path. There is no flow run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..schema.dashboard import GetWaveform, Waveform
+from ..schema.delivery import Track
+from ..schema.errors import HitpointError
+from ..schema.text import quoted
+from ..schema.validation import validate
+from ..store import jobs, playback, takes, waveforms
+from ..store.playback import Wav
+
+
+def get_waveform(request: GetWaveform | dict[str, Any]) -> Waveform:
+    asked = validate(GetWaveform, request)
+    track = _track(asked.job_id)
+    start, stop = asked.start_sample, track.duration_samples
+    stop = stop if asked.stop_sample is None else min(stop, asked.stop_sample)
+    if start >= stop:
+        hint = f"The track has {track.duration_samples} samples."
+        raise HitpointError("invalid_request", "The range holds no sample.", "/start_sample", hint)
+    low, high = waveforms.peaks(track, start, stop, asked.columns).astype(float).round(5).T.tolist()
+    return Waveform(start_sample=start, stop_sample=stop, low=low, high=high)
+
+
+def prepare_waveform(job_id: str) -> Iterator[None]:
+    """Caches a long track's peaks, and yields before each part so that the caller can give way to a job."""
+    track = _track(job_id)
+    if len(parts := waveforms.parts(track)) > 1:
+        for number in parts:
+            yield
+            waveforms.part_peaks(track, number)
+
+
+def job_file(job_id: str, name: str) -> Path:
+    """`track`, `manifest`, or a key of the result's `files`."""
+    result = jobs.get(job_id).result or {}
+    named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
+    if not named.get(name):
+        raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
+    return own_file(named[name])
+
+
+def own_file(named: str) -> Path:
+    """A file that Hitpoint wrote, unless a link has taken its place."""
+    path = Path(named)
+    if path.is_symlink() or not path.is_file():
+        raise HitpointError("not_found", f"{path} was moved or deleted.", hint="Put it back, or run the job again.")
+    return path
+
+
+def track_sound(job_id: str) -> Path | Wav:
+    track, path = _track(job_id), job_file(job_id, "track")
+    return playback.track_wav(track) if track.format == "AIFF" else path
+
+
+def take_sound(take_id: str) -> Wav:
+    return playback.take_wav(takes.get(take_id))
+
+
+def _track(job_id: str) -> Track:
+    result = jobs.get(job_id).result or {}
+    if result.get("type") != "cue_sheet":
+        raise HitpointError("not_found", "The job delivered no track.", "/job_id", "Name a complete render.")
+    return Track.model_validate(result["track"])

@@ -1,0 +1,60 @@
+"""The tools that the dashboard adds. They are the user's alone."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from .base import NUMERIC, Record, Request
+from .cue_sheet import Count
+from .jobs import Job, JobId
+from .tool import Tool
+
+
+class ListRuns(Request):
+    job_ids: list[Annotated[str, Field(max_length=64)]] = Field(max_length=200)
+
+
+class TaskCount(Record):
+    task: str
+    cached: int
+    computed: int
+    unfinished: int
+    seconds: float
+
+
+class Run(Record):
+    job_id: str
+    state: str
+    """Prefect's name for it."""
+    started: datetime | None
+    seconds: float
+    url: str
+    tasks: list[TaskCount]
+
+
+class RunList(Record):
+    runs: list[Run]
+    """A job that Prefect has no run for is left out."""
+
+
+class GetWaveform(JobId):
+    start_sample: Count = 0
+    stop_sample: Count | None = None
+    columns: Annotated[int, Field(ge=1, le=4096), NUMERIC] = 1000
+
+
+class Waveform(Record):
+    """The lowest and highest sample of both channels, in equal columns. A column has at least one sample."""
+
+    start_sample: int
+    stop_sample: int
+    low: list[float]
+    high: list[float]
+
+
+DASHBOARD_TOOLS = (
+    Tool("list_runs", ListRuns, RunList, None, "What Prefect knows of jobs: time, and tasks cached or computed."),
+    Tool("rerun_job", JobId, Job, None, "Start a job again, with its arguments, as whoever started it.", "adds"),
+    Tool("get_waveform", GetWaveform, Waveform, None, "The peaks of a delivered track, or of a part of it."),
+)

@@ -1,0 +1,108 @@
+// Runs: every job, live, with what Prefect knows of it.
+
+import { call, jobs } from "./api.js";
+import { badge, button, empty, facts, fill, guarded, h, plural, prose, route, section, when } from "./dom.js";
+import { Table } from "./table.js";
+
+const KINDS = {
+  render_cue_sheet: "Render", conform_cue_sheet: "Conform", generate_impact: "Generate", adjust_take: "Adjust",
+  export_take: "Export", reconstruct_from_audio: "Rebuild", add_samples: "Scan", rescan_samples: "Scan",
+};
+const PAGE = 30;
+/** Prefect stores a task run a moment after it ends. */
+const SETTLED_MS = 4000;
+
+const kind = (job) => KINDS[job.tool] ?? job.tool.replaceAll("_", " ");
+const duration = (s) => (s < 60 ? `${s.toFixed(1)} s` : `${Math.floor(s / 60)} min ${Math.floor(s % 60)} s`);
+const total = (run, key) => run?.tasks.reduce((sum, task) => sum + task[key], 0) ?? "";
+
+function outcome({ progress, error, state }) {
+  if (!progress) return error ? h("span.failed", error.message) : state === "stopped" && h("span.dim", "Cancelled");
+  const { stage, done, total } = progress;
+  const bar = h("progress", { "aria-label": stage, ...(total ? { value: done, max: total } : {}) });
+  return [!stage.startsWith("Waiting") && bar, stage, total ? ` ${done}/${total}` : ""];
+}
+
+function resultLink({ job_id, result }) {
+  const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
+  if (result?.type === "cue_sheet") return ["Open the delivery", route("deliveries", job_id)];
+  if (result?.type === "conform") return ["Review the change", route("changes", job_id)];
+  if (result?.reel) return ["Open the reel", route("reels", result.reel)];
+  return take && ["Open the take", route("takes", take)];
+}
+
+export function runs({ root, signal, status, onJob }) {
+  const known = new Map(), settled = new Set(), detail = h("aside.inspector");
+  let shown = PAGE, full;
+  const run = (job) => known.get(job.job_id);
+  const table = new Table("Jobs", [
+    ["State", (job) => badge(job.state)],
+    ["Job", (job) => [h("span.kind", kind(job)), job.label], ".wide"],
+    ["By", (job) => job.author, ".short"],
+    ["Started", (job) => when(job.created), ".mono"],
+    ["Time", (job) => run(job) && duration(run(job).seconds), ".mono.right"],
+    ["Cached", (job) => total(run(job), "cached"), ".mono.right"],
+    ["Computed", (job) => total(run(job), "computed"), ".mono.right"],
+    ["Stage or cause", outcome, ".wide"],
+  ], { id: (job) => job.job_id, onChoose: describe, onOpen: () => detail.querySelector("a.primary")?.click() });
+  const more = button("Show older jobs", () => ((shown += PAGE), list(), askPrefect()));
+  const work = h(".work", table.element, more);
+
+  async function describe(job) {
+    if (full?.job_id !== job.job_id || full.state !== job.state) full = await call("get_job", { job_id: job.job_id });
+    if (table.chosen?.job_id !== full.job_id || full.job_id !== job.job_id) return;
+    const { result, error, partial, job_id } = full, link = resultLink(full), flow = run(job);
+    const again = async () => {
+      const started = await call("rerun_job", { job_id });
+      list();
+      table.choose(table.rows.find((row) => row.job_id === started.job_id));
+    };
+    fill(detail,
+      h("section", h("h1", job.label || kind(job)), h("p.dim.mono", job_id), h(".row",
+        link && h("a.button.primary", { href: link[1] }, link[0]),
+        full.state === "running" ? button("Cancel", () => call("cancel_job", { job_id })) : button("Run again", again))),
+      error && section("Cause", (error.faults ?? [error]).slice(0, 20).map((fault) =>
+        h(".notice", h("p.failed", prose(fault.message)), fault.field && h("p.mono", fault.field), h("p", prose(fault.hint ?? ""))))),
+      partial?.length > 0 && h("section", `${plural(partial.length, "take")} made before it ended are kept.`),
+      result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated, Warnings: result.warnings.length })),
+      flow && section(`Flow run: ${flow.state}`,
+        h("table", h("tr", h("th", "Task"), ["Cached", "Computed", "Time"].map((text) => h("th.right", text))),
+          flow.tasks.map((task) => h("tr", h("td", task.task),
+            [task.cached || "", task.computed || "", `${task.seconds.toFixed(2)} s`].map((cell) => h("td.mono.right", cell))))),
+        h("p", h("a", { href: flow.url, target: "_blank", rel: "noreferrer" }, "Logs and graph in Prefect ↗")),
+        status.prefect.login_file && h("p.dim", prose("`hitpoint dashboard` prints the password that it asks for."))));
+  }
+
+  function list() {
+    const all = jobs();
+    if (!all.length) return fill(root, empty("Nothing has run yet", "Try `hitpoint render examples/trailer.yaml`. Its job shows here at once, as do those of your agents."));
+    if (!work.isConnected) fill(root, work, detail);
+    more.hidden = all.length <= shown;
+    table.show(all.slice(0, shown));
+    return table.chosen ? describe(table.chosen) : table.choose(all[0]);
+  }
+
+  async function askPrefect() {
+    const asked = table.rows.filter((job) => !settled.has(job.job_id)), now = Date.now();
+    if (!asked.length || document.hidden) return;
+    for (const found of (await call("list_runs", { job_ids: asked.slice(0, 200).map((job) => job.job_id) })).runs) {
+      known.set(found.job_id, found);
+    }
+    for (const job of asked) if (job.state !== "running" && now - Date.parse(job.updated) > SETTLED_MS) settled.add(job.job_id);
+    await list();
+  }
+
+  // A row that is replaced between a press and its release would lose the click.
+  let pressed = false, stale = false;
+  root.onpointerdown = () => (pressed = true);
+  addEventListener("pointerup", () => setTimeout(() => ((pressed = false), stale && guarded(list)(), (stale = false))), { signal });
+  onJob(() => (pressed ? (stale = true) : list()));
+  guarded(list)();
+  (async () => {
+    while (!signal.aborted) {
+      if (!pressed) await guarded(askPrefect)();
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
+  })();
+  return { step: (by) => table.step(by), help: { "↑ ↓": "job" } };
+}

@@ -1,0 +1,90 @@
+"""The dashboard's routes: its own files, the tools as the user, job events, and what it plays."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from ...flows import listening
+from ...schema import limits
+from ...schema.errors import HitpointError
+from ..handlers import Call, Handlers
+from .event_stream import event_stream
+from .media import media
+from .page_login import PAGE_API
+from .session import Session
+from .wire import answer, json_body
+
+_PAGE = Path(__file__).parent.parent / "dashboard"
+_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def page_routes(handlers: Handlers, session: Session) -> APIRouter:
+    files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _TYPES}
+    router = APIRouter()
+
+    @router.get("/")
+    @router.get("/dashboard/{name}")
+    def page(request: Request) -> Response:
+        if not (path := files.get(request.path_params.get("name", "index.html"))):
+            raise HitpointError("not_found", "The dashboard has no such file.", hint="Open `/`.")
+        return Response(path.read_bytes(), media_type=_TYPES[path.suffix])
+
+    @router.get("/login")
+    async def login(code: str = "") -> Response:
+        return session.page.enter(code)
+
+    router.include_router(_logged_in_routes(handlers, session))
+    return router
+
+
+def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
+    def in_use() -> bool:
+        session.last_used = time.monotonic()
+        return not session.stopping.is_set()
+
+    async def admit(request: Request) -> None:
+        session.page.admit(request)
+        in_use()
+
+    def call(tool: str, arguments: dict[str, Any]) -> Any:
+        return handlers.call(tool, Call(arguments=arguments, variables=session.page.variables, detach=True))
+
+    router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
+
+    @router.post("/tools/{tool}")
+    async def call_tool(tool: str, request: Request) -> Response:
+        arguments = await json_body(request, 4 * limits.SHEET_BYTES)
+        return await run_in_threadpool(lambda: answer(call(tool, arguments)))
+
+    @router.get("/events")
+    async def events(request: Request) -> Response:
+        return event_stream(request, handlers.jobs.events, Call, in_use)
+
+    @router.get("/jobs/{job_id}/files/{name}")
+    def job_file(job_id: str, name: str, request: Request) -> Response:
+        return media(request, listening.job_file(job_id, name))
+
+    @router.get("/jobs/{job_id}/sound")
+    def track_sound(job_id: str, request: Request) -> Response:
+        return media(request, listening.track_sound(job_id))
+
+    @router.get("/takes/{take_id}/sound")
+    def take_sound(take_id: str, request: Request) -> Response:
+        return media(request, listening.take_sound(take_id))
+
+    @router.get("/takes/{take_id}/picture")
+    def take_picture(take_id: str, request: Request) -> Response:
+        return media(request, Path(call("get_take", {"take_id": take_id, "picture": True}).picture.path))
+
+    @router.get("/proposals/{proposal_id}/{option}/sound")
+    def option_sound(proposal_id: str, option: str, request: Request) -> Response:
+        for proposal in call("list_proposals", {}).proposals:
+            for found in proposal.options:
+                if (proposal.proposal_id, found.key) == (proposal_id, option) and found.path:
+                    return media(request, listening.own_file(found.path))
+        raise HitpointError("not_found", "The proposal has no such sound.", hint="`list_proposals` has the options.")
+
+    return router

@@ -1,0 +1,76 @@
+"""What Prefect knows of the jobs' flow runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import httpx
+from prefect.client.orchestration import SyncPrefectClient, get_client
+
+from ..schema.dashboard import Run, TaskCount
+from ..schema.errors import HitpointError
+from ..schema.jobs import JobRow
+
+Json = dict[str, Any]
+_PAGE = 200
+
+
+class Runs:
+    """It reads plain JSON: the client's models cost a job that runs meanwhile too much of the interpreter."""
+
+    def __init__(self, ui_url: str) -> None:
+        self._ui_url = ui_url.rstrip("/")
+
+    def describe(self, jobs: list[JobRow]) -> list[Run]:
+        job_ids = {job.flow_run_id: job.job_id for job in jobs if job.flow_run_id}
+        if not job_ids:
+            return []
+        tasks: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
+        for task in sorted(self._find("task_runs", list(job_ids)), key=lambda task: task["expected_start_time"] or ""):
+            tasks[task["flow_run_id"]][task["name"].partition(":")[0]].append(task)
+        return [
+            Run(
+                job_id=job_ids[run["id"]],
+                state=run["state_name"] or "Pending",
+                started=run["start_time"],
+                seconds=run["estimated_run_time"],
+                url=f"{self._ui_url}/runs/flow-run/{run['id']}",
+                tasks=[_counted(name, runs) for name, runs in tasks[run["id"]].items()],
+            )
+            for run in self._find("flow_runs", list(job_ids))
+        ]
+
+    def is_cancelled(self, flow_run_id: str) -> bool:
+        return any(run["state_type"] in ("CANCELLING", "CANCELLED") for run in self._find("flow_runs", [flow_run_id]))
+
+    def _find(self, what: str, flow_run_ids: list[str]) -> Iterator[Json]:
+        for offset in count(0, _PAGE):
+            query = {"flow_runs": {"id": {"any_": flow_run_ids}}, "sort": "ID_DESC", "offset": offset, "limit": _PAGE}
+            with _answering():
+                page = self._client._client.post(f"/{what}/filter", json=query).json()
+            yield from page
+            if len(page) < _PAGE:
+                return
+
+    @cached_property
+    def _client(self) -> SyncPrefectClient:
+        return get_client(sync_client=True)
+
+
+@contextmanager
+def _answering() -> Iterator[None]:
+    try:
+        yield
+    except httpx.HTTPError as error:
+        raise HitpointError("connection_failed", f"Prefect did not answer: {error}.", hint="Try again.") from error
+
+
+def _counted(name: str, runs: list[Json]) -> TaskCount:
+    cached, computed = (sum(run["state_name"] == state for run in runs) for state in ("Cached", "Completed"))
+    seconds = sum(run["total_run_time"] for run in runs)
+    return TaskCount(
+        task=name, cached=cached, computed=computed, unfinished=len(runs) - cached - computed, seconds=seconds
+    )
