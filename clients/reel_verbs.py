@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.sheet_file import anchor_paths, read_document, read_sheet, read_stream
+from . import note_verbs
 from .delivery_view import print_delivery, print_plan
+from .measure_verbs import add_measuring
 from .picture_verbs import print_changes
 from .service import Json
 from .sheet_text import fresh_text, save_new
@@ -35,6 +37,8 @@ def add_verbs(verb: AddVerb) -> None:
     reel_verb(reels, "list the reels (the default)", name="list", of_reel=False)
     _add_keeping(reel_verb)
     _add_editing(reel_verb)
+    add_measuring(reel_verb)
+    note_verbs.add_verbs(reel_verb)
 
 
 def _add_keeping(verb: ReelVerb) -> None:
@@ -74,6 +78,7 @@ def _add_editing(verb: ReelVerb) -> None:
         )
     where = nudge.add_mutually_exclusive_group(required=True)
     where.add_argument("--to", metavar="TIMECODE")
+    where.add_argument("--bar", metavar="BAR|BEAT")
     where.add_argument("--by", metavar="FRAMES")
     many = verb(edit, "apply the ops in a file")
     many.add_argument("file", metavar="FILE", help="YAML or JSON with `ops`; - reads standard input")
@@ -183,7 +188,8 @@ def remove(args: Namespace) -> int:
 
 
 def move(args: Namespace) -> int:
-    return _apply(args, {"ops": [{"type": "cue.move", "cue": args.cue, "at_timecode": args.to, "by_frames": args.by}]})
+    place = {"at_timecode": args.to, "at_bar": args.bar, "by_frames": args.by}
+    return _apply(args, {"ops": [{"type": "cue.move", "cue": args.cue, **place}]})
 
 
 def edit(args: Namespace) -> int:

@@ -15,8 +15,8 @@ from .handover import FileField
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
-from .note_tools import NOTE_TOOLS
 from .measure_tools import MEASURE_TOOLS
+from .note_tools import NOTE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
 from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample

@@ -19,7 +19,9 @@ def tool_result(answer: Json, *, ends_work: bool = False) -> types.CallToolResul
         answer = answer | {"sheet": answer["sheet"] | {"cues": "Too many to repeat: `get_reel` has them."}}
     text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
-    if picture := answer.get("picture"):
+    # A job may be read long after its picture has left the cache.
+    picture = answer.get("picture") or (answer.get("result") or {}).get("picture")
+    if picture and Path(picture["path"]).is_file():
         data = base64.b64encode(Path(picture["path"]).read_bytes()).decode()
         content.append(types.ImageContent(data=data, mime_type="image/png"))
     if error := ends_work and answer["error"]:

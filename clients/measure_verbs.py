@@ -1,0 +1,156 @@
+"""The verbs of `hitpoint reel` that play, measure and judge a reel, and that pick among proposals."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .service import Json
+from .terminal import print_table, printable, shortened
+from .verbs import run_tool, show_job, show_result
+
+_MEASURES = {
+    "loudness_lufs": "Loudness, LUFS",
+    "hit_loudness_lufs": "Loudest hit, LUFS",
+    "true_peak_dbtp": "True peak, dBTP",
+    "width_db": "Width, dB",
+    "correlation": "Correlation",
+}
+
+
+def add_measuring(verb: Callable[..., ArgumentParser]) -> None:
+    playing = verb(preview, "write a range or some cues as one file")
+    playing.add_argument("-o", "--out", type=Path, metavar="FOLDER")
+    measuring = verb(measure, "loudness, peak, bands and width, and how they changed")
+    measuring.add_argument("--save-as", metavar="NAME")
+    measuring.add_argument("--baseline", metavar="NAME")
+    measuring.add_argument("--spectrogram", action="store_true")
+    comparing = verb(compare, "measure it against a sound file or a take")
+    comparing.add_argument("reference", metavar="FILE_OR_TAKE")
+    matching = verb(match, "set the gains to one hit loudness")
+    matching.add_argument("--target", metavar="LUFS")
+    matching.add_argument("--ceiling", metavar="DBTP")
+    matching.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
+    for command in (playing, measuring, comparing, matching):
+        command.add_argument(
+            "--cue", action="append", dest="cues", metavar="CUE", help="only this cue; may be repeated"
+        )
+    for command in (playing, measuring, comparing):
+        command.add_argument("--from", dest="start", metavar="TIME", help="a timecode, or seconds")
+        command.add_argument("--to", dest="stop", metavar="TIME")
+        command.add_argument("--plan", metavar="ID", help="as this plan would leave it")
+    judging = verb(verify, "judge written clauses; exits with 1 unless all pass")
+    judging.add_argument("clauses", nargs="*", metavar="CLAUSE", help='like "no cue above -14 LUFS"')
+    judging.add_argument("--goal", metavar="ID")
+    verb(proposals, "the alternatives that wait for your pick", of_reel=False).add_argument(
+        "reel", nargs="?", metavar="REEL"
+    )
+    picking = verb(pick, "pick one of a proposal's options", of_reel=False)
+    picking.add_argument("proposal", metavar="ID")
+    picking.add_argument("key", metavar="KEY", help="A to D, or original to decline")
+
+
+def preview(args: Namespace) -> int:
+    job = run_tool("render_preview", _excerpt(args), out=args.out)
+    return show_job(args, job, lambda done: _say(*done["notes"], done["file"]["path"]))
+
+
+def measure(args: Namespace) -> int:
+    def show(found: Json) -> None:
+        _print_measures({"Now": found["measures"], "Change": found["deltas"]})
+        _print_cues(found["cues"])
+        if len(found["cues"]) < found["cue_count"]:
+            _say(f"and {found['cue_count'] - len(found['cues'])} more cues")
+        _say(*found["notes"], *([found["picture"]["path"]] if found["picture"] else []))
+
+    request = _excerpt(args, save_as=args.save_as, baseline=args.baseline, spectrogram=args.spectrogram)
+    return show_job(args, run_tool("render_and_measure", request), show)
+
+
+def compare(args: Namespace) -> int:
+    def show(found: Json) -> None:
+        _print_measures({"Reel": found["measures"], "Reference": found["reference"], "Difference": found["deltas"]})
+        _say(*found["notes"])
+
+    path = Path(args.reference).expanduser().absolute()
+    reference = {"audio_path": str(path)} if path.suffix or path.exists() else {"take_id": args.reference}
+    return show_job(args, run_tool("compare_to_reference", _excerpt(args, **reference)), show)
+
+
+def match(args: Namespace) -> int:
+    def show(done: Json) -> None:
+        _print_cues(done["cues"])
+        _say(
+            *done["notes"], f"{done['target_lufs']:g} LUFS: {done['changed']} changed, {done['off_target']} off target."
+        )
+        if done["plan_id"]:
+            _say(f"Dry run. To do it: hitpoint reel apply {done['plan_id']}")
+
+    request = {"target_lufs": args.target, "ceiling_db": args.ceiling, "dry_run": args.dry_run}
+    return show_job(args, run_tool("match_levels", {"reel": args.reel, "cues": args.cues, **request}), show)
+
+
+def verify(args: Namespace) -> int:
+    def show(found: Json) -> None:
+        for clause in found["clauses"]:
+            _say(f"{clause['status']:<8} {clause['clause']}", f"{'':<8} {clause['evidence']}")
+        _say(found["verdict"].capitalize())
+
+    job = run_tool("verify_outcome", {"reel": args.reel, "clauses": args.clauses or None, "goal_id": args.goal})
+    return show_job(args, job, show) or int(job["result"]["verdict"] != "achieved")
+
+
+def proposals(args: Namespace) -> int:
+    def show(found: Json) -> None:
+        for one in found["proposals"]:
+            _say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
+            if one["status"] == "pending":
+                _say(*([f"    {one['reason']}"] if one["reason"] else []))
+                _say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
+        if not found["proposals"]:
+            _say("There are no proposals.")
+
+    return show_result(args, run_tool("list_proposals", {"reel": args.reel}), show)
+
+
+def pick(args: Namespace) -> int:
+    picked = run_tool("pick_variation", {"proposal_id": args.proposal, "pick": args.key})
+    return show_result(args, picked, lambda one: _say(f"{_subject(one)}: {_outcome(one)}."))
+
+
+def _subject(proposal: Json) -> str:
+    return f'The word "{proposal["word"]}"' if proposal["word"] else f"{proposal['reel']}, cue {proposal['cue']}"
+
+
+def _outcome(proposal: Json) -> str:
+    return f"picked {proposal['pick']}" if proposal["status"] == "picked" else proposal["status"]
+
+
+def _excerpt(args: Namespace, **more: Any) -> Json:
+    edges = {"from": args.start, "to": args.stop}
+    times = {f"{edge}_{'timecode' if ':' in time else 'seconds'}": time for edge, time in edges.items() if time}
+    return {"reel": args.reel, "cues": args.cues, "plan_id": args.plan, **times, **more}
+
+
+def _print_measures(columns: dict[str, Json | None]) -> None:
+    shown = {name: one | one["bands_db"] for name, one in columns.items() if one}
+    bands = {band: f"Share of {band}, dB" for one in shown.values() for band in one["bands_db"]}
+    rows = ([label, *(_number(one.get(key)) for one in shown.values())] for key, label in (_MEASURES | bands).items())
+    print_table(["Measure", *shown], rows)
+
+
+def _print_cues(cues: list[Json]) -> None:
+    keys = ("gain_db", "hit_loudness_lufs", "true_peak_dbtp", "delta_lu")
+    rows = [
+        [shortened(cue["id"], 16), shortened(cue["name"], 28), *(_number(cue[key]) for key in keys)] for cue in cues
+    ]
+    print_table(["Cue", "Name", "Gain", "Hit LUFS", "dBTP", "Change"], rows)
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))

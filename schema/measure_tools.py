@@ -1,0 +1,74 @@
+"""The tools that play, measure and judge a reel, and that offer the user a choice. `tool_search` finds them."""
+
+from dataclasses import replace
+
+from . import measuring as m
+from . import proposals as p
+from .handover import FileField
+from .tool import Tool
+
+_TOOLS = (
+    Tool(
+        "render_preview",
+        m.Excerpt,
+        m.Preview,
+        "POST /reel/preview",
+        "Preview a time range or some cues of a reel, or of a plan, as one WAV file to listen to.",
+        "adds",
+    ),
+    Tool(
+        "render_and_measure",
+        m.Measure,
+        m.Measured,
+        "POST /reel/measure",
+        "Measure a reel, a range or some cues: loudness, true peak, bands, width, each hit's loudness, the change "
+        "from a baseline, and on request a spectrogram. Measure before and after an edit.",
+        "adds",
+    ),
+    Tool(
+        "compare_to_reference",
+        m.Compare,
+        m.Comparison,
+        "POST /reel/compare",
+        "Compare the loudness, bands and width of a reel, a range or some cues with a reference sound file or take.",
+        "adds",
+        files=(FileField("audio_path", "asset_id", "cue"),),
+    ),
+    Tool(
+        "verify_outcome",
+        m.Verify,
+        m.Verified,
+        "POST /reel/verify",
+        'Check a reel against written clauses, like "no cue above -14 LUFS", "every onset ok" or "silent from '
+        '01:00:10:00 to 01:00:12:00". The verdict is achieved, partial or failed, with the evidence.',
+        "adds",
+    ),
+    Tool(
+        "match_levels",
+        m.MatchLevels,
+        m.Matched,
+        "POST /reel/match-levels",
+        "Set a reel's cue gains to one hit loudness under a ceiling, as one step. A second run changes nothing.",
+        "sets",
+    ),
+    Tool(
+        "propose_variations",
+        p.Propose,
+        p.ProposalView,
+        "POST /proposals",
+        "Offer the user two to four alternatives for a cue, as files at matched loudness. The reel changes only when "
+        "the user picks one.",
+        "adds",
+        files=(FileField("audio_path", "asset_id", "cue", ("variations", "patch")),),
+    ),
+    Tool(
+        "get_variation_result",
+        p.GetProposal,
+        p.ProposalView,
+        "GET /proposals/{proposal_id}",
+        "Read a proposal, and which variation the user picked. It can wait for the pick.",
+    ),
+    Tool("list_proposals", p.ListProposals, p.ProposalList, "GET /proposals", "Proposals, those that wait first."),
+    Tool("pick_variation", p.Pick, p.ProposalView, None, "Pick one of a proposal's options, or the original.", "sets"),
+)
+MEASURE_TOOLS = tuple(replace(tool, listed=False) for tool in _TOOLS)

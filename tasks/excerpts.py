@@ -1,0 +1,147 @@
+"""Makes and places only as much of a reel as is to be heard."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..design.plan import Plan
+from ..design.reels import cells as model
+from ..design.reels.excerpts import Ruler, within_reach
+from ..design.reels.ops import find_cue
+from ..dsp.audio import gain_to_db
+from ..dsp.loudness import sound_loudness
+from ..dsp.mix import Mixer
+from ..dsp.onset import find_hit
+from ..dsp.survey import cropped
+from ..dsp.true_peak import true_peak
+from ..schema.caller import caller
+from ..schema.errors import HitpointError
+from ..schema.measuring import CueLevel, Excerpt, Heard, Range
+from ..schema.reel_steps import Head
+from ..schema.reels import EditPlan
+from ..schema.text import quoted
+from ..schema.validation import validate
+from ..store.delivery.layout import Layout
+from ..store.reels import records, reels
+from .build import build_takes
+from .kinds import Outcome, cached
+from .place import place_cues
+from .reel_edits import planned_changes
+from .render import Cast, Voiced, render_sounds
+from .resolve import checked_plan, reel_sheet
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What was asked for. The plan has only the cues that can sound in it."""
+
+    reel: Head
+    plan: Plan
+    ids: list[str] | None
+    start: int | None
+    stop: int | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    scope: Scope
+    cast: Cast
+    """The cues that do sound in it."""
+    layout: Layout
+    start: int
+    stop: int
+
+    @cached_property
+    def track(self) -> Mixer:
+        """From the passage's start, and before the gain that fits a whole delivery under its ceiling."""
+        return cropped(Mixer([self.layout.voice(cue, 0) for cue in self.layout.cues]), self.start, self.stop)
+
+    @property
+    def heard(self) -> Heard:
+        clock, reel = self.layout.clock, self.scope.reel
+        span = Range(
+            from_seconds=round(self.start / clock.sample_rate, 6),
+            to_seconds=round(self.stop / clock.sample_rate, 6),
+            from_timecode=clock.timecode(self.start),
+            to_timecode=clock.label(clock.frames_in(self.stop)),
+        )
+        notes = model.shortened([f"{cue.id} is left out: {cue.message}" for cue in self.cast.failed])
+        return Heard(reel=reel.name, version=reel.version, range=span, cue_count=len(self.cast.voiced), notes=notes)
+
+
+class SoundLevel(Outcome):
+    """At a gain of 0 dB; None for silence."""
+
+    hit_lufs: float | None
+    peak_dbtp: float | None
+    hit_sample: int
+
+
+def check_excerpt(asked: Excerpt) -> Scope:
+    reel = reels.head(asked.reel)
+    if asked.plan_id:
+        if not (saved := records.of(reel, "plan").get(asked.plan_id)):
+            message = f"The reel has no plan {quoted(asked.plan_id)}."
+            raise HitpointError("not_found", message, "/plan_id", "A dry run of `apply_ops` makes one.")
+        reel = replace(reel, cells=model.changed(reel.cells, planned_changes(reel, validate(EditPlan, saved))))
+    return scope_of(reel, asked.cues, *ruler_of(reel).span(asked))
+
+
+def ruler_of(reel: Head) -> Ruler:
+    sheet = reel_sheet(reel)
+    if not sheet["cues"]:
+        raise HitpointError("invalid_request", "The reel has no cues.", "/reel", "Add one with `apply_ops`.")
+    # Nothing is delivered here, so the limits of a delivery's files do not apply.
+    output = sheet.get("output", {}) | {"format": "FLAC", "bit_depth": "24"}
+    return Ruler(sheet | {"markers": [], "output": output}, caller().settings.default_session_rate)
+
+
+def scope_of(reel: Head, names: list[str] | None = None, start: int | None = None, stop: int | None = None) -> Scope:
+    ruler, cues = ruler_of(reel), reel_sheet(reel)["cues"]
+    ids = names and [find_cue(cues, name, f"/cues/{index}")["id"] for index, name in enumerate(names)]
+    span = start or 0, stop or ruler.end
+    plan = checked_plan(ruler.only(ids, *span), caller().settings, reel)
+    if off := next((cue for cue in ids or () if cue in plan.disabled and start is stop is None), None):
+        message, field = f"Cue {off} is switched off.", f"/cues/{(ids or []).index(off)}"
+        raise HitpointError("invalid_request", message, field, "Set `enabled: true`, or leave it out.")
+    return Scope(reel, within_reach(plan, *span), ids and sorted(set(ids)), start, stop)
+
+
+def voice_cues(plan: Plan) -> Cast:
+    return render_sounds(plan, build_takes(plan)) if plan.cues else Cast({}, [], plan.failed)
+
+
+def play(scope: Scope) -> Passage:
+    """An edge that was not asked for is that of the track, or of the cues that were named."""
+    cast = voice_cues(scope.plan)
+    layout = place_cues(scope.plan, cast)
+    spans = [(cue.at.start, cue.at.stop) for cue in layout.cues if scope.ids] or [(0, layout.length)]
+    start = min(first for first, _ in spans) if scope.start is None else scope.start
+    stop = scope.stop or max(start + 1, *(last for _, last in spans))
+    start = min(start, stop - 1)
+    inside = [cue.at.start < stop and cue.at.stop > start for cue in layout.cues]
+    voiced = [voiced for voiced, sounds in zip(cast.voiced, inside, strict=True) if sounds]
+    return Passage(scope, replace(cast, voiced=voiced), layout, start, stop)
+
+
+def sound_levels(voiced: list[Voiced]) -> list[SoundLevel]:
+    return _measure_sound(voiced)
+
+
+def cue_level(voiced: Voiced, level: SoundLevel, gain_db: float | None = None) -> CueLevel:
+    gain = voiced.cue.cue.gain_db if gain_db is None else gain_db
+    hit, peak = (None if db is None else round(db + gain, 2) for db in (level.hit_lufs, level.peak_dbtp))
+    return CueLevel(id=voiced.cue.id, name=voiced.cue.name, gain_db=gain, hit_loudness_lufs=hit, true_peak_dbtp=peak)
+
+
+def cue_levels(cast: Cast) -> list[CueLevel]:
+    return list(map(cue_level, cast.voiced, sound_levels(cast.voiced)))
+
+
+@cached("Measuring sounds", SoundLevel)
+def _measure_sound(voiced: Voiced) -> SoundLevel:
+    sound, rate = voiced.sound, voiced.order.sample_rate
+    audio = sound.store.load(sound.digest)
+    hit = sound.sync_sample if voiced.order.sync_s is None else find_hit(audio, rate)
+    peak = true_peak(audio)
+    loudness = sound_loudness(audio, rate, hit)[1]
+    return SoundLevel(hit_lufs=loudness, peak_dbtp=gain_to_db(peak) if peak else None, hit_sample=hit)

@@ -1,0 +1,52 @@
+"""Writes a passage as one stamped file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..dsp.mix import blocks, in_order
+from ..dsp.survey import read
+from ..schema import limits
+from ..schema.caller import caller
+from ..schema.errors import HitpointError
+from ..schema.measuring import Preview, PreviewFile
+from ..schema.settings import Settings
+from ..store.delivery.bwf import Stamp
+from ..store.delivery.encoder import Encoder
+from ..store.delivery.folder import choose_folder, open_delivery, require_room
+from .excerpts import Passage
+from .kinds import step
+from .progress import report
+
+_WRITING = "Writing the preview"
+
+
+@step(_WRITING)
+def write_preview(passage: Passage, out: Path | str | None, settings: Settings | None) -> Preview:
+    """In floating point: the gain that fits the whole track under its ceiling is not known from a part of it."""
+    clock, frames, name = passage.layout.clock, passage.stop - passage.start, f"{passage.scope.reel.name} preview"
+    if 8 * frames > limits.TRACK_BYTES["WAV"]:
+        raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
+    exports = (settings or caller().settings).exports
+    path = choose_folder(name, exports=exports, destination=None, out=Path(out) if out else None)
+    require_room(path, 8 * frames)
+    encoder, spans = Encoder("WAV", clock.sample_rate, 32, False), blocks(0, frames, clock.sample_rate)
+    track = passage.track
+
+    def stream() -> Iterator[bytes]:
+        for done, audio in enumerate(in_order(lambda span: read(track, *span), spans), 1):
+            yield encoder.encode(audio, 0)
+            report(_WRITING, done, len(spans))
+
+    cues = [cue for cue in passage.layout.cues if passage.start <= cue.hit_sample < passage.stop]
+    points = [(cue.hit_sample - passage.start, cue.label) for cue in cues]
+    stamp = Stamp(clock.stamp + passage.start, clock.rate, passage.layout.label, name, cues=points)
+    with open_delivery(path) as folder:
+        slot = folder.claim(name, ".wav")
+        encoder.write(slot.staged, stream(), frames, stamp)
+    file = PreviewFile(
+        path=str(slot.final),
+        time_reference=stamp.time_reference,
+        duration_samples=frames,
+        sample_rate=clock.sample_rate,
+    )
+    return Preview(**dict(passage.heard), file=file)
