@@ -25,6 +25,8 @@ bench: setup
 	$(BIN)/python benchmarks/single_sounds.py
 	$(BIN)/python benchmarks/agents.py
 	$(BIN)/python benchmarks/conform.py
+	$(BIN)/python benchmarks/dashboard.py
+	$(BIN)/python benchmarks/reels.py
 	$(BIN)/python benchmarks/samples.py
 	$(BIN)/python benchmarks/sounds.py
 

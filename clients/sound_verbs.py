@@ -43,6 +43,7 @@ _FILES = {
 }
 _ADJUSTING = {
     "--amount": ("amount", "subtle, normal or a_lot"),
+    "--reading": ("reading", "A or B: what warm, fat or tight means this time"),
     "--name": ("name", "the new take's name"),
     "--note": ("note", "your own words, kept with the take"),
 }

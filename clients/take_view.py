@@ -72,6 +72,10 @@ def print_adjusted(result: Json) -> None:
     clear, mono = "clear" if safety["hit_clear"] else "NOT CLEAR", "safe" if safety["mono_safe"] else "NOT SAFE"
     print_fields(checks | {"Safety": f"hit {clear}, mono {mono}, true peak {_value(safety['true_peak_dbtp'])} dBTP"})
     print_warnings(result["warnings"])
+    if readings := result["readings"]:
+        print("\nPeople mean different things by that word, so there are two takes:\n")
+        print_table(["Key", "Reading", "Take"], [[r["key"], r["label"], r["take"]["take_id"]] for r in readings])
+        print(f"\nPick yours, and it is remembered: hitpoint reel pick {result['proposal_id']} KEY")
 
 
 def print_takes(found: Json) -> None:

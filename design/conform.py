@@ -8,15 +8,15 @@ from functools import cached_property
 from typing import Any, get_args
 
 from ..schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, NewShot
-from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.cue_sheet import Cue, CueDefaults, CueSheet
 from ..schema.delivery import Notice
 from ..schema.errors import Faults
 from ..schema.validation import salvage_sheet
-from ..timeline.clock import Clock
+from ..timeline.clock import Clock, exact
 from ..timeline.conform.follow import Follower, Landing
 from ..timeline.conform.memory import removed_from, restored
 from ..timeline.cut import Cut
-from ..timeline.positions import LENGTHS, POSITIONS, Positions, moved_position
+from ..timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
 from .cut_fit import fit_cuts
 from .sources import cue_ids
 
@@ -30,6 +30,8 @@ class Spotted:
     clock: Clock
     length: int
     frames: list[int]
+    bars: dict[int, Fraction]
+    """The time of each cue that has `at_bar`, by its index."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
     faults.raise_any()
     clock = positions.clock
     frames = [clock.start_frame + clock.frame_at(target or 0) for target in targets]
-    return Spotted(data, sheet, clock, positions.length or 0, frames)
+    bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
+    return Spotted(data, sheet, clock, positions.length or 0, frames, bars)
 
 
 def conform(spotted: Spotted, old: Cut, new: Cut) -> Conformed:
@@ -58,23 +61,19 @@ def conform(spotted: Spotted, old: Cut, new: Cut) -> Conformed:
     stop = start + spotted.clock.frames_in(spotted.length)
     if stop == max(spotted.frames) + 1 > old.stop > start:
         stop = old.stop  # An earlier conform stretched the sheet to hold that cue.
-    defaults = spotted.sheet.defaults
-    following = [
-        f
-        for cue, f in zip(spotted.sheet.cues, spotted.frames, strict=True)
-        if (cue.anchor or defaults.anchor) != "fixed"
-    ]
+    spots = list(zip(spotted.sheet.cues, spotted.frames, strict=True))
+    following = [frame for cue, frame in spots if _anchor(cue, spotted.sheet.defaults) != "fixed"]
     fit = fit_cuts(spotted.clock, stop, following, old, new)
     follower = Follower.between(fit.old, fit.new)
     mover = _Mover(follower, spotted.sheet, fit.doubt)
-    moves = [mover.move(cue, frame) for cue, frame in zip(spotted.sheet.cues, spotted.frames, strict=True)]
+    moves = [mover.move(cue, frame) for cue, frame in spots]
 
     # Room that the sheet left around the old cut stays, and every cue must be inside the track.
     placed = [move.landing.frame for move in moves]
     first = min(fit.new.start - max(0, fit.old.start - start), *placed)
     last = max(fit.new.stop + max(0, stop - fit.old.stop), max(placed) + 1)
     clock = replace(spotted.clock, start_frame=first)
-    data = _moved_sheet(spotted, moves, clock, last - first)
+    data = _moved_sheet(spotted, moves, clock, last - first, _hours_later(follower))
 
     ids = cue_ids(spotted.sheet.cues, Faults())
     cues = [
@@ -120,7 +119,7 @@ class _Mover:
         return Follower(self._follower.new, self._follower.old)
 
     def move(self, cue: Cue, frame: int) -> _Move:
-        enabled, anchor = (self._own(cue, key) for key in ("enabled", "anchor"))
+        enabled, anchor = self._own(cue, "enabled"), _anchor(cue, self._defaults)
         # What a cue remembers is void once somebody has moved it or switched it on.
         was = cue.was if cue.was and cue.was.left_at == frame and not (cue.was.disabled and enabled) else None
         back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
@@ -136,7 +135,7 @@ class _Mover:
 
         own_anchor, anchor = anchor, anchor or ("action" if was and was.action else None)
         on_cut = _is_on_cut(self._follower, frame, anchor)
-        landing = self._fixed(frame) if anchor == "fixed" else self._follower.follow(frame, on_cut=on_cut)
+        landing = self._fixed(cue, frame) if anchor == "fixed" else self._follower.follow(frame, on_cut=on_cut)
         if self._doubt and landing.verdict == "sure":
             landing = replace(landing, verdict="review", reason=self._doubt)
         memory = {"cut": self._old_digest, "frame": frame, "left_at": landing.frame}
@@ -154,19 +153,25 @@ class _Mover:
     def _own(self, cue: Cue, key: str) -> Any:
         return getattr(cue if key in cue.model_fields_set else self._defaults, key)
 
-    def _fixed(self, frame: int) -> Landing:
+    def _fixed(self, cue: Cue, frame: int) -> Landing:
         """A reel that starts on another hour takes its fixed cues along."""
         old, new = self._follower.old.cut, self._follower.new.cut
         frame += _hours_later(self._follower)
+        held = "It stays with the music" if cue.at_bar else "It is fixed"
         if frame >= new.stop and old.stop - old.start > new.stop - new.start:
-            return Landing("review", frame, "It is fixed, and now lies after the end of the picture.")
-        return Landing("sure", frame, "It is fixed to its timecode.")
+            return Landing("review", frame, f"{held}, and now lies after the end of the picture.")
+        return Landing("sure", frame, f"{held}." if cue.at_bar else f"{held} to its timecode.")
 
     def _comes_back(self, frame: int, landed: int, anchor: str | None) -> bool:
         if anchor == "fixed":
             return True
         back = self._back.follow(landed, on_cut=_is_on_cut(self._back, landed, anchor))
         return (back.verdict, back.frame) == ("sure", frame)
+
+
+def _anchor(cue: Cue, defaults: CueDefaults) -> str | None:
+    """A cut says nothing of where the music went, so the music keeps its timecode."""
+    return cue.anchor or defaults.anchor or ("fixed" if cue.at_bar else None)
 
 
 def _hours_later(follower: Follower) -> int:
@@ -183,7 +188,7 @@ def _is_on_cut(follower: Follower, frame: int, anchor: str | None) -> bool:
     return bool(piece.footage) and piece.shot.start == frame == follower.old.cut_to(index)
 
 
-def _moved_sheet(spotted: Spotted, moves: list[_Move], clock: Clock, frames: int) -> dict[str, Any]:
+def _moved_sheet(spotted: Spotted, moves: list[_Move], clock: Clock, frames: int, later: int) -> dict[str, Any]:
     data, old_clock = deepcopy(spotted.data), spotted.clock
     data.pop("idempotency_key", None)
     timeline = data["timeline"]
@@ -192,13 +197,34 @@ def _moved_sheet(spotted: Spotted, moves: list[_Move], clock: Clock, frames: int
     was = old_clock.frames_in(spotted.length)
     if (clock.start_frame, frames) != (old_clock.start_frame, was):
         timeline |= moved_position(spotted.sheet.timeline, LENGTHS, clock, was, frames)
-    for raw, cue, frame, move in zip(data["cues"], spotted.sheet.cues, spotted.frames, moves, strict=True):
+    if spotted.sheet.timeline.tempo and (place := _bar_one(spotted, clock, later)):
+        tempo = timeline["tempo"]
+        first, *rest = tempo if isinstance(tempo, list) else [tempo if isinstance(tempo, dict) else {"bpm": tempo}]
+        timeline["tempo"] = [first | place, *rest] if isinstance(tempo, list) else first | place
+    rows = zip(data["cues"], spotted.sheet.cues, spotted.frames, moves, strict=True)
+    for index, (raw, cue, frame, move) in enumerate(rows):
         before, after = frame - old_clock.start_frame, move.landing.frame - clock.start_frame
-        if (before, frame) != (after, move.landing.frame):
+        if index in spotted.bars:
+            if move.landing.frame != frame + later:
+                del raw["at_bar"]
+                raw["at_seconds"] = max(0.0, written_seconds(spotted.bars[index] + (after - before) / clock.fps))
+        elif (before, frame) != (after, move.landing.frame):
             raw |= moved_position(cue, POSITIONS, clock, before, after)
         for key, value in move.keys.items():
             raw.update({key: value}) if value is not None else raw.pop(key, None)
     return data
+
+
+def _bar_one(spotted: Spotted, clock: Clock, later: int) -> dict[str, Any]:
+    """What keeps the music at its timecode when the track's start moves, or takes it along to another hour."""
+    first, old = (spotted.sheet.timeline.tempo or [])[0], spotted.clock
+    if first.at_timecode is not None and old.rate:
+        return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
+    if not (shift := old.start_frame + later - clock.start_frame):
+        return {}
+    if first.at_seconds is None:
+        return {"at_timecode": clock.label(shift)}
+    return {"at_seconds": float(exact(first.at_seconds) + round(shift / clock.fps, 9))}
 
 
 def _reported(cue_id: str, cue: Cue, frame: int, move: _Move, clock: Clock, later: int) -> ConformedCue:

@@ -3,7 +3,9 @@
 from typing import Any
 
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult
+from ..schema.errors import HitpointError
 from ..tasks.adjust import (
+    Adjustment,
     check_adjust,
     describe_moves,
     guard_moves,
@@ -12,6 +14,7 @@ from ..tasks.adjust import (
     resolve_moves,
     save_adjusted,
 )
+from ..tasks.meanings import offer_readings
 from .job import job_flow, named_after
 
 
@@ -20,6 +23,17 @@ def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     adjustment = resolve_moves(request)
     if adjustment.request.dry_run:
         return describe_moves(adjustment)
+    if offer := adjustment.offer:
+        return offer_readings(offer.word, [_attempt(adjustment), _attempt(adjustment.second)])
+    return _make(adjustment)
+
+
+def plan_adjustment(request: Adjust | dict[str, Any]) -> AdjustPlan:
+    """A dry run, at once and with no flow run."""
+    return describe_moves(check_adjust(request))
+
+
+def _make(adjustment: Adjustment) -> AdjustResult:
     trial = render_moves(adjustment, adjustment.moves)
     moves = guard_moves(adjustment, trial)
     final = render_moves(adjustment, moves) if moves.guards else trial
@@ -28,6 +42,11 @@ def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     return save_adjusted(adjustment, moves, final)
 
 
-def plan_adjustment(request: Adjust | dict[str, Any]) -> AdjustPlan:
-    """A dry run, at once and with no flow run."""
-    return describe_moves(check_adjust(request))
+def _attempt(adjustment: Adjustment) -> AdjustResult | HitpointError:
+    """The guard may take back all of one reading, and the other is still worth having."""
+    try:
+        return _make(adjustment)
+    except HitpointError as error:
+        if error.code != "nothing_to_change":
+            raise
+        return error

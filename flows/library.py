@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from ..design.adjust.words import sound_words
+from ..design.adjust.words import sound_words, vague_words
 from ..design.controls import describe_controls
 from ..design.directions import read_direction
 from ..design.making import BUILT_IN_MODEL, check_new_sound
@@ -51,7 +51,7 @@ def list_styles() -> Catalogue:
         spreads=choices(SoundFields.model_fields["spread"].annotation),
         models=[Model(id=BUILT_IN_MODEL, source="synth"), *([Model(id=neural.name, source="ai")] if neural else [])],
         spaces=list(get_args(Space)),
-        moves={name: word.about for name, word in sound_words().items()},
+        moves={name: word.about for name, word in (sound_words() | vague_words()).items()},
         export_formats=choices(SoundOutput.model_fields["format"].annotation),
         bit_depths=choices(SoundOutput.model_fields["bit_depth"].annotation),
         sample_rates=choices(SampleRate),

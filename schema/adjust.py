@@ -44,6 +44,7 @@ class Adjust(JobRequest):
     take_id: TakeId
     moves: list[Annotated[str, Field(max_length=40)]] = Field([], max_length=6, description="Sound words.")
     amount: Annotated[Amount, spelt(lambda text: _AMOUNTS.get(word_key(text), word_key(text)))] = "normal"
+    reading: Name | None = Field(None, description="For warm, fat or tight: A or B, for this call only.")
     set: ControlValues = Field(default_factory=lambda: ControlValues.model_validate({}))
     change: _Change = Field(default_factory=_Change)  # pyright: ignore[reportInvalidTypeForm]
     name: Name | None = Field(None, description="The new take's name.")
@@ -133,6 +134,12 @@ class AdjustPlan(Record):
     planned_with: Literal["measured", "settings"] = "measured"
 
 
+class ReadingTake(Record):
+    key: str
+    label: str
+    take: NewTake
+
+
 class AdjustResult(Record):
     type: Literal["adjust"] = "adjust"
     take: NewTake
@@ -149,3 +156,6 @@ class AdjustResult(Record):
     summary: str
     elapsed_s: float
     flow_run_id: str
+    readings: list[ReadingTake] = []  # noqa: RUF012
+    """Two takes for the user to pick from; the rest of the result is about the first."""
+    proposal_id: str | None = None

@@ -12,6 +12,7 @@ from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
 from .sound import SoundFields, Variation
+from .tempo import TempoChanges
 
 
 def _standard_fps(text: str) -> str:
@@ -43,6 +44,7 @@ class Timeline(Request):
     tail: Annotated[Literal["truncate", "extend"], _LOWER] = Field(
         "truncate", description="extend lets tails ring up to 30 s past the end."
     )
+    tempo: TempoChanges | None = Field(None, description="Tempo and meter changes, from bar 1. Needed for at_bar.")
 
 
 class Was(Request):
@@ -88,6 +90,7 @@ class Cue(CueDefaults):
     at_seconds: Seconds | None = Field(None, description="Seconds from the track's start.")
     at_frame: Count | None = Field(None, description="Frames from the track's start.")
     at_samples: Count | None = Field(None, description="Samples from the track's start.")
+    at_bar: str | None = Field(None, max_length=40, description="bar|beat|tick, like 5 or 5|3, by timeline.tempo.")
     take_id: str | None = Field(None, max_length=64, description="Place this take.")
     sample_id: str | None = Field(None, max_length=64, description="Place this sample of the user's.")
     audio_path: str | None = Field(None, min_length=1, max_length=4096, description="Place this sound file.")

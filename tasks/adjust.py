@@ -1,7 +1,7 @@
 """The steps that change a take and save the result as another."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +9,8 @@ from prefect.runtime import flow_run
 
 from ..design.adjust import checks, wording
 from ..design.adjust.guard import guard, last_guard
-from ..design.adjust.moves import Moves, Subject, plan_moves
+from ..design.adjust.moves import Moves, Subject
+from ..design.adjust.readings import Offer, plan_readings
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import finish_sound
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult, NewTake, PlannedMoves, SourceTake
@@ -23,6 +24,7 @@ from ..store.audio import cached_audio, take_audio
 from ..store.delivery.folder import require_room
 from ..store.take_audio import card_of, load_layers, remember_card
 from .kinds import Outcome, cached, step
+from .meanings import meanings, waiting_words
 
 _LONGEST_GAIN_S = 9
 
@@ -34,6 +36,12 @@ class Adjustment:
     root: Take
     moves: Moves
     started: float
+    offer: Offer | None
+
+    @property
+    def second(self) -> "Adjustment":
+        """With the other reading of the word that is offered."""
+        return replace(self, moves=self.offer.second if self.offer else self.moves)
 
     def name(self, moves: Moves) -> str:
         return self.request.name or wording.take_name(self.root.name, moves)
@@ -74,15 +82,16 @@ def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
     parent = takes.get(request.take_id)
     root = takes.get(parent.lineage.root) if parent.lineage.root else parent
     require_room(Home.current().root, 8 * (parent.frames + _LONGEST_GAIN_S * parent.sample_rate))
-    moves = plan_moves(request, Subject(parent.finish, frozenset(parent.layers), card_of(parent)))
-    return Adjustment(request, parent, root, moves, started)
+    subject = Subject(parent.finish, frozenset(parent.layers), card_of(parent))
+    moves, offer = plan_readings(request, subject, meanings(), waiting_words())
+    return Adjustment(request, parent, root, moves, started, offer)
 
 
 def describe_moves(adjustment: Adjustment) -> AdjustPlan:
-    moves = adjustment.moves
-    plan = PlannedMoves(
-        name=adjustment.name(moves), changes=moves.changes, notes=moves.notes, no_change=moves.no_change
-    )
+    moves, notes = adjustment.moves, list(adjustment.moves.notes)
+    if offer := adjustment.offer:
+        notes.append(f'"{offer.word.name}" would be made both ways: {offer.word.about.lower()}. This is the first.')
+    plan = PlannedMoves(name=adjustment.name(moves), changes=moves.changes, notes=notes, no_change=moves.no_change)
     return AdjustPlan(source=adjustment.source, plan=plan)
 
 

@@ -15,7 +15,7 @@ from ..store.reels import cuts, records, reels
 from .own_files import own_file
 
 _KEPT_PLANS = 100
-_TIMING = {"position", "length", "start_timecode", "fps", model.RANK}
+_TIMING = {"position", "length", "start_timecode", "fps", "tempo", model.RANK}
 
 
 def state_of(reel: Head) -> ReelState:
@@ -77,7 +77,7 @@ def check_references(changes: list[Change], where: Callable[[str], str]) -> None
     faults: list[Fault] = []
     for change in changes:
         _, key, cue = model.parse(change.address)
-        named = (change.after or {}) if key == "source" else {"cut_id": change.after} if change.address == "cut" else {}
+        named = (change.after or {}) if key == "sound" else {"cut_id": change.after} if change.address == "cut" else {}
         for field, value in named.items():
             try:
                 if field in FILE_KEYS:

@@ -1,15 +1,18 @@
 """From the times in a sheet to samples. What cannot be worked out is reported and comes back as None."""
 
 from fractions import Fraction
+from math import ceil
 
 from ..schema import limits
 from ..schema.cue_sheet import Cue, Timeline
 from ..schema.errors import Faults, HitpointError
+from ..schema.tempo import LoneChange
 from .clock import Clock, exact, to_samples
+from .tempo import TempoMap
 from .timecode import RATES
 
 LENGTHS = ("end_timecode", "duration_seconds", "duration_frames", "duration_samples")
-POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples")
+POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples", "at_bar")
 
 
 class Positions:
@@ -20,6 +23,7 @@ class Positions:
         self.clock = Clock(timeline.sample_rate or default_sample_rate, self._rate, self._start or 0)
         self.length = self._length(timeline)
         """The track's samples, before any tail extends it."""
+        self._has_tempo, self._music = bool(timeline.tempo), self._read_tempo(timeline)
 
     def target(self, cue: Cue, where: str) -> int | None:
         """The sample that the cue's HIT must land on. A disabled cue may lie outside the track."""
@@ -40,12 +44,40 @@ class Positions:
     def seconds(self, cue: Cue, where: str) -> Fraction | None:
         """From the track's start to the cue's position, without its `offset_ms`."""
         key = self._one_of(cue, POSITIONS, where, "position")
+        if key == "at_bar":
+            return self._bar(cue.at_bar or "", f"{where}/at_bar")
         return self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
 
     def require_fps(self, user: str) -> None:
         if not self._rate:
             hint = f"Set `timeline.fps` to the picture's rate: {', '.join(RATES)}."
             self._faults.missing("/timeline", field="/timeline/fps", message=f"{user} needs a frame rate.", hint=hint)
+
+    def _read_tempo(self, timeline: Timeline) -> tuple[TempoMap, Fraction] | None:
+        """The map, and the time of bar 1."""
+        if not timeline.tempo or any(where.startswith("/timeline/tempo") for where in self._faults.damaged):
+            return None
+        first = timeline.tempo[0]
+        index = "" if isinstance(first, LoneChange) else "/0"
+        try:
+            tempo = TempoMap(timeline.tempo)
+        except HitpointError as error:
+            self._faults.add(f"/timeline/tempo{error.field}".replace("/0", index), error.message, error.hint)
+            return None
+        if first.at_timecode is None:
+            return tempo, exact(first.at_seconds or 0)
+        start = self._seconds("at_timecode", first.at_timecode, f"/timeline/tempo{index}/at_timecode")
+        return None if start is None else (tempo, start)
+
+    def _bar(self, position: str, where: str) -> Fraction | None:
+        if not self._has_tempo:
+            hint = "Set `timeline.tempo`, like 120 or {bpm: 96, meter: 3/4}."
+            self._faults.missing("/timeline", field=where, message="`at_bar` needs a tempo.", hint=hint)
+        try:
+            return self._music[1] + self._music[0].seconds(position) if self._music else None
+        except HitpointError as error:
+            self._faults.add(where, error.message, error.hint)
+            return None
 
     def _start_frame(self, label: str | None) -> int | None:
         if label is None:
@@ -103,6 +135,11 @@ class Positions:
 
     def _say(self, sample: int) -> str:
         return self.clock.timecode(sample) or f"{sample / self.clock.sample_rate:g} s"
+
+
+def written_seconds(seconds: Fraction) -> float:
+    """To the nanosecond, upwards: a time that is half-way between two samples must still go to the later one."""
+    return ceil(seconds * 10**9) / 10**9
 
 
 def moved_position(

@@ -1,6 +1,7 @@
 """Plans an adjustment: words first, then `change`, then `set`, each winning over the one before."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,7 @@ from ...schema.errors import Faults, HitpointError
 from ...schema.finish import FinishSettings, SoundCard
 from ...schema.sound import LAYERS
 from ..controls import label, safe_range, shown
-from .words import Step, Word, read_moves
+from .words import Reading, Step, Word, read_moves
 
 WIDE_BASS_DB = 2.0
 CLEAN_ATTACK_DELAY_S = 0.05
@@ -123,11 +124,11 @@ class Moves:
         return " ".join(obstacles) or "The other words in the call leave it nothing to move."
 
 
-def plan_moves(request: Adjust, subject: Subject) -> Moves:
+def plan_moves(request: Adjust, subject: Subject, readings: Mapping[str, Reading] | None = None) -> Moves:
     if not (request.moves or request.set.given or request.deltas):
         hint = 'Give `moves`, like ["bigger"], or values in `set` or `change`. A null is no value.'
         raise HitpointError("invalid_request", "Nothing was asked for.", "/moves", hint)
-    moves = Moves(subject, read_moves(request.moves), request.amount)
+    moves = Moves(subject, read_moves(request.moves, readings), request.amount)
     _apply_words(moves)
     _apply_exact(moves, request)
     _follow_up(moves)

@@ -1,6 +1,6 @@
-"""The sound words of `configs/moves.toml`, which explains each field."""
+"""The sound words of `configs/moves.toml` and `configs/readings.toml`, which explain each field."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Literal
 
@@ -43,18 +43,45 @@ class Word(Request):
         return self.kind in ("tone", "soft")
 
 
+class Reading(Request):
+    key: str
+    label: str
+    moves: list[str]
+
+
+class VagueWord(Request):
+    name: str
+    say: list[str]
+    readings: tuple[Reading, Reading]
+
+    @property
+    def about(self) -> str:
+        return ", or ".join(reading.label for reading in self.readings).capitalize()
+
+
+@cache
+def vague_words() -> dict[str, VagueWord]:
+    return {name: VagueWord(name=name, **entry) for name, entry in configs.load("readings").items()}
+
+
+def vague_word(move: str) -> VagueWord | None:
+    return next((word for word in vague_words().values() if word_key(move) in (word.name, *word.say)), None)
+
+
 @cache
 def sound_words() -> dict[str, Word]:
     return {name: Word(name=name, **entry) for name, entry in configs.load("moves").items()}
 
 
-def read_moves(moves: Sequence[str]) -> list[Word]:
+def read_moves(moves: Sequence[str], readings: Mapping[str, Reading] | None = None) -> list[Word]:
     """The words that the moves ask for, each once. Unknown and opposite words are refused."""
     faults, table, asked = Faults(), sound_words(), dict[str, Word]()
     for index, move in enumerate(moves):
         meant = [word for word in table.values() if word_key(move) in (word.name, *word.say)]
+        if vague := vague_word(move):
+            meant = [table[name] for name in (readings or {}).get(vague.name, vague.readings[0]).moves]
         if not meant:
-            hint = did_you_mean(word_key(move), table)
+            hint = did_you_mean(word_key(move), [*table, *vague_words()])
             faults.add(f"/moves/{index}", f"{quoted(move)} is not a sound word.", hint)
         for word in meant:
             for other in asked.values():

@@ -8,7 +8,7 @@ from ...schema.cue_sheet import Cue, Timeline
 from ...schema.errors import Faults, HitpointError
 from ...schema.validation import validate
 from ...timeline.clock import exact, to_samples
-from ...timeline.positions import LENGTHS, POSITIONS, Positions, moved_position
+from ...timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
 
 Json = dict[str, Any]
 
@@ -48,6 +48,8 @@ class Times:
         now = self.seconds(cue)
         if now + by < 0:
             raise HitpointError("invalid_request", "The cue would come before the track.", hint="Move it less far.")
+        if "at_bar" in cue:
+            return {"at_seconds": written_seconds(now + by)} if by else {}
         return self._shifted(_placed(cue), POSITIONS, now, by, "at_seconds")
 
     def lengthened(self, by: Fraction) -> Json:
@@ -57,7 +59,7 @@ class Times:
         self, model: Cue | Timeline, keys: tuple[str, ...], now: Fraction, by: Fraction, in_seconds: str
     ) -> Json:
         clock, frames = self._clock, by * self._clock.fps
-        if clock.rate and frames.denominator == 1 and not getattr(model, "at_bar", None):
+        if clock.rate and frames.denominator == 1:
             frame = clock.frame_at(to_samples(now, clock.sample_rate))
             return dict(moved_position(model, keys, clock, frame, frame + int(frames)))
         return {in_seconds: float(round(now + by, 9))}

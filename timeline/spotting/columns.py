@@ -44,7 +44,7 @@ def _meanings() -> dict[str, str]:
     groups: dict[str, Any] = {"finish": Finish, "controls": Controls}
     for group, model in groups.items():
         meanings |= {_plain(front + key): f"{group}.{key}" for key in model.model_fields for front in (group, "")}
-    return {_plain(key): key for key in Cue.model_fields if key not in groups} | meanings
+    return {_plain(key): key for key in Cue.model_fields if key not in (*groups, "at_bar")} | meanings
 
 
 _MEANINGS = _meanings()
