@@ -26,8 +26,8 @@ def brief(
     proposals: Sequence[str],
     meanings: dict[str, str],
 ) -> Briefing:
-    goals = sorted(notes.goals[::-1], key=lambda goal: goal.status != "open")
-    memories = sorted(notes.memories[::-1], key=lambda memory: memory.author != USER)
+    goals = sorted(notes.goals, key=lambda goal: goal.status == "open")[::-1]
+    memories = sorted(notes.memories, key=lambda memory: memory.author == USER)[::-1]
     cues = reel.sheet["cues"]
     doubtful = [cue for cue in cues if cue.get("was", {}).get("review")]
     full: dict[str, list[Any]] = {
