@@ -132,7 +132,7 @@ def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSou
 def _name_of(source: NewSound | Take | OwnFile) -> str:
     if isinstance(source, NewSound):
         return sound_name(source.sound)
-    return source.path.stem if isinstance(source, OwnFile) else source.name
+    return source.alias or source.path.stem if isinstance(source, OwnFile) else source.name
 
 
 def _notices(item: SourcedCue) -> tuple[Notice, ...]:

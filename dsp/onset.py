@@ -19,8 +19,10 @@ _AFTER_HOPS, _BEFORE_HOPS = 30, 60
 _CLEAR_RISE_DB = 7.0
 _FLOOR_DB = -24.0
 """Below the sound's loudest 15 ms. Quieter audio counts as this loud, so the start of a slow swell is no edge."""
-_FIRST_HIT_DB = 9.0
+_FIRST_HIT_DB = 7.0
 """An earlier edge is the HIT if it comes this close to the strongest."""
+_QUIETEST_HIT_DB, _MOST_EDGES = 15.0, 200
+_FRONT_S, _SWING_S = 0.008, 0.1
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,7 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     edges, top = _edges(heard, sample_rate)
     if not edges:
         return max(0, top - lead), False
-    strongest = max(edge.level_db for edge in edges)
-    frame = next(edge.frame for edge in edges if edge.level_db >= strongest - _FIRST_HIT_DB)
+    frame = _first_strike(heard, sample_rate, edges)
     for _ in range(2):  # The second pass no longer depends on where the hops fell.
         frame = _change_point(heard, sample_rate, frame)
     return max(0, frame - lead), True
@@ -108,6 +109,19 @@ def _rise_db(audio: Audio, hop: int) -> tuple[np.ndarray, np.ndarray]:
     after, before = (future - now) / _AFTER_HOPS + 1e-30, (now - past) / _BEFORE_HOPS
     floor = after.max() * 10 ** (_FLOOR_DB / 10) + 1e-30
     return 10 * np.log10(after / (before + floor)), 10 * np.log10(after / after.max())
+
+
+def _first_strike(audio: Audio, sample_rate: int, edges: list[_Edge]) -> int:
+    """A swing also starts with an edge, but goes on rising after it. A strike is near its peak at once."""
+    strongest = max(edge.level_db for edge in edges)
+    strong = [edge for edge in edges if edge.level_db >= strongest - _QUIETEST_HIT_DB][:_MOST_EDGES]
+    if len(strong) == 1:
+        return strong[0].frame
+    size, front, span = np.abs(audio).max(1), round(_FRONT_S * sample_rate), round(_SWING_S * sample_rate)
+    starts = [_change_point(audio, sample_rate, edge.frame) for edge in strong]
+    fronts, peaks = (np.array([size[at : at + frames].max() + 1e-30 for at in starts]) for frames in (front, span))
+    worth_db = 20 * np.log10(fronts**2 / peaks)
+    return strong[int(np.argmax(worth_db >= worth_db.max() - _FIRST_HIT_DB))].frame
 
 
 def _around(audio: Audio, sample_rate: int, frame: int) -> tuple[np.ndarray, int]:

@@ -78,21 +78,23 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
 
 
 def _reverse(reel: Head, step: Step, kind: str, label: str) -> Edited:
-    later = [other for other in reels.standing(reel, step.live_since or 0) if other.author != caller().name]
-    back = take_back(reel.cells, [(step, later)])
+    back = take_back(reel.cells, [(step, _others(reel, step.live_since or 0))])
+    if kind == "redo" and not back.changes:
+        raise _nothing(f"Nothing can be redone. {'; '.join(back.skipped[:3])}".strip())
     return commit(reel, back.changes, back.skipped, label=label, kind=kind, target=step.version)
 
 
 def _revert(reel: Head, since: int, label: str) -> Edited:
-    steps, me = reels.standing(reel, since), caller().name
-    others = [step for step in steps if step.author != me]
-    mine = [
-        (step, [o for o in others if (o.live_since or 0) > (step.live_since or 0)])
-        for step in steps
-        if step.author == me
-    ]
-    back = take_back(reel.cells, mine)
+    others, mine = _others(reel, since), reels.standing(reel, since, by=caller().name)
+    paired = [(step, [other for other in others if (other.live_since or 0) >= (step.live_since or 0)]) for step in mine]
+    back = take_back(reel.cells, paired)
     return commit(reel, back.changes, back.skipped, label=label)
+
+
+def _others(reel: Head, after: int) -> list[Step]:
+    """What other authors have done since, and still stands."""
+    later = [*reels.standing(reel, after), *reels.overrulings(reel, after)]
+    return [step for step in later if step.author != caller().name]
 
 
 def _checkpoints(reel: Head) -> dict[str, int]:

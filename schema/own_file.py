@@ -15,6 +15,12 @@ class OwnFile:
     """Results and errors give its name, and never its folder."""
     sync_s: float | None = None
     """The point that the user chose to land on a cue."""
+    alias: str | None = None
+    """Stands for its name where that may not be told."""
+
+    @property
+    def name(self) -> str:
+        return self.alias or self.path.name
 
     @contextmanager
     def discreetly(self) -> Iterator[None]:
@@ -24,4 +30,4 @@ class OwnFile:
             if not self.private:
                 raise
             hint = "Reconnect its drive." if error.code == "not_found" else error.hint
-            raise HitpointError(error.code, error.message.replace(str(self.path), self.path.name), hint=hint) from None
+            raise HitpointError(error.code, error.message.replace(str(self.path), self.name), hint=hint) from None

@@ -90,7 +90,8 @@ def report_sounds(
     design, manifest = commission.designs["A"], folder.claim("result", ".json")
     warnings = [Notice(code="direction", text=note) for note in design.reading.notes]
     if design.material:
-        warnings = []
+        text = "The library has no `body` or `full` sample to pick, so the sound has no Body."
+        warnings = [] if "body" in design.material.picks else [Notice(code="no_body", text=text)]
     elif unknown := design.reading.unknown_words:
         warnings.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
     if design.sound.source == "ai":  # The model reads words that the lexicon does not know.

@@ -4,8 +4,13 @@ from pathlib import Path
 
 from ..schema.caller import caller
 from ..schema.own_file import OwnFile
+from ..schema.samples import Picked
 from ..store import handovers, user_files
 from ..store.samples import search
+
+
+def sample_file(sample: Picked) -> OwnFile:
+    return OwnFile(sample.path, caller().is_agent, sample.sync_s, None if caller().sees_samples else sample.sample_id)
 
 
 def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, float]:
@@ -13,8 +18,7 @@ def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, fl
     if key == "sample_id":
         if not stored:
             caller().require_samples(None)
-        sample = search.get(value)
-        file = OwnFile(sample.path, caller().is_agent, sample.sync_s)
+        file = sample_file(search.get(value))
     elif key == "asset_id":
         file = handovers.find(value, "cue")
     else:

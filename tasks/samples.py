@@ -12,12 +12,12 @@ from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.resample import resample
 from ..dsp.sample_measures import measure_sample
 from ..schema.errors import HitpointError
-from ..schema.own_file import OwnFile
 from ..schema.samples import Picked
 from ..schema.sound import LAYERS, Layer, SoundFields, Variation
 from ..schema.take import TakeAudio
 from ..store import take_audio, user_files
 from ..store.samples import search
+from .own_files import sample_file
 
 _DEBRIS_EXTRA_S = 1.0
 _BETWEEN_HITS_FADE_S = 0.02
@@ -62,21 +62,24 @@ def build_audio(design: Design) -> TakeAudio:
 
 
 def _part(layer: Layer, pick: Picked, design: Design) -> Part:
-    with OwnFile(pick.path, private=True).discreetly():
+    with sample_file(pick).discreetly():
         original, own_rate = user_files.decode(pick.path)
-    measures, rate = (
-        pick.measures if _version(pick) == pick.version else measure_sample(original, own_rate),
-        design.sample_rate,
-    )
-    if pick.sync_s is not None:
-        point_s = pick.sync_s
+    measures = pick.measures if _version(pick) == pick.version else measure_sample(original, own_rate)
+    sync_s, rate = pick.sync_s, design.sample_rate
+    while sync_s is not None and measures.hits > 1 and 0 < measures.end_s <= sync_s:
+        # The user's sync point is on a later hit, so that one plays.
+        original, sync_s = original[round(measures.end_s * own_rate) :], sync_s - measures.end_s
+        measures = measure_sample(original, own_rate)
+    if sync_s is not None:
+        point_s = sync_s
     elif layer == "whoosh":
         point_s = measures.full_s
     else:
         point_s = measures.hit_s if measures.clear_attack or layer == "body" else measures.start_s
     audio = as_stereo(resample(original, own_rate, rate))
     point = min(round(point_s * rate), len(audio) - 1)
-    if measures.hits > 1 and measures.end_s > point_s and layer not in ("whoosh", "debris"):
+    # Pieces that fall one after another are one debris sound, and not several hits.
+    if measures.hits > 1 and measures.end_s > point_s and layer != "debris":
         audio = cut_tail(audio, rate, hit=point, max_tail_s=measures.end_s - point_s, fade_out_s=_BETWEEN_HITS_FADE_S)
     if layer == "debris":
         audio = cut_tail(audio, rate, hit=point, max_tail_s=design.sound.length_s + _DEBRIS_EXTRA_S, fade_out_s=None)

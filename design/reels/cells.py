@@ -11,9 +11,9 @@ from ..sources import FILE_KEYS
 RANK = "rank"
 """A cue exists for as long as it has this cell, which also gives its place in the sheet."""
 SOURCES = ("direction", "style", "take_id", *FILE_KEYS, "same_as")
-_SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "source") | dict.fromkeys(LENGTHS, "length")
+_SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "sound") | dict.fromkeys(LENGTHS, "length")
 _NESTED = ("finish", "controls", "defaults", "output")
-_FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "source": 2, "length": 2, "was": 4}
+_FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "sound": 2, "length": 2, "was": 4}
 _MOST_LINES = 25
 
 
@@ -95,7 +95,7 @@ def _gathered(cells: list[tuple[str, Any]]) -> dict[str, Any]:
         if dot:
             fields.setdefault(outer, {})[inner] = value
         elif key != RANK:
-            fields |= value if key in ("position", "source", "length") else {key: value}
+            fields |= value if key in ("position", "sound", "length") else {key: value}
     return fields
 
 

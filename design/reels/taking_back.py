@@ -9,6 +9,9 @@ from ...schema.reel_steps import Cells, Change, Step
 from .cells import RANK, changed, differences, owner, parse, sheet_of
 from .checking import cleaned
 
+_CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", "tempo")}
+"""What gives a position its meaning."""
+
 
 @dataclass(frozen=True)
 class TakenBack:
@@ -46,6 +49,8 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
             obstacles.append(f"{cue}: {by_cue.get(cue, 'somebody')} changed it afterwards")
         elif cue and cue not in whole and f"cue/{RANK}/{cue}" not in cells:
             obstacles.append(f"{cue}: it was removed afterwards")
+        elif change.address in _CLOCK and (placer := next((w for a, w in writers.items() if "/position/" in a), None)):
+            obstacles.append(f"timeline {key}: {placer} placed a cue by it afterwards")
         elif change.address in writers or change.address in stale:
             who = writers.get(change.address, "somebody")
             obstacles.append(f"{owner(change.address)} {key}: {who} changed it afterwards".replace(" :", ":"))

@@ -25,6 +25,6 @@ class Signer:
 def origin(source: Take | UserFile) -> dict[str, Any]:
     """Where a sound came from. A file is named without its folder: provenance records travel."""
     if isinstance(source, UserFile):
-        return {"kind": "file", "name": source.own.path.name, "sha256": source.sha256}
+        return {"kind": "file", "name": source.own.name, "sha256": source.sha256}
     made = {"kind": source.source, "take_id": source.take_id, "seed": source.seed, "sound": source.sound}
     return made | source.made_from

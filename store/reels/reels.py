@@ -97,6 +97,17 @@ def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = 
     return steps(reel, "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)", after, by, limit=limit)
 
 
+def overrulings(reel: Head, after: int) -> list[Step]:
+    """The user's undos and redos of other authors' steps. They are the user's choices as much as an edit is."""
+    # An undo's target is an edit, and a redo's is an undo.
+    edit_by = (
+        "(SELECT e.author FROM reel_steps t JOIN reel_steps e"
+        " ON e.reel = t.reel AND e.version = coalesce(t.target, t.version)"
+        " WHERE t.reel = reel_steps.reel AND t.version = reel_steps.target)"
+    )
+    return steps(reel, f"live_since >= ? AND author = ? AND {edit_by} != author", after, USER)
+
+
 def last_undo(reel: Head, author: str) -> Step | None:
     """The author's latest undo that has not been redone, unless they have made an edit since."""
     edited = "(SELECT coalesce(max(version), 0) FROM reel_steps WHERE reel = ? AND kind = 'edit' AND author = ?)"

@@ -10,6 +10,7 @@ from ...schema.errors import HitpointError, did_you_mean
 from ...schema.library import ListTakes
 from ...schema.samples import CATEGORY_NAMES, Candidate, Measures, Picked, SampleList, SampleRow
 from ...schema.text import one_line, quoted
+from .. import user_files
 from ..database import transaction
 
 Term = Sequence[str]
@@ -42,7 +43,10 @@ def get(sample_id: str) -> Picked:
 def if_available(key: int) -> Picked | None:
     with transaction() as db:
         sample = next(map(_picked, _rows(db, "id = ?", key)), None)
-    return sample if sample and sample.path.is_file() else None
+    try:
+        return sample if sample and user_files.seconds(sample.path) else None
+    except HitpointError:
+        return None
 
 
 def counts() -> dict[str, int]:

@@ -36,6 +36,12 @@ def test_what_is_put_in_front_does_not_move_the_hit(rate):
         assert moved_ms(burst(rate=rate, lead=0), rate, front) <= 0.5
 
 
+def test_a_fast_swing_in_front_is_not_taken_for_the_first_hit():
+    level = np.r_[np.zeros(999), np.linspace(0.3, 1, 2400) ** 2, np.linspace(1, 0, 9600) ** 2][:, None]
+    swing = (0.04 * np.random.default_rng(3).normal(size=(len(level), 2)) * level).astype("f4")
+    assert find_hit(np.concatenate([swing, burst(lead=0)]), 48000) == pytest.approx(len(swing), abs=24)
+
+
 @needs_real_sounds
 @pytest.mark.parametrize("rate", RATES)
 def test_silence_or_a_whoosh_does_not_move_the_hit_of_a_real_one_shot(rate):

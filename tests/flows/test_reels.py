@@ -145,6 +145,23 @@ def test_an_agent_never_takes_back_the_user_s_edit_even_of_the_same_value(reel):
     assert refused(as_agent, api.undo).code == "nothing_to_change"
 
 
+def test_the_user_s_undo_and_redo_are_choices_that_an_agent_leaves_alone(reel):
+    edit({"type": "cue.add", "patch": {"id": "N", "at_frame": 9, "direction": "x", "source": "samples"}}, by="agent")
+    edit({"type": "cue.remove", "cue": "N"}, by="agent")
+    api.undo(REEL)
+    edit(gain("A", -3), by="agent")
+    api.undo(REEL)
+    kept = api.redo(REEL).sheet
+    assert (as_agent(api.revert_my_changes).sheet, as_agent(api.undo).sheet) == (kept, kept)
+    assert refused(as_agent, api.redo).code == "nothing_to_change"
+
+
+def test_a_start_that_the_user_has_placed_a_cue_by_is_kept(reel):
+    edit({"type": "timeline.set", "patch": {"start_timecode": "00:59:59:00"}}, by="agent")
+    edit({"type": "cue.add", "patch": {"at_seconds": 5, "same_as": "A"}})
+    assert as_agent(api.undo).skipped == ["timeline start_timecode: user placed a cue by it afterwards"]
+
+
 def test_what_later_work_depends_on_is_kept(reel):
     edit({"type": "timeline.set", "patch": {"duration_seconds": 20}}, gain("A", -1), by="agent")
     edit({"type": "cue.add", "patch": {"at_seconds": 15, "same_as": "A"}})

@@ -186,6 +186,22 @@ def test_cues_use_samples_and_takes_outlast_an_unplugged_drive(flows, library):
             flows.render_cue_sheet(sheet_of(refused))
 
 
+def test_of_several_hits_one_plays_and_a_file_that_broke_is_passed_over(flows, tmp_path):
+    three = np.concatenate([knock(seed, seconds=0.9) for seed in range(3)])
+    files = {
+        "thud impact.wav": three,
+        "other impact.wav": knock(1),
+        "swish whoosh.wav": np.tile(np.pad(whoosh(0.4), ((0, 24000), (0, 0))), (3, 1)),
+    }
+    flows.add_samples({"path": str(make_library(tmp_path / "Kit", files))})
+    (tmp_path / "Kit" / "other impact.wav").write_text("no longer audio")
+    for sync_s in ("auto", 1.1):
+        flows.set_sample({"sample_id": found(flows)["thud impact"].sample_id, "sync_s": sync_s, "category": "body"})
+        for take in built(flows, "other"):
+            spans = [np.ptp(np.flatnonzero(audio[:, 0])) for audio in take_audio.load_layers(take).values()]
+            assert (names(take)["body"], len(spans), max(spans) < 1.1 * RATE) == ("thud impact", 2, True)
+
+
 def test_an_empty_library_says_what_to_do(flows):
     with pytest.raises(HitpointError, match="invalid_request") as error:
         flows.generate_impact({"direction": "a slam", "source": "samples"})
