@@ -91,7 +91,7 @@ def report_measures(
         then = "a delivery turns the whole track down to fit" if output.normalize == "ceiling" else "`normalize` is off"
         notes.append(f"The true peak is {over:.2f} dB over the ceiling; {then}.")
     measured = Measured(
-        **dict(heard) | {"notes": notes},
+        **dict(heard.model_copy(update={"notes": notes})),
         measures=now,
         baseline=Baseline(name=asked.baseline, version=baseline["version"]) if baseline else None,
         deltas=before and difference(now, before),

@@ -111,7 +111,7 @@ def write_options(offer: Offer, voiced: list[Voiced], levels: list[SoundLevel]) 
 
 def _alone(reel: Head, cue: str) -> Plan:
     """A cue that is switched off can be heard too, wherever it lies."""
-    sheet = ruler_of(reel).only((), 0, 0) | {"on_cue_error": "stop"}
+    sheet = ruler_of(reel).only((), 0, 0)
     heard = {"enabled": True, "at_samples": 0, "offset_ms": 0}
     sheet["cues"] = [patched(one, heard) if one["id"] == cue else one for one in sheet["cues"]]
-    return checked_plan(sheet, caller().settings, reel)
+    return checked_plan(sheet | {"on_cue_error": "stop"}, caller().settings, reel)
