@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-ai lint bench setup
+.PHONY: demo test test-slow test-ai lint bench setup
 
 demo: setup
 	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'
+
+# Kills, restarts, Dask and other tests that start processes of their own.
+test-slow: setup
+	$(BIN)/pytest -m slow
 
 # In an environment of its own, because the other tests check that Hitpoint works without torch.
 test-ai: .venv-ai/installed
@@ -21,6 +25,7 @@ lint: setup
 
 bench: setup
 	$(BIN)/python benchmarks/recut.py
+	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/long_track.py
 	$(BIN)/python benchmarks/single_sounds.py
 	$(BIN)/python benchmarks/agents.py

@@ -60,6 +60,16 @@ def numpy_peer(sheet_path: Path, out: Path) -> None:
     soundfile.write(out / "track.wav", track, RATE, "PCM_24")
 
 
+def floor(sheet_path: Path, out: Path) -> None:
+    """As many bytes in as many files, from memory."""
+    sheet, zeros = json.loads(sheet_path.read_text()), memoryview(bytes(2**21))
+    out.mkdir()
+    sizes = [Path(cue["audio_path"]).stat().st_size for cue in sheet["cues"]]
+    for number, size in enumerate([*sizes, sheet["timeline"]["duration_frames"] * RATE // FPS * 6]):
+        with (out / str(number)).open("wb") as file:
+            file.writelines(zeros[: size - done] for done in range(0, size, len(zeros)))
+
+
 def hitpoint(*arguments: object) -> dict[str, Any]:
     command = [Path(sys.executable).with_name("hitpoint"), *map(str, arguments), "--json"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout)

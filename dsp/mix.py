@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -74,6 +75,15 @@ class Mixer:
             (v.name, v.origin - start, v.start - start, v.stop - start, v.gain, v.fade_in, v.fade_out)
             for v in self._sounding(start, stop)
         ]
+
+    def passages(self, frames: int, sample_rate: int) -> list[tuple[int, int]]:
+        """The whole track in spans that start where sounds start, so that they survive a move. None is over a block."""
+        edges, end = {0, frames}, 0
+        for start, stop in sorted(zip(self._starts.tolist(), self._stops.tolist(), strict=True)):
+            edges |= {start, end} if end < start else {start}
+            end = max(end, stop)
+        ordered = sorted(edge for edge in edges | {end} if 0 <= edge <= frames)
+        return [span for start, stop in pairwise(ordered) for span in blocks(start, stop, sample_rate)]
 
     def _sounding(self, start: int, stop: int) -> list[Voice]:
         return [self.voices[index] for index in np.flatnonzero((self._starts < stop) & (self._stops > start)).tolist()]

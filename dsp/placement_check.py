@@ -12,6 +12,8 @@ import numpy as np
 from .mix import Reader
 
 _BEFORE, _AFTER = 64, 192
+_ONE_READ = 1024
+"""Two places this near are compared in one window."""
 _FLOAT_ERROR = 1e-5
 
 
@@ -54,8 +56,9 @@ class PlacementCheck:
         """Around the sync point, and around the loudest frame, because the sync point may be in silence."""
         first = promise.target - promise.sync
         low, high = max(self._span[0], first), min(self._span[1], first + promise.frames)
-        centres = (min(max(first + frame, low), high) for frame in (promise.sync, promise.loudest))
-        return [(max(low, at - _BEFORE), min(high, at + _AFTER)) for at in centres if low < high]
+        early, late = sorted(min(max(first + frame, low), high) for frame in (promise.sync, promise.loudest))
+        spans = [(early, late)] if late - early <= _ONE_READ else [(early, early), (late, late)]
+        return [(max(low, start - _BEFORE), min(high, stop + _AFTER)) for start, stop in spans if low < high]
 
     def _matches(self, found: np.ndarray, promises: Sequence[Promise], start: int, stop: int) -> bool:
         expected, size = np.zeros((stop - start, 2)), 0.0

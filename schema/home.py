@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -15,8 +16,8 @@ class Home:
 
     @classmethod
     def current(cls) -> "Home":
-        root = os.environ.get("HITPOINT_HOME") or user_data_path("hitpoint", appauthor=False)
-        return cls(Path(root).expanduser().absolute())
+        root = os.environ.get("HITPOINT_HOME") or str(user_data_path("hitpoint", appauthor=False))
+        return _home_at(root) if os.path.isabs(root) else cls(Path(root).expanduser().absolute())  # noqa: PTH117
 
     def create(self) -> None:
         try:
@@ -39,13 +40,17 @@ class Home:
     def database(self) -> Path:
         return self.root / "hitpoint.db"
 
-    @property
+    @cached_property
     def take_audio(self) -> Path:
         return self.root / "audio"
 
-    @property
+    @cached_property
     def cache(self) -> Path:
         return self.root / "cache"
+
+    @cached_property
+    def cache_records(self) -> Path:
+        return self.cache / "records" / "cache.db"
 
     @property
     def handovers(self) -> Path:
@@ -87,6 +92,12 @@ class Home:
     @property
     def log(self) -> Path:
         return self.service / "service.log"
+
+
+@lru_cache(8)
+def _home_at(root: str) -> Home:
+    """The home is asked for with every record and sound."""
+    return Home(Path(root))
 
 
 def setting_variables() -> dict[str, str]:

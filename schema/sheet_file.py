@@ -7,6 +7,7 @@ number in base 60, `010` as eight and `no` as false.
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from os.path import isabs
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,8 +19,9 @@ from .text import quoted
 
 _PATHS, _HOLD_PATHS = (
     {"audio_path", "path", "old_cut", "new_cut", "cut"},
-    {"cues", "sheet", "plan", "ops", "patch", "cue", "variations"},
+    {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels"},
 )
+_LEAD_TO_PATHS = _PATHS | _HOLD_PATHS
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -66,10 +68,10 @@ def anchor_paths(sheet: dict[str, Any], folder: Path) -> None:
 
 def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     if isinstance(value, dict):
-        return value | {name: _anchored(value[name], folder, name) for name in _PATHS | _HOLD_PATHS if name in value}
+        return value | {name: _anchored(value[name], folder, name) for name in value.keys() & _LEAD_TO_PATHS}
     if isinstance(value, list):
-        return [_anchored(item, folder) for item in value]
-    if key in _PATHS and value and isinstance(value, str | Path):
+        return [_anchored(item, folder, "path" if key == "reels" else "") for item in value]
+    if key in _PATHS and value and (isinstance(value, Path) or (isinstance(value, str) and not isabs(value))):  # noqa: PTH117
         path = Path(value)
         return str(folder / (path.expanduser() if path.parts[:1] == ("~",) else path))
     return value

@@ -10,6 +10,7 @@ from ..dsp.audio import Audio
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from .atomic import replacing
+from .unchanged import while_unchanged
 
 _HEADER_BYTES = 128
 _FRAME_BYTES = 8
@@ -28,19 +29,15 @@ class AudioStore:
         return digest
 
     def path(self, digest: str) -> Path:
-        return self.folder / digest[:2] / f"{digest}.npy"
+        return self.folder.joinpath(digest[:2], f"{digest}.npy")
 
     def holds(self, digest: str, frames: int) -> bool:
-        path = self.path(digest)
-        return path.exists() and path.stat().st_size == _HEADER_BYTES + frames * _FRAME_BYTES
+        """Whether the file is there and is what its name says. Spans are read from it later, with no check."""
+        return _intact_frames(self.path(digest)) == frames
 
     def load(self, digest: str) -> Audio:
         """All of it, checked against its digest."""
-        try:
-            audio = np.load(self.path(digest))
-        except (OSError, ValueError, EOFError):
-            audio = None
-        if audio is None or _digest(audio) != digest:
+        if (audio := _checked(self.path(digest))) is None:
             raise self._damaged(digest)
         return audio
 
@@ -68,6 +65,20 @@ def take_audio() -> AudioStore:
 
 def cached_audio() -> AudioStore:
     return AudioStore(Home.current().cache / "audio", durable=False)
+
+
+@while_unchanged
+def _intact_frames(path: Path) -> int | None:
+    return None if (audio := _checked(path)) is None else len(audio)
+
+
+def _checked(path: Path) -> Audio | None:
+    """The header is passed over, as `read` passes over it, so the digest covers all that is used."""
+    try:
+        audio = np.fromfile(path, "<f4", offset=_HEADER_BYTES).reshape(-1, 2)
+    except (OSError, ValueError):
+        return None
+    return audio if _digest(audio) == path.stem else None
 
 
 def _digest(audio: Audio) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import sqlite3
 import threading
 from contextlib import suppress
@@ -12,11 +13,14 @@ from typing import Any
 
 import diskcache
 import numpy as np
+import xxhash
 
 from ..schema.home import Home
 
 _CODE = ("configs", "design", "dsp", "store", "tasks", "timeline")
 _LIBRARIES = ("numpy", "scipy", "soundfile", "pyloudnorm")
+RECORD_BYTES = 200_000_000
+_SUM_BYTES = 8
 _open: dict[Path, diskcache.Cache] = {}
 _opening = threading.Lock()
 
@@ -58,23 +62,47 @@ class ArrayMemory:
 
 
 def _read(records: diskcache.Cache, key: str) -> bytes | None:
-    with suppress(sqlite3.Error):
+    try:
         found = records.get(key)
-        return found if isinstance(found, bytes) else None
+    except sqlite3.Error as error:
+        _drop_if_damaged(records, error)
+        return None
+    return (
+        found[_SUM_BYTES:] if isinstance(found, bytes) and found[:_SUM_BYTES] == _sum(key, found[_SUM_BYTES:]) else None
+    )
 
 
 def _write(records: diskcache.Cache, key: str, record: bytes) -> None:
     """A record that cannot be kept costs only time."""
-    with suppress(sqlite3.Error):
-        records.set(key, record)
+    with suppress(sqlite3.Error, OSError):
+        records.set(key, _sum(key, record) + record)
+
+
+def _sum(key: str, record: bytes) -> bytes:
+    """A record that was changed on the disk reads as missing."""
+    return xxhash.xxh3_64_digest(key.encode() + record)
+
+
+def _drop_if_damaged(records: diskcache.Cache, error: sqlite3.Error) -> None:
+    if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        shutil.rmtree(records.directory, ignore_errors=True)
 
 
 def _records() -> diskcache.Cache:
-    folder = Home.current().cache / "records"
+    database = Home.current().cache_records
     with _opening:
-        if folder not in _open or not (folder / diskcache.core.DBNAME).exists():
-            _open[folder] = diskcache.Cache(str(folder), disk=_BytesOnly)
-        return _open[folder]
+        if database not in _open or not database.exists():
+            _open[database] = _opened(database.parent)
+        return _open[database]
+
+
+def _opened(folder: Path) -> diskcache.Cache:
+    """A database that is damaged is started afresh."""
+    try:
+        return diskcache.Cache(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
+    except sqlite3.DatabaseError:
+        shutil.rmtree(folder, ignore_errors=True)
+        return diskcache.Cache(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
 
 
 @cache

@@ -10,7 +10,7 @@ from ..schema.home import Home
 from ..schema.text import one_line
 from . import cache
 from .atomic import replacing
-from .pictures import _FLOOR_DB, _drawing
+from .pictures import FLOOR_DB, drawing
 
 _TICKS = {31: "31", 125: "125", 500: "500", 2000: "2k", 8000: "8k", 16000: "16k"}
 
@@ -21,13 +21,13 @@ def draw(power_db: np.ndarray, title: str, span_s: tuple[float, float], marks: l
 
     content = [hashlib.sha256(power_db.tobytes()).hexdigest(), title, span_s, marks]
     path = Home.current().cache / "pictures" / f"{cache.key('mix', content)}.png"
-    with _drawing:
+    with drawing:
         if path.exists():
             return path
         figure = Figure((11, 4.5), dpi=100, layout="constrained")
         axes = figure.subplots()
         image = axes.imshow(
-            power_db, "magma", vmin=_FLOOR_DB, vmax=0, origin="lower", aspect="auto", extent=(*span_s, 0, 1)
+            power_db, "magma", vmin=FLOOR_DB, vmax=0, origin="lower", aspect="auto", extent=(*span_s, 0, 1)
         )
         axes.set_yticks(np.log10(np.array([*_TICKS]) / 20) / 3, [*_TICKS.values()])
         axes.set(ylabel="Hz", xlabel="Seconds from the track's start")

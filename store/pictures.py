@@ -17,17 +17,17 @@ from .atomic import replacing
 from .take_audio import card_of, load_layers, load_mix
 
 _COLUMNS = 1000
-_FLOOR_DB = -90
+FLOOR_DB = -90
 _LAYER_COLOURS = {"whoosh": "#56b4e9", "sub": "#7b3294", "crack": "#e69f00", "body": "#222222", "debris": "#009e73"}
 _HIT_COLOUR = "#e4002b"
-_drawing = threading.Lock()
+drawing = threading.Lock()
 """Matplotlib is not thread-safe."""
 
 
 def picture_of(take: Take) -> Path:
     """A PNG in the cache."""
     path = Home.current().cache / "pictures" / f"{cache.key('take', [take.take_id, take.mix])}.png"
-    with _drawing:
+    with drawing:
         if not path.exists():
             figure = _draw(take)
             with replacing(path, durable=False) as file, warnings.catch_warnings():
@@ -54,7 +54,7 @@ def _draw(take: Take) -> Any:
 
     hz, power_db = spectrogram_db(mix, rate, _COLUMNS)
     image = spectrum.imshow(
-        power_db, "magma", vmin=_FLOOR_DB, vmax=0, origin="lower", aspect="auto", extent=(start, stop, 0, len(hz))
+        power_db, "magma", vmin=FLOOR_DB, vmax=0, origin="lower", aspect="auto", extent=(start, stop, 0, len(hz))
     )
     ticks = {31: "31", 125: "125", 500: "500", 2000: "2k", 8000: "8k", 16000: "16k"}
     spectrum.set_yticks(np.searchsorted(hz, list(ticks)), list(ticks.values()))

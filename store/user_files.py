@@ -12,6 +12,7 @@ import soundfile
 from ..dsp.audio import Audio
 from ..schema import limits
 from ..schema.errors import HitpointError, did_you_mean
+from .unchanged import while_unchanged
 
 _NEEDS = (
     "Use a mono or stereo WAV, AIFF, FLAC, OGG or MP3 file of "
@@ -29,14 +30,20 @@ _UNKNOWN_SIZE = 0x7F000000
 
 def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
     """The length of a file that is within the limits, from its header alone."""
-    with _open(path) as file:
-        length = file.frames / file.samplerate
+    length = _seconds(path)
     if not span[0] <= length <= span[1]:
         hint = f"Use {span[0]:g} to {span[1]:g} s of it."
         raise HitpointError("unsupported_audio", f"{path} is {length:.3f} s long.", hint=hint)
     return length
 
 
+@while_unchanged
+def _seconds(path: Path) -> float:
+    with _open(path) as file:
+        return file.frames / file.samplerate
+
+
+@while_unchanged
 def digest(path: Path) -> str:
     try:
         with path.open("rb") as file:

@@ -1,5 +1,7 @@
 """Writes a cue sheet's audio, reads it back, and writes the timelines."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,9 +18,9 @@ from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
 from ..timeline.reaper import write_reaper
 from ..timeline.session import Region, build_session
 from .kinds import step
-from .progress import report
+from .progress import report, stop_if_asked
 
-_TRACK, _CLIPS, _AAF = "Writing the track", "Writing clips", "Writing the AAF"
+_TRACK, _STEMS, _AAF = "Writing the track", "Writing stems", "Writing the AAF"
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,15 @@ class DeliveredAudio:
 @step(_TRACK)
 def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
     writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
-    track = writer.track(partial(report, _TRACK), cue_points=cue_points)
-    write = {"clips": writer.clips, "full_length": writer.stems}.get(sheet.stems)
-    return DeliveredAudio(levels, track, write(partial(report, _CLIPS), cue_points=cue_points) if write else [])
+    track = writer.track(cue_points=cue_points)
+    if sheet.stems == "clips":
+        # A track is hashed in one run, which leaves a core free for the clips.
+        with ThreadPoolExecutor(1) as beside:
+            clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=cue_points)
+            return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
+    written = track(partial(report, _TRACK))
+    stems = writer.stems(partial(report, _STEMS), cue_points=cue_points) if sheet.stems == "full_length" else []
+    return DeliveredAudio(levels, written, stems)
 
 
 @step("Checking placements")

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from ..schema.errors import HitpointError
 from ..schema.text import quoted
@@ -18,12 +19,12 @@ class FrameRate:
     dropped: int = 0
     """Labels skipped at the start of each minute but every tenth."""
 
-    @property
+    @cached_property
     def base(self) -> int:
         """Labels in a timecode second."""
         return round(self.fps)
 
-    @property
+    @cached_property
     def frames_per_day(self) -> int:
         return 144 * (600 * self.base - 9 * self.dropped)
 

@@ -65,7 +65,8 @@ def _sound_part(cells: Cells, changes: list[Change]) -> tuple[list[Change], list
     while changes:
         sheet = sheet_of(changed(cells, changes))
         try:
-            cleaned(sheet)
+            owners = {parse(change.address)[2] for change in changes}
+            cleaned(sheet, None if "" in owners else owners)
             break
         except HitpointError as error:
             fault = error.faults[0]

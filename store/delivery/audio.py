@@ -4,7 +4,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, Generic, TypeVar
 
 from ...dsp.audio import db_to_gain, gain_to_db
@@ -16,6 +16,7 @@ from ...schema.text import file_stem
 from ...timeline.edl import reel_name
 from ..cache import ArrayMemory
 from .bwf import Stamp
+from .encoded import Block, EncodedPassages
 from .encoder import Encoder
 from .folder import DeliveryFolder, Slot
 from .layout import Layout, Placed
@@ -23,6 +24,8 @@ from .provenance import Signer
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
+_RUN = 4
+"""Passages that go to a thread together; a hand-over costs as much as a short one does."""
 
 
 @dataclass(frozen=True)
@@ -56,17 +59,22 @@ class AudioWriter:
         self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
         output = layout.output
         self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
-        self._signer = Signer()
+        self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder))
         self._reels: set[str] = set()
 
-    def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
+    def track(self, *, cue_points: bool) -> Callable[[Progress], Written[AudioFile]]:
+        """Takes the track's name and reel, and gives the function that writes it."""
         layout = self._layout
         slot = self._folder.claim(layout.label, self._encoder.suffix, signed=True)
         points = [(cue.hit_sample, cue.label) for cue in layout.cues] if cue_points else []
         reel = reel_name("MIX", json.dumps([self._clock.stamp, layout.content]), self._reels)
         stamp = Stamp(self._clock.stamp, self._clock.rate, layout.label, layout.label, reel, points)
-        stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], "track", progress)
-        return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
+
+        def write(progress: Progress) -> Written[AudioFile]:
+            stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], progress)
+            return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
+
+        return write
 
     def clips(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
         """Cues that place the same samples share one encoding of them."""
@@ -79,10 +87,9 @@ class AudioWriter:
 
         def write(group: list[int]) -> dict[int, Written[Clip]]:
             first = layout.cues[group[0]]
-            voice = layout.voice(first, self._gain_db)
+            mixer = Mixer([layout.voice(first, self._gain_db)])
             sound = [
-                self._encoder.encode(voice.render(start, stop), _seed(first.content, start - voice.start))
-                for start, stop in blocks(voice.start, voice.stop, self._clock.sample_rate)
+                self._encoded(mixer, span) for span in blocks(first.at.start, first.at.stop, self._clock.sample_rate)
             ]
             written = {}
             for index in group:
@@ -101,23 +108,31 @@ class AudioWriter:
         layout, written = self._layout, []
         for done, cue in enumerate(layout.cues):
             voice = layout.voice(cue, self._gain_db)
-            stream = self._stream([voice], cue.id, lambda *_, done=done: progress(done, len(layout.cues)))
+            stream = self._stream([voice], lambda *_, done=done: progress(done, len(layout.cues)))
             slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
             written.append(self._write_clip(cue, slot, stream, 0, layout.length, stamp))
         return written
 
-    def _stream(self, voices: list[Voice], name: str, progress: Progress) -> Iterator[bytes]:
-        mixer, spans = Mixer(voices), blocks(0, self._layout.length, self._clock.sample_rate)
+    def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
+        mixer = Mixer(voices)
+        spans = mixer.passages(self._layout.length, self._clock.sample_rate)
+        runs = [spans[first : first + _RUN] for first in range(0, len(spans), _RUN)]
+        for done, run in enumerate(in_order(lambda run: [self._encoded(mixer, span) for span in run], runs), 1):
+            yield from run
+            progress(done, len(runs))
 
-        def encode(span: tuple[int, int]) -> bytes:
+    def _encoded(self, mixer: Mixer, span: tuple[int, int]) -> Block:
+        """A passage's bytes, and so its dither, depend on what sounds in it and not on where it lies."""
+        frames, *sounding = content = mixer.describe(*span)
+        if not sounding:
+            return self._encoder.silence(frames)
+
+        def encode() -> bytes:
             audio = mixer.mix(*span)
-            if audio is None:
-                return self._encoder.silence(span[1] - span[0])
-            return self._encoder.encode(audio, _seed(name, span[0]))
+            assert audio is not None
+            return self._encoder.encode(audio, zlib.crc32(repr(content).encode()))
 
-        for done, block in enumerate(in_order(encode, spans), 1):
-            yield block
-            progress(done, len(spans))
+        return self._passages.get(content, encode)
 
     def _claim(self, cue: Placed, frame: int, inside: str) -> Slot:
         start = (self._clock.label(frame) or "").replace(":", "").replace(";", "")
@@ -131,13 +146,13 @@ class AudioWriter:
         return Stamp(time_reference, self._clock.rate, self._layout.label, cue.label, reel, points)
 
     def _write_clip(
-        self, cue: Placed, slot: Slot, data: Iterable[bytes], start: int, stop: int, stamp: Stamp
+        self, cue: Placed, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp
     ) -> Written[Clip]:
         file = self._write(slot, data, start, stop, stamp, [cue])
         return Written(slot, Clip(**file, start_sample=start, hit_offset_samples=cue.hit_sample - start))
 
     def _write(
-        self, slot: Slot, data: Iterable[bytes], start: int, stop: int, stamp: Stamp, cues: list[Placed]
+        self, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp, cues: list[Placed]
     ) -> dict[str, Any]:
         """Write a file and its signed record, and describe them."""
         sha256 = self._encoder.write(slot.staged, data, stop - start, stamp)
@@ -165,7 +180,3 @@ class AudioWriter:
         }
         self._signer.write(slot, claim)
         return {"path": str(slot.final), "provenance": str(slot.provenance.final), **about}
-
-
-def _seed(*parts: object) -> int:
-    return zlib.crc32(repr(parts).encode())

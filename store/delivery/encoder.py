@@ -14,6 +14,10 @@ from ...dsp.audio import Audio
 from ...dsp.mix import Reader
 from ...dsp.pcm import pack, quantise
 from .bwf import Stamp, wav_ends
+from .encoded import Block
+
+_BUFFER = 2**16
+"""Takes a clip's header and its silence in one write."""
 
 
 @dataclass(frozen=True)
@@ -38,23 +42,23 @@ class Encoder:
     def silence(self, frames: int) -> bytes:
         return bytes(frames * (self.bits // 4 if self.format == "WAV" else 8))
 
-    def write(self, path: Path, blocks: Iterable[bytes], frames: int, stamp: Stamp) -> str:
+    def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp) -> str:
         """Write `frames` of encoded blocks, and return the file's SHA-256. Only WAV has room for the stamp."""
         if self.format != "WAV":
             return self._write_with_libsndfile(path, blocks)
         head, tail = wav_ends(stamp, frames=frames, sample_rate=self.sample_rate, bits=self.bits)
         digest = hashlib.sha256()
-        with path.open("xb") as file:
+        with path.open("xb", _BUFFER) as file:
             for block in chain([head], blocks, [tail]):
                 file.write(block)
                 digest.update(block)
         return digest.hexdigest()
 
-    def _write_with_libsndfile(self, path: Path, blocks: Iterable[bytes]) -> str:
+    def _write_with_libsndfile(self, path: Path, blocks: Iterable[Block]) -> str:
         try:
             with soundfile.SoundFile(path, "w", self.sample_rate, 2, f"PCM_{self.bits}", format=self.format) as file:
                 for block in blocks:
-                    file.buffer_write(block, "int32")
+                    file.buffer_write(bytes(block), "int32")
         except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile asserts that a write was whole.
             raise OSError(0, f"writing {path.name} failed, perhaps for lack of space") from error
         with path.open("rb") as written:

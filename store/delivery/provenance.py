@@ -1,9 +1,10 @@
 """Signs the audio files of a delivery."""
 
-import json
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
+
+from pydantic_core import to_json
 
 from ...schema.provenance import sign
 from ...schema.take import Take
@@ -19,7 +20,7 @@ class Signer:
 
     def write(self, slot: Slot, claim: dict[str, Any]) -> None:
         record = sign(self._heading | claim, self._key)
-        slot.provenance.staged.write_bytes(json.dumps(record, ensure_ascii=False, indent=1).encode())
+        slot.provenance.staged.write_bytes(to_json(record, indent=1))
 
 
 def origin(source: Take | UserFile) -> dict[str, Any]:

@@ -68,6 +68,7 @@ def own_home(tmp_path):
     made[-1].run("stop")
 
 
+@pytest.mark.slow
 def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home, tmp_path, hit_file):
     cli = own_home(HITPOINT_MIN_FREE_GB="0")
 
@@ -134,6 +135,7 @@ def team_server(prefect_api):
     return {"PREFECT_API_URL": prefect_api.url, "PREFECT_API_AUTH_STRING": prefect_api.login}
 
 
+@pytest.mark.slow
 def test_a_team_s_server_is_used_and_an_idle_service_exits(own_home, team_server, prefect_api, hit_file):
     cli = own_home(**team_server, HITPOINT_IDLE_MINUTES="0.05")
     result = cli.call("render_cue_sheet", sheet_of({"at_seconds": 1, "audio_path": hit_file}))["result"]
@@ -142,6 +144,7 @@ def test_a_team_s_server_is_used_and_an_idle_service_exits(own_home, team_server
     assert gone(service)
 
 
+@pytest.mark.slow
 def test_serve_runs_in_the_foreground_until_ctrl_c(own_home, team_server):
     cli = own_home(**team_server)
     serving = cli.start("serve")
@@ -156,6 +159,7 @@ def test_a_service_that_cannot_start_says_why(own_home):
     assert (error["code"], error["field"]) == ("invalid_settings", "/idle_minutes")
 
 
+@pytest.mark.slow
 def test_the_flow_runs_from_python_with_no_service_and_no_server(tmp_path, hit_file):
     (tmp_path / "reel.json").write_text(json.dumps(sheet_of({"at_seconds": 1, "audio_path": "hit.wav"})))
     (tmp_path / "flows").mkdir()
