@@ -23,9 +23,10 @@ from ..schema.home import setting_variables
 from ..schema.jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
 from ..schema.samples import AddFolder
 from ..schema.settings import Settings, load_settings
-from ..schema.status import Status
+from ..schema.status import PrefectStatus, Status
 from ..schema.text import one_line, quoted
 from ..schema.tools import TOOLS, Tool
+from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
 from ..store import jobs as records
 from ..store.samples.folders import require_folder
@@ -33,6 +34,8 @@ from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
 from ..tasks.reconstruct import check_reconstruct
+from ..tasks.show import check_show
+from . import upkeep
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
 from .runs import Runs
@@ -44,6 +47,10 @@ def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> Base
     return flows.plan_conform(arguments, settings) if dry_run else None
 
 
+def _check_show(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
+    return flows.plan_show(arguments, out, settings) if check_show(arguments, out, settings).show.dry_run else None
+
+
 _Check = Callable[[Any, Path | None, Settings], Any]
 _LABELS = ("reel", "name", "direction", "style", "moves", "take_id", "path", "audio_path")
 # Before a job is queued, its check finds what can be refused at once. For a dry run it gives the answer.
@@ -53,9 +60,11 @@ _CHECKS: dict[str, _Check] = {
     "reconstruct_from_audio": check_reconstruct,
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
     "render_cue_sheet": flows.plan_cue_sheet,
+    "render_show": _check_show,
     "conform_cue_sheet": _check_conform,
     **MEASURE_CHECKS,
     "add_samples": lambda arguments, out, settings: require_folder(Path(validate(AddFolder, arguments).path)),
+    "verify_cache": lambda arguments, out, settings: None,
     "rescan_samples": lambda arguments, out, settings: None,
 }
 
@@ -104,6 +113,16 @@ class Handlers:
     def _studio_status(self, request: Request, call: Call) -> Status:
         return describe_status(call.settings, self.jobs.open_jobs, self._prefect.status(), self._dashboard_url)
 
+    def _cache_info(self, request: Request, call: Call) -> CacheInfo:
+        return upkeep.describe(call.settings, self._prefect.history)
+
+    def _prune_cache(self, request: Prune, call: Call) -> Pruned:
+        return upkeep.prune(call.settings, self._prefect.history, everything=request.everything)
+
+    def _check_prefect(self, request: Request, call: Call) -> PrefectStatus:
+        self._prefect.wait_until_ready()
+        return self._prefect.status()
+
     def _get_job(self, request: JobId, call: Call) -> Job:
         return self.jobs.wait(request.job_id, 0)
 
@@ -124,7 +143,7 @@ class Handlers:
         job = records.get(request.job_id)
         first = records.call_of(job)
         first["arguments"].pop("idempotency_key", None)
-        return self.call(str(job.tool), Call(**first | {"detach": call.detach}))
+        return self.call(str(job.tool), Call.model_validate(first | {"detach": call.detach}))
 
     def _start(self, tool: Tool, call: Call) -> Job:
         arguments, settings = call.arguments, call.settings

@@ -109,6 +109,14 @@ class JobQueue:
                 self._end(entry, **entry.if_stopped)
         return records.with_partial(entry.job)
 
+    def between(self, chore: Callable[..., bool], *arguments: Any) -> bool:
+        """Run a short chore in its turn, while no job does."""
+        return self._worker.submit(chore, *arguments).result()
+
+    def refuse_more(self) -> None:
+        with self._lock:
+            self._closed = True
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

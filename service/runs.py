@@ -13,6 +13,7 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from ..schema.dashboard import Run, TaskCount
 from ..schema.errors import HitpointError
 from ..schema.jobs import JobRow
+from ..schema.status import PrefectStatus
 
 Json = dict[str, Any]
 _PAGE = 200
@@ -21,8 +22,9 @@ _PAGE = 200
 class Runs:
     """It reads plain JSON: the client's models cost a job that runs meanwhile too much of the interpreter."""
 
-    def __init__(self, ui_url: str) -> None:
-        self._ui_url = ui_url.rstrip("/")
+    def __init__(self, prefect: PrefectStatus) -> None:
+        # The older UI shows "Page not found" in place of its login. Another's server may have only that one.
+        self._ui_url = prefect.url.rstrip("/") + ("/v2" if prefect.login_file else "")
 
     def describe(self, jobs: list[JobRow]) -> list[Run]:
         job_ids = {job.flow_run_id: job.job_id for job in jobs if job.flow_run_id}

@@ -24,6 +24,7 @@ from .http.session import Session
 from .jobs import RUN_AGAIN, JobQueue
 from .prefect_server import PrefectServer
 from .runs import Runs
+from .upkeep import keep_within_limits
 
 logger = logging.getLogger(__name__)
 
@@ -47,21 +48,24 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     session = Session(home, listener.getsockname()[1])
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: session.stopping.set())
-    runs = Runs(prefect.status().url)
+    runs = Runs(prefect.status())
     app = create_app(Handlers(jobs, prefect, runs, session.page.url), session)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
     http.start()
     threading.Thread(target=follow_cancellations, args=(jobs, runs, session.stopping), daemon=True).start()
     threading.Thread(target=prepare_waveforms, args=(jobs, session.stopping), daemon=True).start()
+    threading.Thread(target=keep_within_limits, args=(jobs, prefect.history, session.stopping), daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 
     last_job = 0.0
     while not session.stopping.wait(0.1) and not prefect.has_died and home.connection.exists():
+        if retiring := session.retiring:
+            jobs.refuse_more()
         if jobs.open_jobs:
             session.last_used = last_job = time.monotonic()
-        elif time.monotonic() - session.last_used > idle_s:
+        elif retiring or time.monotonic() - session.last_used > idle_s:
             break
     home.connection.unlink(missing_ok=True)
     if jobs.open_jobs:

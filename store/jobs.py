@@ -82,6 +82,23 @@ def unfinished() -> list[JobRow]:
     return _rows("state = 'running'")
 
 
+def count() -> int:
+    with transaction() as db:
+        return db.execute("SELECT count(*) FROM jobs").fetchone()[0]
+
+
+def forget_oldest(kept: int) -> bool:
+    """A few of the jobs before the newest `kept`, but none that a key can still repeat or that a reel points to."""
+    with transaction() as db:
+        old = """SELECT rowid FROM jobs
+            WHERE rowid <= (SELECT rowid FROM jobs ORDER BY rowid DESC LIMIT 1 OFFSET ?) AND state != 'running'
+            AND (idempotency_key IS NULL OR created < ?)
+            AND job_id NOT IN (SELECT coalesce(json_extract(record, '$.job_id'), '') FROM reel_records) LIMIT 50"""
+        rows = db.execute(old, (kept, time.time() - _KEY_SECONDS)).fetchall()
+        db.executemany("DELETE FROM jobs WHERE rowid = ?", rows)
+    return bool(rows)
+
+
 def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
     """The job that this key started in the last day, if any."""
     if idempotency_key is None:

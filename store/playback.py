@@ -45,6 +45,6 @@ def track_wav(track: Track) -> Wav:
     def read(start: int, stop: int) -> Audio:
         with open_track(track.path) as file:
             file.seek(start)
-            return file.read(stop - start, "float32", always_2d=True)
+            return file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
 
     return Wav(track.sample_rate, track.duration_samples, read)

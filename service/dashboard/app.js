@@ -2,18 +2,18 @@
 
 import { call, followJobs, hasKey, jobEvents, jobs } from "./api.js";
 import { silence } from "./audition.js";
-import { changes } from "./change.js";
-import { deliveries } from "./delivery.js";
 import { empty, explain, fill, guarded, h, say } from "./dom.js";
-import { reels } from "./reel.js";
-import { runs } from "./runs.js";
-import { takes } from "./takes.js";
 
-const VIEWS = { runs, deliveries, changes, reels, takes };
+const VIEWS = { runs: "./runs.js", deliveries: "./delivery.js", changes: "./change.js", reels: "./reel.js", takes: "./takes.js" };
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
 const main = document.querySelector("main");
 const byId = (id) => document.getElementById(id);
 let view = {}, leaving = new AbortController(), status, connected = true;
+
+function place() {
+  const [, name, ...rest] = location.hash.split("/");
+  return [Object.hasOwn(VIEWS, name) ? name : "runs", ...rest];
+}
 
 /** A view fills `root`, ends its work on `signal`, and returns `{play, step, keys, help}`. */
 async function navigate() {
@@ -21,20 +21,21 @@ async function navigate() {
   silence();
   say("");
   const { signal } = (leaving = new AbortController());
-  const [, asked, ...rest] = location.hash.split("/");
-  const name = Object.hasOwn(VIEWS, asked) ? asked : "runs", root = h(`.view.${name}`);
+  const [name, ...rest] = place(), root = h(`.view.${name}`);
   for (const link of document.querySelectorAll("#top nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   main.replaceChildren(root);
   view = {};
   const onJob = (listener) => jobEvents.addEventListener("job", guarded((event) => listener(event.detail)), { signal });
   let shown;
   try {
-    shown = await VIEWS[name]({ root, signal, status, onJob, reload: navigate }, ...rest.map(decodeURIComponent));
+    const module = await import(VIEWS[name]);
+    shown = await module[name]({ root, signal, status, onJob, reload: navigate }, ...rest.map(decodeURIComponent));
   } catch (error) {
     fill(root.querySelector(".work") ?? root, empty("This cannot be shown", explain(error)));
   }
   if (signal.aborted) return;
   view = shown ?? {};
+  root.querySelector(".table")?.focus({ preventScroll: true });
   fill(byId("keys"), Object.entries(view.help ?? {}).map(([key, does]) => h("span", h("kbd", key), does)));
 }
 
@@ -76,7 +77,7 @@ addEventListener("keyup", (event) => event.key === " " && actionFor(event) && ev
 try {
   if (!hasKey) throw new Error("Run `hitpoint dashboard` in a terminal. Its link logs this browser in.");
   const following = followJobs((isOpen) => ((connected = isOpen), showActivity()));
-  [status] = await Promise.all([call("studio_status"), following]);
+  [status] = await Promise.all([call("studio_status"), following, import(VIEWS[place()[0]])]);
   Object.assign(byId("prefect"), { href: status.prefect.url, hidden: false });
   jobEvents.addEventListener("job", showActivity);
   showActivity();

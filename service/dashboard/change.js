@@ -71,7 +71,8 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
       pen.fillText(`${side ? "NEW" : "OLD"}  ${cut.name}${side && fresh.size ? "  (green: new footage with no cue)" : ""}`, 6, side ? height - 9 : TOP - 7);
     });
     const chosen = table.chosen, top = TOP + LANE, middle = (top + tops[1]) / 2;
-    for (const row of table.rows.toReversed()) {
+    const labelled = [];
+    for (const row of table.rows) {
       const from = xOf(row.from, 0), to = row.to === null ? null : xOf(row.to, 1), urgent = { review: "review", removed: "failed" }[row.state];
       pen.strokeStyle = pen.fillStyle = colour[urgent ?? (row === chosen ? "accent" : row.state === "unchanged" ? "dim" : "wave")];
       pen.lineWidth = row === chosen ? 3 : urgent ? 1.5 : 1;
@@ -82,7 +83,11 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
         for (const side of [-4, 4]) (pen.moveTo(from - side, middle - 4), pen.lineTo(from + side, middle + 4));
       } else pen.bezierCurveTo(from, middle, to, middle, to, tops[1]);
       pen.stroke();
-      if (urgent || row === chosen || table.rows.length < 40) pen.fillText(row.id, from + 4, top + 12);
+      const right = from + 6 + pen.measureText(row.id).width;
+      if ((urgent || row === chosen || table.rows.length < 60) && labelled.every(([a, b]) => right < a || from > b)) {
+        pen.fillText(row.id, from + 4, top + 12);
+        labelled.push([from, right]);
+      }
     }
   }
 

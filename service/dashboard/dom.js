@@ -57,8 +57,8 @@ export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"
 
 export function when(text) {
   const date = new Date(text);
-  const day = date.toDateString() === new Date().toDateString() ? "" : `${date.toLocaleDateString("sv")} `;
-  return day + date.toLocaleTimeString("sv");
+  const local = new Date(date - date.getTimezoneOffset() * 60_000).toISOString();
+  return date.toDateString() === new Date().toDateString() ? local.slice(11, 19) : local.slice(0, 16).replace("T", " ");
 }
 
 /** The list at the left of a view. An item is `[href, title, detail]`. */

@@ -1,4 +1,4 @@
-// What agents propose for a reel, to hear at matched loudness and pick from.
+// What is proposed for a cue or a sound word, to hear at matched loudness and pick from.
 
 import { address } from "./api.js";
 import { playButton } from "./audition.js";
@@ -13,13 +13,15 @@ export function proposalCard(proposal, pick) {
     const [url, gainDb] = option.path
       ? [address("proposals", proposal_id, option.key, "sound"), 0]
       : [option.take_id && address("takes", option.take_id, "sound"), quietest - (option.hit_loudness_lufs ?? quietest)];
-    const picked = proposal.pick === option.key;
-    return h(".row", url && playButton(`Play option ${option.key}`, url, gainDb), h("b.mono", option.key),
+    const picked = proposal.pick === option.key, isOriginal = option.key === "original";
+    return h(".row", url && playButton(`Play option ${option.key}`, url, gainDb), h("b.mono", isOriginal ? "·" : option.key),
       h("span.grow", { title: JSON.stringify(option.patch) }, option.label), picked && badge("accepted", "picked"),
-      button("Pick", () => pick(proposal, option), { "aria-label": `Pick ${option.key}`, "data-name": proposal_id + option.key }));
+      !proposal.pick && button(isOriginal ? "Keep" : "Pick", () => pick(proposal, option), {
+        "aria-label": `Pick ${option.key}`, "data-name": proposal_id + option.key,
+      }));
   }
 
   return h(".card",
-    h(".row", h("b.grow", proposal.cue ?? proposal.word), h("small", `${proposal.author} · ${when(proposal.created)}`)),
+    h(".row", h("b.grow", proposal.cue ?? `What does "${proposal.word}" mean to you?`), h("small", `${proposal.author} · ${when(proposal.created)}`)),
     proposal.reason && h("p.dim", proposal.reason), options.map(line));
 }

@@ -7,6 +7,7 @@ import { Table } from "./table.js";
 const KINDS = {
   render_cue_sheet: "Render", conform_cue_sheet: "Conform", generate_impact: "Generate", adjust_take: "Adjust",
   export_take: "Export", reconstruct_from_audio: "Rebuild", add_samples: "Scan", rescan_samples: "Scan",
+  propose_variations: "Propose",
 };
 const PAGE = 30;
 /** Prefect stores a task run a moment after it ends. */

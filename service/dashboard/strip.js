@@ -2,7 +2,7 @@
 
 import { button, h } from "./dom.js";
 
-const COLOURS = ["text", "dim", "line", "panel", "raised", "wave", "accent", "review", "failed", "good"];
+const COLOURS = ["text", "dim", "line", "wave", "accent", "review", "failed", "good"];
 
 export class Strip {
   constructor({ label, clock, length, shortest, paint, onPoint, onMove = () => {}, signal }) {
@@ -18,7 +18,7 @@ export class Strip {
     const observer = new ResizeObserver(() => this.show(this.from, this.span));
     observer.observe(this.element);
     signal.addEventListener("abort", () => observer.disconnect());
-    addEventListener("theme", () => this.draw(), { signal });
+    addEventListener("theme", () => ((this.colours = null), this.draw()), { signal });
   }
 
   /** The time that the zoom keys keep in view. */
@@ -50,7 +50,7 @@ export class Strip {
     if (!width) return;
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     const pen = this.canvas.getContext("2d"), style = getComputedStyle(this.canvas);
-    const colour = Object.fromEntries(COLOURS.map((name) => [name, this.#colour(name, style)]));
+    const colour = (this.colours ??= Object.fromEntries(COLOURS.map((name) => [name, this.#colour(name, style)])));
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = `10px ${style.getPropertyValue("--mono")}`;
     const { clock } = this, first = clock.frameAt(this.from), last = clock.frameAt(this.from + this.span);

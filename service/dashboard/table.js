@@ -2,10 +2,13 @@
 
 import { fill, guarded, h } from "./dom.js";
 
+const FIRST_ROWS = 60, REST_AFTER_MS = 400;
+
 export class Table {
   rows = [];
   #lines = new Map();
   #chosen;
+  #later;
 
   /** A column is `[heading, cell, classes]`. */
   constructor(label, columns, { id, onChoose, onOpen = () => {} }) {
@@ -22,12 +25,23 @@ export class Table {
 
   show(rows) {
     this.rows = rows;
-    this.#lines = new Map(rows.map((row) => [this.id(row), this.#line(row)]));
+    const first = this.element.scrollTop ? rows : rows.slice(0, FIRST_ROWS);
+    this.#lines = new Map(first.map((row) => [this.id(row), this.#line(row)]));
     fill(this.body, [...this.#lines.values()]);
+    // Laying out 500 rows takes longer than all else on the page, so those out of sight wait.
+    clearTimeout(this.#later);
+    this.#later = setTimeout(() => this.#showRest(), REST_AFTER_MS);
+  }
+
+  #showRest() {
+    for (const row of this.rows.slice(this.#lines.size)) {
+      this.#lines.set(this.id(row), this.body.appendChild(this.#line(row)));
+    }
   }
 
   choose(row) {
     if (!row) return;
+    if (!this.#lines.has(this.id(row))) this.#showRest();
     this.#lines.get(this.#chosen)?.removeAttribute("aria-current");
     this.#chosen = this.id(row);
     this.#lines.get(this.#chosen)?.setAttribute("aria-current", "true");

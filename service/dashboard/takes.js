@@ -3,6 +3,7 @@
 import { address, call, finish } from "./api.js";
 import { audition, playButton } from "./audition.js";
 import { button, empty, facts, fill, form, h, measure, route, say, section, when } from "./dom.js";
+import { proposalCard } from "./proposals.js";
 import { Table } from "./table.js";
 
 const PAGE = 100;
@@ -22,7 +23,7 @@ export async function takes({ root, signal, onJob }, asked) {
   const starred = button("★ Favourites", () => ((starred.ariaPressed = starred.ariaPressed !== "true"), find()), { "aria-pressed": "false" });
   const direction = h("input.grow", { placeholder: "Describe a new sound: a heavy steel door slams", "aria-label": "A new sound", required: true });
   const amount = h("select", { "aria-label": "Amount" }, ["subtle", "normal", "a_lot"].map((value) => h("option", { value, selected: value === "normal" }, value.replace("_", " "))));
-  const more = button("Show more", () => find(table.rows)), none = h(""), detail = h("aside.inspector");
+  const more = button("Show more", () => find(table.rows)), none = h(""), detail = h(".fills"), questions = h("");
   let current, wanted, finds = 0;
 
   const star = (take) => button(take.favorite ? "★" : "☆", () => mark(take), { class: "star", tabindex: -1, "aria-label": `Favourite ${take.name}`, "aria-pressed": String(take.favorite) });
@@ -46,6 +47,12 @@ export async function takes({ root, signal, onJob }, asked) {
       ? empty("No take matches", "Try fewer words. `-word` leaves matches out.")
       : empty("No takes yet", 'Describe a sound below, or run `hitpoint generate "an anvil"`.')));
     none.className = found.total ? "" : "fills";
+  }
+
+  async function ask() {
+    const waiting = (await call("list_proposals")).proposals.filter(({ word, pick }) => word && !pick);
+    const pick = ({ proposal_id }, { key }) => call("pick_variation", { proposal_id, pick: key }).then(ask);
+    fill(questions, waiting.length > 0 && section("Proposals, at matched loudness", waiting.map((one) => proposalCard(one, pick))));
   }
 
   async function mark(take) {
@@ -83,18 +90,19 @@ export async function takes({ root, signal, onJob }, asked) {
         h(".grow", h("h1", take.name), h("span.dim", h("span.mono", take_id), ` · ${take.source} · ${take.direction ?? take.style ?? take.family}`)),
         h("small", 'Agents know it as "open"'), Object.assign(star(take), { tabIndex: 0 }))),
       h("section.measures", h("img.plot", { src: picture, width: 1100, height: 750, alt: "Waveform, spectrogram and layers" }), soundCard(take.metrics)),
-      section(["Make it", amount], h(".words", Object.entries(moves).map(([word, title]) => button(word.replaceAll("_", " "), () => adjust(word), { title })))),
-      section(`Lineage: version ${lineage.version}`, h(".row.wrap",
+      h("section", h(".row.wrap", h("h2", `Version ${lineage.version}`),
         lineage.parent && lineage.root !== lineage.parent && link("Original", lineage.root), lineage.parent && link("Parent", lineage.parent),
         h("span.dim", lineage.parent ? `made ${lineage.adjustment?.moves?.join(", ").replaceAll("_", " ") || "with exact values"}` : "An original."),
-        lineage.children.map((id) => link("Child", id)))));
+        lineage.children.map((id) => link("Child", id)))),
+      section(["Make it", amount], h(".words", Object.entries(moves).map(([word, title]) =>
+        button(word.replaceAll("_", " "), () => adjust(word), { title })))));
   }
 
   const generate = form(() => make("generate_impact", { direction: direction.value }), direction, h("button", "Generate"));
-  fill(root, h(".work", h(".bar", search, starred), table.element, none, more, h(".bar.last", generate)), detail);
+  fill(root, h(".work", h(".bar", search, starred), table.element, none, more, h(".bar.last", generate)), h("aside.inspector", questions, detail));
   fill(detail, empty("No take is open", 'Choose one to see it. Agents then know it as "open".'));
-  onJob((job) => job.state !== "running" && table.rows.length <= PAGE && find());
-  await find();
+  onJob((job) => job.state !== "running" && Promise.all([ask(), table.rows.length <= PAGE && find()]));
+  await Promise.all([ask(), find()]);
   if (asked) await open(asked);
   return {
     play: () => current && audition(sound(current)), step: (by) => table.step(by),

@@ -27,7 +27,7 @@ def page_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.get("/")
     @router.get("/dashboard/{name}")
-    def page(request: Request) -> Response:
+    async def page(request: Request) -> Response:
         if not (path := files.get(request.path_params.get("name", "index.html"))):
             raise HitpointError("not_found", "The dashboard has no such file.", hint="Open `/`.")
         return Response(path.read_bytes(), media_type=_TYPES[path.suffix])

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from ...schema.connection import AGENT_API, CONNECTION_FORMAT, USER_API, proof
 from ...schema.errors import HitpointError
 from ...schema.home import Home
+from ...schema.installation import Installation
 from ...store.atomic import replacing
 from .page_login import PageLogin
 
@@ -20,6 +21,9 @@ class Session:
         self.instance = secrets.token_hex(8)
         self.page = PageLogin(port)
         self.stopping = threading.Event()
+        self.retiring = False
+        """Whether the service ends once its open jobs have, to make way for other code."""
+        self._installation = Installation.on_disk()
         self.last_used = time.monotonic()
         kept = home.agent_token.read_text().strip() if home.agent_token.exists() else ""
         self._tokens = {USER_API: secrets.token_urlsafe(32), AGENT_API: kept or secrets.token_urlsafe(32)}
@@ -29,6 +33,7 @@ class Session:
         connection = {
             "format_version": CONNECTION_FORMAT,
             "version": version("hitpoint"),
+            "installation": self._installation,
             "pid": os.getpid(),
             "port": self.port,
             "instance": self.instance,

@@ -48,6 +48,11 @@ def user_routes(handlers: Handlers, session: Session) -> APIRouter:
         session.renew_agent_token()
         return {"renewed": True}
 
+    @router.post("/retire")
+    def retire() -> dict[str, bool]:
+        session.retiring = True
+        return {"retiring": True}
+
     @router.post("/stop")
     def stop() -> dict[str, bool]:
         session.stopping.set()
