@@ -1,9 +1,7 @@
 """The two kinds of task: a `step` always runs, and a `cached` task runs once for each distinct input."""
 
 import json
-import zlib
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -14,10 +12,13 @@ from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
+from prefect.results import ResultRecord, ResultRecordMetadata
+from prefect.serializers import JSONSerializer
 from prefect.states import Cancelled
 from prefect.utilities.annotations import quote
 
 from ..schema.base import Record
+from ..schema.caller import caller
 from ..schema.text import one_line
 from ..store import cache
 from .progress import JobStopped, report, stop_if_asked
@@ -27,7 +28,7 @@ R = TypeVar("R")
 
 # A task run costs some 17 ms between client and server, so many inputs share a few runs.
 _MOST_SINGLE_RUNS = 24
-_BATCHES = 4
+_FEW, _BATCHES = 4, 8
 _STOP_CHECK_S = 0.1
 
 
@@ -93,23 +94,33 @@ def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return decorate
 
 
-def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Callable[[Sequence[In]], list[Out]]]:
-    """Turn a function of one order into a function of many, which runs them side by side as cached Prefect tasks."""
+def cached(
+    stage: str, outcome: type[Out], on_cluster: Callable[[dict[str, Any]], Iterable[tuple[str, Out]]] | None = None
+) -> Callable[[Callable[[In], Out]], Callable[[Sequence[In]], list[Out]]]:
+    """Turn a function of one order into a function of many, which runs them side by side as cached Prefect tasks.
+
+    With a Dask scheduler in the settings, `on_cluster` first gets the orders that the cache lacks, by key, and answers
+    those that it can.
+    """
 
     def decorate(function: Callable[[In], Out]) -> Callable[[Sequence[In]], list[Out]]:
         name = _name(function)
         _OUTCOMES[name] = outcome
 
-        def recall(key: str, order: In) -> Out:
-            """Each order is remembered by itself too, so one new order does not undo the rest of its batch."""
+        def known(key: str) -> Out | None:
             try:
-                if (known := outcome.model_validate_json(cache.read(key) or b"")).still_holds():
-                    return known
+                found = outcome.model_validate_json(cache.read(key) or b"")
+                return found if found.still_holds() else None
             except ValueError:
-                pass
-            result = function(order)
+                return None
+
+        def remember(key: str, result: Out) -> Out:
             cache.write(key, result.model_dump_json().encode())
             return result
+
+        def recall(key: str, order: In) -> Out:
+            """Each order is remembered by itself too, so one new order does not undo the rest of its batch."""
+            return known(key) or remember(key, function(order))
 
         def run_name(parameters: dict[str, Any]) -> str:
             first, *others = parameters["batch"].values()
@@ -118,7 +129,7 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
         @task(
             name=name,
             task_run_name=cast(Any, run_name),
-            cache_key_fn=lambda _, parameters: cache.key(name, ["batch", *parameters["batch"]]),
+            cache_key_fn=lambda _, parameters: _batch_key(name, parameters["batch"]),
             persist_result=True,
             result_storage=_STORAGE,
             result_serializer="json",
@@ -135,10 +146,18 @@ def cached(stage: str, outcome: type[Out]) -> Callable[[Callable[[In], Out]], Ca
         def call(orders: Sequence[In]) -> list[Out]:
             keys = [cache.key(name, order.content) for order in orders]
             distinct = dict(reversed(list(zip(keys, orders, strict=True))))
-            batches, started = _batches(distinct), count()
+            hits = {key: found for key in distinct if (found := known(key))} if len(distinct) > _FEW else {}
+            rest = {key: order for key, order in distinct.items() if key not in hits}
+            if on_cluster and rest and caller().settings.dask_scheduler:
+                for key, result in on_cluster({key: order for key, order in rest.items() if not known(key)}):
+                    remember(key, result)
+            batches, started = _batches(rest), count()
+            if hits:
+                _gather(name, hits)
+                batches.append({key: distinct[key] for key in hits})
 
             def tick() -> None:
-                report(stage, next(started), len(distinct))
+                report(stage, next(started), len(rest))
 
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
             while wait(futures, _STOP_CHECK_S).not_done:
@@ -172,10 +191,17 @@ def _name(function: Callable[..., Any]) -> str:
 
 
 def _batches(orders: dict[str, In]) -> list[dict[str, In]]:
-    """An order's batch depends on its key alone, so the same sounds in a new order make the same batches."""
-    if len(orders) <= _MOST_SINGLE_RUNS:
-        return [{key: order} for key, order in reversed(orders.items())]
-    batches: dict[int, dict[str, In]] = defaultdict(dict)
-    for key in sorted(orders):
-        batches[zlib.crc32(key.encode()) % _BATCHES][key] = orders[key]
-    return list(batches.values())
+    items = list(reversed(orders.items()))
+    runs = len(items) if len(items) <= _MOST_SINGLE_RUNS else _BATCHES
+    return [dict(items[first::runs]) for first in range(runs)]
+
+
+def _batch_key(name: str, keys: Iterable[str]) -> str:
+    return cache.key(name, ["batch", *keys])
+
+
+def _gather(name: str, hits: Mapping[str, Outcome]) -> None:
+    """Files many remembered results as one task's, so that Prefect finds them all with one `Cached` run."""
+    key, results = _batch_key(name, hits), [hit.model_dump(mode="json") for hit in hits.values()]
+    about = ResultRecordMetadata(storage_key=key, serializer=JSONSerializer())
+    cache.write(key, ResultRecord(result=results, metadata=about).serialize())

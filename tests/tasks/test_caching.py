@@ -40,11 +40,11 @@ def test_a_re_run_shows_cached_in_prefect_under_the_sheet_s_name(render, prefect
 def test_many_sounds_share_few_tasks_and_a_new_one_is_rendered_alone(render, prefect_api, tmp_path, monkeypatch):
     files = [save(tmp_path / f"{n}.wav", burst(seconds=0.05, seed=n)) for n in range(31)]
     cues = [{"at_frame": 4 + 4 * n, "audio_path": path} for n, path in enumerate(files)]
-    assert len(prefect_api.task_states(render(sheet_of(*cues[:30])).flow_run_id)["render-sound"]) <= 4
+    assert len(prefect_api.task_states(render(sheet_of(*cues[:30])).flow_run_id)["render-sound"]) <= 8
     rendered, honest = [], sounds.render
     monkeypatch.setattr(sounds, "render", lambda order: rendered.append(order.label) or honest(order))
-    render(sheet_of(*cues))
-    assert rendered == ["30"]
+    states = prefect_api.task_states(render(sheet_of(*cues)).flow_run_id)
+    assert (rendered, sorted(states["render-sound"])) == (["30"], ["Cached", "Completed"])
 
 
 def test_a_sheet_larger_than_prefect_s_parameters_still_runs(render):
