@@ -9,8 +9,19 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, reel_verbs, sample_verbs, sound_verbs, verbs
+from . import (
+    agent_verbs,
+    ai_verbs,
+    picture_verbs,
+    reconstruct_verb,
+    reel_verbs,
+    sample_verbs,
+    show_verbs,
+    sound_verbs,
+    verbs,
+)
 from .terminal import print_error
+from .upkeep_verbs import add_verbs as add_upkeep_verbs
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
@@ -35,8 +46,8 @@ def _parser() -> ArgumentParser:
             command.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
         return command
 
-    render = verb(verbs.render, "render a cue sheet: track, clips, timelines and reports")
-    render.add_argument("sheet", type=Path, metavar="SHEET", help="a YAML or JSON file, or a spotting spreadsheet")
+    render = verb(show_verbs.render, "render cue sheets: track, clips, timelines and reports")
+    render.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show file or a spreadsheet")
     render.add_argument("--fps", help="a spreadsheet's frame rate")
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
 
@@ -64,7 +75,10 @@ def _parser() -> ArgumentParser:
     status.add_argument("--no-start", action="store_true", help="exit with 3 if the service is not running")
     dashboard = verb(verbs.dashboard, "open the dashboard: runs, deliveries, reels and takes")
     dashboard.add_argument("--no-open", action="store_true", help="only print its address, as the last line")
+    add_upkeep_verbs(verb)
     verb(verbs.serve, "run the service in the foreground", takes_json=False)
+    deploy = verb(show_verbs.deploy, "serve the flows as deployments on PREFECT_API_URL", takes_json=False)
+    deploy.add_argument("--name", default="hitpoint", help="the deployments' name (default: hitpoint)")
     verb(verbs.stop, "stop the service and its Prefect server")
     return parser
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.home import Home, setting_variables
-from ..schema.sheet_file import Document, anchor_paths, read_document, read_sheet, read_stream
+from ..schema.sheet_file import Document, anchor_paths, read_document, read_stream
 from .connect import SERVICE_COMMAND, SERVICE_VARIABLES, connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
 from .service import Json
@@ -29,7 +29,7 @@ def print_json(document: Json) -> None:
 def run_tool(tool: str, arguments: Json, *, out: Path | None = None, timeout_s: float | None = None) -> Json:
     """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`."""
     with progress_display() as progress:
-        service = connect(progress)
+        service = connect(progress, even_outdated=tool in {*_JOB_READERS, "list_jobs"})
         answer = service.call(tool, arguments, out=out and out.expanduser().absolute())
         if "job_id" not in answer or tool in _JOB_READERS:
             return answer
@@ -60,8 +60,7 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
     return 0 if job["state"] == "complete" else JOB_INCOMPLETE
 
 
-def render(args: Namespace) -> int:
-    document = _spreadsheet(args) if args.sheet.suffix.lower() in SPREADSHEETS else _sheet(args)
+def render(args: Namespace, document: Document) -> int:
     args.source, args.lines = str(args.sheet), document.lines
     # A key guards a program's retries. A person who runs the command again wants the sheet as it is now.
     document.data.pop("idempotency_key", None)
@@ -71,13 +70,7 @@ def render(args: Namespace) -> int:
     return JOB_INCOMPLETE if misplaced else status
 
 
-def _sheet(args: Namespace) -> Document:
-    if args.fps:
-        raise HitpointError("invalid_request", "`--fps` is for spreadsheets.", hint="Set `timeline.fps` in the sheet.")
-    return read_sheet(args.sheet)
-
-
-def _spreadsheet(args: Namespace) -> Document:
+def read_spreadsheet(args: Namespace) -> Document:
     path = args.sheet.expanduser().absolute()
     imported = run_tool("import_cues", {"path": str(path), "fps": args.fps})
     for note in imported["notes"]:
@@ -94,6 +87,8 @@ def call(args: Namespace) -> int:
         arguments = read_document(Path(args.file)).data
     answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout)
     print_json(answer)
+    if args.tool == "render_show" and (answer["result"] or {}).get("failed_reels"):
+        return JOB_INCOMPLETE
     return JOB_INCOMPLETE if args.tool not in _JOB_READERS and answer.get("state", "complete") != "complete" else 0
 
 

@@ -9,6 +9,7 @@ from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
+from .integrity import verify_cache
 from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
 from .listening import get_waveform
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
@@ -17,6 +18,7 @@ from .proposals import get_variation_result, list_proposals, pick_variation, pro
 from .reconstruct import reconstruct_from_audio
 from .reels import apply_ops, apply_plan, create_reel, get_cut, get_reel, list_reels, provenance_report, validate_plan
 from .samples import add_samples, remove_samples, rescan_samples, set_sample
+from .show import plan_show, render_show
 
 __all__ = [
     "HitpointError",
@@ -49,6 +51,7 @@ __all__ = [
     "plan_adjustment",
     "plan_conform",
     "plan_cue_sheet",
+    "plan_show",
     "preview_direction",
     "propose_variations",
     "provenance_report",
@@ -58,6 +61,7 @@ __all__ = [
     "render_and_measure",
     "render_cue_sheet",
     "render_preview",
+    "render_show",
     "rescan_samples",
     "restore_checkpoint",
     "revert_my_changes",
@@ -67,5 +71,6 @@ __all__ = [
     "set_sample",
     "undo",
     "validate_plan",
+    "verify_cache",
     "verify_outcome",
 ]

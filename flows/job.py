@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import wraps
+from pkgutil import resolve_name
 from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Flow
@@ -13,6 +14,7 @@ from prefect.utilities.annotations import quote
 
 from ..dsp.mix import THREADS
 from ..schema.text import one_line
+from ..store.working import working
 from ..tasks.progress import MONITOR, JobStopped
 
 P = ParamSpec("P")
@@ -23,8 +25,13 @@ _LARGEST_PARAMETER = 20_000
 
 class _JobFlow(Flow[P, R]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        result = super().__call__(*args, **kwargs)
+        with working():
+            result = super().__call__(*args, **kwargs)
         return result.unquote() if isinstance(result, quote) else result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A task takes its flow along to a Dask worker. By name, because what the flow refers to does not pickle."""
+        return resolve_name, (f"{self.fn.__module__}:{self.fn.__name__}",)
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """Prefect refuses a run whose parameters are large, and only shows them: the flow gets the real ones."""

@@ -19,6 +19,9 @@ class Settings(Request):
     default_session_rate: SampleRate = 48000
     export_defaults: SoundOutput = Field(default_factory=lambda: SoundOutput.model_validate({}))
     idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = 30
+    cache_gb: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = 10
+    prefect_mb: Annotated[float, Field(ge=2, le=10**6), NUMERIC] = 500
+    jobs_kept: Annotated[int, Field(ge=50, le=10**9), NUMERIC] = 2000
     agent_access: bool = True
     share_takes: bool = True
     share_samples: bool = False
@@ -29,6 +32,16 @@ class Settings(Request):
     ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^(~[/\\]|[^~\x00])[^\x00]*$")
     ai_device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = None
+    dask_scheduler: str | None = Field(None, pattern=r"^(tcp|tls)://\S+:\d+$")
+    shared_folder: Path | None = None
+
+    @property
+    def cache_bytes(self) -> int:
+        return round(self.cache_gb * 1e9)
+
+    @property
+    def prefect_bytes(self) -> int:
+        return round(self.prefect_mb * 1e6)
 
     @property
     def handover_bytes_per_day(self) -> int:

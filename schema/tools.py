@@ -20,9 +20,11 @@ from .note_tools import NOTE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
 from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
+from .show import Show, ShowResult
 from .sound import SoundFields
 from .status import Status
 from .tool import Tool
+from .upkeep import UPKEEP_TOOLS
 
 _CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
 
@@ -109,6 +111,7 @@ _TOOLS = (
         "adds",
         files=(_CUE_FILES,),
     ),
+    Tool("render_show", Show, ShowResult, None, "Render several reels, each into a folder of its own.", "adds"),
     Tool(
         "conform_cue_sheet",
         Conform,
@@ -141,5 +144,6 @@ _TOOLS = (
     ),
     Tool("cancel_job", JobId, Job, "POST /jobs/{job_id}/cancel", "Stop a job. Takes already made are kept.", "ends"),
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False),
+    *UPKEEP_TOOLS,
 )
 TOOLS = {tool.name: tool for tool in (*_TOOLS, *REEL_TOOLS, *MEASURE_TOOLS, *DASHBOARD_TOOLS, *NOTE_TOOLS)}

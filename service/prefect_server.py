@@ -17,6 +17,7 @@ from ..schema.home import Home
 from ..schema.status import PrefectStatus
 from ..schema.telemetry import TELEMETRY_OFF
 from ..store.atomic import replacing
+from .prefect_history import PrefectHistory
 
 _START_S = 180
 _UNUSED_SERVICES = ("TRIGGERS", "SCHEDULER", "LATE_RUNS", "FOREMAN", "PAUSE_EXPIRATIONS", "REPOSSESSOR")
@@ -40,6 +41,8 @@ class PrefectServer:
         self._home = home
         self._child: subprocess.Popen[bytes] | None = None
         self._port = 0
+        self.history: PrefectHistory | None = None
+        """A team's server has none here: its runs are never Hitpoint's to delete."""
         if not os.environ.get("PREFECT_API_URL"):
             self._start()
         os.environ.update(TELEMETRY_OFF)
@@ -63,6 +66,8 @@ class PrefectServer:
             PREFECT_API_AUTH_STRING=login,
         )
         home.prefect.mkdir(mode=0o700, exist_ok=True)
+        self.history = PrefectHistory(home.prefect / "prefect.db")
+        self.history.create()
         preferred = last_port.read_text() if last_port.exists() else "0"
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.prefect_child", preferred],
@@ -110,11 +115,15 @@ class PrefectServer:
     def mark_crashed(self, flow_run_id: str) -> None:
         """A run whose process was killed would otherwise stay `Running` for ever."""
         from prefect.client.orchestration import get_client
+        from prefect.client.schemas.filters import FlowRunFilter
         from prefect.exceptions import PrefectException
         from prefect.states import Crashed
 
         with get_client(sync_client=True) as client, suppress(PrefectException):
-            client.set_flow_run_state(UUID(flow_run_id), Crashed(message="The service ended in mid-job."), force=True)
+            below = {"parent_flow_run_id": {"any_": [flow_run_id]}, "state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+            subflows = client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(below))
+            for run_id in (*(run.id for run in subflows), UUID(flow_run_id)):
+                client.set_flow_run_state(run_id, Crashed(message="The service ended in mid-job."), force=True)
 
     def stop(self) -> None:
         if self._child and self._child.stdin:

@@ -8,18 +8,21 @@ from ..schema.finish import FinishSettings, SoundCard
 from ..schema.sound import Layer
 from ..schema.take import Take, TakeAudio
 from . import cache
-from .audio import take_audio
+from .audio import AudioStore, take_audio
 
 
-def keep(layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings) -> TakeAudio:
-    """Finish new layers, and store them with their mix."""
+def keep(
+    layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings, store: AudioStore | None = None
+) -> TakeAudio:
+    """Finish new layers, and store them with their mix; by default in the home."""
+    store = store or take_audio()
     finished = finish_sound(layers, hit, sample_rate, settings)
     return TakeAudio(
         sample_rate=sample_rate,
         hit_sample=hit,
-        layers={name: take_audio().put(audio) for name, audio in layers.items()},
+        layers={name: store.put(audio) for name, audio in layers.items()},
         finish=settings,
-        mix=take_audio().put(finished.audio),
+        mix=store.put(finished.audio),
         frames=len(finished.audio),
         limiting=finished.limiting,
     )

@@ -1,5 +1,6 @@
 """Makes takes. A cue's take is made once, and found again by the cue's identity."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -12,6 +13,7 @@ from ..schema.caller import caller
 from ..schema.sound import SoundFields, Variation
 from ..schema.take import USER, Take, TakeAudio
 from ..store import take_audio, takes
+from .cluster import make_on_cluster
 from .kinds import Outcome, cached
 from .neural import make_neural_audio
 from .samples import build_audio, pick_material
@@ -32,6 +34,10 @@ class _TakeOrder:
     @property
     def label(self) -> str:
         return f"{sound_name(self.new.sound)} {self.new.variation}"
+
+    @property
+    def design(self) -> Design:
+        return Design(self.new.sound, self.new.seed, self.sample_rate, {})
 
 
 class _Built(Outcome):
@@ -79,13 +85,23 @@ def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) 
     )
 
 
-@cached(MAKING, _Built)
+def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:
+    take = new_take(design, audio, order.label, order.new.variation)
+    return takes.add(take.model_copy(update={"cue": order.new.cue_id}), order.new.identity)
+
+
+def _build_on_cluster(orders: dict[str, _TakeOrder]) -> Iterator[tuple[str, _Built]]:
+    designs = {key: order.design for key, order in orders.items() if not takes.find(order.new.identity)}
+    for key, audio in make_on_cluster(designs):
+        yield key, _Built(identity=orders[key].new.identity, take=_add_take(orders[key], designs[key], audio))
+
+
+@cached(MAKING, _Built, _build_on_cluster)
 def _build_take(order: _TakeOrder) -> _Built:
     new = order.new
     if not (take := takes.find(new.identity)):
-        design = Design(new.sound, new.seed, order.sample_rate, {})
+        design = order.design
         if new.sound.source == "samples":
             design = replace(design, material=pick_material(new.sound, (new.first or new).seed)[new.variation])
-        take = new_take(design, make_audio(design), order.label, new.variation)
-        take = takes.add(take.model_copy(update={"cue": new.cue_id}), new.identity)
+        take = _add_take(order, design, make_audio(design))
     return _Built(identity=new.identity, take=take)

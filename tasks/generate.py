@@ -20,6 +20,7 @@ from ..store import take_audio, takes
 from ..store.delivery.folder import DeliveryFolder
 from ..store.delivery.sound_files import FileOrder
 from .build import MAKING, make_audio, new_take
+from .cluster import make_on_cluster
 from .export import Filing, file_notices, plan_filing
 from .kinds import Outcome, cached, step
 from .neural import check_engine, strike_notices, with_model
@@ -110,6 +111,6 @@ def report_sounds(
     return result
 
 
-@cached(MAKING, _Made)
+@cached(MAKING, _Made, lambda designs: ((key, _Made(audio=audio)) for key, audio in make_on_cluster(designs)))
 def _make_sound(design: Design) -> _Made:
     return _Made(audio=make_audio(design))

@@ -1,9 +1,10 @@
 """How a running job tells of its progress, and learns that it should stop."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..schema.jobs import Progress
 
@@ -28,6 +29,20 @@ def report(stage: str, done: int = 0, total: int = 0) -> None:
     stop_if_asked()
     if monitor := MONITOR.get():
         monitor.on_progress(Progress(stage=stage, done=done, total=total))
+
+
+@contextmanager
+def stages_under(heading: str) -> Iterator[None]:
+    outer = MONITOR.get() or Monitor()
+
+    def tell(progress: Progress) -> None:
+        outer.on_progress(progress.model_copy(update={"stage": f"{heading}: {progress.stage}"}))
+
+    token = MONITOR.set(replace(outer, on_progress=tell))
+    try:
+        yield
+    finally:
+        MONITOR.reset(token)
 
 
 def stop_if_asked() -> None:

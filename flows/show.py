@@ -1,0 +1,24 @@
+"""Several reels as one flow, with a subflow for each."""
+
+from pathlib import Path
+
+from ..schema.settings import Settings
+from ..schema.show import ShowResult
+from ..tasks.show import ShowRequest, attempt, check_show, report_show, show_name
+from .cue_sheet import plan_cue_sheet, render_cue_sheet
+from .job import job_flow
+
+
+@job_flow(run_name=lambda parameters: show_name(parameters["request"]))
+def render_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
+    """Render each reel of a show (a file's path, a dict or a `Show`) into a folder of its own."""
+    programme = check_show(request, out, settings)
+    render = plan_cue_sheet if programme.show.dry_run else render_cue_sheet
+    # One after another, so that a reel finds the takes of those before it.
+    return report_show(programme, [attempt(render, reel, programme.settings) for reel in programme.reels])
+
+
+def plan_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
+    """A dry run, at once and with no flow run."""
+    programme = check_show(request, out, settings)
+    return report_show(programme, [attempt(plan_cue_sheet, reel, programme.settings) for reel in programme.reels])

@@ -1,0 +1,50 @@
+"""A show: several reels that are rendered as one job. A show file holds the arguments of `render_show`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .base import FROM_TEXT, Name, Record, Request
+from .delivery import CueSheetPlan, CueSheetResult
+from .jobs import JobRequest
+
+_MOST_REELS = 200
+
+
+class ShowReel(Request):
+    path: str | None = Field(None, min_length=1, pattern=r"^[^\x00]*$")
+    reel: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_is_a_path(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _one_of_the_two(self) -> Self:
+        if (self.path is None) == (self.reel is None):
+            raise ValueError("give a sheet's `path`, or a stored `reel`")
+        return self
+
+
+class Show(JobRequest):
+    format_version: Annotated[Literal[1], FROM_TEXT] = 1
+    name: Name = "Show"
+    reels: list[ShowReel] = Field(min_length=1, max_length=_MOST_REELS)
+    dry_run: bool = False
+
+
+class ReelOutcome(Record):
+    name: str
+    path: str | None
+    result: CueSheetResult | CueSheetPlan | None = None
+    error: dict[str, Any] | None = None
+
+
+class ShowResult(Record):
+    type: Literal["show"] = "show"
+    name: str
+    folder: str
+    flow_run_id: str | None
+    failed_reels: int
+    reels: list[ReelOutcome]

@@ -1,0 +1,63 @@
+"""Serves every job's flow as a Prefect deployment: `python -m hitpoint.service.deploy NAME`."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Any
+
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+from ..schema.settings import load_settings
+from ..schema.telemetry import TELEMETRY_OFF
+from ..schema.tools import TOOLS
+
+_POLL_S = 2
+
+
+def main(name: str) -> None:
+    load_settings()
+    os.environ.update(TELEMETRY_OFF, HITPOINT_HOME=str(Home.current().root))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Prefect reads its settings when it is imported.
+    from prefect import serve
+    from prefect.client.orchestration import get_client
+
+    with get_client(sync_client=True) as client:
+        if error := client.api_healthcheck():
+            message = f"The Prefect server in PREFECT_API_URL does not answer: {error}."
+            raise HitpointError("app_not_running", message, hint="Start it, or mend the address.")
+    deployments = [_deployment(tool.name, tool.about, name) for tool in TOOLS.values() if tool.is_job]
+    print(*(f"{one.flow_name}/{name}" for one in deployments), "Ctrl-C stops serving these.", sep="\n", flush=True)
+    # One at a time, as in the service: a run uses every core.
+    serve(*deployments, limit=1, print_starting_message=False, query_seconds=_POLL_S)
+
+
+def _deployment(tool: str, about: str, name: str) -> Any:
+    from prefect.exceptions import InvalidNameError
+    from prefect.types.entrypoint import EntrypointType
+
+    from .. import flows
+
+    try:
+        deployment = getattr(flows, tool).to_deployment(
+            name,
+            description=about,
+            version=version("hitpoint"),
+            entrypoint_type=EntrypointType.MODULE_PATH,
+            enforce_parameter_schema=False,  # Hitpoint's own check accepts more spellings, and gives hints.
+        )
+    except InvalidNameError as error:
+        raise HitpointError("invalid_request", str(error), hint="Choose another `--name`.") from error
+    # Runs use this machine's settings.
+    deployment._parameter_openapi_schema.properties.pop("settings", None)
+    return deployment
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1])
+    except HitpointError as error:
+        print(f"{error}\n    {error.hint}", file=sys.stderr)
+        sys.exit({"invalid_request": 1, "app_not_running": 3}.get(error.code, 2))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,106 @@
+"""Gives each reel of a show its folder, and keeps one reel's failure from the others."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from prefect.exceptions import CancelledRun
+from prefect.runtime import flow_run
+
+from ..schema.delivery import CueSheetPlan, CueSheetResult
+from ..schema.errors import HitpointError
+from ..schema.settings import Settings, load_settings
+from ..schema.sheet_file import anchor_paths, read_sheet
+from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
+from ..schema.text import file_stem, one_line
+from ..schema.validation import validate
+from ..store.delivery.folder import choose_folder, require_room
+from .progress import JobStopped, stages_under, stop_if_asked
+from .resolve import Sheet, sheet_name
+
+logger = logging.getLogger(__name__)
+
+ShowRequest = Show | dict[str, Any] | Path | str
+_Render = Callable[[Sheet, Path, Settings], CueSheetResult | CueSheetPlan]
+
+
+@dataclass(frozen=True)
+class Booking:
+    name: str
+    sheet: Path | dict[str, Any]
+    folder: Path
+    position: str
+
+
+@dataclass(frozen=True)
+class Programme:
+    show: Show
+    folder: Path
+    settings: Settings
+    reels: list[Booking]
+
+
+def show_name(request: ShowRequest) -> str:
+    if isinstance(request, Path | str):
+        return sheet_name(request)
+    return str(dict(request).get("name") or Show.model_fields["name"].default)
+
+
+def check_show(request: ShowRequest, out: Path | str | None, settings: Settings | None) -> Programme:
+    """Refuses only what is wrong with the show itself. A reel's own faults are found in its turn."""
+    if isinstance(request, Path | str):
+        data = read_sheet(Path(request)).data
+    else:
+        data = request.model_dump() if isinstance(request, Show) else dict(request)
+        anchor_paths(data, Path.cwd())
+    show, settings = validate(Show, data), settings or load_settings()
+    folder = choose_folder(show.name, exports=settings.exports, destination=None, out=Path(out) if out else None)
+    require_room(folder, 0)
+    taken: set[str] = set()
+    reels = []
+    for number, entry in enumerate(show.reels, 1):
+        name = one_line(sheet_name(sheet := _sheet(entry)))[:80]
+        reels.append(Booking(name, sheet, folder / _free_name(name, taken), f"Reel {number} of {len(show.reels)}"))
+    return Programme(show, folder, settings, reels)
+
+
+def attempt(render: _Render, reel: Booking, settings: Settings) -> ReelOutcome:
+    stop_if_asked()
+    about: dict[str, Any] = {"name": reel.name, "path": str(reel.sheet) if isinstance(reel.sheet, Path) else None}
+    try:
+        with stages_under(reel.position):
+            result = render(reel.sheet, reel.folder, settings)
+    except (CancelledRun, JobStopped):
+        raise JobStopped from None
+    except HitpointError as error:
+        return ReelOutcome(**about, error=error.to_json())
+    except Exception as error:
+        logger.exception("Unexpected failure in a reel")
+        return ReelOutcome(**about, error=HitpointError("internal_error", f"{type(error).__name__}: {error}").to_json())
+    return ReelOutcome(**about, result=result.abridged() if isinstance(result, CueSheetResult) else result)
+
+
+def report_show(programme: Programme, reels: list[ReelOutcome]) -> ShowResult:
+    return ShowResult(
+        name=programme.show.name,
+        folder=str(programme.folder),
+        flow_run_id=flow_run.id,
+        failed_reels=sum(reel.error is not None for reel in reels),
+        reels=reels,
+    )
+
+
+def _sheet(entry: ShowReel) -> Path | dict[str, Any]:
+    return Path(entry.path) if entry.path else {"reel": entry.reel}
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    """Distinct even on a disk that ignores letter case."""
+    stem = file_stem(name)
+    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
+    free = next(name for name in names if name.casefold() not in taken)
+    taken.add(free.casefold())
+    return free

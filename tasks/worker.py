@@ -1,0 +1,51 @@
+"""What runs on a Dask worker. It opens no home folder: a design comes in, and audio goes to the shared folder."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..design.making import Design
+from ..schema.errors import HitpointError
+from ..store import cache, take_audio
+from ..store.audio import AudioStore
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One job's part of the shared folder."""
+
+    folder: Path
+    code_version: str
+
+    @property
+    def sign(self) -> Path:
+        """There for as long as the job wants its sounds."""
+        return self.folder / "open"
+
+    def store(self, number: int) -> AudioStore:
+        return AudioStore(self.folder / str(number), durable=False)
+
+
+def code_version() -> str:
+    return cache.key("code", None)
+
+
+def check_worker(exchange: Exchange) -> None:
+    if code_version() != exchange.code_version:
+        hint = "Install the same Hitpoint, NumPy, SciPy, soundfile and pyloudnorm everywhere, and restart the workers."
+        raise HitpointError("cluster_unavailable", "A Dask worker runs another version of the code.", hint=hint)
+    if not exchange.sign.exists():
+        message = f"A Dask worker cannot see {exchange.folder.parent}."
+        raise HitpointError("cluster_unavailable", message, hint="Mount it at the same path on every machine.")
+
+
+def synthesise_sound(design: Design, exchange: Exchange, number: int) -> str:
+    """The sound's `TakeAudio`, as JSON."""
+    check_worker(exchange)  # This worker may have joined after the job began.
+    sound, settings = design.play()
+    try:
+        audio = take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings, exchange.store(number))
+    finally:
+        if not exchange.sign.exists():
+            shutil.rmtree(exchange.folder, ignore_errors=True)
+    return audio.model_dump_json()
