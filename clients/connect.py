@@ -1,4 +1,4 @@
-"""Finds the home's service, starts it, and stops it."""
+"""Finds the home's service, starts it, replaces it after an upgrade, and stops it."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from contextlib import suppress
 from ..schema.connection import CONNECTION_FORMAT
 from ..schema.errors import HitpointError
 from ..schema.home import Home
+from ..schema.installation import Installation
 from .service import OnProgress, Service
 
 SERVICE_COMMAND = [sys.executable, "-P", "-m", "hitpoint.service"]
@@ -34,9 +35,14 @@ def find_service(home: Home) -> Service | None:
     return service if service.is_genuine() else None
 
 
-def connect(on_progress: OnProgress, patience_s: float = _START_S) -> Service:
+def find_current_service(home: Home) -> Service | None:
+    return None if _is_outdated(home) else find_service(home)
+
+
+def connect(on_progress: OnProgress, patience_s: float = _START_S, *, even_outdated: bool = False) -> Service:
+    """An outdated service will do for following or stopping the jobs that it is finishing."""
     home = Home.current()
-    return find_service(home) or _start(home, on_progress, patience_s)
+    return (find_service if even_outdated else find_current_service)(home) or _start(home, on_progress, patience_s)
 
 
 def stop_service(home: Home) -> bool:
@@ -65,22 +71,38 @@ def is_running(home: Home) -> bool:
         return True
 
 
+def _is_outdated(home: Home) -> bool:
+    try:
+        running, own = Installation(*json.loads(home.connection.read_bytes())["installation"]), Installation.on_disk()
+        return bool(own and own.replaces(running))
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
 def _start(home: Home, on_progress: OnProgress, patience_s: float) -> Service:
     from filelock import FileLock, Timeout
 
     home.create()
     first = " (the first start sets up its database, about 20 s)" if not home.database.exists() else ""
-    on_progress(f"Starting the service{first}", 0, 0)
+    outdated = _is_outdated(home) and is_running(home)
+    why = " (Hitpoint was updated; the old one finishes its jobs first)" if outdated else first
+    on_progress(f"Starting the service{why}", 0, 0)
     deadline, child = time.monotonic() + patience_s, None
     with suppress(Timeout), FileLock(home.service / "start.lock", timeout=patience_s):
         while time.monotonic() < deadline:
-            if service := find_service(home):
+            if service := find_current_service(home):
                 return service
+            if (old := find_service(home)) and (outdated := _is_outdated(home)):
+                with suppress(HitpointError):  # It may have ended meanwhile.
+                    old.post("/retire")
             if child and child.poll():
                 raise _start_failure(home)
             if not is_running(home) and (not child or child.poll() == 0):
                 child = _spawn(home)
             time.sleep(0.1)
+    if outdated and _is_outdated(home):
+        hint = "Try again when they have ended, or end them with `hitpoint stop`."
+        raise HitpointError("app_starting", "The service from before the update is finishing its jobs.", hint=hint)
     raise HitpointError("app_starting", "The service is still starting.", hint=f"Try again. Its log is {home.log}.")
 
 

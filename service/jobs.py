@@ -208,9 +208,11 @@ def explain(error: BaseException) -> HitpointError:
     """Any failure as an error for the caller. The traceback of an unexpected one goes to the log."""
     if isinstance(error, HitpointError):
         return error
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return HitpointError(
             "insufficient_storage", f"The disk of {Home.current().root} is full.", hint="Free some space."
         )
+    if isinstance(error, OSError) and error.errno in (errno.EIO, errno.EROFS):
+        return HitpointError("store_unavailable", f"A disk failed: {error}.", hint="Run `hitpoint doctor`.")
     logger.error("Unexpected failure", exc_info=error)
     return HitpointError("internal_error", f"{type(error).__name__}: {error}", hint=f"See {Home.current().log}.")

@@ -9,7 +9,7 @@ from mcp.server import ServerRequestContext
 
 from ...schema.home import Home
 from ...schema.tools import TOOLS
-from ..connect import connect, find_service
+from ..connect import connect, find_current_service
 from ..service import Json, Service
 from .files import FileHandover
 
@@ -25,7 +25,7 @@ class Bridge:
         self._agent = agent
 
     async def connect(self, on_start: Callable[[], Awaitable[None]] | None = None) -> None:
-        if not (service := await _in_thread(lambda: find_service(Home.current()))):
+        if not (service := await _in_thread(lambda: find_current_service(Home.current()))):
             if on_start:
                 await on_start()
             service = await _in_thread(lambda: connect(lambda *_: None, _START_S))

@@ -1,12 +1,14 @@
 """A delivery's folder. Files are written out of sight and appear together; nothing is overwritten."""
 
 import errno
+import hashlib
 import os
+import re
 import secrets
 import shutil
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -19,8 +21,10 @@ from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...schema.provenance import SUFFIX
 from ...schema.text import file_stem
+from ..atomic import replacing
 
 _STAGING = ".hitpoint-partial-"
+_DATED = re.compile(r"\d{4}-\d\d-\d\d \d{6} .*")
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,7 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
     """`out`, else `destination` in the exports folder, else a new dated folder there."""
     if out:
         return out.expanduser().absolute()
-    if not exports.parent.is_dir():
-        message, hint = f"The exports folder {exports} is missing.", "Reconnect its drive, or change `exports`."
-        raise HitpointError("exports_unavailable", message, hint=hint)
+    _require_exports(exports)
     if destination is None:
         stem = f"{datetime.now():%Y-%m-%d %H%M%S} {file_stem(name)}"
         return next(exports / other for other in _numbered(stem) if not os.path.lexists(exports / other))
@@ -54,7 +56,7 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
 
 def require_room(folder: Path, size: int) -> None:
     with _naming_the_cause(folder):
-        base = _nearest_existing(folder)
+        base = nearest_existing(folder)
         if not base.is_dir() or not os.access(base, os.W_OK):
             raise OSError(0, f"{base} is not a writable folder")
         free = shutil.disk_usage(base).free
@@ -65,8 +67,8 @@ def require_room(folder: Path, size: int) -> None:
 
 
 class DeliveryFolder:
-    def __init__(self, path: Path, staging: Path) -> None:
-        self.path, self._staging = path, staging
+    def __init__(self, path: Path, staging: Path, note: Path) -> None:
+        self.path, self._staging, self._note = path, staging, note
         self._taken: dict[str, set[str]] = {}
         self._slots: list[Slot] = []
 
@@ -92,6 +94,8 @@ class DeliveryFolder:
 
     def publish(self) -> None:
         """A new folder appears in one step. An old one gets the files in the order claimed, or none of them."""
+        if not self._staging.is_dir() or not all(slot.staged.exists() for slot in self._slots):
+            raise OSError(0, "its files were removed during the job")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.exists():
             self._staging.rename(self.path)
@@ -100,11 +104,15 @@ class DeliveryFolder:
         try:
             for inside in self._taken:
                 (self.path / inside).mkdir(exist_ok=True)
+            moves = (path for slot in self._slots for path in (slot.staged, slot.final))
+            with replacing(self._note, durable=False) as note:
+                note.write(b"\0".join(map(os.fsencode, (self._staging, *moves))))
             for slot in self._slots:
                 if os.path.lexists(slot.final):
                     raise OSError(0, f"{slot.final.name} appeared in it during the job")
                 moved.append(slot.staged.rename(slot.final))
         except BaseException:
+            self._note.unlink(missing_ok=True)
             for path in moved:
                 path.unlink(missing_ok=True)
             raise
@@ -113,32 +121,65 @@ class DeliveryFolder:
 @contextmanager
 def open_delivery(path: Path) -> Iterator[DeliveryFolder]:
     """Publishes the folder if the block succeeds, and leaves no trace if it does not."""
-    sweep_abandoned()
-    token = secrets.token_hex(6)
-    note = _notes() / token
-    with _naming_the_cause(path), FileLock(note.with_suffix(".lock")):
-        staging = _nearest_existing(path) / f"{_STAGING}{token}"
+    with _naming_the_cause(path), ExitStack() as locks:
+        sweep_abandoned()
+        if path.is_relative_to(exports := caller().settings.exports):
+            _require_exports(exports)  # Or the folders of a drive that has left would be made on another.
+            if path.parent == exports and _DATED.fullmatch(path.name):
+                path = _reserve(path, locks)
+        note = _notes() / secrets.token_hex(6)
+        locks.enter_context(FileLock(note.with_suffix(".lock")))
+        staging = nearest_existing(path) / f"{_STAGING}{note.name}"
         try:
             note.write_bytes(os.fsencode(staging))
             staging.mkdir()
-            folder = DeliveryFolder(path, staging)
-            yield folder
+            folder = DeliveryFolder(path, staging, note)
+            try:
+                yield folder
+            except Exception as error:
+                if staging.is_dir():
+                    raise
+                raise OSError(0, "it disappeared during the job") from error
             folder.publish()
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
 def sweep_abandoned() -> None:
-    """Remove the hidden folders of deliveries whose process died. A living one holds the lock beside its note."""
+    """Remove the hidden folders of deliveries whose process died. A living one holds the lock beside its note.
+
+    One that died while it moved its finished files into an old folder is completed first.
+    """
     for lock in _notes().glob("*.lock"):
         note = lock.with_suffix("")
         with suppress(Timeout, OSError):
             with FileLock(lock, timeout=0):
-                staging = Path(os.fsdecode(note.read_bytes()))
+                paths = note.read_bytes() if note.exists() else b""
+                staging, *moves = (Path(os.fsdecode(path)) for path in paths.split(b"\0"))
                 if staging.name == f"{_STAGING}{note.name}":
+                    for staged, final in zip(moves[::2], moves[1::2], strict=False):
+                        if staged.exists() and not os.path.lexists(final):
+                            staged.rename(final)
                     shutil.rmtree(staging, ignore_errors=True)
-                note.unlink()
+                note.unlink(missing_ok=True)
             lock.unlink(missing_ok=True)
+
+
+def _require_exports(exports: Path) -> None:
+    if not exports.parent.is_dir():
+        message, hint = f"The exports folder {exports} is missing.", "Reconnect its drive, or change `exports`."
+        raise HitpointError("exports_unavailable", message, hint=hint)
+
+
+def _reserve(path: Path, locks: ExitStack) -> Path:
+    """Two processes that start a sheet of one name in one second have chosen the same dated folder."""
+    names = (path.with_name(name) for name in _numbered(path.name))
+    while True:
+        with suppress(Timeout):
+            key = hashlib.sha256(os.fsencode(path := next(names))).hexdigest()
+            locks.enter_context(FileLock(_notes() / f"{key}.lock", timeout=0))
+            if not any(path.glob("*")):
+                return path
 
 
 def _notes() -> Path:
@@ -152,13 +193,13 @@ def _naming_the_cause(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EFBIG)
+        full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
         code, hint = ("insufficient_storage", "Free some space.") if full else ("exports_unavailable", None)
         message = f"Cannot write to {folder}: {error.strerror}."
         raise HitpointError(code, message, hint=hint or "Reconnect the drive, or choose another folder.") from error
 
 
-def _nearest_existing(path: Path) -> Path:
+def nearest_existing(path: Path) -> Path:
     return next(folder for folder in (path, *path.parents) if os.path.lexists(folder))
 
 

@@ -1,0 +1,109 @@
+"""The verbs that look after the home: `cache` and `doctor`."""
+
+import json
+import subprocess
+import sys
+from argparse import Namespace
+
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+from .connect import find_service, is_running
+from .service import Json
+from .terminal import print_fields, printable
+from .verbs import AddVerb, print_json, run_tool, show_job, show_result
+
+_FAULT = 2
+
+
+def add_verbs(verb: AddVerb) -> None:
+    inner = verb(info, "show, prune or verify the cache", name="cache").add_subparsers(metavar="VERB")
+    verb(info, "show the sizes of the cache and of Prefect's database", under=inner)
+    command = verb(prune, "bring the cache, the runs and the jobs within their limits now", under=inner)
+    command.add_argument("--all", action="store_true", help="remove every cached file; takes are not among them")
+    verb(verify, "remove cached audio that is damaged, and name the takes that are", under=inner)
+    command = verb(doctor, "check the settings, the folders, the store and the service")
+    command.add_argument("--no-start", action="store_true", help="leave the service alone if it is not running")
+
+
+def info(args: Namespace) -> int:
+    return show_result(args, run_tool("cache_info", {}), _print_info)
+
+
+def prune(args: Namespace) -> int:
+    def show(result: Json) -> None:
+        before, after = result["before"]["files"], result["after"]["files"]
+        print(f"Removed {_files({key: max(0, before[key] - after[key]) for key in before})}.")
+        _print_info(result["after"])
+
+    return show_result(args, run_tool("prune_cache", {"everything": args.all}), show)
+
+
+def verify(args: Namespace) -> int:
+    def show(result: Json) -> None:
+        print(f"Cached files: {result['checked']} checked, {len(result['removed'])} damaged and removed.")
+        print(f"Takes: {result['takes']} checked, {len(result['damaged_takes'])} damaged.")
+        for take in result["damaged_takes"]:
+            print(printable(f"{take['take_id']} ({take['name']}): restore from a backup"))
+            print(*(printable(f"    {file}") for file in take["files"]), sep="\n")
+
+    job = run_tool("verify_cache", {})
+    return show_job(args, job, show) or (_FAULT if job["result"]["damaged_takes"] else 0)
+
+
+def doctor(args: Namespace) -> int:
+    findings = [*_check_home(), *_check_service(start=not args.no_start)]
+    is_well = all(finding["ok"] for finding in findings)
+    if args.json:
+        print_json({"ok": is_well, "checks": findings})
+    else:
+        for finding in findings:
+            print(printable(f"{'ok' if finding['ok'] else 'FAULT':<6} {finding['check']:<13} {finding['detail']}"))
+            if finding["fix"]:
+                print(printable(f"{'':<20} Fix: {finding['fix']}"))
+    return 0 if is_well else _FAULT
+
+
+def _check_home() -> list[Json]:
+    """In a process of its own, which also shows whether the audio libraries load."""
+    command = [sys.executable, "-P", "-m", "hitpoint.store.checkup"]
+    child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    if child.returncode:
+        return [_finding("Installation", child.stderr.strip().rpartition("\n")[2], "Install Hitpoint again.")]
+    return json.loads(child.stdout.splitlines()[-1])
+
+
+def _check_service(*, start: bool) -> list[Json]:
+    home, findings = Home.current(), []
+    try:
+        if not start and not find_service(home):
+            if is_running(home):
+                raise HitpointError("app_starting", "It is running, and does not answer.")
+            return [_finding("Service", "not running")]
+        state = run_tool("studio_status", {})
+        findings.append(_finding("Service", f"Hitpoint {state['version']}, process {state['service']['pid']}"))
+        findings.append(_finding("Prefect", run_tool("check_prefect", {})["url"]))
+    except (HitpointError, OSError) as error:
+        detail, hint = (error.message, error.hint) if isinstance(error, HitpointError) else (str(error), None)
+        findings.append(_finding("Prefect" if findings else "Service", detail, hint or f"See {home.log}."))
+    return findings
+
+
+def _finding(check: str, detail: str, fix: str | None = None) -> Json:
+    return {"check": check, "ok": fix is None, "detail": detail, "fix": fix}
+
+
+def _print_info(about: Json) -> None:
+    own = about["prefect"]
+    runs = own and f"{own['count']} runs, {_size(own['bytes'])} of {_size(about['prefect_limit_bytes'])}"
+    fields = {"Folder": about["folder"], "Cache": f"{_files(about['files'])} of {_size(about['limit_bytes'])}"}
+    fields |= {f"  {kind}": _files(usage) for kind, usage in about["kinds"].items()}
+    fields |= {"Records": _size(about["records_bytes"]), "Prefect": runs or "another server", "Jobs": about["jobs"]}
+    print_fields(fields)
+
+
+def _files(usage: Json) -> str:
+    return f"{usage['count']} file{'s' * (usage['count'] != 1)}, {_size(usage['bytes'])}"
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

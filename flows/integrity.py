@@ -1,0 +1,15 @@
+"""The stored audio in, a list of what is damaged out."""
+
+from typing import Any
+
+from ..schema.upkeep import Verified
+from ..tasks.integrity import check_cache, check_takes
+from .job import job_flow
+
+
+@job_flow(run_name=lambda parameters: "Cache and takes")
+def verify_cache(request: dict[str, Any] | None = None) -> Verified:
+    """Remove cached audio that is damaged, and name the takes that are."""
+    checked, removed = check_cache()
+    takes, damaged = check_takes()
+    return Verified(checked=checked, removed=removed, takes=takes, damaged_takes=damaged)

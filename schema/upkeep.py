@@ -1,0 +1,58 @@
+"""The tools that keep the home within its sizes, and check it. They are the user's alone."""
+
+from .base import Record, Request
+from .jobs import JobRequest
+from .status import PrefectStatus
+from .tool import Tool
+
+
+class Prune(Request):
+    everything: bool = False
+    """Remove every file of the cache, and not only those over `cache_gb`."""
+
+
+class Verify(JobRequest):
+    pass
+
+
+class Usage(Record):
+    count: int
+    bytes: int
+
+
+class CacheInfo(Record):
+    folder: str
+    files: Usage
+    limit_bytes: int
+    kinds: dict[str, Usage]
+    records_bytes: int
+    prefect: Usage | None
+    """Flow runs, and the database's size. Null when the server is not Hitpoint's own."""
+    prefect_limit_bytes: int
+    jobs: int
+
+
+class Pruned(Record):
+    before: CacheInfo
+    after: CacheInfo
+
+
+class DamagedTake(Record):
+    take_id: str
+    name: str
+    files: list[str]
+
+
+class Verified(Record):
+    checked: int
+    removed: list[str]
+    takes: int
+    damaged_takes: list[DamagedTake]
+
+
+UPKEEP_TOOLS = (
+    Tool("cache_info", Request, CacheInfo, None, "The sizes of the cache and of Prefect's database."),
+    Tool("prune_cache", Prune, Pruned, None, "Bring the cache, the runs and the jobs within their limits.", "sets"),
+    Tool("verify_cache", Verify, Verified, None, "Remove damaged cached audio, and name damaged takes.", "sets"),
+    Tool("check_prefect", Request, PrefectStatus, None, "Ask the service's Prefect server whether it is well."),
+)

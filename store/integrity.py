@@ -1,0 +1,53 @@
+"""Checks stored audio against its digests."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..schema.errors import HitpointError
+from ..schema.home import Home
+from ..schema.take import Take
+from ..schema.upkeep import DamagedTake
+from .audio import AudioStore, cached_audio, take_audio
+from .cache_files import files_in
+from .database import transaction
+from .delivery.encoded import is_intact
+
+OnProgress = Callable[[int, int], None]
+
+
+def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]:
+    """How many files were checked, and which were removed."""
+    store, removed = cached_audio(), []
+    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cache / "pcm": is_intact}
+    files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
+    for number, (path, check) in enumerate(files):
+        on_progress(number, len(files))
+        if not check(path):
+            path.unlink(missing_ok=True)
+            removed.append(str(path))
+    return len(files), removed
+
+
+def damaged_takes(on_progress: OnProgress = lambda done, total: None, *, read: bool) -> tuple[int, list[DamagedTake]]:
+    """How many takes there are, and the damaged ones. Without `read`, only missing files and cut mixes are found."""
+    with transaction() as db:
+        records = [record for (record,) in db.execute("SELECT record FROM takes ORDER BY rowid")]
+    store, damaged = take_audio(), []
+    verdicts: dict[str, bool] = {}  # Adjusted takes share their layers.
+    for number, take in enumerate(map(Take.model_validate_json, records)):
+        on_progress(number, len(records))
+        digests = dict.fromkeys((take.mix, *take.layers.values()))
+        for digest in (digest for digest in digests if digest not in verdicts):
+            is_there = store.holds(digest, take.frames) if digest == take.mix else store.path(digest).exists()
+            verdicts[digest] = is_there and (not read or _matches(store, digest))
+        if files := [str(store.path(digest)) for digest in digests if not verdicts[digest]]:
+            damaged.append(DamagedTake(take_id=take.take_id, name=take.name, files=files))
+    return len(records), damaged
+
+
+def _matches(store: AudioStore, digest: str) -> bool:
+    try:
+        store.load(digest)
+    except HitpointError:
+        return False
+    return True

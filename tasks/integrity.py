@@ -1,0 +1,20 @@
+"""Reads all stored audio back."""
+
+from functools import partial
+
+from ..schema.upkeep import DamagedTake
+from ..store import integrity
+from .kinds import step
+from .progress import report
+
+_CACHE, _TAKES = "Checking the cache", "Checking takes"
+
+
+@step(_CACHE)
+def check_cache() -> tuple[int, list[str]]:
+    return integrity.remove_damaged_cache_files(partial(report, _CACHE))
+
+
+@step(_TAKES)
+def check_takes() -> tuple[int, list[DamagedTake]]:
+    return integrity.damaged_takes(partial(report, _TAKES), read=True)
