@@ -5,6 +5,8 @@ import sys
 from importlib.metadata import version
 from typing import Any
 
+import httpx
+
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.settings import load_settings
@@ -22,10 +24,14 @@ def main(name: str) -> None:
     from prefect import serve
     from prefect.client.orchestration import get_client
 
-    with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            message = f"The Prefect server in PREFECT_API_URL does not answer: {error}."
-            raise HitpointError("app_not_running", message, hint="Start it, or mend the address.")
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)  # The health check would pass with a wrong password.
+    except httpx.HTTPError as error:
+        why = f"status {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else error
+        hint = "Start it, or mend the address, PREFECT_API_AUTH_STRING or PREFECT_API_KEY."
+        message = f"Cannot use the Prefect server in PREFECT_API_URL: {why}."
+        raise HitpointError("app_not_running", message, hint=hint) from error
     deployments = [_deployment(tool.name, tool.about, name) for tool in TOOLS.values() if tool.is_job]
     print(*(f"{one.flow_name}/{name}" for one in deployments), "Ctrl-C stops serving these.", sep="\n", flush=True)
     # One at a time, as in the service: a run uses every core.

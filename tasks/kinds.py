@@ -12,7 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
-from prefect.results import ResultRecord, ResultRecordMetadata
+from prefect.results import ResultRecord, ResultRecordMetadata  # pyright: ignore[reportPrivateImportUsage]
 from prefect.serializers import JSONSerializer
 from prefect.states import Cancelled
 from prefect.utilities.annotations import quote

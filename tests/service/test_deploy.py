@@ -22,6 +22,13 @@ def test_deploying_needs_a_server(home):
 
 
 @pytest.mark.slow
+def test_a_missing_password_is_named(prefect_api, home, tmp_path):
+    done = Cli(home, PREFECT_API_URL=prefect_api.url, PREFECT_HOME=str(tmp_path / "prefect")).run("deploy")
+    assert done.returncode == 3
+    assert "status 401" in done.stderr
+
+
+@pytest.mark.slow
 def test_a_run_started_through_prefect_delivers(prefect_api, home, tmp_path, hit_file):
     own = {"PREFECT_API_AUTH_STRING": prefect_api.login, "PREFECT_HOME": str(tmp_path / "prefect")}
     process = Cli(home, PREFECT_API_URL=prefect_api.url, **own).start("deploy", "--name", "stage", cwd=tmp_path)
@@ -29,9 +36,10 @@ def test_a_run_started_through_prefect_delivers(prefect_api, home, tmp_path, hit
         named = {"flows": {"name": {"any_": ["render-cue-sheet"]}}, "deployments": {"name": {"any_": ["stage"]}}}
         (deployment,) = eventually(lambda: prefect_api.find("deployments", **named), process)
         parameters = {"sheet": sheet_of({"at_seconds": 2, "audio_path": hit_file}), "out": str(tmp_path / "out")}
-        started = prefect_api.http.post(
-            f"/deployments/{deployment['id']}/create_flow_run", json={"parameters": parameters}
-        )
+        url = f"/deployments/{deployment['id']}/create_flow_run"
+        # The server answers 503 while its database is busy, and Prefect's own client then tries again.
+        answers = (prefect_api.http.post(url, json={"parameters": parameters}) for _ in range(50))
+        started = next(answer for answer in answers if answer.status_code != 503 or time.sleep(0.2))
         run_id = started.raise_for_status().json()["id"]
         eventually(lambda: prefect_api.run(run_id)["end_time"], process)
         assert prefect_api.run(run_id)["state_name"] == "Completed", prefect_api.run(run_id)["state"]["message"]
