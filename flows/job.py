@@ -12,6 +12,7 @@ from prefect.states import Cancelled
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
+from ..dsp.blas import one_blas_thread
 from ..dsp.mix import THREADS
 from ..schema.text import one_line
 from ..store.working import working
@@ -25,7 +26,7 @@ _LARGEST_PARAMETER = 20_000
 
 class _JobFlow(Flow[P, R]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        with working():
+        with working(), one_blas_thread():
             result = super().__call__(*args, **kwargs)
         return result.unquote() if isinstance(result, quote) else result
 

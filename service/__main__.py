@@ -18,7 +18,6 @@ def main() -> int:
     home = Home.current()
     home.create()
     os.environ["HITPOINT_HOME"] = str(home.root)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Jobs bring their own threads.
     os.chdir(home.service)  # Prefect reads settings files from the working folder.
     log = logging.getLogger("hitpoint")
     log.addHandler(logging.StreamHandler())
@@ -28,8 +27,10 @@ def main() -> int:
     prefect = PrefectServer(home)
     try:
         from .. import flows as _  # noqa: F401 (imported while the Prefect server starts)
+        from ..dsp.blas import one_blas_thread
         from .server import serve
 
+        one_blas_thread()
         serve(home, prefect, idle_s)
     finally:
         prefect.stop()

@@ -19,7 +19,6 @@ _POLL_S = 2
 def main(name: str) -> None:
     load_settings()
     os.environ.update(TELEMETRY_OFF, HITPOINT_HOME=str(Home.current().root))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Prefect reads its settings when it is imported.
     from prefect import serve
     from prefect.client.orchestration import get_client

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..design.making import Design
+from ..dsp.blas import one_blas_thread
 from ..schema.errors import HitpointError
 from ..store import cache, take_audio
 from ..store.audio import AudioStore
@@ -42,6 +43,7 @@ def check_worker(exchange: Exchange) -> None:
 def synthesise_sound(design: Design, exchange: Exchange, number: int) -> str:
     """The sound's `TakeAudio`, as JSON."""
     check_worker(exchange)  # This worker may have joined after the job began.
+    one_blas_thread()  # Never undone: the worker's other threads may be in the middle of a sound.
     sound, settings = design.play()
     try:
         audio = take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings, exchange.store(number))

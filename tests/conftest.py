@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from agents import Http, mcp_agent
+from hitpoint.dsp.blas import one_blas_thread
 from hitpoint.schema.telemetry import TELEMETRY_OFF
 from support import Cli, PrefectApi, burst, save
 
@@ -12,7 +13,7 @@ for name in [name for name in os.environ if name.startswith(("PREFECT_", "HITPOI
     del os.environ[name]
 _prefect_home = tempfile.TemporaryDirectory()
 os.environ.update(TELEMETRY_OFF, PREFECT_HOME=_prefect_home.name, PREFECT_LOGGING_LEVEL="CRITICAL")
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+one_blas_thread()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 

@@ -34,7 +34,7 @@ function resultLink({ job_id, result }) {
 
 export function runs({ root, signal, status, onJob }) {
   const known = new Map(), settled = new Set(), detail = h("aside.inspector");
-  let shown = PAGE, full;
+  let shown = PAGE, full, awaited, pressed = false, stale = false;
   const run = (job) => known.get(job.job_id);
   const table = new Table("Jobs", [
     ["State", (job) => badge(job.state)],
@@ -52,11 +52,11 @@ export function runs({ root, signal, status, onJob }) {
   async function describe(job) {
     if (full?.job_id !== job.job_id || full.state !== job.state) full = await call("get_job", { job_id: job.job_id });
     if (table.chosen?.job_id !== full.job_id || full.job_id !== job.job_id) return;
+    if (pressed) return void (stale = true);
     const { result, error, partial, job_id } = full, link = resultLink(full), flow = run(job);
     const again = async () => {
-      const started = await call("rerun_job", { job_id });
-      list();
-      table.choose(table.rows.find((row) => row.job_id === started.job_id));
+      awaited = (await call("rerun_job", { job_id })).job_id;
+      return list();
     };
     fill(detail,
       h("section", h("h1", job.label || kind(job)), h("p.dim.mono", job_id), h(".row",
@@ -75,11 +75,15 @@ export function runs({ root, signal, status, onJob }) {
   }
 
   function list() {
+    if (pressed) return void (stale = true);
     const all = jobs();
     if (!all.length) return fill(root, empty("Nothing has run yet", "Try `hitpoint render examples/trailer.yaml`. Its job shows here at once, as do those of your agents."));
     if (!work.isConnected) fill(root, work, detail);
     more.hidden = all.length <= shown;
     table.show(all.slice(0, shown));
+    // The event of a job that was started here may come before the answer, or after it.
+    const arrived = all.find((job) => job.job_id === awaited);
+    if (arrived) return (awaited = null), table.choose(arrived);
     return table.chosen ? describe(table.chosen) : table.choose(all[0]);
   }
 
@@ -93,15 +97,15 @@ export function runs({ root, signal, status, onJob }) {
     await list();
   }
 
-  // A row that is replaced between a press and its release would lose the click.
-  let pressed = false, stale = false;
+  // A row or a button that is replaced between a press and its release would lose the click.
   root.onpointerdown = () => (pressed = true);
-  addEventListener("pointerup", () => setTimeout(() => ((pressed = false), stale && guarded(list)(), (stale = false))), { signal });
-  onJob(() => (pressed ? (stale = true) : list()));
+  const release = () => setTimeout(() => ((pressed = false), stale && guarded(list)(), (stale = false)));
+  for (const name of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(name, release, { signal });
+  onJob(list);
   guarded(list)();
   (async () => {
     while (!signal.aborted) {
-      if (!pressed) await guarded(askPrefect)();
+      await guarded(askPrefect)();
       await new Promise((resolve) => setTimeout(resolve, 1000));
     }
   })();

@@ -34,9 +34,13 @@ class EncodedPassages:
             return block
         block = make()
         # A passage that cannot be kept costs only time.
-        with suppress(OSError), open(path, "wb") as file:  # noqa: PTH123 (a hot path)
-            file.write(block)
-            file.write(_sum(block, name))
+        try:
+            with open(path, "wb") as file:  # noqa: PTH123 (a hot path)
+                file.write(block)
+                file.write(_sum(block, name))
+        except OSError:
+            with suppress(OSError):
+                Path(path).unlink()
         return block
 
 

@@ -27,9 +27,11 @@ def test_the_example_renders(cli, tmp_path):
 
 def test_the_sheet_in_the_readme_renders(cli, tmp_path):
     (tmp_path / "reel1.yaml").write_text(re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
-    assert "2 to make, for 3 cues" in cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout
+    # Another test may have made the same title hit in this home.
+    assert re.search("[12] to make, for 3 cues", cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout)
     assert cli.run("render", "reel1.yaml", "--out", "cut1", cwd=tmp_path).returncode == 0
     assert (tmp_path / "cut1" / "reel1.wav").exists()
+    assert "0 to make" in cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout
 
 
 def test_paths_start_at_the_sheet_and_exports_follow_the_caller(cli, tmp_path, hit_file):
@@ -83,7 +85,7 @@ def test_a_long_result_lists_the_cues_to_check_first(cli, hit_file):
 
 
 def test_an_idempotency_key_returns_the_first_job(cli, hit_file):
-    sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file}, idempotency_key="reel1-cut3")
+    sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file}, idempotency_key="sent-twice")
     assert cli.call("render_cue_sheet", sheet) == cli.call("render_cue_sheet", sheet | {"wait_s": 1})
     assert cli.call("render_cue_sheet", sheet | {"name": "x"}, exits=2)["error"]["code"] == "idempotency_conflict"
 

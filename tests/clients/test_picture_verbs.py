@@ -66,7 +66,8 @@ def test_faults_name_their_line_or_their_cut(cli, folder, http):
         in cli.run("conform", "bad.yaml", *CUTS, cwd=folder).stderr
     )
     assert "not_found at /new_cut" in cli.run("conform", "trailer.yaml", *CUTS[:3], "gone.edl", cwd=folder).stderr
-    request = {"sheet": read_sheet(folder / "trailer.yaml").data, "old_cut": str(folder / CUTS[1]), "new_cut_id": "x"}
+    cuts = {"old_cut": str(folder / CUTS[1]), "new_cut": str(folder / CUTS[3])}
+    request = {"sheet": read_sheet(folder / "trailer.yaml").data, **cuts}
     for route, body in {"/conform": request, "/import": {"path": request["old_cut"]}}.items():
         assert "opens no path" in http.post(route, json=body).json()["error"]["message"]
 

@@ -58,7 +58,7 @@ def test_every_fault_is_listed_at_once_and_none_twice():
         "/markers/1": "Use edl, resolve_markers, wav_cues, aaf or reaper.",
         "/tail": "`tail` belongs under `timeline`.",
         "/cues/0/at_timcode": "Did you mean `at_timecode`?",
-        "/cues/1/gain_db": "Use -60 to 12.",
+        "/cues/1/gain_db": "Use -60 to 12 dB.",
         "/cues/1/finish/max_tail": "Did you mean `max_tail_s`?",
         "/cues/2/style": "Did you mean `cinematic.colossal`?",
         "/cues/3/at_timecode": "01:00:59;29 is followed by 01:01:00;02.",

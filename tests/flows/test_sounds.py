@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 from scipy import signal
+from threadpoolctl import threadpool_info, threadpool_limits
 from wavinfo import WavInfoReader
 
 from hitpoint.schema.errors import HitpointError
@@ -166,3 +167,16 @@ def test_a_cue_s_finish_is_that_of_an_export_and_does_not_touch_a_file(flows, do
     assert np.allclose(track[187200:216000], read(hit_file), atol=1e-6)
     assert [(warning.cue, warning.code) for warning in result.warnings] == [("C002", "fields_ignored")]
     assert (result.renders, result.cues[0].onset_check.status) == (1, "ok")
+
+
+def test_a_sound_is_the_same_on_any_number_of_blas_threads(flows, tmp_path, monkeypatch):
+    sounds = []
+    for threads in (1, 2):
+        monkeypatch.setenv("HITPOINT_HOME", str(tmp_path / str(threads)))
+        with threadpool_limits(threads):
+            made = flows.generate_impact({"direction": "huge metal slam", "seed": 1, "length_s": 1, "variations": 1})
+            assert {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"} == {
+                threads
+            }
+        sounds.append(read(made.variations[0].file.path))
+    assert np.array_equal(*sounds)
