@@ -8,8 +8,6 @@ import sys
 from itertools import count
 from pathlib import Path
 
-import yaml
-
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_stream
 from .service import Json
@@ -37,6 +35,8 @@ def save_new(path: Path, text: str) -> Path:
 def fresh_text(sheet: Json, suffix: str) -> str:
     if suffix.lower() == ".json":
         return json.dumps(sheet, ensure_ascii=False, indent=2) + "\n"
+    import yaml
+
     return yaml.safe_dump(sheet, allow_unicode=True, sort_keys=False, default_flow_style=None, width=_WIDE)
 
 

@@ -5,7 +5,7 @@ after a picture change the passages that merely moved need not be mixed or measu
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Protocol
@@ -14,10 +14,11 @@ import numpy as np
 
 from .audio import db_to_gain, gain_to_db, sample_peak
 from .loudness import CELL, HOPS_PER_SECOND, cell_energies, integrated_loudness
-from .mix import Mixer, blocks, in_order
+from .mix import Mixer, blocks, in_runs
 from .true_peak import REACH, true_peak_within
 
 Span = tuple[int, int]
+_RUN, _KEPT_TOGETHER = 4, 32
 _SAMPLE_PEAK, _TRUE_PEAK, _FLOOR, _ENERGIES = 0, 1, 2, slice(3, None)
 """A passage's numbers. Its true peak is only an upper bound unless it is above the floor that was searched from."""
 
@@ -26,7 +27,7 @@ class Memory(Protocol):
     """Keeps arrays by a JSON description of their inputs. It may forget."""
 
     def get(self, content: Any) -> np.ndarray | None: ...
-    def put(self, content: Any, numbers: np.ndarray) -> None: ...
+    def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -47,20 +48,36 @@ def measure_mix(
     spans = list(_passages(mixer, frames, sample_rate))
     powers, highest_sample, true_peak = np.zeros(frames // hop), 0.0, 0.0
 
-    def measure(span: Span, again: bool = False) -> np.ndarray:
-        start, stop = span[0] - settle, span[1] + REACH
-        key = [sample_rate, mixer.describe(start, stop)]
-        if not again and (known := memory.get(key)) is not None:
-            return known
-        audio, floor = mixer.mix(start, stop), true_peak
+    def key(span: Span) -> Any:
+        return [sample_rate, mixer.describe(span[0] - settle, span[1] + REACH)]
+
+    def measure(span: Span) -> np.ndarray:
+        audio, floor = mixer.mix(span[0] - settle, span[1] + REACH), true_peak
         assert audio is not None
         peaks = [sample_peak(audio[settle:-REACH]), true_peak_within(audio[settle - REACH :], floor), floor]
-        numbers = np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
-        memory.put(key, numbers)
-        return numbers
+        return np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
+
+    def remembering(new: list[Span], found: Iterable[np.ndarray]) -> Iterator[tuple[Span, np.ndarray]]:
+        entries = []
+        for span, numbers in zip(new, found, strict=True):
+            entries.append((key(span), numbers))
+            if len(entries) == _KEPT_TOGETHER or span == new[-1]:
+                memory.put(entries)
+                entries = []
+            yield span, numbers
+
+    def measured() -> Iterator[tuple[Span, np.ndarray]]:
+        """The remembered ones first: they need no thread, and their peak spares the others a search."""
+        new = []
+        for span in spans:
+            if (known := memory.get(key(span))) is None:
+                new.append(span)
+            else:
+                yield span, known
+        yield from remembering(new, in_runs(measure, new, _RUN))
 
     bounds: list[tuple[float, Span]] = []
-    for done, (span, numbers) in enumerate(zip(spans, in_order(measure, spans), strict=True), 1):
+    for done, (span, numbers) in enumerate(measured(), 1):
         _add_to_hops(powers, hop, span, numbers[_ENERGIES])
         highest_sample = max(highest_sample, float(numbers[_SAMPLE_PEAK]))
         if numbers[_TRUE_PEAK] > numbers[_FLOOR]:
@@ -71,7 +88,9 @@ def measure_mix(
     # A remembered bound may come from a track that had a louder passage than this one has.
     for bound, span in bounds:
         if bound > true_peak:
-            true_peak = float(measure(span, again=True)[_TRUE_PEAK])
+            numbers = measure(span)
+            memory.put([(key(span), numbers)])
+            true_peak = float(numbers[_TRUE_PEAK])
             progress(len(spans), len(spans))
     return Measurement(powers, highest_sample, true_peak)
 
@@ -96,6 +115,8 @@ def _passages(mixer: Mixer, frames: int, sample_rate: int) -> Iterator[Span]:
 def _add_to_hops(powers: np.ndarray, hop: int, span: Span, energies: np.ndarray) -> None:
     """A cell that straddles two hops is shared between them."""
     first, last = span[0] // hop, min(-(-span[1] // hop), len(powers))
-    cell_edges = np.minimum(span[0] + CELL * np.arange(len(energies) + 1), span[1])
-    so_far = np.concatenate([[0], np.cumsum(energies, dtype=np.float64)])
-    powers[first:last] += np.diff(np.interp(hop * np.arange(first, last + 1), cell_edges, so_far)) / hop
+    cell_edges, so_far = np.arange(span[0], span[1] + CELL, CELL, dtype=np.float64), np.zeros(len(energies) + 1)
+    cell_edges[-1] = span[1]
+    np.add.accumulate(energies, dtype=np.float64, out=so_far[1:])
+    before = np.interp(np.arange(hop * first, hop * last + 1, hop), cell_edges, so_far)
+    powers[first:last] += (before[1:] - before[:-1]) / hop

@@ -1,11 +1,12 @@
 """Mixes placed sounds one block at a time. Any span can be mixed alone, so memory does not grow with the track."""
 
 import os
+from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,8 +55,9 @@ class Voice:
 class Mixer:
     def __init__(self, voices: Sequence[Voice]) -> None:
         self.voices = voices
-        self._starts = np.array([voice.start for voice in voices], np.int64)
-        self._stops = np.array([voice.stop for voice in voices], np.int64)
+        self._by_start = sorted(range(len(voices)), key=lambda index: voices[index].start)
+        self._starts = [voices[index].start for index in self._by_start]
+        self._last_stops = list(accumulate((voices[index].stop for index in self._by_start), max))
 
     def mix(self, start: int, stop: int) -> Audio | None:
         """The track in `[start, stop)`, or None where nothing sounds."""
@@ -79,19 +81,28 @@ class Mixer:
     def passages(self, frames: int, sample_rate: int) -> list[tuple[int, int]]:
         """The whole track in spans that start where sounds start, so that they survive a move. None is over a block."""
         edges, end = {0, frames}, 0
-        for start, stop in sorted(zip(self._starts.tolist(), self._stops.tolist(), strict=True)):
+        for start, stop in zip(self._starts, self._last_stops, strict=True):
             edges |= {start, end} if end < start else {start}
             end = max(end, stop)
         ordered = sorted(edge for edge in edges | {end} if 0 <= edge <= frames)
         return [span for start, stop in pairwise(ordered) for span in blocks(start, stop, sample_rate)]
 
     def _sounding(self, start: int, stop: int) -> list[Voice]:
-        return [self.voices[index] for index in np.flatnonzero((self._starts < stop) & (self._stops > start)).tolist()]
+        """In the order given, which decides how their sum is rounded."""
+        near = self._by_start[bisect_right(self._last_stops, start) : bisect_left(self._starts, stop)]
+        return [self.voices[index] for index in sorted(near) if self.voices[index].stop > start]
 
 
 def blocks(start: int, stop: int, sample_rate: int) -> list[tuple[int, int]]:
     size = BLOCK_SECONDS * sample_rate
     return [(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def in_runs(work: Callable[[T], R], items: Sequence[T], size: int) -> Iterator[R]:
+    """`in_order` for items that may cost less than handing them to a thread does."""
+    runs = (items[first : first + size] for first in range(0, len(items), size))
+    for run in in_order(lambda run: [work(item) for item in run], runs):
+        yield from run
 
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 from scipy import ndimage, signal
 
-from .audio import Audio, loudest_frame
+from .audio import Audio, loudest_frame, silence
+from .block_filter import ROW, BlockFilter
 
 SEARCH_MS = 60
 _HOP_S = 0.0005
@@ -56,10 +57,8 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
 def hop_energy(audio: Audio, hop: int) -> np.ndarray:
     """The sum of squares in each `hop` frames, over all channels; the last hop may be short."""
     whole, energy = len(audio) // hop, np.zeros(-(-len(audio) // hop))
-    for channel in audio.T:
-        blocks, rest = channel[: whole * hop].reshape(whole, hop), channel[whole * hop :]
-        energy[:whole] += np.einsum("hf,hf->h", blocks, blocks)
-        energy[whole:] += rest @ rest
+    blocks, rest = audio[: whole * hop].reshape(whole, hop * audio.shape[1]), audio[whole * hop :].ravel()
+    energy[:whole], energy[whole:] = np.einsum("hf,hf->h", blocks, blocks), rest @ rest
     return energy
 
 
@@ -77,14 +76,14 @@ def _hop(sample_rate: int) -> int:
 
 def _as_heard(audio: Audio, sample_rate: int) -> Audio:
     """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
-    channels = np.array(audio.T, np.float64, order="C")
-    channels[:, ::256] += 1e-50  # Keeps the filter out of denormal numbers, which are slow, in digital silence.
-    return np.asarray(signal.sosfilt(_high_pass(sample_rate), channels), np.float32).T
+    rows = silence(len(audio) + -len(audio) % ROW)
+    rows[: len(audio)] = audio
+    return _high_pass(sample_rate).apply(rows)[: len(audio)]
 
 
 @cache
-def _high_pass(sample_rate: int) -> np.ndarray:
-    return np.asarray(signal.butter(2, min(80, sample_rate / 4), "highpass", fs=sample_rate, output="sos"))
+def _high_pass(sample_rate: int) -> BlockFilter:
+    return BlockFilter(np.asarray(signal.butter(2, min(80, sample_rate / 4), "highpass", fs=sample_rate, output="sos")))
 
 
 def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
@@ -92,7 +91,7 @@ def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
     hop = _hop(sample_rate)
     rise, level = _rise_db(audio, hop)
     # An attack under a whoosh or a rumble shows in the highs before it shows in the level.
-    highs = audio.copy(order="K")
+    highs = audio.copy()
     highs[1:] -= audio[:-1]
     rise = np.maximum(rise, _rise_db(highs, hop)[0])
     summit = rise == ndimage.maximum_filter1d(rise, _AFTER_HOPS + 1)
@@ -117,7 +116,7 @@ def _first_strike(audio: Audio, sample_rate: int, edges: list[_Edge]) -> int:
     strong = [edge for edge in edges if edge.level_db >= strongest - _QUIETEST_HIT_DB][:_MOST_EDGES]
     if len(strong) == 1:
         return strong[0].frame
-    size, front, span = np.abs(audio).max(1), round(_FRONT_S * sample_rate), round(_SWING_S * sample_rate)
+    size, front, span = np.maximum(*np.abs(audio).T), round(_FRONT_S * sample_rate), round(_SWING_S * sample_rate)
     starts = [_change_point(audio, sample_rate, edge.frame) for edge in strong]
     fronts, peaks = (np.array([size[at : at + frames].max() + 1e-30 for at in starts]) for frames in (front, span))
     worth_db = 20 * np.log10(fronts**2 / peaks)

@@ -6,6 +6,7 @@ mixer's code or arithmetic, and is subtracted from audio that was read back from
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,8 @@ _BEFORE, _AFTER = 64, 192
 _ONE_READ = 1024
 """Two places this near are compared in one window."""
 _FLOAT_ERROR = 1e-5
+_REMEMBERED = 1024
+"""Windows. Cues that share a sound and a gain expect the same."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class PlacementCheck:
         self._promises, self._span, self._step = promises, span, step
         self._firsts = np.array([promise.target - promise.sync for promise in promises], np.int64)
         self._ends = self._firsts + [promise.frames for promise in promises]
+        self._expected = lru_cache(_REMEMBERED)(self._sum)
 
     def in_track(self, index: int, track: Reader) -> bool:
         """Whether the track holds this sound in its place, on top of any others that belong there."""
@@ -61,15 +65,19 @@ class PlacementCheck:
         return [(max(low, start - _BEFORE), min(high, stop + _AFTER)) for start, stop in spans if low < high]
 
     def _matches(self, found: np.ndarray, promises: Sequence[Promise], start: int, stop: int) -> bool:
-        expected, size = np.zeros((stop - start, 2)), 0.0
-        for promise in promises:
-            shift = promise.sync - promise.target
-            low, high = max(0, start + shift), min(promise.frames, stop + shift)
-            part = promise.gain * promise.read(low, high)
-            expected[low - shift - start : high - shift - start] += part
+        parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in promises)
+        expected, tolerance = self._expected(stop - start, *parts)
+        return found.shape == expected.shape and bool(np.abs(found - expected).max() <= tolerance)
+
+    def _sum(self, length: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
+        """A window, and how far a file may be from it. `first` is the sound's frame at the window's start."""
+        expected, size = np.zeros((length, 2)), 0.0
+        for read, frames, gain, first in parts:
+            low, high = max(0, first), min(frames, first + length)
+            part = gain * read(low, high)
+            expected[low - first : high - first] += part
             size += float(np.abs(part).max())
         if self._step:
             expected = expected.clip(-1, 1 - self._step)
         # Rounding is half a step, and dither one more.
-        tolerance = 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12
-        return found.shape == expected.shape and bool(np.abs(found - expected).max() <= tolerance)
+        return expected, 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12

@@ -43,7 +43,8 @@ class OnsetCheck(Record):
 class AudioFile(Record):
     path: str
     provenance: str
-    sha256: str
+    digest: str
+    """As in the provenance record."""
     duration_samples: int
     start_timecode: str | None
     time_reference: int

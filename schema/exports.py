@@ -42,7 +42,8 @@ class Hit(Record):
 class SoundFile(Record):
     path: str
     provenance: str
-    sha256: str
+    digest: str
+    """As in the provenance record."""
     format: str
     sample_rate: int
     bit_depth: str | None

@@ -85,7 +85,7 @@ class ControlValues(Request):
     @property
     def given(self) -> dict[str, Any]:
         """The values that were given, each under its control's own name."""
-        return {_OTHER_NAMES.get(key, key): value for key, value in self if value is not None}
+        return {_OTHER_NAMES.get(key, key): value for key, value in vars(self).items() if value is not None}
 
 
 class Finish(ControlValues):

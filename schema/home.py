@@ -49,6 +49,10 @@ class Home:
         return self.root / "cache"
 
     @cached_property
+    def cached_audio(self) -> Path:
+        return self.cache / "audio"
+
+    @cached_property
     def cache_records(self) -> Path:
         return self.cache / "records" / "cache.db"
 

@@ -1,6 +1,5 @@
 """The signed record beside each audio file. Checking one needs no service and no home."""
 
-import hashlib
 import json
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from .errors import HitpointError
+from .file_digest import read_digest
 
 PROVENANCE_FORMAT = 1
 SUFFIX = ".provenance.json"
@@ -48,8 +48,7 @@ def verify(audio: Path) -> dict[str, Any]:
             raise _unverified(f"{beside.name} was written by a later Hitpoint.", "Update Hitpoint.")
         signature = bytes.fromhex(record.pop("signature"))
         Ed25519PublicKey.from_public_bytes(bytes.fromhex(record["signer"])).verify(signature, _canonical(record))
-        with audio.open("rb") as file:
-            intact = hashlib.file_digest(file, "sha256").hexdigest() == record["file"]["sha256"]
+        intact = read_digest(audio, record["file"]["parts"]).items() <= record["file"].items()
     except OSError as error:
         message = f"Cannot read {error.filename}: {error.strerror}."
         raise _unverified(message, f"An audio file and its {SUFFIX} must be side by side.") from error

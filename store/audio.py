@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import xxhash
 
 from ..dsp.audio import Audio
 from ..schema.errors import HitpointError
@@ -32,8 +33,12 @@ class AudioStore:
         return self.folder.joinpath(digest[:2], f"{digest}.npy")
 
     def holds(self, digest: str, frames: int) -> bool:
-        """Whether the file is there and is what its name says. Spans are read from it later, with no check."""
+        """Whether the file is there and is what its name says."""
         return _intact_frames(self.path(digest)) == frames
+
+    def still_holds(self, digest: str, checksum: str) -> bool:
+        """Like `holds`, and several times faster, for one who has seen the audio. `read` checks nothing."""
+        return _checksum_of_file(self.path(digest)) == checksum
 
     def load(self, digest: str) -> Audio:
         """All of it, checked against its digest."""
@@ -64,7 +69,16 @@ def take_audio() -> AudioStore:
 
 
 def cached_audio() -> AudioStore:
-    return AudioStore(Home.current().cache / "audio", durable=False)
+    return AudioStore(Home.current().cached_audio, durable=False)
+
+
+def checksum(audio: Audio) -> str:
+    return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(audio, "<f4").data)
+
+
+@while_unchanged
+def _checksum_of_file(path: Path) -> str | None:
+    return None if (audio := _read(path)) is None else checksum(audio)
 
 
 @while_unchanged
@@ -73,12 +87,16 @@ def _intact_frames(path: Path) -> int | None:
 
 
 def _checked(path: Path) -> Audio | None:
+    audio = _read(path)
+    return audio if audio is not None and _digest(audio) == path.stem else None
+
+
+def _read(path: Path) -> Audio | None:
     """The header is passed over, as `read` passes over it, so the digest covers all that is used."""
     try:
-        audio = np.fromfile(path, "<f4", offset=_HEADER_BYTES).reshape(-1, 2)
+        return np.fromfile(path, "<f4", offset=_HEADER_BYTES).reshape(-1, 2)
     except (OSError, ValueError):
         return None
-    return audio if _digest(audio) == path.stem else None
 
 
 def _digest(audio: Audio) -> str:

@@ -5,6 +5,7 @@ import json
 import shutil
 import sqlite3
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -57,8 +58,12 @@ class ArrayMemory:
         found = _read(self._records, key(self._kind, content))
         return None if found is None else np.frombuffer(found, "<f4")
 
-    def put(self, content: Any, numbers: np.ndarray) -> None:
-        _write(self._records, key(self._kind, content), numbers.astype("<f4").tobytes())
+    def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None:
+        """In one transaction, which costs more than a record does."""
+        records = {key(self._kind, content): numbers.astype("<f4").tobytes() for content, numbers in entries}
+        with suppress(sqlite3.Error, OSError), self._records.transact(retry=True):
+            for name, record in records.items():
+                _write(self._records, name, record)
 
 
 def _read(records: diskcache.Cache, key: str) -> bytes | None:

@@ -19,7 +19,7 @@ from ..schema.sound import Layer
 from ..schema.take import Take
 from ..timeline.clock import exact, to_samples
 from . import user_files
-from .audio import AudioStore, cached_audio, take_audio
+from .audio import AudioStore, cached_audio, checksum, take_audio
 from .take_audio import load_layers, load_mix
 
 _ONSET_TOLERANCE_MS = 2
@@ -52,6 +52,7 @@ class SoundOrder:
 
 class Sound(Record):
     digest: str
+    checksum: str
     is_take_mix: bool
     """Whether this is a take's own audio. Anything else lives in the cache."""
     altered: bool
@@ -75,6 +76,7 @@ def render(order: SoundOrder) -> Sound:
     own_mix = source.mix if isinstance(source, Take) and not altered else None
     return Sound(
         digest=own_mix or cached_audio().put(audio),
+        checksum=checksum(audio),
         is_take_mix=bool(own_mix),
         altered=altered,
         frames=len(audio),

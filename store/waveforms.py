@@ -36,14 +36,14 @@ def peaks(track: Track, start: int, stop: int, columns: int) -> np.ndarray:
 def part_peaks(track: Track, number: int) -> np.ndarray:
     memory = ArrayMemory("peaks")
     with open_track(track.path) as file:
-        content = [track.sha256, Path(track.path).stat().st_mtime_ns, number]
+        content = [track.digest, Path(track.path).stat().st_mtime_ns, number]
         if (found := memory.get(content)) is None:
             file.seek(number * _PART)
             # Whole numbers are read faster, and 16 bits are more than a screen shows.
             kind, scale = ("float32", 1) if file.subtype == "FLOAT" else ("int16", 2**15)
             blocks = (file.read(_BLOCK, kind, always_2d=True) for _ in range(_PART // _BLOCK))
             found = np.concatenate([peaks_every(block, _HOP) for block in blocks]) / np.float32(scale)
-            memory.put(content, found)
+            memory.put([(content, found)])
     return found.reshape(-1, 2)
 
 

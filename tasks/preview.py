@@ -11,6 +11,7 @@ from ..schema.errors import HitpointError
 from ..schema.measuring import Preview, PreviewFile
 from ..schema.settings import Settings
 from ..store.delivery.bwf import Stamp
+from ..store.delivery.encoded import Block
 from ..store.delivery.encoder import Encoder
 from ..store.delivery.folder import choose_folder, open_delivery, require_room
 from .excerpts import Passage
@@ -32,7 +33,7 @@ def write_preview(passage: Passage, out: Path | str | None, settings: Settings |
     encoder, spans = Encoder("WAV", clock.sample_rate, 32, False), blocks(0, frames, clock.sample_rate)
     track = passage.track
 
-    def stream() -> Iterator[bytes]:
+    def stream() -> Iterator[Block]:
         for done, audio in enumerate(in_order(lambda span: read(track, *span), spans), 1):
             yield encoder.encode(audio, 0)
             report(_WRITING, done, len(spans))

@@ -45,7 +45,7 @@ class _Rendered(Outcome):
     error: dict[str, Any] | None = None
 
     def still_holds(self) -> bool:
-        return self.sound is not None and self.sound.store.holds(self.sound.digest, self.sound.frames)
+        return self.sound is not None and self.sound.store.still_holds(self.sound.digest, self.sound.checksum)
 
 
 class _Onset(Outcome):

@@ -36,7 +36,7 @@ def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: Deliver
     writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
     track = writer.track(cue_points=cue_points)
     if sheet.stems == "clips":
-        # A track is hashed in one run, which leaves a core free for the clips.
+        # One file is written by one core, which leaves another free for the clips.
         with ThreadPoolExecutor(1) as beside:
             clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=cue_points)
             return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())

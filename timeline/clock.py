@@ -69,4 +69,9 @@ class Clock:
         return frame
 
     def _frames_to_samples(self, frames: int) -> int:
-        return _nearest(frames * self.sample_rate * self.fps.denominator, self.fps.numerator)
+        samples, in_frames = self._frame_length
+        return _nearest(frames * samples, in_frames)
+
+    @cached_property
+    def _frame_length(self) -> tuple[int, int]:
+        return (self.sample_rate / self.fps).as_integer_ratio()

@@ -38,7 +38,8 @@ def write_edl(timeline: Any) -> str:
         channel, reel = f"A{lane + 1}" if lane else "A", clip.metadata["cmx_3600"]["reel"]
         lines.append(_event(number, reel, channel, rate, (source, source + frames, record, record + frames)))
         lines.append(f"* FROM CLIP NAME: {one_line(clip.name)}")
-        for marker in clip.markers:
+        markers = clip.markers
+        for marker in map(markers.__getitem__, range(len(markers))):  # Its iterator ends by a slow C++ exception.
             at = record + _frames(marker.marked_range.start_time) - source
             lines.append(f"* LOC: {rate.label(at)} {marker.color:<7} {one_line(marker.name)}")
         lines.append("")

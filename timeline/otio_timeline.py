@@ -40,30 +40,34 @@ def build_timeline(name: str, clock: Clock, media: Sequence[Media], hits: Sequen
         time = otio.opentime.RationalTime
         return otio.opentime.TimeRange(time(start, fps), time(frames, fps))
 
-    def marker(hit: Hit, zero: int) -> Any:
+    def marker(hit: Hit) -> Any:
         metadata = {"hitpoint": {"cue": hit.cue, "hit_sample": hit.sample}}
-        return otio.schema.Marker(hit.label, span(zero + clock.frame_at(hit.sample), 0), "RED", metadata)
+        return otio.schema.Marker(hit.label, span(clock.frame_at(hit.sample), 0), "RED", metadata)
 
     about = {"format_version": 1, "fps": clock.rate.name if clock.rate else None, "sample_rate": clock.sample_rate}
     timeline = otio.schema.Timeline(
         name, global_start_time=span(clock.start_frame, 0).start_time, metadata={"hitpoint": about}
     )
-    timeline.tracks.markers.extend(marker(hit, 0) for hit in sorted(hits, key=lambda hit: hit.sample))
+    markers = {hit: marker(hit) for hit in sorted(hits, key=lambda hit: hit.sample)}
+    timeline.tracks.markers.extend(markers.values())
     media = sorted(media, key=lambda item: (item.first_frame, item.stop_frame))
-    ends: dict[int, int] = {}
+    tracks, ends = [], {}
     for item, lane in zip(media, lanes([(item.first_frame, item.stop_frame) for item in media]), strict=True):
         if lane not in ends:
-            timeline.tracks.append(otio.schema.Track(f"A{lane + 1}", kind=otio.schema.TrackKind.Audio))
-        track = timeline.tracks[lane]
+            tracks.append(otio.schema.Track(f"A{lane + 1}", kind=otio.schema.TrackKind.Audio))
+        track = tracks[lane]
         if gap := item.first_frame - ends.get(lane, 0):
             track.append(otio.schema.Gap(source_range=span(0, gap)))
         whole = span(clock.start_frame + item.first_frame, item.stop_frame - item.first_frame)
         reference = otio.schema.ExternalReference(item.path.as_uri(), whole)
         clip = otio.schema.Clip(item.path.name, reference, whole, {"cmx_3600": {"reel": item.reel}})
         if item.hit:
-            clip.markers.append(marker(item.hit, clock.start_frame))
+            on_clip = markers[item.hit].clone()
+            on_clip.marked_range = span(clock.start_frame + clock.frame_at(item.hit.sample), 0)
+            clip.markers.append(on_clip)
         track.append(clip)
         ends[lane] = item.stop_frame
+    timeline.tracks.extend(tracks)
     return timeline
 
 

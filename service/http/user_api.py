@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from ...schema import limits
 from ...schema.connection import USER_API
 from ...schema.handover import Handover
-from ...schema.sheet_file import read_json
+from ...schema.json_file import read_json
 from ...schema.validation import validate
 from ...store import handovers
 from ..handlers import Call, Handlers

@@ -13,7 +13,7 @@ from ...schema import limits
 from ...schema.base import Request as Arguments
 from ...schema.errors import HitpointError
 from ...schema.handover import Handover
-from ...schema.sheet_file import read_json
+from ...schema.json_file import read_json
 from ...schema.validation import validate
 from ...store import handovers
 from ..handlers import Call

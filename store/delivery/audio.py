@@ -5,11 +5,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from ...dsp.audio import db_to_gain, gain_to_db
 from ...dsp.levels import gain_to_fit_db, measure_mix
-from ...dsp.mix import Mixer, Voice, blocks, in_order
+from ...dsp.mix import Mixer, Voice, blocks, in_order, in_runs
 from ...dsp.pcm import headroom
 from ...schema.delivery import AudioFile, Clip, Levels
 from ...schema.text import file_stem
@@ -25,7 +26,6 @@ from .provenance import Signer
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
 _RUN = 4
-"""Passages that go to a thread together; a hand-over costs as much as a short one does."""
 
 
 @dataclass(frozen=True)
@@ -116,10 +116,10 @@ class AudioWriter:
     def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
         mixer = Mixer(voices)
         spans = mixer.passages(self._layout.length, self._clock.sample_rate)
-        runs = [spans[first : first + _RUN] for first in range(0, len(spans), _RUN)]
-        for done, run in enumerate(in_order(lambda run: [self._encoded(mixer, span) for span in run], runs), 1):
-            yield from run
-            progress(done, len(runs))
+        for done, block in enumerate(in_runs(partial(self._encoded, mixer), spans, _RUN), 1):
+            yield block
+            if done % _RUN == 0:
+                progress(done, len(spans))
 
     def _encoded(self, mixer: Mixer, span: tuple[int, int]) -> Block:
         """A passage's bytes, and so its dither, depend on what sounds in it and not on where it lies."""
@@ -127,7 +127,7 @@ class AudioWriter:
         if not sounding:
             return self._encoder.silence(frames)
 
-        def encode() -> bytes:
+        def encode() -> Block:
             audio = mixer.mix(*span)
             assert audio is not None
             return self._encoder.encode(audio, zlib.crc32(repr(content).encode()))
@@ -155,9 +155,9 @@ class AudioWriter:
         self, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp, cues: list[Placed]
     ) -> dict[str, Any]:
         """Write a file and its signed record, and describe them."""
-        sha256 = self._encoder.write(slot.staged, data, stop - start, stamp)
+        digest = self._encoder.write(slot.staged, data, stop - start, stamp)
         about = {
-            "sha256": sha256,
+            "digest": digest["digest"],
             "duration_samples": stop - start,
             "start_timecode": self._clock.label(self._clock.frames_around(start, stop)[0]),
             "time_reference": stamp.time_reference,
@@ -165,7 +165,7 @@ class AudioWriter:
         }
         claim = {
             "sheet": self._layout.label,
-            "file": {"name": slot.final.name, "sample_rate": self._clock.sample_rate, **about},
+            "file": {"name": slot.final.name, "sample_rate": self._clock.sample_rate, **about, **digest},
             "gain_db": self._gain_db,
             "cues": [
                 {

@@ -49,8 +49,7 @@ def _even(text: str, filler: bytes) -> bytes:
 
 
 def _bext(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
-    now = datetime.now()
-    texts = (ascii_only(stamp.note), "Hitpoint", stamp.reel, f"{now:%Y-%m-%d}", f"{now:%H:%M:%S}")
+    texts = (ascii_only(stamp.note), "Hitpoint", stamp.reel, *datetime.now().isoformat(" ", "seconds").split())
     fixed = struct.pack("<256s32s32s10s8sQH254x", *(text.encode() for text in texts), stamp.time_reference, 1)
     return fixed + _even(f"A=PCM,F={sample_rate},W={bits},M=stereo,T=Hitpoint\r\n", b"\0")
 
@@ -74,7 +73,8 @@ def _ixml(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
 
 
 def _elements(values: Mapping[str, object]) -> str:
-    return "".join(f"<{tag}>{escape(one_line(str(value)))}</{tag}>" for tag, value in values.items())
+    texts = {tag: escape(one_line(value)) if isinstance(value, str) else value for tag, value in values.items()}
+    return "".join(f"<{tag}>{text}</{tag}>" for tag, text in texts.items())
 
 
 def _cue_chunks(cues: Sequence[tuple[int, str]]) -> bytes:

@@ -1,22 +1,32 @@
-"""Encoded passages, kept so that a re-run copies what it would otherwise mix and encode again.
+"""Encoded passages, kept so that a re-run copies what it would otherwise mix, encode and hash again.
 
-Each is a file that ends in a checksum of its name and its bytes. One that does not match is made again.
+Each is a file of the bytes, their SHA-256, and a quick checksum of both and of the file's name. One that does not match
+its checksum is made again.
 """
 
+import hashlib
 import os
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import xxhash
 
 from ...schema.home import Home
 from .. import cache
 
-Block = bytes | memoryview
-_SUM_BYTES = 16
+_HASH_BYTES, _SUM_BYTES = 32, 16
+
+
+class Block(NamedTuple):
+    data: bytes | memoryview
+    sha256: bytes
+
+
+def hashed(data: bytes | memoryview) -> Block:
+    return Block(data, hashlib.sha256(data).digest())
 
 
 class EncodedPassages:
@@ -25,10 +35,10 @@ class EncodedPassages:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
 
-    def get(self, content: Any, make: Callable[[], bytes]) -> Block:
+    def get(self, content: Any, make: Callable[[], Block]) -> Block:
         name = cache.key("pcm", [self._encoding, content])
         path = f"{self._folder}{os.sep}{name}"
-        if (block := _checked(path, name)) is not None:
+        if block := _checked(path, name):
             with suppress(OSError):
                 os.utime(path)
             return block
@@ -36,8 +46,8 @@ class EncodedPassages:
         # A passage that cannot be kept costs only time.
         try:
             with open(path, "wb") as file:  # noqa: PTH123 (a hot path)
-                file.write(block)
-                file.write(_sum(block, name))
+                file.write(block.data)
+                file.write(block.sha256 + _sum(block, name))
         except OSError:
             with suppress(OSError):
                 Path(path).unlink()
@@ -48,15 +58,16 @@ def is_intact(path: Path) -> bool:
     return _checked(str(path), path.name) is not None
 
 
-def _checked(path: str, name: str) -> memoryview | None:
+def _checked(path: str, name: str) -> Block | None:
     try:
         with open(path, "rb", 0) as file:  # noqa: PTH123
-            content = memoryview(file.read())
+            content = file.read()
     except OSError:
         return None
-    block = content[:-_SUM_BYTES]
+    end = -_HASH_BYTES - _SUM_BYTES
+    block = Block(memoryview(content)[:end], content[end:-_SUM_BYTES])
     return block if content[-_SUM_BYTES:] == _sum(block, name) else None
 
 
 def _sum(block: Block, name: str) -> bytes:
-    return xxhash.xxh3_128_digest(block, zlib.crc32(os.fsencode(name)))
+    return xxhash.xxh3_128_digest(block.data, zlib.crc32(os.fsencode(name) + block.sha256))

@@ -1,9 +1,9 @@
 """Writes stereo audio files block by block. Every format gets the same samples."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -13,11 +13,13 @@ import soundfile
 from ...dsp.audio import Audio
 from ...dsp.mix import Reader
 from ...dsp.pcm import pack, quantise
+from ...schema.file_digest import FileDigest, Part, digest_of, read_digest
 from .bwf import Stamp, wav_ends
-from .encoded import Block
+from .encoded import Block, hashed
 
 _BUFFER = 2**16
 """Takes a clip's header and its silence in one write."""
+_ZEROS = memoryview(bytes(2**20))
 
 
 @dataclass(frozen=True)
@@ -32,37 +34,46 @@ class Encoder:
     def suffix(self) -> str:
         return f".{self.format.lower()}"
 
-    def encode(self, audio: Audio, dither_seed: int) -> bytes:
+    def encode(self, audio: Audio, dither_seed: int) -> Block:
         """A block for `write`: the file's own bytes for WAV, and otherwise libsndfile's full-scale integers."""
         if self.bits == 32:
-            return audio.astype("<f4", copy=False).tobytes()
+            return hashed(audio.astype("<f4", copy=False).tobytes())
         samples = quantise(audio, self.bits, dither_seed=dither_seed if self.dither else None)
-        return pack(samples, self.bits) if self.format == "WAV" else (samples << (32 - self.bits)).tobytes()
+        return hashed(pack(samples, self.bits) if self.format == "WAV" else (samples << (32 - self.bits)).tobytes())
 
-    def silence(self, frames: int) -> bytes:
-        return bytes(frames * (self.bits // 4 if self.format == "WAV" else 8))
+    def silence(self, frames: int) -> Block:
+        size = frames * (self.bits // 4 if self.format == "WAV" else 8)
+        return Block(_zeros(size), _hash_of_zeros(size))
 
-    def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp) -> str:
-        """Write `frames` of encoded blocks, and return the file's SHA-256. Only WAV has room for the stamp."""
+    def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp) -> FileDigest:
+        """Write `frames` of encoded blocks. Only WAV has room for the stamp."""
         if self.format != "WAV":
             return self._write_with_libsndfile(path, blocks)
         head, tail = wav_ends(stamp, frames=frames, sample_rate=self.sample_rate, bits=self.bits)
-        digest = hashlib.sha256()
+        parts = []
         with path.open("xb", _BUFFER) as file:
-            for block in chain([head], blocks, [tail]):
-                file.write(block)
-                digest.update(block)
-        return digest.hexdigest()
+            for block in chain([hashed(head)], blocks, [hashed(tail)]):
+                if block.data:
+                    parts.append(Part(file.write(block.data), block.sha256))
+        return digest_of(parts)
 
-    def _write_with_libsndfile(self, path: Path, blocks: Iterable[Block]) -> str:
+    def _write_with_libsndfile(self, path: Path, blocks: Iterable[Block]) -> FileDigest:
         try:
             with soundfile.SoundFile(path, "w", self.sample_rate, 2, f"PCM_{self.bits}", format=self.format) as file:
                 for block in blocks:
-                    file.buffer_write(bytes(block), "int32")
+                    file.buffer_write(bytes(block.data), "int32")
         except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile asserts that a write was whole.
             raise OSError(0, f"writing {path.name} failed, perhaps for lack of space") from error
-        with path.open("rb") as written:
-            return hashlib.file_digest(written, "sha256").hexdigest()
+        return read_digest(path, [])
+
+
+def _zeros(size: int) -> memoryview:
+    return _ZEROS[:size] if size <= len(_ZEROS) else memoryview(bytes(size))
+
+
+@lru_cache(4096)
+def _hash_of_zeros(size: int) -> bytes:
+    return hashed(_zeros(size)).sha256
 
 
 @contextmanager
@@ -74,6 +85,7 @@ def reading_back(path: Path) -> Iterator[Reader]:
             if start >= file.frames:
                 return np.zeros((0, 2), np.float32)
             file.seek(start)
-            return np.asarray(file.read(stop - start, dtype="float32", always_2d=True), np.float32)
+            audio = np.empty((min(stop, file.frames) - start, file.channels), np.float32)
+            return audio[: file.buffer_read_into(audio.data, "float32")]
 
         yield read

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -34,9 +35,10 @@ class Slot:
     final: Path
     staged: Path
 
-    @property
+    @cached_property
     def provenance(self) -> "Slot":
-        return Slot(*(path.with_name(path.name + SUFFIX) for path in (self.final, self.staged)))
+        name = self.final.name + SUFFIX
+        return Slot(self.final.with_name(name), self.staged.with_name(name))
 
 
 def choose_folder(name: str, *, exports: Path, destination: str | None, out: Path | None) -> Path:
@@ -83,7 +85,7 @@ class DeliveryFolder:
         names = (f"{other}{suffix}" for other in _numbered(file_stem(stem)))
         name = next(name for name in names if taken.isdisjoint((_folded(name), _folded(name + SUFFIX))))
         taken.add(_folded(name))
-        slot = Slot(self.path / inside / name, self._staging / inside / name)
+        slot = Slot(self.path.joinpath(inside, name), self._staging.joinpath(inside, name))
         self._slots += [slot, slot.provenance] if signed else [slot]
         return slot
 

@@ -1,6 +1,5 @@
 """Writes one take as a file, and its layers as stems."""
 
-import hashlib
 import io
 import zlib
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from ...dsp.pcm import headroom
 from ...dsp.resample import resample
 from ...dsp.true_peak import true_peak
 from ...schema.exports import ExportedSound, Hit, SoundFile
+from ...schema.file_digest import FileDigest, read_digest
 from ...schema.output import SoundOutput
 from ...schema.sound import Layer
 from ...schema.take import Take
@@ -62,11 +62,11 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
         name = f"{order.name} {layer.capitalize()}" if layer else order.name
         slot = folder.claim(name, f".{output.format.lower()}", inside="Stems" if layer else "", signed=True)
         stamp = Stamp(0, note=name, cues=[(hit, "HIT")])
-        sha256 = _write(slot, encoded.get(layer) or audio * np.float32(db_to_gain(gain_db)), rate, output, stamp)
-        about = {"sha256": sha256, "sample_rate": rate, "duration_samples": len(audio), "hit_sample": hit}
+        digest = _write(slot, encoded.get(layer) or audio * np.float32(db_to_gain(gain_db)), rate, output, stamp)
+        about = {"digest": digest["digest"], "sample_rate": rate, "duration_samples": len(audio), "hit_sample": hit}
         finish = take.finish.but(order.sound.finish).model_dump()
         claim = {"gain_db": gain_db, "layer": layer, "source": origin(take), "finish": finish}
-        signer.write(slot, {"file": {"name": slot.final.name, **about}, **claim})
+        signer.write(slot, {"file": {"name": slot.final.name, **about, **digest}, **claim})
         written[layer] = slot, about
 
     slot, about = written.pop(None)
@@ -91,10 +91,10 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
     )
 
 
-def _write(slot: Slot, sound: Audio | bytes, sample_rate: int, output: SoundOutput, stamp: Stamp) -> str:
+def _write(slot: Slot, sound: Audio | bytes, sample_rate: int, output: SoundOutput, stamp: Stamp) -> FileDigest:
     if isinstance(sound, bytes):
         slot.staged.write_bytes(sound)
-        return hashlib.sha256(sound).hexdigest()
+        return read_digest(slot.staged, [])
     encoder = Encoder(output.format, sample_rate, output.bits, output.dithered)
     return encoder.write(slot.staged, [encoder.encode(sound, zlib.crc32(sound.tobytes()))], len(sound), stamp)
 

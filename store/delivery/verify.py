@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...dsp.audio import db_to_gain
+from ...dsp.mix import in_runs
 from ...dsp.pcm import step
 from ...dsp.placement_check import PlacementCheck, Promise
 from ...schema.delivery import AudioFile, Clip
@@ -11,11 +12,13 @@ from .audio import Written
 from .encoder import reading_back
 from .layout import Layout
 
+_RUN = 32
+
 
 def placed_right(
     layout: Layout, gain_db: float, track: Written[AudioFile], clips: Sequence[Written[Clip]]
 ) -> list[bool]:
-    readers = {cue.sound.digest: lru_cache(8)(cue.reader) for cue in layout.cues}
+    readers = {digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in layout.cues}.items()}
     promises = [
         Promise(
             readers[cue.sound.digest],
@@ -32,9 +35,13 @@ def placed_right(
     last = layout.length - (layout.declick if any(cue.at.tail_cut for cue in layout.cues) else 0)
     bits = layout.output.bits
     check = PlacementCheck(promises, span=(first, last), step=None if bits == 32 else step(bits))
+
+    def in_clip(index: int) -> bool:
+        with reading_back(clips[index].slot.staged) as read:
+            return check.in_clip(index, read, clips[index].file.time_reference - track.file.time_reference)
+
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(promises))]
-    for index, clip in enumerate(clips):
-        with reading_back(clip.slot.staged) as read:
-            right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)
+    for index, is_right in enumerate(in_runs(in_clip, range(len(clips)), _RUN)):
+        right[index] &= is_right
     return right

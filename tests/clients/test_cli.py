@@ -130,6 +130,8 @@ def test_provenance_catches_each_kind_of_change(cli, delivery):
     audio, record = delivery / "Reel.wav", delivery / "Reel.wav.provenance.json"
     for path, changed, cause in [
         (audio, audio.read_bytes()[:-1] + b"\1", "not the file that was signed"),
+        (audio, audio.read_bytes()[:-1], "not the file that was signed"),
+        (audio, audio.read_bytes() + b"\0", "not the file that was signed"),
         (record, record.read_bytes().replace(b'"hit.wav"', b'"own.wav"'), "changed after it was signed"),
         (record, b"[]", "not a provenance record"),
     ]:

@@ -16,8 +16,8 @@ class Memory:
     def get(self, content):
         return self.kept.get(repr(content))
 
-    def put(self, content, numbers):
-        self.kept[repr(content)] = numbers
+    def put(self, entries):
+        self.kept |= {repr(content): numbers for content, numbers in entries}
 
 
 def mixer_of(*placed):

@@ -1,7 +1,9 @@
 """The delivered files, as independent readers see them."""
 
 import csv
+import hashlib
 import json
+from itertools import accumulate, pairwise
 from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
@@ -211,3 +213,16 @@ def test_a_sheet_of_real_files(render):
     assert {cue.placement_check for cue in result.cues} == {"ok"}
     assert len(edits(result.files.edl)) == len(files) > 30
     assert np.abs(clips_at_their_stamps(result) - read(result.track.path)).max() <= 16 * STEP
+
+
+@pytest.mark.parametrize("kind", ["WAV", "FLAC"])
+def test_a_digest_is_what_the_manual_says_for_new_and_for_copied_passages(render, hit_file, kind):
+    for moved in (0, 1):
+        cues = ({"at_seconds": at + moved, "audio_path": hit_file} for at in (1, 1.2, 4))
+        result = render(sheet_of(*cues, output={"format": kind}))
+        for file in (result.track, *(cue.clip for cue in result.cues)):
+            about, content = json.loads(Path(file.provenance).read_text())["file"], Path(file.path).read_bytes()
+            edges = list(accumulate(about["parts"], initial=0))
+            hashes = b"".join(hashlib.sha256(content[start:stop]).digest() for start, stop in pairwise(edges))
+            assert (edges[-1], hashlib.sha256(hashes).hexdigest()) == (len(content), about["digest"])
+            assert file.digest == about["digest"]

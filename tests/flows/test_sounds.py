@@ -81,7 +81,7 @@ def test_every_format_has_its_hit_on_the_sample_and_its_peak_under_the_ceiling(f
     assert rate // 2 - 8 <= np.argmax(abs(read(plain.file.path)).max(1) > 0.03) <= rate // 2 + rate // 1000
     assert signal.correlate(audio[:, 0], read(plain.file.path)[:, 0]).argmax() == len(audio) - 1
     assert min(ceiling, -1) - 0.5 < true_peak_db(audio) <= ceiling + 0.01
-    assert verify(Path(made.file.path))["file"]["sha256"] == made.file.sha256
+    assert verify(Path(made.file.path))["file"]["digest"] == made.file.digest
     if made.file.bitrate:
         assert Path(made.file.path).stat().st_size * 8 / info.duration == pytest.approx(
             made.file.bitrate * 1000, rel=0.04

@@ -47,7 +47,7 @@ def test_mcp_http_and_the_command_line_give_the_same_results(cli, agent, http, h
     def lasting(answer):
         """Without what differs between any two jobs: ids, times, folders, and the hashes of files that name them."""
         text = re.sub(
-            r'"(flow_run_id|elapsed_s|folder|sha256|generated|path)": ("[^"]*"|[\w.]+)', "", json.dumps(answer)
+            r'"(flow_run_id|elapsed_s|folder|digest|generated|path)": ("[^"]*"|[\w.]+)', "", json.dumps(answer)
         )
         return re.sub(r'"/[^"]*/', "", re.sub(r"\d{8}-\d{6}-\w{6}", "", text))
 
