@@ -33,6 +33,7 @@ bench: setup
 	$(BIN)/python benchmarks/dashboard.py
 	$(BIN)/python benchmarks/reels.py
 	$(BIN)/python benchmarks/samples.py
+	$(BIN)/python benchmarks/sample_hits.py
 	$(BIN)/python benchmarks/soak.py
 	$(BIN)/python benchmarks/sounds.py
 

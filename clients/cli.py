@@ -47,8 +47,8 @@ def _parser() -> ArgumentParser:
         return command
 
     render = verb(show_verbs.render, "render cue sheets: track, clips, timelines and reports")
-    render.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show file or a spreadsheet")
-    render.add_argument("--fps", help="a spreadsheet's frame rate")
+    render.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show, or a list to import")
+    render.add_argument("--fps", help="the frame rate of a list to import")
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
 
     picture_verbs.add_verbs(verb)

@@ -10,7 +10,7 @@ from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, save_new
 from .terminal import print_fields, print_table, print_warnings, printable, shortened
-from .verbs import JOB_INCOMPLETE, SPREADSHEETS, AddVerb, print_json, run_tool, show_job
+from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, print_json, run_tool, show_job
 
 _ORDER = ("review", "removed", "moved")
 _MOST_LISTED = 25
@@ -36,7 +36,7 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def conform(args: Namespace) -> int:
-    if args.sheet.suffix.lower() in SPREADSHEETS:
+    if args.sheet.suffix.lower() in IMPORTED:
         hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
         raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
     document = read_sheet(args.sheet)

@@ -17,13 +17,17 @@ from .terminal import print_error, print_fields, print_table, print_warnings, pr
 
 def render(args: Namespace) -> int:
     args.sheet, *others = args.sheets
-    if any(path.suffix.lower() in verbs.SPREADSHEETS for path in args.sheets):
+    if any(path.suffix.lower() in verbs.IMPORTED for path in args.sheets):
         if others:
             hint = "Make a sheet of it first, with `hitpoint import`."
-            raise HitpointError("invalid_request", "A spreadsheet is rendered alone.", hint=hint)
-        return verbs.render(args, verbs.read_spreadsheet(args))
+            raise HitpointError(
+                "invalid_request", "A cut, a marker list or a spreadsheet is rendered alone.", hint=hint
+            )
+        return verbs.render(args, verbs.read_imported(args))
     if args.fps:
-        raise HitpointError("invalid_request", "`--fps` is for spreadsheets.", hint="Set `timeline.fps` in the sheet.")
+        raise HitpointError(
+            "invalid_request", "`--fps` is not for cue sheets.", hint="Set `timeline.fps` in the sheet."
+        )
     if others:
         return _render_show(args, {"reels": [str(path.absolute()) for path in args.sheets]})
     document = read_sheet(args.sheet)

@@ -65,7 +65,7 @@ def doctor(args: Namespace) -> int:
 
 def _check_home() -> list[Json]:
     """In a process of its own, which also shows whether the audio libraries load."""
-    command = [sys.executable, "-P", "-m", "hitpoint.store.checkup"]
+    command = [sys.executable, "-P", "-m", "hitpoint.service.checkup"]
     child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if child.returncode:
         return [_finding("Installation", child.stderr.strip().rpartition("\n")[2], "Install Hitpoint again.")]

@@ -18,7 +18,7 @@ from .terminal import print_error, print_fields, printable, progress_display
 
 AddVerb = Callable[..., ArgumentParser]
 JOB_INCOMPLETE = 5
-SPREADSHEETS = (".csv", ".tsv", ".txt", ".xlsx")
+IMPORTED = (".csv", ".tsv", ".txt", ".xlsx", ".edl", ".xml", ".fcpxml", ".otio", ".aaf")
 _JOB_READERS = {"get_job", "wait_for_job", "cancel_job"}
 
 
@@ -70,7 +70,7 @@ def render(args: Namespace, document: Document) -> int:
     return JOB_INCOMPLETE if misplaced else status
 
 
-def read_spreadsheet(args: Namespace) -> Document:
+def read_imported(args: Namespace) -> Document:
     path = args.sheet.expanduser().absolute()
     imported = run_tool("import_cues", {"path": str(path), "fps": args.fps})
     for note in imported["notes"]:

@@ -5,16 +5,18 @@ from pathlib import Path
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
 from ..store.delivery.folder import open_delivery
+from ..store.sounds import relying_on
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
 from ..tasks.report import Checks, note_delivery, publish_cue_table, write_reports
 from ..tasks.resolve import Sheet, check_sheet, describe_plan, resolve_cues, sheet_name
 from ..tasks.write import check_placements, write_audio, write_timelines
-from .job import job_flow
+from .job import again_if_the_cache_fails, job_flow
 
 
 @job_flow(run_name=lambda parameters: sheet_name(parameters["sheet"]))
+@again_if_the_cache_fails
 def render_cue_sheet(
     sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None
 ) -> CueSheetResult | CueSheetPlan:
@@ -26,14 +28,14 @@ def render_cue_sheet(
     cast = render_sounds(plan, takes)
     layout = place_cues(plan, cast)
     onsets = check_onsets(cast)
-    levels = measure_track(layout)
-    with open_delivery(path) as folder:
+    with open_delivery(path) as folder, relying_on(cue.sound for cue in layout.cues):
+        levels = measure_track(layout)
         audio = write_audio(plan.sheet, layout, levels, folder)
         placements = check_placements(layout, audio)
         timelines = write_timelines(plan.sheet, layout, audio, folder)
         result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
-        publish_cue_table(result)
     note_delivery(plan, result)
+    publish_cue_table(result)
     return result
 
 

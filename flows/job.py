@@ -2,19 +2,23 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from pkgutil import resolve_name
 from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Flow
 from prefect.runtime import flow_run
-from prefect.states import Cancelled
+from prefect.states import Cancelled, Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
 from ..dsp.blas import one_blas_thread
 from ..dsp.mix import THREADS
+from ..schema.show import ShowResult
 from ..schema.text import one_line
+from ..store.audio import CacheDamaged
+from ..store.disk_faults import naming_disk_faults
 from ..store.working import working
 from ..tasks.progress import MONITOR, JobStopped
 
@@ -26,8 +30,7 @@ _LARGEST_PARAMETER = 20_000
 
 class _JobFlow(Flow[P, R]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
-        with working(), one_blas_thread():
-            result = super().__call__(*args, **kwargs)
+        result = super().__call__(*args, **kwargs)
         return result.unquote() if isinstance(result, quote) else result
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -50,8 +53,9 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
             if monitor := MONITOR.get():
                 monitor.on_flow_run(str(flow_run.id))
             try:
-                # Unquoted, every cue of the result would be searched for futures.
-                return cast(R, quote(function(*args, **kwargs)))
+                # Here and not around the flow, which a deployment runs without calling it.
+                with naming_disk_faults(), working(), one_blas_thread():
+                    return cast(R, _ending(function(*args, **kwargs)))
             except JobStopped:
                 if monitor:
                     monitor.halted.set()
@@ -66,6 +70,26 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
         )
 
     return decorate
+
+
+def again_if_the_cache_fails(function: Callable[P, R]) -> Callable[P, R]:
+    """For a flow that leaves only takes behind when it fails. Its second pass makes what the cache has lost."""
+
+    @wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        with suppress(CacheDamaged):
+            return function(*args, **kwargs)
+        return function(*args, **kwargs)
+
+    return run
+
+
+def _ending(result: Any) -> Any:
+    """Unquoted, every cue of the result would be searched for futures."""
+    if isinstance(result, ShowResult) and result.failed_reels:
+        message = f"{result.failed_reels} of {len(result.reels)} reels failed."
+        return Completed(name="ReelsFailed", message=message, data=quote(result))
+    return quote(result)
 
 
 def named_after(*keys: str) -> Callable[[dict[str, Any]], str]:

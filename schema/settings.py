@@ -1,17 +1,24 @@
 """Settings: `settings.toml` in the home folder, overridden by `HITPOINT_*` variables."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from .base import NUMERIC, Request, SampleRate
 from .errors import HitpointError
 from .home import Home, setting_variables
 from .output import SoundOutput
 from .validation import validate
+
+
+def _scheduler_address(text: str) -> str:
+    if not re.fullmatch(r"(tcp|tls)://\S+:\d+", text):
+        raise ValueError("write it like tcp://host:8786, or with tls://")
+    return text
 
 
 class Settings(Request):
@@ -32,7 +39,7 @@ class Settings(Request):
     ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^(~[/\\]|[^~\x00])[^\x00]*$")
     ai_device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = None
-    dask_scheduler: str | None = Field(None, pattern=r"^(tcp|tls)://\S+:\d+$")
+    dask_scheduler: Annotated[str, AfterValidator(_scheduler_address)] | None = None
     shared_folder: Path | None = None
 
     @property

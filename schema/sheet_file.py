@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from . import limits
+from .errors import HitpointError
 from .json_file import read_json, refusal
 
 _PATHS, _HOLD_PATHS = (
@@ -35,7 +36,8 @@ def read_document(path: Path) -> Document:
         with path.open("rb") as file:
             return read_stream(file, is_json=path.suffix.lower() == ".json", folder=path.absolute().parent)
     except OSError as error:
-        raise refusal(f"Cannot read {path}: {error.strerror}.", "Give the path of a JSON or YAML file.") from error
+        message, hint = f"Cannot read {path}: {error.strerror}.", "Give the path of a JSON or YAML file."
+        raise HitpointError("not_found", message, hint=hint) from error
 
 
 def read_stream(stream: BinaryIO, *, is_json: bool, folder: Path) -> Document:

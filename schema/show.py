@@ -43,6 +43,7 @@ class ReelOutcome(Record):
 
 class ShowResult(Record):
     type: Literal["show"] = "show"
+    format_version: int = 1
     name: str
     folder: str
     flow_run_id: str | None

@@ -110,7 +110,9 @@ def _explain(root: type[BaseModel], detail: ErrorDetails) -> tuple[str, str]:
         expected, hint = _EXPECTED[kind]
         return f"{given} is not {expected}.", hint
     reason = detail["msg"].removeprefix("Value error, ")
-    return f"{given} cannot be used: {reason[0].lower()}{reason[1:]}.", "Correct the value, or leave the key out."
+    is_needed = key in model.model_fields and model.model_fields[key].is_required()
+    hint = "Correct the value." if is_needed else "Correct the value, or leave the key out."
+    return f"{given} cannot be used: {reason[0].lower()}{reason[1:]}.", hint
 
 
 def _inner_model(annotation: Any) -> type[BaseModel] | None:

@@ -1,6 +1,5 @@
 """The job queue: one job runs at a time, on a worker thread, and the others wait their turn."""
 
-import errno
 import logging
 import secrets
 import threading
@@ -20,6 +19,7 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
 from ..store import jobs as records
+from ..store.disk_faults import disk_fault
 from ..tasks.progress import MONITOR, Monitor
 from .events import Events
 
@@ -208,11 +208,7 @@ def explain(error: BaseException) -> HitpointError:
     """Any failure as an error for the caller. The traceback of an unexpected one goes to the log."""
     if isinstance(error, HitpointError):
         return error
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return HitpointError(
-            "insufficient_storage", f"The disk of {Home.current().root} is full.", hint="Free some space."
-        )
-    if isinstance(error, OSError) and error.errno in (errno.EIO, errno.EROFS):
-        return HitpointError("store_unavailable", f"A disk failed: {error}.", hint="Run `hitpoint doctor`.")
+    if named := disk_fault(error):
+        return named
     logger.error("Unexpected failure", exc_info=error)
     return HitpointError("internal_error", f"{type(error).__name__}: {error}", hint=f"See {Home.current().log}.")

@@ -7,6 +7,9 @@ import os
 import secrets
 import subprocess
 import sys
+import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from http.client import HTTPConnection
 from uuid import UUID
@@ -20,6 +23,7 @@ from ..store.atomic import replacing
 from .prefect_history import PrefectHistory
 
 _START_S = 180
+_PROBE_EVERY_S, _PROBE_S, LOST_AFTER_S = 2, 10, 30
 _UNUSED_SERVICES = ("TRIGGERS", "SCHEDULER", "LATE_RUNS", "FOREMAN", "PAUSE_EXPIRATIONS", "REPOSSESSOR")
 _TUNING = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
@@ -40,7 +44,7 @@ class PrefectServer:
         """Sets this process's environment, and starts the child without waiting for it."""
         self._home = home
         self._child: subprocess.Popen[bytes] | None = None
-        self._port = 0
+        self._port, self._is_lost = 0, False
         self.history: PrefectHistory | None = None
         """A team's server has none here: its runs are never Hitpoint's to delete."""
         if not os.environ.get("PREFECT_API_URL"):
@@ -90,20 +94,26 @@ class PrefectServer:
                 connection.getresponse()
             except OSError as error:
                 message = f"Hitpoint's Prefect server did not start: {error}."
-                raise HitpointError("app_not_running", message, hint=f"See {self._home.log}.") from error
+                hint = f"Run `hitpoint doctor`, or see {self._home.log}."
+                raise HitpointError("app_not_running", message, hint=hint) from error
             finally:
                 connection.close()
             return
-        from prefect.client.orchestration import get_client
+        if error := _health_fault():
+            message = f"The Prefect server in PREFECT_API_URL does not answer: {error}."
+            raise HitpointError("app_not_running", message, hint="Start it, or unset PREFECT_API_URL.")
 
-        with get_client(sync_client=True) as client:
-            if error := client.api_healthcheck():
-                message = f"The Prefect server in PREFECT_API_URL does not answer: {error}."
-                raise HitpointError("app_not_running", message, hint="Start it, or unset PREFECT_API_URL.")
+    def watch(self, is_needed: Callable[[], bool], stopping: threading.Event) -> None:
+        """A team's server counts as dead once it has kept a job waiting for longer than a restart takes."""
+        answered = time.monotonic()
+        while not self._child and not stopping.wait(_PROBE_EVERY_S):
+            if not is_needed() or not _health_fault():
+                answered = time.monotonic()
+            self._is_lost = time.monotonic() - answered > LOST_AFTER_S
 
     @property
     def has_died(self) -> bool:
-        return self._child is not None and self._child.poll() is not None
+        return self._child.poll() is not None if self._child else self._is_lost
 
     def status(self) -> PrefectStatus:
         from prefect.settings import get_current_settings
@@ -115,17 +125,32 @@ class PrefectServer:
     def mark_crashed(self, flow_run_id: str) -> None:
         """A run whose process was killed would otherwise stay `Running` for ever."""
         from prefect.client.orchestration import get_client
-        from prefect.client.schemas.filters import FlowRunFilter
+        from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
         from prefect.exceptions import PrefectException
         from prefect.states import Crashed
 
         with get_client(sync_client=True) as client, suppress(PrefectException):
-            below = {"parent_flow_run_id": {"any_": [flow_run_id]}, "state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+            is_open, why = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}, "The service ended in mid-job."
+            below = {"parent_flow_run_id": {"any_": [flow_run_id]}, **is_open}
             subflows = client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(below))
             for run_id in (*(run.id for run in subflows), UUID(flow_run_id)):
-                client.set_flow_run_state(run_id, Crashed(message="The service ended in mid-job."), force=True)
+                client.set_flow_run_state(run_id, Crashed(message=why), force=True)
+                inside = TaskRunFilter.model_validate({"flow_run_id": {"any_": [run_id]}, **is_open})
+                for task in client.read_task_runs(task_run_filter=inside):
+                    client.set_task_run_state(task.id, Crashed(message=why), force=True)
 
     def stop(self) -> None:
         if self._child and self._child.stdin:
             self._child.stdin.close()
             self._child.wait()
+
+
+def _health_fault() -> Exception | None:
+    """A new client, because only one that has never been answered gives up at the first refusal."""
+    from prefect.client.orchestration import get_client
+
+    try:
+        with get_client({"timeout": _PROBE_S}, sync_client=True) as client:
+            return client.api_healthcheck()
+    except Exception as error:  # Entering the client asks for the server's version, and raises RuntimeError.
+        return error

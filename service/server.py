@@ -56,6 +56,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     threading.Thread(target=follow_cancellations, args=(jobs, runs, session.stopping), daemon=True).start()
     threading.Thread(target=prepare_waveforms, args=(jobs, session.stopping), daemon=True).start()
     threading.Thread(target=keep_within_limits, args=(jobs, prefect.history, session.stopping), daemon=True).start()
+    threading.Thread(target=prefect.watch, args=(lambda: bool(jobs.open_jobs), session.stopping), daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 
@@ -73,7 +74,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     if prefect.has_died:
         # A flow would go on calling the dead server for minutes.
         hint = f"{RUN_AGAIN} See {home.log}."
-        jobs.abandon(HitpointError("interrupted", "Hitpoint's Prefect server ended during the job.", hint=hint))
+        jobs.abandon(HitpointError("interrupted", "The Prefect server ended during the job.", hint=hint))
     else:
         jobs.close()
     time.sleep(0.3)  # Clients that wait on a job get its end.

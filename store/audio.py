@@ -17,6 +17,10 @@ _HEADER_BYTES = 128
 _FRAME_BYTES = 8
 
 
+class CacheDamaged(HitpointError):
+    """What is lost can be made again."""
+
+
 @dataclass(frozen=True)
 class AudioStore:
     folder: Path
@@ -25,8 +29,11 @@ class AudioStore:
     def put(self, audio: Audio) -> str:
         audio = np.ascontiguousarray(audio, "<f4")
         digest = _digest(audio)
-        with replacing(self.path(digest), durable=self.durable) as file:
-            np.save(file, audio)
+        try:
+            with replacing(self.path(digest), durable=self.durable) as file:
+                np.save(file, audio)
+        except FileNotFoundError as error:  # Its folder was removed meanwhile.
+            raise self.damaged(digest) from error
         return digest
 
     def path(self, digest: str) -> Path:
@@ -43,7 +50,7 @@ class AudioStore:
     def load(self, digest: str) -> Audio:
         """All of it, checked against its digest."""
         if (audio := _checked(self.path(digest))) is None:
-            raise self._damaged(digest)
+            raise self.damaged(digest)
         return audio
 
     def read(self, digest: str, start: int, stop: int) -> Audio:
@@ -56,12 +63,14 @@ class AudioStore:
         except OSError:
             complete = False
         if not complete:
-            raise self._damaged(digest)
+            raise self.damaged(digest)
         return audio
 
-    def _damaged(self, digest: str) -> HitpointError:
-        hint = "Restore the file from a backup of the home folder." if self.durable else "Run the job again."
-        return HitpointError("damaged_audio", f"{self.path(digest)} is missing or damaged.", hint=hint)
+    def damaged(self, digest: str) -> HitpointError:
+        message = f"{self.path(digest)} is missing or damaged."
+        if self.durable:
+            return HitpointError("damaged_audio", message, hint="Restore the file from a backup of the home folder.")
+        return CacheDamaged("damaged_audio", message, hint="Run the job again.")
 
 
 def take_audio() -> AudioStore:

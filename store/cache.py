@@ -1,4 +1,4 @@
-"""The task cache: bytes by key, in diskcache. The folder may be deleted between jobs."""
+"""The task cache: bytes by key, in diskcache. The folder may be deleted at any time."""
 
 import hashlib
 import json
@@ -46,6 +46,13 @@ def read(key: str) -> bytes | None:
 
 def write(key: str, record: bytes) -> None:
     _write(_records(), key, record)
+
+
+def forget_results() -> None:
+    """Drops the records and the encoded passages, when some may have been worked out from damaged audio."""
+    shutil.rmtree(Home.current().cache / "pcm", ignore_errors=True)
+    with suppress(sqlite3.Error, OSError):
+        _records().clear(retry=True)
 
 
 class ArrayMemory:

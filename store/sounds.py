@@ -1,5 +1,7 @@
 """Sounds ready to place: a take or a file, at the track's rate, with its finish applied and its sync point found."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal
@@ -18,7 +20,7 @@ from ..schema.own_file import OwnFile
 from ..schema.sound import Layer
 from ..schema.take import Take
 from ..timeline.clock import exact, to_samples
-from . import user_files
+from . import cache, user_files
 from .audio import AudioStore, cached_audio, checksum, take_audio
 from .take_audio import load_layers, load_mix
 
@@ -64,6 +66,21 @@ class Sound(Record):
     @property
     def store(self) -> AudioStore:
         return take_audio() if self.is_take_mix else cached_audio()
+
+    def is_intact(self) -> bool:
+        return self.store.still_holds(self.digest, self.checksum)
+
+
+@contextmanager
+def relying_on(sounds: Iterable[Sound]) -> Iterator[None]:
+    """Spans are read with no check. If a sound changed in the block, nothing that was made of it may be kept."""
+    distinct = {sound.digest: sound for sound in sounds}
+    try:
+        yield
+    finally:
+        if changed := next((sound for sound in distinct.values() if not sound.is_intact()), None):
+            cache.forget_results()
+            raise changed.store.damaged(changed.digest)
 
 
 def render(order: SoundOrder) -> Sound:

@@ -49,6 +49,14 @@ def make_on_cluster(designs: Mapping[str, Design]) -> Iterator[tuple[str, TakeAu
             yield wanted[number][0], _bring_home(TakeAudio.model_validate_json(answer), exchange.store(number))
 
 
+def check_cluster() -> int:
+    """The number of workers, if all could make a sound now."""
+    settings = caller().settings
+    with _exchange(settings.shared_folder) as exchange, _connected(str(settings.dask_scheduler)) as client:
+        _check_workers(client, exchange)
+        return len(client.nthreads())
+
+
 @contextmanager
 def _exchange(shared: Path | None) -> Iterator[Exchange]:
     hint = "Set `shared_folder` to the absolute path of a folder that this machine and every worker can write to."
@@ -79,7 +87,8 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         client: Any = PrefectDaskClient(address, timeout=_CONNECT_S, set_as_default=False)  # pyright: ignore[reportArgumentType]
     except (OSError, ValueError, RuntimeError, TypeError) as error:
-        raise _unavailable(f"No Dask scheduler answers at {address}: {error}.", "Start it.") from error
+        tls = ", and name the certificates in Dask's own configuration" if address.startswith("tls:") else ""
+        raise _unavailable(f"No Dask scheduler answers at {address}: {error}.", f"Start it{tls}.") from error
     try:
         yield client
     finally:

@@ -11,6 +11,7 @@ from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..store import sounds, user_files
+from ..store.audio import CacheDamaged
 from ..store.sounds import Sound, SoundOrder, UserFile
 from .kinds import Outcome, cached
 from .progress import report
@@ -45,7 +46,7 @@ class _Rendered(Outcome):
     error: dict[str, Any] | None = None
 
     def still_holds(self) -> bool:
-        return self.sound is not None and self.sound.store.still_holds(self.sound.digest, self.sound.checksum)
+        return self.sound is not None and self.sound.is_intact()
 
 
 class _Onset(Outcome):
@@ -96,6 +97,8 @@ def _hashed(file: OwnFile) -> UserFile:
 def _render_sound(order: SoundOrder) -> _Rendered:
     try:
         return _Rendered(sound=sounds.render(order))
+    except CacheDamaged:
+        raise
     except HitpointError as error:
         return _Rendered(error=error.to_json())
 

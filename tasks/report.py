@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import httpx
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
@@ -86,7 +88,8 @@ def publish_cue_table(result: CueSheetResult) -> None:
 
 def publish_table(key: str, about: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     table = [{column: _as_text(row[column]) for column in columns} for row in rows]
-    create_table_artifact(table, key=key, description=_as_markdown(about))
+    with suppress(httpx.HTTPError):  # The files matter more than their table in Prefect.
+        create_table_artifact(table, key=key, description=_as_markdown(about))
 
 
 def _as_text(value: object) -> object:

@@ -64,6 +64,9 @@ def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings 
     """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
     settings = settings or load_settings()
     data = sheet_data(sheet)
+    if "reels" in data:
+        hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
+        raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
     if (name := data.pop("reel", None)) is None:
         plan = checked_plan(data, settings)
     elif wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:

@@ -17,7 +17,7 @@ from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
-from ..store.delivery.folder import choose_folder, require_room
+from ..store.delivery.folder import choose_folder, open_delivery, require_room
 from .progress import JobStopped, stages_under, stop_if_asked
 from .resolve import Sheet, sheet_name
 
@@ -84,13 +84,18 @@ def attempt(render: _Render, reel: Booking, settings: Settings) -> ReelOutcome:
 
 
 def report_show(programme: Programme, reels: list[ReelOutcome]) -> ShowResult:
-    return ShowResult(
+    show = ShowResult(
         name=programme.show.name,
         folder=str(programme.folder),
         flow_run_id=flow_run.id,
         failed_reels=sum(reel.error is not None for reel in reels),
         reels=reels,
     )
+    if any(isinstance(reel.result, CueSheetResult) for reel in reels):
+        # Written last: a show's folder without it was cut short.
+        with open_delivery(programme.folder, dated=False) as folder:
+            folder.write_text("show", ".json", show.model_dump_json(indent=1))
+    return show
 
 
 def _sheet(entry: ShowReel) -> Path | dict[str, Any]:

@@ -131,11 +131,24 @@ class Cli:
         return json.loads(done.stdout)
 
 
+class _Patient(httpx.HTTPTransport):
+    """The server answers 503 while its database is busy, and Prefect's own client then tries again."""
+
+    def handle_request(self, request):
+        for _ in range(50):
+            if (answer := super().handle_request(request)).status_code != 503:
+                break
+            answer.read()
+            time.sleep(0.2)
+        return answer
+
+
 class PrefectApi:
     def __init__(self, cli):
         about = cli.call("studio_status")["prefect"]
         self.url, self.login = about["api_url"], Path(about["login_file"]).read_text()
-        self.http = httpx.Client(base_url=self.url, auth=tuple(self.login.split(":")), trust_env=False, timeout=30)
+        auth = tuple(self.login.split(":"))
+        self.http = httpx.Client(base_url=self.url, auth=auth, transport=_Patient(), trust_env=False, timeout=30)
 
     def run(self, flow_run_id):
         return self.http.get(f"/flow_runs/{flow_run_id}").raise_for_status().json()

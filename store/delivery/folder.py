@@ -121,13 +121,16 @@ class DeliveryFolder:
 
 
 @contextmanager
-def open_delivery(path: Path) -> Iterator[DeliveryFolder]:
-    """Publishes the folder if the block succeeds, and leaves no trace if it does not."""
+def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]:
+    """Publishes the folder if the block succeeds, and leaves no trace if it does not.
+
+    A `dated` folder of the exports that another process has taken gives way to one with a number.
+    """
     with _naming_the_cause(path), ExitStack() as locks:
         sweep_abandoned()
         if path.is_relative_to(exports := caller().settings.exports):
             _require_exports(exports)  # Or the folders of a drive that has left would be made on another.
-            if path.parent == exports and _DATED.fullmatch(path.name):
+            if dated and path.parent == exports and _DATED.fullmatch(path.name):
                 path = _reserve(path, locks)
         note = _notes() / secrets.token_hex(6)
         locks.enter_context(FileLock(note.with_suffix(".lock")))

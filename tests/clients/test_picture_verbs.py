@@ -81,6 +81,12 @@ def test_a_spreadsheet_is_imported_or_rendered_as_it_is(cli, tmp_path, hit_file)
     assert "00:00:02:00" in cli.run("render", tmp_path / "spots.yaml", "--dry-run").stdout
 
 
+def test_a_marker_edl_is_rendered_as_it_is(cli, tmp_path):
+    event = "001  001  V  C  01:00:02:00 01:00:02:01 01:00:02:00 01:00:02:01\n |C:ResolveColorBlue |M:Door |D:1\n"
+    (tmp_path / "marks.edl").write_text(f"TITLE: Marks\nFCM: NON-DROP FRAME\n\n{event}")
+    assert "01:00:02:00" in cli.run("render", tmp_path / "marks.edl", "--fps", 24, "--dry-run").stdout
+
+
 def test_a_header_merges_and_windows_line_ends_are_kept(tmp_path):
     lines = [
         "# Reel 1",

@@ -12,7 +12,6 @@ import pytest
 
 from faults import at_each_stage, before_each_write, visible, whole_store_s_takes
 from hitpoint.schema.errors import HitpointError
-from hitpoint.service.jobs import explain
 from hitpoint.store.delivery.folder import choose_folder, open_delivery
 from support import ROOT, burst, read, save, sheet_of
 
@@ -90,8 +89,8 @@ def test_any_one_write_may_fail(check_recovery, render, tmp_path, monkeypatch):
         try:
             with before_each_write(place, fail):
                 result = render(SHEET, place / "out")
-        except (HitpointError, OSError) as error:
-            assert explain(error).code != "internal_error", (doomed, hit)
+        except HitpointError as error:
+            assert error.code != "internal_error", (doomed, hit)
             failed.update(hit)
             check_recovery(place, hit[0] if (place / "home" / "signing-key.pem").exists() else None)
         else:
@@ -113,9 +112,9 @@ def test_a_disk_that_fills_is_named(check_recovery, render, tmp_path, monkeypatc
         if stage in reached:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with pytest.raises((HitpointError, OSError)) as error, at_each_stage(reached.add), before_each_write(place, fail):
+    with pytest.raises(HitpointError) as error, at_each_stage(reached.add), before_each_write(place, fail):
         render(SHEET, place / "out")
-    assert explain(error.value).code == "insufficient_storage"
+    assert error.value.code == "insufficient_storage"
     assert check_recovery(place) == (stage != "Making sounds")
 
 
@@ -144,6 +143,27 @@ def test_a_drive_that_leaves_is_named_and_not_made_again(render, hit_file, tmp_p
     with pytest.raises(HitpointError) as error, at_each_stage(lambda now: now == stage and shutil.rmtree(drive, True)):
         render(sheet_of({"at_seconds": 1, "audio_path": hit_file}))
     assert (error.value.code, drive.exists(), whole_store_s_takes(home)) == ("exports_unavailable", False, [])
+
+
+def wipe(cache):
+    shutil.rmtree(cache)
+
+
+def change(cache):
+    for path in cache.glob("audio/*/*.npy"):
+        np.save(path, np.load(path) / 2)
+
+
+@pytest.mark.parametrize(
+    ("harm", "stage"), [(wipe, "Placing cues"), (wipe, "Checking placements"), (change, "Writing the track")]
+)
+def test_a_cache_that_is_harmed_in_mid_job_costs_only_time(render, hit_file, home, harm, stage):
+    sheet, harms = sheet_of({"at_seconds": 1, "audio_path": hit_file}), [harm]
+    with at_each_stage(lambda now: now == stage and harms and harms.pop()(home / "cache")):
+        results = [render(sheet), render(sheet)]
+    assert not harms
+    assert [abs(read(result.track.path)).max() for result in results] == pytest.approx([0.3, 0.3], abs=1e-4)
+    assert len(list((home / "exports").iterdir())) == 2
 
 
 @pytest.mark.parametrize("stage", ["Rendering sounds", "Writing the track"])

@@ -24,7 +24,9 @@ def test_a_bad_reel_stops_no_other_and_a_shared_sound_is_made_once(cli, prefect_
     a, absent, b = show["reels"]
     assert show["failed_reels"] == 1
     assert "Cannot read" in absent["error"]["message"]
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Reel", "reel 2"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["Reel", "reel 2", "show.json"]
+    assert json.loads((tmp_path / "out" / "show.json").read_text()) == show
+    assert prefect_api.run(show["flow_run_id"])["state_name"] == "ReelsFailed"
     assert Path(b["result"]["track"]["path"]).parent == tmp_path / "out" / "reel 2"
     assert [reel["result"]["generated"] for reel in (a, b)] == [1, 0]
     assert a["result"]["cues"][0]["source"] == b["result"]["cues"][0]["source"]
@@ -47,7 +49,8 @@ def test_a_show_file_names_sheets_beside_it_and_stored_reels(cli, tmp_path, hit_
     assert done.returncode == 5
     assert "2 of 3" in done.stdout
     assert "two.yaml:3: invalid_request" in done.stderr
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["One", "Stored for a show"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["One", "Stored for a show", "show.json"]
+    assert "This is a show" in cli.run("render", show, tmp_path / "reels" / "one.json", "--dry-run").stderr
 
 
 def test_a_dry_run_of_a_show_writes_nothing(cli, tmp_path):
@@ -84,7 +87,9 @@ def test_after_a_crash_the_reel_in_hand_reads_crashed_too(flows, prefect_api):
     for state in ("COMPLETED", "RUNNING"):
         task = create("task_runs", flow_run_id=runs[0], task_key="reel", dynamic_key=state)
         runs.append(create("flow_runs", flow_id=flow_id, parent_task_run_id=task, state={"type": state}))
+    task = create("task_runs", flow_run_id=runs[-1], task_key="write", dynamic_key="0", state={"type": "RUNNING"})
     PrefectServer.mark_crashed(None, runs[0])
+    assert prefect_api.http.get(f"/task_runs/{task}").json()["state_name"] == "Crashed"
     assert [prefect_api.run(run)["state_name"] for run in runs] == ["Crashed", "Completed", "Crashed"]
 
 

@@ -145,6 +145,21 @@ def test_a_team_s_server_is_used_and_an_idle_service_exits(own_home, team_server
 
 
 @pytest.mark.slow
+def test_a_job_ends_when_the_team_s_server_has_gone(own_home, tmp_path, hit_file):
+    team = Cli(tmp_path / "team")
+    try:
+        server = PrefectApi(team)
+        cli = own_home(PREFECT_API_URL=server.url, PREFECT_API_AUTH_STRING=server.login)
+        service = service_of(cli)
+    finally:
+        team.run("stop")
+    job = cli.call("render_cue_sheet", sheet_of({"at_seconds": 1, "audio_path": hit_file}), exits=5)
+    assert "Prefect server" in job["error"]["message"]
+    assert gone(service)
+    assert "PREFECT_API_URL does not answer" in cli.run("status").stderr
+
+
+@pytest.mark.slow
 def test_serve_runs_in_the_foreground_until_ctrl_c(own_home, team_server):
     cli = own_home(**team_server)
     serving = cli.start("serve")

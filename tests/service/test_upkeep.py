@@ -14,8 +14,8 @@ from hitpoint.schema.installation import Installation
 from hitpoint.schema.jobs import Job
 from hitpoint.schema.settings import load_settings
 from hitpoint.service import upkeep
+from hitpoint.service.checkup import check_up
 from hitpoint.store import jobs
-from hitpoint.store.checkup import check_up
 from hitpoint.store.database import transaction
 from hitpoint.store.working import working
 from support import Cli, PrefectApi, burst, endless_sheet, save, sheet_of
@@ -94,6 +94,18 @@ def test_the_check_up_names_each_fault_with_its_fix(home, flows, monkeypatch):
         file.write(b"\xff" * 8192)
     plant(home / "prefect" / "prefect.db", 0)
     assert faults().keys() >= {"Database", "Run history"}
+
+
+@pytest.mark.parametrize(("check", "name"), [("Styles", "styles.toml"), ("Signing key", "signing-key.pem")])
+def test_the_check_up_names_a_file_that_would_fail_every_job(home, check, name):
+    plant(home / name, 0)
+    (finding,) = (finding for finding in check_up() if finding["check"] == check)
+    assert (finding["ok"], name in finding["detail"]) == (False, True)
+
+
+def test_the_check_up_notices_a_lost_database(home):
+    plant(home / "audio" / "00" / "00.npy", 0)
+    assert "lists no take" in next(finding for finding in check_up() if finding["check"] == "Takes")["detail"]
 
 
 def test_verify_removes_damaged_cache_files_and_names_damaged_takes(home, flows, hit_file):

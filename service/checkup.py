@@ -1,4 +1,4 @@
-"""The checks of `hitpoint doctor` that need no service. `python -m hitpoint.store.checkup` prints them as JSON."""
+"""The checks of `hitpoint doctor` that need no service. `python -m hitpoint.service.checkup` prints them as JSON."""
 
 import json
 import os
@@ -10,13 +10,16 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from ..design.styles import presets
 from ..schema.errors import HitpointError
 from ..schema.home import Home
+from ..schema.provenance import read_key, signer_of
 from ..schema.settings import Settings, load_settings
-from .database import transaction
-from .delivery.folder import choose_folder, nearest_existing, require_room
-from .integrity import damaged_takes
-from .neural import find_model
+from ..schema.telemetry import TELEMETRY_OFF
+from ..store.database import transaction
+from ..store.delivery.folder import choose_folder, nearest_existing, require_room
+from ..store.integrity import damaged_takes
+from ..store.neural import find_model
 
 _LEAST_FREE = 10**9
 _FROM_BACKUP = "Run `hitpoint stop`, and restore it from a backup of the home folder."
@@ -32,10 +35,12 @@ def check_up() -> list[dict[str, Any]]:
             "Exports": lambda: _exports(settings),
             "Free space": lambda: _free_space(home.root, nearest_existing(settings.exports)),
             "Database": lambda: _database(home),
-            "Takes": _takes,
+            "Takes": lambda: _takes(home),
+            "Styles": lambda: str(len(presets())),
+            "Signing key": lambda: signer_of(read_key(home.signing_key)) if home.signing_key.exists() else "none yet",
             "Run history": lambda: _history(home),
             "Extra: ai": lambda: _ai(settings),
-            "Extra: dask": _dask,
+            "Extra: dask": lambda: _dask(settings),
         }
         findings += [_finding(name, check) for name, check in checks.items()]
     return findings
@@ -45,7 +50,8 @@ def _finding(name: str, check: Callable[[], str]) -> dict[str, Any]:
     try:
         return {"check": name, "ok": True, "detail": check(), "fix": None}
     except HitpointError as error:
-        return {"check": name, "ok": False, "detail": error.message, "fix": error.hint or "Mend it."}
+        detail = f"{error.field.lstrip('/')}: {error.message}" if error.field else error.message
+        return {"check": name, "ok": False, "detail": detail, "fix": error.hint or "Mend it."}
     except (OSError, ValueError) as error:
         return {"check": name, "ok": False, "detail": str(error), "fix": "Check the disk and the folder's permissions."}
 
@@ -101,8 +107,12 @@ def _intact(database: Path, check: str, hint: str) -> str:
     return f"intact, {database.stat().st_size / 1e6:.1f} MB"
 
 
-def _takes() -> str:
+def _takes(home: Home) -> str:
     count, damaged = damaged_takes(read=False)
+    if not count and any(home.take_audio.glob("*/*.npy")):
+        message = f"{home.take_audio} holds audio, and {home.database.name} lists no take."
+        hint = f"If you had takes, the database was lost. {_FROM_BACKUP} If not, delete that audio."
+        raise HitpointError("store_unavailable", message, hint=hint)
     if damaged:
         names = ", ".join(f"{take.take_id} ({take.name})" for take in damaged)
         hint = "`hitpoint cache verify` lists the files. Restore them from a backup of the home folder."
@@ -118,7 +128,11 @@ def _ai(settings: Settings) -> str:
         return error.message
 
 
-def _dask() -> str:
+def _dask(settings: Settings) -> str:
+    if settings.dask_scheduler:
+        from ..tasks.cluster import check_cluster
+
+        return f"{check_cluster()} workers at {settings.dask_scheduler}"
     try:
         return f"prefect-dask {version('prefect-dask')}"
     except PackageNotFoundError:
@@ -126,4 +140,5 @@ def _dask() -> str:
 
 
 if __name__ == "__main__":
+    os.environ.update(TELEMETRY_OFF)
     print(json.dumps(check_up()))
