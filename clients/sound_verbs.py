@@ -31,7 +31,7 @@ _MAKING = {
     "--mode": ("generation_mode", "layers or coherent"),
     "--source": ("source", "synth (the built-in engine), samples or ai"),
 }
-_FILES = {
+FILE_FLAGS = {
     "--name": ("name", "names the files, and any new take"),
     "--hit-at": ("hit_at_s", "put the HIT this many seconds into the file"),
     "--rate": ("sample_rate", "44100, 48000, 88200, 96000 or 192000"),
@@ -60,27 +60,27 @@ def add_verbs(verb: AddVerb) -> None:
     make, read = verb(generate, "make a new sound, A and B"), verb(preview, "show how a direction will be read")
     for command in (make, read):
         command.add_argument("direction", nargs="*", metavar="WORD", help="the sound in plain words")
-        _add_flags(command, _DIRECTION)
-    _add_flags(make, _MAKING)
+        add_flags(command, _DIRECTION)
+    add_flags(make, _MAKING)
     verb(styles, "list the styles and the sound words")
 
     change = _with_take(verb(adjust, "change a take with words or values, as a new take"))
     change.add_argument("moves", nargs="*", metavar="WORD", help="like bigger, or 'more reverb'")
-    _add_flags(change, _ADJUSTING)
-    _add_pairs(change, "--set", "an exact value, like space=Cathedral")
-    _add_pairs(change, "--change", "an amount to add, like ember=0.2 or sub_level_db=-3")
+    add_flags(change, _ADJUSTING)
+    add_pairs(change, "--set", "an exact value, like space=Cathedral")
+    add_pairs(change, "--change", "an amount to add, like ember=0.2 or sub_level_db=-3")
     change.add_argument("--dry-run", action="store_true", help="only show the plan")
 
     for command in (make, _with_take(verb(export, "write a take as a file"))):
-        _add_flags(command, _FILES)
-        _add_pairs(command, "--finish", "a finish control, like reverb=0.3")
+        add_flags(command, FILE_FLAGS)
+        add_pairs(command, "--finish", "a finish control, like reverb=0.3")
         command.add_argument("--stems", action="store_true", help="also write each layer")
         command.add_argument("--out", type=Path, metavar="FOLDER", help="write here, not in the exports folder")
 
     listing = verb(takes, "list, show and plot takes")
     inner = listing.add_subparsers(metavar="VERB")
     for command in (listing, verb(takes, "list takes, newest first (the default)", name="list", under=inner)):
-        _add_flags(command, _LISTING)
+        add_flags(command, _LISTING)
         command.add_argument("--favorite", action="store_true", help="only favourites")
     _with_take(verb(show, "a take's sound card, controls and lineage", under=inner))
     drawing = _with_take(verb(plot, "draw a take's waveform, spectrogram and layers", under=inner))
@@ -91,12 +91,14 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def generate(args: Namespace) -> int:
-    request = _fields(args, _DIRECTION | _MAKING) | _file_fields(args) | {"direction": " ".join(args.direction) or None}
+    request = (
+        given_fields(args, _DIRECTION | _MAKING) | file_fields(args) | {"direction": " ".join(args.direction) or None}
+    )
     return show_job(args, run_tool("generate_impact", request, out=args.out), take_view.print_generated)
 
 
 def preview(args: Namespace) -> int:
-    request = _fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
+    request = given_fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
     return show_result(args, run_tool("preview_direction", request), take_view.print_reading)
 
 
@@ -105,18 +107,18 @@ def styles(args: Namespace) -> int:
 
 
 def adjust(args: Namespace) -> int:
-    request = _fields(args, _ADJUSTING) | {"take_id": _take_id(args), "moves": args.moves, "dry_run": args.dry_run}
+    request = given_fields(args, _ADJUSTING) | {"take_id": _take_id(args), "moves": args.moves, "dry_run": args.dry_run}
     job = run_tool("adjust_take", request | {"set": pairs(args.set), "change": pairs(args.change)})
     return show_job(args, job, take_view.print_adjusted if job["job_id"] else take_view.print_moves)
 
 
 def export(args: Namespace) -> int:
-    job = run_tool("export_take", _file_fields(args) | {"take_id": _take_id(args)}, out=args.out)
+    job = run_tool("export_take", file_fields(args) | {"take_id": _take_id(args)}, out=args.out)
     return show_job(args, job, take_view.print_exported)
 
 
 def takes(args: Namespace) -> int:
-    request = _fields(args, _LISTING) | {"favorite": args.favorite or None}
+    request = given_fields(args, _LISTING) | {"favorite": args.favorite or None}
     return show_result(args, run_tool("list_takes", request), take_view.print_takes)
 
 
@@ -166,16 +168,16 @@ def _take_id(args: Namespace) -> str:
     return newest[0]["take_id"]
 
 
-def _add_flags(command: ArgumentParser, flags: dict[str, tuple[str, str]]) -> None:
+def add_flags(command: ArgumentParser, flags: dict[str, tuple[str, str]]) -> None:
     for flag, (field, about) in flags.items():
         command.add_argument(flag, dest=field, metavar=flag[2:].upper(), help=about)
 
 
-def _add_pairs(command: ArgumentParser, flag: str, about: str) -> None:
+def add_pairs(command: ArgumentParser, flag: str, about: str) -> None:
     command.add_argument(flag, action="append", default=[], metavar="CONTROL=VALUE", help=f"{about}; repeatable")
 
 
-def _fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
+def given_fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
     fields: Json = {}
     for field, _ in flags.values():
         if (value := getattr(args, field)) is not None:
@@ -184,5 +186,5 @@ def _fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
     return fields
 
 
-def _file_fields(args: Namespace) -> Json:
-    return _fields(args, _FILES) | {"finish": pairs(args.finish), "stems": args.stems}
+def file_fields(args: Namespace) -> Json:
+    return given_fields(args, FILE_FLAGS) | {"finish": pairs(args.finish), "stems": args.stems}

@@ -16,13 +16,13 @@ _CARD = {
 
 
 def print_generated(result: Json) -> None:
-    _print_sounds(result["variations"])
+    print_sounds(result["variations"])
     print_fields({"Read as": result["label"], "Seed": result["seed"], "Folder": result["folder"]})
     print_warnings(result["warnings"])
 
 
 def print_exported(result: Json) -> None:
-    _print_sounds([result])
+    print_sounds([result])
     file = result["file"]
     depth = f"{file['bitrate']} kbit/s" if file["bitrate"] else f"{file['bit_depth']}-bit"
     turned_down = f", turned down {-file['gain_db']:g} dB" if file["gain_db"] else ""
@@ -112,7 +112,7 @@ def print_take(take: Json) -> None:
     print_table(["Control", "Value", "Range", "Safe"], rows)
 
 
-def _print_sounds(sounds: list[Json]) -> None:
+def print_sounds(sounds: list[Json]) -> None:
     rows = [
         [
             sound["take_id"],
