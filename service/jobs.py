@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
+import httpx
 from prefect.context import SyncClientContext
 from pydantic import BaseModel
 
@@ -210,5 +211,8 @@ def explain(error: BaseException) -> HitpointError:
         return error
     if named := disk_fault(error):
         return named
+    if isinstance(cause := error.__cause__ or error, httpx.TransportError):
+        message = f"The Prefect server does not answer: {cause}."
+        return HitpointError("app_not_running", message, hint="Start it, or run `hitpoint doctor`.")
     logger.error("Unexpected failure", exc_info=error)
     return HitpointError("internal_error", f"{type(error).__name__}: {error}", hint=f"See {Home.current().log}.")

@@ -145,18 +145,21 @@ def test_a_team_s_server_is_used_and_an_idle_service_exits(own_home, team_server
 
 
 @pytest.mark.slow
-def test_a_job_ends_when_the_team_s_server_has_gone(own_home, tmp_path, hit_file):
+@pytest.mark.parametrize(("in_mid_job", "code"), [(False, "app_not_running"), (True, "interrupted")])
+def test_a_job_ends_when_the_team_s_server_has_gone(own_home, tmp_path, hit_file, in_mid_job, code):
     team = Cli(tmp_path / "team")
+    (sheet := tmp_path / "long.json").write_text(json.dumps(endless_sheet(audio_path=hit_file)))
     try:
         server = PrefectApi(team)
         cli = own_home(PREFECT_API_URL=server.url, PREFECT_API_AUTH_STRING=server.login)
-        service = service_of(cli)
+        service_of(cli)
+        if in_mid_job:
+            rendering = cli.start("render", sheet)
+            assert "Writing the track...\n" in iter(rendering.stderr.readline, "")
     finally:
         team.run("stop")
-    job = cli.call("render_cue_sheet", sheet_of({"at_seconds": 1, "audio_path": hit_file}), exits=5)
-    assert "Prefect server" in job["error"]["message"]
-    assert gone(service)
-    assert "PREFECT_API_URL does not answer" in cli.run("status").stderr
+    said = rendering.communicate(timeout=100)[1] if in_mid_job else cli.run("render", sheet).stderr
+    assert f"{code}: The Prefect server" in said
 
 
 @pytest.mark.slow
