@@ -2,6 +2,7 @@
 
 import { call, completed, finish } from "./api.js";
 import { badge, button, empty, facts, fill, form, h, route, say, shelf, signed, when } from "./dom.js";
+import { released } from "./redraw.js";
 import { accept, awaitsReview, frameOf, isRemoved, replace, restore } from "./review.js";
 import { nearest, Strip } from "./strip.js";
 import { Table } from "./table.js";
@@ -28,7 +29,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     completed("conform_cue_sheet").map((job) => [route("changes", job.job_id), job.label, `${when(job.created)} · ${job.author}`]),
     route("changes", job_id)));
   shelve();
-  onJob((job) => job.state === "complete" && shelve());
+  onJob((job) => job.state === "complete" && released().then(shelve));
   fill(root, list, work);
 
   const { result } = await call("get_job", { job_id });
@@ -110,7 +111,9 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     try {
       say((await call(tool, { reel: name, base_version: reel.version, ...given })).diff.join("; "));
     } finally {
-      reel = await call("get_reel", { reel: name });
+      const now = await call("get_reel", { reel: name });
+      await released();
+      reel = now;
       show();
     }
   }

@@ -3,6 +3,7 @@
 import { address, call, completed, readJson } from "./api.js";
 import { badge, button, empty, facts, fill, h, measure, route, shelf, signed, when } from "./dom.js";
 import { picture } from "./picture.js";
+import { released } from "./redraw.js";
 import { awaitsReview } from "./review.js";
 import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
@@ -39,7 +40,7 @@ export async function deliveries({ root, signal, status, onJob, reload }, asked)
     completed("render_cue_sheet").map((job) => [route("deliveries", job.job_id), job.label, `${when(job.created)} · ${job.author}`]),
     route("deliveries", job_id)));
   shelve();
-  onJob((job) => job.state === "complete" && shelve());
+  onJob((job) => job.state === "complete" && released().then(shelve));
   fill(root, list, work);
 
   const result = await readJson("jobs", job_id, "files", "manifest"), { track, cues } = result;

@@ -2,8 +2,10 @@
 
 import { address, call, finish } from "./api.js";
 import { audition, playButton } from "./audition.js";
-import { badge, button, empty, fill, form, guarded, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
+import { badge, button, empty, fill, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
+import { gainField } from "./gain_field.js";
 import { proposalCard } from "./proposals.js";
+import { poll, released } from "./redraw.js";
 import { accept, awaitsReview, clockOf, frameOf, isOn, isRemoved, restore } from "./review.js";
 import { Table } from "./table.js";
 import { pickTake } from "./take_picker.js";
@@ -13,7 +15,7 @@ const LOOK_EVERY_MS = 2000;
 export async function reels({ root, signal, status }, asked) {
   const name = asked ?? (await call("list_reels")).reels[0]?.reel;
   if (!name) return fill(root, empty("No reels yet", "A reel is a cue sheet that you and your agents edit together. Make one with `hitpoint reel create NAME SHEET`."));
-  const list = h("nav.shelf", { "aria-label": "Reels" }), head = h("header"), editor = h(".bar.decision"), side = h("aside.inspector");
+  const list = h("nav.shelf", { "aria-label": "Reels" }), head = h("header"), side = h("aside.inspector");
   let reel, origins, seen, steps = 30, queue = Promise.resolve();
 
   const gain = (cue) => Number(cue.gain_db ?? reel.sheet.defaults?.gain_db ?? 0);
@@ -61,13 +63,15 @@ export async function reels({ root, signal, status }, asked) {
   const goBack = (tool) => change(tool, () => ({ reel: name, base_version: reel.version }));
   const pick = ({ proposal_id }, { key }) => change("pick_variation", () => ({ proposal_id, pick: key }));
 
+  const level = gainField((cue, gain_db) => set(`Gain of ${cue.id}`, cue, { gain_db }), () => table.element.focus());
+  const placing = h(".row"), actions = h(".row"), editor = h(".bar.decision", { hidden: true }, placing, level.element, actions);
+  const noCues = h(".bar.decision.dim", { hidden: true }, h("span", "No cues yet. Add one with ", h("code", "hitpoint reel add"), "."));
+
   function offer(cue) {
-    const level = h("input.number", { type: "number", min: -60, max: 12, step: "any", value: gain(cue), required: true, "aria-label": "Gain, dB" });
-    const setGain = () => level.reportValidity() && Number(level.value) !== gain(cue) && set(`Gain of ${cue.id}`, cue, { gain_db: Number(level.value) });
-    level.onchange = guarded(setGain);
-    fill(editor, h("b.mono", cue.id),
-      h(".joined", button("−1", () => nudge(-1), { "aria-label": "A frame earlier" }), h("output.mono", place(cue)), button("+1", () => nudge(1), { "aria-label": "A frame later" })),
-      form(() => {}, h("label", "Gain ", level, " dB")),
+    level.show(cue, gain(cue));
+    fill(placing, h("b.mono", cue.id),
+      h(".joined", button("−1", () => nudge(-1), { "aria-label": "A frame earlier" }), h("output.mono", place(cue)), button("+1", () => nudge(1), { "aria-label": "A frame later" })));
+    fill(actions,
       button("Change take…", () => pickTake(`A take for ${cue.id}`, ({ take_id }) => set(`Take of ${cue.id}`, cue, { take_id }))),
       state(cue) === "review" && button("Accept", () => edit(`Accept ${cue.id}`, accept(cue))),
       !isOn(cue, reel.sheet) && button("Restore", () => edit(`Restore ${cue.id}`, restore(cue, reel.sheet))));
@@ -91,6 +95,7 @@ export async function reels({ root, signal, status }, asked) {
     if (now === seen) return;
     const [view, report, history] = await Promise.all(
       [["get_reel"], ["provenance_report"], ["get_history", steps]].map(([tool, limit]) => call(tool, { reel: name, limit })));
+    await released();
     [seen, reel, origins] = [now, view, new Map(report.cues.map((cue) => [cue.id, cue]))];
     const last = reel.deliveries.find((delivery) => delivery.job_id), { cues, timeline } = reel.sheet;
     fill(list, shelf(all.reels.map((row) => [route("reels", row.reel), row.reel, `v${row.version} · ${plural(row.cue_count, "cue")}`]), route("reels", reel.reel)));
@@ -103,20 +108,17 @@ export async function reels({ root, signal, status }, asked) {
       section("Proposals, at matched loudness", [...waiting, ...picked.slice(0, 2)].map((proposal) => proposalCard(proposal, pick)),
         !proposals.length && h("p.dim", "None yet. Ask an agent to propose variations of a cue.")),
       section("History", h("ol.history", history.steps.map(stepLine)),
-        history.steps.length === steps && steps < 200 && button("Show older steps", () => ((steps = 200), refresh()))));
+        history.steps.length === steps && steps < 200 && button("Show older steps", () => ((steps = 200), inTurn(refresh)))));
     table.show(cues.toSorted((a, b) => frame(a) - frame(b)));
     if (table.chosen) offer(table.chosen);
-    else if (cues.length) table.choose(table.rows[0]);
-    else fill(editor, h("span.dim", "No cues yet. Add one with ", h("code", "hitpoint reel add"), "."));
+    else table.choose(table.rows[0]);
+    [editor.hidden, noCues.hidden] = [!cues.length, cues.length > 0];
   }
 
-  fill(root, list, h(".work", head, editor, table.element), side);
+  fill(root, list, h(".work", head, editor, noCues, table.element), side);
   await refresh();
   // Agents edit a reel with no job, so no event tells of it.
-  const timer = setInterval(guarded(() => {
-    if (signal.aborted) clearInterval(timer);
-    else if (!document.hidden && !document.activeElement.matches("input")) return inTurn(refresh);
-  }), LOOK_EVERY_MS);
+  poll(() => inTurn(refresh), LOOK_EVERY_MS, signal);
   return {
     play, step: (by) => table.step(by), keys: { ",": () => nudge(-1), ".": () => nudge(1), z: () => goBack("undo") },
     help: { Space: "play its take", "↑ ↓": "cue", ", .": "nudge a frame", Z: "undo" },

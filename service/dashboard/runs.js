@@ -2,6 +2,7 @@
 
 import { call, jobs } from "./api.js";
 import { badge, button, empty, facts, fill, guarded, h, plural, prose, route, section, when } from "./dom.js";
+import { poll, released } from "./redraw.js";
 import { Table } from "./table.js";
 
 const KINDS = {
@@ -32,9 +33,9 @@ function resultLink({ job_id, result }) {
   return take && ["Open the take", route("takes", take)];
 }
 
-export function runs({ root, signal, status, onJob }) {
+export async function runs({ root, signal, status, onJob }) {
   const known = new Map(), settled = new Set(), detail = h("aside.inspector");
-  let shown = PAGE, full, awaited, pressed = false, stale = false;
+  let shown = PAGE, full, awaited;
   const run = (job) => known.get(job.job_id);
   const table = new Table("Jobs", [
     ["State", (job) => badge(job.state)],
@@ -46,13 +47,13 @@ export function runs({ root, signal, status, onJob }) {
     ["Computed", (job) => total(run(job), "computed"), ".mono.right"],
     ["Stage or cause", outcome, ".wide"],
   ], { id: (job) => job.job_id, onChoose: describe, onOpen: () => detail.querySelector("a.primary")?.click() });
-  const more = button("Show older jobs", () => ((shown += PAGE), list(), askPrefect()));
+  const more = button("Show older jobs", () => ((shown += PAGE), list().then(askPrefect)));
   const work = h(".work", table.element, more);
 
   async function describe(job) {
     if (full?.job_id !== job.job_id || full.state !== job.state) full = await call("get_job", { job_id: job.job_id });
+    await released();
     if (table.chosen?.job_id !== full.job_id || full.job_id !== job.job_id) return;
-    if (pressed) return void (stale = true);
     const { result, error, partial, job_id } = full, link = resultLink(full), flow = run(job);
     const again = async () => {
       awaited = (await call("rerun_job", { job_id })).job_id;
@@ -74,8 +75,8 @@ export function runs({ root, signal, status, onJob }) {
         status.prefect.login_file && h("p.dim", prose("`hitpoint dashboard` prints the password that it asks for."))));
   }
 
-  function list() {
-    if (pressed) return void (stale = true);
+  async function list() {
+    await released();
     const all = jobs();
     if (!all.length) return fill(root, empty("Nothing has run yet", "Try `hitpoint render examples/trailer.yaml`. Its job shows here at once, as do those of your agents."));
     if (!work.isConnected) fill(root, work, detail);
@@ -89,7 +90,7 @@ export function runs({ root, signal, status, onJob }) {
 
   async function askPrefect() {
     const asked = table.rows.filter((job) => !settled.has(job.job_id)), now = Date.now();
-    if (!asked.length || document.hidden) return;
+    if (!asked.length) return;
     for (const found of (await call("list_runs", { job_ids: asked.slice(0, 200).map((job) => job.job_id) })).runs) {
       known.set(found.job_id, found);
     }
@@ -97,17 +98,8 @@ export function runs({ root, signal, status, onJob }) {
     await list();
   }
 
-  // A row or a button that is replaced between a press and its release would lose the click.
-  root.onpointerdown = () => (pressed = true);
-  const release = () => setTimeout(() => ((pressed = false), stale && guarded(list)(), (stale = false)));
-  for (const name of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(name, release, { signal });
   onJob(list);
-  guarded(list)();
-  (async () => {
-    while (!signal.aborted) {
-      await guarded(askPrefect)();
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-    }
-  })();
+  await guarded(list)();
+  guarded(askPrefect)().then(() => poll(askPrefect, 1000, signal));
   return { step: (by) => table.step(by), help: { "↑ ↓": "job" } };
 }

@@ -3,6 +3,7 @@
 import { address, call } from "./api.js";
 import { playButton, silence } from "./audition.js";
 import { button, fill, h } from "./dom.js";
+import { released } from "./redraw.js";
 
 export async function pickTake(title, use) {
   const search = h("input.grow", { type: "search", placeholder: "Search takes", "aria-label": "Search takes", oninput: find });
@@ -11,6 +12,7 @@ export async function pickTake(title, use) {
 
   async function find() {
     const asked = search.value, { takes } = await call("list_takes", { scope: "all", search: asked, limit: 50 });
+    await released();
     if (asked !== search.value) return;
     fill(found, !takes.length && h("p.dim", "No take matches. Make one under Takes."), takes.map((take) =>
       h(".row", playButton(`Play ${take.name}`, address("takes", take.take_id, "sound")), h("span.grow", take.name),

@@ -4,6 +4,7 @@ import { address, call, finish } from "./api.js";
 import { audition, playButton } from "./audition.js";
 import { button, empty, facts, fill, form, h, measure, route, say, section, when } from "./dom.js";
 import { proposalCard } from "./proposals.js";
+import { released } from "./redraw.js";
 import { Table } from "./table.js";
 
 const PAGE = 100;
@@ -39,6 +40,7 @@ export async function takes({ root, signal, onJob }, asked) {
   async function find(before = []) {
     const turn = ++finds, favorite = starred.ariaPressed === "true" || null;
     const found = await call("list_takes", { scope: "all", search: search.value, favorite, limit: PAGE, offset: before.length });
+    await released();
     if (turn !== finds) return;
     table.show([...before, ...found.takes]);
     more.hidden = table.rows.length >= found.total;
@@ -52,11 +54,13 @@ export async function takes({ root, signal, onJob }, asked) {
   async function ask() {
     const waiting = (await call("list_proposals")).proposals.filter(({ word, pick }) => word && !pick);
     const pick = ({ proposal_id }, { key }) => call("pick_variation", { proposal_id, pick: key }).then(ask);
+    await released();
     fill(questions, waiting.length > 0 && section("Proposals, at matched loudness", waiting.map((one) => proposalCard(one, pick))));
   }
 
   async function mark(take) {
     take.favorite = (await call("mark_take", { take_id: take.take_id, favorite: !take.favorite })).favorite;
+    await released();
     table.show(table.rows.map((row) => (row.take_id === take.take_id ? { ...row, favorite: take.favorite } : row)));
     if (current?.take_id === take.take_id) describe({ ...current, favorite: take.favorite });
   }
@@ -74,6 +78,7 @@ export async function takes({ root, signal, onJob }, asked) {
   async function open(take_id) {
     wanted = take_id;
     const [take] = await Promise.all([call("get_take", { take_id, metrics: true }), call("open_take", { take_id })]);
+    await released();
     if (wanted !== take_id || signal.aborted) return;
     history.replaceState(null, "", route("takes", take.take_id));
     table.choose(table.rows.find((row) => row.take_id === take_id));

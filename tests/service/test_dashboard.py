@@ -73,6 +73,14 @@ def until(page, condition):
     return found
 
 
+def click_slowly(page, target):
+    """The button stays down until the page has had its answers, and the time to draw them."""
+    target.hover()
+    page.mouse.down()
+    page.wait_for_timeout(250)
+    page.mouse.up()
+
+
 def cues_of(cli, reel):
     return {cue["id"]: cue for cue in cli.call("get_reel", {"reel": reel})["sheet"]["cues"]}
 
@@ -173,8 +181,28 @@ def test_a_proposal_is_heard_picked_and_undone_and_a_cue_is_edited(page, cli, hi
     page.keyboard.type("..")
     expect(row(page, "A")).to_contain_text("01:00:02:02")
     page.get_by_label("Gain, dB").fill("-4.5")
-    page.press_button("Render")
+    click_slowly(page, page.get_by_role("button", name="Render"))
     expect(page.locator(".deliveries tr[data-id=A]")).to_contain_text("01:00:02:02−4.5")
+
+
+def test_a_reel_redraws_around_a_held_click_and_a_half_typed_gain(page, http):
+    cues = [{"id": id_, "at_seconds": at, "direction": "a knock"} for id_, at in (("A", 1), ("B", 2))]
+    http.post("/reels", json={"reel": "Busy", "sheet": sheet_of(*cues)}).raise_for_status()
+    page.show("reels/Busy")
+    gain = page.get_by_label("Gain, dB")
+    gain.fill("-2")
+    click_slowly(page, row(page, "B"))
+    expect(row(page, "A")).to_contain_text("−2.0")
+    expect(page.locator("tr[aria-current]")).to_have_attribute("data-id", "B")
+    expect(gain).to_have_value("0")
+
+    gain.select_text()
+    page.keyboard.type("-1")
+    ops = [{"type": "cue.set", "cue": "B", "patch": {"name": "Renamed", "gain_db": 3}}]
+    http.post("/reel/ops", json={"reel": "Busy", "ops": ops}).raise_for_status()
+    expect(row(page, "B")).to_contain_text("Renamed")
+    page.keyboard.type("2\n.")
+    expect(row(page, "B")).to_contain_text("01:00:02:01−12.0")
 
 
 def test_a_take_is_found_opened_for_agents_and_adjusted(page, cli):
