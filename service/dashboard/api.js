@@ -20,7 +20,7 @@ async function request(url, options) {
   return body;
 }
 
-export const readJson = (...parts) => request(address(...parts));
+export const readJson = (parts, query = {}) => request(`${address(...parts)}&${new URLSearchParams(query)}`);
 export const call = (tool, given = {}) =>
   request(`${API}/tools/${tool}`, { method: "POST", headers: { "Hitpoint-Page": key }, body: JSON.stringify(given) });
 

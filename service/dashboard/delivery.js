@@ -43,7 +43,7 @@ export async function deliveries({ root, signal, status, onJob, reload }, asked)
   onJob((job) => job.state === "complete" && released().then(shelve));
   fill(root, list, work);
 
-  const result = await readJson("jobs", job_id, "files", "manifest"), { track, cues } = result;
+  const result = await readJson(["jobs", job_id, "files", "manifest"]), { track, cues } = result;
   const clock = new Clock(track.fps, track.start_timecode);
   if (result.reel) {
     const { sheet } = await call("get_reel", { reel: result.reel, version: result.version });

@@ -1,6 +1,6 @@
 // A stored reel: its cues to edit, agents' proposals, and the history.
 
-import { address, call, finish } from "./api.js";
+import { address, call, finish, readJson } from "./api.js";
 import { audition, playButton } from "./audition.js";
 import { badge, button, empty, fill, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
 import { gainField } from "./gain_field.js";
@@ -16,11 +16,11 @@ export async function reels({ root, signal, status }, asked) {
   const name = asked ?? (await call("list_reels")).reels[0]?.reel;
   if (!name) return fill(root, empty("No reels yet", "A reel is a cue sheet that you and your agents edit together. Make one with `hitpoint reel create NAME SHEET`."));
   const list = h("nav.shelf", { "aria-label": "Reels" }), head = h("header"), side = h("aside.inspector");
-  let reel, origins, seen, steps = 30, queue = Promise.resolve();
+  let reel, origins, bars, seen, steps = 30, queue = Promise.resolve();
 
   const gain = (cue) => Number(cue.gain_db ?? reel.sheet.defaults?.gain_db ?? 0);
-  const frame = (cue) => frameOf(cue, reel.sheet, status);
-  const place = (cue) => (frame(cue) === null ? `bar ${cue.at_bar}` : clockOf(reel.sheet).label(frame(cue)));
+  const frame = (cue) => frameOf(cue, reel.sheet, status) ?? clockOf(reel.sheet).frameAt(bars[cue.id]);
+  const place = (cue) => clockOf(reel.sheet).label(frame(cue));
   const sound = (cue) => origins.get(cue.id)?.take_id && address("takes", origins.get(cue.id).take_id, "sound");
   const state = (cue) =>
     isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) ? "off" : awaitsReview(cue, reel.sheet, status) && "review";
@@ -31,7 +31,7 @@ export async function reels({ root, signal, status }, asked) {
     ["", (cue) => sound(cue) && Object.assign(playButton(`Play ${cue.id}`, sound(cue), gain(cue)), { tabIndex: -1 })],
     ["Cue", (cue) => cue.id, ".mono.short"],
     ["Name", (cue) => [state(cue) && badge(state(cue)), cue.name], ".wide"],
-    ["At", place, ".mono"],
+    ["At", (cue) => [place(cue), cue.at_bar && h("span.dim", ` bar ${cue.at_bar}`)], ".mono"],
     ["Gain", (cue) => signed(gain(cue), 1), ".mono.right"],
     ["Sound", (cue) => h("span.dim", described(cue)), ".wide"],
   ], { id: (cue) => cue.id, onChoose: offer, onOpen: play });
@@ -95,8 +95,9 @@ export async function reels({ root, signal, status }, asked) {
     if (now === seen) return;
     const [view, report, history] = await Promise.all(
       [["get_reel"], ["provenance_report"], ["get_history", steps]].map(([tool, limit]) => call(tool, { reel: name, limit })));
+    const times = view.sheet.cues.some((cue) => cue.at_bar) && (await readJson(["bars"], { reel: name, version: view.version }));
     await released();
-    [seen, reel, origins] = [now, view, new Map(report.cues.map((cue) => [cue.id, cue]))];
+    [seen, reel, bars, origins] = [now, view, times, new Map(report.cues.map((cue) => [cue.id, cue]))];
     const last = reel.deliveries.find((delivery) => delivery.job_id), { cues, timeline } = reel.sheet;
     fill(list, shelf(all.reels.map((row) => [route("reels", row.reel), row.reel, `v${row.version} · ${plural(row.cue_count, "cue")}`]), route("reels", reel.reel)));
     fill(head,

@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from ...design.reels.time_ops import Times
 from ...flows import listening
 from ...schema import limits
 from ...schema.errors import HitpointError
@@ -62,6 +63,13 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     @router.get("/events")
     async def events(request: Request) -> Response:
         return event_stream(request, handlers.jobs.events, Call, in_use)
+
+    @router.get("/bars")
+    def bars(reel: str = "", version: str = "") -> Response:
+        """The seconds into the track of each cue that has `at_bar`, by its id."""
+        sheet = call("get_reel", {"reel": reel, "version": version}).sheet
+        times = Times(sheet["timeline"])
+        return answer({cue["id"]: float(times.seconds(cue)) for cue in sheet["cues"] if cue.get("at_bar")})
 
     @router.get("/jobs/{job_id}/files/{name}")
     def job_file(job_id: str, name: str, request: Request) -> Response:

@@ -205,6 +205,17 @@ def test_a_reel_redraws_around_a_held_click_and_a_half_typed_gain(page, http):
     expect(row(page, "B")).to_contain_text("01:00:02:01−12.0")
 
 
+def test_cues_in_bars_are_listed_by_their_time(page, http):
+    places = {"A": {"at_bar": "3"}, "B": {"at_seconds": 4}, "C": {"at_bar": "1|3"}, "D": {"at_frame": 12}}
+    tempo = [{"bpm": 120, "at_seconds": 0.5}, {"bar": 2, "bpm": 80}]
+    sheet = sheet_of(*({"id": id_, "direction": "a knock", **at} for id_, at in places.items()))
+    sheet["timeline"]["tempo"] = tempo
+    http.post("/reels", json={"reel": "Bars & beats", "sheet": sheet}).raise_for_status()
+    page.show("reels/Bars%20%26%20beats")
+    in_order = ["01:00:00:12", "01:00:01:12 bar 1|3", "01:00:04:00", "01:00:05:12 bar 3"]
+    expect(page.locator("tbody td:nth-child(4)")).to_have_text(in_order)
+
+
 def test_a_take_is_found_opened_for_agents_and_adjusted(page, cli):
     asked = {"direction": "a wooden knock", "name": "Gavel", "length_s": 1, "variations": 1}
     take_id = cli.call("generate_impact", asked)["result"]["variations"][0]["take_id"]
