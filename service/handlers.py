@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -29,11 +29,13 @@ from ..schema.tools import TOOLS, Tool
 from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
 from ..store import jobs as records
+from ..store.handovers import document
 from ..store.samples.folders import require_folder
 from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
 from ..tasks.reconstruct import check_reconstruct
+from ..tasks.resolve import sheet_name
 from ..tasks.show import check_show
 from . import upkeep
 from .jobs import JobQueue, Order, explain
@@ -186,6 +188,9 @@ def _is_retry(arguments: dict[str, Any], fingerprint: str) -> bool:
 
 def _label(request: Request) -> str:
     if isinstance(request, Conform):
-        return one_line(f"To {Path(request.new_cut or 'a new cut').stem}")[:80]
+        cut = "a new cut"
+        with suppress(HitpointError):  # A retry's cut may be gone.
+            cut = document(request, "new_cut", "new_cut_id").stem
+        return one_line(f"{(request.reel or sheet_name(request.sheet or {}))[:48]} to {cut}")[:80]
     value = next(filter(None, (getattr(request, key, None) for key in _LABELS)), "")
     return one_line(" + ".join(value) if isinstance(value, list) else value)[:80]

@@ -10,7 +10,7 @@ const KINDS = {
   export_take: "Export", reconstruct_from_audio: "Rebuild", add_samples: "Scan", rescan_samples: "Scan",
   propose_variations: "Propose",
 };
-const PAGE = 30;
+const PAGE = 30, MOST_NOTICES = 20;
 /** Prefect stores a task run a moment after it ends. */
 const SETTLED_MS = 4000;
 
@@ -24,6 +24,11 @@ function outcome({ progress, error, state }) {
   const bar = h("progress", { "aria-label": stage, ...(total ? { value: done, max: total } : {}) });
   return [!stage.startsWith("Waiting") && bar, stage, total ? ` ${done}/${total}` : ""];
 }
+
+const warnings = ({ warnings: all }) => [
+  all.slice(0, MOST_NOTICES).map(({ cue, text }) => h("p.notice", cue && `${cue}: `, text)),
+  all.length > MOST_NOTICES && h("p.dim", "The report has more."),
+];
 
 function resultLink({ job_id, result }) {
   const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
@@ -63,10 +68,11 @@ export async function runs({ root, signal, status, onJob }) {
       h("section", h("h1", job.label || kind(job)), h("p.dim.mono", job_id), h(".row",
         link && h("a.button.primary", { href: link[1] }, link[0]),
         full.state === "running" ? button("Cancel", () => call("cancel_job", { job_id })) : button("Run again", again))),
-      error && section("Cause", (error.faults ?? [error]).slice(0, 20).map((fault) =>
-        h(".notice", h("p.failed", prose(fault.message)), fault.field && h("p.mono", fault.field), h("p", prose(fault.hint ?? ""))))),
+      error && section("Cause", (error.faults ?? [error]).slice(0, MOST_NOTICES).map((fault) =>
+        h(".notice.fault", h("p.failed", prose(fault.message)), fault.field && h("p.mono", fault.field), h("p", prose(fault.hint ?? ""))))),
       partial?.length > 0 && h("section", `${plural(partial.length, "take")} made before it ended are kept.`),
-      result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated, Warnings: result.warnings.length })),
+      result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated })),
+      result?.warnings?.length > 0 && section("Warnings", warnings(result)),
       flow && section(`Flow run: ${flow.state}`,
         h("table", h("tr", h("th", "Task"), ["Cached", "Computed", "Time"].map((text) => h("th.right", text))),
           flow.tasks.map((task) => h("tr", h("td", task.task),

@@ -162,6 +162,20 @@ def test_a_plain_sheets_change_is_kept_as_a_reel_and_its_cues_are_settled(page, 
     assert not cues[removed["id"]].keys() & {"enabled", "was"}
 
 
+def test_a_conform_is_named_by_its_sheet_or_reel_and_cut_and_shows_its_warnings(page, http):
+    def handed_over(path):
+        return http.post(f"/audio?purpose=document&name={path.name}", content=path.read_bytes()).json()["asset_id"]
+
+    cuts = {f"{key}_id": handed_over(Path(path)) for key, path in CUTS.items()}
+    sheet = sheet_of({"at_seconds": 1, "direction": "a knock"}, name=MARKUP)
+    http.post("/reels", json={"reel": "Short", "sheet": sheet}).raise_for_status()
+    page.show("runs")
+    for name, what in ((MARKUP, {"sheet": sheet}), ("Short", {"reel": "Short"})):
+        row(page, http.finished("/conform", what | cuts)["job_id"]).click()
+        expect(page.locator(".inspector h1")).to_have_text(f"{name} to trailer-cut2")
+        expect(page.locator(".inspector")).to_contain_text("The old cut does not fit the sheet.")
+
+
 def test_a_proposal_is_heard_picked_and_undone_and_a_cue_is_edited(page, cli, hit_file):
     cue = {"id": "A", "name": MARKUP, "at_timecode": "01:00:02:00", "audio_path": hit_file}
     cli.call("create_reel", {"reel": "Picks / 1", "sheet": sheet_of(cue)})
