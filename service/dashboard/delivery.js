@@ -1,7 +1,8 @@
 // A delivery: hear the track, and check the cues that need ears.
 
-import { address, call, completed, readJson } from "./api.js";
-import { badge, button, empty, facts, fill, h, measure, route, shelf, signed, when } from "./dom.js";
+import { address, call, readJson } from "./api.js";
+import { findDelivery, lastPart, listDeliveries } from "./delivered.js";
+import { badge, button, empty, facts, fill, guarded, h, measure, route, shelf, signed } from "./dom.js";
 import { picture } from "./picture.js";
 import { released } from "./redraw.js";
 import { awaitsReview } from "./review.js";
@@ -26,24 +27,31 @@ function remarks(cue) {
 
 function source({ take_id, path, same_as }) {
   if (take_id) return h("a", { href: route("takes", take_id), tabindex: -1 }, same_as ? `as ${same_as}` : `take ${take_id.slice(-6)}`);
-  return path?.split(/[\\/]/).at(-1) ?? "file";
+  return path ? lastPart(path) : "file";
 }
 
-export async function deliveries({ root, signal, status, onJob, reload }, asked) {
-  const job_id = asked ?? completed("render_cue_sheet")[0]?.job_id;
+export async function deliveries({ root, signal, status, onJob, reload }, ...asked) {
+  const [job_id, folder] = asked.length ? asked : ((await listDeliveries())[0]?.ids ?? []);
   if (!job_id) {
     onJob((job) => job.state === "complete" && reload());
     return fill(root, empty("No deliveries yet", "Render a sheet with `hitpoint render SHEET`, or a reel under Reels. You can then hear it here."));
   }
   const list = h("nav.shelf", { "aria-label": "Deliveries" }), work = h(".work");
-  const shelve = () => fill(list, shelf(
-    completed("render_cue_sheet").map((job) => [route("deliveries", job.job_id), job.label, `${when(job.created)} · ${job.author}`]),
-    route("deliveries", job_id)));
-  shelve();
-  onJob((job) => job.state === "complete" && released().then(shelve));
   fill(root, list, work);
+  let found;
+  async function shelve() {
+    const all = await listDeliveries();
+    await released();
+    fill(list, shelf(all.map(({ ids, title, detail }) => [route("deliveries", ...ids), title, detail]), found?.href));
+  }
+  onJob((job) => job.state === "complete" && shelve());
+  try {
+    found = await findDelivery(job_id, folder);
+  } finally {
+    guarded(shelve)();
+  }
 
-  const result = await readJson(["jobs", job_id, "files", "manifest"]), { track, cues } = result;
+  const { base, peaks } = found, result = await readJson([...base, "files", "manifest"]), { track, cues } = result;
   const clock = new Clock(track.fps, track.start_timecode);
   if (result.reel) {
     const { sheet } = await call("get_reel", { reel: result.reel, version: result.version });
@@ -52,7 +60,7 @@ export async function deliveries({ root, signal, status, onJob, reload }, asked)
   }
   if (signal.aborted) return;
 
-  const audio = h("audio", { id: "track", preload: "none", src: address("jobs", job_id, "sound") });
+  const audio = h("audio", { id: "track", preload: "none", src: address(...base, "sound") });
   const screen = picture(audio, clock);
   const preRoll = h("select", PRE_ROLLS.map((s) => h("option", { value: s, selected: s === 1 }, `${s} s`)));
   const counter = h("input.counter", { "aria-label": "Playhead", onchange: locate, spellcheck: "false" });
@@ -70,7 +78,7 @@ export async function deliveries({ root, signal, status, onJob, reload }, asked)
     ["Remarks", remarks, ".wide"],
   ], { id: (cue) => cue.id, onChoose: cueUp, onOpen: playCue });
   const { strip, moveTo } = waveform({
-    job_id, track, cues, clock, signal, chosen: () => table.chosen, onChoose: (cue) => table.choose(cue), onSeek: seek,
+    askPeaks: peaks, track, cues, clock, signal, chosen: () => table.chosen, onChoose: (cue) => table.choose(cue), onSeek: seek,
   });
 
   function tick() {
@@ -129,7 +137,7 @@ export async function deliveries({ root, signal, status, onJob, reload }, asked)
   for (const name of ["play", "pause", "timeupdate"]) audio.addEventListener(name, tick);
   signal.addEventListener("abort", () => (audio.removeAttribute("src"), audio.load(), cancelAnimationFrame(frame)));
   const toCheck = cues.filter(concern).length, depth = track.bit_depth === "32f" ? "32 float" : `${track.bit_depth} bit`;
-  const file = (name, label) => h("a", { href: address("jobs", job_id, "files", name), download: true }, label);
+  const file = (name, label) => h("a", { href: address(...base, "files", name), download: true }, label);
   fill(work,
     h("header",
       h("", h("h1", result.name), result.reel && h("a", { href: route("reels", result.reel) }, `${result.reel}, version ${result.version}`)),

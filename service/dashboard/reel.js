@@ -2,6 +2,7 @@
 
 import { address, call, finish, readJson } from "./api.js";
 import { audition, playButton } from "./audition.js";
+import { deliveryRoute } from "./delivered.js";
 import { badge, button, empty, fill, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
 import { gainField } from "./gain_field.js";
 import { proposalCard } from "./proposals.js";
@@ -102,7 +103,7 @@ export async function reels({ root, signal, status }, asked) {
     fill(list, shelf(all.reels.map((row) => [route("reels", row.reel), row.reel, `v${row.version} · ${plural(row.cue_count, "cue")}`]), route("reels", reel.reel)));
     fill(head,
       h("", h("h1", reel.reel), h("span.dim", [`Version ${reel.version}`, timeline.fps && `${timeline.fps} fps`, reel.cut?.name].filter(Boolean).join(" · "))),
-      h(".row", last && h("a", { href: route("deliveries", last.job_id) }, `Hear v${last.version}`),
+      h(".row", last && h("a", { href: deliveryRoute(last.job_id, last.folder) }, `Hear v${last.version}`),
         h(".joined", button("Undo", () => goBack("undo")), button("Redo", () => goBack("redo"))), button("Render", render, { class: "primary" })));
     const waiting = proposals.filter((proposal) => !proposal.pick), picked = proposals.filter((proposal) => proposal.pick);
     fill(side,

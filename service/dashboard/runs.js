@@ -1,6 +1,7 @@
 // Runs: every job, live, with what Prefect knows of it.
 
 import { call, jobs } from "./api.js";
+import { deliveryRoute, lastPart } from "./delivered.js";
 import { badge, button, empty, facts, fill, guarded, h, plural, prose, route, section, when } from "./dom.js";
 import { poll, released } from "./redraw.js";
 import { Table } from "./table.js";
@@ -8,7 +9,7 @@ import { Table } from "./table.js";
 const KINDS = {
   render_cue_sheet: "Render", conform_cue_sheet: "Conform", generate_impact: "Generate", adjust_take: "Adjust",
   export_take: "Export", reconstruct_from_audio: "Rebuild", add_samples: "Scan", rescan_samples: "Scan",
-  propose_variations: "Propose",
+  propose_variations: "Propose", render_show: "Show",
 };
 const PAGE = 30, MOST_NOTICES = 20;
 /** Prefect stores a task run a moment after it ends. */
@@ -30,9 +31,18 @@ const warnings = ({ warnings: all }) => [
   all.length > MOST_NOTICES && h("p.dim", "The report has more."),
 ];
 
+const fault = ({ message, field, hint }) =>
+  h(".notice.fault", h("p.failed", prose(message)), field && h("p.mono", field), h("p", prose(hint ?? "")));
+const faults = (error) => (error.faults ?? [error]).slice(0, MOST_NOTICES).map(fault);
+
+const showReel = (job_id, { name, result, error }) => error
+  ? [h(".row", h("span.grow", name), badge("failed")), faults(error)]
+  : [h(".row", h("a.grow", { href: deliveryRoute(job_id, result.folder) }, lastPart(result.folder)), h("span.dim", plural(result.cue_count, "cue"))), warnings(result)];
+
 function resultLink({ job_id, result }) {
   const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
   if (result?.type === "cue_sheet") return ["Open the delivery", route("deliveries", job_id)];
+  if (result?.type === "show") return result.failed_reels < result.reels.length && ["Open the first reel", route("deliveries", job_id)];
   if (result?.type === "conform") return ["Review the change", route("changes", job_id)];
   if (result?.reel) return ["Open the reel", route("reels", result.reel)];
   return take && ["Open the take", route("takes", take)];
@@ -68,9 +78,9 @@ export async function runs({ root, signal, status, onJob }) {
       h("section", h("h1", job.label || kind(job)), h("p.dim.mono", job_id), h(".row",
         link && h("a.button.primary", { href: link[1] }, link[0]),
         full.state === "running" ? button("Cancel", () => call("cancel_job", { job_id })) : button("Run again", again))),
-      error && section("Cause", (error.faults ?? [error]).slice(0, MOST_NOTICES).map((fault) =>
-        h(".notice.fault", h("p.failed", prose(fault.message)), fault.field && h("p.mono", fault.field), h("p", prose(fault.hint ?? ""))))),
-      partial?.length > 0 && h("section", `${plural(partial.length, "take")} made before it ended are kept.`),
+      error && section("Cause", faults(error)),
+      result?.type === "show" && section("Reels", result.reels.map((reel) => showReel(job_id, reel))),
+      partial?.length > 0 && h("section", `It kept ${plural(partial.length, "take")} made before it ended.`),
       result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated })),
       result?.warnings?.length > 0 && section("Warnings", warnings(result)),
       flow && section(`Flow run: ${flow.state}`,

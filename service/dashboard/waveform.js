@@ -1,6 +1,5 @@
 // A track's waveform, with its HITs and the playhead.
 
-import { call } from "./api.js";
 import { guarded, h } from "./dom.js";
 import { nearest, Strip } from "./strip.js";
 
@@ -9,7 +8,7 @@ const MARKS = 38;
 export const concern = (cue) =>
   cue.placement_check === "failed" ? "failed" : cue.doubted || cue.onset_check.status === "review" ? "review" : null;
 
-export function waveform({ job_id, track, cues, clock, signal, chosen, onChoose, onSeek }) {
+export function waveform({ askPeaks, track, cues, clock, signal, chosen, onChoose, onSeek }) {
   const rate = track.sample_rate, playhead = h(".playhead"), inOrder = cues.toSorted((a, b) => a.hit_sample - b.hit_sample);
   let whole, detail, asking = false, asked = "", now = 0;
 
@@ -43,10 +42,10 @@ export function waveform({ job_id, track, cues, clock, signal, chosen, onChoose,
   /** One request at a time, and always for the newest view. */
   async function fetchPeaks() {
     const start_sample = Math.floor(strip.from * rate), stop_sample = Math.ceil((strip.from + strip.span) * rate);
-    const request = { job_id, start_sample, stop_sample, columns: Math.min(4096, Math.round(strip.width * devicePixelRatio)) };
+    const request = { start_sample, stop_sample, columns: Math.min(4096, Math.round(strip.width * devicePixelRatio)) };
     if (asking || signal.aborted || !request.columns || asked === JSON.stringify(request)) return;
     [asking, asked] = [true, JSON.stringify(request)];
-    detail = await call("get_waveform", request).finally(() => (asking = false));
+    detail = await askPeaks(request).finally(() => (asking = false));
     if (detail.stop_sample - detail.start_sample === track.duration_samples) whole = detail;
     strip.draw();
     strip.element.dataset.peaks = `${detail.start_sample}-${detail.stop_sample}`;

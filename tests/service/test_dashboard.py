@@ -1,5 +1,6 @@
 """The dashboard in headless Chromium."""
 
+import json
 import os
 import re
 import shutil
@@ -139,6 +140,30 @@ def test_a_cue_plays_with_pre_roll_against_a_local_picture(page, cli, hit_file):
     page.keyboard.press("Space")
     until(page, "track.paused && document.querySelector('video').paused")
     assert max(len(request.post_data_buffer or b"") for request in page.asked) < 200 < len(film["buffer"])
+
+
+def test_each_reel_of_a_show_is_a_delivery(page, cli, hit_file, tmp_path):
+    cue = {"id": "A", "at_seconds": 1, "audio_path": hit_file}
+    short = tmp_path / "short.json"
+    short.write_text(json.dumps(sheet_of(cue, name="Twin #", timeline={"duration_seconds": 3})))
+    cli.call("create_reel", {"reel": "Twin #", "sheet": sheet_of(cue, output={"format": "AIFF"})})
+    reels = [str(tmp_path / "gone.json"), str(short), {"reel": "Twin #"}]
+    job = cli.call("render_show", {"name": MARKUP, "reels": reels}, exits=5)
+    page.show("runs")
+    expect(page.locator(".inspector")).to_contain_text(f"gonefailed{job['result']['reels'][0]['error']['message']}")
+    page.get_by_role("link", name="Twin #", exact=True).click()
+    expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-144000")
+    expect(page.locator(".shelf a", has_text=f"{MARKUP} · ").locator("b")).to_have_text(["Twin #", "Twin # 2"])
+
+    page.show("reels/Twin%20%23")
+    page.get_by_role("link", name="Hear v1").click()
+    expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-288000")
+    expect(page.locator(".shelf [aria-current] b")).to_have_text("Twin # 2")
+    page.press_button("Play A")
+    assert until(page, "track.duration") == 6
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Track AIFF").click()
+    assert download.value.path().read_bytes() == Path(job["result"]["reels"][2]["result"]["track"]["path"]).read_bytes()
 
 
 def test_a_plain_sheets_change_is_kept_as_a_reel_and_its_cues_are_settled(page, cli):
