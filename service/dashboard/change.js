@@ -22,7 +22,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
   const job_id = asked ?? completed("conform_cue_sheet")[0]?.job_id;
   if (!job_id) {
     onJob((job) => job.state === "complete" && reload());
-    return fill(root, empty("No picture changes yet", "When a new cut arrives, run `hitpoint reel conform REEL --new CUT`, or `hitpoint conform SHEET --old CUT --new CUT`."));
+    return fill(root, empty("No picture changes yet", "When a new cut arrives, run `hitpoint reel conform REEL --new CUT`, or `hitpoint conform SHEET --old CUT --new CUT`. A conform that was applied as a plan is under Reels."));
   }
   const list = h("nav.shelf", { "aria-label": "Picture changes" }), work = h(".work");
   const shelve = () => fill(list, shelf(
