@@ -39,6 +39,7 @@ class RunList(Record):
 
 
 class GetWaveform(JobId):
+    reel: str | None = Field(None, description="For a show, the name of one reel's subfolder.")
     start_sample: Count = 0
     stop_sample: Count | None = None
     columns: Annotated[int, Field(ge=1, le=4096), NUMERIC] = 1000

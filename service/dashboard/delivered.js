@@ -27,7 +27,7 @@ export async function listDeliveries() {
 export async function findDelivery(job_id, folder) {
   const isRender = jobs().some((job) => job.job_id === job_id && job.tool === "render_cue_sheet");
   const [first] = isRender ? [] : await reelsOf(job_id);
-  if (!first) return { href: route("deliveries", job_id), base: ["jobs", job_id], peaks: (range) => call("get_waveform", { job_id, ...range }) };
-  const reel = folder ?? first, base = ["jobs", job_id, "reels", reel];
-  return { href: route("deliveries", job_id, reel), base, peaks: (range) => readJson([...base, "waveform"], range) };
+  const reel = first && (folder ?? first), peaks = (range) => call("get_waveform", { job_id, reel, ...range });
+  if (!reel) return { href: route("deliveries", job_id), base: ["jobs", job_id], peaks };
+  return { href: route("deliveries", job_id, reel), base: ["jobs", job_id, "reels", reel], peaks };
 }

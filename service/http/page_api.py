@@ -15,7 +15,6 @@ from ..handlers import Call, Handlers
 from .event_stream import event_stream
 from .media import media
 from .page_login import PAGE_API
-from .page_shows import show_routes
 from .session import Session
 from .wire import answer, json_body
 
@@ -55,7 +54,6 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
         return handlers.call(tool, Call(arguments=arguments, variables=session.page.variables, detach=True))
 
     router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
-    router.include_router(show_routes)
 
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:
@@ -73,13 +71,19 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
         times = Times(sheet["timeline"])
         return answer({cue["id"]: float(times.seconds(cue)) for cue in sheet["cues"] if cue.get("at_bar")})
 
+    @router.get("/jobs/{job_id}/reels")
+    def show_reels(job_id: str) -> Response:
+        return answer({"reels": list(listening.show_reels(job_id))})
+
     @router.get("/jobs/{job_id}/files/{name}")
-    def job_file(job_id: str, name: str, request: Request) -> Response:
-        return media(request, listening.job_file(job_id, name))
+    @router.get("/jobs/{job_id}/reels/{reel}/files/{name}")
+    def job_file(job_id: str, name: str, request: Request, reel: str | None = None) -> Response:
+        return media(request, listening.job_file(job_id, name, reel))
 
     @router.get("/jobs/{job_id}/sound")
-    def track_sound(job_id: str, request: Request) -> Response:
-        return media(request, listening.track_sound(job_id))
+    @router.get("/jobs/{job_id}/reels/{reel}/sound")
+    def track_sound(job_id: str, request: Request, reel: str | None = None) -> Response:
+        return media(request, listening.track_sound(job_id, reel))
 
     @router.get("/takes/{take_id}/sound")
     def take_sound(take_id: str, request: Request) -> Response:
