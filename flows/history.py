@@ -22,13 +22,25 @@ def get_history(request: GetHistory | dict[str, Any]) -> History:
 
 
 def undo(request: TakeBack | dict[str, Any]) -> Edited:
-    """An agent takes back its own last step. The user takes back the last step, whoever made it."""
+    """An agent takes back its own last step. The user takes back the last step, whoever made it.
+
+    What an undo has to keep goes on standing, and later undos pass over it for as long as it is held.
+    """
     asked, who = validate(TakeBack, request), caller()
 
     def write(reel: Head) -> Edited:
-        if not (found := reels.standing(reel, by=who.name if who.is_agent else None, limit=1)):
-            raise _nothing("There is no step of yours to undo." if who.is_agent else "There is no step to undo.")
-        return _reverse(reel, found[0], "undo", f"Undo: {found[0].label}")
+        by, passed = who.name if who.is_agent else None, list[Step]()
+        found = reels.standing(reel, by=by, limit=1)
+        for step in reels.standing(reel, by=by) if found and found[0].tried else found:
+            back = take_back(reel.cells, [(step, [*_others(reel, step.live_since or 0), *passed])])
+            if back.changes or not step.tried:
+                if not back.changes:
+                    reels.mark_tried(reel, step.version)
+                label = f"Undo: {step.label}"
+                return commit(reel, back.changes, back.skipped, label=label, kind="undo", target=step.version)
+            passed.append(step)
+        message = "There is no step of yours to undo." if who.is_agent else "There is no step to undo."
+        raise _nothing(message + " Later work holds what is left." * bool(passed))
 
     return writing(asked.reel, asked.base_version, write)
 
@@ -39,7 +51,11 @@ def redo(request: TakeBack | dict[str, Any]) -> Edited:
     def write(reel: Head) -> Edited:
         if not (step := reels.last_undo(reel, caller().name)):
             raise _nothing("There is no undo of yours to redo.")
-        return _reverse(reel, step, "redo", f"Redo: {step.label.removeprefix('Undo: ')}")
+        back = take_back(reel.cells, [(step, _others(reel, step.live_since or 0))])
+        if not back.changes:
+            raise _nothing(f"Nothing can be redone. {'; '.join(back.skipped[:3])}".strip())
+        label = f"Redo: {step.label.removeprefix('Undo: ')}"
+        return commit(reel, back.changes, back.skipped, label=label, kind="redo", target=step.version)
 
     return writing(asked.reel, asked.base_version, write)
 
@@ -72,23 +88,16 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
             raise HitpointError("not_found", message, "/name", did_you_mean(asked.name, known))
         if caller().is_agent:
             return _revert(reel, version, label)
-        return commit(reel, model.differences(reel.cells, cells_at(reel, version)), label=label)
+        return commit(reel, model.differences(reel.cells, cells_at(reel, version)), label=label, restores=version)
 
     return writing(asked.reel, asked.base_version, write)
-
-
-def _reverse(reel: Head, step: Step, kind: str, label: str) -> Edited:
-    back = take_back(reel.cells, [(step, _others(reel, step.live_since or 0))])
-    if kind == "redo" and not back.changes:
-        raise _nothing(f"Nothing can be redone. {'; '.join(back.skipped[:3])}".strip())
-    return commit(reel, back.changes, back.skipped, label=label, kind=kind, target=step.version)
 
 
 def _revert(reel: Head, since: int, label: str) -> Edited:
     others, mine = _others(reel, since), reels.standing(reel, since, by=caller().name)
     paired = [(step, [other for other in others if (other.live_since or 0) >= (step.live_since or 0)]) for step in mine]
     back = take_back(reel.cells, paired)
-    return commit(reel, back.changes, back.skipped, label=label)
+    return commit(reel, back.changes, back.skipped, label=label, reverses=back.reverses)
 
 
 def _others(reel: Head, after: int) -> list[Step]:

@@ -34,3 +34,11 @@ class Step:
     """The version at which it last took effect; None while it is undone."""
     target: int | None
     """The step that an undo or redo is about."""
+    cut: str | None
+    """The cut that the reel had after it."""
+    tried: bool
+    """An undo has had to leave some or all of it standing."""
+    reverses: dict[str, list[int]]
+    """For a revert, the steps whose change to each cell it took back."""
+    restores: int | None
+    """The version that the user's restore went back to."""

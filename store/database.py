@@ -51,7 +51,8 @@ MIGRATIONS = [
         """CREATE TABLE reel_steps (
             reel INTEGER NOT NULL, version INTEGER NOT NULL, live_since INTEGER, target INTEGER, kind TEXT NOT NULL,
             author TEXT NOT NULL, job_id TEXT, created REAL NOT NULL, label TEXT NOT NULL, reason TEXT,
-            diff TEXT NOT NULL, changes TEXT NOT NULL, PRIMARY KEY (reel, version)
+            diff TEXT NOT NULL, changes TEXT NOT NULL, cut TEXT, standing TEXT, reverses TEXT, restores INTEGER,
+            PRIMARY KEY (reel, version)
         )""",
         """CREATE TABLE reel_records (
             id INTEGER PRIMARY KEY, reel INTEGER NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,

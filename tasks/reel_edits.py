@@ -42,7 +42,7 @@ def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]
 
 def commit(reel: Head, changes: list[Change], skipped: list[str] | None = None, **step: Any) -> Edited:
     diff = model.in_words(changes)
-    if changes or step.get("target"):
+    if changes:
         reel = reels.append(reel, model.changed(reel.cells, changes), changes, diff, **step)
     return Edited(**dict(state_of(reel)), diff=diff, skipped=model.shortened(skipped or []))
 

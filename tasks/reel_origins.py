@@ -1,11 +1,12 @@
 """Who made each cue of a reel, and from what."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..design.reels import cells as model
+from ..design.reels.authorship import Authorship
 from ..design.sources import SourcedCue, source_cues
 from ..schema.caller import caller
 from ..schema.cue_sheet import Cue, CueSheet
@@ -18,23 +19,16 @@ from ..store.reels import reels
 
 
 def report_origins(reel: Head) -> ProvenanceReport:
-    added: dict[str, str] = {}
-    editors: dict[str, dict[str, None]] = defaultdict(dict)
-    for step in reversed(reels.steps(reel, "kind IN ('create', 'edit') AND live_since IS NOT NULL")):
-        new = {
-            cue
-            for c in step.changes
-            if (parts := model.parse(c.address))[1] == model.RANK and c.after and (cue := parts[2])
-        }
-        added |= dict.fromkeys(new, step.author)
-        for cue in {model.parse(change.address)[2] for change in step.changes} - new:
-            editors[cue][step.author] = None
+    authors = Authorship(reels.steps(reel))
     sheet, cues = model.sheet_of(reel.cells), []
     if sheet["cues"]:
         checked = CueSheet.model_validate(sheet)
         sourced = source_cues(checked.cues, checked.defaults, Faults())
         for item in sourced:
-            who = {"added_by": added.get(item.id, ""), "changed_by": list(editors[item.id])}
+            who = {
+                "added_by": authors.added(item.id, reel.version).author,
+                "changed_by": authors.editors(item.id, reel.version),
+            }
             origin = _origin(item, sourced[item.owner or 0].cue)
             cues.append(CueOrigin.model_validate({"id": item.id, "name": item.cue.name or ""} | who | origin))
     counts = dict(Counter(cue.source for cue in cues))

@@ -1,11 +1,13 @@
 """Takes steps back without touching what other authors did after them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...schema.errors import HitpointError
 from ...schema.reel_steps import Cells, Change, Step
+from ...schema.text import quoted
 from .cells import RANK, changed, differences, owner, parse, sheet_of
 from .checking import cleaned
 
@@ -17,22 +19,77 @@ _CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", 
 class TakenBack:
     changes: list[Change]
     skipped: list[str]
+    reverses: dict[str, list[int]]
+    """The steps whose change to each cell is taken back."""
 
 
 def take_back(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]]) -> TakenBack:
-    """Each step, newest first, comes with the later steps of others that must be left standing."""
-    working, skipped = cells, {}
+    """Each step, newest first, comes with the later steps that must be left standing.
+
+    A cue's position holds only for the cut that it was set against, so the two never go back apart.
+    """
+    back = _walk(cells, steps, None)
+    changes, unsound = _sound_part(cells, back.changes)
+    left = {change.address for change in back.changes} - {change.address for change in changes}
+    if "cut" in back.reverses and any(map(_is_timing, left)):
+        back = _walk(cells, steps, unsound[0])
+        changes, unsound = _sound_part(cells, back.changes)
+        left = {change.address for change in back.changes} - {change.address for change in changes}
+    reverses = {address: versions for address, versions in back.reverses.items() if address not in left}
+    return TakenBack(changes, [*back.skipped, *unsound], reverses)
+
+
+def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays: str | None) -> TakenBack:
+    """`cut_stays` is a reason to keep every step that changes the cut."""
+    working, skipped, reverses = cells, {}, defaultdict[str, list[int]](list)
+    kept: list[tuple[str, Change]] = []
     for step, later in steps:
-        writers = {change.address: other.author for other in later for change in other.changes}
+        claims = _claims(later)
+        obstacles = _obstacles(step, working, {change.address: author for author, change in claims})
+        if any(change.address == "cut" for change in step.changes) and (
+            why := _holds_the_cut(step, obstacles, [*claims, *kept]) or cut_stays
+        ):
+            obstacles = [f"all of {quoted(step.label)}, which changed the cut: {why}"] * len(obstacles)
         inverse = []
-        for change, obstacle in zip(step.changes, _obstacles(step, working, writers), strict=True):
+        for change, obstacle in zip(step.changes, obstacles, strict=True):
             if obstacle:
                 skipped[obstacle] = None
+                kept.append((step.author, change))
             else:
                 inverse.append(Change(change.address, change.after, change.before))
+                reverses[change.address].append(step.version)
         working = changed(working, inverse)
-    changes, unsound = _sound_part(cells, differences(cells, working))
-    return TakenBack(changes, [*skipped, *unsound])
+    return TakenBack(differences(cells, working), list(skipped), reverses)
+
+
+def _claims(later: Sequence[Step]) -> list[tuple[str, Change]]:
+    """Who changed what, oldest first. A change and the revert of it cancel out."""
+    versions, claims = {step.version for step in later}, []
+    reverted: set[tuple[str, int]] = set()
+    for step in sorted(later, key=lambda step: -(step.live_since or 0)):
+        for change in step.changes:
+            if (change.address, step.version) in reverted:
+                continue
+            taken = step.reverses.get(change.address, [])
+            reverted.update((change.address, version) for version in taken)
+            if not (taken and versions.issuperset(taken)):
+                claims.append((step.author, change))
+    return claims[::-1]
+
+
+def _holds_the_cut(step: Step, obstacles: list[str | None], claims: list[tuple[str, Change]]) -> str | None:
+    for author, change in claims:
+        _, key, cue = parse(change.address)
+        if change.address == "cut":
+            return f"{author} changed the cut again afterwards"
+        if key == "position" and change.after is not None:
+            return f"{author} placed {cue} against that cut afterwards"
+    pairs = zip(step.changes, obstacles, strict=True)
+    return next((obstacle for change, obstacle in pairs if obstacle and _is_timing(change.address)), None)
+
+
+def _is_timing(address: str) -> bool:
+    return address == "cut" or address in _CLOCK or parse(address)[1] == "position"
 
 
 def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | None]:
@@ -42,6 +99,8 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
     whole = {cue for address in (*writers, *(c.address for c in step.changes)) if (cue := parse(address))[1] == RANK}
     whole = {cue for _, _, cue in whole}
     altered = {parse(address)[2] for address in stale}
+    placed = {parse(c.address)[2] for c in step.changes if parse(c.address)[1] == "position" and c.before is not None}
+    adrift = placed if cells.get("cut") != step.cut else set()
     obstacles = []
     for change in step.changes:
         _, key, cue = parse(change.address)
@@ -54,6 +113,8 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
         elif change.address in writers or change.address in stale:
             who = writers.get(change.address, "somebody")
             obstacles.append(f"{owner(change.address)} {key}: {who} changed it afterwards".replace(" :", ":"))
+        elif cue in adrift and (cue in whole or key == "position"):
+            obstacles.append(f"{cue}: its earlier place was against another cut")
         else:
             obstacles.append(None)
     return obstacles

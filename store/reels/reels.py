@@ -3,7 +3,10 @@
 import json
 import sqlite3
 import time
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from ...schema.caller import caller
 from ...schema.errors import HitpointError, did_you_mean
@@ -28,9 +31,7 @@ def create(name: str, cells: Cells, changes: list[Change], diff: list[str]) -> H
             raise HitpointError(
                 "already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name."
             )
-        return _append(
-            db, Head(made.lastrowid or 0, name, 0, {}), cells, "create", "Created", None, changes, diff, None
-        )
+        return _append(db, Head(made.lastrowid or 0, name, 0, {}), cells, changes, diff, kind="create", label="Created")
 
 
 def head(name: str) -> Head:
@@ -61,30 +62,14 @@ def rows() -> list[ReelRow]:
     return [ReelRow(reel=r[0], version=r[1], cue_count=r[2], author=r[3], updated=_when(r[4])) for r in found]
 
 
-def append(
-    reel: Head,
-    cells: Cells,
-    changes: list[Change],
-    diff: list[str],
-    *,
-    label: str,
-    reason: str | None = None,
-    kind: str = "edit",
-    target: int | None = None,
-) -> Head:
+def append(reel: Head, cells: Cells, changes: list[Change], diff: list[str], **step: Any) -> Head:
     with transaction() as db:
-        return _append(db, reel, cells, kind, label, reason, changes, diff, target)
+        return _append(db, reel, cells, changes, diff, **step)
 
 
 def steps(reel: Head, condition: str = "1", *values: object, limit: int = -1) -> list[Step]:
     """Those that took effect last come first."""
-    query = (
-        "SELECT version, author, kind, label, changes, live_since, target FROM reel_steps"
-        f" WHERE reel = ? AND {condition} ORDER BY coalesce(live_since, version) DESC, version DESC LIMIT ?"
-    )
-    with transaction() as db:
-        found = db.execute(query, (reel.key, *values, limit)).fetchall()
-    return [Step(r[0], r[1], r[2], r[3], [Change(*change) for change in json.loads(r[4])], r[5], r[6]) for r in found]
+    return [step for step, _ in _read(reel, condition, values, limit)]
 
 
 def since(reel: Head, version: int) -> list[Step]:
@@ -93,8 +78,22 @@ def since(reel: Head, version: int) -> list[Step]:
 
 
 def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = -1) -> list[Step]:
-    """The edits that are in effect."""
-    return steps(reel, "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)", after, by, limit=limit)
+    """What is in effect of the edits, latest first. One that was redone in part comes in two parts."""
+    condition, parts = "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)", []
+    for step, live in _read(reel, condition, (after, by), limit):
+        parts += [] if live else [step]
+        parts += [
+            replace(step, live_since=version, changes=[c for c in step.changes if live.get(c.address) == version])
+            for version in set(live.values())
+            if version > after
+        ]
+    return sorted(parts, key=lambda step: -(step.live_since or 0))
+
+
+def mark_tried(reel: Head, version: int) -> None:
+    """An undo could take back nothing of this edit."""
+    with transaction() as db:
+        _mark_cells(db, reel, version, {}, tried=True)
 
 
 def overrulings(reel: Head, after: int) -> list[Step]:
@@ -128,16 +127,36 @@ def history(reel: Head, limit: int, before: int | None = None) -> list[StepRow]:
         ]
 
 
+def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) -> list[tuple[Step, dict[str, int]]]:
+    """With each step that stands only in part, the version since which each of its cells has stood."""
+    query = (
+        "SELECT version, author, kind, label, changes, live_since, target, cut, standing, reverses, restores"
+        f" FROM reel_steps WHERE reel = ? AND {condition}"
+        " ORDER BY coalesce(live_since, version) DESC, version DESC LIMIT ?"
+    )
+    with transaction() as db:
+        rows = db.execute(query, (reel.key, *values, limit)).fetchall()
+    found = []
+    for version, author, kind, label, text, live_since, target, cut, live, reverses, restores in rows:
+        changes, taken = [Change(*change) for change in json.loads(text)], json.loads(reverses) if reverses else {}
+        step = Step(version, author, kind, label, changes, live_since, target, cut, bool(live), taken, restores)
+        found.append((step, json.loads(live) if live else {}))
+    return found
+
+
 def _append(
     db: sqlite3.Connection,
     reel: Head,
     cells: Cells,
-    kind: str,
-    label: str,
-    reason: str | None,
     changes: list[Change],
     diff: list[str],
-    target: int | None,
+    *,
+    label: str,
+    reason: str | None = None,
+    kind: str = "edit",
+    target: int | None = None,
+    reverses: dict[str, list[int]] | None = None,
+    restores: int | None = None,
 ) -> Head:
     version, who = reel.version + 1, caller()
     query = "UPDATE reels SET version = ?, cells = ? WHERE id = ? AND version = ?"
@@ -146,16 +165,33 @@ def _append(
     about = (who.name, who.job_id, time.time(), kind, label, reason, json.dumps(changes), json.dumps(diff), target)
     db.execute(
         "INSERT INTO reel_steps (reel, version, live_since, author, job_id, created, kind, label, reason, changes,"
-        " diff, target) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (reel.key, version, version, *about),
+        " diff, target, cut, reverses, restores) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (reel.key, version, version, *about, cells.get("cut"), json.dumps(reverses) if reverses else None, restores),
     )
-    mark = "UPDATE reel_steps SET live_since = ? WHERE reel = ? AND version = ?"
-    if target is not None:
-        db.execute(mark, (None, reel.key, target))
-    if kind == "redo":
+    addresses = [change.address for change in changes]
+    if kind == "undo" and target:
+        _mark_cells(db, reel, target, dict.fromkeys(addresses))
+    elif kind == "redo":
+        db.execute("UPDATE reel_steps SET live_since = NULL WHERE reel = ? AND version = ?", (reel.key, target))
         edit = db.execute("SELECT target FROM reel_steps WHERE reel = ? AND version = ?", (reel.key, target)).fetchone()
-        db.execute(mark, (version, reel.key, edit[0]))
+        _mark_cells(db, reel, edit[0], dict.fromkeys(addresses, version))
     return Head(reel.key, reel.name, version, cells)
+
+
+def _mark_cells(
+    db: sqlite3.Connection, reel: Head, edit: int, marks: Mapping[str, int | None], *, tried: bool = False
+) -> None:
+    """Notes since when some of an edit's cells stand, or with None that they do not. It is undone when none does."""
+    query = "SELECT changes, live_since, standing FROM reel_steps WHERE reel = ? AND version = ?"
+    changes, live_since, stood = db.execute(query, (reel.key, edit)).fetchone()
+    addresses = [change[0] for change in json.loads(changes)]
+    before = json.loads(stood) if stood else dict.fromkeys(addresses, live_since)
+    live = {address: version for address, version in {**before, **marks}.items() if version}
+    whole = len(live) == len(addresses) and len(set(live.values())) == 1
+    db.execute(
+        "UPDATE reel_steps SET live_since = ?, standing = ? WHERE reel = ? AND version = ?",
+        (max(live.values(), default=None), json.dumps(live) if live and (tried or not whole) else None, reel.key, edit),
+    )
 
 
 def _when(seconds: float) -> datetime:

@@ -10,6 +10,7 @@ import pytest
 from hitpoint import flows as api
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
+from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.tasks.resolve import check_sheet
 from support import ROOT, sheet_of
 
@@ -26,6 +27,22 @@ def reel():
     return api.create_reel(REEL | {"sheet": sheet_of(*CUES)})
 
 
+@pytest.fixture
+def trailer():
+    sheet = read_sheet(ROOT / "examples/trailer.yaml").data
+    return api.create_reel(REEL | {"sheet": sheet, "cut": str(ROOT / "examples/trailer-cut1.edl")})
+
+
+def conform_plan(**fields):
+    return api.plan_conform(REEL | {"new_cut": str(ROOT / "examples/trailer-cut2.edl"), "dry_run": True, **fields}).plan
+
+
+def conform(by="user", **fields):
+    plan = conform_plan(**fields)
+    with acting_as(Caller(by)):
+        return api.apply_plan({"plan": plan})
+
+
 def edit(*ops, by="user", **fields):
     with acting_as(Caller(by)):
         return api.apply_ops(REEL | {"ops": list(ops), **fields})
@@ -38,6 +55,18 @@ def as_agent(tool, **fields):
 
 def gain(cue, db):
     return {"type": "cue.set", "cue": cue, "patch": {"gain_db": db}}
+
+
+def add(**cue):
+    return {"type": "cue.add", "patch": cue}
+
+
+def remove(cue):
+    return {"type": "cue.remove", "cue": cue}
+
+
+def nudge(cue):
+    return {"type": "cue.move", "cue": cue, "by_frames": 1}
 
 
 def cues(state):
@@ -178,6 +207,90 @@ def test_a_checkpoint_restores_all_for_the_user_and_only_its_own_for_an_agent(re
     assert api.restore_checkpoint(REEL | {"name": "Mix 1"}).sheet == reel.sheet
 
 
+def test_an_edit_that_an_undo_had_to_keep_can_be_taken_back_once_it_is_free(reel):
+    edit({"type": "cue.set", "cue": "C", "patch": {"name": "First"}}, by="agent")
+    edit(gain("A", -1), by="agent")
+    edit(gain("A", -2))
+    held = as_agent(api.undo)
+    assert (held.version, held.diff, held.skipped) == (4, [], ["A gain_db: user changed it afterwards"])
+    assert as_agent(api.undo).diff == ["C: name First → Hit"]
+    api.undo(REEL)
+    assert as_agent(api.undo).sheet == reel.sheet
+
+    edit(gain("A", -1), gain("B", -1), by="agent")
+    edit(gain("A", -2))
+    assert as_agent(api.undo).diff == ["B: gain_db -1 → unset"]
+    as_agent(api.redo)
+    assert [api.undo(REEL).diff for _ in range(3)] == [
+        ["B: gain_db -1 → unset"],
+        ["A: gain_db -2 → -1"],
+        ["A: gain_db -1 → unset"],
+    ]
+
+
+def test_a_reverted_change_holds_nothing_until_the_revert_is_undone(reel):
+    edit(gain("A", -1), by="agent")
+    edit(gain("A", -2))
+    api.revert_my_changes(REEL)
+    api.undo(REEL)
+    edit(gain("A", -1))
+    assert as_agent(api.revert_my_changes).skipped == ["A gain_db: user changed it afterwards"]
+    edit(gain("A", -3))
+    api.revert_my_changes(REEL)
+    assert as_agent(api.revert_my_changes).sheet == reel.sheet
+
+
+@pytest.mark.parametrize(
+    ("back", "op", "why"),
+    [
+        (api.undo, nudge("C7"), "user placed C7"),
+        (api.revert_my_changes, add(id="N", at_seconds=80, same_as="A1"), "user placed N"),
+        (api.undo, remove("C7"), "C7: user changed it"),
+    ],
+)
+def test_a_conform_goes_back_whole_or_not_at_all(trailer, back, op, why):
+    conform(by="agent")
+    before, held = edit(op), as_agent(back)
+    assert (held.version, len(held.skipped), why in held.skipped[0]) == (before.version, 1, True)
+    api.undo(REEL)
+    edit(gain("C7", -1))
+    undone = as_agent(back)
+    assert (undone.cut, cues(undone)["C7"]) == (trailer.cut, cues(trailer)["C7"] | {"gain_db": -1})
+
+
+def test_no_cue_comes_back_at_its_place_in_another_cut(trailer):
+    edit(remove("C7"), by="agent")
+    conform()
+    assert as_agent(api.undo).skipped == ["C7: its earlier place was against another cut"]
+    api.undo(REEL)
+    conform(by="agent")
+    edit(add(id="N", at_seconds=80, same_as="A1"), by="agent")
+    before = edit(gain("N", -1))
+    reverted = as_agent(api.revert_my_changes)
+    assert (reverted.sheet, reverted.cut) == (before.sheet, before.cut)
+
+
+def test_a_cue_that_is_brought_back_keeps_its_authors(reel):
+    def authors():
+        return {cue.id: (cue.added_by, cue.changed_by) for cue in api.provenance_report(REEL).cues}
+
+    edit(remove("B"), gain("A", -5), by="agent")
+    as_agent(api.revert_my_changes)
+    assert authors() == dict.fromkeys("ABC", ("user", []))
+    edit(add(id="Z", at_seconds=5, direction="glass"), by="agent")
+    edit(gain("Z", -1), by="Bo")
+    api.save_checkpoint(REEL | {"name": "k"})
+    edit(remove("Z"))
+    edit(add(id="Z", at_seconds=4, direction="anvil"))
+    for going_back, expected in (
+        (lambda: api.restore_checkpoint(REEL | {"name": "k"}), ("agent", ["Bo"])),
+        (lambda: api.undo(REEL), ("user", [])),
+        (lambda: api.redo(REEL), ("agent", ["Bo"])),
+    ):
+        going_back()
+        assert authors()["Z"] == expected
+
+
 def random_op(rng, sheet):
     cue = rng.choice([cue["id"] for cue in sheet["cues"]] + ["Gone"])
     return rng.choice(
@@ -241,14 +354,15 @@ def test_two_authors_at_random(reel, seed):
         written = {key: new.get(key) for key in old | new if old.get(key) != new.get(key)}
         if "edit" in action:
             theirs[author] |= written
-            gone = {cue for cue, key in written if key == "id"}
-            theirs[other] = {
-                key: value for key, value in theirs[other].items() if key not in written and key[0] not in gone
-            }
+            loser = other
         else:
             assert {key: new.get(key) for key in theirs[other]} == theirs[other]
-            theirs[author] = {key: value for key, value in theirs[author].items() if key not in written}
+            loser = author
             seen |= {action} if written else set()
+        whole = {cue for cue, key in written if key == "id"}
+        theirs[loser] = {
+            key: value for key, value in theirs[loser].items() if key not in written and key[0] not in whole
+        }
         if now.sheet["cues"]:
             check_sheet(REEL)
     assert seen == {"refused", "undo", "revert"}
