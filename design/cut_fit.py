@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..schema.delivery import Notice
 from ..schema.errors import HitpointError
 from ..timeline.clock import Clock
+from ..timeline.conform.follow import Follower
 from ..timeline.cut import Cut
 from ..timeline.timecode import FrameRate
 
@@ -45,6 +46,12 @@ def fit_cuts(clock: Clock, stop: int, cue_frames: list[int], old: Cut, new: Cut)
         [Notice(code="old_cut_mismatch", text=f"The old cut does not fit the sheet. {misfit}")] if misfit else []
     )
     return Fit(old, new, warnings, doubt)
+
+
+def is_same_edit(kept: Cut, given: Cut, rate: FrameRate) -> bool:
+    """Whatever the names and formats of their files."""
+    pair = Follower.between(_at_rate(kept, rate, "old", []), _at_rate(given, rate, "old", []))
+    return pair.old.digest() == pair.new.digest()
 
 
 def _at_rate(cut: Cut, rate: FrameRate, which: str, warnings: list[Notice]) -> Cut:

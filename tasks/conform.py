@@ -8,6 +8,7 @@ from prefect.runtime import flow_run
 from pydantic_core import to_json
 
 from ..design.conform import Conformed, Spotted, conform, read_spots
+from ..design.cut_fit import is_same_edit
 from ..design.files import check_destination
 from ..design.reels.ops import patch_between
 from ..schema.base import Request
@@ -16,6 +17,7 @@ from ..schema.errors import Faults, HitpointError
 from ..schema.reel_steps import Head
 from ..schema.reels import Edit, Op
 from ..schema.settings import Settings, load_settings
+from ..schema.text import quoted
 from ..schema.validation import validate
 from ..store.delivery.folder import DeliveryFolder, choose_folder, require_room
 from ..store.delivery.reports import CSV_ENCODING, table_csv
@@ -69,9 +71,15 @@ def check_conform(
 
 def follow_cuts(change: Change) -> Conformed:
     request, rate = change.request, change.spotted.clock.rate
-    stored = change.reel.cells.get("cut") if change.reel and not (request.old_cut or request.old_cut_id) else None
-    old, new = cuts.get(stored) if stored else named_cut(request, "old_cut", rate), named_cut(request, "new_cut", rate)
-    return conform(change.spotted, old, new)
+    assert rate
+    stored = change.reel.cells.get("cut") if change.reel else None
+    old = cuts.get(stored) if stored else named_cut(request, "old_cut", rate)
+    given = stored and (request.old_cut or request.old_cut_id)
+    if given and not is_same_edit(old, named_cut(request, "old_cut", rate), rate):
+        message = f"The reel fits {quoted(old.name)}, and the old cut is another edit. It may be conformed already."
+        hint = "Leave the old cut out. If the reel's own is wrong, first clear it: `cut.set` with a null `cut_id`."
+        raise HitpointError("invalid_request", message, "/old_cut", hint)
+    return conform(change.spotted, old, named_cut(request, "new_cut", rate))
 
 
 def record_change(change: Change, conformed: Conformed) -> ConformPlan:

@@ -112,6 +112,10 @@ def test_matched_levels_do_not_stack(flows, reel):
     assert (held.off_target, max(cue.true_peak_dbtp for cue in held.cues) <= -6) == (2, True)
 
 
+def change(cue, **patch):
+    api.apply_ops(REEL | {"ops": [{"type": "cue.set", "cue": cue, "patch": patch}]})
+
+
 def test_clauses_are_judged_and_a_goal_keeps_its_verdict(flows, reel):
     expected = {
         "no cue above \u221214 LUFS": "pass",

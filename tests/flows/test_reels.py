@@ -53,8 +53,12 @@ def as_agent(tool, **fields):
         return tool(REEL | fields)
 
 
+def setting(cue, **patch):
+    return {"type": "cue.set", "cue": cue, "patch": patch}
+
+
 def gain(cue, db):
-    return {"type": "cue.set", "cue": cue, "patch": {"gain_db": db}}
+    return setting(cue, gain_db=db)
 
 
 def add(**cue):
@@ -289,6 +293,14 @@ def test_a_cue_that_is_brought_back_keeps_its_authors(reel):
     ):
         going_back()
         assert authors()["Z"] == expected
+
+
+def test_a_reel_is_conformed_only_from_its_own_cut(trailer, tmp_path):
+    old = str(shutil.copy(ROOT / "examples/trailer-cut1.edl", tmp_path / "renamed.edl"))
+    once = conform(old_cut=old)
+    error = refused(conform, old_cut=old)
+    assert (error.field, "trailer-cut2" in error.message) == ("/old_cut", True)
+    assert conform().sheet == once.sheet
 
 
 def random_op(rng, sheet):
