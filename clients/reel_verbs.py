@@ -70,7 +70,8 @@ def _add_keeping(verb: ReelVerb) -> None:
 def _add_editing(verb: ReelVerb) -> None:
     change, new = verb(set_cue, "change a cue", name="set"), verb(add, "add a cue")
     drop, nudge = verb(remove, "remove a cue"), verb(move, "move a cue")
-    for command in (change, drop, nudge):
+    settle = verb(accept, "accept a review cue where the conform put it")
+    for command in (change, drop, nudge, settle):
         command.add_argument("cue", metavar="CUE", help="its id or name")
     for command in (change, new):
         command.add_argument(
@@ -82,7 +83,7 @@ def _add_editing(verb: ReelVerb) -> None:
     where.add_argument("--by", metavar="FRAMES")
     many = verb(edit, "apply the ops in a file")
     many.add_argument("file", metavar="FILE", help="YAML or JSON with `ops`; - reads standard input")
-    for command in (change, new, drop, nudge, many):
+    for command in (change, new, drop, nudge, settle, many):
         command.add_argument("--label")
         command.add_argument("--reason")
         command.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
@@ -107,7 +108,8 @@ def create(args: Namespace) -> int:
 
 def show(args: Namespace) -> int:
     def cues(reel: Json) -> None:
-        print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], map(_cue_cells, reel["sheet"]["cues"]))
+        rows = [_cue_cells(cue, reel["to_review"]) for cue in reel["sheet"]["cues"]]
+        print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], rows)
         print()
         _print_summary(reel)
 
@@ -190,6 +192,11 @@ def remove(args: Namespace) -> int:
 def move(args: Namespace) -> int:
     place = {"at_timecode": args.to, "at_bar": args.bar, "by_frames": args.by}
     return _apply(args, {"ops": [{"type": "cue.move", "cue": args.cue, **place}]})
+
+
+def accept(args: Namespace) -> int:
+    op = {"type": "cue.set", "cue": args.cue, "patch": {"was": {"review": None}}}
+    return _apply(args, {"ops": [op], "label": f"Accept {args.cue}"[:80]})
 
 
 def edit(args: Namespace) -> int:
@@ -277,13 +284,13 @@ def _print_summary(reel: Json) -> None:
     )
 
 
-def _cue_cells(cue: Json) -> list[str]:
+def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:
     place = next(
         str(value) if key == "at_timecode" else f"{key[3:]} {value}" for key, value in cue.items() if key[:3] == "at_"
     )
     keys = ("direction", "style", "take_id", "sample_id", "audio_path", "asset_id", "same_as")
     sound = next((("as " if key == "same_as" else "") + cue[key] for key in keys if key in cue), "")
-    marks = ["off"] * (cue.get("enabled") is False) + ["review"] * cue.get("was", {}).get("review", False)
+    marks = ["off"] * (cue.get("enabled") is False) + ["review"] * (cue["id"] in to_review)
     gain = f"{cue['gain_db']:+g}" if "gain_db" in cue else ""
     return [
         shortened(cue["id"], 16),

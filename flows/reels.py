@@ -6,6 +6,7 @@ from typing import Any
 
 from ..design.reels import cells as model
 from ..design.reels.checking import cleaned, with_ids
+from ..design.reels.review import to_review
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
 from ..schema.reels import (
@@ -58,7 +59,11 @@ def get_reel(request: GetReel | dict[str, Any]) -> ReelView:
     shown = replace(reel, version=asked.version, cells=cells_at(reel, asked.version)) if asked.version else reel
     deliveries = [DeliveryRow(**row) for row in reversed(records.of(reel, "delivery").values())]
     checkpoints = {name: row["version"] for name, row in records.of(reel, "checkpoint").items()}
-    return ReelView(**dict(state_of(shown)), deliveries=deliveries[:_LISTED_DELIVERIES], checkpoints=checkpoints)
+    state = state_of(shown)
+    waiting = [cue["id"] for cue in to_review(state.sheet)]
+    return ReelView(
+        **dict(state), deliveries=deliveries[:_LISTED_DELIVERIES], checkpoints=checkpoints, to_review=waiting
+    )
 
 
 def list_reels() -> ReelList:

@@ -157,6 +157,8 @@ class ReelView(ReelState):
     deliveries: list[DeliveryRow]
     """The latest few, newest first."""
     checkpoints: dict[str, int]
+    to_review: list[str]
+    """The cues that are still at a conform's guess."""
 
 
 class Edited(ReelState):

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from ..design.reels.ops import find_cue
+from ..design.reels.review import to_review
 from ..dsp.audio import gain_to_db
 from ..dsp.survey import highest_sample
 from ..schema.errors import HitpointError
@@ -57,7 +58,7 @@ class ReelFacts:
         return {one.cue.id: check.status for one, check in zip(cast.voiced, check_onsets(cast), strict=True)}
 
     def to_review(self) -> list[str]:
-        return [cue["id"] for cue in reel_sheet(self._reel)["cues"] if cue.get("was", {}).get("review")]
+        return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
 
     def samples_late(self, name: str, time: str | float) -> int:
         cue = find_cue(reel_sheet(self._reel)["cues"], name)["id"]

@@ -9,6 +9,7 @@ from ...schema.notes import Briefing, Goal, GoalBrief, Memory, Notes
 from ...schema.reels import ReelState, StepRow
 from ...schema.take import USER
 from ...schema.text import one_line
+from .review import to_review
 
 Json = dict[str, Any]
 MOST_BYTES = 6000
@@ -28,8 +29,6 @@ def brief(
 ) -> Briefing:
     goals = sorted(notes.goals, key=lambda goal: goal.status == "open")[::-1]
     memories = sorted(notes.memories, key=lambda memory: memory.author == USER)[::-1]
-    cues = reel.sheet["cues"]
-    doubtful = [cue for cue in cues if cue.get("was", {}).get("review")]
     full: dict[str, list[Any]] = {
         "goals": [_goal(goal, verdicts.get(goal.goal_id, {})) for goal in goals],
         "decisions": [
@@ -38,13 +37,13 @@ def brief(
         ],
         "memories": [_memory(memory) for memory in memories],
         "steps": [f"{s.version} {_line(s.author, 40)}: {_line(s.label, 80)}{' (undone)' * s.undone}" for s in steps],
-        "to_review": [_line(f"{cue['id']} {cue.get('name', '')}", 100) for cue in doubtful],
+        "to_review": [_line(f"{cue['id']} {cue.get('name', '')}", 100) for cue in to_review(reel.sheet)],
         "proposals": [_line(line, 160) for line in proposals],
     }
     totals = {name: len(entries) for name, entries in full.items()} | {"steps": reel.version}
     kept = {name: entries[: _MOST[name]] for name, entries in full.items()}
     fixed = {"reel": reel.reel, "version": reel.version, "cut": reel.cut and _line(reel.cut.name, 100)}
-    fixed |= {"cue_count": len(cues), "meanings": meanings}
+    fixed |= {"cue_count": len(reel.sheet["cues"]), "meanings": meanings}
     while True:
         left_out = {name: totals[name] - len(kept[name]) for name in kept if totals[name] > len(kept[name])}
         briefing = Briefing.model_validate(fixed | kept | {"left_out": left_out})

@@ -26,6 +26,10 @@ class Times:
         self._faults.raise_any()
         return seconds or Fraction(0)
 
+    def frame(self, cue: Json) -> int:
+        """From midnight, as a conform counts."""
+        return self._clock.start_frame + self._clock.frame_at(to_samples(self.seconds(cue), self._clock.sample_rate))
+
     def amount(self, frames: int | None, seconds: float | None) -> Fraction:
         if (frames is None) == (seconds is None):
             raise HitpointError("invalid_request", "Say how much time.", hint="Give `frames` or `seconds`.")

@@ -11,7 +11,7 @@ from support import sheet_of
 
 REEL = {"reel": "Notes"}
 WORDS = "  make it HIT,\nbut not the döor "
-DOUBT = {"cut": "x", "frame": 1, "left_at": 2, "review": True}
+DOUBT = {"cut": "x", "frame": 1, "left_at": 3601 * 24, "review": True}
 SHEET = sheet_of({"id": "A", "name": "Door", "at_seconds": 1, "direction": "a door", "was": DOUBT})
 
 

@@ -8,10 +8,13 @@ from copy import deepcopy
 import pytest
 
 from hitpoint import flows as api
+from hitpoint.design.reels.clauses import judge
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sheet_file import read_sheet
+from hitpoint.store.reels import reels
 from hitpoint.tasks.resolve import check_sheet
+from hitpoint.tasks.verify import ReelFacts
 from support import ROOT, sheet_of
 
 REEL = {"reel": "Reel 1"}
@@ -303,6 +306,18 @@ def test_a_reel_is_conformed_only_from_its_own_cut(trailer, tmp_path):
     assert conform().sheet == once.sheet
 
 
+def test_a_cue_awaits_review_until_it_is_moved(trailer):
+    def waiting():
+        clause = judge("no cue needs review", ReelFacts(reels.head("Reel 1")))
+        return clause.status, len(api.get_briefing(REEL).to_review), api.get_reel(REEL).to_review
+
+    conform()
+    edit(setting("C6", offset_ms=90))
+    assert waiting() == ("fail", 1, ["C6"])
+    edit(nudge("C6"))
+    assert waiting() == ("pass", 0, [])
+
+
 def random_op(rng, sheet):
     cue = rng.choice([cue["id"] for cue in sheet["cues"]] + ["Gone"])
     return rng.choice(
@@ -413,6 +428,9 @@ def test_a_reel_on_the_command_line_from_cut_to_cut(cli, tmp_path):
     assert "version 3" in run("apply", plan["plan_id"])
     shown = run("show", "Teaser")
     assert ("01:00:07:20" in shown, shown.count("review"), "trailer-cut2" in shown) == (True, 1, True)
+    run("accept", "Teaser", "C6")
+    assert "review" not in run("show", "Teaser")
+    run("undo", "Teaser")
     assert "Conform to trailer-cut2" in run("history", "Teaser")
     run("undo", "Teaser")
     run("export", "Teaser", "-o", "out.yaml")
