@@ -161,7 +161,10 @@ class _Draft:
         self._time_insert(op, -1)
 
     def _timeline_set(self, op: Op) -> None:
-        self.sheet["timeline"] = patched(self.sheet["timeline"], _needed(op))
+        timeline, patch = self.sheet["timeline"], _needed(op)
+        if "tempo" in patch:
+            timeline = timeline | {"tempo": _new_tempo(timeline.get("tempo"), patch["tempo"])}
+        self.sheet["timeline"] = patched(timeline, {key: value for key, value in patch.items() if key != "tempo"})
         self.blame["/timeline"] = self._where
 
     def _sheet_set(self, op: Op) -> None:
@@ -197,6 +200,15 @@ def _needed(op: Op) -> Json:
             "invalid_request", f"`{op.type}` has nothing to set.", "/patch", 'Give one like {"gain_db": -3}.'
         )
     return op.patch
+
+
+def _new_tempo(tempo: Any, patch: Any) -> Any:
+    """A bpm or a table merges into the first change, and a list replaces the map."""
+    if patch is None or isinstance(patch, list):
+        return patch
+    first, *rest = tempo if tempo and isinstance(tempo, list) else [tempo]
+    before, given = (change if isinstance(change, dict) else {"bpm": change} for change in (first, patch))
+    return [patched(before, given), *rest] if rest else patched(before, given)
 
 
 def _position(op: Op) -> Json:

@@ -318,6 +318,25 @@ def test_a_cue_awaits_review_until_it_is_moved(trailer):
     assert waiting() == ("pass", 0, [])
 
 
+@pytest.mark.parametrize(
+    ("tempo", "expected"),
+    [
+        ({"bpm": 90}, [{"bpm": 90, "meter": "3/4", "at_seconds": 1}, {"bar": 9, "bpm": 60}]),
+        (90, [{"bpm": 90, "meter": "3/4", "at_seconds": 1}, {"bar": 9, "bpm": 60}]),
+        (
+            {"meter": None, "at_timecode": "01:00:02:00"},
+            [{"bpm": 120, "at_timecode": "01:00:02:00"}, {"bar": 9, "bpm": 60}],
+        ),
+        ([{"bpm": 90}], [{"bpm": 90}]),
+        (None, None),
+    ],
+)
+def test_a_tempo_merges_into_the_first_change_and_a_list_replaces_the_map(reel, tempo, expected):
+    for value in ([{"bpm": 120, "meter": "3/4", "at_seconds": 1}, {"bar": 9, "bpm": 60}], tempo):
+        edited = edit({"type": "timeline.set", "patch": {"tempo": value}})
+    assert edited.sheet["timeline"].get("tempo") == expected
+
+
 def random_op(rng, sheet):
     cue = rng.choice([cue["id"] for cue in sheet["cues"]] + ["Gone"])
     return rng.choice(
