@@ -61,6 +61,10 @@ class Op(Request):
         return op
 
 
+class CutPatch(Request):
+    cut_id: str | None = Field(None, min_length=1, max_length=64)
+
+
 class Edit(OneReel):
     ops: list[Op] = Field(min_length=1, max_length=2000, description="All are applied, or none.")
     label: Name | None = Field(default=None, description="What the step does, in a few words.")

@@ -17,8 +17,13 @@ JOB_KEYS = ("wait_s", "idempotency_key", "dry_run")
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
 
 
-def cleaned(sheet: dict[str, Any], only: Collection[str] | None = None) -> dict[str, Any]:
-    """The sheet with its values in their standard form. With `only`, other cues are taken to be as good as before."""
+def cleaned(
+    sheet: dict[str, Any], only: Collection[str] | None = None, written: Collection[tuple[str, str]] = ()
+) -> dict[str, Any]:
+    """The sheet with its values in their standard form. With `only`, other cues are taken to be as good as before.
+
+    `written` has the cues and keys that have just been set, which must have an effect.
+    """
     cues = sheet.get("cues") or []
     if not isinstance(cues, list):
         cues, only = [cues], None
@@ -28,8 +33,14 @@ def cleaned(sheet: dict[str, Any], only: Collection[str] | None = None) -> dict[
     positions = Positions(model.timeline, caller().settings.default_session_rate, faults)
     check_outputs(model, positions, faults)
     check_destination(model.destination, faults)
-    for index, item in enumerate(source_cues(model.cues, model.defaults, faults)):
+    sourced = source_cues(model.cues, model.defaults, faults)
+    for index, item in enumerate(sourced):
         positions.target(item.cue, f"/cues/{index}")
+        for key in item.ignored:
+            if item.owner is not None and (item.id, key) in written:
+                way = f"Set it on {sourced[item.owner].id}" if item.variations else "Leave it out"
+                where, message = f"/cues/{index}/{key.replace('.', '/')}", f"`{key}` has no effect on its source."
+                faults.add(where, message, f"{way}, or give this cue a `direction` of its own.")
     try:
         faults.raise_any()
     except HitpointError as error:

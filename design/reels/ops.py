@@ -7,10 +7,12 @@ from itertools import count
 from typing import Any
 
 from ...schema import limits
+from ...schema.cue_sheet import Cue
 from ...schema.errors import Fault, HitpointError, did_you_mean
 from ...schema.reel_steps import Cells
-from ...schema.reels import Op
+from ...schema.reels import CutPatch, Op
 from ...schema.text import folded, quoted
+from ...schema.validation import M, validate
 from ...timeline.positions import LENGTHS, POSITIONS
 from ..sources import MAKING
 from .cells import SOURCES, cells_of, ranks_of, sheet_of
@@ -37,7 +39,7 @@ def apply_ops(cells: Cells, ops: Sequence[Op]) -> Cells:
         except HitpointError as error:
             faults += [replace(fault, field=f"/ops/{index}{fault.field or ''}") for fault in error.faults]
     try:
-        sheet = cleaned(draft.sheet, None if draft.blame.keys() & {"/timeline", ""} else draft.touched)
+        sheet = cleaned(draft.sheet, None if draft.blame.keys() & {"/timeline", ""} else draft.touched, draft.written)
     except HitpointError as error:
         raise HitpointError.of([*faults, *map(draft.blamed, error.faults)]) from None
     if faults:
@@ -87,6 +89,7 @@ class _Draft:
     def __init__(self, cells: Cells) -> None:
         self.sheet, self.ranks, self.cut = sheet_of(cells), ranks_of(cells), cells.get("cut")
         self.touched: set[str] = set()
+        self.written: set[tuple[str, str]] = set()
         self.blame: dict[str, str] = {}
         """The op that last changed each cue, `/timeline`, or the rest of the sheet."""
         self._last = self._where = "/ops"
@@ -114,14 +117,14 @@ class _Draft:
                 "invalid_request", f"A reel has at most {limits.CUES} cues.", hint="Start another reel."
             )
         free = (name for number in count(len(cues) + 1) if (name := f"C{number:03}") not in self.ranks)
-        cue_id = str(fields.get("id") or op.cue or next(free))
+        cue_id = _checked(Cue, {"id": (op.patch or {}).get("id")}).id or op.cue or next(free)
         if any(cue["id"] == cue_id for cue in cues):
             raise HitpointError(
                 "invalid_request", f"There is a cue {quoted(cue_id)} already.", "/patch/id", "Use another id."
             )
         self.ranks[cue_id] = max(self.ranks.values(), default=0) + 1
         cues.append(fields | {"id": cue_id})
-        self._touch(cue_id)
+        self._touch(cue_id, fields)
 
     def _cue_set(self, op: Op) -> None:
         cue, patch = self._cue(op), _needed(op)
@@ -147,7 +150,8 @@ class _Draft:
 
     def _time_insert(self, op: Op, sign: int = 1) -> None:
         """A cue in time that is taken out stays in the sheet, switched off."""
-        times, fixed = Times(self.sheet["timeline"]), self.sheet.get("defaults", {}).get("anchor")
+        times, defaults = Times(self.sheet["timeline"]), self.sheet.get("defaults")
+        fixed = defaults.get("anchor") if isinstance(defaults, dict) else None  # It is checked after the last op.
         start, length = times.span(_position(op), op.frames, op.seconds, removing=sign < 0)
         for cue in self.sheet["cues"]:
             if (into := times.seconds(cue) - start) >= 0 and cue.get("anchor", fixed) != "fixed":
@@ -176,7 +180,7 @@ class _Draft:
         self.blame[""] = self._where
 
     def _cut_set(self, op: Op) -> None:
-        self.cut = str(_needed(op).get("cut_id") or "") or None
+        self.cut = _checked(CutPatch, _needed(op)).cut_id
 
     def _cue(self, op: Op) -> Json:
         if op.cue is None:
@@ -187,10 +191,12 @@ class _Draft:
         fields = patched(cue, patch) | {"id": cue["id"]}
         cue.clear()
         cue.update(fields)
-        self._touch(cue["id"])
+        self._touch(cue["id"], patch)
 
-    def _touch(self, cue_id: str) -> None:
+    def _touch(self, cue_id: str, patch: Json) -> None:
         self.touched.add(cue_id)
+        finish = patch["finish"] if isinstance(patch.get("finish"), dict) else {}
+        self.written.update((cue_id, key) for key in (*patch, *(f"finish.{inner}" for inner in finish)))
         self.blame[f"#{cue_id}"] = self._where
 
 
@@ -200,6 +206,13 @@ def _needed(op: Op) -> Json:
             "invalid_request", f"`{op.type}` has nothing to set.", "/patch", 'Give one like {"gain_db": -3}.'
         )
     return op.patch
+
+
+def _checked(model: type[M], patch: Json) -> M:
+    try:
+        return validate(model, patch)
+    except HitpointError as error:
+        raise HitpointError.of([replace(fault, field=f"/patch{fault.field}") for fault in error.faults]) from None
 
 
 def _new_tempo(tempo: Any, patch: Any) -> Any:

@@ -146,6 +146,10 @@ def test_each_op_and_its_diff(reel):
             "no path",
         ),
         (gain("A", 1) | {"author": "user"}, "invalid_request", "/ops/1/author", "Unknown key"),
+        ({"type": "cut.set", "patch": {"cutid": "x"}}, "invalid_request", "/ops/1/patch/cutid", "cut_id"),
+        ({"type": "cut.set", "patch": {"cut_id": False}}, "invalid_request", "/ops/1/patch/cut_id", "not text"),
+        (add(id=["x"], at_seconds=1, same_as="A"), "invalid_request", "/ops/1/patch/id", "not text"),
+        (setting("C", length_s=2), "invalid_request", "/ops/1/patch/length_s", "Set it on A"),
     ],
 )
 def test_a_bad_op_is_named_and_nothing_changes(reel, op, code, field, said):
@@ -153,6 +157,11 @@ def test_a_bad_op_is_named_and_nothing_changes(reel, op, code, field, said):
     assert (error.code, error.field) == (code, field)
     assert said in f"{error.message} {error.hint}"
     assert api.get_reel(REEL) == reel
+
+
+def test_a_bad_value_is_refused_though_a_later_op_reads_it(reel):
+    shift = {"type": "time.insert", "at_seconds": 0, "seconds": 1}
+    assert refused(edit, {"type": "sheet.set", "patch": {"defaults": 3}}, shift).field == "/ops/0/patch/defaults"
 
 
 def test_a_stale_writer_is_caught_and_a_plan_waits_until_what_it_changes_is_touched(reel):
