@@ -65,7 +65,7 @@ def edit_reel(edit: Edit, *, dry_run: bool = False) -> Edited:
 
 
 def planned_changes(reel: Head, edit: Edit) -> list[Change]:
-    changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops))
+    changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops, _used_ids(reel, edit)))
     if isinstance(edit, EditPlan) and edit.base_version:
         _refuse_if_stale(reel, edit.base_version, changes)
     check_references(changes, lambda cue: _op_of(edit, cue))
@@ -111,6 +111,10 @@ def _refuse_if_stale(reel: Head, base_version: int, changes: list[Change]) -> No
         raise HitpointError(
             "stale_version", message, "/base_version", "Make the plan again from the reel as it is now."
         )
+
+
+def _used_ids(reel: Head, edit: Edit) -> set[str]:
+    return reels.cue_ids(reel) if any(op.type == "cue.add" for op in edit.ops) else set()
 
 
 def _op_of(edit: Edit, cue: str) -> str:

@@ -1,7 +1,7 @@
 """Applies ops to a copy of a reel's sheet. Every fault points at the op that caused it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -31,8 +31,9 @@ _ARGUMENTS = {
 }
 
 
-def apply_ops(cells: Cells, ops: Sequence[Op]) -> Cells:
-    draft, faults = _Draft(cells), []
+def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -> Cells:
+    """A new cue is given none of the `used_ids`."""
+    draft, faults = _Draft(cells, used_ids), []
     for index, op in enumerate(ops):
         try:
             draft.apply(op, f"/ops/{index}")
@@ -86,8 +87,9 @@ def patch_between(before: Json, after: Json) -> Json:
 
 
 class _Draft:
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: Cells, used_ids: Collection[str]) -> None:
         self.sheet, self.ranks, self.cut = sheet_of(cells), ranks_of(cells), cells.get("cut")
+        self._used = {*used_ids, *self.ranks}
         self.touched: set[str] = set()
         self.written: set[tuple[str, str]] = set()
         self.blame: dict[str, str] = {}
@@ -116,13 +118,14 @@ class _Draft:
             raise HitpointError(
                 "invalid_request", f"A reel has at most {limits.CUES} cues.", hint="Start another reel."
             )
-        free = (name for number in count(len(cues) + 1) if (name := f"C{number:03}") not in self.ranks)
+        free = (name for number in count(len(cues) + 1) if (name := f"C{number:03}") not in self._used)
         cue_id = _checked(Cue, {"id": (op.patch or {}).get("id")}).id or op.cue or next(free)
         if any(cue["id"] == cue_id for cue in cues):
             raise HitpointError(
                 "invalid_request", f"There is a cue {quoted(cue_id)} already.", "/patch/id", "Use another id."
             )
         self.ranks[cue_id] = max(self.ranks.values(), default=0) + 1
+        self._used.add(cue_id)
         cues.append(fields | {"id": cue_id})
         self._touch(cue_id, fields)
 

@@ -90,6 +90,16 @@ def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = 
     return sorted(parts, key=lambda step: -(step.live_since or 0))
 
 
+def cue_ids(reel: Head) -> set[str]:
+    """Every id that a cue of the reel has had."""
+    query = (
+        "SELECT substr(json_extract(value, '$[0]'), length(?2) + 1) FROM reel_steps, json_each(changes)"
+        " WHERE reel = ?1 AND instr(changes, ?2) AND instr(json_extract(value, '$[0]'), ?2) = 1"
+    )
+    with transaction() as db:
+        return {row[0] for row in db.execute(query, (reel.key, "cue/rank/"))}
+
+
 def mark_tried(reel: Head, version: int) -> None:
     """An undo could take back nothing of this edit."""
     with transaction() as db:

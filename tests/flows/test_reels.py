@@ -327,6 +327,15 @@ def test_a_cue_awaits_review_until_it_is_moved(trailer):
     assert waiting() == ("pass", 0, [])
 
 
+def test_an_automatic_id_is_never_given_twice(reel):
+    new = add(at_seconds=1, same_as="A")
+    edit(new)
+    edit(remove("C004"))
+    edit(new)
+    api.undo(REEL)
+    assert list(cues(edit(new))) == ["A", "B", "C", "C006"]
+
+
 @pytest.mark.parametrize(
     ("tempo", "expected"),
     [
