@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from . import limits
 from .base import FROM_TEXT, NUMERIC, Name, Quoting, Record, Request, spelt
 from .cue_sheet import Count, Seconds, Timecode
 from .handover import AssetId
@@ -77,10 +78,11 @@ class ApplyOps(Edit):
 
 
 class EditPlan(Edit):
-    """It may be applied for as long as nobody has changed what it changes."""
+    """It may be applied for as long as nobody has changed what it changes, or what it was worked out from."""
 
     format_version: Annotated[Literal[1], FROM_TEXT] = PLAN_FORMAT
     plan_id: str | None = Field(None, max_length=64)
+    heard: list[CueName] = Field([], max_length=limits.CUES, description="The cues whose sounds it rests on.")
 
 
 class UsePlan(Request):

@@ -30,7 +30,8 @@ def set_gains(asked: MatchLevels, scope: Scope, cast: Cast, levels: list[SoundLe
     version, plan = reel.version, None
     if ops:
         about = {"label": f"Matched levels to {target:g} LUFS", "reason": asked.reason, "base_version": reel.version}
-        edited = edit_reel(validate(Edit, {"reel": reel.name, "ops": ops, **about}), dry_run=asked.dry_run)
+        edit = validate(Edit, {"reel": reel.name, "ops": ops, **about})
+        edited = edit_reel(edit, dry_run=asked.dry_run, heard=[cue.id for cue in cues])
         version, plan = edited.version, edited.plan
 
     def is_off(cue: CueLevel) -> bool:

@@ -1,21 +1,22 @@
 """Edits a stored reel, signed by the caller. These answer at once, and jobs that edit a reel call them too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..design.reels import cells as model
-from ..design.reels.ops import apply_ops
+from ..design.reels.authorship import Authorship
+from ..design.reels.ops import apply_ops, with_cue_ids
+from ..design.reels.staleness import clashes, effects
 from ..design.sources import FILE_KEYS
 from ..schema.errors import Fault, HitpointError
 from ..schema.reel_steps import Cells, Change, Head
-from ..schema.reels import Edit, Edited, EditPlan, ReelState
+from ..schema.reels import Edit, Edited, EditPlan, Op, ReelState
 from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
 from .own_files import own_file
 
 _KEPT_PLANS = 100
-_TIMING = {"position", "length", "start_timecode", "fps", "tempo", model.RANK}
 
 
 def state_of(reel: Head) -> ReelState:
@@ -47,14 +48,18 @@ def commit(reel: Head, changes: list[Change], skipped: list[str] | None = None, 
     return Edited(**dict(state_of(reel)), diff=diff, skipped=model.shortened(skipped or []))
 
 
-def edit_reel(edit: Edit, *, dry_run: bool = False) -> Edited:
-    """A plan's `base_version` is looser than an edit's: only a change to what the plan changes makes it stale."""
+def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -> Edited:
+    """A plan's `base_version` is looser than an edit's: only a change that bears on the plan makes it stale.
+
+    `heard` has the cues whose sounds the ops were worked out from.
+    """
 
     def write(reel: Head) -> Edited:
         changes = planned_changes(reel, edit)
         if not dry_run:
             return commit(reel, changes, label=edit.label or _label(edit), reason=edit.reason)
         asked = edit.model_dump(mode="json", include=set(Edit.model_fields), exclude_unset=True)
+        asked |= {"ops": _pinned(reel, edit)} | ({"heard": heard} if heard else {})
         plan = EditPlan.model_validate(asked | {"base_version": reel.version, "plan_id": records.new_id("plan")})
         saved = {"format_version": plan.format_version} | plan.model_dump(mode="json", exclude_unset=True)
         records.put(reel, "plan", str(plan.plan_id), saved, keep=_KEPT_PLANS)
@@ -65,9 +70,10 @@ def edit_reel(edit: Edit, *, dry_run: bool = False) -> Edited:
 
 
 def planned_changes(reel: Head, edit: Edit) -> list[Change]:
-    changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops, _used_ids(reel, edit)))
-    if isinstance(edit, EditPlan) and edit.base_version:
-        _refuse_if_stale(reel, edit.base_version, changes)
+    if isinstance(edit, EditPlan) and edit.base_version and edit.base_version != reel.version:
+        changes = _as_previewed(reel, edit, edit.base_version)
+    else:
+        changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops, _used_ids(reel, edit)))
     check_references(changes, lambda cue: _op_of(edit, cue))
     return changes
 
@@ -101,16 +107,34 @@ def cells_at(reel: Head, version: int) -> Cells:
     return model.changed(reel.cells, undone)
 
 
-def _refuse_if_stale(reel: Head, base_version: int, changes: list[Change]) -> None:
-    """A conform was worked out for every cue's place, so any change of timing spoils it."""
-    mine = {change.address for change in changes}
-    since = model.differences(cells_at(reel, base_version), reel.cells)
-    clashes = [c for c in since if c.address in mine or ("cut" in mine and model.parse(c.address)[1] in _TIMING)]
-    if clashes:
-        message = f"Since the plan was made at version {base_version}, {'; '.join(model.in_words(clashes)[:3])}."
-        raise HitpointError(
-            "stale_version", message, "/base_version", "Make the plan again from the reel as it is now."
-        )
+def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[Change]:
+    """The plan's changes to the reel as it is now, if they are those that it made at that version."""
+    base, used = cells_at(reel, version), _used_ids(reel, plan)
+    previewed = model.differences(base, apply_ops(base, plan.ops, used))
+    if found := clashes(plan, base, previewed, reel.cells):
+        raise _stale(version, model.in_words(found))
+    authors = Authorship(reels.steps(reel))
+    cues = {model.parse(change.address)[2] for change in previewed}
+    if replaced := sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version)):
+        raise _stale(version, [f"{cue}: the cue with that id was removed" for cue in replaced])
+    changes = model.differences(reel.cells, apply_ops(reel.cells, plan.ops, used))
+    if effects(changes) != effects(previewed):
+        raise _stale(version, model.in_words(model.differences(base, reel.cells)))
+    return changes
+
+
+def _stale(version: int, lines: list[str]) -> HitpointError:
+    message = f"The reel has changed since version {version}, for which this was made. {'; '.join(lines[:3])}."
+    return HitpointError("stale_version", message, "/base_version", "Make the plan again from the reel as it is now.")
+
+
+def _pinned(reel: Head, edit: Edit) -> list[Op]:
+    """Ops that will mean the same later: a name may pass to another cue, and "open" to another take."""
+    ops = with_cue_ids(reel.cells, edit.ops, _used_ids(reel, edit))
+    for index, op in enumerate(ops):
+        if op.patch and (take := op.patch.get("take_id")):
+            ops[index] = op.model_copy(update={"patch": op.patch | {"take_id": takes.get(str(take)).take_id}})
+    return ops
 
 
 def _used_ids(reel: Head, edit: Edit) -> set[str]:

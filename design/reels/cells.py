@@ -10,6 +10,8 @@ from ..sources import FILE_KEYS
 
 RANK = "rank"
 """A cue exists for as long as it has this cell, which also gives its place in the sheet."""
+CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", "tempo")}
+"""What gives a position its meaning."""
 SOURCES = ("direction", "style", "take_id", *FILE_KEYS, "same_as")
 _SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "sound") | dict.fromkeys(LENGTHS, "length")
 _NESTED = ("finish", "controls", "defaults", "output")

@@ -48,6 +48,15 @@ def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -
     return cells_of(sheet, draft.ranks, draft.cut)
 
 
+def with_cue_ids(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> list[Op]:
+    """Ops that can be applied, each with the id of the cue that it finds or adds now."""
+    draft, found = _Draft(cells, used_ids), []
+    for op in ops:
+        draft.apply(op, "")
+        found.append(op.model_copy(update={"cue": draft.subject}) if op.type.startswith("cue.") else op)
+    return found
+
+
 def find_cue(cues: Sequence[Json], asked: str, field: str = "/cue") -> Json:
     """By its id, or else by its name."""
     if exact := next((cue for cue in cues if cue["id"] == asked), None):
@@ -94,6 +103,8 @@ class _Draft:
         self.written: set[tuple[str, str]] = set()
         self.blame: dict[str, str] = {}
         """The op that last changed each cue, `/timeline`, or the rest of the sheet."""
+        self.subject = ""
+        """The cue that an op last named or added."""
         self._last = self._where = "/ops"
 
     def apply(self, op: Op, where: str) -> None:
@@ -126,6 +137,7 @@ class _Draft:
             )
         self.ranks[cue_id] = max(self.ranks.values(), default=0) + 1
         self._used.add(cue_id)
+        self.subject = cue_id
         cues.append(fields | {"id": cue_id})
         self._touch(cue_id, fields)
 
@@ -188,7 +200,9 @@ class _Draft:
     def _cue(self, op: Op) -> Json:
         if op.cue is None:
             raise HitpointError("invalid_request", f"`{op.type}` needs a cue.", "/cue", "Give its id or its name.")
-        return find_cue(self.sheet["cues"], op.cue)
+        cue = find_cue(self.sheet["cues"], op.cue)
+        self.subject = cue["id"]
+        return cue
 
     def _change(self, cue: Json, patch: Json) -> None:
         fields = patched(cue, patch) | {"id": cue["id"]}

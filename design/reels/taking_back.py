@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from ...schema.errors import HitpointError
 from ...schema.reel_steps import Cells, Change, Step
 from ...schema.text import quoted
-from .cells import RANK, changed, differences, owner, parse, sheet_of
+from .cells import CLOCK, RANK, changed, differences, owner, parse, sheet_of
 from .checking import cleaned
-
-_CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", "tempo")}
-"""What gives a position its meaning."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def _holds_the_cut(step: Step, obstacles: list[str | None], claims: list[tuple[s
 
 
 def _is_timing(address: str) -> bool:
-    return address == "cut" or address in _CLOCK or parse(address)[1] == "position"
+    return address == "cut" or address in CLOCK or parse(address)[1] == "position"
 
 
 def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | None]:
@@ -108,7 +105,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
             obstacles.append(f"{cue}: {by_cue.get(cue, 'somebody')} changed it afterwards")
         elif cue and cue not in whole and f"cue/{RANK}/{cue}" not in cells:
             obstacles.append(f"{cue}: it was removed afterwards")
-        elif change.address in _CLOCK and (placer := next((w for a, w in writers.items() if "/position/" in a), None)):
+        elif change.address in CLOCK and (placer := next((w for a, w in writers.items() if "/position/" in a), None)):
             obstacles.append(f"timeline {key}: {placer} placed a cue by it afterwards")
         elif change.address in writers or change.address in stale:
             who = writers.get(change.address, "somebody")

@@ -112,8 +112,26 @@ def test_matched_levels_do_not_stack(flows, reel):
     assert (held.off_target, max(cue.true_peak_dbtp for cue in held.cues) <= -6) == (2, True)
 
 
+def test_a_plan_keeps_the_take_that_was_open(flows, reel):
+    (take,) = flows.generate_impact({"direction": "a thud", "variations": 1, **SHORT}).variations
+    api.open_take({"take_id": take.take_id})
+    ops = [{"type": "cue.set", "cue": "A", "patch": {"take_id": "open"}}]
+    plan = api.apply_ops(REEL | {"ops": ops, "dry_run": True}).plan
+    state.put(takes.OPEN, "")
+    assert api.apply_plan({"plan": plan}).sheet["cues"][0]["take_id"] == take.take_id
+
+
 def change(cue, **patch):
     api.apply_ops(REEL | {"ops": [{"type": "cue.set", "cue": cue, "patch": patch}]})
+
+
+def test_a_plan_of_levels_is_stale_once_a_sound_that_it_measured_changes(flows, reel):
+    change("B", same_as="A")
+    plan = {"plan_id": flows.match_levels(REEL | {"cues": ["B"], "target_lufs": -40, "dry_run": True}).plan_id}
+    change("B", name="Echo", at_seconds=2)
+    assert api.validate_plan(plan).valid
+    change("A", finish={"max_tail_s": 0.1})
+    assert refused(api.apply_plan, plan).code == "stale_version"
 
 
 def test_clauses_are_judged_and_a_goal_keeps_its_verdict(flows, reel):

@@ -336,6 +336,46 @@ def test_an_automatic_id_is_never_given_twice(reel):
     assert list(cues(edit(new))) == ["A", "B", "C", "C006"]
 
 
+def test_a_plan_keeps_to_the_cues_of_its_preview_and_applies_once(reel):
+    preview = edit(gain("Door", -5), add(at_seconds=1, same_as="B"), dry_run=True)
+    edit(setting("A", name="Gate"), setting("B", name="Door"))
+    assert api.apply_plan({"plan": preview.plan}).diff == preview.diff
+    adding = edit(add(at_seconds=2, same_as="B"), dry_run=True).plan
+    api.apply_plan({"plan": adding})
+    assert refused(api.apply_plan, {"plan": adding}).code == "stale_version"
+
+
+@pytest.mark.parametrize(
+    ("op", "since"),
+    [
+        (gain("C", -1), [remove("C"), add(id="C", at_seconds=1, direction="anvil")]),
+        (setting("A", name="Door", gain_db=-1), [setting("A", name="Gate")]),
+        ({"type": "time.insert", "at_seconds": 2, "seconds": 1}, [add(at_seconds=3, same_as="A")]),
+        ({"type": "time.insert", "at_seconds": 2, "seconds": 1}, [setting("B", anchor="fixed")]),
+        (add(at_seconds=3, same_as="A"), [{"type": "timeline.set", "patch": {"start_timecode": "00:59:59:00"}}]),
+    ],
+)
+def test_a_plan_that_would_no_longer_do_what_it_showed_is_stale(reel, op, since):
+    plan = edit(op, dry_run=True).plan
+    for later in since:
+        edit(later)
+    assert refused(api.apply_plan, {"plan": plan}).code == "stale_version"
+    for _ in since:
+        api.undo(REEL)
+    assert api.validate_plan({"plan": plan}).valid
+
+
+def test_a_conform_s_plan_rests_on_what_cues_follow_and_a_new_cue_s_on_the_cut(trailer):
+    plan, adding = conform_plan(), edit(add(at_seconds=80, same_as="A1"), dry_run=True).plan
+    for op in (setting("C7", anchor="fixed"), {"type": "sheet.set", "patch": {"defaults": {"anchor": "fixed"}}}):
+        edit(op)
+        assert refused(api.apply_plan, {"plan": plan}).code == "stale_version"
+        api.undo(REEL)
+    edit(gain("C7", -1))
+    api.apply_plan({"plan": plan})
+    assert refused(api.apply_plan, {"plan": adding}).code == "stale_version"
+
+
 @pytest.mark.parametrize(
     ("tempo", "expected"),
     [
