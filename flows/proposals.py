@@ -7,7 +7,17 @@ from typing import Any
 from ..schema import limits
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
-from ..schema.proposals import ORIGINAL, GetProposal, ListProposals, Pick, ProposalList, ProposalView, Propose
+from ..schema.proposals import (
+    ORIGINAL,
+    GetProposal,
+    ListProposals,
+    Option,
+    Pick,
+    Proposal,
+    ProposalList,
+    ProposalView,
+    Propose,
+)
 from ..schema.validation import validate
 from ..store import state
 from ..store.reels import proposals
@@ -59,9 +69,20 @@ def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
             message, hint = f"The pick was {proposal.pick}.", "`undo` takes a pick back. Ask for a new proposal."
             raise HitpointError("invalid_request", message, "/proposal_id", hint)
         elif option and proposal.status == "pending":
-            label = f"Picked {option.key}: {option.label}"[:80]
-            reason = f"Proposed by {proposal.author}. {proposal.reason or ''}".strip()[:1000]
-            edit_reel(setting(proposal.reel or "", proposal.cue or "", option.patch, label=label, reason=reason))
+            _apply(proposal, option)
         proposal = proposal.model_copy(update={"status": "picked" if option else "declined", "pick": asked.pick})
         proposals.save(proposal)
     return ProposalView(**dict(proposal))
+
+
+def _apply(proposal: Proposal, option: Option) -> None:
+    label = f"Picked {option.key}: {option.label}"[:80]
+    reason = f"Proposed by {proposal.author}. {proposal.reason or ''}".strip()[:1000]
+    about = {"label": label, "reason": reason, "base_version": proposal.version}
+    try:
+        edit_reel(setting(proposal.reel or "", proposal.cue or "", option.patch, **about))
+    except HitpointError as error:
+        if error.code != "stale_version":
+            raise
+        hint = f"Pick {ORIGINAL} to decline it, and ask for a new proposal."
+        raise HitpointError(error.code, error.message, "/proposal_id", hint) from None

@@ -57,6 +57,8 @@ class Proposal(Record):
     proposal_id: str
     reel: str | None = None
     cue: str | None = None
+    version: int | None = None
+    """The reel's, when the options were made."""
     word: str | None = None
     author: str
     reason: str | None = None

@@ -15,7 +15,7 @@ from ..schema.errors import Fault, HitpointError
 from ..schema.finish import CEILING_DBTP
 from ..schema.proposals import ORIGINAL, Option, Proposal, Propose
 from ..schema.reel_steps import Head
-from ..schema.reels import Edit
+from ..schema.reels import EditPlan
 from ..schema.sheet_file import anchor_paths
 from ..schema.take import Take
 from ..schema.validation import validate
@@ -41,8 +41,9 @@ class Offer:
     folder: Path
 
 
-def setting(reel: str, cue: str, patch: dict[str, Any], **about: str | None) -> Edit:
-    return validate(Edit, {"reel": reel, "ops": [{"type": "cue.set", "cue": cue, "patch": patch}], **about})
+def setting(reel: str, cue: str, patch: dict[str, Any], **about: str | int | None) -> EditPlan:
+    ops = [{"type": "cue.set", "cue": cue, "patch": patch}]
+    return validate(EditPlan, {"reel": reel, "ops": ops, "heard": [cue], **about})
 
 
 def check_proposal(request: Propose | dict[str, Any]) -> Offer:
@@ -100,6 +101,7 @@ def write_options(offer: Offer, voiced: list[Voiced], levels: list[SoundLevel]) 
         proposal_id=proposals.new_id(),
         reel=offer.reel.name,
         cue=offer.cue,
+        version=offer.reel.version,
         author=caller().name,
         reason=offer.reason,
         created=datetime.now(UTC),

@@ -134,6 +134,22 @@ def test_a_plan_of_levels_is_stale_once_a_sound_that_it_measured_changes(flows, 
     assert refused(api.apply_plan, plan).code == "stale_version"
 
 
+def test_a_pick_is_refused_once_its_cue_is_not_the_one_that_was_heard(flows, reel, hit_file):
+    variations = [{"label": f"{s} s", "patch": {"finish": {"max_tail_s": s}}} for s in (0.1, 0.2)]
+    offered = flows.propose_variations(REEL | {"cue": "B", "variations": variations})
+    pick = {"proposal_id": offered.proposal_id, "pick": "A"}
+    change("B", audio_path=hit_file)
+    assert refused(api.pick_variation, pick).code == "stale_version"
+    api.undo(REEL)
+    for op in ({"type": "cue.remove", "cue": "B"}, {"type": "cue.add", "patch": reel.sheet["cues"][1]}):
+        api.apply_ops(REEL | {"ops": [op]})
+    assert refused(api.pick_variation, pick).code == "stale_version"
+    api.undo(REEL)
+    api.undo(REEL)
+    change("B", gain_db=-2, at_seconds=2)
+    assert api.pick_variation(pick).status == "picked"
+
+
 def test_clauses_are_judged_and_a_goal_keeps_its_verdict(flows, reel):
     expected = {
         "no cue above \u221214 LUFS": "pass",
