@@ -3,7 +3,7 @@
 import { call, completed, finish } from "./api.js";
 import { badge, button, empty, facts, fill, form, h, route, say, shelf, signed, when } from "./dom.js";
 import { released } from "./redraw.js";
-import { accept, awaitsReview, frameOf, isRemoved, replace, restore } from "./review.js";
+import { accept, frameOf, isRemoved, replace, restore } from "./review.js";
 import { nearest, Strip } from "./strip.js";
 import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
@@ -51,7 +51,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     if (isRemoved(cue, reel.sheet)) return { ...row, cue, from, to: null, state: "removed" };
     const to = frameOf(cue, reel.sheet, status) ?? landed;
     const settled = { review: to === landed ? "accepted" : "re-placed", removed: "restored" }[row.status] ?? row.status;
-    return { ...row, cue, from, to, state: awaitsReview(cue, reel.sheet, status) ? "review" : settled };
+    return { ...row, cue, from, to, state: reel.to_review.includes(cue.id) ? "review" : settled };
   }
 
   // Each cut is drawn from its own start, so that a reel which moved to another hour still lines up.

@@ -5,7 +5,6 @@ import { findDelivery, lastPart, listDeliveries } from "./delivered.js";
 import { badge, button, empty, facts, fill, guarded, h, measure, route, shelf, signed } from "./dom.js";
 import { picture } from "./picture.js";
 import { released } from "./redraw.js";
-import { awaitsReview } from "./review.js";
 import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
 import { concern, waveform } from "./waveform.js";
@@ -30,7 +29,7 @@ function source({ take_id, path, same_as }) {
   return path ? lastPart(path) : "file";
 }
 
-export async function deliveries({ root, signal, status, onJob, reload }, ...asked) {
+export async function deliveries({ root, signal, onJob, reload }, ...asked) {
   const [job_id, folder] = asked.length ? asked : ((await listDeliveries())[0]?.ids ?? []);
   if (!job_id) {
     onJob((job) => job.state === "complete" && reload());
@@ -54,9 +53,8 @@ export async function deliveries({ root, signal, status, onJob, reload }, ...ask
   const { base, peaks } = found, result = await readJson([...base, "files", "manifest"]), { track, cues } = result;
   const clock = new Clock(track.fps, track.start_timecode);
   if (result.reel) {
-    const { sheet } = await call("get_reel", { reel: result.reel, version: result.version });
-    const doubted = new Set(sheet.cues.filter((cue) => awaitsReview(cue, sheet, status)).map((cue) => cue.id));
-    for (const cue of cues) cue.doubted = doubted.has(cue.id);
+    const { to_review } = await call("get_reel", { reel: result.reel, version: result.version });
+    for (const cue of cues) cue.doubted = to_review.includes(cue.id);
   }
   if (signal.aborted) return;
 

@@ -7,7 +7,7 @@ import { badge, button, empty, fill, h, plural, route, say, section, shelf, sign
 import { gainField } from "./gain_field.js";
 import { proposalCard } from "./proposals.js";
 import { poll, released } from "./redraw.js";
-import { accept, awaitsReview, clockOf, frameOf, isOn, isRemoved, restore } from "./review.js";
+import { accept, clockOf, frameOf, isOn, isRemoved, restore } from "./review.js";
 import { Table } from "./table.js";
 import { pickTake } from "./take_picker.js";
 
@@ -24,7 +24,7 @@ export async function reels({ root, signal, status }, asked) {
   const place = (cue) => clockOf(reel.sheet).label(frame(cue));
   const sound = (cue) => origins.get(cue.id)?.take_id && address("takes", origins.get(cue.id).take_id, "sound");
   const state = (cue) =>
-    isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) ? "off" : awaitsReview(cue, reel.sheet, status) && "review";
+    isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) ? "off" : reel.to_review.includes(cue.id) && "review";
   const described = (cue) =>
     cue.same_as ? `as ${cue.same_as}` : cue.take_id ?? cue.direction ?? cue.style ?? cue.audio_path?.split(/[\\/]/).at(-1) ?? origins.get(cue.id)?.source;
 

@@ -6,8 +6,6 @@ export const clockOf = ({ timeline }) => new Clock(timeline.fps, timeline.start_
 export const frameOf = (cue, sheet, status) => clockOf(sheet).frameOf(cue, sheet.timeline.sample_rate ?? status.default_session_rate);
 export const isOn = (cue, sheet) => cue.enabled ?? sheet.defaults?.enabled ?? true;
 export const isRemoved = (cue, sheet) => Boolean(cue.was?.disabled) && !isOn(cue, sheet);
-export const awaitsReview = (cue, sheet, status) =>
-  Boolean(cue.was?.review) && (frameOf(cue, sheet, status) ?? cue.was.left_at) === cue.was.left_at;
 
 export const accept = (cue) => ({ type: "cue.set", cue: cue.id, patch: { was: { review: null } } });
 export const restore = (cue, sheet) =>
