@@ -35,13 +35,18 @@ from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
 from ..tasks.reconstruct import check_reconstruct
-from ..tasks.resolve import sheet_name
+from ..tasks.resolve import check_sheet, describe_plan, sheet_name
 from ..tasks.show import check_show
 from . import upkeep
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
 from .runs import Runs
 from .status import describe_status
+
+
+def _check_render(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
+    plan = check_sheet(arguments, out, settings)[0]
+    return describe_plan(plan) if plan.sheet.dry_run else None
 
 
 def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
@@ -61,7 +66,7 @@ _CHECKS: dict[str, _Check] = {
     "export_take": check_export,
     "reconstruct_from_audio": check_reconstruct,
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
-    "render_cue_sheet": flows.plan_cue_sheet,
+    "render_cue_sheet": _check_render,
     "render_show": _check_show,
     "conform_cue_sheet": _check_conform,
     **MEASURE_CHECKS,

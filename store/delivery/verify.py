@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...dsp.audio import db_to_gain
-from ...dsp.mix import in_runs
 from ...dsp.pcm import step
 from ...dsp.placement_check import PlacementCheck, Promise
 from ...schema.delivery import AudioFile, Clip
 from .audio import Written
 from .encoder import reading_back
 from .layout import Layout
-
-_RUN = 32
 
 
 def placed_right(
@@ -42,6 +39,6 @@ def placed_right(
 
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(promises))]
-    for index, is_right in enumerate(in_runs(in_clip, range(len(clips)), _RUN)):
-        right[index] &= is_right
+    for index in range(len(clips)):
+        right[index] &= in_clip(index)
     return right
