@@ -35,6 +35,26 @@ class _BytesOnly(diskcache.Disk):
         return super().fetch(mode, filename, value, read)
 
 
+class _Records(diskcache.Cache):
+    """diskcache opens a connection for each thread, which only the garbage collector would close, many jobs later."""
+
+    @property
+    def _con(self) -> sqlite3.Connection:
+        connection, mine = super()._con, vars(self._local)
+        if "keeper" not in mine or mine["keeper"].connection is not connection:
+            mine["keeper"] = _Keeper(connection)
+        return connection
+
+
+class _Keeper:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def __del__(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # A cache that is dropped whole is dropped on another thread.
+            self.connection.close()
+
+
 def key(kind: str, content: Any) -> str:
     """Covers the content, and the code and libraries that turn it into a result."""
     return f"{kind}.{hashlib.sha256(json.dumps([_code_version(), content]).encode()).hexdigest()}"
@@ -111,10 +131,10 @@ def _records() -> diskcache.Cache:
 def _opened(folder: Path) -> diskcache.Cache:
     """A database that is damaged is started afresh."""
     try:
-        return diskcache.Cache(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
+        return _Records(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
     except sqlite3.DatabaseError:
         shutil.rmtree(folder, ignore_errors=True)
-        return diskcache.Cache(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
+        return _Records(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
 
 
 @cache

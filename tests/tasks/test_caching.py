@@ -1,9 +1,11 @@
+import gc
 import json
 import random
 import shutil
 import sqlite3
 
 import numpy as np
+import psutil
 import pytest
 
 from hitpoint.dsp.mix import Mixer
@@ -13,6 +15,20 @@ from hitpoint.store.audio import take_audio
 from support import burst, read, save, sheet_of
 
 PUNCH = {"style": "sub-minimal.dry-punch", "length_s": 1}
+
+
+def test_jobs_leave_no_cache_connection_for_the_garbage_collector(render, hit_file, home):
+    counts = []
+    gc.disable()
+    try:
+        for at in range(1, 5):
+            render(sheet_of({"at_seconds": at, "audio_path": hit_file}))
+            counts.append(
+                sum(file.path == f"{home}/cache/records/cache.db-wal" for file in psutil.Process().open_files())
+            )
+    finally:
+        gc.enable()
+    assert counts == [0] * 4
 
 
 def test_a_re_run_shows_cached_in_prefect_under_the_sheet_s_name(render, prefect_api, hit_file):
