@@ -23,19 +23,12 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 
+# Runs them all, and fails if any misses its target.
 bench: setup
-	$(BIN)/python benchmarks/recut.py
-	$(BIN)/python benchmarks/scaling.py
-	$(BIN)/python benchmarks/long_track.py
-	$(BIN)/python benchmarks/single_sounds.py
-	$(BIN)/python benchmarks/agents.py
-	$(BIN)/python benchmarks/conform.py
-	$(BIN)/python benchmarks/dashboard.py
-	$(BIN)/python benchmarks/reels.py
-	$(BIN)/python benchmarks/samples.py
-	$(BIN)/python benchmarks/sample_hits.py
-	$(BIN)/python benchmarks/soak.py
-	$(BIN)/python benchmarks/sounds.py
+	@missed=; for script in recut.py scaling.py long_track.py 'aaf.py 500 4' 'aaf.py 1 1800' soak.py conform.py reels.py \
+		dashboard.py single_sounds.py samples.py sample_hits.py agents.py sounds.py; do \
+		echo "== $$script"; $(BIN)/python benchmarks/$$script || missed="$$missed $$script"; \
+	done; test -z "$$missed" || { echo "Missed:$$missed"; exit 1; }
 
 setup: .venv/installed
 
