@@ -10,7 +10,7 @@ demo: setup
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'
 
-# Kills, restarts, Dask and other tests that start processes of their own.
+# Kills, restarts, Dask and other tests that take many seconds each.
 test-slow: setup
 	$(BIN)/pytest -m slow
 

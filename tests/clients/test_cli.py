@@ -15,6 +15,7 @@ def test_the_first_start_shows_progress(cli):
     assert "Starting the service (the first start" in cli.first_start.stderr
 
 
+@pytest.mark.slow
 def test_the_example_renders(cli, tmp_path):
     done = cli.run("render", ROOT / "examples" / "trailer.yaml", "--out", "démo", cwd=tmp_path)
     assert done.returncode == 0

@@ -55,6 +55,7 @@ ANY_SETTINGS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(ANY_SETTINGS, st.sampled_from([44100, 48000, 96000]))
 def test_any_settings_stay_under_the_ceiling_with_nothing_before_the_hit(controls, rate):

@@ -12,6 +12,7 @@ from hitpoint.schema.errors import HitpointError
 from hitpoint.store import takes
 from hitpoint.store.audio import take_audio
 from hitpoint.store.delivery import audio as delivery_audio
+from hitpoint.store.delivery.encoded import hashed
 from hitpoint.store.delivery.layout import Layout
 from support import LEAD, burst, clips_at_their_stamps, read, save, sheet_of
 
@@ -188,7 +189,7 @@ def test_the_placement_check_catches_a_clip_that_is_a_sample_late(render, hit_fi
     honest = delivery_audio.AudioWriter._write_clip
 
     def late(writer, cue, slot, data, *rest):
-        return honest(writer, cue, slot, [bytes(6), b"".join(data)[:-6]], *rest)
+        return honest(writer, cue, slot, [hashed(bytes(6) + b"".join(block.data for block in data)[:-6])], *rest)
 
     monkeypatch.setattr(delivery_audio.AudioWriter, "_write_clip", late)
     assert render(sheet_of({"at_seconds": 1, "audio_path": hit_file})).cues[0].placement_check == "failed"

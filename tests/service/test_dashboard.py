@@ -68,7 +68,7 @@ def row(page, row_id):
 def until(page, condition):
     """The page's policy forbids the `eval` that Playwright's own wait needs."""
     deadline = time.monotonic() + 20
-    while not (found := page.evaluate(condition)):
+    while not (found := page.evaluate(f"({condition}) || false")):  # NaN is true in Python.
         assert time.monotonic() < deadline, condition
         page.wait_for_timeout(20)
     return found

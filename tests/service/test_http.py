@@ -43,6 +43,7 @@ def test_web_pages_and_the_agents_token_are_kept_from_the_user_s_routes(http):
     assert refusal(http.get("/nothing")) == (404, "not_found")
 
 
+@pytest.mark.slow
 def test_mcp_http_and_the_command_line_give_the_same_results(cli, agent, http, hit_file):
     def lasting(answer):
         """Without what differs between any two jobs: ids, times, folders, and the hashes of files that name them."""
@@ -160,6 +161,7 @@ def test_the_event_stream_resumes_where_it_was_left(http, cli):
         assert until_the_end(events) == seen[2:]
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(http, configure, tmp_path):
     configure(min_free_gb=10**6)  # Requests are checked whole, and then no job starts.
     options = "--seed 1 -n 6 --phases fuzzing --exclude-operation-id events --suppress-health-check all"
