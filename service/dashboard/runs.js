@@ -19,7 +19,8 @@ const kind = (job) => KINDS[job.tool] ?? job.tool.replaceAll("_", " ");
 const duration = (s) => (s < 60 ? `${s.toFixed(1)} s` : `${Math.floor(s / 60)} min ${Math.floor(s % 60)} s`);
 const total = (run, key) => run?.tasks.reduce((sum, task) => sum + task[key], 0) ?? "";
 
-function outcome({ progress, error, state }) {
+function outcome({ progress, error, state }, run) {
+  if (run?.state === "ReelsFailed") return h("span.failed", "Not every reel was delivered.");
   if (!progress) return error ? h("span.failed", error.message) : state === "stopped" && h("span.dim", "Cancelled");
   const { stage, done, total } = progress;
   const bar = h("progress", { "aria-label": stage, ...(total ? { value: done, max: total } : {}) });
@@ -60,7 +61,7 @@ export async function runs({ root, signal, status, onJob }) {
     ["Time", (job) => run(job) && duration(run(job).seconds), ".mono.right"],
     ["Cached", (job) => total(run(job), "cached"), ".mono.right"],
     ["Computed", (job) => total(run(job), "computed"), ".mono.right"],
-    ["Stage or cause", outcome, ".wide"],
+    ["Stage or cause", (job) => outcome(job, run(job)), ".wide"],
   ], { id: (job) => job.job_id, onChoose: describe, onOpen: () => detail.querySelector("a.primary")?.click() });
   const more = button("Show older jobs", () => ((shown += PAGE), list().then(askPrefect)));
   const work = h(".work", table.element, more);

@@ -151,6 +151,7 @@ def test_each_reel_of_a_show_is_a_delivery(page, cli, hit_file, tmp_path):
     job = cli.call("render_show", {"name": MARKUP, "reels": reels}, exits=5)
     page.show("runs")
     expect(page.locator(".inspector")).to_contain_text(f"gonefailed{job['result']['reels'][0]['error']['message']}")
+    expect(row(page, job["job_id"])).to_contain_text("Not every reel was delivered.")
     page.get_by_role("link", name="Twin #", exact=True).click()
     expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-144000")
     expect(page.locator(".shelf a", has_text=f"{MARKUP} · ").locator("b")).to_have_text(["Twin #", "Twin # 2"])
