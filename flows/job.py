@@ -9,13 +9,12 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Flow
 from prefect.runtime import flow_run
-from prefect.states import Cancelled, Completed
+from prefect.states import Cancelled
 from prefect.task_runners import ThreadPoolTaskRunner
 from prefect.utilities.annotations import quote
 
 from ..dsp.blas import one_blas_thread
 from ..dsp.mix import THREADS
-from ..schema.show import ShowResult
 from ..schema.text import one_line
 from ..store.audio import CacheDamaged
 from ..store.disk_faults import naming_disk_faults
@@ -44,8 +43,13 @@ class _JobFlow(Flow[P, R]):
         return super().serialize_parameters(parameters | large)
 
 
-def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P, R]], Flow[P, R]]:
-    """A flow whose runs are named from their parameters, and which ends `Cancelled` when its job is stopped."""
+def job_flow(
+    run_name: Callable[[dict[str, Any]], str], ending: Callable[[Any], Any] = quote
+) -> Callable[[Callable[P, R]], Flow[P, R]]:
+    """A flow whose runs are named from their parameters, and which ends `Cancelled` when its job is stopped.
+
+    `ending` gives Prefect the result, or a state that holds it. Unquoted, every cue would be searched for futures.
+    """
 
     def decorate(function: Callable[P, R]) -> Flow[P, R]:
         @wraps(function)
@@ -55,7 +59,7 @@ def job_flow(run_name: Callable[[dict[str, Any]], str]) -> Callable[[Callable[P,
             try:
                 # Here and not around the flow, which a deployment runs without calling it.
                 with naming_disk_faults(), working(), one_blas_thread():
-                    return cast(R, _ending(function(*args, **kwargs)))
+                    return cast(R, ending(function(*args, **kwargs)))
             except JobStopped:
                 if monitor:
                     monitor.halted.set()
@@ -82,14 +86,6 @@ def again_if_the_cache_fails(function: Callable[P, R]) -> Callable[P, R]:
         return function(*args, **kwargs)
 
     return run
-
-
-def _ending(result: Any) -> Any:
-    """Unquoted, every cue of the result would be searched for futures."""
-    if isinstance(result, ShowResult) and result.failed_reels:
-        message = f"{result.failed_reels} of {len(result.reels)} reels failed."
-        return Completed(name="ReelsFailed", message=message, data=quote(result))
-    return quote(result)
 
 
 def named_after(*keys: str) -> Callable[[dict[str, Any]], str]:

@@ -1,6 +1,10 @@
 """Several reels as one flow, with a subflow for each."""
 
 from pathlib import Path
+from typing import Any
+
+from prefect.states import Completed
+from prefect.utilities.annotations import quote
 
 from ..schema.settings import Settings
 from ..schema.show import ShowResult
@@ -9,7 +13,14 @@ from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .job import job_flow
 
 
-@job_flow(run_name=lambda parameters: show_name(parameters["request"]))
+def _ending(show: ShowResult) -> Any:
+    if not show.failed_reels:
+        return quote(show)
+    message = f"{show.failed_reels} of {len(show.reels)} reels failed."
+    return Completed(name="ReelsFailed", message=message, data=quote(show))
+
+
+@job_flow(run_name=lambda parameters: show_name(parameters["request"]), ending=_ending)
 def render_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
     """Render each reel of a show (a file's path, a dict or a `Show`) into a folder of its own."""
     programme = check_show(request, out, settings)

@@ -53,6 +53,10 @@ class Home:
         return self.cache / "audio"
 
     @cached_property
+    def cached_passages(self) -> Path:
+        return self.cache / "pcm"
+
+    @cached_property
     def cache_records(self) -> Path:
         return self.cache / "records" / "cache.db"
 

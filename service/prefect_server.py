@@ -23,7 +23,7 @@ from ..store.atomic import replacing
 from .prefect_history import PrefectHistory
 
 _START_S = 180
-_PROBE_EVERY_S, _PROBE_S, LOST_AFTER_S = 2, 10, 30
+_PROBE_EVERY_S, _PROBE_S, _LOST_AFTER_S = 2, 10, 30
 _UNUSED_SERVICES = ("TRIGGERS", "SCHEDULER", "LATE_RUNS", "FOREMAN", "PAUSE_EXPIRATIONS", "REPOSSESSOR")
 _TUNING = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
@@ -109,7 +109,7 @@ class PrefectServer:
         while not self._child and not stopping.wait(_PROBE_EVERY_S):
             if not is_needed() or not _health_fault():
                 answered = time.monotonic()
-            self._is_lost = time.monotonic() - answered > LOST_AFTER_S
+            self._is_lost = time.monotonic() - answered > _LOST_AFTER_S
 
     @property
     def has_died(self) -> bool:

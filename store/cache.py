@@ -70,7 +70,7 @@ def write(key: str, record: bytes) -> None:
 
 def forget_results() -> None:
     """Drops the records and the encoded passages, when some may have been worked out from damaged audio."""
-    shutil.rmtree(Home.current().cache / "pcm", ignore_errors=True)
+    shutil.rmtree(Home.current().cached_passages, ignore_errors=True)
     with suppress(sqlite3.Error, OSError):
         _records().clear(retry=True)
 

@@ -18,7 +18,7 @@ OnProgress = Callable[[int, int], None]
 def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]:
     """How many files were checked, and which were removed."""
     store, removed = cached_audio(), []
-    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cache / "pcm": is_intact}
+    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: is_intact}
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
     for number, (path, check) in enumerate(files):
         on_progress(number, len(files))

@@ -20,24 +20,22 @@ class TakenBack:
     """The steps whose change to each cell is taken back."""
 
 
-def take_back(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]]) -> TakenBack:
+def take_back(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays: str | None = None) -> TakenBack:
     """Each step, newest first, comes with the later steps that must be left standing.
 
-    A cue's position holds only for the cut that it was set against, so the two never go back apart.
+    A cue's position holds only for the cut that it was set against, so the two never go back apart. `cut_stays` is
+    a reason to keep every step that changes the cut.
     """
-    back = _walk(cells, steps, None)
+    back = _walk(cells, steps, cut_stays)
     changes, unsound = _sound_part(cells, back.changes)
     left = {change.address for change in back.changes} - {change.address for change in changes}
-    if "cut" in back.reverses and any(map(_is_timing, left)):
-        back = _walk(cells, steps, unsound[0])
-        changes, unsound = _sound_part(cells, back.changes)
-        left = {change.address for change in back.changes} - {change.address for change in changes}
+    if cut_stays is None and "cut" in back.reverses and any(map(_is_timing, left)):
+        return take_back(cells, steps, unsound[0])
     reverses = {address: versions for address, versions in back.reverses.items() if address not in left}
     return TakenBack(changes, [*back.skipped, *unsound], reverses)
 
 
 def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays: str | None) -> TakenBack:
-    """`cut_stays` is a reason to keep every step that changes the cut."""
     working, skipped, reverses = cells, {}, defaultdict[str, list[int]](list)
     kept: list[tuple[str, Change]] = []
     for step, later in steps:

@@ -2,7 +2,7 @@
 
 import { address, call, finish, readJson } from "./api.js";
 import { audition, playButton } from "./audition.js";
-import { deliveryRoute } from "./delivered.js";
+import { deliveryRoute, lastPart } from "./delivered.js";
 import { badge, button, empty, fill, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
 import { gainField } from "./gain_field.js";
 import { proposalCard } from "./proposals.js";
@@ -26,7 +26,7 @@ export async function reels({ root, signal, status }, asked) {
   const state = (cue) =>
     isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) ? "off" : reel.to_review.includes(cue.id) && "review";
   const described = (cue) =>
-    cue.same_as ? `as ${cue.same_as}` : cue.take_id ?? cue.direction ?? cue.style ?? cue.audio_path?.split(/[\\/]/).at(-1) ?? origins.get(cue.id)?.source;
+    cue.same_as ? `as ${cue.same_as}` : cue.take_id ?? cue.direction ?? cue.style ?? (cue.audio_path && lastPart(cue.audio_path)) ?? origins.get(cue.id)?.source;
 
   const table = new Table("Cues", [
     ["", (cue) => sound(cue) && Object.assign(playButton(`Play ${cue.id}`, sound(cue), gain(cue)), { tabIndex: -1 })],

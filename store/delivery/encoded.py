@@ -31,7 +31,7 @@ def hashed(data: bytes | memoryview) -> Block:
 
 class EncodedPassages:
     def __init__(self, encoding: Any) -> None:
-        self._encoding, self._folder = encoding, Home.current().cache / "pcm"
+        self._encoding, self._folder = encoding, Home.current().cached_passages
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
 

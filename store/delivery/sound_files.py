@@ -15,13 +15,14 @@ from ...dsp.pcm import headroom
 from ...dsp.resample import resample
 from ...dsp.true_peak import true_peak
 from ...schema.exports import ExportedSound, Hit, SoundFile
-from ...schema.file_digest import FileDigest, read_digest
+from ...schema.file_digest import FileDigest, Part, digest_of
 from ...schema.output import SoundOutput
 from ...schema.sound import Layer
 from ...schema.take import Take
 from ...timeline.clock import exact, to_samples
 from ..sounds import Sound, SoundOrder, render_stems
 from .bwf import Stamp
+from .encoded import hashed
 from .encoder import Encoder
 from .folder import DeliveryFolder, Slot
 from .provenance import Signer, origin
@@ -93,8 +94,7 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
 
 def _write(slot: Slot, sound: Audio | bytes, sample_rate: int, output: SoundOutput, stamp: Stamp) -> FileDigest:
     if isinstance(sound, bytes):
-        slot.staged.write_bytes(sound)
-        return read_digest(slot.staged, [])
+        return digest_of([Part(slot.staged.write_bytes(sound), hashed(sound).sha256)])
     encoder = Encoder(output.format, sample_rate, output.bits, output.dithered)
     return encoder.write(slot.staged, [encoder.encode(sound, zlib.crc32(sound.tobytes()))], len(sound), stamp)
 

@@ -32,13 +32,9 @@ def placed_right(
     last = layout.length - (layout.declick if any(cue.at.tail_cut for cue in layout.cues) else 0)
     bits = layout.output.bits
     check = PlacementCheck(promises, span=(first, last), step=None if bits == 32 else step(bits))
-
-    def in_clip(index: int) -> bool:
-        with reading_back(clips[index].slot.staged) as read:
-            return check.in_clip(index, read, clips[index].file.time_reference - track.file.time_reference)
-
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(promises))]
-    for index in range(len(clips)):
-        right[index] &= in_clip(index)
+    for index, clip in enumerate(clips):
+        with reading_back(clip.slot.staged) as read:
+            right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)
     return right
