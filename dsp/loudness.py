@@ -10,10 +10,10 @@ import numpy as np
 import pyloudnorm
 
 from .audio import Audio
-from .block_filter import ROW, BlockFilter
+from .biquads import filtered_energies
 
 HOPS_PER_SECOND = 10
-CELL = 4 * ROW
+CELL = 128
 _HOPS_PER_WINDOW = 4
 _OFFSET_LU = -0.691
 _ABSOLUTE_GATE = 10 ** ((-70 - _OFFSET_LU) / 10)
@@ -21,19 +21,15 @@ _RELATIVE_GATE = 0.1
 
 
 @cache
-def _k_weighting(sample_rate: int) -> BlockFilter:
+def _k_weighting(sample_rate: int) -> np.ndarray:
     """The "DeMan" design is the one that gives the standard's own coefficients at 48 kHz."""
     stages = pyloudnorm.Meter(sample_rate, filter_class="DeMan")._filters.values()
-    return BlockFilter(np.array([[*stage.b, *stage.a] for stage in stages]))
+    return np.array([[*stage.b, *stage.a] for stage in stages])
 
 
 def cell_energies(audio: Audio, sample_rate: int) -> np.ndarray:
     """K-weighted energy of each `CELL` frames of stereo, summed over channels. The filter settles within 100 ms."""
-    spare = -len(audio) % CELL
-    weighted = _k_weighting(sample_rate).apply(np.pad(audio, ((0, spare), (0, 0))) if spare else audio)
-    weighted[len(audio) :] = 0
-    cells = weighted.reshape(-1, 2 * CELL)
-    return np.vecdot(cells, cells)
+    return filtered_energies(audio, _k_weighting(sample_rate), CELL)
 
 
 def integrated_loudness(powers: np.ndarray) -> float | None:

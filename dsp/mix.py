@@ -4,7 +4,7 @@ import os
 from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
@@ -105,13 +105,16 @@ def in_runs(work: Callable[[T], R], items: Sequence[T], size: int) -> Iterator[R
         yield from run
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map` on threads that runs only a few items ahead of its reader."""
+def in_order(
+    work: Callable[[T], R], items: Iterable[T], known: Callable[[T], R | None] = lambda item: None
+) -> Iterator[R]:
+    """`map` on threads that runs only a few items ahead of its reader. What is `known` needs no thread."""
     with ThreadPoolExecutor(THREADS) as pool:
-        ahead: deque[Future[R]] = deque()
+        ahead: deque[Callable[[], R]] = deque()
         for item in items:
-            ahead.append(pool.submit(work, item))
+            found = known(item)
+            ahead.append(pool.submit(work, item).result if found is None else lambda found=found: found)
             if len(ahead) > 2 * THREADS:
-                yield ahead.popleft().result()
+                yield ahead.popleft()()
         while ahead:
-            yield ahead.popleft().result()
+            yield ahead.popleft()()

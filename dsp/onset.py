@@ -11,8 +11,9 @@ from functools import cache
 import numpy as np
 from scipy import ndimage, signal
 
-from .audio import Audio, loudest_frame, silence
-from .block_filter import ROW, BlockFilter
+from .audio import Audio, loudest_frame, sample_peak
+from .biquads import filtered
+from .compiled import kernel
 
 SEARCH_MS = 60
 _HOP_S = 0.0005
@@ -39,12 +40,12 @@ def find_hit(audio: Audio, sample_rate: int) -> int:
 
 def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     """The HIT, and whether it is a clear attack."""
-    if not audio.any():
+    if not sample_peak(audio):
         return 0, False
     # The hops are laid from the loudest sample and start in silence, so what is put in front does not shift them.
     hop = _hop(sample_rate)
     lead = _AFTER_HOPS * hop + -loudest_frame(audio) % hop
-    heard = _as_heard(np.pad(audio, ((lead, 0), (0, 0))), sample_rate)
+    heard = _as_heard(audio, sample_rate, lead)
     edges, top = _edges(heard, sample_rate)
     if not edges:
         return max(0, top - lead), False
@@ -74,35 +75,48 @@ def _hop(sample_rate: int) -> int:
     return max(1, round(_HOP_S * sample_rate))
 
 
-def _as_heard(audio: Audio, sample_rate: int) -> Audio:
+def _as_heard(audio: Audio, sample_rate: int, lead: int = 0) -> Audio:
     """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
-    rows = silence(len(audio) + -len(audio) % ROW)
-    rows[: len(audio)] = audio
-    return _high_pass(sample_rate).apply(rows)[: len(audio)]
+    return filtered(audio, _high_pass(sample_rate), lead)
 
 
 @cache
-def _high_pass(sample_rate: int) -> BlockFilter:
-    return BlockFilter(np.asarray(signal.butter(2, min(80, sample_rate / 4), "highpass", fs=sample_rate, output="sos")))
+def _high_pass(sample_rate: int) -> np.ndarray:
+    return np.asarray(signal.butter(2, min(80, sample_rate / 4), "highpass", fs=sample_rate, output="sos"))[0]
 
 
 def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
     """The clear edges in time order, and the middle of the loudest 15 ms."""
     hop = _hop(sample_rate)
-    rise, level = _rise_db(audio, hop)
+    power, highs = _power_and_highs(audio.reshape(-1), 2 * hop)
+    rise, level = _rise_db(power)
     # An attack under a whoosh or a rumble shows in the highs before it shows in the level.
-    highs = audio.copy()
-    highs[1:] -= audio[:-1]
-    rise = np.maximum(rise, _rise_db(highs, hop)[0])
+    rise = np.maximum(rise, _rise_db(highs)[0])
     summit = rise == ndimage.maximum_filter1d(rise, _AFTER_HOPS + 1)
     found = np.flatnonzero(summit & (rise >= _CLEAR_RISE_DB))
-    top = min((int(level.argmax()) + _AFTER_HOPS // 2) * hop, len(audio) - 1) if audio.any() else 0
+    top = min((int(level.argmax()) + _AFTER_HOPS // 2) * hop, len(audio) - 1) if power.any() else 0
     return [_Edge(int(at) * hop, float(level[at : at + _AFTER_HOPS].max())) for at in found], top
 
 
-def _rise_db(audio: Audio, hop: int) -> tuple[np.ndarray, np.ndarray]:
+@kernel("reassoc")
+def _power_and_highs(stereo: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each `size` interleaved samples, the sum of their squares, and that of their changes from the last frame."""
+    hops = -(-len(stereo) // size)
+    power, highs = np.zeros(hops), np.zeros(hops)
+    power[:1] = highs[:1] = np.square(stereo[:2]).sum()
+    for hop in range(hops):
+        first = max(2, hop * size)
+        now, past, level, change = stereo[first : (hop + 1) * size], stereo[first - 2 :], 0.0, 0.0
+        for at in range(len(now)):
+            level += np.float64(now[at]) ** 2
+            change += np.float64(now[at] - past[at]) ** 2
+        power[hop] += level
+        highs[hop] += change
+    return power, highs
+
+
+def _rise_db(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each hop, how much louder it is after than before, and the level after."""
-    power = hop_energy(audio, hop)
     total = np.cumsum(np.pad(power, (_BEFORE_HOPS + 1, _AFTER_HOPS)))
     past, now, future = (total[at : at + len(power)] for at in (0, _BEFORE_HOPS, _BEFORE_HOPS + _AFTER_HOPS))
     after, before = (future - now) / _AFTER_HOPS + 1e-30, (now - past) / _BEFORE_HOPS

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .audio import Audio
+from .compiled import kernel
 
 
 def step(bits: int) -> float:
@@ -18,20 +19,30 @@ def headroom(bits: int) -> float:
 
 def quantise(audio: Audio, bits: int, *, dither_seed: int | None = None) -> NDArray[np.int32]:
     """Round and clip to `bits`. Dither is triangular, the same for the same seed, and leaves silence silent."""
-    scaled = audio * np.float32(1 / step(bits))
+    scale, top = np.float32(1 / step(bits)), np.float32(2 ** (bits - 1))
     if dither_seed is not None:
         noise = np.random.default_rng(dither_seed).random((2, *audio.shape), np.float32)
-        scaled = scaled.astype(np.float64) + (noise[0] - noise[1]) * (audio != 0)
-    np.rint(scaled, out=scaled)
-    return np.clip(scaled, -(2 ** (bits - 1)), 2 ** (bits - 1) - 1, out=scaled).astype(np.int32)
+        audio, scale = (audio * scale).astype(np.float64) + (noise[0] - noise[1]) * (audio != 0), np.float32(1)
+    return _rounded(audio.ravel(), scale, -top, top - 1).reshape(audio.shape)
 
 
-def pack(samples: NDArray[np.int32], bits: int) -> bytes:
+def pack(samples: NDArray[np.int32], bits: int) -> memoryview:
     """Interleaved little-endian PCM."""
-    if bits == 16:
-        return samples.astype("<i2").tobytes()
-    # Four-byte words are copied, in order, to every third byte: each covers the spare byte of the one before.
-    # That is many times faster than picking bytes.
-    packed = np.empty(3 * samples.size + 1, np.uint8)
-    np.ndarray(samples.size, "<i4", packed, 0, (3,))[:] = samples.ravel()
-    return packed[:-1].tobytes()
+    return (samples.astype("<i2").ravel().view(np.uint8) if bits == 16 else _three_bytes(samples.ravel())).data
+
+
+@kernel()
+def _rounded(samples: np.ndarray, scale: float, lowest: float, highest: float) -> NDArray[np.int32]:
+    whole = np.empty(len(samples), np.int32)
+    for at in range(len(samples)):
+        whole[at] = np.int32(min(max(np.rint(samples[at] * scale), lowest), highest))
+    return whole
+
+
+@kernel()
+def _three_bytes(samples: NDArray[np.int32]) -> NDArray[np.uint8]:
+    packed = np.empty(3 * len(samples), np.uint8)
+    for at in range(len(samples)):
+        sample = samples[at]
+        packed[3 * at], packed[3 * at + 1], packed[3 * at + 2] = sample & 255, sample >> 8 & 255, sample >> 16 & 255
+    return packed

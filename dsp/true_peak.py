@@ -4,10 +4,12 @@ The waveform between samples cannot exceed the samples around it by more than th
 passages near the highest level so far are interpolated. The result is that of interpolating everything.
 """
 
-import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from collections.abc import Iterator
 
-from .audio import Audio
+import numpy as np
+
+from .audio import Audio, sample_peak
+from .compiled import kernel
 
 REACH = 16
 """Frames on each side that an interpolated value depends on."""
@@ -36,39 +38,54 @@ def true_peak(audio: Audio) -> float:
 
 def true_peak_within(audio: Audio, at_least: float = 0.0) -> float:
     """The true peak of all but the first and last `REACH` frames, or `at_least` if that is higher."""
-    frames, channels = len(audio) - 2 * REACH, audio.shape[1]
-    chunks = -(-frames // CHUNK)
-    if frames % CHUNK:
-        audio = np.pad(audio, ((0, chunks * CHUNK - frames), (0, 0)))
-    size = np.abs(audio).ravel()
-    peak = max(at_least, float(size[REACH * channels : (REACH + frames) * channels].max()))
-    if size.max() * _LARGEST_GAIN <= peak:
-        return peak
-    # A chunk with its reach is exactly two chunks long.
-    near = np.zeros(chunks + 1, bool)
-    near[np.flatnonzero(size > peak / _LARGEST_GAIN) // (CHUNK * channels)] = True
-    wanted = np.flatnonzero(near[:-1] | near[1:])
-    windows = sliding_window_view(audio, CHUNK + 2 * REACH, axis=0)[::CHUNK]
-    for first in range(0, len(wanted), _BATCH):
-        batch = wanted[first : first + _BATCH]
-        between = windows[batch].reshape(-1, CHUNK + 2 * REACH) @ _INTERPOLATOR
-        if batch[-1] == chunks - 1 and frames % CHUNK:
-            between[-channels:, frames % CHUNK * (_OVERSAMPLING - 1) :] = 0
-        peak = max(peak, float(between.max()), -float(between.min()))
+    whole, rest = divmod(len(audio) - 2 * REACH, CHUNK)
+    peak = max(at_least, sample_peak(audio[REACH:-REACH]))
+    for batch, windows in _windows_near(audio, peak):
+        between = windows @ _INTERPOLATOR
+        if batch[-1] == whole:
+            between[-audio.shape[1] :, rest * (_OVERSAMPLING - 1) :] = 0
+        peak = max(peak, sample_peak(between))
     return peak
 
 
 def chunk_peaks(audio: Audio, *, at_least: float) -> np.ndarray:
     """The true peak of each `CHUNK` frames, or `at_least` where that is higher."""
-    chunks = -(-len(audio) // CHUNK)
-    padded = np.pad(audio, ((REACH, REACH + chunks * CHUNK - len(audio)), (0, 0)))
-    sizes = np.abs(padded).reshape(chunks + 1, -1).max(1)
-    wanted = np.flatnonzero(np.maximum(sizes[:-1], sizes[1:]) * _LARGEST_GAIN > at_least)
-    windows = sliding_window_view(padded, CHUNK + 2 * REACH, axis=0)[::CHUNK]
-    peaks = np.full(chunks, at_least)
+    peaks = np.full(-(-len(audio) // CHUNK), at_least)
+    for batch, windows in _windows_near(np.pad(audio, ((REACH, REACH), (0, 0))), at_least):
+        on, between = (np.abs(x).reshape(len(batch), -1) for x in (windows[:, REACH:-REACH], windows @ _INTERPOLATOR))
+        peaks[batch] = np.maximum(at_least, np.maximum(on.max(1), between.max(1)))
+    return peaks
+
+
+def _windows_near(audio: Audio, level: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The chunks after the first `REACH` frames that may exceed `level`, and a row for each channel of each."""
+    audio = np.ascontiguousarray(audio, np.float32)
+    # A chunk with its reach is exactly two chunks long.
+    near = _any_over(audio.reshape(-1), CHUNK * audio.shape[1], np.float32(level / _LARGEST_GAIN))
+    wanted = np.flatnonzero(near[:-1] | near[1:])
     for first in range(0, len(wanted), _BATCH):
         batch = wanted[first : first + _BATCH]
-        between = windows[batch].reshape(-1, CHUNK + 2 * REACH) @ _INTERPOLATOR
-        on = np.abs(windows[batch][..., REACH:-REACH]).max((1, 2))
-        peaks[batch] = np.maximum(at_least, np.maximum(on, np.abs(between).reshape(len(batch), -1).max(1)))
-    return peaks
+        yield batch, _rows(audio, CHUNK * batch, 2 * CHUNK)
+
+
+@kernel()
+def _any_over(samples: np.ndarray, size: int, level: float) -> np.ndarray:
+    found = np.empty(-(-len(samples) // size), np.bool_)
+    for number in range(len(found)):
+        part, over = samples[number * size : (number + 1) * size], np.int32(0)
+        for at in range(len(part)):
+            over = np.int32(over + (abs(part[at]) > level))
+        found[number] = over > 0
+    return found
+
+
+@kernel()
+def _rows(audio: Audio, starts: np.ndarray, size: int) -> np.ndarray:
+    """Silence follows the audio's end."""
+    channels = audio.shape[1]
+    rows = np.zeros((len(starts) * channels, size), np.float32)
+    for row in range(len(rows)):
+        part, channel = audio[starts[row // channels] :][:size], row % channels
+        for at in range(len(part)):
+            rows[row, at] = part[at, channel]
+    return rows

@@ -19,7 +19,7 @@ import xxhash
 from ..schema.home import Home
 
 _CODE = ("configs", "design", "dsp", "store", "tasks", "timeline")
-_LIBRARIES = ("numpy", "scipy", "soundfile", "pyloudnorm")
+_LIBRARIES = ("numba", "numpy", "scipy", "soundfile", "pyloudnorm")
 RECORD_BYTES = 200_000_000
 _SUM_BYTES = 8
 _open: dict[Path, diskcache.Cache] = {}

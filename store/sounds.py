@@ -70,6 +70,12 @@ class Sound(Record):
     def is_intact(self) -> bool:
         return self.store.still_holds(self.digest, self.checksum)
 
+    def load(self) -> Audio:
+        audio = self.store.read(self.digest, 0, self.frames)
+        if checksum(audio) != self.checksum:
+            raise self.store.damaged(self.digest)
+        return audio
+
 
 @contextmanager
 def relying_on(sounds: Iterable[Sound]) -> Iterator[None]:
@@ -115,7 +121,7 @@ def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
     measured_on: Literal["attack_layers", "mix", "file"] = "mix" if isinstance(order.source, Take) else "file"
     audio = _attack_layers(order.source, order.sample_rate) if isinstance(order.source, Take) else None
     if audio is None:
-        audio = sound.store.load(sound.digest)
+        audio = sound.load()
     else:
         measured_on = "attack_layers"
     offset = onset_offset_ms(audio, order.sample_rate, sound.sync_sample)

@@ -12,6 +12,7 @@ from ..store.delivery.aaf import write_aaf
 from ..store.delivery.audio import AudioWriter, Written
 from ..store.delivery.folder import DeliveryFolder
 from ..store.delivery.layout import Layout
+from ..store.delivery.spool import Spool
 from ..store.delivery.verify import placed_right
 from ..timeline.edl import write_edl, write_resolve_markers
 from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
@@ -20,7 +21,7 @@ from ..timeline.session import Region, build_session
 from .kinds import step
 from .progress import report, stop_if_asked
 
-_TRACK, _STEMS, _AAF = "Writing the track", "Writing stems", "Writing the AAF"
+_TRACK, _CLIPS, _STEMS, _AAF = "Writing the track", "Writing clips", "Writing stems", "Writing the AAF"
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,20 @@ class DeliveredAudio:
 
 @step(_TRACK)
 def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
-    writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
-    track = writer.track(cue_points=cue_points)
-    if sheet.stems == "clips":
-        # One file is written by one core, which leaves another free for the clips.
-        with ThreadPoolExecutor(1) as beside:
-            clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=cue_points)
-            return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
-    written = track(partial(report, _TRACK))
-    stems = writer.stems(partial(report, _STEMS), cue_points=cue_points) if sheet.stems == "full_length" else []
-    return DeliveredAudio(levels, written, stems)
+    with Spool() as spool:
+        writer, cue_points = AudioWriter(layout, levels.gain_db, folder, spool.write), "wav_cues" in sheet.markers
+        track = writer.track(cue_points=cue_points)
+        if sheet.stems == "clips" and layout.output.format != "WAV":
+            # libsndfile writes a file on one core, which leaves another free for the clips.
+            with ThreadPoolExecutor(1) as beside:
+                clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=False)
+                return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
+        written, parts = track(partial(report, _TRACK)), []
+        if sheet.stems == "clips":
+            parts = writer.clips(partial(report, _CLIPS), cue_points=cue_points)
+        elif sheet.stems == "full_length":
+            parts = writer.stems(partial(report, _STEMS), cue_points=cue_points)
+        return DeliveredAudio(levels, written, parts)
 
 
 @step("Checking placements")

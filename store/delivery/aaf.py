@@ -78,7 +78,7 @@ class _Writer:
         self._add_timecode(tape, region.start, region.length)
         for block in soundfile.blocks(source, _BLOCK, dtype="int32"):
             for stream, channel in zip(streams, np.transpose(block), strict=True):
-                stream.write(pack(channel >> (32 - self._bits), self._bits))
+                stream.write(bytes(pack(channel >> (32 - self._bits), self._bits)))
             advance(len(block))
         for stream in streams:
             stream.write(bytes(-region.length % self._unit * self._bits // 8))

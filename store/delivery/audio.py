@@ -5,12 +5,12 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass
-from functools import partial
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from ...dsp.audio import db_to_gain, gain_to_db
-from ...dsp.levels import gain_to_fit_db, measure_mix
-from ...dsp.mix import Mixer, Voice, blocks, in_order, in_runs
+from ...dsp.levels import Span, gain_to_fit_db, measure_mix
+from ...dsp.mix import Mixer, Voice, blocks, in_order
 from ...dsp.pcm import headroom
 from ...schema.delivery import AudioFile, Clip, Levels
 from ...schema.text import file_stem
@@ -18,14 +18,14 @@ from ...timeline.edl import reel_name
 from ..cache import ArrayMemory
 from .bwf import Stamp
 from .encoded import Block, EncodedPassages
-from .encoder import Encoder
+from .encoder import Encoder, Put
 from .folder import DeliveryFolder, Slot
 from .layout import Layout, Placed
 from .provenance import Signer
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
-_RUN = 4
+_REPORT_EVERY = 8
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ def measure(layout: Layout, progress: Progress) -> Levels:
 
 
 class AudioWriter:
-    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder) -> None:
+    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder, put: Put) -> None:
         self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
-        output = layout.output
+        output, self._put = layout.output, put
         self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
         self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder))
         self._reels: set[str] = set()
@@ -85,13 +85,15 @@ class AudioWriter:
         for index, cue in enumerate(layout.cues):
             alike[cue.content].append(index)
 
-        def write(group: list[int]) -> dict[int, Written[Clip]]:
-            first = layout.cues[group[0]]
-            mixer = Mixer([layout.voice(first, self._gain_db)])
-            sound = [
-                self._encoded(mixer, span) for span in blocks(first.at.start, first.at.stop, self._clock.sample_rate)
-            ]
-            written = {}
+        voices = [layout.voice(layout.cues[group[0]], self._gain_db) for group in alike.values()]
+        spans = [blocks(voice.start, voice.stop, self._clock.sample_rate) for voice in voices]
+        encoded = self._encoded(
+            (Mixer([voice]), span) for voice, own in zip(voices, spans, strict=True) for span in own
+        )
+        sounds = (list(islice(encoded, len(own))) for own in spans)
+
+        def write(job: tuple[list[int], list[Block]]) -> dict[int, Written[Clip]]:
+            (group, sound), written = job, {}
             for index in group:
                 cue, at, silence = layout.cues[index], layout.cues[index].at, self._encoder.silence
                 padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
@@ -99,7 +101,8 @@ class AudioWriter:
             return written
 
         written: dict[int, Written[Clip]] = {}
-        for group in in_order(write, alike.values()):
+        each = map if layout.output.format == "WAV" else in_order  # The spool has its own threads.
+        for group in each(write, zip(alike.values(), sounds, strict=True)):
             written |= group
             progress(len(written), len(layout.cues))
         return [written[index] for index in range(len(layout.cues))]
@@ -116,23 +119,25 @@ class AudioWriter:
     def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
         mixer = Mixer(voices)
         spans = mixer.passages(self._layout.length, self._clock.sample_rate)
-        for done, block in enumerate(in_runs(partial(self._encoded, mixer), spans, _RUN), 1):
+        for done, block in enumerate(self._encoded((mixer, span) for span in spans), 1):
             yield block
-            if done % _RUN == 0:
+            if done % _REPORT_EVERY == 0:
                 progress(done, len(spans))
 
-    def _encoded(self, mixer: Mixer, span: tuple[int, int]) -> Block:
+    def _encoded(self, passages: Iterable[tuple[Mixer, Span]]) -> Iterator[Block]:
         """A passage's bytes, and so its dither, depend on what sounds in it and not on where it lies."""
-        frames, *sounding = content = mixer.describe(*span)
-        if not sounding:
-            return self._encoder.silence(frames)
 
-        def encode() -> Block:
-            audio = mixer.mix(*span)
+        def known(passage: tuple[Mixer, Span]) -> Block | None:
+            frames, *sounding = content = passage[0].describe(*passage[1])
+            return self._passages.get(content) if sounding else self._encoder.silence(frames)
+
+        def encode(passage: tuple[Mixer, Span]) -> Block:
+            mixer, span = passage
+            audio, content = mixer.mix(*span), mixer.describe(*span)
             assert audio is not None
-            return self._encoder.encode(audio, zlib.crc32(repr(content).encode()))
+            return self._passages.put(content, self._encoder.encode(audio, zlib.crc32(repr(content).encode())))
 
-        return self._passages.get(content, encode)
+        return in_order(encode, passages, known)
 
     def _claim(self, cue: Placed, frame: int, inside: str) -> Slot:
         start = (self._clock.label(frame) or "").replace(":", "").replace(";", "")
@@ -155,7 +160,7 @@ class AudioWriter:
         self, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp, cues: list[Placed]
     ) -> dict[str, Any]:
         """Write a file and its signed record, and describe them."""
-        digest = self._encoder.write(slot.staged, data, stop - start, stamp)
+        digest = self._encoder.write(slot.staged, data, stop - start, stamp, self._put)
         about = {
             "digest": digest["digest"],
             "duration_samples": stop - start,

@@ -7,7 +7,6 @@ its checksum is made again.
 import hashlib
 import os
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +22,7 @@ _HASH_BYTES, _SUM_BYTES = 32, 16
 class Block(NamedTuple):
     data: bytes | memoryview
     sha256: bytes
+    silent: bool = False
 
 
 def hashed(data: bytes | memoryview) -> Block:
@@ -35,15 +35,16 @@ class EncodedPassages:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
 
-    def get(self, content: Any, make: Callable[[], Block]) -> Block:
-        name = cache.key("pcm", [self._encoding, content])
-        path = f"{self._folder}{os.sep}{name}"
+    def get(self, content: Any) -> Block | None:
+        path, name = self._place(content)
         if block := _checked(path, name):
             with suppress(OSError):
                 os.utime(path)
-            return block
-        block = make()
-        # A passage that cannot be kept costs only time.
+        return block
+
+    def put(self, content: Any, block: Block) -> Block:
+        """A passage that cannot be kept costs only time."""
+        path, name = self._place(content)
         try:
             with open(path, "wb") as file:  # noqa: PTH123 (a hot path)
                 file.write(block.data)
@@ -52,6 +53,10 @@ class EncodedPassages:
             with suppress(OSError):
                 Path(path).unlink()
         return block
+
+    def _place(self, content: Any) -> tuple[str, str]:
+        name = cache.key("pcm", [self._encoding, content])
+        return f"{self._folder}{os.sep}{name}", name
 
 
 def is_intact(path: Path) -> bool:

@@ -1,6 +1,6 @@
 """Writes stereo audio files block by block. Every format gets the same samples."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,9 +16,9 @@ from ...dsp.pcm import pack, quantise
 from ...schema.file_digest import FileDigest, Part, digest_of, read_digest
 from .bwf import Stamp, wav_ends
 from .encoded import Block, hashed
+from .spool import write_now
 
-_BUFFER = 2**16
-"""Takes a clip's header and its silence in one write."""
+Put = Callable[[Path, Iterable[Block]], None]
 _ZEROS = memoryview(bytes(2**20))
 
 
@@ -43,18 +43,22 @@ class Encoder:
 
     def silence(self, frames: int) -> Block:
         size = frames * (self.bits // 4 if self.format == "WAV" else 8)
-        return Block(_zeros(size), _hash_of_zeros(size))
+        return Block(_zeros(size), _hash_of_zeros(size), silent=True)
 
-    def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp) -> FileDigest:
-        """Write `frames` of encoded blocks. Only WAV has room for the stamp."""
+    def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp, put: Put = write_now) -> FileDigest:
+        """Write `frames` of encoded blocks. Only WAV has room for the stamp, and only WAV goes through `put`."""
         if self.format != "WAV":
             return self._write_with_libsndfile(path, blocks)
         head, tail = wav_ends(stamp, frames=frames, sample_rate=self.sample_rate, bits=self.bits)
         parts = []
-        with path.open("xb", _BUFFER) as file:
+
+        def noted() -> Iterator[Block]:
             for block in chain([hashed(head)], blocks, [hashed(tail)]):
                 if block.data:
-                    parts.append(Part(file.write(block.data), block.sha256))
+                    parts.append(Part(len(block.data), block.sha256))
+                    yield block
+
+        put(path, noted())
         return digest_of(parts)
 
     def _write_with_libsndfile(self, path: Path, blocks: Iterable[Block]) -> FileDigest:
