@@ -3,7 +3,8 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 from ..schema.errors import HitpointError
 from ..schema.text import one_line
@@ -24,6 +25,14 @@ def progress_display() -> Iterator[OnProgress]:
         yield log
         return
 
+    with ExitStack() as stack:
+        # Only once there is progress to show, so that rich loads while the job runs.
+        bar = cache(lambda: stack.enter_context(_bar()))
+        yield lambda stage, done, total: bar()(stage, done, total)
+
+
+@contextmanager
+def _bar() -> Iterator[OnProgress]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 

@@ -13,6 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from .audio import db_to_gain, gain_to_db, sample_peak
+from .compiled import kernel
 from .loudness import CELL, HOPS_PER_SECOND, cell_energies, integrated_loudness
 from .mix import Mixer, blocks, in_runs
 from .true_peak import REACH, true_peak_within
@@ -78,13 +79,14 @@ def measure_mix(
 
     bounds: list[tuple[float, Span]] = []
     for done, (span, numbers) in enumerate(measured(), 1):
-        _add_to_hops(powers, hop, span, numbers[_ENERGIES])
+        _add_to_hops(powers, hop, span, numbers[_ENERGIES], CELL)
         highest_sample = max(highest_sample, float(numbers[_SAMPLE_PEAK]))
         if numbers[_TRUE_PEAK] > numbers[_FLOOR]:
             true_peak = max(true_peak, float(numbers[_TRUE_PEAK]))
         else:
             bounds.append((float(numbers[_TRUE_PEAK]), span))
-        progress(done, len(spans))
+        if done % _RUN == 0 or done == len(spans):
+            progress(done, len(spans))
     # A remembered bound may come from a track that had a louder passage than this one has.
     for bound, span in bounds:
         if bound > true_peak:
@@ -112,11 +114,14 @@ def _passages(mixer: Mixer, frames: int, sample_rate: int) -> Iterator[Span]:
         yield from blocks(start, min(end, following), sample_rate)
 
 
-def _add_to_hops(powers: np.ndarray, hop: int, span: Span, energies: np.ndarray) -> None:
+@kernel()
+def _add_to_hops(powers: np.ndarray, hop: int, span: Span, energies: np.ndarray, cell: int) -> None:
     """A cell that straddles two hops is shared between them."""
-    first, last = span[0] // hop, min(-(-span[1] // hop), len(powers))
-    cell_edges, so_far = np.arange(span[0], span[1] + CELL, CELL, dtype=np.float64), np.zeros(len(energies) + 1)
-    cell_edges[-1] = span[1]
-    np.add.accumulate(energies, dtype=np.float64, out=so_far[1:])
-    before = np.interp(np.arange(hop * first, hop * last + 1, hop), cell_edges, so_far)
-    powers[first:last] += (before[1:] - before[:-1]) / hop
+    for number, energy in enumerate(energies):
+        start = span[0] + number * cell
+        stop, first = min(start + cell, span[1]), start // hop
+        share = min(1.0, ((first + 1) * hop - start) / (stop - start))
+        if first < len(powers):
+            powers[first] += share * energy / hop
+        if first + 1 < len(powers):
+            powers[first + 1] += (1 - share) * energy / hop

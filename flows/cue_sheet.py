@@ -31,8 +31,8 @@ def render_cue_sheet(
     with open_delivery(path) as folder, relying_on(cue.sound for cue in layout.cues):
         levels = measure_track(layout)
         audio = write_audio(plan.sheet, layout, levels, folder)
-        placements = check_placements(layout, audio)
         timelines = write_timelines(plan.sheet, layout, audio, folder)
+        placements = check_placements(layout, audio, folder)
         result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
     note_delivery(plan, result)
     publish_cue_table(result)

@@ -19,6 +19,7 @@ from ..schema.text import one_line
 from ..store.audio import CacheDamaged
 from ..store.disk_faults import naming_disk_faults
 from ..store.working import working
+from ..tasks.kinds import STORAGE
 from ..tasks.progress import MONITOR, JobStopped
 
 P = ParamSpec("P")
@@ -71,6 +72,7 @@ def job_flow(
             task_runner=cast(Any, ThreadPoolTaskRunner(max_workers=THREADS)),
             validate_parameters=False,
             persist_result=False,
+            result_storage=STORAGE,  # Or each run asks the server twice for its default.
         )
 
     return decorate

@@ -35,7 +35,7 @@ from ..tasks.conform import check_conform
 from ..tasks.export import check_export
 from ..tasks.generate import check_generate
 from ..tasks.reconstruct import check_reconstruct
-from ..tasks.resolve import check_sheet, describe_plan, sheet_name
+from ..tasks.resolve import CheckedSheet, check_sheet, describe_plan, sheet_name
 from ..tasks.show import check_show
 from . import upkeep
 from .jobs import JobQueue, Order, explain
@@ -44,9 +44,9 @@ from .runs import Runs
 from .status import describe_status
 
 
-def _check_render(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
+def _check_render(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | CheckedSheet:
     plan = check_sheet(arguments, out, settings)[0]
-    return describe_plan(plan) if plan.sheet.dry_run else None
+    return describe_plan(plan) if plan.sheet.dry_run else CheckedSheet(arguments, plan)
 
 
 def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
@@ -156,6 +156,7 @@ class Handlers:
         arguments, settings = call.arguments, call.settings
         asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+        was_idle = not self.jobs.open_jobs
         try:
             plan = _CHECKS[tool.name](arguments, call.out, settings)
         except HitpointError as error:
@@ -167,6 +168,8 @@ class Handlers:
         assert isinstance(request, JobRequest)
         if plan and getattr(request, "dry_run", False):
             return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
+        if isinstance(plan, CheckedSheet) and was_idle and not self.jobs.open_jobs:
+            arguments = plan
 
         def work() -> BaseModel:
             flow = getattr(flows, tool.name)

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ class AudioStore:
         return digest
 
     def path(self, digest: str) -> Path:
-        return self.folder.joinpath(digest[:2], f"{digest}.npy")
+        return _path(self.folder, digest)
 
     def holds(self, digest: str, frames: int) -> bool:
         """Whether the file is there and is what its name says."""
@@ -83,6 +84,11 @@ def cached_audio() -> AudioStore:
 
 def checksum(audio: Audio) -> str:
     return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(audio, "<f4").data)
+
+
+@lru_cache(4096)
+def _path(folder: Path, digest: str) -> Path:
+    return folder.joinpath(digest[:2], f"{digest}.npy")
 
 
 @while_unchanged

@@ -1,7 +1,6 @@
 """The task cache: bytes by key, in diskcache. The folder may be deleted at any time."""
 
 import hashlib
-import json
 import shutil
 import sqlite3
 import threading
@@ -15,6 +14,7 @@ from typing import Any
 import diskcache
 import numpy as np
 import xxhash
+from pydantic_core import to_json
 
 from ..schema.home import Home
 
@@ -57,7 +57,7 @@ class _Keeper:
 
 def key(kind: str, content: Any) -> str:
     """Covers the content, and the code and libraries that turn it into a result."""
-    return f"{kind}.{hashlib.sha256(json.dumps([_code_version(), content]).encode()).hexdigest()}"
+    return f"{kind}.{hashlib.sha256(to_json([_code_version(), content])).hexdigest()}"
 
 
 def read(key: str) -> bytes | None:

@@ -69,8 +69,8 @@ class _CacheStorage(WritableFileSystem):
         cache.write(path, content)
 
 
-_STORAGE = _CacheStorage()
-_STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, and there is nothing here to save.
+STORAGE = _CacheStorage()
+STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, and there is nothing here to save.
 
 
 def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
@@ -131,7 +131,7 @@ def cached(
             task_run_name=cast(Any, run_name),
             cache_key_fn=lambda _, parameters: _batch_key(name, parameters["batch"]),
             persist_result=True,
-            result_storage=_STORAGE,
+            result_storage=STORAGE,
             result_serializer="json",
         )
         @_stoppable

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..design.plan import CuePlan, Plan, failure, refuse_failures
 from ..design.sources import NewSound
-from ..dsp.mix import in_order
+from ..dsp.mix import in_runs
 from ..schema.delivery import FailedCue, OnsetCheck
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
@@ -55,8 +55,8 @@ class _Onset(Outcome):
 
 def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
     report("Reading files")
-    own = {cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)}
-    files = {file.own: file for file in in_order(_hashed, own)}
+    own = list({cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)})
+    files = {file.own: file for file in in_runs(_hashed, own, 1 + len(own) // 8)}
     orders = []
     for cue in plan.cues:
         source = cue.source

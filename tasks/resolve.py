@@ -1,5 +1,6 @@
 """Checks a cue sheet, and works out where each cue and the delivery go."""
 
+import time
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -32,6 +33,19 @@ from .own_files import own_file
 from .samples import require_samples
 
 Sheet = CueSheet | dict[str, Any] | Path | str
+_FRESH_S = 0.5
+
+
+class CheckedSheet(dict[str, Any]):
+    """A sheet with the plan that its check gave. A job that starts at once need not make that again."""
+
+    def __init__(self, sheet: dict[str, Any], plan: Plan) -> None:
+        super().__init__(sheet)
+        self._plan, self._made = plan, time.monotonic()
+
+    @property
+    def fresh_plan(self) -> Plan | None:
+        return self._plan if time.monotonic() - self._made < _FRESH_S else None
 
 
 class _Library:
@@ -54,7 +68,7 @@ def sheet_data(sheet: Sheet) -> dict[str, Any]:
 def sheet_name(sheet: Sheet) -> str:
     """The best name there is, even for a sheet that will be refused."""
     try:
-        data = sheet_data(sheet)
+        data = sheet if isinstance(sheet, dict) else sheet_data(sheet)
         return str(data.get("name") or data.get("reel") or CueSheet.model_fields["name"].default)
     except HitpointError:
         return Path(str(sheet)).stem
@@ -63,22 +77,24 @@ def sheet_name(sheet: Sheet) -> str:
 def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:
     """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
     settings = settings or load_settings()
-    data = sheet_data(sheet)
-    if "reels" in data:
-        hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
-        raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
-    if (name := data.pop("reel", None)) is None:
-        plan = checked_plan(data, settings)
-    elif wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
-        raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
-    else:
-        reel = reels.head(validate(OneReel, {"reel": name}).reel)
-        given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
-        plan = checked_plan(patched(reel_sheet(reel), given), settings, reel)
+    plan = (isinstance(sheet, CheckedSheet) and sheet.fresh_plan) or _planned(sheet_data(sheet), settings)
     where = Path(out) if out else None
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
     require_room(folder, delivery_bytes(plan))
     return plan, folder
+
+
+def _planned(data: dict[str, Any], settings: Settings) -> Plan:
+    if "reels" in data:
+        hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
+        raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
+    if (name := data.pop("reel", None)) is None:
+        return checked_plan(data, settings)
+    if wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
+        raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
+    reel = reels.head(validate(OneReel, {"reel": name}).reel)
+    given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
+    return checked_plan(patched(reel_sheet(reel), given), settings, reel)
 
 
 def reel_sheet(reel: Head) -> dict[str, Any]:

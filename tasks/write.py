@@ -12,7 +12,6 @@ from ..store.delivery.aaf import write_aaf
 from ..store.delivery.audio import AudioWriter, Written
 from ..store.delivery.folder import DeliveryFolder
 from ..store.delivery.layout import Layout
-from ..store.delivery.spool import Spool
 from ..store.delivery.verify import placed_right
 from ..timeline.edl import write_edl, write_resolve_markers
 from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
@@ -34,25 +33,25 @@ class DeliveredAudio:
 
 @step(_TRACK)
 def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
-    with Spool() as spool:
-        writer, cue_points = AudioWriter(layout, levels.gain_db, folder, spool.write), "wav_cues" in sheet.markers
-        track = writer.track(cue_points=cue_points)
-        if sheet.stems == "clips" and layout.output.format != "WAV":
-            # libsndfile writes a file on one core, which leaves another free for the clips.
-            with ThreadPoolExecutor(1) as beside:
-                clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=False)
-                return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
-        written, parts = track(partial(report, _TRACK)), []
-        if sheet.stems == "clips":
-            parts = writer.clips(partial(report, _CLIPS), cue_points=cue_points)
-        elif sheet.stems == "full_length":
-            parts = writer.stems(partial(report, _STEMS), cue_points=cue_points)
-        return DeliveredAudio(levels, written, parts)
+    """The last WAV files may still be in the folder's spool when it returns."""
+    writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
+    track = writer.track(cue_points=cue_points)
+    if sheet.stems == "clips" and layout.output.format != "WAV":
+        # libsndfile writes a file on one core, which leaves another free for the clips.
+        with ThreadPoolExecutor(1) as beside:
+            clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=cue_points)
+            return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
+    written, parts = track(partial(report, _TRACK)), []
+    if sheet.stems == "clips":
+        parts = writer.clips(partial(report, _CLIPS), cue_points=cue_points)
+    elif sheet.stems == "full_length":
+        parts = writer.stems(partial(report, _STEMS), cue_points=cue_points)
+    return DeliveredAudio(levels, written, parts)
 
 
 @step("Checking placements")
-def check_placements(layout: Layout, audio: DeliveredAudio) -> list[bool]:
-    return placed_right(layout, audio.levels.gain_db, audio.track, audio.clips)
+def check_placements(layout: Layout, audio: DeliveredAudio, folder: DeliveryFolder) -> list[bool]:
+    return placed_right(layout, audio.levels.gain_db, audio.track, audio.clips, folder.spool, stop_if_asked)
 
 
 @step("Writing timelines")
@@ -72,12 +71,15 @@ def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, fold
         files["edl"] = folder.write_text(sheet.name, ".edl", write_edl(timeline))
     if "resolve_markers" in sheet.markers:
         files["resolve_markers"] = folder.write_text(f"{sheet.name} markers", ".edl", write_resolve_markers(timeline))
+    if not {"reaper", "aaf"} & set(sheet.markers):
+        return files
     session = build_session(sheet.name, layout.clock, layout.length, _regions(layout, audio, folder.path), hits)
     if "reaper" in sheet.markers:
         files["reaper"] = folder.write_text(sheet.name, ".rpp", write_reaper(session))
     if "aaf" in sheet.markers:
         slot = folder.claim(sheet.name, ".aaf")
         sources = {it.slot.final.relative_to(folder.path): it.slot.staged for it in (audio.track, *audio.clips)}
+        folder.spool.finish()
         write_aaf(slot.staged, session, sources, layout.output.bits, partial(report, _AAF))
         files["aaf"] = slot.final
     return files

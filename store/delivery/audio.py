@@ -18,7 +18,7 @@ from ...timeline.edl import reel_name
 from ..cache import ArrayMemory
 from .bwf import Stamp
 from .encoded import Block, EncodedPassages
-from .encoder import Encoder, Put
+from .encoder import Encoder
 from .folder import DeliveryFolder, Slot
 from .layout import Layout, Placed
 from .provenance import Signer
@@ -55,9 +55,9 @@ def measure(layout: Layout, progress: Progress) -> Levels:
 
 
 class AudioWriter:
-    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder, put: Put) -> None:
+    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder) -> None:
         self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
-        output, self._put = layout.output, put
+        output = layout.output
         self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
         self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder))
         self._reels: set[str] = set()
@@ -160,7 +160,7 @@ class AudioWriter:
         self, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp, cues: list[Placed]
     ) -> dict[str, Any]:
         """Write a file and its signed record, and describe them."""
-        digest = self._encoder.write(slot.staged, data, stop - start, stamp, self._put)
+        digest = self._encoder.write(slot.staged, data, stop - start, stamp, self._folder.spool.write)
         about = {
             "digest": digest["digest"],
             "duration_samples": stop - start,

@@ -8,7 +8,7 @@ import secrets
 import shutil
 import unicodedata
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -23,6 +23,7 @@ from ...schema.home import Home
 from ...schema.provenance import SUFFIX
 from ...schema.text import file_stem
 from ..atomic import replacing
+from .spool import Spool
 
 _STAGING = ".hitpoint-partial-"
 _DATED = re.compile(r"\d{4}-\d\d-\d\d \d{6} .*")
@@ -71,6 +72,7 @@ def require_room(folder: Path, size: int) -> None:
 class DeliveryFolder:
     def __init__(self, path: Path, staging: Path, note: Path) -> None:
         self.path, self._staging, self._note = path, staging, note
+        self.spool = Spool()
         self._taken: dict[str, set[str]] = {}
         self._slots: list[Slot] = []
 
@@ -96,6 +98,7 @@ class DeliveryFolder:
 
     def publish(self) -> None:
         """A new folder appears in one step. An old one gets the files in the order claimed, or none of them."""
+        self.spool.finish()
         if not self._staging.is_dir() or not all(slot.staged.exists() for slot in self._slots):
             raise OSError(0, "its files were removed during the job")
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -139,13 +142,14 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
             note.write_bytes(os.fsencode(staging))
             staging.mkdir()
             folder = DeliveryFolder(path, staging, note)
-            try:
-                yield folder
-            except Exception as error:
-                if staging.is_dir():
-                    raise
-                raise OSError(0, "it disappeared during the job") from error
-            folder.publish()
+            with closing(folder.spool):
+                try:
+                    yield folder
+                except Exception as error:
+                    if staging.is_dir():
+                        raise
+                    raise OSError(0, "it disappeared during the job") from error
+                folder.publish()
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 

@@ -1,20 +1,22 @@
 """Writes files in few, large calls, and for a delivery on threads of their own.
 
 Threads that each make many short calls spend more on handing over the interpreter's lock than they gain. So one thread
-prepares every file, and these only move bytes.
+prepares every file, and goes on to the timelines and checks, while these only move bytes.
 """
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from ...dsp.mix import THREADS
 from .encoded import Block
 
-_BATCH_BYTES, _BATCHES_AHEAD = 2**22, 8
+_BATCH_BYTES = 2**22
+_HELD_BYTES = 2**26
+"""The most audio that waits in memory. Clips of one sound share theirs."""
 _MOST_BUFFERS = 512
 """Linux and macOS take 1,024 in one call."""
 _SHORTEST_HOLE = 2**17
@@ -33,37 +35,59 @@ def write_now(path: Path, blocks: Iterable[Block]) -> None:
 
 
 class Spool:
-    """Files are whole when its `with` block has ended. A failed write is raised by a later one, or there."""
+    """A write returns before its bytes are in the file, and its failure is raised by a later call."""
 
     def __init__(self) -> None:
         self._lanes = deque(ThreadPoolExecutor(1, "spool") for _ in range(THREADS))
-        self._sent: deque[Future[None]] = deque()
         self._batch: list[_Piece] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        try:
-            if not error:
-                self._send(ahead=0)
-        finally:
-            for lane in self._lanes:
-                lane.shutdown(cancel_futures=True)
+        self._batch_bytes = self._sent = 0
+        self._ahead: deque[tuple[Future[None], int]] = deque()
+        """The batches that may be unwritten, each with the memory that it adds."""
+        self._last_buffers: set[int] = set()
+        self._batches_until_whole: dict[Path, int] = {}
 
     def write(self, path: Path, blocks: Iterable[Block]) -> None:
         for piece in _pieces(path, blocks):
             self._batch.append(piece)
-            if sum(piece.size for piece in self._batch) >= _BATCH_BYTES:
-                self._send(_BATCHES_AHEAD)
+            self._batch_bytes += piece.size
+            self._batches_until_whole[path] = self._sent + 1
+            if self._batch_bytes >= _BATCH_BYTES:
+                self._send()
 
-    def _send(self, ahead: int) -> None:
-        batch, self._batch = self._batch, []
-        if batch and not batch[0].offset:  # A file stays in its lane, which keeps its pieces in order.
+    def as_finished(self, paths: Sequence[Path]) -> Iterator[int]:
+        """The index of each path, once its file is whole."""
+        self._send()
+        for batches, index in sorted((self._batches_until_whole.get(path, 0), i) for i, path in enumerate(paths)):
+            while self._sent - len(self._ahead) < batches:
+                self._wait_for_one()
+            yield index
+
+    def finish(self) -> None:
+        self._send()
+        while self._ahead:
+            self._wait_for_one()
+
+    def close(self) -> None:
+        """What is unwritten is dropped, and nothing is written after this."""
+        for wait in (False, True):
+            for lane in self._lanes:
+                lane.shutdown(wait, cancel_futures=True)
+
+    def _send(self) -> None:
+        batch, self._batch, self._batch_bytes = self._batch, [], 0
+        if not batch:
+            return
+        if not batch[0].offset:  # A file stays in its lane, which keeps its pieces in order.
             self._lanes.rotate()
-        self._sent.append(self._lanes[0].submit(_write, batch))
-        while len(self._sent) > ahead:
-            self._sent.popleft().result()
+        sizes = {id(buffer): len(buffer) for piece in batch for buffer in piece.buffers}
+        added = sum(size for key, size in sizes.items() if key not in self._last_buffers)
+        self._ahead.append((self._lanes[0].submit(_write, batch), added))
+        self._sent, self._last_buffers = self._sent + 1, set(sizes)
+        while self._ahead and (self._ahead[0][0].done() or sum(size for _, size in self._ahead) > _HELD_BYTES):
+            self._wait_for_one()
+
+    def _wait_for_one(self) -> None:
+        self._ahead.popleft()[0].result()
 
 
 def _pieces(path: Path, blocks: Iterable[Block]) -> Iterator[_Piece]:

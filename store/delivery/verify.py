@@ -1,6 +1,6 @@
 """Reads the written audio back, and checks that each cue's sound is where the cue asked for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ...dsp.audio import db_to_gain
@@ -10,10 +10,16 @@ from ...schema.delivery import AudioFile, Clip
 from .audio import Written
 from .encoder import reading_back
 from .layout import Layout
+from .spool import Spool
 
 
 def placed_right(
-    layout: Layout, gain_db: float, track: Written[AudioFile], clips: Sequence[Written[Clip]]
+    layout: Layout,
+    gain_db: float,
+    track: Written[AudioFile],
+    clips: Sequence[Written[Clip]],
+    spool: Spool,
+    tick: Callable[[], None],
 ) -> list[bool]:
     readers = {digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in layout.cues}.items()}
     promises = [
@@ -32,9 +38,13 @@ def placed_right(
     last = layout.length - (layout.declick if any(cue.at.tail_cut for cue in layout.cues) else 0)
     bits = layout.output.bits
     check = PlacementCheck(promises, span=(first, last), step=None if bits == 32 else step(bits))
-    with reading_back(track.slot.staged) as read:
-        right = [check.in_track(index, read) for index in range(len(promises))]
-    for index, clip in enumerate(clips):
-        with reading_back(clip.slot.staged) as read:
-            right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)
+    right, files = [True] * len(promises), [track, *clips]
+    for number in spool.as_finished([file.slot.staged for file in files]):
+        tick()
+        with reading_back(files[number].slot.staged) as read:
+            if number:
+                start = files[number].file.time_reference - track.file.time_reference
+                right[number - 1] &= check.in_clip(number - 1, read, start)
+            else:
+                right = [so_far and check.in_track(index, read) for index, so_far in enumerate(right)]
     return right
