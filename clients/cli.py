@@ -9,19 +9,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
-from . import (
-    agent_verbs,
-    ai_verbs,
-    picture_verbs,
-    reconstruct_verb,
-    reel_verbs,
-    sample_verbs,
-    show_verbs,
-    sound_verbs,
-    verbs,
-)
+from . import show_verbs, verbs
 from .terminal import print_error
-from .upkeep_verbs import add_verbs as add_upkeep_verbs
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
@@ -32,7 +21,8 @@ class _Parser(ArgumentParser):
         raise HitpointError("invalid_request", f"{message}.", hint=f"See `{self.prog} --help`.")
 
 
-def _parser() -> ArgumentParser:
+def _parser(*, render_only: bool) -> ArgumentParser:
+    """The other verbs take a fifth of the command's start."""
     parser = _Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="VERB")
@@ -50,6 +40,19 @@ def _parser() -> ArgumentParser:
     render.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show, or a list to import")
     render.add_argument("--fps", help="the frame rate of a list to import")
     render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
+    _add_out(render)
+    if not render_only:
+        _add_other_verbs(verb)
+    return parser
+
+
+def _add_out(command: ArgumentParser) -> None:
+    command.add_argument("-o", "--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
+
+
+def _add_other_verbs(verb: verbs.AddVerb) -> None:
+    from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, reel_verbs, sample_verbs, sound_verbs
+    from .upkeep_verbs import add_verbs as add_upkeep_verbs
 
     picture_verbs.add_verbs(verb)
     sound_verbs.add_verbs(verb)
@@ -63,9 +66,7 @@ def _parser() -> ArgumentParser:
     call.add_argument("tool", metavar="TOOL")
     call.add_argument("file", nargs="?", metavar="FILE", help="the arguments; - reads standard input")
     call.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for a job; it goes on")
-
-    for command in (render, call):
-        command.add_argument("-o", "--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
+    _add_out(call)
 
     verify = verb(verbs.verify, "check audio files against their signed provenance records")
     verify.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
@@ -80,7 +81,6 @@ def _parser() -> ArgumentParser:
     deploy = verb(show_verbs.deploy, "serve the flows as deployments on PREFECT_API_URL", takes_json=False)
     deploy.add_argument("--name", default="hitpoint", help="the deployments' name (default: hitpoint)")
     verb(verbs.stop, "stop the service and its Prefect server")
-    return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -88,7 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    args, parser = Namespace(run=None, json=False, source="", lines=None), _parser()
+    args, parser = Namespace(run=None, json=False, source="", lines=None), _parser(render_only=argv[:1] == ["render"])
     wants_json = "--json" in argv or argv[:1] == ["call"]
     try:
         parser.parse_args(argv, args)

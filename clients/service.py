@@ -19,7 +19,7 @@ Json = dict[str, Any]
 OnProgress = Callable[[str, int, int], None]
 """A stage's name, and how many of how many parts are done; 0 of 0 if that is not known."""
 
-_CALL_S, _POLL_S = 120, 0.15
+_CALL_S, _POLL_S = 120, 0.25
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from .compiled import kernel
 from .mix import Reader
 
 _BEFORE, _AFTER = 64, 192
@@ -38,12 +39,13 @@ class PlacementCheck:
         self._promises, self._span, self._step = promises, span, step
         self._firsts = np.array([promise.target - promise.sync for promise in promises], np.int64)
         self._ends = self._firsts + [promise.frames for promise in promises]
+        self._windows = list(map(self._windows_of, promises))
         self._expected = lru_cache(_REMEMBERED)(self._sum)
 
     def in_track(self, index: int, track: Reader) -> bool:
         """Whether the track holds this sound in its place, on top of any others that belong there."""
-        for start, stop in self._windows(self._promises[index]):
-            there = np.flatnonzero((self._firsts < stop) & (self._ends > start)).tolist()
+        for start, stop in self._windows[index]:
+            there = ((self._firsts < stop) & (self._ends > start)).nonzero()[0].tolist()
             if not self._matches(track(start, stop), [self._promises[other] for other in there], start, stop):
                 return False
         return True
@@ -53,10 +55,10 @@ class PlacementCheck:
         promise = self._promises[index]
         return all(
             start >= clip_start and self._matches(clip(start - clip_start, stop - clip_start), [promise], start, stop)
-            for start, stop in self._windows(promise)
+            for start, stop in self._windows[index]
         )
 
-    def _windows(self, promise: Promise) -> list[tuple[int, int]]:
+    def _windows_of(self, promise: Promise) -> list[tuple[int, int]]:
         """Around the sync point, and around the loudest frame, because the sync point may be in silence."""
         first = promise.target - promise.sync
         low, high = max(self._span[0], first), min(self._span[1], first + promise.frames)
@@ -67,17 +69,34 @@ class PlacementCheck:
     def _matches(self, found: np.ndarray, promises: Sequence[Promise], start: int, stop: int) -> bool:
         parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in promises)
         expected, tolerance = self._expected(stop - start, *parts)
-        return found.shape == expected.shape and bool(np.abs(found - expected).max() <= tolerance)
+        return found.shape == expected.shape and _is_within(found, expected, self._step or 0.0, tolerance)
 
     def _sum(self, length: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
         """A window, and how far a file may be from it. `first` is the sound's frame at the window's start."""
         expected, size = np.zeros((length, 2)), 0.0
         for read, frames, gain, first in parts:
             low, high = max(0, first), min(frames, first + length)
-            part = gain * read(low, high)
-            expected[low - first : high - first] += part
-            size += float(np.abs(part).max())
-        if self._step:
-            expected = expected.clip(-1, 1 - self._step)
+            size += _add(expected[low - first : high - first], read(low, high), gain)
         # Rounding is half a step, and dither one more.
         return expected, 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12
+
+
+@kernel()
+def _add(total: np.ndarray, part: np.ndarray, gain: float) -> float:
+    """Gives the highest level that it added."""
+    assert total.shape == part.shape
+    highest = 0.0
+    for at in np.ndindex(part.shape):
+        total[at] += gain * part[at]
+        highest = max(highest, float(abs(gain * part[at])))
+    return highest
+
+
+@kernel()
+def _is_within(found: np.ndarray, expected: np.ndarray, step: float, tolerance: float) -> bool:
+    """A file of integers, which has a `step`, clips at full scale."""
+    for at in np.ndindex(found.shape):
+        wanted = min(max(expected[at], -1.0), 1 - step) if step else expected[at]
+        if not abs(found[at] - wanted) <= tolerance:
+            return False
+    return True

@@ -27,11 +27,11 @@ def render_cue_sheet(
     takes = build_takes(plan)
     cast = render_sounds(plan, takes)
     layout = place_cues(plan, cast)
-    onsets = check_onsets(cast)
     with open_delivery(path) as folder, relying_on(cue.sound for cue in layout.cues):
         levels = measure_track(layout)
         audio = write_audio(plan.sheet, layout, levels, folder)
         timelines = write_timelines(plan.sheet, layout, audio, folder)
+        onsets = check_onsets(cast)
         placements = check_placements(layout, audio, folder)
         result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
     note_delivery(plan, result)

@@ -28,9 +28,11 @@ def main() -> int:
     try:
         from .. import flows as _  # noqa: F401 (imported while the Prefect server starts)
         from ..dsp.blas import one_blas_thread
+        from ..dsp.warm_up import warm_up
         from .server import serve
 
         one_blas_thread()
+        warm_up()
         serve(home, prefect, idle_s)
     finally:
         prefect.stop()

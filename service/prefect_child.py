@@ -1,5 +1,6 @@
 """The Prefect server's process. It prints its port, and ends when its standard input does: with its parent."""
 
+import gc
 import os
 import socket
 import sys
@@ -64,6 +65,8 @@ def main() -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
+    gc.freeze()  # Or a full collection holds up a job for as long as its round trips take.
+    gc.set_threshold(20_000)
     server.run([listener])
     os._exit(0)
 

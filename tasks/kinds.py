@@ -17,6 +17,7 @@ from prefect.serializers import JSONSerializer
 from prefect.states import Cancelled
 from prefect.utilities.annotations import quote
 
+from ..dsp.mix import THREADS
 from ..schema.base import Record
 from ..schema.caller import caller
 from ..schema.text import one_line
@@ -28,7 +29,7 @@ R = TypeVar("R")
 
 # A task run costs some 17 ms between client and server, so many inputs share a few runs.
 _MOST_SINGLE_RUNS = 24
-_FEW, _BATCHES = 4, 8
+_FEW, _BATCHES = 4, 2 * THREADS
 _STOP_CHECK_S = 0.1
 
 

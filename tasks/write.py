@@ -1,7 +1,5 @@
 """Writes a cue sheet's audio, reads it back, and writes the timelines."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -35,18 +33,12 @@ class DeliveredAudio:
 def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
     """The last WAV files may still be in the folder's spool when it returns."""
     writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
-    track = writer.track(cue_points=cue_points)
-    if sheet.stems == "clips" and layout.output.format != "WAV":
-        # libsndfile writes a file on one core, which leaves another free for the clips.
-        with ThreadPoolExecutor(1) as beside:
-            clips = beside.submit(copy_context().run, writer.clips, lambda *_: stop_if_asked(), cue_points=cue_points)
-            return DeliveredAudio(levels, track(partial(report, _TRACK)), clips.result())
-    written, parts = track(partial(report, _TRACK)), []
+    of_track = partial(report, _TRACK)
     if sheet.stems == "clips":
-        parts = writer.clips(partial(report, _CLIPS), cue_points=cue_points)
-    elif sheet.stems == "full_length":
-        parts = writer.stems(partial(report, _STEMS), cue_points=cue_points)
-    return DeliveredAudio(levels, written, parts)
+        return DeliveredAudio(levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points))
+    track = writer.track(cue_points=cue_points)(of_track)
+    stems = writer.stems(partial(report, _STEMS), cue_points=cue_points) if sheet.stems == "full_length" else []
+    return DeliveredAudio(levels, track, stems)
 
 
 @step("Checking placements")
@@ -79,7 +71,8 @@ def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, fold
     if "aaf" in sheet.markers:
         slot = folder.claim(sheet.name, ".aaf")
         sources = {it.slot.final.relative_to(folder.path): it.slot.staged for it in (audio.track, *audio.clips)}
-        folder.spool.finish()
+        for _ in folder.spool.as_finished(list(sources.values())):
+            stop_if_asked()
         write_aaf(slot.staged, session, sources, layout.output.bits, partial(report, _AAF))
         files["aaf"] = slot.final
     return files

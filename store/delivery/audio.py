@@ -3,7 +3,8 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import astuple, dataclass
 from itertools import islice
 from typing import Any, Generic, TypeVar
@@ -76,8 +77,36 @@ class AudioWriter:
 
         return write
 
-    def clips(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
-        """Cues that place the same samples share one encoding of them."""
+    def track_and_clips(
+        self, of_track: Progress, of_clips: Progress, *, cue_points: bool
+    ) -> tuple[Written[AudioFile], list[Written[Clip]]]:
+        """One file is written by one core, so half of the clips are written beside the track."""
+        track, groups, total = self.track(cue_points=cue_points), self._clips(cue_points), len(self._layout.cues)
+        clips: dict[int, Written[Clip]] = {}
+
+        def keep_up(done: int, passages: int) -> None:
+            of_track(done, passages)
+            while 2 * len(clips) * passages < total * done:
+                clips.update(next(groups))
+
+        with closing(groups):
+            written = track(keep_up)
+            for group in groups:
+                clips.update(group)
+                of_clips(len(clips), total)
+        return written, [clips[index] for index in range(total)]
+
+    def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
+        layout, written = self._layout, []
+        for done, cue in enumerate(layout.cues):
+            voice = layout.voice(cue, self._gain_db)
+            stream = self._stream([voice], lambda *_, done=done: progress(done, len(layout.cues)))
+            slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
+            written.append(self._write_clip(cue, slot, stream, 0, layout.length, stamp))
+        return written
+
+    def _clips(self, cue_points: bool) -> Generator[dict[int, Written[Clip]], None, None]:
+        """By their cues' indices, a few at a time. Cues that place the same samples share one encoding of them."""
         layout = self._layout
         slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in layout.cues]
         stamps = [self._stamp(cue, cue.at.clip_start, cue_points) for cue in layout.cues]
@@ -100,21 +129,8 @@ class AudioWriter:
                 written[index] = self._write_clip(cue, slots[index], padded, at.clip_start, at.clip_stop, stamps[index])
             return written
 
-        written: dict[int, Written[Clip]] = {}
         each = map if layout.output.format == "WAV" else in_order  # The spool has its own threads.
-        for group in each(write, zip(alike.values(), sounds, strict=True)):
-            written |= group
-            progress(len(written), len(layout.cues))
-        return [written[index] for index in range(len(layout.cues))]
-
-    def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
-        layout, written = self._layout, []
-        for done, cue in enumerate(layout.cues):
-            voice = layout.voice(cue, self._gain_db)
-            stream = self._stream([voice], lambda *_, done=done: progress(done, len(layout.cues)))
-            slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
-            written.append(self._write_clip(cue, slot, stream, 0, layout.length, stamp))
-        return written
+        yield from each(write, zip(alike.values(), sounds, strict=True))
 
     def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
         mixer = Mixer(voices)

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from xml.sax.saxutils import escape
 
 from ...schema.text import ascii_only, one_line
@@ -55,21 +56,26 @@ def _bext(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
 
 
 def _ixml(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
-    speed: dict[str, object] = {}
-    if stamp.rate:
-        fps = f"{stamp.rate.fps.numerator}/{stamp.rate.fps.denominator}"
-        speed = dict.fromkeys(("MASTER_SPEED", "CURRENT_SPEED", "TIMECODE_RATE"), fps)
-        speed["TIMECODE_FLAG"] = "DF" if stamp.rate.dropped else "NDF"
-    speed |= {
-        "FILE_SAMPLE_RATE": sample_rate,
-        "AUDIO_BIT_DEPTH": bits,
-        "TIMESTAMP_SAMPLE_RATE": sample_rate,
+    since_midnight = {
         "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_HI": stamp.time_reference >> 32,
         "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_LO": stamp.time_reference & 0xFFFFFFFF,
     }
-    about = {"IXML_VERSION": "1.61", "PROJECT": stamp.project, "TAPE": stamp.reel, "NOTE": stamp.note}
-    body = f"<BWFXML>{_elements(about)}<SPEED>{_elements(speed)}</SPEED></BWFXML>"
+    about = _elements({"PROJECT": stamp.project, "TAPE": stamp.reel, "NOTE": stamp.note})
+    speed = _rates(stamp.rate, sample_rate, bits) + _elements(since_midnight)
+    body = f"<BWFXML><IXML_VERSION>1.61</IXML_VERSION>{about}<SPEED>{speed}</SPEED></BWFXML>"
     return _even(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}', b" ")
+
+
+@lru_cache(8)
+def _rates(rate: FrameRate | None, sample_rate: int, bits: int) -> str:
+    speed: dict[str, object] = {}
+    if rate:
+        fps = f"{rate.fps.numerator}/{rate.fps.denominator}"
+        speed = dict.fromkeys(("MASTER_SPEED", "CURRENT_SPEED", "TIMECODE_RATE"), fps)
+        speed["TIMECODE_FLAG"] = "DF" if rate.dropped else "NDF"
+    return _elements(
+        speed | {"FILE_SAMPLE_RATE": sample_rate, "AUDIO_BIT_DEPTH": bits, "TIMESTAMP_SAMPLE_RATE": sample_rate}
+    )
 
 
 def _elements(values: Mapping[str, object]) -> str:

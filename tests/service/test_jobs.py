@@ -49,3 +49,15 @@ def test_a_key_returns_its_job_and_conflicts_with_other_arguments(agent, http, c
     assert agent.call("generate_impact", asked | {"wait_s": 1}) == first
     assert http.post("/generate", json=asked).json() == first
     assert refusal(http.post("/generate", json=asked | {"length_s": 2})) == (409, "idempotency_conflict")
+
+
+def test_a_render_that_waited_its_turn_sees_the_reel_as_it_is_then(agent, hit_file):
+    agent.call(
+        "create_reel", {"reel": "Queued", "sheet": sheet_of({"id": "A", "at_seconds": 1, "audio_path": hit_file})}
+    )
+    endless = agent.call("render_cue_sheet", endless_sheet(audio_path=hit_file) | {"wait_s": 0})["job_id"]
+    waiting = agent.call("render_cue_sheet", {"reel": "Queued", "wait_s": 0})["job_id"]
+    move = {"type": "cue.set", "cue": "A", "patch": {"at_seconds": 2}}
+    agent.call("apply_ops", {"reel": "Queued", "ops": [move], "label": "Later", "reason": "The cut changed."})
+    agent.call("cancel_job", {"job_id": endless})
+    assert agent.call("wait_for_job", {"job_id": waiting})["result"]["cues"][0]["hit_seconds"] == 2

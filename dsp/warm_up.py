@@ -1,0 +1,34 @@
+"""Runs each kernel once, so that no job waits for one: some seconds after an installation, and later half of one."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .audio import Audio, silence
+from .levels import measure_mix
+from .mix import Mixer, Voice
+from .onset import find_hit
+from .pcm import pack, quantise
+from .placement_check import PlacementCheck, Promise
+
+_RATE, _FRAMES = 48_000, 4800
+
+
+class _Forgetful:
+    def get(self, content: Any) -> None: ...
+    def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None: ...
+
+
+def warm_up() -> None:
+    click = silence(_FRAMES)
+    click[_FRAMES // 2] = 0.5
+
+    def read(start: int, stop: int) -> Audio:
+        return click[start:stop].copy()
+
+    hit = find_hit(click, _RATE)
+    measure_mix(Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)]), _FRAMES, _RATE, _Forgetful(), lambda *_: None)
+    for seed in (None, 0):
+        pack(quantise(click, 24, dither_seed=seed), 24)
+    PlacementCheck([Promise(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)

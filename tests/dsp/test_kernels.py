@@ -1,0 +1,40 @@
+import numba
+import numpy as np
+import pytest
+from scipy import signal
+
+from hitpoint.dsp.biquads import filtered, filtered_energies
+from hitpoint.dsp.compiled import kernel
+
+SECTIONS = signal.butter(4, 40, "highpass", fs=48_000, output="sos")
+
+
+def noise(frames, channels):
+    """Every other frame, so that it is not contiguous."""
+    return np.random.default_rng(frames).uniform(-1, 1, (2 * frames, channels)).astype("f4")[::2]
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("frames", [1, 127, 128, 129, 20_001])
+def test_the_filters_agree_with_scipy(frames, channels):
+    audio = noise(frames, channels)
+    stereo = np.broadcast_to(audio, (frames, 2)).astype("f8")
+    wanted = np.pad(signal.sosfilt(SECTIONS[:1], stereo, axis=0), ((7, 0), (0, 0)))
+    np.testing.assert_allclose(filtered(audio, SECTIONS[0], lead=7), wanted, atol=2e-7)
+    power = np.square(signal.sosfilt(SECTIONS, stereo, axis=0)).sum(1)
+    cells = np.add.reduceat(power, np.arange(0, frames, 128))
+    np.testing.assert_allclose(filtered_energies(audio, SECTIONS, 128), cells, rtol=1e-6)
+
+
+def test_a_filter_comes_to_rest_before_its_numbers_are_subnormal():
+    output = np.abs(filtered(np.pad(noise(100, 2), ((0, 96_000), (0, 0))), SECTIONS[0]))
+    assert not output[-1000:].any()
+    assert np.finfo("f4").tiny < output[output > 0].min() < 1e-20
+
+
+def test_a_kernel_that_cannot_be_kept_still_runs():
+    names = {}
+    exec("def twice(number): return 2 * number", names)  # With no file, Numba finds no place for its cache.
+    with pytest.raises(RuntimeError, match="no locator"):
+        numba.njit(names["twice"], cache=True)
+    assert kernel()(names["twice"])(21) == 42
