@@ -77,7 +77,9 @@ class PrefectServer:
             [sys.executable, "-P", "-m", f"{__package__}.prefect_child", preferred],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C goes to the service, which stops the server last.
+            # Ctrl-C goes to the service, which stops the server last. In a session of its own, Linux would ignore its
+            # low priority.
+            process_group=0,
         )
         assert self._child.stdout
         self._port = int(self._child.stdout.readline() or 0)
