@@ -137,7 +137,7 @@ class AudioWriter:
         spans = mixer.passages(self._layout.length, self._clock.sample_rate)
         for done, block in enumerate(self._encoded((mixer, span) for span in spans), 1):
             yield block
-            if done % _REPORT_EVERY == 0:
+            if done % _REPORT_EVERY == 1:
                 progress(done, len(spans))
 
     def _encoded(self, passages: Iterable[tuple[Mixer, Span]]) -> Iterator[Block]:
