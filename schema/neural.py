@@ -21,7 +21,7 @@ class NeuralModel:
 
     @property
     def content(self) -> list[str | int]:
-        return [self.name, self.fingerprint, self.device, self.steps]
+        return [ascii(self.name), self.fingerprint, self.device, self.steps]
 
 
 @dataclass(frozen=True)

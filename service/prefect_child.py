@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import socket
 import sys
 import threading
@@ -42,7 +43,8 @@ def _retrying_soon(app: Callable[..., Awaitable[None]]) -> Callable[..., Awaitab
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
+    if os.name == "posix":
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # Under `serve` it logs to a terminal, from the background.
         os.nice(10)  # Storing task runs can wait until the job has had the cores.
     listener = _bind(int(sys.argv[1]))
     port = listener.getsockname()[1]

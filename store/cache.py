@@ -83,7 +83,7 @@ class ArrayMemory:
 
     def get(self, content: Any) -> np.ndarray | None:
         found = _read(self._records, key(self._kind, content))
-        return None if found is None else np.frombuffer(found, "<f4")
+        return None if found is None else np.frombuffer(bytearray(found), "<f4")
 
     def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None:
         """In one transaction, which costs more than a record does."""

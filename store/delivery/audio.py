@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import astuple, dataclass
-from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from ...dsp.audio import db_to_gain, gain_to_db
@@ -114,15 +113,9 @@ class AudioWriter:
         for index, cue in enumerate(layout.cues):
             alike[cue.content].append(index)
 
-        voices = [layout.voice(layout.cues[group[0]], self._gain_db) for group in alike.values()]
-        spans = [blocks(voice.start, voice.stop, self._clock.sample_rate) for voice in voices]
-        encoded = self._encoded(
-            (Mixer([voice]), span) for voice, own in zip(voices, spans, strict=True) for span in own
-        )
-        sounds = (list(islice(encoded, len(own))) for own in spans)
-
-        def write(job: tuple[list[int], list[Block]]) -> dict[int, Written[Clip]]:
-            (group, sound), written = job, {}
+        def write(group: list[int]) -> dict[int, Written[Clip]]:
+            voice, written = layout.voice(layout.cues[group[0]], self._gain_db), {}
+            sound = list(self._encoded(Mixer([voice]), blocks(voice.start, voice.stop, self._clock.sample_rate)))
             for index in group:
                 cue, at, silence = layout.cues[index], layout.cues[index].at, self._encoder.silence
                 padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
@@ -130,30 +123,29 @@ class AudioWriter:
             return written
 
         each = map if layout.output.format == "WAV" else in_order  # The spool has its own threads.
-        yield from each(write, zip(alike.values(), sounds, strict=True))
+        yield from each(write, alike.values())
 
     def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
         mixer = Mixer(voices)
         spans = mixer.passages(self._layout.length, self._clock.sample_rate)
-        for done, block in enumerate(self._encoded((mixer, span) for span in spans), 1):
+        for done, block in enumerate(self._encoded(mixer, spans), 1):
             yield block
             if done % _REPORT_EVERY == 1:
                 progress(done, len(spans))
 
-    def _encoded(self, passages: Iterable[tuple[Mixer, Span]]) -> Iterator[Block]:
+    def _encoded(self, mixer: Mixer, spans: Iterable[Span]) -> Iterator[Block]:
         """A passage's bytes, and so its dither, depend on what sounds in it and not on where it lies."""
 
-        def known(passage: tuple[Mixer, Span]) -> Block | None:
-            frames, *sounding = content = passage[0].describe(*passage[1])
+        def known(span: Span) -> Block | None:
+            frames, *sounding = content = mixer.describe(*span)
             return self._passages.get(content) if sounding else self._encoder.silence(frames)
 
-        def encode(passage: tuple[Mixer, Span]) -> Block:
-            mixer, span = passage
+        def encode(span: Span) -> Block:
             audio, content = mixer.mix(*span), mixer.describe(*span)
             assert audio is not None
             return self._passages.put(content, self._encoder.encode(audio, zlib.crc32(repr(content).encode())))
 
-        return in_order(encode, passages, known)
+        return in_order(encode, spans, known)
 
     def _claim(self, cue: Placed, frame: int, inside: str) -> Slot:
         start = (self._clock.label(frame) or "").replace(":", "").replace(";", "")

@@ -16,7 +16,7 @@ from .encoded import Block
 
 _BATCH_BYTES = 2**22
 _HELD_BYTES = 2**25
-"""The most audio that waits in memory. Clips of one sound share theirs."""
+"""Past this much audio in memory, a write waits. Clips of one sound share theirs."""
 _BUFFER_BYTES, _CALL_BYTES = 2**15, 2**18
 """For larger calls Linux takes larger pages, which cost a virtual machine more than the calls do."""
 _SHORTEST_HOLE = 2**17

@@ -1,3 +1,6 @@
+import runpy
+import shutil
+
 import numba
 import numpy as np
 import pytest
@@ -38,3 +41,28 @@ def test_a_kernel_that_cannot_be_kept_still_runs():
     with pytest.raises(RuntimeError, match="no locator"):
         numba.njit(names["twice"], cache=True)
     assert kernel()(names["twice"])(21) == 42
+
+
+@pytest.fixture
+def fresh_kernel(tmp_path, monkeypatch):
+    """Gives a kernel as a new process would find it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "kept"))
+    (source := tmp_path / "twice.py").write_text("def twice(number): return 2 * number")
+    return lambda: kernel()(runpy.run_path(str(source), run_name="support")["twice"])
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_kernel_file_is_made_again(tmp_path, fresh_kernel, suffix):
+    fresh_kernel()(1)
+    (kept,) = tmp_path.rglob(f"*.{suffix}")
+    kept.write_bytes(b"")
+    for hits in (0, 1):
+        twice = fresh_kernel()
+        assert (twice(21), twice.stats.cache_hits.total()) == (42, hits)
+
+
+def test_a_kernel_runs_when_it_cannot_be_written(tmp_path, fresh_kernel):
+    twice = fresh_kernel()
+    shutil.rmtree(tmp_path / "kept")
+    (tmp_path / "kept").touch()
+    assert twice(21) == 42
