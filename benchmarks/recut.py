@@ -11,7 +11,7 @@ from statistics import median
 
 from standard_reel import floor, hitpoint, make_reel, numpy_peer, scratch_home
 
-ROUNDS = 5
+ROUNDS = 9
 EXAMPLE = Path(__file__).parents[1] / "examples" / "trailer.yaml"
 
 
