@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from hitpoint.dsp.warm_up import warm_up
 from hitpoint.store.delivery.aaf import write_aaf
 from hitpoint.timeline.clock import Clock
 from hitpoint.timeline.otio_timeline import Hit
@@ -20,6 +21,7 @@ def peak_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
+warm_up()  # As the service does.
 clips, seconds = map(int, sys.argv[1:])
 clock, length = Clock(48000, RATES["29.97df"]), 48000 * seconds
 regions = [Region(f"C{n}", Path(f"C{n}.wav"), f"R{n}", clock.frame_start(60 * n), length) for n in range(clips)]
