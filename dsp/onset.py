@@ -55,14 +55,6 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     return max(0, frame - lead), True
 
 
-def hop_energy(audio: Audio, hop: int) -> np.ndarray:
-    """The sum of squares in each `hop` frames, over all channels; the last hop may be short."""
-    whole, energy = len(audio) // hop, np.zeros(-(-len(audio) // hop))
-    blocks, rest = audio[: whole * hop].reshape(whole, hop * audio.shape[1]), audio[whole * hop :].ravel()
-    energy[:whole], energy[whole:] = np.einsum("hf,hf->h", blocks, blocks), rest @ rest
-    return energy
-
-
 def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
     """How long after `hit` the nearest attack comes; None if there is no clear one within `SEARCH_MS`."""
     audio = _as_heard(audio, sample_rate)

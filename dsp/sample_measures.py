@@ -5,7 +5,7 @@ from scipy import fft, ndimage
 
 from ..schema.samples import Measures
 from .audio import Audio, sample_peak
-from .onset import find_attack, hop_energy
+from .onset import find_attack
 
 _HOP_S = 0.005
 _SMOOTH_HOPS = 7
@@ -30,7 +30,7 @@ def measure_sample(audio: Audio, sample_rate: int) -> Measures:
         audio = audio / np.float32(peak)
     hit, clear = find_attack(audio, sample_rate)
     hop = max(1, round(_HOP_S * sample_rate))
-    energy, at = hop_energy(audio, hop), hit // hop
+    energy, at = _hop_energy(audio, hop), hit // hop
     level = 10 * np.log10(np.maximum(ndimage.uniform_filter1d(energy, _SMOOTH_HOPS, mode="constant"), 1e-30))
     later = _later_hits(level, at)
     first = level[: later[0] if later else None]
@@ -76,7 +76,7 @@ def _later_hits(level: np.ndarray, hit: int) -> list[int]:
 def _colour(audio: Audio, sample_rate: int) -> tuple[float, float]:
     """The centroid of the power spectrum, and the share of the power that is low end."""
     step = 1 << max(2, round(np.log2(_WINDOW_S * sample_rate / 2)))
-    energy = np.pad(hop_energy(audio, step), 1)
+    energy = np.pad(_hop_energy(audio, step), 1)
     energy = energy[:-1] + energy[1:]
     # A long sound is sampled at equal steps of its energy, so its cost is that of a short one.
     marks = np.searchsorted(np.cumsum(energy), (np.arange(_MOST_WINDOWS) + 0.5) / _MOST_WINDOWS * energy.sum())
@@ -90,3 +90,11 @@ def _colour(audio: Audio, sample_rate: int) -> tuple[float, float]:
     power = (counts / (energy[picked] + 1e-30)) @ power
     hz, total = np.linspace(0, sample_rate / 2, step + 1), power.sum() + 1e-30
     return float(power @ hz / total), min(1.0, float(power[hz < _LOW_HZ].sum() / total))
+
+
+def _hop_energy(audio: Audio, hop: int) -> np.ndarray:
+    """The sum of squares in each `hop` frames, over all channels; the last hop may be short."""
+    whole, energy = len(audio) // hop, np.zeros(-(-len(audio) // hop))
+    blocks, rest = audio[: whole * hop].reshape(whole, hop * audio.shape[1]), audio[whole * hop :].ravel()
+    energy[:whole], energy[whole:] = np.einsum("hf,hf->h", blocks, blocks), rest @ rest
+    return energy

@@ -21,6 +21,7 @@ class NeuralModel:
 
     @property
     def content(self) -> list[str | int]:
+        """The name may be a folder's, and so not valid Unicode, which a cache key must be."""
         return [ascii(self.name), self.fingerprint, self.device, self.steps]
 
 

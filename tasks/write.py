@@ -36,7 +36,7 @@ def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: Deliver
     of_track = partial(report, _TRACK)
     if sheet.stems == "clips":
         return DeliveredAudio(levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points))
-    track = writer.track(cue_points=cue_points)(of_track)
+    track = writer.track(of_track, cue_points=cue_points)
     stems = writer.stems(partial(report, _STEMS), cue_points=cue_points) if sheet.stems == "full_length" else []
     return DeliveredAudio(levels, track, stems)
 
@@ -71,8 +71,7 @@ def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, fold
     if "aaf" in sheet.markers:
         slot = folder.claim(sheet.name, ".aaf")
         sources = {it.slot.final.relative_to(folder.path): it.slot.staged for it in (audio.track, *audio.clips)}
-        for _ in folder.spool.as_finished(list(sources.values())):
-            stop_if_asked()
+        folder.spool.wait_for(list(sources.values()), stop_if_asked)
         write_aaf(slot.staged, session, sources, layout.output.bits, partial(report, _AAF))
         files["aaf"] = slot.final
     return files

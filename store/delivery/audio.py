@@ -62,25 +62,20 @@ class AudioWriter:
         self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder))
         self._reels: set[str] = set()
 
-    def track(self, *, cue_points: bool) -> Callable[[Progress], Written[AudioFile]]:
-        """Takes the track's name and reel, and gives the function that writes it."""
+    def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
         layout = self._layout
         slot = self._folder.claim(layout.label, self._encoder.suffix, signed=True)
         points = [(cue.hit_sample, cue.label) for cue in layout.cues] if cue_points else []
         reel = reel_name("MIX", json.dumps([self._clock.stamp, layout.content]), self._reels)
         stamp = Stamp(self._clock.stamp, self._clock.rate, layout.label, layout.label, reel, points)
-
-        def write(progress: Progress) -> Written[AudioFile]:
-            stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], progress)
-            return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
-
-        return write
+        stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], progress)
+        return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
 
     def track_and_clips(
         self, of_track: Progress, of_clips: Progress, *, cue_points: bool
     ) -> tuple[Written[AudioFile], list[Written[Clip]]]:
         """One file is written by one core, so half of the clips are written beside the track."""
-        track, groups, total = self.track(cue_points=cue_points), self._clips(cue_points), len(self._layout.cues)
+        groups, total = self._clips(cue_points), len(self._layout.cues)
         clips: dict[int, Written[Clip]] = {}
 
         def keep_up(done: int, passages: int) -> None:
@@ -89,7 +84,7 @@ class AudioWriter:
                 clips.update(next(groups))
 
         with closing(groups):
-            written = track(keep_up)
+            written = self.track(keep_up, cue_points=cue_points)
             for group in groups:
                 clips.update(group)
                 of_clips(len(clips), total)

@@ -5,7 +5,7 @@ prepares every file, and goes on to the timelines and checks, while these only m
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
@@ -66,6 +66,10 @@ class Spool:
             while self._ahead and self._ahead[0].number <= numbers[index]:
                 self._ahead.popleft().future.result()
             yield index
+
+    def wait_for(self, paths: Sequence[Path], tick: Callable[[], None]) -> None:
+        for _ in self.as_finished(paths):
+            tick()
 
     def finish(self) -> None:
         self._send()

@@ -38,13 +38,11 @@ def placed_right(
     last = layout.length - (layout.declick if any(cue.at.tail_cut for cue in layout.cues) else 0)
     bits = layout.output.bits
     check = PlacementCheck(promises, span=(first, last), step=None if bits == 32 else step(bits))
-    right, files = [True] * len(promises), [track, *clips]
-    for number in spool.as_finished([file.slot.staged for file in files]):
+    spool.wait_for([track.slot.staged], tick)
+    with reading_back(track.slot.staged) as read:
+        right = [check.in_track(index, read) for index in range(len(promises))]
+    for index in spool.as_finished([clip.slot.staged for clip in clips]):
         tick()
-        with reading_back(files[number].slot.staged) as read:
-            if number:
-                start = files[number].file.time_reference - track.file.time_reference
-                right[number - 1] &= check.in_clip(number - 1, read, start)
-            else:
-                right = [so_far and check.in_track(index, read) for index, so_far in enumerate(right)]
+        with reading_back(clips[index].slot.staged) as read:
+            right[index] &= check.in_clip(index, read, clips[index].file.time_reference - track.file.time_reference)
     return right
