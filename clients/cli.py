@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..schema.errors import HitpointError
+from ..schema.paths import user_path
 from . import show_verbs, verbs
 from .terminal import print_error
 
@@ -17,6 +18,10 @@ _REFUSED = 2
 
 
 class _Parser(ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("type", Path, user_path)
+
     def error(self, message: str) -> NoReturn:
         raise HitpointError("invalid_request", f"{message}.", hint=f"See `{self.prog} --help`.")
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..schema.paths import user_path
 from .service import Json
 from .terminal import print_table, printable, shortened
 from .verbs import run_tool, show_job, show_result
@@ -72,7 +73,7 @@ def compare(args: Namespace) -> int:
         _print_measures({"Reel": found["measures"], "Reference": found["reference"], "Difference": found["deltas"]})
         _say(*found["notes"])
 
-    path = Path(args.reference).expanduser().absolute()
+    path = user_path(args.reference).absolute()
     reference = {"audio_path": str(path)} if path.suffix or path.exists() else {"take_id": args.reference}
     return show_job(args, run_tool("compare_to_reference", _excerpt(args, **reference)), show)
 

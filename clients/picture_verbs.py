@@ -43,7 +43,7 @@ def conform(args: Namespace) -> int:
     args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
-    cuts = {key: str(path.expanduser().absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
+    cuts = {key: str(path.absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
     job = run_tool("conform_cue_sheet", {"sheet": document.data, **cuts, "dry_run": args.dry_run}, out=folder)
     if job["state"] != "complete" or args.dry_run:
         return show_job(args, job, print_changes)
@@ -66,7 +66,7 @@ def conform(args: Namespace) -> int:
 
 def import_cues(args: Namespace) -> int:
     request = {"fps": args.fps, "points": args.points, "start_timecode": args.start, "style": args.style}
-    imported = run_tool("import_cues", request | {"path": str(args.file.expanduser().absolute())})
+    imported = run_tool("import_cues", request | {"path": str(args.file.absolute())})
     if args.out:
         if args.out.suffix.lower() not in SHEET_SUFFIXES:
             raise HitpointError(

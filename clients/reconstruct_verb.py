@@ -30,7 +30,7 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def reconstruct(args: Namespace) -> int:
-    request = {"audio_path": str(args.file.expanduser().absolute()), "faithful": not args.no_faithful}
+    request = {"audio_path": str(args.file.absolute()), "faithful": not args.no_faithful}
     job = run_tool("reconstruct_from_audio", request | given_fields(args, _STEERING) | file_fields(args), out=args.out)
     return show_job(args, job, _print_rebuilt)
 

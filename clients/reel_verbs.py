@@ -270,7 +270,7 @@ def _plan(name: str) -> Json:
 
 
 def _path(path: Path | None) -> str | None:
-    return str(path.expanduser().absolute()) if path else None
+    return str(path.absolute()) if path else None
 
 
 def _print_summary(reel: Json) -> None:

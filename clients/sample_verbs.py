@@ -65,7 +65,7 @@ def set_sample(args: Namespace) -> int:
 
 
 def _folder(args: Namespace) -> Json:
-    return {"path": args.path and str(args.path.expanduser().absolute())}
+    return {"path": args.path and str(args.path.absolute())}
 
 
 def _print_scan(result: Json) -> None:

@@ -128,7 +128,7 @@ def show(args: Namespace) -> int:
 
 def plot(args: Namespace) -> int:
     take = run_tool("get_take", {"take_id": _take_id(args), "picture": True})
-    asked: Path = args.out.expanduser() if args.out else Path()
+    asked: Path = args.out or Path()
     if asked.is_dir() or not asked.suffix:
         asked /= f"{file_stem(take['name'])}.png"
     asked = asked if asked.suffix.lower() == ".png" else asked.with_name(f"{asked.name}.png")

@@ -30,7 +30,7 @@ def run_tool(tool: str, arguments: Json, *, out: Path | None = None, timeout_s: 
     """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`."""
     with progress_display() as progress:
         service = connect(progress, even_outdated=tool in {*_JOB_READERS, "list_jobs"})
-        answer = service.call(tool, arguments, out=out and out.expanduser().absolute())
+        answer = service.call(tool, arguments, out=out and out.absolute())
         if "job_id" not in answer or tool in _JOB_READERS:
             return answer
         try:
@@ -71,7 +71,7 @@ def render(args: Namespace, document: Document) -> int:
 
 
 def read_imported(args: Namespace) -> Document:
-    path = args.sheet.expanduser().absolute()
+    path = args.sheet.absolute()
     imported = run_tool("import_cues", {"path": str(path), "fps": args.fps})
     for note in imported["notes"]:
         print(printable(f"Note: {note}"), file=sys.stderr)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import HitpointError
+from .paths import user_path
 from .settings import Settings, load_settings
 from .take import USER
 from .text import one_line
@@ -49,7 +50,7 @@ class Caller:
         if self.is_agent:
             hint = f"Hand the file's bytes over, and give its id as `{id_key}`."
             raise HitpointError("invalid_request", "The service opens no path that an agent names.", field, hint)
-        return Path(path)
+        return user_path(path)
 
     def require_takes(self, field: str) -> None:
         if not self.sees_takes:

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from .errors import HitpointError
+from .paths import user_path
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Home:
     @classmethod
     def current(cls) -> "Home":
         root = os.environ.get("HITPOINT_HOME") or str(user_data_path("hitpoint", appauthor=False))
-        return _home_at(root) if os.path.isabs(root) else cls(Path(root).expanduser().absolute())  # noqa: PTH117
+        return _home_at(root) if os.path.isabs(root) else cls(user_path(root).absolute())  # noqa: PTH117
 
     def create(self) -> None:
         try:
@@ -113,5 +114,5 @@ def setting_variables() -> dict[str, str]:
     prefix = "HITPOINT_"
     found = {name[len(prefix) :].lower(): text for name, text in os.environ.items() if name.startswith(prefix) and text}
     if "exports" in found:
-        found["exports"] = str(Path(found["exports"]).expanduser().absolute())
+        found["exports"] = str(user_path(found["exports"]).absolute())
     return found

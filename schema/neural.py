@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .home import Home
+from .paths import user_path
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
@@ -39,7 +40,7 @@ def is_hub_name(ai_model: str) -> bool:
 
 def model_folder(ai_model: str) -> Path:
     root = Home.current().root
-    return root / "models" / ai_model if is_hub_name(ai_model) else root / Path(ai_model).expanduser()
+    return root / "models" / ai_model if is_hub_name(ai_model) else user_path(ai_model, root)
 
 
 def model_name(ai_model: str) -> str:

@@ -12,6 +12,7 @@ from .base import NUMERIC, Request, SampleRate
 from .errors import HitpointError
 from .home import Home, setting_variables
 from .output import SoundOutput
+from .paths import user_path
 from .validation import validate
 
 
@@ -36,7 +37,7 @@ class Settings(Request):
     handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = 2
     requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = 20
     ai_enabled: bool = True
-    ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^(~[/\\]|[^~\x00])[^\x00]*$")
+    ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^[^\x00]+$")
     ai_device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = None
     dask_scheduler: Annotated[str, AfterValidator(_scheduler_address)] | None = None
@@ -68,4 +69,8 @@ def load_settings(variables: Mapping[str, str] | None = None) -> Settings:
         raise HitpointError("invalid_settings", f"Cannot read {home.settings}: {error}.", hint="Mend it.") from error
     except HitpointError as error:
         raise HitpointError("invalid_settings", f"In {where}: {error.message}", error.field, error.hint) from error
-    return settings.model_copy(update={"exports": home.root / settings.exports.expanduser()})
+    folders = {
+        "exports": user_path(settings.exports, home.root),
+        "shared_folder": settings.shared_folder and user_path(settings.shared_folder),
+    }
+    return settings.model_copy(update=folders)

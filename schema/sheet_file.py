@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 from . import limits
 from .errors import HitpointError
 from .json_file import read_json, refusal
+from .paths import user_path
 
 _PATHS, _HOLD_PATHS = (
     {"audio_path", "path", "old_cut", "new_cut", "cut"},
@@ -32,6 +33,7 @@ def read_sheet(path: Path) -> Document:
 
 
 def read_document(path: Path) -> Document:
+    path = user_path(path)
     try:
         with path.open("rb") as file:
             return read_stream(file, is_json=path.suffix.lower() == ".json", folder=path.absolute().parent)
@@ -69,6 +71,5 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
     if isinstance(value, list):
         return [_anchored(item, folder, "path" if key == "reels" else "") for item in value]
     if key in _PATHS and value and (isinstance(value, Path) or (isinstance(value, str) and not isabs(value))):  # noqa: PTH117
-        path = Path(value)
-        return str(folder / (path.expanduser() if path.parts[:1] == ("~",) else path))
+        return str(user_path(value, folder))
     return value

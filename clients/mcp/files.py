@@ -12,6 +12,7 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ...schema.handover import FileField
 from ...schema.home import Home
+from ...schema.paths import user_path
 from ...schema.text import quoted
 from ..service import Json, Service
 
@@ -51,7 +52,7 @@ class FileHandover:
     def _id_of(self, path: str, purpose: str) -> str:
         if (path, purpose) not in self._ids:
             try:
-                self._ids[path, purpose] = self._hand_over(Path(path), purpose)
+                self._ids[path, purpose] = self._hand_over(user_path(path), purpose)
             except HitpointError as error:
                 if error.code not in _ABOUT_THE_FILE:
                     raise

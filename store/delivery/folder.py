@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 from ...schema.caller import caller
 from ...schema.errors import HitpointError
 from ...schema.home import Home
+from ...schema.paths import user_path
 from ...schema.provenance import SUFFIX
 from ...schema.text import file_stem
 from ..atomic import replacing
@@ -45,7 +46,7 @@ class Slot:
 def choose_folder(name: str, *, exports: Path, destination: str | None, out: Path | None) -> Path:
     """`out`, else `destination` in the exports folder, else a new dated folder there."""
     if out:
-        return out.expanduser().absolute()
+        return user_path(out).absolute()
     _require_exports(exports)
     if destination is None:
         stem = f"{datetime.now():%Y-%m-%d %H%M%S} {file_stem(name)}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schema.errors import HitpointError, did_you_mean
+from ...schema.paths import user_path
 from ...schema.samples import FolderRow, Skipped
 from ...schema.text import one_line
 from ..database import transaction
@@ -52,12 +53,14 @@ def add(path: Path) -> Root:
 
 
 def require_folder(path: Path) -> Path:
+    path = user_path(path)
     if not os.path.isdir(path):  # noqa: PTH112 (it takes any text)
         raise HitpointError("not_found", f"{path} is not a folder.", "/path", "Name a folder that holds sound files.")
     return path.resolve()
 
 
 def find(path: Path) -> Root:
+    path = user_path(path)
     known, real = roots(), Path(os.path.realpath(one_line(str(path)) if "\0" in str(path) else path))
     if root := next((root for root in known if root.path == real), None):
         return root

@@ -1,0 +1,24 @@
+"""A path as a user writes it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def user_path(written: str | Path, folder: Path = Path()) -> Path:
+    """The path, from `folder` if it is relative, with a leading `~` as the user's own folder.
+
+    `~anna/Sounds` is in Anna's own folder if she has one, and `folder` holds nothing called `~anna`. Any other name
+    that starts with `~`, like `~$list.xlsx` or `~old`, is just a name.
+    """
+    path = Path(written)
+    if not str(written).startswith("~"):
+        return folder / path
+    first, *rest = path.parts
+    with suppress(ValueError):  # No account's name holds a NUL.
+        own = Path(os.path.expanduser(first))  # noqa: PTH111 (Path's raises for a name that is nobody's)
+        if first == "~" or (
+            rest and own.is_absolute() and os.path.lexists(own) and not os.path.lexists(folder / first)
+        ):
+            return folder / own.joinpath(*rest)
+    return folder / path
