@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 
 import opentimelineio as otio
 import pytest
+from otio_aaf_adapter.adapters.advanced_authoring_format import read_from_file
 
-from hitpoint.timeline.cuts import aaf, is_cut, read_cut
+from hitpoint.timeline.cuts import is_cut, read_cut
 from hitpoint.timeline.timecode import RATES
 from support import SHARED
 
@@ -64,16 +65,15 @@ def dissolves_away(clip):
     return isinstance(after, otio.schema.Transition) and after.in_offset >= clip.duration()
 
 
+@pytest.mark.slow
 @each("aaf")
-def test_aaf(path, monkeypatch):
-    # The adapter takes most of a second for each file, so its reading is shared.
-    seen, adapter = [], aaf.read_from_file
-    monkeypatch.setattr(aaf, "read_from_file", lambda *a, **k: seen.append(adapter(*a, **k)) or seen[0].deepcopy())
+def test_aaf_has_the_clips_that_the_stock_adapter_finds(path):
     cut = read(path)
-    clips = [clip for track in seen[0].video_tracks() for clip in track.find_clips() if not dissolves_away(clip)]
+    stock = read_from_file(str(path), attach_markers=False)
+    clips = [clip for track in stock.video_tracks() for clip in track.find_clips() if not dissolves_away(clip)]
     assert {shot.name for shot in cut.shots + cut.covered} == {clip.name.strip() for clip in clips}
     assert len(cut.shots + cut.covered) >= len(clips)
-    assert cut.stop - cut.start == round(seen[0].duration().to_seconds() * cut.rate.fps)
+    assert cut.stop - cut.start == round(stock.duration().to_seconds() * cut.rate.fps)
     counts = {"over-transitions": 59, "multiple_markers": 10, "multitrack": 3, "utf8": 1, "": 0}
     assert len(cut.markers) == next(count for name, count in counts.items() if name in path.name)
 

@@ -1,73 +1,187 @@
-"""AAF, by the stock adapter. It loses the drop flag and misplaces some markers, so those are read here."""
+"""AAF, as Media Composer, Premiere and Resolve write it. Times are seconds, since each slot has a rate of its own."""
 
+from collections.abc import Iterator
 from fractions import Fraction
-from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import aaf2
-import opentimelineio as otio
-from otio_aaf_adapter.adapters.advanced_authoring_format import read_from_file
+from aaf2 import components, mobs, mobslots
 
 from ..cut import Cut
 from . import build
-from .common import rate_of, refusal
-from .flatten import exact_rate, flatten
-from .otio_json import main_timeline, own_rate
+from .aaf_markers import markers_of
+from .aaf_source import Source, clock_of, edit_rate, laid_out, slot_of, source_of, unwrapped, value
+from .aaf_speed import timing_of
+from .common import chosen, rate_of, refusal
+from .flatten import flatten
 
 _SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
+_ZERO = Fraction(0)
+
+
+class _Use(NamedTuple):
+    """The stretch of a segment that the sequence plays."""
+
+    timing: build.Timing
+    length: Fraction
+    is_picture: bool
+    name: str = ""
+    """The subclip's or master clip's, where one lies on the way here."""
+    depth: int = 0
+
+    def shifted(self, by: Fraction) -> "_Use":
+        return self._replace(timing=self.timing._replace(first=self.timing.first + by), depth=self.depth + 1)
+
+    def reach(self) -> tuple[Fraction, Fraction]:
+        ends = self.timing.first, self.timing.first + self.timing.speed * self.length
+        return min(ends), max(ends)
 
 
 def read_aaf(path: Path) -> Cut:
+    """The sequence with the most clips. A file of master clips alone gives one of those."""
     with path.open("rb") as file:
         if file.read(len(_SIGNATURE)) != _SIGNATURE:
             raise refusal("It is not an AAF file.")
-    timeline, notes = main_timeline(read_from_file(str(path), attach_markers=False))
-    for item in (timeline.tracks, *timeline.find_children()):
-        if isinstance(item, otio.core.Item):
-            _mend_speed(item)
-            if not isinstance(item, otio.schema.Clip):
-                del item.markers[:]
     with aaf2.open(str(path)) as container:
         content: Any = container.content
-        wanted = timeline.metadata.get("AAF", {}).get("MobID")
-        slots = [slot for mob in content.mobs if str(mob.mob_id) == wanted for slot in mob.slots]
-        slots.sort(key=lambda slot: slot["PhysicalTrackNumber"].value != 1)
-        timeline.tracks.markers.extend(marker for slot in slots for marker in _markers(slot))
-        clocks = [part for slot in slots for part in _parts(slot) if isinstance(part, aaf2.components.Timecode)]
-        drop = bool(clocks and clocks[0].drop)
-        pictures = [Fraction(slot.edit_rate) for slot in slots if slot.media_kind in ("Picture", "LegacyPicture")]
-    fps = pictures[0] if pictures else exact_rate(own_rate(timeline) or 0.0)
-    return flatten(timeline, rate_of(fps, drop=drop), notes)
+        sequences = list(content.toplevel()) or list(content.compositionmobs()) or list(content.mastermobs())
+        if not sequences:
+            raise refusal("It holds no sequence.")
+        reader = _Reader()
+        timelines = [(reader.timeline(mob), mob) for mob in sequences]
+        timeline, mob = max(timelines, key=lambda each: len(each[0].find_clips()))
+        clock = clock_of(mob, _ZERO)
+        rates = [edit_rate(slot) for slot in _slots(mob, "Picture")]
+        rates += [clock.fps] if clock else [edit_rate(slot) for slot in _slots(mob, "Sound")]
+    if not rates:
+        raise refusal("Its sequence holds no picture, sound or timecode track.")
+    rate = rate_of(rates[0], drop=bool(clock and clock.drop))
+    return flatten(timeline, rate, chosen(timeline.name, len(sequences)) + reader.notes)
 
 
-def _parts(slot: Any) -> list[Any]:
-    return list(getattr(slot.segment, "components", [slot.segment]))
+def _slots(mob: Any, kind: str) -> list[Any]:
+    """Bottom track first."""
+    slots = [slot for slot in mob.slots if isinstance(slot, mobslots.TimelineMobSlot) and kind in str(slot.media_kind)]
+    return sorted(slots, key=lambda slot: value(slot, "PhysicalTrackNumber") or 0)
 
 
-def _markers(slot: Any) -> list[Any]:
-    markers = []
-    for part in (part for part in _parts(slot) if isinstance(part, aaf2.components.CommentMarker)):
-        values = {field.name: field for field in part.properties()}
-        at = values["Position"].value / exact_rate(float(slot.edit_rate))
-        name = values["Comment"].value if "Comment" in values else ""
-        markers.append(otio.schema.Marker(name, build.span(at, Fraction(0))))
-    return markers
+def _tracks(segment: Any) -> Iterator[Any]:
+    """Avid and Premiere keep all picture tracks in one slot, as the layers of a nested scope."""
+    if isinstance(segment, components.Sequence):
+        parts = [part for part in segment.components if part.length]
+        if len(parts) == 1 and isinstance(parts[0], components.NestedScope):
+            segment = parts[0]
+    yield from segment.slots if isinstance(segment, components.NestedScope) else [segment]
 
 
-def _mend_speed(item: Any) -> None:
-    """Give a ramp its mean speed, and start a reversed clip, which AAF names by its lowest frame, at its highest."""
-    speed = 1.0
-    for effect in list(item.effects):
-        if isinstance(effect, otio.schema.LinearTimeWarp):
-            speed *= effect.time_scalar
-        elif isinstance(effect, otio.schema.TimeEffect):
-            offsets = effect.metadata.get("AAF", {}).get("Parameters", {}).get("PARAM_SPEED_OFFSET_MAP_U", {})
-            points = list(offsets.get("keyframe_values", ()))
-            if len(points) > 1 and points[-1][0] != points[0][0]:
-                mean = (points[-1][1] - points[0][1]) / (points[-1][0] - points[0][0])
-                item.effects.append(otio.schema.LinearTimeWarp(time_scalar=mean))
-                speed *= mean
-    if speed < 0 and (span := item.source_range) is not None:
-        reach = otio.opentime.RationalTime(ceil(round(-speed * span.duration.value, 6)) - 1, span.duration.rate)
-        item.source_range = otio.opentime.TimeRange(span.start_time + reach, span.duration)
+class _Reader:
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        self._budget = build.Budget()
+        self._markers: dict[Any, list[build.Mark]] = {}
+
+    def timeline(self, mob: Any) -> Any:
+        name = mob.name or ""
+        tracks = []
+        for kind, is_picture in (("Picture", True), ("Sound", False)):
+            for slot in _slots(mob, kind):
+                rate = edit_rate(slot)
+                origin = slot.origin / rate
+                for segment in _tracks(slot.segment):
+                    length = max(_length(segment) / rate - origin, _ZERO)
+                    use = _Use(build.Timing(origin), length, is_picture, name if type(mob) is mobs.MasterMob else "")
+                    item = self._item(segment, rate, use)
+                    tracks.append(build.track([build.Placed(_ZERO, length, item)], "Video" if is_picture else "Audio"))
+        clock = clock_of(mob, _ZERO)
+        return build.timeline(name, clock.at if clock else _ZERO, build.stack(tracks, markers_of(mob)))
+
+    def _item(self, segment: Any, rate: Fraction, use: _Use) -> Any:
+        self._budget.spend(use.depth // 2, 0)
+        segment, rate = unwrapped(segment, rate)
+        if isinstance(segment, components.SourceClip):
+            return self._source_clip(segment, rate, use.shifted(segment.start / rate))
+        if isinstance(segment, components.Sequence):
+            return self._sequence(segment, rate, use)
+        if isinstance(segment, components.OperationGroup):
+            return self._effect(segment, rate, use)
+        # A filler, and a reference to the track below, let that track show.
+        return self._layers(list(segment.slots) if isinstance(segment, components.NestedScope) else [], rate, use)
+
+    def _layers(self, segments: list[Any], rate: Fraction, use: _Use) -> Any:
+        segments = [each for each in segments if not _is_empty(each)]
+        if len(segments) == 1:
+            return self._item(segments[0], rate, use.shifted(_ZERO))
+        layers = [self._item(segment, rate, use.shifted(_ZERO)) for segment in segments]
+        return _shown(build.stack(layers), use._replace(timing=build.Timing(_ZERO)))
+
+    def _sequence(self, sequence: Any, rate: Fraction, use: _Use) -> Any:
+        parts = [(part, start / rate, stop / rate) for part, start, stop in laid_out(sequence) if start < stop]
+        self._budget.spend(0, len(parts))
+        if len(parts) == 1:
+            return self._item(parts[0][0], rate, use.shifted(_ZERO))
+        first, last = use.reach()
+        row = []
+        for part, start, stop in parts:
+            if start <= last and first <= stop:
+                whole = use._replace(timing=build.Timing(_ZERO), length=stop - start, depth=use.depth + 1)
+                item = None if isinstance(part, components.Transition) else self._item(part, rate, whole)
+                row.append(build.Placed(start, stop, item))
+        return _shown(build.stack([build.track(row)]), use)
+
+    def _effect(self, effect: Any, rate: Fraction, use: _Use) -> Any:
+        inputs = list(effect.segments)
+        if not inputs:  # A generator
+            return _shown(build.clip(effect.operation.name or "", "", "", rate), use)
+        input_rate = _adapted_rate(inputs[0]) or rate
+        if (warp := timing_of(effect, rate, input_rate)) is None:
+            # The inputs of a key are background, fill and matte.
+            return self._layers(inputs[:2] if len(inputs) == 3 else inputs, rate, use)
+        first, speed, even = use.timing
+        timing = build.Timing(warp.first + first * warp.speed, speed * warp.speed, even and warp.even)
+        return self._item(inputs[0], input_rate, use._replace(timing=timing, depth=use.depth + 1))
+
+    def _source_clip(self, clip: Any, rate: Fraction, use: _Use) -> Any:
+        mob = clip.mob
+        slot = None if mob is None else slot_of(mob, clip.slot_id)
+        if slot is None:
+            if not use.is_picture or not clip.mob_id.int:
+                return _shown(build.stack([]), use)
+            self.notes.append("The file does not describe all of its clips, so some are known only by their ids.")
+            return _shown(build.clip(use.name or str(clip.mob_id), "", "", rate), use)
+        rate = edit_rate(slot)
+        if isinstance(mob, mobs.CompositionMob):
+            name = use.name or (mob.name if mob.usage == "Usage_SubClip" else "")
+            return self._item(slot.segment, rate, use.shifted(slot.origin / rate)._replace(name=name or ""))
+        first, speed, _ = use.timing
+        source = source_of(mob, slot, first) if use.is_picture else Source(first, rate, "", "")
+        if mob.mob_id not in self._markers:
+            self._markers[mob.mob_id] = markers_of(mob)
+        marks = [((at - first) / (speed or 1), name, note) for at, name, note in self._markers[mob.mob_id]]
+        item = build.clip(use.name or mob.name or "", source.file, source.reel, source.fps)
+        return build.shown(item, use.timing._replace(first=source.at), use.length, marks, enabled=True)
+
+
+def _shown(item: Any, use: _Use) -> Any:
+    return build.shown(item, use.timing, use.length, [], enabled=True)
+
+
+def _length(segment: Any) -> int:
+    if isinstance(segment, components.Sequence):
+        return max((stop for _, _, stop in laid_out(segment)), default=0)
+    return segment.length or 0
+
+
+def _is_empty(segment: Any) -> bool:
+    if isinstance(segment, components.Sequence):
+        return all(map(_is_empty, segment.components))
+    return isinstance(segment, components.Filler | components.ScopeReference)
+
+
+def _adapted_rate(segment: Any) -> Fraction | None:
+    """Under Avid's motion adapter, a clip of another frame rate counts in its own frames."""
+    for part in (segment, *getattr(segment, "components", ())):
+        tags = {tag.name: tag for tag in value(part, "ComponentAttributeList") or ()}
+        if "_MIXMATCH_RATE_NUM" in tags and "_MIXMATCH_RATE_DENOM" in tags:
+            return Fraction(tags["_MIXMATCH_RATE_NUM"].value, tags["_MIXMATCH_RATE_DENOM"].value)
+    return None
