@@ -144,7 +144,7 @@ def test_time_cells_of_a_workbook(load):
 def test_what_is_left_out_is_said(load):
     imported = load("TC,Name\n01:00:02:00,T\xfcr\n,boom later\nREEL 2,\n".encode("latin-1"), fps=24)
     assert len(imported.sheet["cues"]) == 1
-    assert re.search("Row 3 .*boom later.*Row 4 .*REEL 2.*not UTF-8.* line 2", " ".join(imported.notes))
+    assert re.search("Row 3 .*boom later.*Row 4 .*REEL 2.*not UTF-8.*Windows-1252", " ".join(imported.notes))
 
 
 BOOK = workbook(["Seconds", "Name"], [1, "door"])

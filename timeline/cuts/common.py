@@ -1,6 +1,6 @@
-"""What every cut reader needs: refusals, text, file names and frame rates."""
+"""What every cut reader needs: refusals, file names and frame rates."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+import re
 from fractions import Fraction
 from urllib.parse import unquote
 
@@ -8,8 +8,8 @@ from ...schema.errors import HitpointError
 from ..timecode import RATES, FrameRate
 
 EXPORT_AGAIN = "Export the sequence again as an EDL, OTIO, Final Cut XML, FCPXML or AAF."
-UTF16_BOMS = (BOM_UTF16_LE, BOM_UTF16_BE)
 MOST_DEPTH = 64
+_ESCAPES = re.compile(r"(?:%(?!5[cC])[0-9a-fA-F]{2})+|%5[cC]")
 
 
 def refusal(cause: str, hint: str = EXPORT_AGAIN, field: str | None = None) -> HitpointError:
@@ -21,14 +21,16 @@ def too_nested() -> HitpointError:
     return refusal("It nests too deeply, or a sequence contains itself.", "Flatten the nested clips and export again.")
 
 
-def decoded(data: bytes) -> str:
-    return data.decode("utf-16" if data.startswith(UTF16_BOMS) else "utf-8-sig", errors="replace")
-
-
 def file_name(place: str) -> str:
     """The last part of a URL, or of a path of any system."""
-    place = unquote(place) if "://" in place or place.startswith("file:") else place
+    if "://" in place or place.startswith("file:"):
+        place = _ESCAPES.sub(_unescaped, place)
     return place.replace("\\", "/").rpartition("/")[2]
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    """An escape that is not UTF-8 stays an escape: replaced, it would make two names one."""
+    return unquote(escapes[0], errors="backslashreplace").replace("\\x", "%")
 
 
 def rate_of(fps: Fraction, *, drop: bool = False) -> FrameRate:

@@ -3,18 +3,20 @@
 import re
 from pathlib import Path
 
+from ...schema.decoding import decoded
 from ...schema.errors import HitpointError
 from ...schema.text import one_line
 from ..cut import Cut
 from ..timecode import FrameRate
 from .aaf import read_aaf
-from .common import decoded, refusal, too_nested
+from .common import refusal, too_nested
 from .edl import is_edl, read_edl
 from .otio_json import read_otio
-from .xml_file import read_xml
+from .xml_file import declared_encodings, read_xml
 
 _MOST_MB = {"aaf": 4000}
 _HEAD_BYTES = 65536
+_MARKS_AND_BLANKS = "\xef\xbb\xbf\xfe\xff \t\r\n"
 _SUFFIXES = {".edl": "edl", ".otio": "otio", ".aaf": "aaf", ".fcpxml": "xml"}
 
 
@@ -55,7 +57,8 @@ def _format(path: Path) -> str | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:
-        head = decoded(file.read(_HEAD_BYTES)).lstrip()
+        # What tells the formats apart is ASCII, which is the same in every encoding but for UTF-16's zeros.
+        head = file.read(_HEAD_BYTES).replace(b"\0", b"").decode("latin-1").lstrip(_MARKS_AND_BLANKS)
     if head.startswith("<") and re.search(r"<(xmeml|fcpxml)[\s>]", head):
         return "xml"
     if head.startswith(("{", "[")) and '"OTIO_SCHEMA"' in head:
@@ -69,8 +72,15 @@ def _read(path: Path, name: str, rate: FrameRate | None) -> Cut:
         raise refusal("It is not a cut in a format that can be read.")
     if size > (most := _MOST_MB.get(kind, 100)) * 10**6:
         raise refusal(f"It is larger than {most} MB.", "Export one reel at a time, without media.")
+    if kind == "aaf":
+        return read_aaf(path)
+    data = path.read_bytes()
+    text, notes = decoded(data, declared_encodings(data))
     if kind == "edl":
-        return read_edl(decoded(path.read_bytes()), name, rate)
-    if kind == "otio":
-        return read_otio(decoded(path.read_bytes()), rate)
-    return read_aaf(path) if kind == "aaf" else read_xml(path.read_bytes())
+        cut = read_edl(text, name, rate)
+    elif kind == "otio":
+        cut = read_otio(text, rate)
+    else:
+        cut = read_xml(text)
+    cut.notes.extend(notes)
+    return cut

@@ -1,12 +1,13 @@
 """Opens a file, and hands it to the reader that knows its content."""
 
-import codecs
 import stat
 from pathlib import Path
 
 from ...schema import limits
+from ...schema.decoding import decoded
 from ...schema.errors import HitpointError
 from ..cuts import is_cut, read_cut
+from ..cuts.xml_file import declared_encodings
 from ..timecode import FrameRate
 from .audacity import read_audacity
 from .avid import read_avid_text, read_avid_xml
@@ -25,7 +26,7 @@ def read_spotting(path: Path, rate: FrameRate | None, points: str) -> Spotting:
     content = _content(path)
     if len(content) > MOST_BYTES:
         raise refusal(f"It is over {MOST_BYTES // 10**6} MB, the limit for a list.", "Export the markers alone.")
-    spotting = read_workbook(content) if content.startswith(b"PK\x03\x04") else _read_text(_text(content))
+    spotting = read_workbook(content) if content.startswith(b"PK\x03\x04") else _read_text(content)
     if spotting is None:
         hint = "A spreadsheet needs a header row with a column such as Timecode, Seconds, Frames or Samples."
         raise refusal("It is no known cut or marker list, and no row of it names a column of times.", hint)
@@ -46,19 +47,15 @@ def _content(path: Path) -> bytes:
         raise refusal(f"It cannot be read: {error.strerror}.", "Check the path and its permissions.") from None
 
 
-def _text(content: bytes) -> str:
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _read_text(text: str) -> Spotting | None:
+def _read_text(content: bytes) -> Spotting | None:
+    text, notes = decoded(content, declared_encodings(content))
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise refusal("It is not text, or is UTF-16 without a byte order mark.", "Save it as XLSX, or as UTF-8 text.")
     spotting = read_avid_xml(text) or read_protools(text) or read_delimited(text)
     if spotting is None:
         found = (read_avid_text(rows) or read_audacity(rows) for rows in each_splitting(text))
         spotting = next(filter(None, found), None)
-    if spotting and (at := text.find("\ufffd")) >= 0:
-        line = text.count("\n", 0, at) + 1
-        spotting.notes.append(f"Some characters are not UTF-8 and were lost, first in line {line}. Save it as UTF-8.")
+    if spotting:
+        spotting.notes.extend(notes)
     return spotting
