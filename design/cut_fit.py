@@ -71,11 +71,9 @@ def _at_rate(cut: Cut, rate: FrameRate, which: str, warnings: list[Notice]) -> C
 
 
 def _shifted(cut: Cut, frames: int) -> Cut:
-    shots, covered = (
-        [replace(shot, start=shot.start + frames, stop=shot.stop + frames) for shot in group]
-        for group in (cut.shots, cut.covered)
-    )
-    return replace(cut, start=cut.start + frames, stop=cut.stop + frames, shots=shots, covered=covered)
+    clips = [replace(clip, start=clip.start + frames, stop=clip.stop + frames) for clip in cut.clips]
+    sound_stop = cut.sound_stop and cut.sound_stop + frames
+    return replace(cut, start=cut.start + frames, stop=cut.stop + frames, clips=clips, sound_stop=sound_stop)
 
 
 def _span(rate: FrameRate, start: int, stop: int) -> str:

@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import accumulate, count
 from math import ceil, floor
 
-from hitpoint.timeline.cut import Cut, Shot
+from hitpoint.timeline.cut import Cut
+from hitpoint.timeline.shot import Shot
 from hitpoint.timeline.timecode import RATES
 
 HOUR = 86_400
@@ -35,7 +36,7 @@ def cut_of(uses, start=HOUR, rate=RATES["24"]):
         for use, at in zip(uses, edges, strict=False)
         if use.name is not None
     ]
-    return Cut("cut", rate, start, edges[-1], shots, [], [], [])
+    return Cut("cut", rate, start, edges[-1], shots)
 
 
 def uses_of(cut):

@@ -1,29 +1,12 @@
-"""A picture cut, flattened to what the audience sees. Record frames count from midnight, and never wrap."""
+"""A picture cut: its clips on every video track, and the shots that they come to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
+from .layers import top_and_covered
+from .shot import Shot
 from .timecode import FrameRate
-
-
-@dataclass(frozen=True, slots=True)
-class Shot:
-    """The record frames `[start, stop)`. A dissolve or wipe belongs to the incoming shot, as in an EDL."""
-
-    start: int
-    stop: int
-    source_in: Fraction
-    """The source frame that shows at `start`: its own timecode where it has one, counted at the cut's rate."""
-    speed: Fraction = Fraction(1)
-    """Source frames for each record frame. 0 is a freeze, and below 0 is reverse."""
-    name: str = ""
-    reel: str = ""
-    file: str = ""
-    """The media file's name, without its folder."""
-    tail: int = 0
-    """For how many frames past `stop` it still shows, under a transition."""
-    exact: bool = True
-    """False where `speed` only stands in for a speed ramp."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +22,27 @@ class Cut:
     rate: FrameRate
     start: int
     stop: int
-    shots: list[Shot]
-    """The top visible picture, in order and without overlaps. Black and empty stretches have no shot."""
-    covered: list[Shot]
-    """The enabled picture that lies under `shots`."""
-    markers: list[Marker]
-    notes: list[str]
+    clips: list[Shot]
+    """Every enabled clip, whole. A later one lies over an earlier one."""
+    markers: list[Marker] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     """What could not be read or had to be assumed, in words for an editor."""
+    sound_stop: int = 0
+    """Where the cut would end with no picture clip: at the end of its sound, or of a closing gap."""
+    track_names: dict[int, str] = field(default_factory=dict)
+    multicams: dict[str, list[Shot]] = field(default_factory=dict)
+    """The clips of all the angles of each multicam clip, on that clip's own clock."""
+
+    @property
+    def shots(self) -> list[Shot]:
+        """The top picture, in order and without overlaps. Black and empty stretches have no shot."""
+        return self._flattened[0]
+
+    @property
+    def covered(self) -> list[Shot]:
+        """The picture that lies under `shots`."""
+        return self._flattened[1]
+
+    @cached_property
+    def _flattened(self) -> tuple[list[Shot], list[Shot]]:
+        return top_and_covered([clip for clip in self.clips if not clip.passed_over])

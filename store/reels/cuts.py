@@ -1,4 +1,4 @@
-"""Cuts, kept flattened, so that a reel needs no file to know its picture."""
+"""Cuts, kept clip by clip, so that a reel needs no file to know its picture."""
 
 import hashlib
 import json
@@ -9,15 +9,18 @@ from typing import Any
 from ...schema.errors import HitpointError
 from ...schema.reels import CutRef
 from ...schema.text import quoted
-from ...timeline.cut import Cut, Shot
+from ...timeline.cut import Cut
+from ...timeline.layers import rejoined
+from ...timeline.shot import Shot
 from ...timeline.timecode import RATES
 from ..database import transaction
 
+_FORMAT = 2
+"""Version 1 is a list: name, rate, start, stop, the top picture, and the picture under it."""
+
 
 def keep(*cuts: Cut) -> list[str]:
-    texts = [
-        json.dumps([c.name, c.rate.name, c.start, c.stop, _rows(c.shots), _rows(c.covered)]).encode() for c in cuts
-    ]
+    texts = [json.dumps(_record(cut)).encode() for cut in cuts]
     ids = [f"cut-{hashlib.sha256(text).hexdigest()[:16]}" for text in texts]
     rows = [(cut_id, cut.name, zlib.compress(text, 1)) for cut_id, cut, text in zip(ids, cuts, texts, strict=True)]
     with transaction() as db:
@@ -26,8 +29,22 @@ def keep(*cuts: Cut) -> list[str]:
 
 
 def get(cut_id: str) -> Cut:
-    name, rate, start, stop, shots, covered = json.loads(zlib.decompress(_column("record", cut_id)))
-    return Cut(name, RATES[rate], start, stop, _shots(shots), _shots(covered), [], [])
+    record = json.loads(zlib.decompress(_column("record", cut_id)))
+    if isinstance(record, list):
+        name, rate, start, stop, top, covered = record
+        return Cut(name, RATES[rate], start, stop, rejoined(_shots(top), _shots(covered)))
+    if record["format_version"] > _FORMAT:
+        raise HitpointError("invalid_request", "The cut was stored by a later Hitpoint.", hint="Upgrade Hitpoint.")
+    return Cut(
+        record["name"],
+        RATES[record["rate"]],
+        record["start"],
+        record["stop"],
+        _shots(record["clips"]),
+        sound_stop=record["sound_stop"],
+        track_names=dict(record["track_names"]),
+        multicams={name: _shots(rows) for name, rows in record["multicams"].items()},
+    )
 
 
 def reference(cut_id: str | None) -> CutRef | None:
@@ -41,20 +58,37 @@ def _column(name: str, cut_id: str) -> Any:
     raise HitpointError("not_found", f"There is no cut {quoted(cut_id)}.", hint="A conform's result has its cuts' ids.")
 
 
+def _record(cut: Cut) -> dict[str, Any]:
+    return {
+        "format_version": _FORMAT,
+        "name": cut.name,
+        "rate": cut.rate.name,
+        "start": cut.start,
+        "stop": cut.stop,
+        "clips": _rows(cut.clips),
+        "sound_stop": cut.sound_stop,
+        "track_names": list(cut.track_names.items()),
+        "multicams": {name: _rows(clips) for name, clips in cut.multicams.items()},
+    }
+
+
 def _rows(shots: list[Shot]) -> list[Any]:
     return [
         [
-            s.start,
-            s.stop,
-            s.source_in.as_integer_ratio(),
-            s.speed.as_integer_ratio(),
-            s.name,
-            s.reel,
-            s.file,
-            s.tail,
-            s.exact,
+            shot.start,
+            shot.stop,
+            shot.source_in.as_integer_ratio(),
+            shot.speed.as_integer_ratio(),
+            shot.name,
+            shot.reel,
+            shot.file,
+            shot.tail,
+            shot.exact,
+            shot.track,
+            shot.matter,
+            shot.passed_over,
         ]
-        for s in shots
+        for shot in shots
     ]
 
 

@@ -97,23 +97,18 @@ def test_where_a_cue_goes(old, new, frame, anchor, expected):
 
 def test_frames_under_a_dissolve_or_another_track_are_found():
     old, new = cut_of(OLD), cut_of([A, replace(B, frames=40), C])
-    dissolving = replace(new, shots=[new.shots[0], replace(new.shots[1], tail=8), new.shots[2]])
+    dissolving = replace(new, clips=[new.shots[0], replace(new.shots[1], tail=8), new.shots[2]])
     assert landed(old, dissolving, 92) == ("unchanged", 92)
-    assert landed(old, replace(cut_of([A, replace(X, frames=60), C]), covered=[old.shots[1]]), 58) == ("review", 58)
+    cutaway = replace(cut_of([A, X]).shots[1], track=2)
+    assert landed(old, replace(old, clips=[*old.clips, cutaway]), 58) == ("review", 58)
 
 
 def test_the_edge_of_an_overlay_is_no_cut_and_a_new_dissolve_is_a_doubt():
-    plain, titled = cut_of(OLD), cut_of([replace(A, frames=40), replace(X, frames=20), head(B, 12), C])
-    titled = replace(
-        titled,
-        covered=[
-            replace(plain.shots[0], start=HOUR + 40, source_in=A.first + 40),
-            replace(plain.shots[1], stop=HOUR + 60),
-        ],
-    )
+    plain = cut_of(OLD)
+    titled = replace(plain, clips=[*plain.clips, cut_of([replace(A, frames=40), replace(X, frames=20)]).shots[1]])
     assert (landed(plain, titled, 48), landed(titled, plain, 60)) == (("review", 48), ("unchanged", 60))
     mixed = cut_of([replace(A, frames=42), head(B, -6), C])
-    mixed = replace(mixed, shots=[replace(mixed.shots[0], tail=12), *mixed.shots[1:]])
+    mixed = replace(mixed, clips=[replace(mixed.shots[0], tail=12), *mixed.shots[1:]])
     assert (landed(plain, mixed, 48), landed(mixed, plain, 44)) == (("review", 48), ("review", 44))
 
 

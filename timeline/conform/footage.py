@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from ...schema.text import folded
-from ..cut import Shot
+from ..shot import Shot
 
 _GENERIC_REELS = {"ax", "aux", "gen", "none", "unknown", "untitled", "notape", "no_reel", "file", "tape", "reel"}
 _MEDIA_SUFFIX = re.compile(

@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import floor
 
 from ...schema.cue_sheet import Was
-from ..cut import Shot
+from ..shot import Shot
 from .follow import Follower, Landing
 from .strip import Piece, source_at
 

@@ -8,7 +8,8 @@ from itertools import product
 from math import ceil, floor
 from typing import NamedTuple
 
-from ..cut import Cut, Shot
+from ..cut import Cut
+from ..shot import Shot
 from .footage import Catalogue, Footage
 
 _BUCKET = 1024

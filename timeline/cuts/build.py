@@ -66,6 +66,12 @@ def clip(name: str, url: str, reel: str, fps: Fraction) -> Any:
     return otio.schema.Clip(name, media, metadata={OURS: {"reel": reel}})
 
 
+def tagged(item: Any, **facts: Any) -> Any:
+    """The item, with facts that OpenTimelineIO has no field for."""
+    item.metadata[OURS] = {**item.metadata.get(OURS, {}), **facts}
+    return item
+
+
 def along(points: Sequence[tuple[Fraction, Fraction]], first: Fraction, length: Fraction) -> Timing:
     """The straight line through a time map, over the stretch that is used."""
     points = sorted(dict(points).items())
@@ -87,7 +93,7 @@ def shown(item: Any, timing: Timing, length: Fraction, marks: Sequence[Mark], *,
     """The item trimmed and retimed. The marks' times count from its start, on the clock of its track."""
     item.source_range, item.enabled = span(timing.first, length), enabled
     if not timing.even:
-        item.metadata[OURS] = {**item.metadata.get(OURS, {}), "ramp": True}
+        tagged(item, ramp=True)
     # The speed as it comes back from a float, so that the markers come back to their frames.
     speed = timing.speed.limit_denominator(10**6)
     if speed != 1:

@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from ...schema.errors import HitpointError
 from ...schema.text import one_line, quoted
-from ..cut import Cut, Marker, Shot
+from ..cut import Cut, Marker
+from ..shot import BLACK, Shot
 from ..timecode import FrameRate
 from .common import file_name, rate_of, refusal
-from .layers import BLACK, top_and_covered
 
 _TIME = r"\d\d?[:;.]\d\d[:;.]\d\d[:;.,]\d\d"
 _EVENT = re.compile(
@@ -44,6 +44,9 @@ class _Event:
     speed: Fraction | None = None
     name: str = ""
     file: str = ""
+    track: int = 1
+    keyed: bool = False
+    """It is the foreground of a key."""
 
 
 def is_edl(head: str) -> bool:
@@ -170,6 +173,7 @@ class _Reader:
             self.starts_late = int(times[2][:-9]) >= 20
             if ";" in times[2] and self.record is not self.drop:
                 self._record_mode(drop=True)
+        keyed = (kind or "").upper().replace(" ", "") in ("K", "KO")
         track, kind = track.upper(), (kind or ("D" if length else "C"))[0].upper()
         start, stop = self._record_frame(times[2]), self._record_frame(times[3])
         if stop < start:
@@ -182,6 +186,8 @@ class _Reader:
         if event.picture:
             event.source_in, event.source_out = self._source_frame(times[0]), self._source_frame(times[1])
             event.blend = int(length or 0) if kind in "DW" else 0
+            event.track = int(track[1:4]) if track[1:].isdigit() else 2 if keyed else 1
+            event.keyed = keyed
         before = self.edit[-1] if self.edit else None
         if kind != "C" and before and (before.number == number or before.start == before.stop == start):
             self.edit = [before, event]
@@ -223,7 +229,9 @@ class _Reader:
             self.notes.append(f"{self.unread - _MOST_NOTES} more lines cannot be read.")
         pictures = [event for event in self.events if event.picture]
         tails = _tails(pictures)
-        shots, covered = top_and_covered([_shot(e, tails.get(id(e), 0)) for e in pictures if e.start < e.stop])
+        clips = [_shot(e, tails.get(id(e), 0)) for e in pictures if e.start < e.stop]
+        clips.sort(key=lambda clip: clip.track)
+        sound_stop = max((e.stop for e in self.events if not e.picture), default=0)
         uneven = [e.number for e in pictures if _is_uneven(e)]
         if uneven:
             listed = ", ".join(uneven[:10]) + (f" and {len(uneven) - 10} more" if len(uneven) > 10 else "")
@@ -231,7 +239,7 @@ class _Reader:
         self.markers.sort(key=lambda marker: marker.frame)
         spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
         start, stop = min(spans)[0], max(stop for _, stop in spans)
-        return Cut(self.name, self.record.rate, start, stop, shots, covered, self.markers, self.notes)
+        return Cut(self.name, self.record.rate, start, stop, clips, self.markers, self.notes, sound_stop)
 
 
 def _is_black(event: _Event) -> bool:
@@ -267,6 +275,8 @@ def _shot(event: _Event, tail: int) -> Shot:
     # Footage shot at a high rate has no `M2`, and its timecode runs that much faster.
     fitted = 2 * used >= 3 * length and _is_uneven(event)
     speed = Fraction(used, length) if fitted else speed
+    names = event.name, reel, event.file
+    matter = "blended" if event.keyed else "footage"
     return Shot(
-        event.start, event.stop, Fraction(event.source_in), speed, event.name, reel, event.file, tail, not fitted
+        event.start, event.stop, Fraction(event.source_in), speed, *names, tail, not fitted, event.track, matter
     )

@@ -97,6 +97,19 @@ def _timing(item: Element, fps: Fraction, first: Fraction, length: Fraction) -> 
     return timing._replace(first=timing.first - 1 / fps) if timing.speed < 0 else timing
 
 
+def _is_graphic(item: Element, file: Element | None) -> bool:
+    """Premiere writes its titles, mattes and adjustment layers as files with a `mediaSource`."""
+    generated = item.tag == "generatoritem" or (file is not None and bool(_word(file, "mediaSource")))
+    return generated or _word(item, "stillframe") == "TRUE"
+
+
+def _is_blended(item: Element) -> bool:
+    if _word(item, "alphatype") not in ("", "NONE") or _word(item, "compositemode") not in ("", "NORMAL"):
+        return True
+    settings = (each for each in item.findall("filter/effect/parameter") if _word(each, "parameterid") == "OPACITY")
+    return any(each.find("keyframe") is None and _value(each, "value", 100) < 100 for each in settings)
+
+
 class _Reader:
     def __init__(self, root: Element, notes: list[str]) -> None:
         self.notes, self.budget = notes, build.Budget()
@@ -110,10 +123,12 @@ class _Reader:
         self.budget.spend(depth, len(sequence))
         fps, tracks = _fps(sequence, fps), []
         for kind in ("Video", "Audio"):
-            for track in sequence.findall(f"media/{kind.lower()}/track"):
+            for place, track in enumerate(sequence.findall(f"media/{kind.lower()}/track"), 1):
                 self.budget.spend(depth, len(track))
                 if _word(track, "enabled") != "FALSE":
-                    tracks.append(build.track(self.row(track, fps, depth, picture=kind == "Video"), kind))
+                    made = build.track(self.row(track, fps, depth, picture=kind == "Video"), kind)
+                    made.name = track.get("MZ.TrackName", "")
+                    tracks.append(build.tagged(made, track=place))
         return build.stack(tracks, _marks(sequence, fps, Fraction(0)))
 
     def row(self, track: Element, fps: Fraction, depth: int, *, picture: bool) -> list[Placed]:
@@ -155,4 +170,8 @@ class _Reader:
             url = "" if _word(file, "mediaSource") else file.findtext("pathurl") or file.findtext("name", "")
             made = build.clip(name, url, file.findtext("timecode/reel/name", ""), _fps(file, fps))
             timing = timing._replace(first=timing.first + _origin(file, _fps(file, fps)))
+        if picture and inner is None and _is_graphic(item, file):
+            build.tagged(made, matter="graphic")
+        elif picture and _is_blended(item):
+            build.tagged(made, matter="blended")
         return build.shown(made, timing, length, _marks(item, fps, first), enabled=_word(item, "enabled") != "FALSE")

@@ -1,6 +1,7 @@
 """FCPXML, from Final Cut Pro X and Resolve. The stock adapter takes 23.976 for 23, and misses kinds of clip."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -11,7 +12,7 @@ from ..cut import Cut
 from . import build
 from .build import Mark, Placed, Timing, number
 from .common import chosen, rate_of, refusal
-from .flatten import exact_rate, flatten
+from .flatten import clips_of, exact_rate, flatten
 
 _CLIPS = {"asset-clip", "audio", "audition", "clip", "gap", "mc-clip", "ref-clip", "sync-clip", "title", "video"}
 _STORY = {*_CLIPS, "spine", "transition"}
@@ -32,7 +33,8 @@ def read_fcpxml(root: Element) -> Cut:
     start = _time(sequence, "tcStart")
     tracks = reader.contents(sequence, fps, 0, shift=-start)
     rate = rate_of(fps, drop=sequence.get("tcFormat", "").upper() == "DF")
-    return flatten(build.timeline(name, start, tracks), rate, reader.notes)
+    multicams = {name: clips_of(angles, rate) for name, angles in reader.multicams.values()}
+    return replace(flatten(build.timeline(name, start, tracks), rate, reader.notes), multicams=multicams)
 
 
 def _time(element: Element, key: str, default: Fraction = _ZERO) -> Fraction:
@@ -60,10 +62,17 @@ def _pace(element: Element, fps: Fraction) -> Fraction:
     return next((near / own for near in (fps, fps / 2, fps * 2) if abs(near / own - 1) < 0.05), Fraction(1))
 
 
+def _is_blended(element: Element) -> bool:
+    blend = element.find("adjust-blend")
+    return blend is not None and (number(blend.get("amount", "1")) < 1 or blend.get("mode", "0").split(" ")[0] != "0")
+
+
 class _Reader:
     def __init__(self, root: Element, notes: list[str]) -> None:
         self.notes, self.budget = notes, build.Budget()
         self.resources = {resource.get("id"): resource for resource in root.findall("resources/*")}
+        self.multicams: dict[Element, tuple[str, Any]] = {}
+        """The name, and a stack of all the angles, of each multicam clip that is used."""
 
     def fps(self, element: Element, inherited: Fraction) -> Fraction:
         form = self.resources.get(element.get("format", ""))
@@ -77,7 +86,7 @@ class _Reader:
         if holder.tag == "sync-clip":
             held = [child for child in held if _lane(child) <= 0]
         self.row(held, shift, 0, self.fps(holder, fps) if holder.tag == "sequence" else fps, depth, lanes, name)
-        return build.stack(track for _, track in sorted(lanes, key=lambda lane: lane[0]))
+        return build.stack(build.tagged(track, track=lane + 1) for lane, track in sorted(lanes, key=lambda row: row[0]))
 
     def row(
         self,
@@ -136,7 +145,27 @@ class _Reader:
         # Played backwards, a time is the end of the frame that shows.
         timing = Timing(begin - 1 / self.fps(element, fps) if speed < 0 else begin, speed * pace, even)
         made = self.picture(element, fps, depth + 1, name or element.get("name", ""))
+        if self.is_graphic(element):
+            build.tagged(made, matter="graphic")
+        elif _is_blended(element):
+            build.tagged(made, matter="blended")
         return build.shown(made, timing, length, _marks(element, first, pace), enabled=element.get("enabled") != "0")
+
+    def keep_angles(self, media: Element, multicam: Element, fps: Fraction, depth: int) -> None:
+        if media not in self.multicams:
+            name = media.get("name", "Multicam")
+            if any(name == other for other, _ in self.multicams.values()):
+                name = f"{name} ({len(self.multicams) + 1})"
+            self.multicams[media] = name, None  # A multicam clip that holds itself stops here.
+            angles = [self.contents(angle, self.fps(multicam, fps), depth) for angle in multicam.findall("mc-angle")]
+            self.multicams[media] = name, build.stack(angles)
+
+    def is_graphic(self, element: Element) -> bool:
+        """A generator is an effect, and a still is an asset of no length."""
+        source = self.resources.get(element.get("ref", ""))
+        if source is None:
+            return element.tag == "title"
+        return source.tag == "effect" or (source.tag == "asset" and not _time(source, "duration", Fraction(1)))
 
     def picture(self, element: Element, fps: Fraction, depth: int, name: str) -> Any:
         if element.tag in ("gap", "audio", "audition") or element.get("srcEnable") == "audio":
@@ -150,6 +179,7 @@ class _Reader:
         if (sequence := source.find("sequence")) is not None:
             return self.contents(sequence, fps, depth)
         if (multicam := source.find("multicam")) is not None:
+            self.keep_angles(source, multicam, fps, depth)
             seen = {
                 s.get("angleID") for s in element.findall("mc-source") if s.get("srcEnable", "all") in ("all", "video")
             }

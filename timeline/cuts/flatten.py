@@ -1,4 +1,4 @@
-"""An OpenTimelineIO timeline as the shots that the audience sees. Times are exact seconds until the last step."""
+"""An OpenTimelineIO timeline as clips on the record clock. Times are exact seconds until the last step."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import opentimelineio as otio
 
 from ...schema.text import one_line, quoted
-from ..cut import Cut, Marker, Shot
+from ..cut import Cut, Marker
+from ..shot import BLACK, Matter, Shot
 from ..timecode import RATES, FrameRate
 from .common import file_name, refusal
-from .layers import BLACK, top_and_covered
 
 OURS = "hitpoint"
-"""The metadata key for what OpenTimelineIO has no field for: `reel` and `ramp`."""
+"""The metadata key for what OpenTimelineIO has no field for: `reel`, `ramp`, `matter` and `track`."""
 _ZERO = Fraction(0)
 _BLACK_NAMES = {"black", "black video", "slug"}
 _CLEAR_NAMES = {"transparent video", "adjustment layer", "adjustment clip"}
@@ -30,6 +30,8 @@ class _View(NamedTuple):
     at: Fraction
     step: Fraction
     exact: bool = True
+    track: int | None = None
+    blended: bool = False
 
     def within(self, first: Fraction, last: Fraction) -> "_View":
         """The part that shows the times `[first, last)`."""
@@ -39,13 +41,13 @@ class _View(NamedTuple):
         begin, end = (ceil(enters), ceil(leaves)) if self.step > 0 else (floor(leaves) + 1, floor(enters) + 1)
         begin = max(begin, 0)
         stop = min(self.start + end, self.stop)
-        return _View(self.start + begin, stop, self.at + begin * self.step, self.step, self.exact)
+        return self._replace(start=self.start + begin, stop=stop, at=self.at + begin * self.step)
 
 
 def flatten(timeline: Any, rate: FrameRate, notes: list[str]) -> Cut:
     start = round(seconds(timeline.global_start_time) * rate.fps) if timeline.global_start_time is not None else 0
     stop = start + ceil(_length(timeline.tracks) * rate.fps)
-    layers = list(_pictures(timeline.tracks, _View(start, stop, _ZERO, 1 / rate.fps), rate, notes))
+    clips = list(_pictures(timeline.tracks, _View(start, stop, _ZERO, 1 / rate.fps), rate, notes))
     hidden: set[str] = set()
     marks = _markers(timeline.tracks, hidden, trimmed=False)
     found = [Marker(start + at * rate.fps, name, note) for at, name, note in marks]
@@ -56,10 +58,33 @@ def flatten(timeline: Any, rate: FrameRate, notes: list[str]) -> Cut:
     markers = sorted(dict.fromkeys(found), key=lambda marker: marker.frame)
     if start == stop and not markers:
         raise refusal("Its sequence holds no clip and no marker.")
-    shots, covered = top_and_covered(layers)
-    if ramps := sum(not shot.exact for shot in shots):
+    if ramps := sum(not clip.exact for clip in clips):
         notes.append(f"Shots whose speed varies are taken at an even speed: {ramps}.")
-    return Cut(one_line(timeline.name), rate, start, stop, shots, covered, markers, list(dict.fromkeys(notes)))
+    tracks = list(zip(_track_numbers(timeline.tracks), timeline.tracks, strict=True))
+    names = {number: one_line(track.name) for number, track in tracks if number and track.name}
+    sound_stop = start + ceil(max((_length(track) for _, track in tracks if _ends_unseen(track)), default=0) * rate.fps)
+    notes = list(dict.fromkeys(notes))
+    return Cut(one_line(timeline.name), rate, start, stop, clips, markers, notes, min(stop, sound_stop), names)
+
+
+def clips_of(item: Any, rate: FrameRate) -> list[Shot]:
+    """The clips of a stack or a track, on its own clock."""
+    return list(_pictures(item, _View(0, ceil(_length(item) * rate.fps), _ZERO, 1 / rate.fps), rate, []))
+
+
+def _track_numbers(stack: Any) -> Iterator[int]:
+    """The number that an editor sees beside each video track, and 0 for sound."""
+    count = 0
+    for track in stack:
+        is_video = getattr(track, "kind", "") != "Audio"
+        count += is_video
+        yield track.metadata.get(OURS, {}).get("track", count) if is_video else 0
+
+
+def _ends_unseen(track: Any) -> bool:
+    if not isinstance(track, otio.schema.Track):
+        return False
+    return track.kind == "Audio" or (len(track) > 0 and isinstance(track[-1], otio.schema.Gap))
 
 
 def seconds(time: Any) -> Fraction:
@@ -118,10 +143,16 @@ def _pictures(item: Any, view: _View, rate: FrameRate, notes: list[str]) -> Iter
     if not item.enabled or isinstance(item, otio.schema.Gap) or getattr(item, "kind", "") == "Audio":
         return
     first, speed, even = _timing(item)
-    view = _View(view.start, view.stop, first + view.at * speed, view.step * speed, view.exact and even)
+    view = view._replace(
+        at=first + view.at * speed,
+        step=view.step * speed,
+        exact=view.exact and even,
+        blended=view.blended or item.metadata.get(OURS, {}).get("matter") == "blended",
+    )
     if isinstance(item, otio.schema.Clip) and item.name.lower() not in _CLEAR_NAMES:
         yield _shot(item, view, rate)
     row = list(children(item))
+    numbers = list(_track_numbers(item)) if view.track is None else [view.track] * len(row)
     for index, (child, start, stop) in enumerate(row):
         if not isinstance(child, otio.core.Item):
             continue
@@ -132,7 +163,7 @@ def _pictures(item: Any, view: _View, rate: FrameRate, notes: list[str]) -> Iter
         part = view.within(start - lead, stop - before)
         if part.start < part.stop:
             tail = max(0, view.within(start - lead, stop + after).stop - part.stop)
-            for shot in _pictures(child, part._replace(at=part.at - start), rate, notes):
+            for shot in _pictures(child, part._replace(at=part.at - start, track=numbers[index]), rate, notes):
                 yield replace(shot, tail=tail) if tail and shot.stop == part.stop else shot
 
 
@@ -154,7 +185,13 @@ def _shot(clip: Any, view: _View, rate: FrameRate) -> Shot:
     generator = getattr(media, "generator_kind", "").lower()
     black = not file and (generator == "black" or clip.name.lower() in _BLACK_NAMES)
     names = one_line(clip.name), BLACK if black else one_line(str(reel)), one_line(file)
-    return Shot(view.start, view.stop, view.at * scale, view.step * scale, *names, exact=view.exact)
+    matter: Matter = "footage"
+    if ours.get("matter") == "graphic" or isinstance(media, otio.schema.GeneratorReference):
+        matter = "graphic"
+    elif view.blended or not (file or reel):
+        matter = "blended"
+    times = view.start, view.stop, view.at * scale, view.step * scale
+    return Shot(*times, *names, exact=view.exact, track=1 if view.track is None else view.track, matter=matter)
 
 
 def _markers(item: Any, hidden: set[str], *, trimmed: bool = True) -> Iterator[tuple[Fraction, str, str]]:
