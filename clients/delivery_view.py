@@ -64,6 +64,8 @@ def _checks(cue: Json) -> str:
         return "PLACEMENT FAILED"
     if onset["status"] != "review":
         return "ok"
+    if onset.get("reason"):
+        return "review: may not be the main attack"
     offset = onset["measured_offset_ms"]
     return "review: no clear attack" if offset is None else f"review: attack at {offset:+.1f} ms"
 

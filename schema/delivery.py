@@ -38,6 +38,8 @@ class OnsetCheck(Record):
     status: Literal["ok", "review", "n/a"]
     measured_offset_ms: float | None = None
     measured_on: Literal["attack_layers", "mix", "file"] | None = None
+    reason: str | None = None
+    """For a `review`, what the whole sound says against its HIT, if anything."""
 
 
 class AudioFile(Record):

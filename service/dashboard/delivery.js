@@ -17,9 +17,9 @@ const PRE_ROLLS = [0.5, 1, 2, 4], POST_ROLL_S = 3;
 const urgency = (cue) => ({ failed: 0, review: 1 })[concern(cue)] ?? (cue.warnings.length ? 2 : 3);
 
 function remarks(cue) {
-  const { status, measured_offset_ms: offset } = cue.onset_check;
+  const { status, reason, measured_offset_ms: offset } = cue.onset_check;
   const attack = offset === null ? "No clear attack near the HIT." : `The attack is ${signed(offset, 1)} ms from the HIT.`;
-  const all = [cue.doubted && "Its place after the picture change is a guess.", status === "review" && attack, ...cue.warnings.map((w) => w.text)];
+  const all = [cue.doubted && "Its place after the picture change is a guess.", status === "review" && (reason ?? attack), ...cue.warnings.map((w) => w.text)];
   const text = all.filter(Boolean).join(" ");
   return h("span.dim", { title: text }, text);
 }

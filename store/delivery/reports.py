@@ -42,7 +42,7 @@ def cue_row(cue: DeliveredCue) -> dict[str, object]:
         "take_id": source.take_id,
         "onset_check": cue.onset_check.status,
         "measured_offset_ms": cue.onset_check.measured_offset_ms,
-        "warnings": " ".join(warning.text for warning in cue.warnings),
+        "warnings": " ".join(filter(None, [cue.onset_check.reason, *(warning.text for warning in cue.warnings)])),
     }
     if clip:
         row |= {"clip": basename(clip.path), "clip_start_timecode": clip.start_timecode}
