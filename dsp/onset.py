@@ -2,7 +2,8 @@
 
 Both start from edges: places where the next 15 ms are much louder than the last 30. They then time the edge in
 different ways, so that the check does not merely repeat the search. The search takes the sample that best divides
-quiet from loud; the check takes the moment the waveform is a tenth of the way up.
+quiet from loud; the check takes the moment the waveform is a tenth of the way up. Whether a HIT is on the right
+attack at all is for `main_attack` to judge, which knows nothing of edges.
 """
 
 from dataclasses import dataclass
@@ -25,16 +26,29 @@ _FIRST_HIT_DB = 7.0
 """An earlier edge is the HIT if it comes this close to the strongest."""
 _QUIETEST_HIT_DB, _MOST_EDGES = 15.0, 200
 _FRONT_S, _SWING_S = 0.008, 0.1
+_BODY_HOPS = 100
+_BODY_WITHIN_HOPS = 200
+"""An edge's body is the loudest 50 ms that start within 100 ms of it."""
+_DIED_AWAY_DB = 15.0
+"""A sound that has fallen this far under an edge's body is over when the edge comes."""
+_SWING_DB = 6.0
+"""A sound that is over may have been this much louder than an edge, as the swing of a whip is than its crack."""
+_FAR_LOUDER_DB = 10.0
+"""A soft boom need not peak higher than a tick in its tail, so a body that is this much louder decides alone."""
+_LATCH_BODY_DB = 8.0
+_LATCH_PEAK_DB = 4.0
+"""An edge that is this far under a later one in both only leads up to it, as a latch does to a slam."""
 
 
 @dataclass(frozen=True)
 class _Edge:
     frame: int
     level_db: float
+    """Of the 15 ms that follow, against the sound's loudest 15 ms."""
 
 
 def find_hit(audio: Audio, sample_rate: int) -> int:
-    """The first sample of the first strong attack. A sound with no attack gives the top of its swell."""
+    """The first sample of the main attack, or of the first of several alike. With no attack, the top of the swell."""
     return find_attack(audio, sample_rate)[0]
 
 
@@ -47,6 +61,7 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     lead = _AFTER_HOPS * hop + -loudest_frame(audio) % hop
     heard = _as_heard(audio, sample_rate, lead)
     edges, top = _edges(heard, sample_rate)
+    edges = _main_edges(heard, sample_rate, edges)
     if not edges:
         return max(0, top - lead), False
     frame = _first_strike(heard, sample_rate, edges)
@@ -114,6 +129,53 @@ def _rise_db(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     after, before = (future - now) / _AFTER_HOPS + 1e-30, (now - past) / _BEFORE_HOPS
     floor = after.max() * 10 ** (_FLOOR_DB / 10) + 1e-30
     return 10 * np.log10(after / (before + floor)), 10 * np.log10(after / after.max())
+
+
+def _main_edges(audio: Audio, sample_rate: int, edges: list[_Edge]) -> list[_Edge]:
+    """Without those in the decay of something louder, and those that only lead up to a far louder one."""
+    hop = _hop(sample_rate)
+    power, peaks = _power_and_peaks(audio.reshape(-1), 2 * hop)
+    at = np.array([edge.frame // hop for edge in edges], int)
+    total = np.cumsum(np.pad(power, (_BODY_HOPS + 1, _BODY_HOPS)))
+    ending_db = _decibels((total[_BODY_HOPS:] - total[:-_BODY_HOPS]) / _BODY_HOPS)
+    body_db = _highest_from(ending_db, _BODY_WITHIN_HOPS)[at + _BODY_HOPS]
+    peak_db = _decibels(_highest_from(peaks, _BODY_WITHIN_HOPS)[at])
+
+    over_body_db = np.maximum.accumulate(ending_db)[at] - body_db
+    over_peak_db = _decibels(np.maximum.accumulate(np.r_[0, peaks])[at]) - peak_db
+    just_before_db = _decibels((total[at + _BODY_HOPS] - total[at + _BODY_HOPS - _BEFORE_HOPS]) / _BEFORE_HOPS)
+    allowed_db = np.where(just_before_db <= body_db - _DIED_AWAY_DB, _SWING_DB, 0)
+    in_decay = (over_body_db > allowed_db) & (over_peak_db > 0) | (over_body_db > allowed_db + _FAR_LOUDER_DB)
+
+    leads_up = np.zeros(len(at), bool)
+    if not in_decay.all():
+        main = np.where(in_decay, -np.inf, body_db).argmax()
+        weaker = (body_db <= body_db[main] - _LATCH_BODY_DB) & (peak_db <= peak_db[main] - _LATCH_PEAK_DB)
+        leads_up = weaker & (at < at[main])
+    return [edge for edge, minor in zip(edges, in_decay | leads_up, strict=True) if not minor]
+
+
+@kernel("reassoc")
+def _power_and_peaks(stereo: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each `size` interleaved samples, the sum of their squares, and the largest of those."""
+    hops = -(-len(stereo) // size)
+    power = np.zeros(hops)
+    peaks = np.zeros(hops)
+    for hop in range(hops):
+        for sample in stereo[hop * size : (hop + 1) * size]:
+            square = np.float64(sample) ** 2
+            power[hop] += square
+            peaks[hop] = max(peaks[hop], square)
+    return power, peaks
+
+
+def _highest_from(values: np.ndarray, count: int) -> np.ndarray:
+    """For each place, the highest of the `count` values that start there."""
+    return ndimage.maximum_filter1d(values, count, origin=-(count // 2), mode="nearest")
+
+
+def _decibels(power: np.ndarray) -> np.ndarray:
+    return 10 * np.log10(np.maximum(power, 1e-30))
 
 
 def _first_strike(audio: Audio, sample_rate: int, edges: list[_Edge]) -> int:

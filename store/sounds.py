@@ -4,17 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 from ..dsp.audio import Audio, as_stereo, loudest_frame, sample_peak
 from ..dsp.fades import cut_tail
 from ..dsp.finish.chain import finish_sound, finish_stems
 from ..dsp.finish.limiter import under_ceiling
-from ..dsp.onset import find_hit, onset_offset_ms
+from ..dsp.onset import find_hit
 from ..dsp.resample import resample
 from ..schema.base import Record
-from ..schema.delivery import OnsetCheck
-from ..schema.errors import HitpointError
 from ..schema.finish import CEILING_DBTP, TAIL_CONTROLS, FinishSettings
 from ..schema.own_file import OwnFile
 from ..schema.sound import Layer
@@ -23,8 +21,6 @@ from ..timeline.clock import exact, to_samples
 from . import cache, user_files
 from .audio import AudioStore, cached_audio, checksum, take_audio
 from .take_audio import load_layers, load_mix
-
-_ONSET_TOLERANCE_MS = 2
 
 
 @dataclass(frozen=True)
@@ -114,23 +110,6 @@ def render_stems(take: Take, order: SoundOrder) -> dict[Layer, Audio]:
     return {name: resample(audio, take.sample_rate, order.sample_rate) for name, audio in stems.items()}
 
 
-def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
-    """Measure how far the sound's attack is from the sample that is put on the cue."""
-    if order.sync_s is not None:
-        return OnsetCheck(status="n/a")
-    measured_on: Literal["attack_layers", "mix", "file"] = "mix" if isinstance(order.source, Take) else "file"
-    audio = _attack_layers(order.source, order.sample_rate) if isinstance(order.source, Take) else None
-    if audio is None:
-        audio = sound.load()
-    else:
-        measured_on = "attack_layers"
-    offset = onset_offset_ms(audio, order.sample_rate, sound.sync_sample)
-    if offset is None:
-        return OnsetCheck(status="review", measured_on=measured_on)
-    status = "ok" if abs(offset) <= _ONSET_TOLERANCE_MS else "review"
-    return OnsetCheck(status=status, measured_offset_ms=round(offset, 2), measured_on=measured_on)
-
-
 def _render_take(take: Take, order: SoundOrder) -> Audio:
     settings, own = _settings(take, order), take.finish
     if settings == own:
@@ -171,11 +150,3 @@ def _hit_time(take: Take) -> Fraction:
 
 def _asked_sync(order: SoundOrder, audio: Audio) -> int:
     return min(to_samples(exact(order.sync_s or 0), order.sample_rate), len(audio) - 1)
-
-
-def _attack_layers(take: Take, sample_rate: int) -> Audio | None:
-    try:
-        first, *others = (take_audio().load(digest) for name, digest in take.layers.items() if name != "whoosh")
-    except HitpointError:
-        return None
-    return resample(sum(others, first), take.sample_rate, sample_rate)

@@ -12,6 +12,7 @@ from prefect.runtime import flow_run
 from ..design.making import variation_seed
 from ..design.reconstruct import NAMES, Character, read_character
 from ..dsp.audio import Audio, as_stereo, db_to_gain
+from ..dsp.main_attack import doubt_about_hit
 from ..dsp.onset import find_hit, onset_offset_ms
 from ..dsp.reconstruct.split import ceiling_gain_db, plain_finish, split
 from ..dsp.reconstruct.vary import vary
@@ -88,6 +89,7 @@ class Rebuilt(Outcome):
     audio: TakeAudio
     gain_db: float = 0
     struck: bool = True
+    doubt: str | None = None
 
     def still_holds(self) -> bool:
         return take_audio.is_kept(self.audio)
@@ -146,6 +148,8 @@ def report_rebuilt(
         texts["turned_down"] = f"The faithful file is the reference turned down {-gain_db:g} dB, to fit the ceiling."
     if faithful and not faithful.struck:
         texts["no_clear_hit"] = "The reference has no clear attack at its HIT. Check the HIT by ear."
+    elif faithful and faithful.doubt:
+        texts["no_clear_hit"] = f"{faithful.doubt} Check the HIT by ear."
     if not request.variations and (unused := sorted(_STEERING & request.model_fields_set)):
         texts["no_variations"] = f"Only variations use {', '.join(f'`{key}`' for key in unused)}."
     of_files = {notice.code: notice for pair in zip(orders, sounds, strict=True) for notice in file_notices(*pair)}
@@ -210,7 +214,8 @@ def _split_reference(rebuild: Rebuild) -> Rebuilt:
     struck = onset_offset_ms(audio, rate, hit) is not None
     layers = split(audio * np.float32(db_to_gain(gain_db)), hit, rate, struck=struck)
     finish = plain_finish(layers, hit, rate).but(rebuild.request.finish.given)
-    return Rebuilt(audio=take_audio.keep(layers, hit, rate, finish), gain_db=gain_db, struck=struck)
+    kept = take_audio.keep(layers, hit, rate, finish)
+    return Rebuilt(audio=kept, gain_db=gain_db, struck=struck, doubt=doubt_about_hit(audio, rate, hit))
 
 
 @cached(MAKING, Rebuilt)

@@ -12,6 +12,7 @@ from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..store import sounds, user_files
 from ..store.audio import CacheDamaged
+from ..store.onsets import check_onset
 from ..store.sounds import Sound, SoundOrder, UserFile
 from .kinds import Outcome, cached
 from .progress import report
@@ -105,4 +106,4 @@ def _render_sound(order: SoundOrder) -> _Rendered:
 
 @cached("Checking onsets", _Onset)
 def _check_onset(voiced: Voiced) -> _Onset:
-    return _Onset(check=sounds.check_onset(voiced.order, voiced.sound))
+    return _Onset(check=check_onset(voiced.order, voiced.sound))

@@ -210,6 +210,16 @@ def test_a_swell_with_no_attack_is_for_review(render, tmp_path):
     assert (check.status, check.measured_offset_ms, check.measured_on) == ("review", None, "file")
 
 
+def test_a_hit_that_may_not_be_on_the_main_attack_is_for_review_unless_the_user_set_it(render, tmp_path):
+    cue = {"at_seconds": 1, "audio_path": save(tmp_path / "two.wav", np.r_[burst(level=0.3), burst(level=0.5)])}
+    result = render(sheet_of(cue, cue | {"sync_at_s": 0.7}))
+    found, chosen = (cue.onset_check for cue in result.cues)
+    assert (found.status, found.measured_offset_ms) == ("review", pytest.approx(0, abs=0.1))
+    assert found.reason == "The sound is 4 dB louder 0.60 s after its HIT."
+    assert found.reason in Path(result.files.report_csv).read_text()
+    assert chosen.status == "n/a"
+
+
 def test_a_take_plays_without_its_layers_and_is_named_if_its_mix_is_lost(render, home):
     sheet = sheet_of(THUD | {"at_seconds": 1})
     take = takes.get(render(sheet).cues[0].source.take_id)
