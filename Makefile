@@ -1,8 +1,14 @@
-PYTHON ?= python3
+# OpenTimelineIO has no wheel for Python 3.14. Keep this range the same as `requires-python` in pyproject.toml.
+IS_SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' 2>/dev/null
+PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
+	$$name $(IS_SUPPORTED) && echo $$name && break; done)
+REQUIRE_PYTHON = $(or $(PYTHON),false) $(IS_SUPPORTED) || { \
+	echo "Hitpoint needs Python 3.11, 3.12 or 3.13. Install Python 3.13, or name one: make PYTHON=/path/to/python3.13" >&2; \
+	exit 1; }
 BIN := .venv/bin
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-slow test-ai lint bench setup
+.PHONY: demo test test-slow test-ai lint bench setup which-python
 
 demo: setup
 	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
@@ -32,16 +38,22 @@ bench: setup
 
 setup: .venv/installed
 
+which-python:
+	@$(REQUIRE_PYTHON)
+	@$(PYTHON) -c 'import sys; print(sys.executable)'
+
+# An environment that an unsupported Python left behind is made anew.
 .venv/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Hitpoint needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(REQUIRE_PYTHON)
 	@echo "Installing Hitpoint into .venv (once; a minute or two)"
-	$(PYTHON) -m venv .venv
+	@$(BIN)/python $(IS_SUPPORTED) && test -x $(BIN)/pip || $(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
 
 .venv-ai/installed: pyproject.toml
+	@$(REQUIRE_PYTHON)
 	@echo "Installing Hitpoint and PyTorch into .venv-ai (once)"
-	$(PYTHON) -m venv .venv-ai
+	@.venv-ai/bin/python $(IS_SUPPORTED) && test -x .venv-ai/bin/pip || $(PYTHON) -m venv --clear .venv-ai
 	.venv-ai/bin/pip install --quiet --no-compile '$(TORCH)'
 	.venv-ai/bin/pip install --quiet --no-compile --editable '.[ai]' httpx hypothesis pytest wavinfo
 	@touch $@
