@@ -10,6 +10,7 @@ from ...schema.flat_schema import flat_schema
 from ...schema.tools import TOOLS, Tool
 from ...schema.validation import validate
 from ..service import Json
+from .portable_schema import portable
 
 
 class _Search(Request):
@@ -53,4 +54,5 @@ def unwrapped(name: str, arguments: Json) -> tuple[str, Json]:
 
 
 def input_schema(tool: Tool) -> Json:
-    return flat_schema(tool.request, {file.id for file in tool.files})
+    """A tool's arguments as an MCP client is told of them."""
+    return portable(flat_schema(tool.request, {file.id for file in tool.files}))

@@ -111,6 +111,51 @@ def test_tools_are_flat_and_annotated_and_the_user_s_own_are_not_offered(agent):
     assert "no tool" in agent.refused("open_take", {"take_id": "open"})["message"]
 
 
+def schemas_within(schema):
+    yield schema
+    for inner in [*schema.get("properties", {}).values(), *([schema["items"]] if "items" in schema else [])]:
+        yield from schemas_within(inner)
+
+
+def test_every_schema_keeps_to_what_gemini_accepts(agent):
+    keywords = {"type", "description", "default", "enum", "pattern", "minLength", "maxLength", "minimum", "maximum"}
+    keywords |= {"properties", "required", "additionalProperties", "items", "minItems", "maxItems"}
+    listed = agent.do("list_tools").tools
+    schemas = {tool.name: tool.input_schema for tool in listed}
+    for name in agent.call("tool_search")["other_tools"]:
+        schemas[name] = agent.call("tool_search", {"query": name, "limit": 1})["tools"][0]["input_schema"]
+    assert "apply_plan" in schemas
+    assert not any(tool.output_schema for tool in listed)
+    for name, whole in schemas.items():
+        Draft202012Validator.check_schema(whole)
+        for schema in schemas_within(whole):
+            assert schema.keys() <= keywords, name
+            assert schema.get("type") in ("object", "array", "string", "integer", "number", "boolean"), name
+            assert (schema["type"] == "array") == ("items" in schema), name
+            if "enum" in schema:
+                assert schema["type"] == "string", name
+                assert all(isinstance(value, str) and value for value in schema["enum"]), name
+
+
+def test_a_choice_of_numbers_is_named_and_taken_as_a_number_or_as_text(agent):
+    schema = next(tool.input_schema for tool in agent.do("list_tools").tools if tool.name == "render_cue_sheet")
+    ceiling = schema["properties"]["output"]["properties"]["ceiling_db"]
+    assert ceiling["description"] == "True peak, dBTP. One of -0.1, -0.3, -1, -3."
+
+    def sheet(rate, ceiling_db):
+        cue = {"at_seconds": 1, "direction": "thud"}
+        return sheet_of(cue, timeline={"sample_rate": rate}, output={"ceiling_db": ceiling_db}, dry_run=True)
+
+    for rate, ceiling_db in ((44100, -0.1), (48000, -0.3), (88200, -1), (96000, -1.0), (192000, -3)):
+        Draft202012Validator(schema).validate(sheet(rate, ceiling_db))
+        for spell in (lambda number: number, str):
+            plan = agent.result("render_cue_sheet", sheet(spell(rate), spell(ceiling_db)))
+            assert plan["cues"][0]["target_sample"] == rate
+    error = agent.refused("render_cue_sheet", sheet(50000, -1))
+    assert error["field"] == "/timeline/sample_rate"
+    assert "88200" in error["message"] + error["hint"]
+
+
 @pytest.mark.parametrize(
     ("asked", "agreed"),
     [(version, version) for version in ("2024-11-05", "2025-03-26", "2025-06-18")] + [("1999-01-01", "2025-11-25")],
