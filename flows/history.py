@@ -1,5 +1,6 @@
 """A reel's history: reading it, and going back in it. Going back is itself a step, so nothing is ever lost."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..design.reels import cells as model
@@ -8,6 +9,7 @@ from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.reel_steps import Head, Step
 from ..schema.reels import Checkpoint, Edited, GetHistory, History, Revert, TakeBack
+from ..schema.take import USER
 from ..schema.text import one_line, quoted
 from ..schema.validation import validate
 from ..store.reels import records, reels
@@ -46,12 +48,13 @@ def undo(request: TakeBack | dict[str, Any]) -> Edited:
 
 
 def redo(request: TakeBack | dict[str, Any]) -> Edited:
+    """Takes back the caller's last undo, but for what other authors have changed since."""
     asked = validate(TakeBack, request)
 
     def write(reel: Head) -> Edited:
         if not (step := reels.last_undo(reel, caller().name)):
             raise _nothing("There is no undo of yours to redo.")
-        back = take_back(reel.cells, [(step, _others(reel, step.live_since or 0))])
+        back = take_back(reel.cells, [(step, _new_since(reel, step))])
         if not back.changes:
             raise _nothing(f"Nothing can be redone. {'; '.join(back.skipped[:3])}".strip())
         label = f"Redo: {step.label.removeprefix('Undo: ')}"
@@ -104,6 +107,19 @@ def _others(reel: Head, after: int) -> list[Step]:
     """What other authors have done since, and still stands."""
     later = [*reels.standing(reel, after), *reels.overrulings(reel, after)]
     return [step for step in later if step.author != caller().name]
+
+
+def _new_since(reel: Head, undone: Step) -> list[Step]:
+    """What other authors have done since an undo. An agent's earlier edit that only went and came back is not new.
+
+    The user's edit is: to redo it was the user's choice, which an agent leaves alone.
+    """
+    earlier, new = reels.undone_since(reel, undone.version), list[Step]()
+    for step in _others(reel, undone.version):
+        changes = [c for c in step.changes if step.author == USER or (step.version, c.address) not in earlier]
+        if changes:
+            new.append(replace(step, changes=changes))
+    return new
 
 
 def _checkpoints(reel: Head) -> dict[str, int]:

@@ -124,6 +124,18 @@ def last_undo(reel: Head, author: str) -> Step | None:
     return next(iter(steps(reel, condition, author, reel.key, author, limit=1)), None)
 
 
+def undone_since(reel: Head, version: int) -> set[tuple[int, str]]:
+    """What stood at that version and has been undone since, redone or not: each edit's version, with a cell."""
+    redone_since = "SELECT target FROM reel_steps WHERE reel = ? AND kind = 'redo' AND version > ?"
+    undos = steps(reel, f"kind = 'undo' AND (version > ? OR version IN ({redone_since}))", version, reel.key, version)
+    undone, absent = set(), set()
+    for undo in undos:
+        if undo.target and undo.target < version:
+            cells = {(undo.target, change.address) for change in undo.changes}
+            (undone if undo.version > version else absent).update(cells)
+    return undone - absent
+
+
 def history(reel: Head, limit: int, before: int | None = None) -> list[StepRow]:
     names = ("version", "author", "kind", "label", "reason", "job_id")
     query = f"SELECT {', '.join(names)}, created, diff, live_since FROM reel_steps WHERE reel = ? AND version < ?"

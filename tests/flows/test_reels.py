@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from copy import deepcopy
 
 import pytest
@@ -199,6 +200,55 @@ def test_the_user_s_undo_and_redo_are_choices_that_an_agent_leaves_alone(reel):
     kept = api.redo(REEL).sheet
     assert (as_agent(api.revert_my_changes).sheet, as_agent(api.undo).sheet) == (kept, kept)
     assert refused(as_agent, api.redo).code == "nothing_to_change"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine"),
+    [
+        (nudge("A"), nudge("A")),
+        (gain("A", -1), remove("C")),
+        (add(id="N", at_frame=9, same_as="A"), gain("N", -2)),
+        (nudge("B"), {"type": "timeline.set", "patch": {"start_timecode": "00:59:59:00"}}),
+    ],
+)
+@pytest.mark.parametrize("goes_back", ["user", "agent"])
+def test_a_step_that_was_undone_and_redone_does_not_hold_the_next_redo(reel, theirs, mine, goes_back):
+    edit(theirs, gain("C", -1), by="agent")
+    last = edit(mine)
+    api.undo(REEL)
+    for _ in range(2):
+        with acting_as(Caller(goes_back)):
+            assert api.undo(REEL).sheet == reel.sheet
+            api.redo(REEL)
+    redone = api.redo(REEL)
+    assert (redone.sheet, redone.skipped) == (last.sheet, [])
+
+
+def test_a_conform_is_redone_after_the_move_before_it(trailer):
+    edit(nudge("C7"), by="agent")
+    last = conform()
+    for step in (api.undo, api.undo, api.redo, api.redo):
+        now = step(REEL)
+    assert (now.sheet, now.cut) == (last.sheet, last.cut)
+
+
+def test_a_step_that_comes_back_after_an_undo_holds_its_redo(trailer):
+    edit(add(id="N", at_seconds=80, same_as="A1"), by="agent")
+    as_agent(api.undo)
+    conform()
+    api.undo(REEL)
+    for step in (api.redo, api.undo, api.redo):
+        as_agent(step)
+    assert "agent placed N" in refused(api.redo, REEL).message
+
+
+def test_an_agent_s_redo_leaves_alone_what_the_user_has_redone(reel):
+    edit(gain("A", -1))
+    edit(gain("A", -2), by="agent")
+    as_agent(api.undo)
+    api.undo(REEL)
+    api.redo(REEL)
+    assert "user changed it afterwards" in refused(as_agent, api.redo).message
 
 
 def test_a_start_that_the_user_has_placed_a_cue_by_is_kept(reel):
@@ -426,13 +476,20 @@ def random_op(rng, sheet):
 
 
 def fields_of(sheet):
+    """A cue's source is one field, whichever keys give it: to set `same_as` is also to drop `direction`."""
     found = {("timeline", key): value for key, value in sheet["timeline"].items()}
     for cue in sheet["cues"]:
-        found |= {(cue["id"], key): value for key, value in cue.items()}
+        source = {key: cue[key] for key in ("direction", "style", "same_as") if key in cue}
+        found |= {(cue["id"], key): value for key, value in cue.items() if key not in source}
+        found[cue["id"], "source"] = source
     return found
 
 
-@pytest.mark.parametrize("seed", range(6))
+def seeds(*quick, more):
+    return [*quick, *(pytest.param(seed, marks=pytest.mark.slow) for seed in more if seed not in quick)]
+
+
+@pytest.mark.parametrize("seed", seeds(0, 1, 2, 3, 4, 34, more=range(200)))
 def test_two_authors_at_random(reel, seed):
     """`theirs` is what each author wrote last, and the other has not overwritten by an edit of their own."""
     rng, now, theirs, seen = random.Random(seed), reel, {"Ann": {}, "Bo": {}}, set()
@@ -470,6 +527,27 @@ def test_two_authors_at_random(reel, seed):
         if now.sheet["cues"]:
             check_sheet(REEL)
     assert seen == {"refused", "undo", "revert"}
+
+
+@pytest.mark.parametrize("seed", seeds(0, 1, more=range(200)))
+def test_as_many_redos_as_undos_bring_the_reel_back(reel, seed):
+    rng = random.Random(seed)
+    for _ in range(30):
+        action = rng.choice(["edit"] * 7 + ["undo", "redo", "revert_my_changes", "there and back", "there and back"])
+        before = api.get_reel(REEL)
+        with acting_as(Caller(rng.choice(["user", "user", "Ann", "Bo"]))):
+            with suppress(HitpointError):
+                if action == "edit":
+                    api.apply_ops(REEL | {"ops": [random_op(rng, before.sheet) for _ in range(rng.randint(1, 2))]})
+                elif action == "there and back":
+                    for _ in range(rng.randint(2, 6)):
+                        api.undo(REEL)
+                else:
+                    getattr(api, action)(REEL)
+            if action == "there and back":
+                undos = api.get_reel(REEL).version - before.version
+                assert [api.redo(REEL).skipped for _ in range(undos)] == [[]] * undos
+                assert api.get_reel(REEL).sheet == before.sheet
 
 
 def test_a_kill_in_mid_edit_loses_no_confirmed_edit(reel):
