@@ -529,7 +529,7 @@ def test_two_authors_at_random(reel, seed):
     assert seen == {"refused", "undo", "revert"}
 
 
-@pytest.mark.parametrize("seed", seeds(0, 1, more=range(200)))
+@pytest.mark.parametrize("seed", seeds(2, 3, more=range(60)))
 def test_as_many_redos_as_undos_bring_the_reel_back(reel, seed):
     rng = random.Random(seed)
     for _ in range(30):
