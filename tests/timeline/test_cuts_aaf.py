@@ -92,6 +92,7 @@ def test_the_picture_under_a_title_and_a_mask_comes_through(tmp_path):
         ("a", 20, 20),
         ("title", 10, 0),
     ]
+    assert [(clip.track, clip.matter) for clip in cut.clips] == [(1, "footage"), (2, "blended")]
 
 
 def test_a_sequence_that_contains_itself_is_refused(tmp_path):

@@ -132,14 +132,22 @@ class _Reader:
     def _effect(self, effect: Any, rate: Fraction, use: _Use) -> Any:
         inputs = list(effect.segments)
         if not inputs:  # A generator
-            return _shown(build.clip(effect.operation.name or "", "", "", rate), use)
+            return _shown(build.tagged(build.clip(effect.operation.name or "", "", "", rate), matter="graphic"), use)
         input_rate = _adapted_rate(inputs[0]) or rate
         if (warp := timing_of(effect, rate, input_rate)) is None:
-            # The inputs of a key are background, fill and matte.
-            return self._layers(inputs[:2] if len(inputs) == 3 else inputs, rate, use)
+            return self._composite(inputs, rate, use)
         first, speed, even = use.timing
         timing = build.Timing(warp.first + first * warp.speed, speed * warp.speed, even and warp.even)
         return self._item(inputs[0], input_rate, use._replace(timing=timing, depth=use.depth + 1))
+
+    def _composite(self, inputs: list[Any], rate: Fraction, use: _Use) -> Any:
+        """The inputs of a key or a title are background, fill and matte. The background shows through the fill."""
+        background = self._layers(inputs[:1], rate, use)
+        if len(inputs) == 1:
+            return background
+        fill = self._layers(inputs[1:2] if len(inputs) == 3 else inputs[1:], rate, use)
+        both = build.stack([background, build.tagged(fill, matter="blended")])
+        return _shown(both, use._replace(timing=build.Timing(_ZERO)))
 
     def _source_clip(self, clip: Any, rate: Fraction, use: _Use) -> Any:
         mob = clip.mob
