@@ -137,7 +137,7 @@ def test_unreadable_lines_are_reported_and_name_no_other_shot(read):
         (LIST, None, "does not name its frame rate", "/fps"),
         (LIST.replace("01:00:01:14", "01:00:01:24"), "24", "Line 6: 01:00:01:24 does not exist at 24", "/fps"),
         (LIST.replace("NON-", ""), "25", "Line 2: The list is in drop-frame", "/fps"),
-        ("TITLE: x\n001 A V C 1 2 3 4", "24", "no event or marker that can be read. Line 2", None),
+        ("TITLE: x\n001 A V C 1 2 3", "24", "no event or marker that can be read. Line 2", None),
     ],
     ids=["no rate", "frame", "drop", "empty"],
 )

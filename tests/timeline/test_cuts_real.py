@@ -40,7 +40,9 @@ def test_edl(path):
     expected = sum(cut.rate.frame(row[-1]) - cut.rate.frame(row[-2]) for row in pictures)
     assert frames(cut) == expected - sum(cut.rate.frame(stop) - cut.rate.frame(start) for start, stop in black)
     assert cut.stop == max(cut.rate.frame(row[-1]) for row in rows)
-    assert len(cut.markers) == len(re.findall(r"\* ?LOC:|\|M:", text))
+    assert len(cut.markers) == len(
+        re.findall(r"\* ?LOC:|\|M:|\n\* +\d+  (?:White|Yellow|Red|Green|Blue|Cyan|Magenta|Black) ", text)
+    )
     assert not [note for note in cut.notes if note.startswith("Line")]
 
 

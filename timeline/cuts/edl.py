@@ -1,7 +1,6 @@
 """CMX3600 lists. They become shots directly: making OpenTimelineIO objects takes longer than all the reading."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 
 from ...schema.errors import HitpointError
@@ -10,60 +9,41 @@ from ..cut import Cut, Marker
 from ..shot import BLACK, Shot
 from ..timecode import FrameRate
 from .common import file_name, rate_of, refusal
+from .edl_events import Event, joined, rescale_fast_sources
+from .edl_lines import EVENT, RESOLVE_MARKER, TIME, is_event, standard_lines
 
-_TIME = r"\d\d?[:;.]\d\d[:;.]\d\d[:;.,]\d\d"
-_EVENT = re.compile(
-    r"(\d{1,9}) (.{1,255}?) (V\d*|B|NONE|A[A\d]*(?:/?V)?|V/?A[A\d]*)"
-    rf"(?: (C|D|W\d*|K ?[BO]?))?(?: \(F\))?(?: (\d{{1,6}}))? ({_TIME}) ({_TIME}) ({_TIME}) ({_TIME})",
-    re.IGNORECASE | re.ASCII,
-)
-_MOTION = re.compile(rf"M2 (.+) ([-+]?\d{{1,6}}(?:[.,]\d{{1,6}})?) ({_TIME})", re.IGNORECASE | re.ASCII)
+_MOTION = re.compile(rf"M2 (.+) ([-+]?\d{{1,6}}(?:[.,]\d{{1,6}})?) ({TIME})", re.IGNORECASE | re.ASCII)
 _LOCATOR = re.compile(
-    rf"({_TIME})(?: (?:red|green|blue|cyan|magenta|yellow|black|white|orange|pink|purple|violet|gr[ae]y))?(?: (.*))?",
+    rf"({TIME})(?: (?:red|green|blue|cyan|magenta|yellow|black|white|orange|pink|purple|violet|gr[ae]y))?(?: (.*))?",
     re.IGNORECASE | re.ASCII,
 )
-_RESOLVE_MARKER = re.compile(r"\|M:(.*?)(?:\|D:\d*)?$", re.IGNORECASE)
-_REMARKS = ("*", ">>>", "AUD", "EFFECT", "REM", "SPLIT", "GPI", "\x1a")
+_REMARKS = ("*", ">>>", "AUD", "EFFECT", "REM", "SPLIT", "GPI", "===", "\x1a")
 _BLACK_REELS = {"BL", "BLK", "BLACK", "SLUG"}
 _BLACK_NAMES = {"BLACK VIDEO", "SLUG"}
 _MOST_NOTES = 200
 _NORMAL = Fraction(1)
 
 
-@dataclass(slots=True)
-class _Event:
-    number: str
-    reel: str
-    picture: bool
-    start: int
-    stop: int
-    source_in: int = 0
-    source_out: int = 0
-    blend: int = 0
-    """The length of the dissolve or wipe with which it begins."""
-    speed: Fraction | None = None
-    name: str = ""
-    file: str = ""
-    track: int = 1
-    keyed: bool = False
-    """It is the foreground of a key."""
-
-
 def is_edl(head: str) -> bool:
-    return any((event := _EVENT.fullmatch(" ".join(line.split()))) and event[4] for line in head.splitlines())
+    return any(is_event(" ".join(line.split())) for line in head.splitlines())
 
 
 def read_edl(text: str, name: str, rate: FrameRate | None) -> Cut:
     if rate is None:
         raise refusal("An EDL does not name its frame rate.", "Give the rate of the sequence, like 23.976.", "/fps")
     reader = _Reader(name, rate)
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if line := " ".join(line.split()):
-            try:
-                reader.read(number, line)
-            except HitpointError as error:
-                raise refusal(f"Line {number}: {error.message}", error.hint or "", error.field) from None
+    for number, line in standard_lines(text, _counting_rate(text, rate)):
+        try:
+            reader.read(number, line)
+        except HitpointError as error:
+            raise refusal(f"Line {number}: {error.message}", error.hint or "", error.field) from None
     return reader.cut()
+
+
+def _counting_rate(text: str, rate: FrameRate) -> FrameRate:
+    """The rate in whose labels a list of frame numbers is read."""
+    mode = re.search(r"FCM: *(NO)?", text, re.IGNORECASE)
+    return rate_of(rate.fps, drop=not mode[1]) if mode else rate
 
 
 class _Clock:
@@ -91,10 +71,10 @@ class _Reader:
         self.plain, self.drop = _Clock(rate_of(rate.fps)), _Clock(rate_of(rate.fps, drop=True))
         self.record = self.source = self.drop if rate.dropped else self.plain
         self.mode_named = False
-        self.events: list[_Event] = []
-        self.edit: list[_Event] = []
+        self.events: list[Event] = []
+        self.edit: list[Event] = []
         """The one or two events that the next comments are about."""
-        self.named: _Event | None = None
+        self.named: Event | None = None
         self.files = 0
         self.markers: list[Marker] = []
         self.notes: list[str] = []
@@ -102,10 +82,15 @@ class _Reader:
         self.starts_late = False
 
     def read(self, number: int, line: str) -> None:
-        if line[0].isdigit() and (event := _EVENT.fullmatch(line)):
+        if line[0].isdigit() and (event := EVENT.fullmatch(line)):
             if not self._event(*event.groups()):
                 self.edit = []
                 self._note(number, "is an event that ends before it starts, and is left out", line)
+            return
+        if "|" in line and self.edit and (marker := RESOLVE_MARKER.search(line)):
+            self.edit[-1].picture = False
+            note = one_line(line[: marker.start()])
+            self.markers.append(Marker(Fraction(self.edit[-1].start), one_line(marker[1]), note))
             return
         key, _, value = line.lstrip("* ").partition(":")
         key, value = key.rstrip().upper(), value.strip()
@@ -115,13 +100,11 @@ class _Reader:
             self.markers.append(Marker(Fraction(self._record_frame(locator[1])), one_line(locator[2] or "")))
         elif key == "LOC":
             self._note(number, "is a locator that cannot be read", line)
-        elif "|C:RESOLVE" in line.upper() and self.edit and (marker := _RESOLVE_MARKER.search(line)):
-            self.edit[-1].picture = False
-            note = one_line(line.partition("|")[0])
-            self.markers.append(Marker(Fraction(self.edit[-1].start), one_line(marker[1]), note))
         elif key == "FREEZE FRAME":
             if self.edit and all(event.speed is None for event in self.edit):
                 (self.named or self.edit[-1]).speed = Fraction(0)
+        elif key == "MARKER METADATA":
+            self.edit = []  # What follows is about the whole list.
         elif line[0] == "*":
             pass
         elif key == "TITLE":
@@ -131,7 +114,7 @@ class _Reader:
         elif key.startswith("M2"):
             if not self._motion(line):
                 self._note(number, "is a speed change that cannot be read, and is left out", line)
-        elif line[0].isdigit() or len(re.findall(_TIME, line)) > 2:
+        elif line[0].isdigit() or len(re.findall(TIME, line)) > 2:
             self.edit = []
             self._note(number, "is an event that cannot be read, so its shot is missing", line)
         elif not key.startswith(_REMARKS):
@@ -152,7 +135,7 @@ class _Reader:
     def _record_mode(self, *, drop: bool) -> None:
         if drop and not self.drop.rate.dropped:
             cause = f"The list is in drop-frame timecode, which {self.plain.rate.name} fps does not have."
-            raise refusal(cause, "Its rate is 29.97 or 59.94.", "/fps")
+            raise refusal(cause, "Set `fps` to 29.97df or 59.94df.", "/fps")
         self.record = self.source = self.drop if drop else self.plain
 
     def _record_frame(self, label: str) -> int:
@@ -165,8 +148,8 @@ class _Reader:
         try:
             return (self.drop if ";" in label else self.source).frame(label)
         except HitpointError:
-            # A non-drop source in a drop-frame list may use the labels that drop frame skips.
-            return self.plain.frame(label)
+            # A source may have a higher rate, or use the labels that drop frame skips.
+            return self.plain.frame(f"{label[:-2]}00") + int(label[-2:])
 
     def _event(self, number: str, reel: str, track: str, kind: str | None, length: str | None, *times: str) -> bool:
         if not self.events:
@@ -181,10 +164,11 @@ class _Reader:
                 return False
             # Premiere ends some of its black events at the start of the sequence.
             stop = start
-        event = _Event(number, reel, "V" in track or track == "B", start, stop)
+        event = Event(number, reel, "V" in track or track == "B", start, stop)
         # Sound may carry timecode of another rate, and is no part of the picture.
         if event.picture:
             event.source_in, event.source_out = self._source_frame(times[0]), self._source_frame(times[1])
+            event.source_frames = int(times[0][-2:]), int(times[1][-2:])
             event.blend = int(length or 0) if kind in "DW" else 0
             event.track = int(track[1:4]) if track[1:].isdigit() else 2 if keyed else 1
             event.keyed = keyed
@@ -201,6 +185,9 @@ class _Reader:
         if not self.edit:
             return
         event = self.edit[0] if key.startswith("FROM") else self.edit[-1]
+        if key.endswith("NAME") and event.name and (value != event.name or event.reel == self.edit[-1].reel):
+            # Shotcut names each of a dissolve's two events right below it, and both as `FROM`.
+            event = self.edit[-1]
         if key == "SOURCE FILE" and not self.files and not _is_black(self.edit[0]):
             # In a dissolve, Avid names the file of the outgoing clip only.
             event = self.edit[0]
@@ -220,6 +207,7 @@ class _Reader:
             event.speed = Fraction(motion[2].replace(",", ".")) / self.record.rate.base
             if event.speed < 0:
                 event.source_in = entry
+                event.source_frames = int(motion[3][-2:]), event.source_frames[1]
         return True
 
     def cut(self) -> Cut:
@@ -228,33 +216,40 @@ class _Reader:
         if self.unread > _MOST_NOTES:
             self.notes.append(f"{self.unread - _MOST_NOTES} more lines cannot be read.")
         pictures = [event for event in self.events if event.picture]
+        rescale_fast_sources(pictures, self.record.rate.base)
+        if fast := [event.number for event in pictures if event.rescaled]:
+            self.notes.append(f"The source timecode has a higher rate, which is assumed, in event {_listed(fast)}.")
+        pictures = joined(pictures)
         tails = _tails(pictures)
         clips = [_shot(e, tails.get(id(e), 0)) for e in pictures if e.start < e.stop]
         clips.sort(key=lambda clip: clip.track)
         sound_stop = max((e.stop for e in self.events if not e.picture), default=0)
         uneven = [e.number for e in pictures if _is_uneven(e)]
         if uneven:
-            listed = ", ".join(uneven[:10]) + (f" and {len(uneven) - 10} more" if len(uneven) > 10 else "")
-            self.notes.append(f"Source and record lengths differ, so the speed is assumed, in event {listed}.")
+            self.notes.append(f"Source and record lengths differ, so the speed is assumed, in event {_listed(uneven)}.")
         self.markers.sort(key=lambda marker: marker.frame)
         spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
         start, stop = min(spans)[0], max(stop for _, stop in spans)
         return Cut(self.name, self.record.rate, start, stop, clips, self.markers, self.notes, sound_stop)
 
 
-def _is_black(event: _Event) -> bool:
+def _listed(numbers: list[str]) -> str:
+    return ", ".join(numbers[:10]) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
+
+
+def _is_black(event: Event) -> bool:
     return event.reel.upper() in _BLACK_REELS or event.name.upper() in _BLACK_NAMES
 
 
-def _is_uneven(event: _Event) -> bool:
+def _is_uneven(event: Event) -> bool:
     surplus = event.source_out - event.source_in - (event.stop - event.start)
     return abs(surplus) > 1 and event.speed is None and not _is_black(event)
 
 
-def _tails(events: list[_Event]) -> dict[int, int]:
+def _tails(events: list[Event]) -> dict[int, int]:
     """By the `id` of each outgoing event, the length of the transition that follows it."""
     tails: dict[int, int] = {}
-    ending: dict[int, _Event] = {}
+    ending: dict[int, Event] = {}
     held = None
     for event in events:
         if event.start == event.stop:
@@ -269,7 +264,7 @@ def _tails(events: list[_Event]) -> dict[int, int]:
     return tails
 
 
-def _shot(event: _Event, tail: int) -> Shot:
+def _shot(event: Event, tail: int) -> Shot:
     speed, reel = _NORMAL if event.speed is None else event.speed, BLACK if _is_black(event) else event.reel
     length, used = event.stop - event.start, event.source_out - event.source_in
     # Footage shot at a high rate has no `M2`, and its timecode runs that much faster.
@@ -278,5 +273,13 @@ def _shot(event: _Event, tail: int) -> Shot:
     names = event.name, reel, event.file
     matter = "blended" if event.keyed else "footage"
     return Shot(
-        event.start, event.stop, Fraction(event.source_in), speed, *names, tail, not fitted, event.track, matter
+        event.start,
+        event.stop,
+        Fraction(event.source_in),
+        speed,
+        *names,
+        tail,
+        not (fitted or event.rescaled),
+        event.track,
+        matter,
     )
