@@ -84,7 +84,8 @@ def _raise_faults(spotting: Spotting) -> None:
 def _rate(spotting: Spotting, request: Import) -> FrameRate | None:
     asked = RATES[request.fps] if request.fps else None
     if asked and spotting.rate and asked != spotting.rate:
-        raise refusal(f"It is at {spotting.rate.name} fps, not {asked.name}.", "Leave `fps` out.", "/fps")
+        hint = f"Set `fps` to {spotting.rate.name}."
+        raise refusal(f"It is at {spotting.rate.name} fps, not {asked.name}.", hint, "/fps")
     counts_frames = any(spot.time.key in ("at_timecode", "at_frame") for spot in spotting.spots)
     if not (asked or spotting.rate) and (counts_frames or spotting.start or request.start_timecode):
         hint = f"Set `fps` to the picture's rate: {', '.join(RATES)}."
@@ -165,7 +166,7 @@ def _timeline(spotting: Spotting, cues: list[CueData], asked: str | None, rate: 
         elif cue.get("enabled", True):
             side = "before" if seconds < 0 else f"over {limits.TRACK_SECONDS // 3600} hours after"
             message = f"{spot.time.value} is {side} the track's start{f', {rate.label(start)}' if rate else ''}."
-            spotting.fault(spot.where, refusal(message, "Check the time and `start_timecode`, or split the list."))
+            spotting.fault(spot.where, refusal(message, _range_hint(cue)))
 
     length = min(math.ceil(last) + _TAIL_S, limits.TRACK_SECONDS)
     if rate:
@@ -181,6 +182,12 @@ def _timeline(spotting: Spotting, cues: list[CueData], asked: str | None, rate: 
     elif sample_rate:
         spotting.notes.append(f"A track cannot be at {sample_rate} Hz, so samples were turned into seconds.")
     return timeline | {"tail": "extend"}
+
+
+def _range_hint(cue: CueData) -> str:
+    if "at_timecode" not in cue:
+        return "Count seconds, frames and samples from the track's start, not from midnight, or split the list."
+    return "Check the time, set `start_timecode` (`hitpoint import --start`) before the first cue, or split the list."
 
 
 def _start(spotting: Spotting, cues: list[CueData], asked: str | None, rate: FrameRate) -> int:

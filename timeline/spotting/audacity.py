@@ -2,14 +2,18 @@
 
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
+from .numbers import Numbers
 from .spots import Row, Spot, Spotting
 from .times import TIMECODE, is_time, read_time
+from .totals import without_totals
 
 
 def read_audacity(rows: list[Row]) -> Spotting | None:
     if not any(_is_label(cells) for _, cells in rows):
         return None
     spotting = Spotting()
+    rows = without_totals(rows, spotting.notes, "Line")
+    numbers = Numbers((cell for _, cells in rows for cell in cells[:2]), spotting.notes, comma_is_likely=True)
     for number, cells in rows:
         if cells[0] == "\\":  # The frequency range of the label above
             continue
@@ -18,7 +22,7 @@ def read_audacity(rows: list[Row]) -> Spotting | None:
             continue
         try:
             text = " ".join(cells[2 if is_time(cells[1]) else 1 :])
-            spotting.spots.append(Spot(f"Line {number}", read_time(cells[0], "seconds"), text))
+            spotting.spots.append(Spot(f"Line {number}", read_time(numbers.plain(cells[0]), "seconds"), text))
         except HitpointError as error:
             spotting.fault(f"Line {number}", error)
     return spotting

@@ -32,6 +32,9 @@ _EVERYDAY = {
     "fps": "fps, frame rate, framerate",
     "time_format": "time format",
 }
+_AUDIO_FILE = re.compile(r"\.(wave?|bwf|rf64|w64|aif[fc]?|caf|flac|mp3|ogg|oga|opus|m4a|aac|wv|amb|au)$", re.IGNORECASE)
+_REVIEW = {"commenter", "reviewer", "reply"}
+"""Headings of the comments that review sites export."""
 _PREMIERE = ("name", "note", "time", None, None, None)
 
 
@@ -71,6 +74,28 @@ def columns_of(headings: list[str], below: list[str]) -> dict[str, int]:
         columns["note"] = plain.index("description")
         columns = {key: index for key, index in columns.items() if (key, index) != ("direction", columns["note"])}
     return columns if any(unit in columns for unit in UNITS) else {}
+
+
+def fitted(columns: dict[str, int], headings: list[str], body: list[list[str]]) -> dict[str, int]:
+    """The columns, but for those whose everyday heading means something else in this list."""
+    plain = [_plain(heading) for heading in headings]
+    columns = dict(columns)
+    is_review = not _REVIEW.isdisjoint(plain) and "note" in columns
+    if "audio_path" in columns and plain[at := columns["audio_path"]] in ("file", "audio"):
+        names_sounds = any(_AUDIO_FILE.search(cells[at]) for cells in body if at < len(cells))
+        if is_review or not names_sounds:
+            del columns["audio_path"]
+        if plain[at] == "audio" and not names_sounds:
+            columns.setdefault("direction", at)
+    if {"reply", "resolved"} <= set(plain) and "name" in columns and plain[columns["name"]] == "name":
+        del columns["name"]  # The commenter's
+    return columns
+
+
+def track_column(headings: list[str]) -> int | None:
+    """Where Resolve's edit index names each row's track."""
+    plain = [_plain(heading) for heading in headings]
+    return plain.index("v") if {"v", "sourcein"} <= set(plain) else None
 
 
 def _is_premiere(plain: list[str], below: list[str]) -> bool:

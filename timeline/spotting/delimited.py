@@ -31,7 +31,7 @@ def read_delimited(text: str) -> Spotting | None:
             raise
         rows = _tabbed_rows(text)
     header = find_header(rows)
-    return read_table(rows, header) if header else None
+    return read_table(rows, header, comma_is_likely=separator == ";") if header else None
 
 
 def each_splitting(text: str) -> Iterator[list[Row]]:

@@ -11,6 +11,7 @@ from ..cuts.xml_file import declared_encodings
 from ..timecode import FrameRate
 from .audacity import read_audacity
 from .avid import read_avid_text, read_avid_xml
+from .chapters import read_chapters
 from .delimited import each_splitting, read_delimited
 from .from_cut import spots_of_cut
 from .protools import read_protools
@@ -55,7 +56,7 @@ def _read_text(content: bytes) -> Spotting | None:
     spotting = read_avid_xml(text) or read_protools(text) or read_delimited(text)
     if spotting is None:
         found = (read_avid_text(rows) or read_audacity(rows) for rows in each_splitting(text))
-        spotting = next(filter(None, found), None)
+        spotting = next(filter(None, found), None) or read_chapters(text)
     if spotting:
         spotting.notes.extend(notes)
     return spotting

@@ -2,8 +2,12 @@
 
 from fractions import Fraction
 
+from ...schema.errors import HitpointError
 from ..cut import Cut
 from .spots import Spot, Spotting, Time, refusal
+
+_SLACK = Fraction(1, 4000)
+"""In frames: half a sample. Retimed clips leave markers this close to the frame that they were put on."""
 
 
 def spots_of_cut(cut: Cut, points: str) -> Spotting:
@@ -11,10 +15,9 @@ def spots_of_cut(cut: Cut, points: str) -> Spotting:
         found = [(shot.start, 0, shot.name or shot.file or shot.reel, "") for shot in cut.shots]
     else:
         markers = sorted(cut.markers, key=lambda marker: marker.frame)
-        found = [(*divmod(marker.frame, 1), marker.name, marker.note) for marker in markers]
+        found = [(*_frame_and_rest(marker.frame), marker.name, marker.note) for marker in markers]
     if not found:
-        other = "markers" if points == "cuts" else "cuts"
-        raise refusal(f"It has no {points}.", f"Set `points` to {other} to make cues of those.", "/points")
+        raise _nothing_found(cut, points)
     spotting = Spotting(name=cut.name, rate=cut.rate, notes=list(cut.notes))
     for frame, subframe, name, note in found:
         label = cut.rate.label(frame)
@@ -24,3 +27,16 @@ def spots_of_cut(cut: Cut, points: str) -> Spotting:
         spotting.start = cut.rate.label(min(cut.start, found[0][0]))
         spotting.end = cut.rate.label(cut.stop)
     return spotting
+
+
+def _frame_and_rest(frame: Fraction) -> tuple[int, Fraction]:
+    return (round(frame), Fraction(0)) if abs(frame - round(frame)) < _SLACK else divmod(frame, 1)
+
+
+def _nothing_found(cut: Cut, points: str) -> HitpointError:
+    if not cut.shots and not cut.markers:
+        hint = "Put markers in the sequence, or include its picture tracks, and export it again."
+        return refusal("It has neither markers nor picture.", hint)
+    other = "markers" if points == "cuts" else "cuts"
+    hint = f"Set `points` to {other} (`hitpoint import --points {other}`) to make cues of those."
+    return refusal(f"It has no {points}.", hint, "/points")

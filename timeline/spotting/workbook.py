@@ -2,7 +2,9 @@
 
 import io
 import warnings
+from collections.abc import Iterator
 from datetime import time, timedelta
+from itertools import islice
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
@@ -13,6 +15,7 @@ from .table import MOST_COLUMNS, find_header, read_table
 
 MOST_UNPACKED_BYTES = 10_000_000
 _MOST_SHEETS = 50
+_LAST_ROW = 2**20
 
 
 def read_workbook(content: bytes) -> Spotting | None:
@@ -52,18 +55,29 @@ def _worksheets(content: bytes) -> list[tuple[str, list[Row]]]:
     book = load_workbook(plain, read_only=True, data_only=True, keep_links=False)
     if len(book.worksheets) > _MOST_SHEETS:
         raise refusal(f"It has more than {_MOST_SHEETS} worksheets.", "Save the list alone, or as CSV.")
-    sheets, count = [], 0
     visible: list[Any] = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    sheets: list[tuple[str, list[Row]]] = []
+    room = MOST_ROWS
     for sheet in visible:
-        sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
-        rows: list[Row] = []
-        for number, cells in enumerate(sheet.iter_rows(max_col=MOST_COLUMNS), 1):
-            if (count := count + 1) > MOST_ROWS:
-                raise too_many_rows()
-            if any(texts := ["" if cell.value is None else _text(cell) for cell in cells]):
-                rows.append((number, texts))
+        rows = list(islice(_filled_rows(sheet), room + 1))
+        if (room := room - len(rows)) < 0:
+            raise too_many_rows()
         sheets.append((sheet.title, rows))
     return sheets
+
+
+def _filled_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
+    empty = None
+    for number, cells in enumerate(sheet.iter_rows(max_col=MOST_COLUMNS), 1):
+        if number > _LAST_ROW:
+            raise too_many_rows()
+        if cells is empty:  # The rows that the file leaves out are all one object.
+            continue
+        if any(texts := ["" if cell.value is None else _text(cell) for cell in cells]):
+            yield number, texts
+        else:
+            empty = cells
 
 
 def _text(cell: Any) -> str:
