@@ -6,29 +6,20 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from ..schema.errors import HitpointError
-from ..schema.paths import user_path
 from . import show_verbs, verbs
+from .parser import Parser
 from .terminal import print_error
 
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
 
 
-class _Parser(ArgumentParser):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.register("type", Path, user_path)
-
-    def error(self, message: str) -> NoReturn:
-        raise HitpointError("invalid_request", f"{message}.", hint=f"See `{self.prog} --help`.")
-
-
 def _parser(*, render_only: bool) -> ArgumentParser:
     """The other verbs take a fifth of the command's start."""
-    parser = _Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
+    parser = Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="VERB")
 
