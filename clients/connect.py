@@ -2,47 +2,56 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from ..schema.connection import CONNECTION_FORMAT
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.installation import Installation
+from .launch import launch
 from .service import OnProgress, Service
 
-SERVICE_COMMAND = [sys.executable, "-P", "-m", "hitpoint.service"]
-SERVICE_VARIABLES = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TOP_PAD_": "16777216", "MALLOC_ARENA_MAX": "2"}
-"""glibc would give each audio buffer back to the system and fault it in again, at a fifth of a sound's cost."""
 _START_S, _STOP_S = 240, 60
-_LARGEST_LOG = 5_000_000
+_SEE_DOCTOR = "Check the permissions of the home folder's files. `hitpoint doctor` may tell more."
 
 
 def find_service(home: Home) -> Service | None:
+    """The running service of this very home. A copy of a home holds the connection file of the original's."""
     try:
         connection, mode = json.loads(home.connection.read_bytes()), home.connection.stat().st_mode
-        if connection["format_version"] > CONNECTION_FORMAT and is_running(home):
+        if connection["format_version"] > CONNECTION_FORMAT and _is_locked(home):
             hint = "Close this program or MCP client, and open it again."
             raise HitpointError("app_updated", "A later version of Hitpoint is serving this home.", hint=hint)
         service = Service(connection["port"], connection["instance"], home.user_token.read_text())
+        if os.name == "posix" and mode & 0o022:
+            hint = "Remove it. The service then ends, and the next command starts a new one."
+            raise HitpointError("unsafe_files", f"Other users can change {home.connection}.", hint=hint)
+        return service if service.is_genuine() and _serves(service, connection.get("home"), home) else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
-    if os.name == "posix" and mode & 0o022:
-        hint = "Remove it. The service then ends, and the next command starts a new one."
-        raise HitpointError("unsafe_files", f"Other users can change {home.connection}.", hint=hint)
-    return service if service.is_genuine() else None
 
 
 def find_current_service(home: Home) -> Service | None:
     return None if _is_outdated(home) else find_service(home)
 
 
-def connect(on_progress: OnProgress, patience_s: float = _START_S, *, even_outdated: bool = False) -> Service:
-    """An outdated service will do for following or stopping the jobs that it is finishing."""
+def connect(
+    on_progress: OnProgress, patience_s: float = _START_S, *, even_outdated: bool = False, in_closed_job: bool = False
+) -> Service:
+    """The home's service, started if need be. `in_closed_job` is that of `launch`.
+
+    An outdated service will do for following or stopping the jobs that it is finishing.
+    """
     home = Home.current()
-    return (find_service if even_outdated else find_current_service)(home) or _start(home, on_progress, patience_s)
+    if service := (find_service if even_outdated else find_current_service)(home):
+        return service
+    home.require_writable()
+    try:
+        return _start(home, on_progress, patience_s, in_closed_job)
+    except OSError as error:
+        raise HitpointError("app_not_running", f"The service could not start: {error}.", hint=_SEE_DOCTOR) from error
 
 
 def stop_service(home: Home) -> bool:
@@ -60,6 +69,22 @@ def stop_service(home: Home) -> bool:
 
 
 def is_running(home: Home) -> bool:
+    """Whether the home has a service, even one that is starting. On a read-only home, whether one answers."""
+    try:
+        return _is_locked(home)
+    except OSError:
+        return find_service(home) is not None
+
+
+def _serves(service: Service, announced: str | None, home: Home) -> bool:
+    """The first release announces no home, so it is asked. If its settings keep it from answering, the lock tells."""
+    try:
+        return Path(announced or service.call("studio_status")["service"]["home"]).samefile(home.root)
+    except HitpointError:
+        return _is_locked(home)
+
+
+def _is_locked(home: Home) -> bool:
     from filelock import FileLock, Timeout
 
     if not home.service.is_dir():
@@ -79,10 +104,9 @@ def _is_outdated(home: Home) -> bool:
         return False
 
 
-def _start(home: Home, on_progress: OnProgress, patience_s: float) -> Service:
+def _start(home: Home, on_progress: OnProgress, patience_s: float, in_closed_job: bool) -> Service:
     from filelock import FileLock, Timeout
 
-    home.create()
     first = " (the first start sets up its database, about 20 s)" if not home.database.exists() else ""
     outdated = _is_outdated(home) and is_running(home)
     why = " (Hitpoint was updated; the old one finishes its jobs first)" if outdated else first
@@ -98,29 +122,12 @@ def _start(home: Home, on_progress: OnProgress, patience_s: float) -> Service:
             if child and child.poll():
                 raise _start_failure(home)
             if not is_running(home) and (not child or child.poll() == 0):
-                child = _spawn(home)
+                child = launch(home, in_closed_job=in_closed_job)
             time.sleep(0.1)
     if outdated and _is_outdated(home):
         hint = "Try again when they have ended, or end them with `hitpoint stop`."
         raise HitpointError("app_starting", "The service from before the update is finishing its jobs.", hint=hint)
     raise HitpointError("app_starting", "The service is still starting.", hint=f"Try again. Its log is {home.log}.")
-
-
-def _spawn(home: Home) -> subprocess.Popen[bytes]:
-    if home.log.exists() and home.log.stat().st_size > _LARGEST_LOG:
-        home.log.replace(home.log.with_suffix(".old"))
-    with home.log.open("ab") as log:
-        return subprocess.Popen(
-            SERVICE_COMMAND,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd=home.service,
-            env=SERVICE_VARIABLES | os.environ | {"HITPOINT_HOME": str(home.root)},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
-            | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
 
 
 def _start_failure(home: Home) -> HitpointError:

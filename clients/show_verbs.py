@@ -10,7 +10,7 @@ from pathlib import Path
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_sheet
 from . import verbs
-from .connect import SERVICE_VARIABLES
+from .launch import SERVICE_VARIABLES
 from .service import Json
 from .terminal import print_error, print_fields, print_table, print_warnings, printable, shortened
 

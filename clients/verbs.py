@@ -11,8 +11,9 @@ from pathlib import Path
 from ..schema.errors import HitpointError
 from ..schema.home import Home, setting_variables
 from ..schema.sheet_file import Document, anchor_paths, read_document, read_stream
-from .connect import SERVICE_COMMAND, SERVICE_VARIABLES, connect, find_service, is_running, stop_service
+from .connect import connect, find_service, is_running, stop_service
 from .delivery_view import print_delivery, print_plan
+from .launch import SERVICE_COMMAND, SERVICE_VARIABLES
 from .service import Json
 from .terminal import print_error, print_fields, printable, progress_display
 
@@ -132,7 +133,7 @@ def dashboard(args: Namespace) -> int:
 
 def serve(args: Namespace) -> int:
     home = Home.current()
-    home.create()
+    home.require_writable()
     if is_running(home):
         raise HitpointError("busy", f"A service is running for {home.root} already.", hint="`hitpoint stop` ends it.")
     print("Starting the service. Ctrl-C stops it.", file=sys.stderr, flush=True)
@@ -168,6 +169,13 @@ def verify(args: Namespace) -> int:
 
 
 def pairs(texts: list[str]) -> Json:
-    if wrong := next((text for text in texts if "=" not in text), None):
-        raise HitpointError("invalid_request", f"{wrong!r} has no value.", hint="Write it like reverb=0.3.")
-    return {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in texts)}
+    """Values by name, from texts like `reverb=0.3`."""
+    found: Json = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise HitpointError("invalid_request", f"{text!r} has no value.", hint="Write it like reverb=0.3.")
+        if found.setdefault(key, value) != value:
+            message = f"`{key}` is given twice, as {found[key]!r} and {value!r}."
+            raise HitpointError("invalid_request", message, hint="Give it once.")
+    return found

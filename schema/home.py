@@ -25,8 +25,17 @@ class Home:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.service.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
-            message = f"Cannot use {self.root} as the home folder: {error.strerror}."
-            raise HitpointError("app_not_running", message, hint="Set HITPOINT_HOME to a writable folder.") from error
+            raise self._unusable(error.strerror) from error
+
+    def require_writable(self) -> None:
+        """Creates the home, and refuses one in which no service could run."""
+        self.create()
+        if not all(os.access(folder, os.W_OK) for folder in (self.root, self.service)):
+            raise self._unusable("it is read-only")
+
+    def _unusable(self, reason: str | None) -> HitpointError:
+        message = f"Cannot use {self.root} as the home folder: {reason}."
+        return HitpointError("app_not_running", message, hint="Set HITPOINT_HOME to a writable folder.")
 
     @property
     def private(self) -> tuple[Path, ...]:

@@ -7,6 +7,8 @@ import socket
 import sys
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
 from prefect.events.worker import EventsWorker
@@ -61,14 +63,16 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 
     last_job = 0.0
-    while not session.stopping.wait(0.1) and not prefect.has_died and home.connection.exists():
+    while not session.stopping.wait(0.1) and not prefect.has_died and _is_at_home(home):
         if retiring := session.retiring:
             jobs.refuse_more()
         if jobs.open_jobs:
             session.last_used = last_job = time.monotonic()
         elif retiring or time.monotonic() - session.last_used > idle_s:
             break
-    home.connection.unlink(missing_ok=True)
+    if _is_at_home(home):
+        with suppress(OSError):  # The home may have become read-only.
+            home.connection.unlink()
     if jobs.open_jobs:
         last_job = time.monotonic()
     if prefect.has_died:
@@ -85,3 +89,11 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
         EventsWorker.drain_all(timeout=_FLUSH_S)
         APILogWorker.drain_all(timeout=_FLUSH_S)
         time.sleep(max(0, last_job + _RECORDER_S - time.monotonic()))
+
+
+def _is_at_home(home: Home) -> bool:
+    """False once the connection file is removed, or the home's path leads elsewhere than to the working folder."""
+    try:
+        return home.connection.exists() and home.service.samefile(Path())
+    except OSError:
+        return False

@@ -28,7 +28,7 @@ class Bridge:
         if not (service := await _in_thread(lambda: find_current_service(Home.current()))):
             if on_start:
                 await on_start()
-            service = await _in_thread(lambda: connect(lambda *_: None, _START_S))
+            service = await _in_thread(lambda: connect(lambda *_: None, _START_S, in_closed_job=True))
         self._service = replace(service, agent=self._agent)
 
     async def call(self, tool: str, arguments: Json) -> Json:

@@ -34,6 +34,7 @@ class Session:
             "format_version": CONNECTION_FORMAT,
             "version": version("hitpoint"),
             "installation": self._installation,
+            "home": str(self._home.root),
             "pid": os.getpid(),
             "port": self.port,
             "instance": self.instance,
