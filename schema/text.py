@@ -3,7 +3,9 @@
 import re
 import unicodedata
 
-_BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+_UNSAFE = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
+_CONTROLS = re.compile(f"[{_UNSAFE}]+")
+_BREAKS = re.compile(rf"[\s{_UNSAFE}]+")
 _NOT_IN_FILE_NAMES = re.compile(r'[/\\:*?"<>|]')
 _DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -43,7 +45,11 @@ def is_plain_name(text: str) -> bool:
 
 
 def spreadsheet_cell(text: str) -> str:
-    """The text, behind an apostrophe where a spreadsheet would run it as a formula."""
+    """The text with spaces for control characters and direction overrides. A cell can hold tabs and line breaks.
+
+    It stands behind an apostrophe where a spreadsheet would run it as a formula.
+    """
+    text = _CONTROLS.sub(" ", text)
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import opentimelineio
 
+from ..schema.text import one_line
 from .clock import Clock
 from .placement import lanes
 
@@ -42,11 +43,11 @@ def build_timeline(name: str, clock: Clock, media: Sequence[Media], hits: Sequen
 
     def marker(hit: Hit) -> Any:
         metadata = {"hitpoint": {"cue": hit.cue, "hit_sample": hit.sample}}
-        return otio.schema.Marker(hit.label, span(clock.frame_at(hit.sample), 0), "RED", metadata)
+        return otio.schema.Marker(one_line(hit.label), span(clock.frame_at(hit.sample), 0), "RED", metadata)
 
     about = {"format_version": 1, "fps": clock.rate.name if clock.rate else None, "sample_rate": clock.sample_rate}
     timeline = otio.schema.Timeline(
-        name, global_start_time=span(clock.start_frame, 0).start_time, metadata={"hitpoint": about}
+        one_line(name), global_start_time=span(clock.start_frame, 0).start_time, metadata={"hitpoint": about}
     )
     markers = {hit: marker(hit) for hit in sorted(hits, key=lambda hit: hit.sample)}
     timeline.tracks.markers.extend(markers.values())

@@ -226,3 +226,19 @@ def test_a_digest_is_what_the_manual_says_for_new_and_for_copied_passages(render
             hashes = b"".join(hashlib.sha256(content[start:stop]).digest() for start, stop in pairwise(edges))
             assert (edges[-1], hashlib.sha256(hashes).hexdigest()) == (len(content), about["digest"])
             assert file.digest == about["digest"]
+
+
+def test_no_table_or_timeline_keeps_control_characters_from_a_name(render, hit_file):
+    name = "\0=a\x1b[2Jb\u202ec\x9b"
+    cue = {"id": name, "name": name, "at_seconds": 1, "audio_path": hit_file}
+    result = render(sheet_of(cue, name=name, markers=[*ALL_MARKERS, "reaper"]))
+    texts = [path for path in Path(result.folder).rglob("*") if path.suffix in (".csv", ".edl", ".rpp", ".otio")]
+    assert len(texts) == 5
+    for path in texts:
+        assert not set(path.name + path.read_text("utf-8")) & set("\0\x1b\u202e\x9b"), path.name
+    timeline = otio.adapters.read_from_file(result.files.otio)
+    items = [timeline, *timeline.find_children(), *timeline.tracks.markers]
+    assert all(item.name.isprintable() for item in items)
+    assert (timeline.name, timeline.tracks.markers[0].name) == ("=a [2Jb c", "=a [2Jb c =a [2Jb c")
+    with Path(result.files.report_csv).open(encoding="utf-8-sig", newline="") as file:
+        assert next(csv.DictReader(file))["name"] == "' =a [2Jb c "
