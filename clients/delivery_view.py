@@ -38,6 +38,7 @@ def print_plan(plan: Json) -> None:
             "Track": _format(plan["track"]),
             "Sounds": f"{plan['new_sounds']} to make, for {_cues(plan)}",
             "Estimate": f"{low:g} to {high:g} s, up to {plan['estimate_bytes'] / 1e6:,.0f} MB",
+            "In the home": f"up to {plan.get('estimate_home_bytes', 0) / 1e6:,.0f} MB more, for takes and the cache",
         }
     )
     skipped = [{"cue": cue["id"], "text": f"Would be skipped. {cue['message']}"} for cue in plan["failed"]]

@@ -144,6 +144,8 @@ class CueSheetPlan(SheetOutcome):
     new_sounds: int
     estimate_s: Estimate
     estimate_bytes: int
+    estimate_home_bytes: int = 0
+    """For new takes and the cache, beside the delivery."""
 
 
 class CueSheetResult(SheetOutcome):

@@ -1,4 +1,7 @@
-"""Starts the service: `python -m hitpoint.service [--stay]`. With `--stay` it never exits for being idle."""
+"""Starts the service: `python -m hitpoint.service [--stay] [--log]`.
+
+With `--stay` it never exits for being idle. With `--log` it opens the home's log itself, for a starter that cannot.
+"""
 
 import json
 import logging
@@ -11,12 +14,16 @@ from filelock import FileLock, Timeout
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.settings import load_settings
+from ..store.database import transaction
 from .prefect_server import PrefectServer
 
 
 def main() -> int:
     home = Home.current()
     home.create()
+    home.connection.unlink(missing_ok=True)  # It is a dead service's, or that of the home which this one is a copy of.
+    with transaction():  # A store that cannot be used is refused before anything is started or pruned.
+        pass
     os.environ["HITPOINT_HOME"] = str(home.root)
     os.chdir(home.service)  # Prefect reads settings files from the working folder.
     log = logging.getLogger("hitpoint")
@@ -39,7 +46,16 @@ def main() -> int:
     return 0
 
 
+def _write_to_log() -> None:
+    with Home.current().log.open("ab") as log:
+        for descriptor in (1, 2):
+            os.dup2(log.fileno(), descriptor)
+    sys.stdout = sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
+
+
 if __name__ == "__main__":
+    if "--log" in sys.argv:
+        _write_to_log()
     try:
         # The lock is never released: it goes with the process, so a free lock means that the service is gone.
         lock = FileLock(Home.current().service_lock)

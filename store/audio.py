@@ -1,6 +1,7 @@
-"""Stereo float32 audio, stored as NumPy files under its SHA-256."""
+"""Float32 audio, frames by channels, stored as NumPy files under its SHA-256."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +13,12 @@ from ..dsp.audio import Audio
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from .atomic import replacing
+from .database import transaction
 from .unchanged import while_unchanged
 
 _HEADER_BYTES = 128
-_FRAME_BYTES = 8
+_SAMPLE_BYTES = 4
+_CHANNELS = re.compile(rb"'shape': \(\d+, ([1-9]\d{0,3})\)")
 
 
 class CacheDamaged(HitpointError):
@@ -28,7 +31,13 @@ class AudioStore:
     durable: bool
 
     def put(self, audio: Audio) -> str:
+        """Stores the audio, and gives the digest that names it."""
         audio = np.ascontiguousarray(audio, "<f4")
+        if audio.ndim != 2 or not audio.shape[1]:
+            raise ValueError(f"Audio is frames by channels, and this has the shape {audio.shape}.")
+        if self.durable:
+            with transaction():  # The database comes first, so audio without one always means that it was lost.
+                pass
         digest = _digest(audio)
         try:
             with replacing(self.path(digest), durable=self.durable) as file:
@@ -56,16 +65,16 @@ class AudioStore:
 
     def read(self, digest: str, start: int, stop: int) -> Audio:
         """The frames `[start, stop)`. They are read and not mapped, so they never pile up in memory."""
-        audio = np.empty((stop - start, 2), "<f4")
         try:
             with open(f"{self.folder}/{digest[:2]}/{digest}.npy", "rb", 0) as file:  # noqa: PTH123 (the hottest path)
-                file.seek(_HEADER_BYTES + start * _FRAME_BYTES)
-                complete = file.readinto(audio.data) == audio.nbytes
-        except OSError:
-            complete = False
-        if not complete:
-            raise self.damaged(digest)
-        return audio
+                channels = _channels(file.read(_HEADER_BYTES))
+                audio = np.empty((stop - start, channels), "<f4")
+                file.seek(_HEADER_BYTES + start * channels * _SAMPLE_BYTES)
+                if file.readinto(audio.data) == audio.nbytes:
+                    return audio
+        except OSError as error:
+            raise self.damaged(digest) from error
+        raise self.damaged(digest)
 
     def damaged(self, digest: str) -> HitpointError:
         message = f"{self.path(digest)} is missing or damaged."
@@ -83,7 +92,10 @@ def cached_audio() -> AudioStore:
 
 
 def checksum(audio: Audio) -> str:
-    return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(audio, "<f4").data)
+    """A quick sum of the samples and the number of channels."""
+    total = xxhash.xxh3_128(_channel_mark(audio))
+    total.update(np.ascontiguousarray(audio, "<f4").data)
+    return total.hexdigest()
 
 
 @lru_cache(4096)
@@ -107,12 +119,27 @@ def _checked(path: Path) -> Audio | None:
 
 
 def _read(path: Path) -> Audio | None:
-    """The header is passed over, as `read` passes over it, so the digest covers all that is used."""
+    """Only the number of channels is taken from the header, as in `read`, so the digest covers all that is used."""
     try:
-        return np.fromfile(path, "<f4", offset=_HEADER_BYTES).reshape(-1, 2)
+        with path.open("rb", 0) as file:
+            channels = _channels(file.read(_HEADER_BYTES))
+            return np.fromfile(file, "<f4").reshape(-1, channels)
     except (OSError, ValueError):
         return None
 
 
+def _channels(header: bytes) -> int:
+    """A damaged header is taken for a stereo one, which the digest then confirms or refutes."""
+    found = _CHANNELS.search(header)
+    return int(found[1]) if found else 2
+
+
 def _digest(audio: Audio) -> str:
-    return hashlib.sha256(np.ascontiguousarray(audio).data).hexdigest()
+    digest = hashlib.sha256(_channel_mark(audio))
+    digest.update(np.ascontiguousarray(audio).data)
+    return digest.hexdigest()
+
+
+def _channel_mark(audio: Audio) -> bytes:
+    """Keeps the same numbers in another shape apart. Stereo has none: its digests are part of the store's format."""
+    return b"" if audio.shape[1] == 2 else b"%4d channels" % audio.shape[1]

@@ -6,8 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +16,8 @@ import xxhash
 from pydantic_core import to_json
 
 from ..schema.home import Home
+from .code_version import code_version
 
-_CODE = ("configs", "design", "dsp", "store", "tasks", "timeline")
-_LIBRARIES = ("numba", "numpy", "scipy", "soundfile", "pyloudnorm")
 RECORD_BYTES = 200_000_000
 _SUM_BYTES = 8
 _open: dict[Path, diskcache.Cache] = {}
@@ -55,9 +53,9 @@ class _Keeper:
             self.connection.close()
 
 
-def key(kind: str, content: Any) -> str:
-    """Covers the content, and the code and libraries that turn it into a result."""
-    return f"{kind}.{hashlib.sha256(to_json([_code_version(), content])).hexdigest()}"
+def key(kind: str, content: Any, module: str) -> str:
+    """Covers the content, and the code and libraries that `module`, a `__name__`, runs to turn it into a result."""
+    return f"{kind}.{hashlib.sha256(to_json([code_version(module), content])).hexdigest()}"
 
 
 def read(key: str) -> bytes | None:
@@ -78,16 +76,17 @@ def forget_results() -> None:
 class ArrayMemory:
     """Small float32 arrays, for work that is finer than a task."""
 
-    def __init__(self, kind: str) -> None:
-        self._kind, self._records = kind, _records()
+    def __init__(self, kind: str, module: str) -> None:
+        self._key = partial(key, kind, module=module)
+        self._records = _records()
 
     def get(self, content: Any) -> np.ndarray | None:
-        found = _read(self._records, key(self._kind, content))
+        found = _read(self._records, self._key(content))
         return None if found is None else np.frombuffer(bytearray(found), "<f4")
 
     def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None:
         """In one transaction, which costs more than a record does."""
-        records = {key(self._kind, content): numbers.astype("<f4").tobytes() for content, numbers in entries}
+        records = {self._key(content): numbers.astype("<f4").tobytes() for content, numbers in entries}
         with suppress(sqlite3.Error, OSError), self._records.transact(retry=True):
             for name, record in records.items():
                 _write(self._records, name, record)
@@ -135,13 +134,3 @@ def _opened(folder: Path) -> diskcache.Cache:
     except sqlite3.DatabaseError:
         shutil.rmtree(folder, ignore_errors=True)
         return _Records(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
-
-
-@cache
-def _code_version() -> str:
-    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
-    root = Path(__file__).parent.parent
-    for path in sorted(path for folder in _CODE for path in (root / folder).rglob("*")):
-        if path.suffix in (".py", ".toml"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -70,6 +70,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
     """A connection to an up-to-date store, which commits if the block succeeds."""
     home = Home.current()
     home.create()
+    _refuse_if_lost(home)
     try:
         with _connection(home.database) as db:
             if _version(db) != len(MIGRATIONS):
@@ -79,6 +80,29 @@ def transaction() -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         hint = "Check that the disk has room, or restore the file from a backup."
         raise HitpointError("store_unavailable", f"Cannot use {home.database}: {error}.", hint=hint) from error
+
+
+def _refuse_if_lost(home: Home) -> None:
+    """A new store beside stored audio would hide the loss, and would make every cue's sound anew."""
+    if not _is_blank(home.database):
+        return
+    holding = [folder for folder in (home.take_audio, home.handovers) if any(p.is_file() for p in folder.rglob("*"))]
+    if holding and _is_blank(home.database):  # Another process may have begun the store meanwhile.
+        state = "empty" if home.database.exists() else "missing"
+        names = " and ".join(f"`{folder.name}`" for folder in holding)
+        message = f"{home.database} is {state}, so it lists no take, but the home holds audio in {names}."
+        hint = (
+            f"Run `hitpoint stop`, and put back {home.database.name} from a backup of the home folder. "
+            f"To start again without your takes, reels and sample library, move {names} out of the home instead."
+        )
+        raise HitpointError("store_unavailable", message, hint=hint)
+
+
+def _is_blank(path: Path) -> bool:
+    try:
+        return not path.stat().st_size
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def draw(power_db: np.ndarray, title: str, span_s: tuple[float, float], marks: l
     from matplotlib.figure import Figure  # It takes half a second to load, and most jobs never draw.
 
     content = [hashlib.sha256(power_db.tobytes()).hexdigest(), title, span_s, marks]
-    path = Home.current().cache / "pictures" / f"{cache.key('mix', content)}.png"
+    path = Home.current().cache / "pictures" / f"{cache.key('mix', content, __name__)}.png"
     with drawing:
         if path.exists():
             return path

@@ -42,7 +42,7 @@ def engine(model: NeuralModel, check: Callable[[], None]) -> Iterator[Callable[[
 def pass_seconds(model: NeuralModel) -> tuple[float, float]:
     """The least and most time for one prompt: around the last one's, or a wide guess if there has been none."""
     try:
-        last = float(cache.read(cache.key("neural-pace", model.content)) or b"")
+        last = float(cache.read(cache.key("neural-pace", model.content, __name__)) or b"")
     except ValueError:
         fast, slow = PIPELINES[model.pipeline].step_s
         return fast * model.steps, slow * model.steps
@@ -81,7 +81,7 @@ def _generate(pipeline: Any, model: NeuralModel, prompt: Prompt, check: Callable
         hint = "If memory ran out, close other programs or set `ai_device` to `cpu`."
         raise HitpointError("engine_failed", _failure("run", model, error), hint=hint) from error
     frames = np.ascontiguousarray(audio[0, :2, : round(prompt.seconds * rate)].float().cpu().numpy().T)
-    cache.write(cache.key("neural-pace", model.content), str(time.monotonic() - started).encode())
+    cache.write(cache.key("neural-pace", model.content, __name__), str(time.monotonic() - started).encode())
     return frames, rate
 
 

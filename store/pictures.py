@@ -26,7 +26,7 @@ drawing = threading.Lock()
 
 def picture_of(take: Take) -> Path:
     """A PNG in the cache."""
-    path = Home.current().cache / "pictures" / f"{cache.key('take', [take.take_id, take.mix])}.png"
+    path = Home.current().cache / "pictures" / f"{cache.key('take', [take.take_id, take.mix], __name__)}.png"
     with drawing:
         if not path.exists():
             figure = _draw(take)

@@ -56,7 +56,7 @@ def remember_card(take: Take, card: SoundCard) -> None:
 
 
 def _card_key(take: Take) -> str:
-    return cache.key("card", [take.mix, take.hit_sample, take.sample_rate, take.limiting.model_dump()])
+    return cache.key("card", [take.mix, take.hit_sample, take.sample_rate, take.limiting.model_dump()], __name__)
 
 
 def _load(take: Take, digest: str) -> Audio:

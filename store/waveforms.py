@@ -34,7 +34,7 @@ def peaks(track: Track, start: int, stop: int, columns: int) -> np.ndarray:
 
 
 def part_peaks(track: Track, number: int) -> np.ndarray:
-    memory = ArrayMemory("peaks")
+    memory = ArrayMemory("peaks", __name__)
     with open_track(track.path) as file:
         content = [track.digest, Path(track.path).stat().st_mtime_ns, number]
         if (found := memory.get(content)) is None:

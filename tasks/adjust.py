@@ -81,7 +81,8 @@ def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
     started, request = time.monotonic(), validate(Adjust, request)
     parent = takes.get(request.take_id)
     root = takes.get(parent.lineage.root) if parent.lineage.root else parent
-    require_room(Home.current().root, 8 * (parent.frames + _LONGEST_GAIN_S * parent.sample_rate))
+    mix = 8 * (parent.frames + _LONGEST_GAIN_S * parent.sample_rate)
+    require_room(Home.current().root, 0, takes=mix, cache=mix)
     subject = Subject(parent.finish, frozenset(parent.layers), card_of(parent))
     moves, offer = plan_readings(request, subject, meanings(), waiting_words())
     return Adjustment(request, parent, root, moves, started, offer)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..design.estimate import sound_cache_bytes, take_bytes
 from ..design.plan import Plan
 from ..design.reels import cells as model
 from ..design.reels.excerpts import Ruler, within_reach
@@ -15,11 +16,13 @@ from ..dsp.survey import cropped
 from ..dsp.true_peak import true_peak
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
+from ..schema.home import Home
 from ..schema.measuring import CueLevel, Excerpt, Heard, Range
 from ..schema.reel_steps import Head
 from ..schema.reels import EditPlan
 from ..schema.text import quoted
 from ..schema.validation import validate
+from ..store.delivery.folder import require_room
 from ..store.delivery.layout import Layout
 from ..store.reels import records, reels
 from .build import build_takes
@@ -107,6 +110,7 @@ def scope_of(reel: Head, names: list[str] | None = None, start: int | None = Non
 
 
 def voice_cues(plan: Plan) -> Cast:
+    require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
     return render_sounds(plan, build_takes(plan)) if plan.cues else Cast({}, [], plan.failed)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
+from ..design.estimate import FLOAT_FRAME_BYTES, new_take_bytes
 from ..design.files import check_destination, sound_output
 from ..schema.delivery import Notice
 from ..schema.errors import Faults
@@ -48,6 +49,8 @@ def plan_filing(
     out: Path | str | None,
     settings: Settings,
     faults: Faults,
+    *,
+    makes_takes: bool = False,
 ) -> Filing:
     """`rate` is the session's unless the request has one, and `seconds` is the length of all its sounds."""
     rate = request.sample_rate or rate
@@ -57,7 +60,9 @@ def plan_filing(
     where = Path(out) if out else None
     folder = choose_folder(request.name or name, exports=settings.exports, destination=request.destination, out=where)
     frames = (seconds + 2 * (_LONGEST_TAIL_S + (request.hit_at_s or 0))) * (output.sample_rate or rate)
-    require_room(folder, round(frames * (1 + request.stems * len(LAYERS)) * output.bits / 4))
+    size = round(frames * (1 + request.stems * len(LAYERS)) * output.bits / 4)
+    mixes = round((seconds + 2 * _LONGEST_TAIL_S) * rate * FLOAT_FRAME_BYTES)
+    require_room(folder, size, takes=new_take_bytes(seconds, rate) + mixes if makes_takes else 0, cache=mixes)
     return Filing(request, rate, output, folder)
 
 

@@ -49,7 +49,7 @@ def check_generate(
     check_engine(request, "", faults)
     name = request.name or ("" if faults else sound_name(request))
     seconds = request.variations * (request.whoosh_s + request.length_s)
-    filing = plan_filing(request, name, settings.default_session_rate, seconds, out, settings, faults)
+    filing = plan_filing(request, name, settings.default_session_rate, seconds, out, settings, faults, makes_takes=True)
     if request.source == "samples":
         require_samples("/source")
     seed = secrets.randbits(31) if request.seed is None else request.seed

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
 from uuid import UUID
@@ -22,6 +22,7 @@ from ..schema.base import Record
 from ..schema.caller import caller
 from ..schema.text import one_line
 from ..store import cache
+from ..store.code_version import code_version
 from .progress import JobStopped, report, stop_if_asked
 
 P = ParamSpec("P")
@@ -100,6 +101,8 @@ def cached(
 ) -> Callable[[Callable[[In], Out]], Callable[[Sequence[In]], list[Out]]]:
     """Turn a function of one order into a function of many, which runs them side by side as cached Prefect tasks.
 
+    The key covers the order's content, and the function's module with all that it imports.
+
     With a Dask scheduler in the settings, `on_cluster` first gets the orders that the cache lacks, by key, and answers
     those that it can.
     """
@@ -107,6 +110,8 @@ def cached(
     def decorate(function: Callable[[In], Out]) -> Callable[[Sequence[In]], list[Out]]:
         name = _name(function)
         _OUTCOMES[name] = outcome
+        key_of = partial(cache.key, name, module=function.__module__)
+        code_version(function.__module__)  # Now, while the files on the disk are those that were imported.
 
         def known(key: str) -> Out | None:
             try:
@@ -130,7 +135,7 @@ def cached(
         @task(
             name=name,
             task_run_name=cast(Any, run_name),
-            cache_key_fn=lambda _, parameters: _batch_key(name, parameters["batch"]),
+            cache_key_fn=lambda _, parameters: key_of(["batch", *parameters["batch"]]),
             persist_result=True,
             result_storage=STORAGE,
             result_serializer="json",
@@ -145,7 +150,7 @@ def cached(
 
         @wraps(function)
         def call(orders: Sequence[In]) -> list[Out]:
-            keys = [cache.key(name, order.content) for order in orders]
+            keys = [key_of(order.content) for order in orders]
             distinct = dict(reversed(list(zip(keys, orders, strict=True))))
             hits = {key: found for key in distinct if (found := known(key))} if len(distinct) > _FEW else {}
             rest = {key: order for key, order in distinct.items() if key not in hits}
@@ -154,7 +159,7 @@ def cached(
                     remember(key, result)
             batches, started = _batches(rest), count()
             if hits:
-                _gather(name, hits)
+                _gather(key_of(["batch", *hits]), hits)
                 batches.append({key: distinct[key] for key in hits})
 
             def tick() -> None:
@@ -197,12 +202,8 @@ def _batches(orders: dict[str, In]) -> list[dict[str, In]]:
     return [dict(items[first::runs]) for first in range(runs)]
 
 
-def _batch_key(name: str, keys: Iterable[str]) -> str:
-    return cache.key(name, ["batch", *keys])
-
-
-def _gather(name: str, hits: Mapping[str, Outcome]) -> None:
+def _gather(key: str, hits: Mapping[str, Outcome]) -> None:
     """Files many remembered results as one task's, so that Prefect finds them all with one `Cached` run."""
-    key, results = _batch_key(name, hits), [hit.model_dump(mode="json") for hit in hits.values()]
+    results = [hit.model_dump(mode="json") for hit in hits.values()]
     about = ResultRecordMetadata(storage_key=key, serializer=JSONSerializer())
     cache.write(key, ResultRecord(result=results, metadata=about).serialize())

@@ -22,7 +22,7 @@ from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..schema.text import quoted
 from ..store import mix_picture, takes, user_files
-from ..store.cache import ArrayMemory
+from ..store.delivery.audio import passage_memory
 from ..store.reels import records
 from ..store.take_audio import load_mix
 from .excerpts import Passage, Scope
@@ -110,7 +110,7 @@ def report_measures(
 
 
 def _survey(track: Mixer, frames: int, sample_rate: int) -> Survey:
-    return survey(track, frames, sample_rate, ArrayMemory("passage"), partial(report, _MEASURING))
+    return survey(track, frames, sample_rate, passage_memory(), partial(report, _MEASURING))
 
 
 def _named(scope: Scope) -> str:

@@ -105,7 +105,7 @@ def check_reconstruct(
     name = request.name or one_line(Path(reference.name).stem)[:70].strip() or "Reference"
     rate = reference.sample_rate if reference.sample_rate in choices(SampleRate) else settings.default_session_rate
     seconds = request.faithful * reference.duration_s + request.variations * (request.length_s or reference.duration_s)
-    filing = plan_filing(request, name, rate, seconds, out, settings, faults)
+    filing = plan_filing(request, name, rate, seconds, out, settings, faults, makes_takes=True)
     seed = secrets.randbits(31) if request.seed is None else request.seed
     return Rebuild(request, name, reference, audio, seed, read_character(request), filing)
 

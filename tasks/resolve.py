@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..design.estimate import delivery_bytes, estimate
+from ..design.estimate import cache_bytes, delivery_bytes, estimate, take_bytes
 from ..design.plan import CuePlan, Plan, plan_sheet
 from ..design.reels.cells import sheet_of
 from ..design.reels.ops import patched
@@ -80,7 +80,7 @@ def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings 
     plan = (isinstance(sheet, CheckedSheet) and sheet.fresh_plan) or _planned(sheet_data(sheet), settings)
     where = Path(out) if out else None
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
-    require_room(folder, delivery_bytes(plan))
+    require_room(folder, delivery_bytes(plan), takes=take_bytes(plan), cache=cache_bytes(plan))
     return plan, folder
 
 
@@ -130,6 +130,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         new_sounds=plan.new_sounds,
         estimate_s=with_neural_time(estimate(plan), plan),
         estimate_bytes=delivery_bytes(plan),
+        estimate_home_bytes=take_bytes(plan) + cache_bytes(plan),
     )
 
 

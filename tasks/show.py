@@ -18,6 +18,7 @@ from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
 from ..store.delivery.folder import choose_folder, open_delivery, require_room
+from ..store.delivery.path_lengths import folder_name
 from .progress import JobStopped, stages_under, stop_if_asked
 from .resolve import Sheet, sheet_name
 
@@ -25,6 +26,9 @@ logger = logging.getLogger(__name__)
 
 ShowRequest = Show | dict[str, Any] | Path | str
 _Render = Callable[[Sheet, Path, Settings], CueSheetResult | CueSheetPlan]
+
+_REEL_FOLDER = 16
+"""The fewest characters that the show's folder leaves for a reel's."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,16 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
         data = request.model_dump() if isinstance(request, Show) else dict(request)
         anchor_paths(data, Path.cwd())
     show, settings = validate(Show, data), settings or load_settings()
-    folder = choose_folder(show.name, exports=settings.exports, destination=None, out=Path(out) if out else None)
+    where = Path(out) if out else None
+    folder = choose_folder(show.name, exports=settings.exports, destination=None, out=where, spare=_REEL_FOLDER)
     require_room(folder, 0)
     taken: set[str] = set()
     reels = []
     for number, entry in enumerate(show.reels, 1):
         name = one_line(sheet_name(sheet := _sheet(entry)))[:80]
-        reels.append(Booking(name, sheet, folder / _free_name(name, taken), f"Reel {number} of {len(show.reels)}"))
+        reels.append(
+            Booking(name, sheet, folder / _free_name(folder, name, taken), f"Reel {number} of {len(show.reels)}")
+        )
     return Programme(show, folder, settings, reels)
 
 
@@ -102,9 +109,9 @@ def _sheet(entry: ShowReel) -> Path | dict[str, Any]:
     return Path(entry.path) if entry.path else {"reel": entry.reel}
 
 
-def _free_name(name: str, taken: set[str]) -> str:
+def _free_name(folder: Path, name: str, taken: set[str]) -> str:
     """Distinct even on a disk that ignores letter case."""
-    stem = file_stem(name)
+    stem = folder_name(folder, file_stem(name), spare=len(" 99"))
     names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
     free = next(name for name in names if name.casefold() not in taken)
     taken.add(free.casefold())

@@ -28,7 +28,7 @@ class Exchange:
 
 
 def code_version() -> str:
-    return cache.key("code", None)
+    return cache.key("code", None, __name__)
 
 
 def check_worker(exchange: Exchange) -> None:

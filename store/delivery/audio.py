@@ -34,10 +34,15 @@ class Written(Generic[F]):
     file: F
 
 
+def passage_memory() -> ArrayMemory:
+    """The levels of passages, which a delivery and a measurement of a reel share."""
+    return ArrayMemory("passage", __name__)
+
+
 def measure(layout: Layout, progress: Progress) -> Levels:
     output = layout.output
     mixer = Mixer([layout.voice(cue, 0) for cue in layout.cues])
-    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, ArrayMemory("passage"), progress)
+    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, passage_memory(), progress)
     # Sounds may cancel in the track, so a clip can be hotter than the track is.
     clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in layout.cues), default=0)
     margin = headroom(output.bits)
@@ -59,7 +64,7 @@ class AudioWriter:
         self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
         output = layout.output
         self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
-        self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder))
+        self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
 
     def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:

@@ -30,7 +30,9 @@ def hashed(data: bytes | memoryview) -> Block:
 
 
 class EncodedPassages:
-    def __init__(self, encoding: Any) -> None:
+    def __init__(self, encoding: Any, module: str) -> None:
+        """`module` is the `__name__` of the one that mixes and encodes them."""
+        self._module = module
         self._encoding, self._folder = encoding, Home.current().cached_passages
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +57,7 @@ class EncodedPassages:
         return block
 
     def _place(self, content: Any) -> tuple[str, str]:
-        name = cache.key("pcm", [self._encoding, content])
+        name = cache.key("pcm", [self._encoding, content], self._module)
         return f"{self._folder}{os.sep}{name}", name
 
 

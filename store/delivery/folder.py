@@ -24,9 +24,11 @@ from ...schema.paths import user_path
 from ...schema.provenance import SUFFIX
 from ...schema.text import file_stem
 from ..atomic import replacing
+from .path_lengths import LONGEST_PATH, folder_name, length, require_short_enough, shortened
 from .spool import Spool
 
 _STAGING = ".hitpoint-partial-"
+_OWNER = ".owner"
 _DATED = re.compile(r"\d{4}-\d\d-\d\d \d{6} .*")
 
 
@@ -39,35 +41,72 @@ class Slot:
 
     @cached_property
     def provenance(self) -> "Slot":
-        name = self.final.name + SUFFIX
-        return Slot(self.final.with_name(name), self.staged.with_name(name))
+        staged = self.staged.name + (".json" if self.has_stand_in else SUFFIX)
+        return Slot(self.final.with_name(self.final.name + SUFFIX), self.staged.with_name(staged))
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether it is written under a short name, because its own would be too long in the hidden folder."""
+        return self.staged.name != self.final.name
 
 
-def choose_folder(name: str, *, exports: Path, destination: str | None, out: Path | None) -> Path:
-    """`out`, else `destination` in the exports folder, else a new dated folder there."""
+def choose_folder(name: str, *, exports: Path, destination: str | None, out: Path | None, spare: int = 0) -> Path:
+    """`out`, else `destination` in the exports folder, else a new dated folder there.
+
+    A dated folder's name leaves `spare` characters for folders inside it that are deliveries themselves.
+    """
     if out:
-        return user_path(out).absolute()
+        return require_short_enough(user_path(out).absolute())
     _require_exports(exports)
     if destination is None:
-        stem = f"{datetime.now():%Y-%m-%d %H%M%S} {file_stem(name)}"
-        return next(exports / other for other in _numbered(stem) if not os.path.lexists(exports / other))
+        date = f"{datetime.now():%Y-%m-%d %H%M%S} "
+        stem = date + folder_name(exports, file_stem(name), spare=spare + len(date) + len(" 99"))
+        folders = (exports / other for other in _numbered(stem))
+        return require_short_enough(next(folder for folder in folders if not os.path.lexists(folder)))
     for path in (exports / destination / inside for inside in ("", "Clips", "Stems")):
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(exports)):
             message = f"{path} is a link that leads out of the exports folder."
             raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")
-    return exports / destination
+    return require_short_enough(exports / destination)
 
 
-def require_room(folder: Path, size: int) -> None:
+def require_room(folder: Path, size: int, *, takes: int = 0, cache: int = 0) -> None:
+    """Refuses work that would fill a disk, given the bytes that it writes to the folder, as takes and to the cache."""
     with _naming_the_cause(folder):
         base = nearest_existing(folder)
         if not base.is_dir() or not os.access(base, os.W_OK):
             raise OSError(0, f"{base} is not a writable folder")
-        free = shutil.disk_usage(base).free
-    if free < size + (reserve := caller().reserve_bytes):
-        message = f"The work needs up to {size / 1e9:.2f} GB, and {base} has {free / 1e9:.2f} GB free."
-        message += f" Agents must leave {reserve / 1e9:g} GB (the setting `min_free_gb`)." if reserve else ""
-        raise HitpointError("insufficient_storage", message, hint="Free some space, or write fewer stems.")
+        home, disks = Home.current(), {base.stat().st_dev: _Need(base, size)}
+        for place, more in ((home.take_audio, takes), (home.cache, cache)):
+            if more:
+                place = nearest_existing(place)
+                need = disks.setdefault(place.stat().st_dev, _Need(place, 0))
+                need.size += more
+                need.in_home += more
+        for need in disks.values():
+            need.require()
+
+
+@dataclass
+class _Need:
+    """The bytes that one disk must take, and how many of them go to the home."""
+
+    folder: Path
+    size: int
+    in_home: int = 0
+
+    def require(self) -> None:
+        free, reserve = shutil.disk_usage(self.folder).free, caller().reserve_bytes
+        if free >= self.size + reserve:
+            return
+        message = f"The work needs up to {self.size / 1e9:.2f} GB, and {self.folder} has {free / 1e9:.2f} GB free."
+        hint = "Free some space, or write fewer stems."
+        if self.in_home:
+            message += f" Of that, {self.in_home / 1e9:.2f} GB is for takes and the cache in {Home.current().root}."
+            hint = "Free some space. `hitpoint cache prune --all` empties the cache."
+        if reserve:
+            message += f" Agents must leave {reserve / 1e9:g} GB (the setting `min_free_gb`)."
+        raise HitpointError("insufficient_storage", message, hint=hint)
 
 
 class DeliveryFolder:
@@ -78,17 +117,26 @@ class DeliveryFolder:
         self._slots: list[Slot] = []
 
     def claim(self, stem: str, suffix: str, *, inside: str = "", signed: bool = False) -> Slot:
-        """A name that is free even where letter case is ignored: `stem`, else `stem 2`, and so on."""
+        """A name that is free even where letter case is ignored: `stem`, else `stem 2`, and so on.
+
+        It is shortened if the path would be too long for Windows.
+        """
         if inside not in self._taken:
             if inside and (self.path / inside).is_symlink():
                 raise OSError(0, f"{inside} in it is a link")
             (self._staging / inside).mkdir(exist_ok=True)
             self._taken[inside] = {_folded(path.name) for path in (self.path / inside).glob("*")}
         taken = self._taken[inside]
-        names = (f"{other}{suffix}" for other in _numbered(file_stem(stem)))
+        stem = file_stem(stem)
+        record = SUFFIX if signed else ""
+        room = LONGEST_PATH - length(self.path.joinpath(inside)) - 1 - len(suffix + record)
+        names = (f"{shortened(stem, room - len(number))}{number}{suffix}" for number in _numbered(""))
         name = next(name for name in names if taken.isdisjoint((_folded(name), _folded(name + SUFFIX))))
         taken.add(_folded(name))
-        slot = Slot(self.path.joinpath(inside, name), self._staging.joinpath(inside, name))
+        final, staged = self.path.joinpath(inside, name), self._staging.joinpath(inside, name)
+        if length(final) <= LONGEST_PATH - len(record) < length(staged):
+            staged = self._staging / f".{len(self._slots)}{suffix}"
+        slot = Slot(final, staged)
         self._slots += [slot, slot.provenance] if signed else [slot]
         return slot
 
@@ -98,18 +146,22 @@ class DeliveryFolder:
         return slot.final
 
     def publish(self) -> None:
-        """A new folder appears in one step. An old one gets the files in the order claimed, or none of them."""
+        """A new folder appears in one step. An old one gets the files in the order claimed, or none of them.
+
+        So does a new one, if any file was written under a stand-in name.
+        """
         self.spool.finish()
         if not self._staging.is_dir() or not all(slot.staged.exists() for slot in self._slots):
             raise OSError(0, "its files were removed during the job")
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        if not self.path.exists():
+        is_new = not self.path.exists()
+        if is_new and not any(slot.has_stand_in for slot in self._slots):
             self._staging.rename(self.path)
             return
         moved: list[Path] = []
         try:
             for inside in self._taken:
-                (self.path / inside).mkdir(exist_ok=True)
+                (self.path / inside).mkdir(parents=True, exist_ok=True)
             moves = (path for slot in self._slots for path in (slot.staged, slot.final))
             with replacing(self._note, durable=False) as note:
                 note.write(b"\0".join(map(os.fsencode, (self._staging, *moves))))
@@ -121,6 +173,9 @@ class DeliveryFolder:
             self._note.unlink(missing_ok=True)
             for path in moved:
                 path.unlink(missing_ok=True)
+            for inside in sorted({"", *self._taken}, reverse=True) if is_new else ():
+                with suppress(OSError):
+                    (self.path / inside).rmdir()
             raise
 
 
@@ -140,6 +195,7 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
         locks.enter_context(FileLock(note.with_suffix(".lock")))
         staging = nearest_existing(path) / f"{_STAGING}{note.name}"
         try:
+            note.with_suffix(_OWNER).write_bytes(os.fsencode(note))
             note.write_bytes(os.fsencode(staging))
             staging.mkdir()
             folder = DeliveryFolder(path, staging, note)
@@ -166,13 +222,22 @@ def sweep_abandoned() -> None:
             with FileLock(lock, timeout=0):
                 paths = note.read_bytes() if note.exists() else b""
                 staging, *moves = (Path(os.fsdecode(path)) for path in paths.split(b"\0"))
-                if staging.name == f"{_STAGING}{note.name}":
+                if staging.name == f"{_STAGING}{note.name}" and not _is_copy(note):
                     for staged, final in zip(moves[::2], moves[1::2], strict=False):
                         if staged.exists() and not os.path.lexists(final):
                             staged.rename(final)
                     shutil.rmtree(staging, ignore_errors=True)
                 note.unlink(missing_ok=True)
+                note.with_suffix(_OWNER).unlink(missing_ok=True)
             lock.unlink(missing_ok=True)
+
+
+def _is_copy(note: Path) -> bool:
+    """Whether the note came with a copy of another home, which may be writing that delivery now."""
+    try:
+        return not Path(os.fsdecode(note.with_suffix(_OWNER).read_bytes())).samefile(note)
+    except FileNotFoundError:
+        return False
 
 
 def _require_exports(exports: Path) -> None:

@@ -1,5 +1,7 @@
 import errno
+import hashlib
 import pickle
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,8 +13,8 @@ import numpy as np
 import pytest
 
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store import cache, takes
-from hitpoint.store.audio import take_audio
+from hitpoint.store import cache, state, takes
+from hitpoint.store.audio import checksum, take_audio
 from hitpoint.store.delivery.folder import choose_folder, open_delivery, require_room, sweep_abandoned
 from support import burst
 
@@ -100,3 +102,50 @@ def test_a_destination_cannot_follow_a_link_out_of_the_exports_folder(tmp_path):
     (tmp_path / "exports" / "Project").symlink_to(tmp_path)
     with pytest.raises(HitpointError, match="invalid_destination"):
         choose_folder("x", exports=tmp_path / "exports", destination="Project/Reel", out=None)
+
+
+def test_a_copy_of_a_home_leaves_the_original_s_delivery_alone(home, tmp_path, monkeypatch):
+    with open_delivery(tmp_path / "out") as folder:
+        report = folder.write_text("report", ".csv", "whole")
+        with monkeypatch.context() as inside:
+            inside.setenv("HITPOINT_HOME", str(shutil.copytree(home, tmp_path / "copy")))
+            sweep_abandoned()
+    assert report.read_text() == "whole"
+
+
+@pytest.mark.parametrize("channels", [1, 2, 6])
+def test_audio_keeps_its_shape(channels):
+    store, numbers = take_audio(), np.arange(60, dtype="<f4")
+    audio = numbers.reshape(-1, channels)
+    digest = store.put(audio)
+    assert np.array_equal(store.load(digest), audio)
+    assert np.array_equal(store.read(digest, 3, 7), audio[3:7])
+    assert store.holds(digest, len(audio))
+    assert store.still_holds(digest, checksum(audio))
+    assert (digest == hashlib.sha256(numbers.tobytes()).hexdigest()) == (channels == 2)
+    store.path(digest).write_bytes(store.path(digest).read_bytes().replace(b", %d)" % channels, b", 3)", 1))
+    assert not store.still_holds(digest, checksum(audio))
+    with pytest.raises(HitpointError, match="damaged"):
+        store.load(digest)
+    with pytest.raises(ValueError, match="frames by channels"):
+        store.put(numbers)
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["missing", "empty"])
+def test_a_lost_database_is_refused_and_both_ways_to_recover_work(home, tmp_path, lose):
+    database, digest = home / "hitpoint.db", take_audio().put(burst())
+    state.put("open", "a take")
+    backup = database.read_bytes()
+    lose(database)
+    before = sorted((path, path.stat().st_size) for path in home.rglob("*.*"))
+    for work in (takes.count, lambda: take_audio().put(burst(seed=1))):
+        with pytest.raises(HitpointError, match="store_unavailable") as refusal:
+            work()
+        assert "backup" in refusal.value.hint
+        assert "move `audio` out" in refusal.value.hint
+    assert sorted((path, path.stat().st_size) for path in home.rglob("*.*")) == before
+    database.write_bytes(backup)
+    assert (state.get("open"), len(take_audio().load(digest))) == ("a take", len(burst()))
+    lose(database)
+    (home / "audio").rename(tmp_path / "old audio")
+    assert (takes.count(), state.get("open")) == (0, None)
