@@ -77,6 +77,17 @@ def test_group_clips_subclips_nests_and_other_rates_lead_to_their_footage(tmp_pa
     ]
 
 
+def test_the_uses_of_a_group_clip_make_one_multicam(tmp_path):
+    with aaf_file(tmp_path / "cut.aaf") as w:
+        a = w.master("a", "A", 1000, maker="avid")
+        b = w.master("b", "B", 5000, maker="avid")
+        first = w.selector(w.clip(a, 10, 20), w.clip(b, 17, 20))
+        second = w.selector(w.clip(b, 57, 30), w.clip(a, 50, 30))
+        w.composition("Cut", w.sequence(first, second), timecode=0)
+    (angles,) = read_cut(tmp_path / "cut.aaf", None).multicams.values()
+    assert facts(angles) == [("a", "A", 1010, 1080, 1010, 1, 0), ("b", "B", 1010, 1080, 5017, 1, 0)]
+
+
 def test_the_picture_under_a_title_and_a_mask_comes_through(tmp_path):
     with aaf_file(tmp_path / "cut.aaf") as w:
         a = w.master("a", "A", 0, maker="resolve")

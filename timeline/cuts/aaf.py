@@ -1,6 +1,7 @@
 """AAF, as Media Composer, Premiere and Resolve write it. Times are seconds, since each slot has a rate of its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,11 +11,12 @@ from aaf2 import components, mobs, mobslots
 
 from ..cut import Cut
 from . import build
+from .aaf_groups import multicams
 from .aaf_markers import markers_of
 from .aaf_source import Source, clock_of, edit_rate, laid_out, slot_of, source_of, unwrapped, value
 from .aaf_speed import timing_of
 from .common import chosen, rate_of, refusal
-from .flatten import flatten
+from .flatten import clips_of, flatten
 
 _SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
 _ZERO = Fraction(0)
@@ -57,7 +59,8 @@ def read_aaf(path: Path) -> Cut:
     if not rates:
         raise refusal("Its sequence holds no picture, sound or timecode track.")
     rate = rate_of(rates[0], drop=bool(clock and clock.drop))
-    return flatten(timeline, rate, chosen(timeline.name, len(sequences)) + reader.notes)
+    cut = flatten(timeline, rate, chosen(timeline.name, len(sequences)) + reader.notes)
+    return replace(cut, multicams=multicams([clips_of(angles, rate) for angles in reader.groups]))
 
 
 def _slots(mob: Any, kind: str) -> list[Any]:
@@ -78,6 +81,8 @@ def _tracks(segment: Any) -> Iterator[Any]:
 class _Reader:
     def __init__(self) -> None:
         self.notes: list[str] = []
+        self.groups: list[Any] = []
+        """All the angles of each use of a group clip."""
         self._budget = build.Budget()
         self._markers: dict[Any, list[build.Mark]] = {}
 
@@ -98,6 +103,10 @@ class _Reader:
 
     def _item(self, segment: Any, rate: Fraction, use: _Use) -> Any:
         self._budget.spend(use.depth // 2, 0)
+        if use.is_picture and isinstance(segment, components.Selector):
+            angles = [segment["Selected"].value, *(value(segment, "Alternates") or ())]
+            whole = use._replace(timing=build.Timing(_ZERO), length=_length(segment) / rate)
+            self.groups.append(build.stack([self._layers(angles, rate, whole)]))
         segment, rate = unwrapped(segment, rate)
         if isinstance(segment, components.SourceClip):
             return self._source_clip(segment, rate, use.shifted(segment.start / rate))
