@@ -83,7 +83,7 @@ def test_avids_marker_table_adds_what_no_locator_says(read):
     cut = read(
         "001 A V C 00:00:00:00 00:00:09:00 01:00:00:00 01:00:09:00\n* LOC: 01:00:01:00 RED     DOOR\n"
         "* Marker Metadata\n"
-        "* Number  Color   Marker Name  Start TC    End TC      Duration    Track  Part  Comment\n"
+        "* Number  Color   Marker\u00a0Name  Start TC    End TC      Duration    Track  Part  Comment\n"
         "*      1  Red     kim          01:00:01:00                         V1           Door\n"
         "*      2  Green   kim lee      01:00:02:00 01:00:03:00 1:00        TC1          Red car V2\n"
         "*      3  Blue    boom         01:00:04:00                         A6\n"

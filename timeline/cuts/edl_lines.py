@@ -20,7 +20,7 @@ _COUNTED_EVENT = re.compile(
 )
 _COUNTED_REMARK = re.compile(r"(M2 .+ |\* ?LOC: ?)(\d{1,8})( .*|)", _FLAGS)
 _CUT_BEFORE_TRACK = re.compile(rf"^(\d{{1,9}} \S+) C V(?= {TIME})", _FLAGS)
-_TABLE_HEAD = re.compile(r"\* ?Number Colou?r Marker Name Start TC", _FLAGS)
+_TABLE_HEAD = re.compile(r"\* ?(?:Marker Metadata|Number Colou?r Marker Name Start TC)", _FLAGS)
 _TABLE_ROW = re.compile(
     rf"\* ?\d+ \S+ (.{{0,255}}?) ?({TIME})(?: {TIME})?(?: [\d:;+]+)? (?:TC|[VAD])\d*(?: (.*))?", _FLAGS
 )
@@ -45,7 +45,7 @@ def standard_lines(text: str, rate: FrameRate) -> Iterable[Line]:
         lines = _with_timecodes(lines, rate)
     if re.search(r"\|C:Resolve", text, _FLAGS):
         lines = _with_notes_joined(lines)
-    if re.search(r"Marker\s+Name", text, _FLAGS):
+    if re.search(r"Marker\s+(?:Metadata|Name)", text, re.IGNORECASE):
         lines = _with_locators(lines)
     return lines
 

@@ -16,9 +16,11 @@ class Numbers:
     """`1,234` is a thousand in one country and a fraction in the next. The list's other numbers may tell which."""
 
     def __init__(self, cells: Iterable[str], notes: list[str], *, comma_is_likely: bool) -> None:
-        digits = (number[2] for cell in cells if (number := _NUMBER.fullmatch(cell)))
+        digits = [number[2] for cell in cells if (number := _NUMBER.fullmatch(cell))]
         marks = {mark[1] for each in digits if not _EITHER.fullmatch(each) and (mark := _decimal(each))}
         self._mark = marks.pop() if len(marks) == 1 else ""
+        sure = (_GROUPED.fullmatch(each) for each in digits if not _EITHER.fullmatch(each))
+        self._thousands = {grouped[2] for grouped in sure if grouped}
         self._comma_is_likely = comma_is_likely
         self._notes = notes
         self._noted = False
@@ -32,6 +34,8 @@ class Numbers:
         ungrouped = front + grouped[1].replace(grouped[2], "") + grouped[3] + unit
         if not _EITHER.fullmatch(digits):
             return ungrouped
+        if grouped[2] in self._thousands:
+            return self._read_as(text, ungrouped)
         if grouped[2] == "." and self._mark != ",":
             return text
         if grouped[2] == self._mark or (self._comma_is_likely and not self._mark):
