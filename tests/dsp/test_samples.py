@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 
 from hitpoint.dsp.fades import cut_tail
 from hitpoint.dsp.mix import Mixer, Voice
@@ -36,18 +39,40 @@ def test_dither_keeps_what_is_under_one_step_and_leaves_silence_alone():
     assert np.array_equal(samples, quantise(audio, 16, dither_seed=1))
 
 
-@pytest.mark.parametrize(("source", "target"), [(44100, 48000), (96000, 44100), (48000, 192000)])
+@pytest.mark.parametrize(
+    ("source", "target"), [(44100, 48000), (96000, 44100), (48000, 192000), (191_999, 48000), (44101, 192000)]
+)
 @pytest.mark.parametrize("hz", [100, 19_000])
 def test_resampling_keeps_time_and_level(source, target, hz):
     def sine(rate):
-        return np.sin(2 * np.pi * hz / rate * np.arange(rate // 2))[:, None].astype("f4")
+        return np.sin(2 * np.pi * hz / rate * np.arange(rate))[:, None].astype("f4")
 
     assert np.abs(resample(sine(source), source, target) - sine(target))[2000:-2000].max() < 1e-4
 
 
-def test_resampling_does_not_alias():
-    high = np.sin(2 * np.pi * 26_000 / 96_000 * np.arange(48_000))[:, None].astype("f4")
-    assert np.abs(resample(high, 96_000, 48_000))[2000:-2000].max() < 1e-5
+@pytest.mark.parametrize("source", [96_000, 96_001])
+def test_resampling_does_not_alias(source):
+    high = np.sin(2 * np.pi * 26_000 / source * np.arange(48_000))[:, None].astype("f4")
+    assert np.abs(resample(high, source, 48_000))[2000:-2000].max() < 1e-5
+
+
+def test_an_odd_rate_takes_little_memory():
+    audio = burst(rate=191_999, lead=0, seconds=1)
+    resample(audio[:9], 191_999, 48_000)  # Compiling is not counted.
+    tracemalloc.start()
+    converted = resample(audio, 191_999, 48_000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert converted.shape == (48_000, 2)
+    assert peak < 100e6
+
+
+@pytest.mark.parametrize(("source", "up", "down"), [(44100, 160, 147), (11025, 640, 147), (48048, 1000, 1001)])
+def test_a_usual_rate_gets_the_exact_polyphase_filter(source, up, down):
+    audio = burst(seconds=0.05, lead=0)
+    factor = max(up, down)
+    taps = np.float32(signal.firwin(128 * factor + 1, 0.955 / factor, window=("kaiser", 11)))
+    assert np.array_equal(resample(audio, source, 48_000), signal.resample_poly(audio, up, down, window=taps))
 
 
 @pytest.mark.parametrize(
