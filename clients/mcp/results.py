@@ -49,4 +49,7 @@ def _short_plan(plan: Json) -> Json:
     if not rest:
         return plan
     times = {cue["id"]: cue["target_timecode"] or cue["target_seconds"] for cue in rest}
-    return plan | {"cues": listed, "other_cue_targets": times, "warnings": plan["warnings"][: limits.LISTED_CUES]}
+    warnings = plan["warnings"][: limits.LISTED_CUES]
+    if left_out := len(plan["warnings"]) - len(warnings):
+        warnings.append({"code": "more_warnings", "text": f"{left_out} more warnings are left out.", "cue": None})
+    return plan | {"cues": listed, "other_cue_targets": times, "warnings": warnings}
