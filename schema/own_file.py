@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from .errors import HitpointError
+
+Flaw = Literal["encoder_delay", "no_end_mark"]
+"""An MP3 that starts late, and an Ogg file that may be cut short."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class OwnFile:
     """The point that the user chose to land on a cue."""
     alias: str | None = None
     """Stands for its name where that may not be told."""
+    flaws: frozenset[Flaw] = frozenset()
 
     @property
     def name(self) -> str:

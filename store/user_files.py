@@ -1,10 +1,11 @@
 """Reads the user's own audio files. They are never changed."""
 
 import hashlib
+import io
 import os
-import re
 import stat
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import soundfile
@@ -12,6 +13,8 @@ import soundfile
 from ..dsp.audio import Audio
 from ..schema import limits
 from ..schema.errors import HitpointError, did_you_mean
+from ..schema.own_file import Flaw
+from .formats import wholeness
 from .unchanged import while_unchanged
 
 _NEEDS = (
@@ -22,25 +25,49 @@ _NEEDS = (
 )
 _LOUDEST = 1000.0
 """+60 dBFS. Float files may go over full scale, but numbers past this are not audio."""
-_DECLARED_AND_FOUND = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")
-"""From libsndfile's log, which is the only place where it tells of a WAV or AIFF file that is cut short."""
-_UNKNOWN_SIZE = 0x7F000000
-"""Programs that write to a pipe declare a size of this or more."""
+UNREAD_FORMATS = {
+    ".m4a": "MPEG-4 audio",
+    ".m4b": "MPEG-4 audio",
+    ".alac": "Apple Lossless",
+    ".aac": "AAC",
+    ".wv": "WavPack",
+    ".ape": "Monkey's Audio",
+    ".tta": "True Audio",
+    ".wma": "Windows Media Audio",
+    ".ac3": "Dolby Digital",
+    ".eac3": "Dolby Digital Plus",
+    ".dts": "DTS",
+    ".mka": "Matroska audio",
+    ".weba": "WebM audio",
+    ".dsf": "DSD",
+    ".dff": "DSD",
+    ".amr": "AMR",
+    ".ncw": "Kontakt",
+    ".rx2": "REX",
+    ".rex": "REX",
+    ".wem": "Wwise",
+}
+"""Sound files that libsndfile does not read, by their usual endings."""
 
 
 def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
     """The length of a file that is within the limits, from its header alone."""
-    length = _seconds(path)
+    length, _ = _header(path)
     if not span[0] <= length <= span[1]:
         hint = f"Use {span[0]:g} to {span[1]:g} s of it."
         raise HitpointError("unsupported_audio", f"{path} is {length:.3f} s long.", hint=hint)
     return length
 
 
+def flaws(path: Path) -> frozenset[Flaw]:
+    """What deserves a warning in a file that can be used."""
+    return _header(path)[1]
+
+
 @while_unchanged
-def _seconds(path: Path) -> float:
-    with _open(path) as file:
-        return file.frames / file.samplerate
+def _header(path: Path) -> tuple[float, frozenset[Flaw]]:
+    with _open(path) as file, path.open("rb") as raw:
+        return file.frames / file.samplerate, wholeness.flaws(raw, file.format)
 
 
 @while_unchanged
@@ -56,7 +83,7 @@ def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
     """The audio, with the channels it has, and its sample rate."""
     with _open(path) as file:
         try:
-            audio = np.asarray(file.read(dtype="float32", always_2d=True), np.float32)
+            audio = np.asarray(file.read(file.frames, dtype="float32", always_2d=True), np.float32)
         except soundfile.LibsndfileError as error:
             raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
         sample_rate = file.samplerate
@@ -76,24 +103,39 @@ def _open(path: Path) -> soundfile.SoundFile:
             raise _unsupported(path, "is not a file")
         if status.st_size > limits.AUDIO_FILE_BYTES:
             raise _unsupported(path, f"is {status.st_size / 1e6:.0f} MB")
-        path.open("rb").close()
+        with path.open("rb") as raw:
+            return _open_whole(path, raw)
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from error
+
+
+def _open_whole(path: Path, raw: BinaryIO) -> soundfile.SoundFile:
+    if problem := wholeness.broken_container(raw):
+        raise _unsupported(path, problem)
+    raw.seek(0)
+    source: Any = os.fsencode(path) if os.name == "posix" else path
+    magic = raw.read(4)
+    if magic == b"BW64":  # RF64 under another name, which libsndfile does not know.
+        source = io.BytesIO(b"RF64" + raw.read())
     try:
-        file = soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path)  # pyright: ignore[reportArgumentType]
+        file = soundfile.SoundFile(source)
     except (soundfile.LibsndfileError, TypeError) as error:
-        raise _unsupported(path, "is not audio in a known format") from error
-    if problem := _out_of_limits(file):
+        raise _unsupported(path, _why_unread(path, magic)) from error
+    if problem := _out_of_limits(file) or wholeness.broken_stream(raw, file):
         file.close()
         raise _unsupported(path, problem)
     return file
 
 
+def _why_unread(path: Path, magic: bytes) -> str:
+    if magic == b"fLaC":
+        return "is cut short or damaged in its header"
+    known = UNREAD_FORMATS.get(path.suffix.lower())
+    return f"is {known}, which Hitpoint cannot read" if known else "is not audio in a known format"
+
+
 def _out_of_limits(file: soundfile.SoundFile) -> str | None:
     length = file.frames / file.samplerate
-    sizes = _DECLARED_AND_FOUND.search(file.extra_info)
-    if sizes and int(sizes[2]) + 64 < int(sizes[1]) < _UNKNOWN_SIZE:
-        return f"is cut short: it holds {int(sizes[2]) / int(sizes[1]):.0%} of the audio that its header declares"
     if not file.frames:
         return "is empty or cut short"
     if file.channels > 2:
