@@ -25,6 +25,7 @@ def described(pad=b"\0"):
         chunk(b"data", bytes(101), pad),
         chunk(b"LIST", b"INFO" + chunk(b"ISFT", b"Editor\0", pad) + chunk(b"IKEY", "удар, slam\0".encode(), pad)),
         chunk(b"iXML", b"<BWFXML><NOTE>big &amp; dry</NOTE><USER><CATID>METLImpt</CATID></USER></BWFXML>"),
+        chunk(b"id3 ", id3(3, (b"TPE1", b"\0Maker"), (b"COMM", b"\0eng\0big & dry")), pad),
     )
 
 
@@ -41,9 +42,58 @@ def test_a_wave_gives_its_id_first_and_not_who_made_it(tmp_path, pad):
     assert embedded_text(tmp_path / "a.wav") == "METLImpt; Métal door; удар, slam; big & dry"
 
 
-@pytest.mark.parametrize("suffix", ["wav", "rf64", "flac", "ogg", "aiff", "mp3"])
+@pytest.mark.parametrize("suffix", ["wav", "rf64", "flac", "ogg", "aiff", "mp3", "caf"])
 def test_tags(tmp_path, suffix):
     assert embedded_text(tagged(tmp_path / f"a.{suffix}")) == "Big slam; long tail"
+
+
+def id3(version, *frames):
+    def seven_bit(size):
+        return bytes(size >> shift & 0x7F for shift in (21, 14, 7, 0))
+
+    def head(name, size):
+        return name + {2: size.to_bytes(3), 3: size.to_bytes(4) + bytes(2), 4: seven_bit(size) + bytes(2)}[version]
+
+    body = b"".join(head(name, len(text)) + text for name, text in frames) + bytes(20)
+    return b"ID3" + bytes([version, 0, 0]) + seven_bit(len(body)) + body
+
+
+@pytest.mark.parametrize(
+    ("version", "names"),
+    [(2, b"PIC TT2 TP1 COM TXX"), (3, b"APIC TIT2 TPE1 COMM TXXX"), (4, b"APIC TIT2 TPE1 COMM TXXX")],
+)
+@pytest.mark.parametrize("holder", [b"id3 ", b"ID3 "])
+def test_an_id3_tag_in_a_wave(tmp_path, holder, version, names):
+    picture, title, artist, comment, own = names.split()
+    tag = id3(
+        version,
+        (picture, b"\1" * 100_000),
+        (title, b"\0T\xfcr"),
+        (artist, b"\0Maker"),
+        (comment, b"\1eng" + "\0".encode("utf-16") + "удар".encode("utf-16")),
+        (comment, b"\0engiTunNORM\0 00000A2C"),
+        (own, b"\3CatID\0DOORWood"),
+        (own, b"\3Microphone\0MKH 416"),
+    )
+    (tmp_path / "a.wav").write_bytes(wave(chunk(b"data", bytes(100)), chunk(holder, tag)))
+    assert embedded_text(tmp_path / "a.wav") == "DOORWood; Tür; удар"
+
+
+@pytest.mark.parametrize("order", ["<NAME>{}</NAME>\n<TYPE>string</TYPE>", "<TYPE>string</TYPE><NAME>{}</NAME>"])
+def test_the_attributes_that_nuendo_writes(tmp_path, order):
+    values = {"MediaArtist": "Maker", "MediaComment": "anvil &amp; hammer", "MediaCategoryPost": "Metal"}
+    attributes = "".join(f"<ATTR>{order.format(name)}<VALUE>{text}</VALUE></ATTR>" for name, text in values.items())
+    xml = f"<BWFXML><STEINBERG><ATTR_LIST>{attributes}</ATTR_LIST></STEINBERG></BWFXML>"
+    (tmp_path / "a.wav").write_bytes(wave(chunk(b"iXML", xml.encode())))
+    assert embedded_text(tmp_path / "a.wav") == "anvil & hammer; Metal"
+
+
+def test_the_comments_of_a_flac_file(tmp_path):
+    fields = [b"", b"DESCRIPTION=Big slam", b"ARTIST=Maker", "Keywords=Tür".encode(), b"KEYWORDS=oak"]
+    vendor, *comments = (len(field).to_bytes(4, "little") + field for field in fields)
+    block = vendor + len(comments).to_bytes(4, "little") + b"".join(comments)
+    (tmp_path / "a.flac").write_bytes(b"fLaC\0\0\0\x22" + bytes(34) + b"\x84" + len(block).to_bytes(3) + block)
+    assert embedded_text(tmp_path / "a.flac") == "Big slam; Tür; oak"
 
 
 def test_long_text_is_cut_and_what_is_no_file_has_none(tmp_path):
