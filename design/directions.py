@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 from ..dsp.synth.recipe import Recipe
+from ..schema.delivery import Notice
 from ..schema.direction import Reading, Understood
 from ..schema.sound import SoundFields
 from .describe import layers_of
@@ -67,6 +68,14 @@ def read_direction(sound: SoundFields) -> Reading:
         notes=list(dict.fromkeys(design.notes)) + _suggestions(design.unknown),
         finish=design.finish,
     )
+
+
+def direction_notices(reading: Reading) -> list[Notice]:
+    """The warnings for a sound that the built-in engine makes from these words."""
+    notices = [Notice(code="direction", text=note) for note in reading.notes]
+    if unknown := reading.unknown_words:
+        notices.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
+    return notices
 
 
 def design_for(sound: SoundFields) -> Design:

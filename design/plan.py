@@ -15,6 +15,7 @@ from ..schema.take import Take
 from ..schema.validation import salvage_sheet
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
+from .cue_notices import CueNotices
 from .files import check_bit_depth, check_destination
 from .recipes import sound_name
 from .sources import FILE_KEYS, NewSound, SourcedCue, source_cues
@@ -72,6 +73,7 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
 
     cues: list[CuePlan] = []
     failed: list[FailedCue] = []
+    notices = CueNotices()
     for index, item in enumerate(sourced):
         target = positions.target(item.cue, f"/cues/{index}")
         if item.owner is None or not item.cue.enabled:
@@ -89,9 +91,8 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
             faults.add(f"/cues/{index}/sync_at_s", message, "Count seconds from the sound's first sample.")
         if target is not None and not faults:
             name = item.cue.name or _name_of(source)
-            cues.append(
-                CuePlan(item.id, name, item.cue, target, source, item.variations, field, seconds, _notices(item))
-            )
+            warnings = notices.of(item, source)
+            cues.append(CuePlan(item.id, name, item.cue, target, source, item.variations, field, seconds, warnings))
 
     described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
     known = {identity: take for identity in described if (take := library.take_for(identity))}
@@ -133,11 +134,6 @@ def _name_of(source: NewSound | Take | OwnFile) -> str:
     if isinstance(source, NewSound):
         return sound_name(source.sound)
     return source.alias or source.path.stem if isinstance(source, OwnFile) else source.name
-
-
-def _notices(item: SourcedCue) -> tuple[Notice, ...]:
-    text = f"Ignored, because they do not apply to this cue's source: {', '.join(item.ignored)}."
-    return (Notice(code="fields_ignored", text=text, cue=item.id),) if item.ignored else ()
 
 
 def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
+from ..design.directions import direction_notices
 from ..design.making import Design, check_new_sound, variation_seed
 from ..design.recipes import sound_name
 from ..schema.delivery import Notice
@@ -89,12 +90,10 @@ def report_sounds(
     commission: Commission, orders: list[FileOrder], sounds: list[ExportedSound], folder: DeliveryFolder
 ) -> GenerateResult:
     design, manifest = commission.designs["A"], folder.claim("result", ".json")
-    warnings = [Notice(code="direction", text=note) for note in design.reading.notes]
+    warnings = direction_notices(design.reading)
     if design.material:
         text = "The library has no `body` or `full` sample to pick, so the sound has no Body."
         warnings = [] if "body" in design.material.picks else [Notice(code="no_body", text=text)]
-    elif unknown := design.reading.unknown_words:
-        warnings.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
     if design.sound.source == "ai":  # The model reads words that the lexicon does not know.
         warnings = strike_notices(order.take for order in orders)
     result = GenerateResult(

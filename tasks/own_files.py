@@ -1,5 +1,6 @@
 """Finds the user's own file that a cue names."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..schema.caller import caller
@@ -24,4 +25,4 @@ def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, fl
     else:
         file = OwnFile(Path(value) if stored else caller().own_path(value, "asset_id"))
     with file.discreetly():
-        return file, user_files.seconds(file.path)
+        return replace(file, flaws=user_files.flaws(file.path)), user_files.seconds(file.path)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hitpoint.schema.cue_sheet import Cue, CueSheet, Timeline
 from hitpoint.schema.errors import HitpointError
-from hitpoint.tasks.resolve import check_sheet
+from hitpoint.tasks.resolve import check_sheet, describe_plan
 from support import save, sheet_of
 
 HIT = {"at_seconds": 1, "style": "cinematic.colossal"}
@@ -165,3 +165,20 @@ def test_junk_gives_a_plan_or_a_refusal_and_never_a_crash(top, timeline, cue):
         assert plan(sheet_of(HIT | cue, timeline=timeline) | top).length > 0
     except HitpointError as error:
         assert all(fault.field and fault.hint for fault in error.faults)
+
+
+def test_words_that_were_not_understood_warn_once_for_each_sound():
+    cues = [
+        {"id": "A", "direction": "flurbing zorp"},
+        {"id": "B", "same_as": "A"},
+        {"id": "C", "direction": "metal slam", "avoid": "zorp"},
+        {"id": "D", "direction": "metal slam"},
+        {"id": "E", "direction": "zorp", "enabled": False},
+    ]
+    warnings = describe_plan(plan(sheet_of(*(cue | {"at_seconds": 1} for cue in cues)))).warnings
+    assert [(warning.cue, warning.code) for warning in warnings] == [
+        ("A", "direction"),
+        ("A", "unknown_words"),
+        ("C", "unknown_words"),
+    ]
+    assert warnings[1].text == "Not understood, so ignored: flurbing, zorp."

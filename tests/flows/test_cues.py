@@ -220,6 +220,15 @@ def test_a_hit_that_may_not_be_on_the_main_attack_is_for_review_unless_the_user_
     assert chosen.status == "n/a"
 
 
+def test_a_direction_that_was_not_understood_warns_as_in_generate_each_time(flows, render):
+    sound = {"direction": "flurbing zorp", "length_s": 1, "whoosh_s": 0}
+    expected = [(note.code, note.text) for note in flows.generate_impact(sound | {"variations": 1}).warnings]
+    sheet = sheet_of(sound | {"at_seconds": 1})
+    flows.create_reel({"reel": "Odd", "sheet": sheet})
+    for result in (render(sheet), render(sheet), flows.plan_cue_sheet({"reel": "Odd"})):
+        assert [(note.code, note.text) for note in result.warnings] == expected != []
+
+
 def test_a_take_plays_without_its_layers_and_is_named_if_its_mix_is_lost(render, home):
     sheet = sheet_of(THUD | {"at_seconds": 1})
     take = takes.get(render(sheet).cues[0].source.take_id)
