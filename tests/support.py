@@ -104,6 +104,7 @@ def true_peak_db(audio):
 class Cli:
     def __init__(self, home, **variables):
         self.home = Path(home)
+        self.command = [HITPOINT]
         self.env = {name: text for name, text in os.environ.items() if not name.startswith(("PREFECT_", "HITPOINT_"))}
         self.env |= {"HITPOINT_HOME": str(home), **variables}
 
@@ -117,7 +118,8 @@ class Cli:
         # A shell starts background jobs with Ctrl-C ignored. Children inherit that, but not a handler.
         if signals.getsignal(signals.SIGINT) == signals.SIG_IGN:
             signals.signal(signals.SIGINT, signals.default_int_handler)
-        return subprocess.Popen([HITPOINT, *map(str, arguments)], env=self.env, encoding="utf-8", **pipes, **options)
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.Popen(command, env=self.env, encoding="utf-8", **pipes, **options)
 
     def run(self, *arguments, stdin="", **options):
         process = self.start(*arguments, **options)

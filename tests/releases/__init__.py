@@ -1,0 +1,1 @@
+"""What `tests/test_releases.py` needs to run a released commit beside today's code."""
