@@ -13,7 +13,7 @@ from ..cut import Cut
 from . import build
 from .aaf_groups import multicams
 from .aaf_markers import markers_of
-from .aaf_source import Source, clock_of, edit_rate, laid_out, slot_of, source_of, unwrapped, value
+from .aaf_source import Source, clock_of, edit_rate, is_a, laid_out, slot_of, source_of, unwrapped, value
 from .aaf_speed import timing_of
 from .common import chosen, rate_of, refusal
 from .flatten import clips_of, flatten
@@ -65,17 +65,17 @@ def read_aaf(path: Path) -> Cut:
 
 def _slots(mob: Any, kind: str) -> list[Any]:
     """Bottom track first."""
-    slots = [slot for slot in mob.slots if isinstance(slot, mobslots.TimelineMobSlot) and kind in str(slot.media_kind)]
+    slots = [slot for slot in mob.slots if is_a(slot, mobslots.TimelineMobSlot) and kind in str(slot.media_kind)]
     return sorted(slots, key=lambda slot: value(slot, "PhysicalTrackNumber") or 0)
 
 
 def _tracks(segment: Any) -> Iterator[Any]:
     """Avid and Premiere keep all picture tracks in one slot, as the layers of a nested scope."""
-    if isinstance(segment, components.Sequence):
+    if is_a(segment, components.Sequence):
         parts = [part for part in segment.components if part.length]
-        if len(parts) == 1 and isinstance(parts[0], components.NestedScope):
+        if len(parts) == 1 and is_a(parts[0], components.NestedScope):
             segment = parts[0]
-    yield from segment.slots if isinstance(segment, components.NestedScope) else [segment]
+    yield from segment.slots if is_a(segment, components.NestedScope) else [segment]
 
 
 class _Reader:
@@ -103,19 +103,19 @@ class _Reader:
 
     def _item(self, segment: Any, rate: Fraction, use: _Use) -> Any:
         self._budget.spend(use.depth // 2, 0)
-        if use.is_picture and isinstance(segment, components.Selector):
+        if use.is_picture and is_a(segment, components.Selector):
             angles = [segment["Selected"].value, *(value(segment, "Alternates") or ())]
             whole = use._replace(timing=build.Timing(_ZERO), length=_length(segment) / rate)
             self.groups.append(build.stack([self._layers(angles, rate, whole)]))
         segment, rate = unwrapped(segment, rate)
-        if isinstance(segment, components.SourceClip):
+        if is_a(segment, components.SourceClip):
             return self._source_clip(segment, rate, use.shifted(segment.start / rate))
-        if isinstance(segment, components.Sequence):
+        if is_a(segment, components.Sequence):
             return self._sequence(segment, rate, use)
-        if isinstance(segment, components.OperationGroup):
+        if is_a(segment, components.OperationGroup):
             return self._effect(segment, rate, use)
         # A filler, and a reference to the track below, let that track show.
-        return self._layers(list(segment.slots) if isinstance(segment, components.NestedScope) else [], rate, use)
+        return self._layers(list(segment.slots) if is_a(segment, components.NestedScope) else [], rate, use)
 
     def _layers(self, segments: list[Any], rate: Fraction, use: _Use) -> Any:
         segments = [each for each in segments if not _is_empty(each)]
@@ -134,7 +134,7 @@ class _Reader:
         for part, start, stop in parts:
             if start <= last and first <= stop:
                 whole = use._replace(timing=build.Timing(_ZERO), length=stop - start, depth=use.depth + 1)
-                item = None if isinstance(part, components.Transition) else self._item(part, rate, whole)
+                item = None if is_a(part, components.Transition) else self._item(part, rate, whole)
                 row.append(build.Placed(start, stop, item))
         return _shown(build.stack([build.track(row)]), use)
 
@@ -159,15 +159,15 @@ class _Reader:
         return _shown(both, use._replace(timing=build.Timing(_ZERO)))
 
     def _source_clip(self, clip: Any, rate: Fraction, use: _Use) -> Any:
-        mob = clip.mob
+        mob: Any = clip.mob
         slot = None if mob is None else slot_of(mob, clip.slot_id)
-        if slot is None:
+        if mob is None or slot is None:
             if not use.is_picture or not clip.mob_id.int:
                 return _shown(build.stack([]), use)
             self.notes.append("The file does not describe all of its clips, so some are known only by their ids.")
             return _shown(build.clip(use.name or str(clip.mob_id), "", "", rate), use)
         rate = edit_rate(slot)
-        if isinstance(mob, mobs.CompositionMob):
+        if is_a(mob, mobs.CompositionMob):
             name = use.name or (mob.name if mob.usage == "Usage_SubClip" else "")
             return self._item(slot.segment, rate, use.shifted(slot.origin / rate)._replace(name=name or ""))
         first, speed, _ = use.timing
@@ -184,15 +184,15 @@ def _shown(item: Any, use: _Use) -> Any:
 
 
 def _length(segment: Any) -> int:
-    if isinstance(segment, components.Sequence):
+    if is_a(segment, components.Sequence):
         return max((stop for _, _, stop in laid_out(segment)), default=0)
     return segment.length or 0
 
 
 def _is_empty(segment: Any) -> bool:
-    if isinstance(segment, components.Sequence):
+    if is_a(segment, components.Sequence):
         return all(map(_is_empty, segment.components))
-    return isinstance(segment, components.Filler | components.ScopeReference)
+    return is_a(segment, components.Filler | components.ScopeReference)
 
 
 def _adapted_rate(segment: Any) -> Fraction | None:

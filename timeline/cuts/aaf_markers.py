@@ -5,7 +5,7 @@ from typing import Any
 from aaf2 import components, mobslots
 
 from . import build
-from .aaf_source import edit_rate, value
+from .aaf_source import edit_rate, is_a, value
 
 
 def markers_of(mob: Any) -> list[build.Mark]:
@@ -13,9 +13,9 @@ def markers_of(mob: Any) -> list[build.Mark]:
     return [
         (marker["Position"].value / edit_rate(slot), *_texts(marker))
         for slot in mob.slots
-        if isinstance(slot, mobslots.EventMobSlot)
+        if is_a(slot, mobslots.EventMobSlot)
         for marker in getattr(slot.segment, "components", [slot.segment])
-        if isinstance(marker, components.CommentMarker)
+        if is_a(marker, components.CommentMarker)
     ]
 
 

@@ -31,6 +31,11 @@ class Clock(NamedTuple):
     drop: bool
 
 
+def is_a(part: Any, kind: Any) -> bool:
+    """`isinstance`, without narrowing the type: the library's properties exist only at run time."""
+    return isinstance(part, kind)
+
+
 def value(part: Any, name: str) -> Any:
     """A property that the part may lack. Programs differ in the letter case of their own."""
     return next((field.value for field in part.properties() if field.name.lower() == name.lower()), None)
@@ -49,7 +54,7 @@ def laid_out(sequence: Any) -> Iterator[tuple[Any, int, int]]:
     at = 0
     for part in sequence.components:
         length = part.length or 0
-        if isinstance(part, components.Transition):
+        if is_a(part, components.Transition):
             at -= length
             yield part, at, at + length
         else:
@@ -59,11 +64,11 @@ def laid_out(sequence: Any) -> Iterator[tuple[Any, int, int]]:
 
 def unwrapped(segment: Any, rate: Fraction) -> tuple[Any, Fraction]:
     """What a group clip, a choice of resolutions or a pulldown plays, and the rate at which that counts."""
-    if isinstance(segment, components.Selector):
+    if is_a(segment, components.Selector):
         return unwrapped(segment["Selected"].value, rate)
-    if isinstance(segment, components.EssenceGroup):
+    if is_a(segment, components.EssenceGroup):
         return unwrapped(segment["Choices"].value[0], rate)
-    if isinstance(segment, components.Pulldown):
+    if is_a(segment, components.Pulldown):
         inner: Any = segment["InputSegment"].value
         ratio = _PULLDOWNS.get(str(segment["PulldownKind"].value), Fraction(1))
         return unwrapped(inner, rate * ratio if inner.length >= segment.length else rate / ratio)
@@ -74,9 +79,9 @@ def clock_of(mob: Any, at: Fraction) -> Clock | None:
     """The mob's main timecode, `at` seconds into it. Tracks from 2 up hold auxiliary timecodes."""
     slots = [slot for slot in mob.slots if "Timecode" in str(slot.media_kind)]
     for slot in sorted(slots, key=lambda slot: value(slot, "PhysicalTrackNumber") != 1):
-        if (value(slot, "PhysicalTrackNumber") or 1) == 1 or isinstance(mob, mobs.CompositionMob):
+        if (value(slot, "PhysicalTrackNumber") or 1) == 1 or is_a(mob, mobs.CompositionMob):
             part, rate, within = _part_at(slot, at)
-            if isinstance(part, components.Timecode):
+            if is_a(part, components.Timecode):
                 fps = rate if rate <= 120 else Fraction(part.fps)
                 return Clock(part.start / rate + within, fps, bool(part.drop))
     return None
@@ -89,10 +94,10 @@ def source_of(mob: Any, slot: Any, at: Fraction) -> Source:
     """
     chain = list(_chain(mob, slot, at))
     footage = [link for link in chain if _describes(link[0]) != "FilmDescriptor"]
-    # A timecode on the master clip is the editor's own. After it, the one nearest to the camera counts.
-    clocks = [clock for each, _, within in (chain[0], *footage[:0:-1]) if (clock := clock_of(each, within))]
+    clocks = [clock for each, _, within in footage if (clock := clock_of(each, within))]
     _, last_slot, last_at = footage[-1] if footage else chain[-1]
     plain = clocks[0] if clocks else Clock(last_at, edit_rate(last_slot), False)
+    # The first that says more than that the clip starts at zero
     clock = next((clock for clock in clocks if clock.at != at), plain)
     tapes = [each.name for each, _, _ in chain if _describes(each) == "TapeDescriptor"]
     files = [name for each, _, _ in reversed(chain) for name in _files(each)]
@@ -108,7 +113,7 @@ def _chain(mob: Any, slot: Any, at: Fraction) -> Iterator[tuple[Any, Any, Fracti
     for _ in range(MOST_DEPTH):
         yield mob, slot, at
         part, rate, within = _part_at(slot, at)
-        if not isinstance(part, components.SourceClip) or (mob := part.mob) is None:
+        if not is_a(part, components.SourceClip) or (mob := part.mob) is None:
             return
         if (slot := slot_of(mob, part.slot_id)) is None:
             return
@@ -122,14 +127,14 @@ def _part_at(slot: Any, at: Fraction) -> tuple[Any, Fraction, Fraction]:
     at += (value(slot, "Origin") or 0) / rate
     segment, rate = unwrapped(slot.segment, rate)
     while True:
-        if isinstance(segment, components.Sequence):
+        if is_a(segment, components.Sequence):
             parts = [(part, start) for part, start, stop in laid_out(segment) if start < stop]
             parts = parts or [(part, 0) for part in segment.components]
             if not parts:
                 return segment, rate, at
             segment, start = next((each for each in reversed(parts) if each[1] <= at * rate), parts[0])
             at -= start / rate
-        elif isinstance(segment, components.OperationGroup) and len(segment.segments):
+        elif is_a(segment, components.OperationGroup) and len(segment.segments):
             segment = segment.segments[0]
         else:
             return segment, rate, at
