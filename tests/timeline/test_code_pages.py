@@ -1,5 +1,6 @@
 import pytest
 
+from hitpoint.design.conform import conform, read_spots
 from hitpoint.schema.decoding import decoded
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.cuts.common import file_name
@@ -46,6 +47,24 @@ def test_a_cut_in_a_code_page_has_its_names(tmp_path, encoding, pair):
 )
 def test_names_in_another_code_page_stay_apart(tmp_path, encoding, pair):
     assert len(set(names(tmp_path, EDL.format(*pair.split()).encode(encoding)))) == 2
+
+
+@pytest.mark.parametrize(
+    ("pair", "old_encoding", "new_encoding"),
+    [
+        ("Дверь Стена", "cp1251", "cp1251"),
+        ("ДОМ СОН", "utf-8", "cp1251"),
+        ("Łódź Żółć", "cp1250", "utf-8"),
+        ("炼钢 曲铁", "gbk", "utf-16"),
+    ],
+)
+def test_two_clips_swap_in_any_code_page(tmp_path, pair, old_encoding, new_encoding):
+    (tmp_path / "old.edl").write_bytes(EDL.format(*pair.split()).encode(old_encoding))
+    (tmp_path / "new.edl").write_bytes(EDL.format(*pair.split()[::-1]).encode(new_encoding))
+    timeline = {"fps": "24", "start_timecode": "01:00:00:00", "duration_frames": 240}
+    spots = read_spots({"timeline": timeline, "cues": [{"at_frame": 24, "direction": "a thud"}]}, 48000)
+    (cue,) = conform(spots, *(read_cut(tmp_path / name, RATES["24"]) for name in ("old.edl", "new.edl"))).plan.cues
+    assert (cue.status, cue.new_timecode) == ("moved", "01:00:06:00")
 
 
 def test_escapes_that_are_not_utf_8_stay_apart():

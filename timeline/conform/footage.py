@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ...schema.text import folded
 from ..shot import Shot
+from .spellings import old_spellings
 
 _GENERIC_REELS = {"ax", "aux", "gen", "none", "unknown", "untitled", "notape", "no_reel", "file", "tape", "reel"}
 _MEDIA_SUFFIX = re.compile(
@@ -63,6 +64,7 @@ class Catalogue:
     """Names the footage of the shots of both cuts."""
 
     def __init__(self, old: list[Shot], new: list[Shot]) -> None:
+        self._spellings = old_spellings(old, new)
         clips: dict[tuple[str, int], set[tuple[str, str]]] = defaultdict(set)
         for shot in (*old, *new):
             clips[shot.reel, shot.source_in.numerator].add((shot.file, shot.name))
@@ -77,6 +79,7 @@ class Catalogue:
         self._known: dict[tuple[str, str, str], Footage] = {}
 
     def footage(self, reel: str, file: str, name: str) -> Footage:
+        reel, file, name = (self._spellings.get(label, label) for label in (reel, file, name))
         if (key := (reel, file, name)) not in self._known:
             plain = ("" if (reel := _plain(reel)) in self._generic else reel, _plain(file), _plain(name))
             self._known[key] = self._known.setdefault(plain, Footage(*plain))
