@@ -98,13 +98,21 @@ def main(argv: Sequence[str] | None = None) -> int:
             parser.print_help()
         return 0
     except HitpointError as error:
-        if wants_json:
-            verbs.print_json({"error": error.to_json()})
-        else:
-            print_error(error, args.source, args.lines)
-        return _EXIT.get(error.code, _REFUSED)
+        return _refuse(error, args, as_json=wants_json)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        message = f"Cannot use {error.filename or 'a file'}: {error.strerror or error}."
+        refusal = HitpointError("store_unavailable", message, hint="Check its permissions and its drive.")
+        return _refuse(refusal, args, as_json=wants_json)
+
+
+def _refuse(error: HitpointError, args: Namespace, *, as_json: bool) -> int:
+    if as_json:
+        verbs.print_json({"error": error.to_json()})
+    else:
+        print_error(error, args.source, args.lines)
+    return _EXIT.get(error.code, _REFUSED)

@@ -73,6 +73,8 @@ def is_running(home: Home) -> bool:
     try:
         return _is_locked(home)
     except OSError:
+        with suppress(FileNotFoundError):
+            home.connection.open("rb").close()  # Of a home that cannot even be read, nothing can be said.
         return find_service(home) is not None
 
 

@@ -23,7 +23,7 @@ class Parser(ArgumentParser):
         self.register("action", "store", _Value)
         self.register("action", BooleanOptionalAction, _Switch)
 
-    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
+    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         _GIVEN.set({})
         parsed = super().parse_args(args, namespace)
         vars(parsed).update(_GIVEN.get())  # An inner verb's defaults have replaced the options that stood before it.

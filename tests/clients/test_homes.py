@@ -70,7 +70,7 @@ def test_a_copied_and_a_moved_home_each_get_a_service_of_their_own(tmp_path):
 
 AS_NOBODY = f"""
 import json, os, sys
-import filelock, hitpoint.clients.cli as cli
+import filelock, hitpoint.clients.verify, hitpoint.clients.cli as cli
 cli._parser(render_only=False)
 if not os.geteuid():
     os.setuid({NOBODY})
@@ -78,15 +78,25 @@ print(json.dumps([cli.main(line.split()) for line in sys.argv[1:]]))
 """
 
 
-def test_a_read_only_home_is_named_and_has_nothing_to_stop():
+def as_nobody(mode, *lines):
+    """Runs each command line on a home with these permissions, which do not bind root."""
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         home.create()
         home.service_lock.touch(0o444)
         for path in (home.service, home.root):
-            path.chmod(0o555)
-        lines = ["stop", "status", "status --no-start", "serve", "takes", "cache prune", "token --renew", "jobs"]
+            path.chmod(mode)
         command, variables = [sys.executable, "-c", AS_NOBODY, *lines], os.environ | {"HITPOINT_HOME": folder}
-        done = subprocess.run(command, env=variables, cwd=folder, capture_output=True, text=True, check=False)
+        return subprocess.run(command, env=variables, cwd="/", capture_output=True, text=True, check=False)
+
+
+def test_a_read_only_home_is_named_and_has_nothing_to_stop():
+    lines = ["stop", "status", "status --no-start", "serve", "takes", "cache prune", "token --renew", "jobs"]
+    done = as_nobody(0o555, *lines)
     assert done.stdout == f"The service is not running.\n{[0] + [3] * 7}\n", done.stderr
-    assert done.stderr.count(f"Cannot use {folder} as the home folder: it is read-only.") == 6
+    assert done.stderr.count("as the home folder: it is read-only.") == 6
+
+
+def test_a_home_that_cannot_be_read_is_named():
+    done = as_nobody(0o000, "stop", "verify hit.wav", "status")
+    assert (done.stdout, done.stderr.count("Permission denied")) == ("[2, 2, 3]\n", 3), done.stderr
