@@ -17,9 +17,10 @@ from ..schema.provenance import read_key, signer_of
 from ..schema.settings import Settings, load_settings
 from ..schema.telemetry import TELEMETRY_OFF
 from ..store.database import transaction
-from ..store.delivery.folder import choose_folder, nearest_existing, require_room
+from ..store.delivery.folder import choose_folder
 from ..store.integrity import damaged_takes
 from ..store.neural import find_model
+from ..store.room import nearest_existing, require_room
 
 _LEAST_FREE = 10**9
 _FROM_BACKUP = "Run `hitpoint stop`, and restore it from a backup of the home folder."

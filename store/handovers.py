@@ -21,7 +21,7 @@ from ..schema.home import Home
 from ..schema.own_file import OwnFile
 from ..schema.text import file_stem, quoted
 from . import state, user_files
-from .delivery.folder import require_room
+from .room import require_room
 
 _KEPT_DAYS = {"cue": 7, "reference": 1, "document": 7, "incoming": 1}
 _counting = threading.Lock()

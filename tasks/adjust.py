@@ -21,7 +21,7 @@ from ..schema.take import USER, Lineage, Take
 from ..schema.validation import validate
 from ..store import takes
 from ..store.audio import cached_audio, take_audio
-from ..store.delivery.folder import require_room
+from ..store.room import require_room
 from ..store.take_audio import card_of, load_layers, remember_card
 from .kinds import Outcome, cached, step
 from .meanings import meanings, waiting_words

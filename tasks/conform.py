@@ -19,10 +19,11 @@ from ..schema.reels import Edit, Op
 from ..schema.settings import Settings, load_settings
 from ..schema.text import quoted
 from ..schema.validation import validate
-from ..store.delivery.folder import DeliveryFolder, choose_folder, require_room
+from ..store.delivery.folder import DeliveryFolder, choose_folder
 from ..store.delivery.reports import CSV_ENCODING, table_csv
 from ..store.handovers import document
 from ..store.reels import cuts, reels
+from ..store.room import require_room
 from ..timeline.conform.changes import stretches
 from ..timeline.cut import Cut
 from ..timeline.cuts import read_cut

@@ -22,9 +22,9 @@ from ..schema.reel_steps import Head
 from ..schema.reels import EditPlan
 from ..schema.text import quoted
 from ..schema.validation import validate
-from ..store.delivery.folder import require_room
 from ..store.delivery.layout import Layout
 from ..store.reels import records, reels
+from ..store.room import require_room
 from .build import build_takes
 from .kinds import Outcome, cached
 from .place import place_cues

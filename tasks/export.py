@@ -17,8 +17,9 @@ from ..schema.sound import LAYERS
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store import takes
-from ..store.delivery.folder import DeliveryFolder, choose_folder, require_room
+from ..store.delivery.folder import DeliveryFolder, choose_folder
 from ..store.delivery.sound_files import FileOrder, write_sound
+from ..store.room import require_room
 from ..store.sounds import Sound, SoundOrder
 from .kinds import step
 from .progress import report

@@ -13,7 +13,8 @@ from ..schema.settings import Settings
 from ..store.delivery.bwf import Stamp
 from ..store.delivery.encoded import Block
 from ..store.delivery.encoder import Encoder
-from ..store.delivery.folder import choose_folder, open_delivery, require_room
+from ..store.delivery.folder import choose_folder, open_delivery
+from ..store.room import require_room
 from .excerpts import Passage
 from .kinds import step
 from .progress import report

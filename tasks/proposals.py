@@ -21,8 +21,9 @@ from ..schema.take import Take
 from ..schema.validation import validate
 from ..store.delivery.bwf import Stamp
 from ..store.delivery.encoder import Encoder
-from ..store.delivery.folder import choose_folder, open_delivery, require_room
+from ..store.delivery.folder import choose_folder, open_delivery
 from ..store.reels import proposals, reels
+from ..store.room import require_room
 from .excerpts import SoundLevel, cue_level, ruler_of
 from .kinds import step
 from .reel_edits import planned_changes

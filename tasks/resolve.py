@@ -24,8 +24,9 @@ from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store import takes
-from ..store.delivery.folder import choose_folder, require_room
+from ..store.delivery.folder import choose_folder
 from ..store.reels import reels
+from ..store.room import require_room
 from ..timeline.clock import Clock
 from .kinds import step
 from .neural import require_engine, with_neural_time

@@ -17,8 +17,9 @@ from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
-from ..store.delivery.folder import choose_folder, open_delivery, require_room
+from ..store.delivery.folder import choose_folder, open_delivery
 from ..store.delivery.path_lengths import folder_name
+from ..store.room import require_room
 from .progress import JobStopped, stages_under, stop_if_asked
 from .resolve import Sheet, sheet_name
 

@@ -1,6 +1,5 @@
 """A delivery's folder. Files are written out of sight and appear together; nothing is overwritten."""
 
-import errno
 import hashlib
 import os
 import re
@@ -24,6 +23,7 @@ from ...schema.paths import user_path
 from ...schema.provenance import SUFFIX
 from ...schema.text import file_stem
 from ..atomic import replacing
+from ..room import naming_the_cause, nearest_existing
 from .path_lengths import LONGEST_PATH, folder_name, length, require_short_enough, shortened
 from .spool import Spool
 
@@ -68,45 +68,6 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
             message = f"{path} is a link that leads out of the exports folder."
             raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")
     return require_short_enough(exports / destination)
-
-
-def require_room(folder: Path, size: int, *, takes: int = 0, cache: int = 0) -> None:
-    """Refuses work that would fill a disk, given the bytes that it writes to the folder, as takes and to the cache."""
-    with _naming_the_cause(folder):
-        base = nearest_existing(folder)
-        if not base.is_dir() or not os.access(base, os.W_OK):
-            raise OSError(0, f"{base} is not a writable folder")
-        home, disks = Home.current(), {base.stat().st_dev: _Need(base, size)}
-        for place, more in ((home.take_audio, takes), (home.cache, cache)):
-            if more:
-                place = nearest_existing(place)
-                need = disks.setdefault(place.stat().st_dev, _Need(place, 0))
-                need.size += more
-                need.in_home += more
-        for need in disks.values():
-            need.require()
-
-
-@dataclass
-class _Need:
-    """The bytes that one disk must take, and how many of them go to the home."""
-
-    folder: Path
-    size: int
-    in_home: int = 0
-
-    def require(self) -> None:
-        free, reserve = shutil.disk_usage(self.folder).free, caller().reserve_bytes
-        if free >= self.size + reserve:
-            return
-        message = f"The work needs up to {self.size / 1e9:.2f} GB, and {self.folder} has {free / 1e9:.2f} GB free."
-        hint = "Free some space, or write fewer stems."
-        if self.in_home:
-            message += f" Of that, {self.in_home / 1e9:.2f} GB is for takes and the cache in {Home.current().root}."
-            hint = "Free some space. `hitpoint cache prune --all` empties the cache."
-        if reserve:
-            message += f" Agents must leave {reserve / 1e9:g} GB (the setting `min_free_gb`)."
-        raise HitpointError("insufficient_storage", message, hint=hint)
 
 
 class DeliveryFolder:
@@ -185,7 +146,7 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
 
     A `dated` folder of the exports that another process has taken gives way to one with a number.
     """
-    with _naming_the_cause(path), ExitStack() as locks:
+    with naming_the_cause(path), ExitStack() as locks:
         sweep_abandoned()
         if path.is_relative_to(exports := caller().settings.exports):
             _require_exports(exports)  # Or the folders of a drive that has left would be made on another.
@@ -261,21 +222,6 @@ def _notes() -> Path:
     folder = Home.current().service / "deliveries"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
-
-
-@contextmanager
-def _naming_the_cause(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
-        code, hint = ("insufficient_storage", "Free some space.") if full else ("exports_unavailable", None)
-        message = f"Cannot write to {folder}: {error.strerror}."
-        raise HitpointError(code, message, hint=hint or "Reconnect the drive, or choose another folder.") from error
-
-
-def nearest_existing(path: Path) -> Path:
-    return next(folder for folder in (path, *path.parents) if os.path.lexists(folder))
 
 
 def _numbered(stem: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store.delivery.folder import require_room
+from hitpoint.store.room import require_room
 from support import burst, save, sheet_of
 
 
