@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_stream
+from ..schema.text import escaped_json
 from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
@@ -34,7 +35,7 @@ def save_new(path: Path, text: str) -> Path:
 
 def fresh_text(sheet: Json, suffix: str) -> str:
     if suffix.lower() == ".json":
-        return json.dumps(sheet, ensure_ascii=False, indent=2) + "\n"
+        return escaped_json(json.dumps(sheet, ensure_ascii=False, indent=2)) + "\n"
     import yaml
 
     return yaml.safe_dump(sheet, allow_unicode=True, sort_keys=False, default_flow_style=None, width=_WIDE)

@@ -6,6 +6,7 @@ import unicodedata
 _UNSAFE = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 _CONTROLS = re.compile(f"[{_UNSAFE}]+")
 _BREAKS = re.compile(rf"[\s{_UNSAFE}]+")
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NOT_IN_FILE_NAMES = re.compile(r'[/\\:*?"<>|]')
 _DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -51,6 +52,11 @@ def spreadsheet_cell(text: str) -> str:
     """
     text = _CONTROLS.sub(" ", text)
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def escaped_json(text: str) -> str:
+    """The same JSON, with escapes for the control characters and direction overrides that JSON lets stand."""
+    return _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def quoted(value: object) -> str:

@@ -137,7 +137,7 @@ def write_changes(change: Change, conformed: Conformed, folder: DeliveryFolder) 
     manifest, plan = folder.claim("conform", ".json"), record_change(change, conformed)
     filed = {"folder": str(folder.path), "manifest": str(manifest.final), "flow_run_id": str(flow_run.id)}
     result = ConformResult.model_validate(dict(plan) | filed | {"type": "conform", "files": files})
-    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    manifest.write_json(result.model_dump_json(indent=1))
     publish_table("changes", f"The changes to {name}", _CUE_COLUMNS, rows)
     return result
 

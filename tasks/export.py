@@ -102,7 +102,7 @@ def report_export(order: FileOrder, sound: ExportedSound, folder: DeliveryFolder
         flow_run_id=str(flow_run.id),
         warnings=file_notices(order, sound),
     )
-    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    manifest.write_json(result.model_dump_json(indent=1))
     return result
 
 

@@ -106,7 +106,7 @@ def report_sounds(
         label=design.reading.label,
         variations=sounds,
     )
-    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    manifest.write_json(result.model_dump_json(indent=1))
     return result
 
 

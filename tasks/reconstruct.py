@@ -165,7 +165,7 @@ def report_rebuilt(
         faithful_gain_db=gain_db,
         variations=sounds[bool(faithful) :],
     )
-    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    manifest.write_json(result.model_dump_json(indent=1))
     return result
 
 

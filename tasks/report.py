@@ -70,8 +70,8 @@ def write_reports(
         reel=plan.reel.name if plan.reel else None,
         version=plan.reel.version if plan.reel else None,
     )
-    report.staged.write_bytes(result.report_json().encode())
-    manifest.staged.write_bytes(result.model_dump_json(indent=1).encode())
+    report.write_json(result.report_json())
+    manifest.write_json(result.model_dump_json(indent=1))
     return result
 
 

@@ -21,7 +21,7 @@ from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...schema.paths import user_path
 from ...schema.provenance import SUFFIX
-from ...schema.text import file_stem
+from ...schema.text import escaped_json, file_stem
 from ..atomic import replacing
 from ..room import naming_the_cause, nearest_existing
 from .path_lengths import LONGEST_PATH, folder_name, length, require_short_enough, shortened
@@ -29,6 +29,7 @@ from .spool import Spool
 
 _STAGING = ".hitpoint-partial-"
 _OWNER = ".owner"
+_JSON = (".json", ".otio")
 _DATED = re.compile(r"\d{4}-\d\d-\d\d \d{6} .*")
 
 
@@ -43,6 +44,10 @@ class Slot:
     def provenance(self) -> "Slot":
         staged = self.staged.name + (".json" if self.has_stand_in else SUFFIX)
         return Slot(self.final.with_name(self.final.name + SUFFIX), self.staged.with_name(staged))
+
+    def write_json(self, text: str) -> None:
+        """Writes the file so that no name in it can act on a terminal or an editor that shows it."""
+        self.staged.write_bytes(escaped_json(text).encode())
 
     @property
     def has_stand_in(self) -> bool:
@@ -103,7 +108,7 @@ class DeliveryFolder:
 
     def write_text(self, stem: str, suffix: str, text: str, encoding: str = "utf-8") -> Path:
         slot = self.claim(stem, suffix)
-        slot.staged.write_bytes(text.encode(encoding))
+        slot.staged.write_bytes((escaped_json(text) if suffix in _JSON else text).encode(encoding))
         return slot.final
 
     def publish(self) -> None:

@@ -20,7 +20,7 @@ class Signer:
 
     def write(self, slot: Slot, claim: dict[str, Any]) -> None:
         record = sign(self._heading | claim, self._key)
-        slot.provenance.staged.write_bytes(to_json(record, indent=1))
+        slot.provenance.write_json(to_json(record, indent=1).decode())
 
 
 def origin(source: Take | UserFile) -> dict[str, Any]:

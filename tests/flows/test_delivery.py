@@ -16,6 +16,7 @@ import pytest
 import soundfile
 from wavinfo import WavInfoReader
 
+from hitpoint.schema.provenance import verify
 from hitpoint.timeline.timecode import RATES
 from support import (
     LEAD,
@@ -232,8 +233,10 @@ def test_no_table_or_timeline_keeps_control_characters_from_a_name(render, hit_f
     name = "\0=a\x1b[2Jb\u202ec\x9b"
     cue = {"id": name, "name": name, "at_seconds": 1, "audio_path": hit_file}
     result = render(sheet_of(cue, name=name, markers=[*ALL_MARKERS, "reaper"]))
-    texts = [path for path in Path(result.folder).rglob("*") if path.suffix in (".csv", ".edl", ".rpp", ".otio")]
-    assert len(texts) == 5
+    texts = [path for path in Path(result.folder).rglob("*") if path.is_file() and path.suffix != ".wav"]
+    assert len(texts) == 9
+    assert json.loads(Path(result.manifest).read_bytes())["cues"][0]["name"] == name
+    assert verify(Path(result.cues[0].clip.path))["signer"]
     for path in texts:
         assert not set(path.name + path.read_text("utf-8")) & set("\0\x1b\u202e\x9b"), path.name
     timeline = otio.adapters.read_from_file(result.files.otio)
