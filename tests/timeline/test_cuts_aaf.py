@@ -65,6 +65,7 @@ def test_group_clips_subclips_nests_and_other_rates_lead_to_their_footage(tmp_pa
             w.clip(nest, 15, 10),
             w.effect("Motion Control", 10, adapted, stretch="1/2"),
             w.effect("Motion Control", 10, w.clip(a, 50, 1), stretch=10),
+            w.effect("Submaster", 10, w.clip(a, 0, 10), w.clip(a, 20, 10), w.clip(b, 40, 10)),
         )
         w.composition("Cut", track, timecode=0)
     assert facts(read_cut(tmp_path / "cut.aaf", None).shots) == [
@@ -74,6 +75,7 @@ def test_group_clips_subclips_nests_and_other_rates_lead_to_their_footage(tmp_pa
         ("b", "B", 35, 40, 2000, 1, 0),
         ("fast", "F", 40, 50, HOUR + 48, 1, 0),
         ("a", "A", 50, 60, 1050, 0, 0),
+        ("b", "B", 60, 70, 2040, 1, 0),
     ]
 
 

@@ -142,6 +142,8 @@ class _Reader:
         inputs = list(effect.segments)
         if not inputs:  # A generator
             return _shown(build.tagged(build.clip(effect.operation.name or "", "", "", rate), matter="graphic"), use)
+        if effect.operation.name == "Submaster":  # Avid's collapsed tracks
+            return self._layers(inputs, rate, use)
         input_rate = _adapted_rate(inputs[0]) or rate
         if (warp := timing_of(effect, rate, input_rate)) is None:
             return self._composite(inputs, rate, use)
