@@ -88,6 +88,8 @@ def _print_folders(result: Json) -> None:
 
 
 def _print_samples(found: Json) -> None:
+    for note in found.get("notes", ()):
+        print(note)
     if not found["samples"]:
         print("No sample matches. `hitpoint samples add FOLDER` adds some.")
         return

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import fft, ndimage
 
-from ..schema.samples import Measures
+from ..schema.samples import SCAN_VERSION, Measures
 from .audio import Audio, sample_peak
+from .main_attack import doubt_about_hit
 from .onset import find_attack
 
 _HOP_S = 0.005
@@ -25,7 +26,7 @@ def measure_sample(audio: Audio, sample_rate: int) -> Measures:
         peak = sample_peak(audio)
     if peak < 1e-9:
         zeros = dict.fromkeys(Measures.model_fields, 0)
-        return Measures.model_validate(zeros | {"length_s": len(audio) / sample_rate})
+        return Measures.model_validate(zeros | {"length_s": len(audio) / sample_rate, "scan_version": SCAN_VERSION})
     if peak > 1e6:  # Its squares would overflow.
         audio = audio / np.float32(peak)
     hit, clear = find_attack(audio, sample_rate)
@@ -51,6 +52,8 @@ def measure_sample(audio: Audio, sample_rate: int) -> Measures:
         tail_s=(tail_end - hit) / sample_rate,
         brightness_hz=brightness_hz,
         low_share=low_share,
+        doubtful=doubt_about_hit(audio, sample_rate, hit) is not None,
+        scan_version=SCAN_VERSION,
     )
 
 

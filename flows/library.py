@@ -6,7 +6,6 @@ from ..design.adjust.words import sound_words, vague_words
 from ..design.controls import describe_controls
 from ..design.directions import read_direction
 from ..design.making import BUILT_IN_MODEL, check_new_sound
-from ..design.samples.queries import search_terms
 from ..design.styles import styles
 from ..schema.base import SampleRate, choices
 from ..schema.caller import caller
@@ -38,8 +37,8 @@ from ..schema.validation import validate
 from ..store import takes
 from ..store.neural import ready_model
 from ..store.pictures import picture_of
-from ..store.samples import search
 from ..store.take_audio import card_of
+from .samples import list_samples
 
 
 def list_styles() -> Catalogue:
@@ -70,7 +69,7 @@ def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | 
     query = validate(ListTakes, request or {})
     if query.scope == "samples":
         caller().require_samples("/scope")
-        return search.search(query, *search_terms(query.search or ""))
+        return list_samples(query)
     found, total = takes.search(query)
     return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)
 

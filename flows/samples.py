@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from ..design.samples.queries import indexed_words
+from ..design.samples.queries import indexed_words, search_terms
 from ..schema.errors import HitpointError
-from ..schema.samples import AddFolder, Folder, FolderList, SampleRow, Scan, ScanResult, SetSample
+from ..schema.library import ListTakes
+from ..schema.samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from ..schema.text import one_line
 from ..schema.validation import validate
 from ..store.samples import folders, index, search
-from ..tasks.scan import measure_files, report_scan, survey_folder
+from ..tasks.scan import measure_files, measure_outdated, report_scan, survey_folder
 from .job import job_flow, named_after
 
 
@@ -31,8 +32,24 @@ def remove_samples(request: Folder | dict[str, Any]) -> FolderList:
     return FolderList(folders=folders.rows())
 
 
+def list_samples(query: ListTakes) -> SampleList:
+    """A search. What it lists is measured again first, if an earlier version of Hitpoint measured it."""
+    terms = search_terms(query.search or "")
+    found = search.search(query, *terms)
+    if measure_outdated([row.sample_id for row in found.samples]):
+        found = search.search(query, *terms)
+    if count := index.count_outdated():
+        note = (
+            f"Samples that an earlier version indexed: {count}. "
+            "A search does not know all of their embedded words until `hitpoint samples rescan` has run."
+        )
+        return found.model_copy(update={"notes": [note]})
+    return found
+
+
 def set_sample(request: SetSample | dict[str, Any]) -> SampleRow:
     asked = validate(SetSample, request)
+    measure_outdated([asked.sample_id])
     key, row = search.describe(asked.sample_id)
     if isinstance(asked.sync_s, float) and asked.sync_s >= row.length_s:
         message = f"The sync point is past the end of the sample, which is {row.length_s:.3f} s long."

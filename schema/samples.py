@@ -19,6 +19,8 @@ CATEGORY_NAMES: dict[Category, str] = {
     "debris": "Debris / tail",
     "other": "Other",
 }
+SCAN_VERSION = 2
+"""Raise it when a scan would find another HIT or other words in the same file. Older rows are then measured again."""
 
 
 class Measures(Record):
@@ -26,7 +28,7 @@ class Measures(Record):
 
     length_s: float
     hit_s: float
-    """The start of the first strong attack; for a sound with none, the top of its swell."""
+    """The start of the main attack; for a sound with none, the top of its swell."""
     clear_attack: bool
     full_s: float
     """When it reaches full level: the point of a whoosh or riser that lands on a HIT."""
@@ -40,6 +42,13 @@ class Measures(Record):
     brightness_hz: float
     low_share: float
     """Of its energy, under 120 Hz; 0 to 1."""
+    doubtful: bool = False
+    """Another part of the file may be its main attack."""
+    scan_version: int = 1
+
+    @property
+    def outdated(self) -> bool:
+        return self.scan_version < SCAN_VERSION
 
 
 class Folder(Request):
@@ -82,7 +91,7 @@ class SampleRow(Record):
     length_s: float
     hit_s: float
     review: bool
-    """It has no clear attack and no sync point, so `hit_s` is the top of a swell."""
+    """It has no sync point, and `hit_s` is the top of a swell or may not be on its main attack."""
     brightness: Literal["dark", "balanced", "bright"] | None
     sample_rate: int
     channels: int
@@ -93,6 +102,7 @@ class SampleList(Quoting):
     samples: list[SampleRow]
     total: int
     offset: int
+    notes: list[str] = []  # noqa: RUF012
 
 
 class FolderRow(Record):

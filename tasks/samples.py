@@ -64,7 +64,8 @@ def build_audio(design: Design) -> TakeAudio:
 def _part(layer: Layer, pick: Picked, design: Design) -> Part:
     with sample_file(pick).discreetly():
         original, own_rate = user_files.decode(pick.path)
-    measures = pick.measures if _version(pick) == pick.version else measure_sample(original, own_rate)
+    current = _version(pick) == pick.version and not pick.measures.outdated
+    measures = pick.measures if current else measure_sample(original, own_rate)
     sync_s, rate = pick.sync_s, design.sample_rate
     while sync_s is not None and measures.hits > 1 and 0 < measures.end_s <= sync_s:
         # The user's sync point is on a later hit, so that one plays.

@@ -1,6 +1,7 @@
 """The steps that bring the sample library up to date with its folders."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
@@ -24,6 +25,7 @@ from .progress import report
 
 _LOOKING, _MEASURING = "Looking for files", "Measuring samples"
 _BATCH = 200
+_MOST_ENDINGS = 20
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,15 @@ class Survey:
     unchanged: int = 0
     gone: int = 0
     skipped: list[Skipped] = field(default_factory=list)
+    others: Counter[str] = field(default_factory=Counter)
+    """The files that are not named as sounds, by ending."""
     offline: bool = False
 
 
 @step(_LOOKING)
 def survey_folder(root: Root) -> Survey:
     survey, known, found = Survey(root), index.known(root), {}
-    for relative, version in folders.walk(root, survey.skipped):
+    for relative, version in folders.walk(root, survey.skipped, survey.others):
         found[relative] = version
         if not len(found) % 5000:
             report(_LOOKING)
@@ -59,7 +63,7 @@ def survey_folder(root: Root) -> Survey:
     renamed = {row.version: row.key for row in missing if alike[row.version] == 1}
     for relative, version in found.items():
         row = known.get(relative)
-        if row and row.version == version and not row.problem:
+        if row and row.version == version and not row.problem and not row.outdated:
             survey.unchanged += 1
         else:
             survey.pending.append(_Pending(relative, version, row.key if row else renamed.pop(version, None)))
@@ -84,20 +88,41 @@ def measure_files(survey: Survey) -> int:
         survey.skipped += [Skipped(path=one_line(str(root.path / f.relative)), reason=f.problem or "") for f in broken]
         done, measured = done + len(batch), measured + len(batch) - len(broken)
         report(_MEASURING, done, len(survey.pending))
+    index.note_if_up_to_date()
     return measured
 
 
 def report_scan(surveys: list[Survey], measured: int) -> ScanResult:
     offline = [one_line(str(survey.root.path)) for survey in surveys if survey.offline]
+    notes = [f"{path} is offline or empty. Its samples are kept, and are not available." for path in offline]
+    others = sum((survey.others for survey in surveys), Counter[str]())
     return ScanResult(
         folders=folders.rows(),
         measured=measured,
         unchanged=sum(survey.unchanged for survey in surveys),
         gone=sum(survey.gone for survey in surveys),
         skipped=[file for survey in surveys for file in survey.skipped],
-        notes=[f"{path} is offline or empty. Its samples are kept, and are not available." for path in offline],
+        notes=[*notes, _passed_over(others)] if others else notes,
         flow_run_id=str(flow_run.id),
     )
+
+
+def measure_outdated(sample_ids: list[str]) -> bool:
+    """Measure again those that an earlier version measured and that are connected. Whether there were any."""
+    files = []
+    for root, relative, key in index.outdated(sample_ids):
+        with suppress(OSError):
+            status = (root.path / relative).stat()
+            files.append((root, _Pending(relative, (status.st_size, status.st_mtime_ns), key)))
+    for (root, file), scanned in zip(files, in_order(lambda found: _scan(*found), files), strict=True):
+        index.keep(root, [(scanned, file.key)])
+    return bool(files)
+
+
+def _passed_over(others: Counter[str]) -> str:
+    counts = [f"{one_line(ending) or 'no ending'} ({count})" for ending, count in others.most_common(_MOST_ENDINGS)]
+    more = ", and others" if len(others) > _MOST_ENDINGS else ""
+    return f"Passed over, because they are not named as sound files: {', '.join(counts)}{more}."
 
 
 def _scan(root: Root, file: _Pending) -> Scanned:

@@ -1,6 +1,7 @@
 """The folders of the sample library. Removing one only hides it, so its tags and ids come back with it."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from ...schema.paths import user_path
 from ...schema.samples import FolderRow, Skipped
 from ...schema.text import one_line
 from ..database import transaction
+from ..user_files import UNREAD_FORMATS
 
 _SUFFIXES = {
     ".wav",
@@ -26,7 +28,24 @@ _SUFFIXES = {
     ".oga",
     ".opus",
     ".mp3",
+    ".mp2",
+    ".bw64",
+    ".amb",
+    ".au",
+    ".snd",
+    ".sd2",
+    ".sf",
+    ".ircam",
+    ".paf",
+    ".voc",
+    ".avr",
+    ".svx",
+    ".8svx",
+    ".nist",
+    ".sph",
+    *UNREAD_FORMATS,
 }
+"""What is tried as a sound. One that cannot be read is reported by name."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +101,11 @@ def rows() -> list[FolderRow]:
     ]
 
 
-def walk(root: Root, unreadable: list[Skipped]) -> Iterator[tuple[str, tuple[int, int]]]:
-    """Each sound file's relative path, size and time. Hidden files, and folders that were added apart, are left out."""
+def walk(root: Root, unreadable: list[Skipped], others: Counter[str]) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each sound file's relative path, size and time. Hidden files, and folders that were added apart, are left out.
+
+    `others` counts the remaining files by their ending.
+    """
     apart, seen, pending = {str(other.path) for other in roots() if other != root}, set(), [""]
     while pending:
         inside = pending.pop()
@@ -104,7 +126,9 @@ def walk(root: Root, unreadable: list[Skipped]) -> Iterator[tuple[str, tuple[int
             try:
                 if entry.is_dir():
                     inner.append(f"{inside}{name}/")
-                elif name[name.rfind(".") :].lower() in _SUFFIXES:
+                elif (suffix := os.path.splitext(name)[1].lower()) not in _SUFFIXES:  # noqa: PTH122 (it is quicker)
+                    others[suffix] += 1
+                else:
                     status = entry.stat()
                     yield inside + name, (status.st_size, status.st_mtime_ns)
             except OSError as error:

@@ -6,11 +6,16 @@ import secrets
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...schema.samples import Category, Measures
+from ...schema.samples import SCAN_VERSION, Category, Measures
+from .. import state
 from ..database import transaction
 from .folders import Root
+
+_OUTDATED = f"coalesce(json_extract(measures, '$.scan_version'), 1) < {SCAN_VERSION}"
+_UP_TO_DATE = "samples_scan_version"
 
 
 class Known(NamedTuple):
@@ -18,6 +23,8 @@ class Known(NamedTuple):
     version: tuple[int, int]
     gone: bool
     problem: str | None
+    outdated: bool
+    """An earlier version of Hitpoint measured it."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,34 @@ class Scanned:
 
 def known(root: Root) -> dict[str, Known]:
     with transaction() as db:
-        rows = db.execute(
-            "SELECT relative, id, size, changed_ns, gone, problem FROM samples WHERE root = ?", (root.key,)
+        query = f"SELECT relative, id, size, changed_ns, gone, problem, {_OUTDATED} FROM samples WHERE root = ?"
+        rows = db.execute(query, (root.key,))
+        return {os.fsdecode(path): Known(key, (size, ns), *rest) for path, key, size, ns, *rest in rows}
+
+
+def outdated(sample_ids: list[str]) -> list[tuple[Root, str, int]]:
+    """The folder, relative path and key of each of these samples that an earlier version of Hitpoint measured."""
+    with transaction() as db:
+        query = (
+            "SELECT root, root_path, relative, id FROM usable_samples"
+            f" WHERE sample_id IN (SELECT value FROM json_each(?)) AND {_OUTDATED}"
         )
-        return {os.fsdecode(path): Known(key, (size, ns), gone, problem) for path, key, size, ns, gone, problem in rows}
+        rows = db.execute(query, (json.dumps(sample_ids),))
+        return [(Root(root, Path(os.fsdecode(folder))), os.fsdecode(path), key) for root, folder, path, key in rows]
+
+
+def count_outdated() -> int:
+    """How many usable samples an earlier version of Hitpoint measured."""
+    if state.get(_UP_TO_DATE) == str(SCAN_VERSION):
+        return 0
+    with transaction() as db:
+        return db.execute(f"SELECT count(*) FROM usable_samples WHERE {_OUTDATED}").fetchone()[0]
+
+
+def note_if_up_to_date() -> None:
+    """After a scan. It spares each search the count, which reads every row."""
+    if not count_outdated():
+        state.put(_UP_TO_DATE, str(SCAN_VERSION))
 
 
 def keep(root: Root, files: Iterable[tuple[Scanned, int | None]]) -> None:

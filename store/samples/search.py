@@ -142,7 +142,7 @@ def _listed(row: sqlite3.Row) -> SampleRow:
         tags=json.loads(row["tags"]),
         length_s=round(measures.length_s, 6),
         hit_s=round(measures.hit_s if sample.sync_s is None else sample.sync_s, 6),
-        review=sample.sync_s is None and not measures.clear_attack,
+        review=sample.sync_s is None and (not measures.clear_attack or measures.doubtful or measures.outdated),
         brightness=None if not hz else "dark" if hz < _DARK_HZ else "bright" if hz > _BRIGHT_HZ else "balanced",
         sample_rate=row["sample_rate"],
         channels=row["channels"],

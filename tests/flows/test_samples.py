@@ -4,10 +4,12 @@ import shutil
 
 import numpy as np
 import pytest
+import soundfile
 from scipy import signal
 
 from hitpoint.schema.errors import HitpointError
 from hitpoint.store import take_audio, takes
+from hitpoint.store.database import transaction
 from support import RATE, band_db, burst, read, save, sheet_of
 
 
@@ -84,6 +86,49 @@ def test_a_scan_measures_once_reports_broken_files_and_changes_none(flows, tmp_p
     rows = found(flows)
     assert (rows["wood_impact"].hit_s, rows["wood_impact"].folder) == (pytest.approx(0.1, abs=5e-4), "Kit/Hits")
     assert (rows["slow whoosh"].review, rows["sub_boom"].brightness) == (True, "dark")
+
+
+def test_a_scan_names_what_it_skips(flows, tmp_path):
+    folder = make_library(tmp_path / "Kit", {"two.wav": np.r_[burst(level=0.3), burst(level=0.5)]})
+    for name in ("a.m4a", "b.WV", "cover.jpg", "back.jpg", "Old Door"):
+        (folder / name).write_bytes(bytes(2000))
+    soundfile.write(folder / "field.amb", np.tile(burst(), 2), RATE, format="WAVEX")
+    soundfile.write(folder / "sun.au", burst(), RATE)
+    scan = flows.add_samples({"path": str(folder)})
+    assert {os.path.relpath(file.path, folder): file.reason for file in scan.skipped} == {
+        "a.m4a": "It is MPEG-4 audio, which Hitpoint cannot read.",
+        "b.WV": "It is WavPack, which Hitpoint cannot read.",
+        "field.amb": "It has 4 channels.",
+    }
+    assert scan.notes == ["Passed over, because they are not named as sound files: .jpg (2), no ending (1)."]
+    assert {name: row.review for name, row in found(flows).items()} == {"sun": False, "two": True}
+
+
+def test_what_an_earlier_version_indexed_is_measured_again_and_keeps_its_sync_point(flows, tmp_path):
+    folder = tmp_path / "Kit"
+    folder.mkdir()
+    for name in ("hit one", "hit two"):
+        with soundfile.SoundFile(folder / f"{name}.flac", "w", RATE, 2) as file:
+            file.comment = "anvil"
+            file.write(knock(1))
+    flows.add_samples({"path": str(folder)})
+    chosen = flows.set_sample({"sample_id": found(flows)["hit two"].sample_id, "sync_s": 0.2, "excluded": True})
+    with transaction() as db:
+        older = "json_set(json_remove(measures, '$.scan_version', '$.doubtful'), '$.hit_s', 0.4)"
+        db.execute(f"UPDATE samples SET measures = {older}, words = name")
+        db.execute("DELETE FROM state")
+        db.execute("REPLACE INTO sample_words (rowid, words) SELECT id, words FROM samples")
+
+    (take,) = built(flows, "hit", variations=1)
+    assert take.hit_sample <= 0.101 * RATE
+    unknown = flows.list_takes({"scope": "samples", "search": "anvil"})
+    assert (unknown.total, "rescan" in unknown.notes[0]) == (0, True)
+    (listed,) = found(flows, search="one").values()
+    assert (listed.hit_s, listed.review) == (pytest.approx(0.1, abs=5e-4), False)
+    scan = flows.rescan_samples()
+    assert (scan.measured, scan.unchanged) == (1, 1)
+    after = flows.list_takes({"scope": "samples", "search": "anvil"})
+    assert (after.samples, after.notes) == ([listed, chosen], [])
 
 
 @pytest.mark.parametrize(
