@@ -190,6 +190,13 @@ def test_files_are_handed_over_once_and_long_results_stay_short(agent, tmp_path)
     assert result["warnings"][-1]["code"] == "more_warnings"
 
 
+def test_a_dry_run_warns_of_words_that_were_not_understood_and_counts_the_rest(agent):
+    cues = ({"at_seconds": 1, "direction": "metal zorp"} for _ in range(27))
+    first, *_, last = agent.result("render_cue_sheet", sheet_of(*cues, dry_run=True))["warnings"]
+    assert first == {"code": "unknown_words", "text": "Not understood, so ignored: zorp.", "cue": "C001"}
+    assert (last["code"], last["text"]) == ("more_warnings", "2 more warnings are left out.")
+
+
 def test_files_that_cannot_be_handed_over_are_named_together_or_skipped(agent, cli, tmp_path, hit_file):
     (tmp_path / "notes.wav").write_text("not audio")
     (tmp_path / "link.wav").symlink_to(cli.home / "hitpoint.db")

@@ -220,6 +220,7 @@ def test_a_hit_that_may_not_be_on_the_main_attack_is_for_review_unless_the_user_
     assert chosen.status == "n/a"
 
 
+@pytest.mark.slow
 def test_a_direction_that_was_not_understood_warns_as_in_generate_each_time(flows, render):
     sound = {"direction": "flurbing zorp", "length_s": 1, "whoosh_s": 0}
     expected = [(note.code, note.text) for note in flows.generate_impact(sound | {"variations": 1}).warnings]

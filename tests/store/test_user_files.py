@@ -108,6 +108,7 @@ def test_a_codec_that_cannot_seek_is_read(tmp_path):
     assert len(user_files.decode(tmp_path / "hit.wav")[0]) == 28800
 
 
+@pytest.mark.slow
 @needs_real_sounds
 def test_no_real_sound_is_taken_to_be_cut_short_until_it_is(tmp_path):
     paths = [path for path in REAL_SOUNDS.rglob("*.*") if path.suffix != ".tsv"]
