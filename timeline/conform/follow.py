@@ -7,7 +7,7 @@ from typing import Literal
 from ..cut import Cut
 from .footage import Catalogue, Kinship
 from .pairing import Choice, Pairing, continues
-from .strip import Piece, Strip, source_at
+from .strip import Piece, Strip
 
 Verdict = Literal["sure", "review", "removed"]
 
@@ -48,7 +48,7 @@ class Follower:
 
     def _with_action(self, i: int, frame: int) -> Landing:
         piece = self.old.pieces[i]
-        position = source_at(piece.shot, frame)
+        position = piece.shot.source_at(frame)
         choice = self.pairing.choose(i, floor(position))
         if choice.piece is None:
             return self._lost(i, frame, choice)
@@ -94,7 +94,7 @@ class Follower:
             )
         elif self.old.dissolve_into(i) != self.new.dissolve_into(j):
             doubt = f"The transition into {piece.label} has changed."
-            same_frame = target.record_of(source_at(piece.shot, frame))
+            same_frame = target.record_of(piece.shot.source_at(frame))
             if place < same_frame <= target.shot.start + self.new.dissolve_into(j):
                 place, others = same_frame, [place, *others]
         return Landing("review" if doubt else "sure", place, doubt or reason, others)
@@ -107,10 +107,10 @@ class Follower:
     def _lost(self, i: int, frame: int, choice: Choice) -> Landing:
         """No shot has the frame. It may be under a transition or another track, or its shot may have a stand-in."""
         piece, new = self.old.pieces[i], self.new.pieces
-        position = source_at(piece.shot, frame)
+        position = piece.shot.source_at(frame)
         for j in self.pairing.in_new[i]:
             shot, record = new[j].shot, new[j].record_of(position)
-            if record >= shot.stop and floor(source_at(shot, record)) == floor(position):
+            if record >= shot.stop and floor(shot.source_at(record)) == floor(position):
                 return Landing("sure", record, f"It is on the same frame of {piece.label}, under a transition.")
         if not choice.others and (hidden := self._covered(piece, floor(position))):
             record = hidden.record_of(position)
@@ -121,7 +121,7 @@ class Follower:
             and (j := self.pairing.edge(i - 1, 1).piece) is not None
         ):
             going = self.old.pieces[i - 1]
-            if new[j].shows(floor(outgoing := source_at(going.shot, frame))):
+            if new[j].shows(floor(outgoing := going.shot.source_at(frame))):
                 reason = f"It was inside a transition that has changed, and follows the frame of {going.label}."
                 return Landing("review", new[j].record_of(outgoing), reason)
         stand_in = None if self.pairing.in_new[i] else self.pairing.in_place_of(i)
@@ -181,7 +181,7 @@ class Follower:
     def _closed_at(self, i: int, frame: int) -> int:
         piece, last = self.old.pieces[i], self.new.cut.stop - 1
         if (j := self.pairing.edge(i, -1).piece) is not None:
-            return min(self.new.pieces[j].record_of(source_at(piece.shot, frame)), last)
+            return min(self.new.pieces[j].record_of(piece.shot.source_at(frame)), last)
         for earlier in range(i - 1, max(i - 50, -1), -1):
             if (j := self.pairing.edge(earlier, 1).piece) is not None:
                 return min(self.new.pieces[j].shot.stop, last)

@@ -6,13 +6,13 @@ from math import floor
 from ...schema.cue_sheet import Was
 from ..shot import Shot
 from .follow import Follower, Landing
-from .strip import Piece, source_at
+from .strip import Piece
 
 
 def removed_from(follower: Follower, frame: int, *, on_cut: bool) -> dict[str, str | int]:
     """The keys of `Was` that name the picture under a cue. For a cue on a cut, that is the whole shot."""
     piece = follower.old.pieces[follower.shot_under(frame) or 0]
-    shot, source = piece.shot, floor(source_at(piece.shot, frame))
+    shot, source = piece.shot, floor(piece.shot.source_at(frame))
     span = {"source_frame": piece.low, "source_last": piece.high, "after_cut": frame - shot.start}
     names = {key: text for key, text in (("clip", shot.name), ("reel", shot.reel), ("file", shot.file)) if text}
     return {**names, **(span if on_cut else {"source_frame": source})}
@@ -29,9 +29,9 @@ def restored(follower: Follower, was: Was) -> Landing | None:
     def is_it(piece: Piece) -> bool:
         return bool(lost.footage and piece.footage and lost.footage.kinship(piece.footage))
 
-    before = [i for i in old.overlapping(lost, 0) if is_it(old.pieces[i])]
+    before = [i for i in old.overlapping(lost) if is_it(old.pieces[i])]
     carried = {pairing.choose(i, max(lost.low, old.pieces[i].low)).piece for i in before}
-    found = [new.pieces[j] for j in new.overlapping(lost, 0) if j not in carried and is_it(new.pieces[j])]
+    found = [new.pieces[j] for j in new.overlapping(lost) if j not in carried and is_it(new.pieces[j])]
     if not found:
         return None
     first, *others = (

@@ -1,14 +1,16 @@
 """Pairs the pieces of two cuts: by footage first, and where footage is used twice, by the neighbours."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 
-from .footage import Footage, Kinship
+from .footage import FootageSet, Kinship
 from .strip import Piece, Strip
 
-_LONGEST_WALK = 40
+_MOST_USES = 8
+"""Footage that is used more often is paired only with the uses that its neighbours point to."""
 _NEARBY = 4
 
 
@@ -27,17 +29,20 @@ class Pairing:
         self.in_new: list[dict[int, Kinship]] = [{} for _ in old.pieces]
         """For each old piece, the new ones that share frames with it."""
         self.in_old: list[list[int]] = [[] for _ in new.pieces]
-        old_footage, new_footage = (_Known({piece.footage for piece in strip.pieces}) for strip in (old, new))
-        self.was_there, self.still_there = cache(old_footage.has), cache(new_footage.has)
+        self.was_there = cache(FootageSet(piece.footage for piece in old.pieces).has)
+        self.still_there = cache(FootageSet(piece.footage for piece in new.pieces).has)
         self.is_unique = cache(self._is_unique)
-        for i, piece in enumerate(old.pieces):
-            for j in new.overlapping(piece, i):
-                other = new.pieces[j].footage
-                assert piece.footage and other
-                kinship = Kinship.SAME if other is piece.footage else piece.footage.kinship(other)
-                # Two clips that stood side by side in the old cut are not one clip under two names.
-                if kinship and (kinship is Kinship.SAME or not self.was_there(other)):
-                    self._link(i, j, kinship)
+        self.owners = cache(self._owners)
+        self._anchors: dict[tuple[int, int, int], bool] = {}
+        self._uses = [new.overlapping(piece) for piece in old.pieces]
+        crowded = [i for i, uses in enumerate(self._uses) if len(uses) > _MOST_USES]
+        for i, uses in enumerate(self._uses):
+            if len(uses) <= _MOST_USES:
+                self._link_kin(i, uses)
+        self._twins = self._find_twins(crowded)
+        if crowded:
+            self._link_by_neighbours([i for i in crowded if i not in self._twins])
+            self._link_leftovers(crowded)
         self._link_renamed()
 
     def choose(self, i: int, frame: int) -> Choice:
@@ -47,7 +52,7 @@ class Pairing:
         if owned := [j for j in showing if self.anchored(i, j)]:
             doubt = "The shot now plays more than once, each time beside one of its old neighbours."
             return self._nearest(i, owned, showing, doubt if len(owned) > 1 else None)
-        owners = {j: [k for k in self.in_old[j] if k != i and self.anchored(k, j)] for j in showing}
+        owners = {j: [k for k in self.owners(j) if k != i] for j in showing}
         if not (free := [j for j in showing if not any(old[k].shows(frame) for k in owners[j])]):
             return Choice(None, None, showing)
         if len(between := [j for j in free if self._between_neighbours(i, j)]) == 1 and not owners[between[0]]:
@@ -69,17 +74,27 @@ class Pairing:
 
     def anchored_on(self, i: int, j: int, side: int) -> bool:
         """Whether the pieces on one side agree up to footage that plays only once, or up to the end of both cuts."""
-        old, new = self.old.pieces, self.new.pieces
-        for _ in range(_LONGEST_WALK):
+        walked = []
+        while (found := self._anchors.get((i, j, side))) is None:
+            walked.append((i, j, side))
             i, j = i + side, j + side
-            if not (0 <= i < len(old) and 0 <= j < len(new)):
-                return not 0 <= i < len(old) and not 0 <= j < len(new)
-            if old[i].footage or new[j].footage:
-                if j not in self.in_new[i]:
-                    return False
-                if self.is_unique(i):
-                    return True
-        return old[i].shot.start - self.old.cut.start == new[j].shot.start - self.new.cut.start
+            if (found := self._settles(i, j)) is not None:
+                break
+        self._anchors.update(dict.fromkeys(walked, found))
+        return found
+
+    def _settles(self, i: int, j: int) -> bool | None:
+        """Whether a walk that has come to these two pieces has found its anchor. None if it must go on."""
+        old, new = self.old.pieces, self.new.pieces
+        if not (0 <= i < len(old) and 0 <= j < len(new)):
+            return not 0 <= i < len(old) and not 0 <= j < len(new)
+        if not old[i].footage and not new[j].footage:
+            return None
+        return j in self.in_new[i] and (self._twins.get(i) == j or self.is_unique(i) or None)
+
+    def _owners(self, j: int) -> list[int]:
+        """The old pieces whose neighbours new piece `j` has."""
+        return [i for i in self.in_old[j] if self.anchored(i, j)]
 
     def in_place_of(self, i: int) -> int | None:
         """A new piece that stands where old piece `i` stood, and that the old cut did not have."""
@@ -95,6 +110,55 @@ class Pairing:
         self.in_new[i][j] = kinship
         self.in_old[j].append(i)
 
+    def _link_kin(self, i: int, uses: list[int]) -> None:
+        footage = self.old.pieces[i].footage
+        for j in uses:
+            other = self.new.pieces[j].footage
+            assert footage and other
+            kinship = Kinship.SAME if other is footage else footage.kinship(other)
+            # Two clips that stood side by side in the old cut are not one clip under two names.
+            if kinship and j not in self.in_new[i] and (kinship is Kinship.SAME or not self.was_there(other)):
+                self._link(i, j, kinship)
+
+    def _find_twins(self, crowded: list[int]) -> dict[int, int]:
+        """Among many uses of a take, one whose very first and last frames no other use has is as good as unique."""
+        by_span: dict[tuple[object, ...], list[int]] = defaultdict(list)
+        for i in crowded:
+            piece = self.old.pieces[i]
+            by_span[piece.footage, piece.low, piece.high].append(i)
+        twins = {}
+        for (_, *span), (i, *others) in by_span.items():
+            same = [j for j in self._uses[i] if [self.new.pieces[j].low, self.new.pieces[j].high] == span]
+            if not others and len(same) == 1:
+                self._link_kin(i, same)
+                twins[i] = same[0]
+        return twins
+
+    def _link_by_neighbours(self, crowded: list[int]) -> None:
+        """Each piece gets the uses that are as far as it was from the next footage, on each side, that plays once."""
+        marks = [i for i, uses in enumerate(self.in_new) if uses and (i in self._twins or self.is_unique(i))]
+        for i in crowded:
+            at = bisect_left(marks, i)
+            shifts = {j - mark for mark in marks[max(0, at - 1) : at + 1] for j in self.in_new[mark]}
+            shifts |= {0} if at == 0 else set()
+            shifts |= {len(self.in_old) - len(self.in_new)} if at == len(marks) else set()
+            self._link_kin(i, sorted({j for shift in shifts for j in _around(self._uses[i], i + shift, 1)}))
+        self._forget()
+
+    def _link_leftovers(self, crowded: list[int]) -> None:
+        """A use with none of its old neighbours may be any use in the new cut that has no owner."""
+        lost = [i for i in crowded if not any(self.anchored(i, j) for j in self.in_new[i])]
+        free = {j for j in range(len(self.in_old)) if not self.owners(j)} if lost else set()
+        for i in lost:
+            self._link_kin(i, _around([j for j in self._uses[i] if j in free], i, _MOST_USES // 2))
+        self._forget()
+
+    def _forget(self) -> None:
+        """New links change what was worked out from the old ones."""
+        self.is_unique.cache_clear()
+        self.owners.cache_clear()
+        self._anchors.clear()
+
     def _link_renamed(self) -> None:
         """With no reel to go by, a clip is known under a new name by its place and its own, uncommon timecodes."""
         for i, piece in enumerate(self.old.pieces):
@@ -104,7 +168,7 @@ class Pairing:
                 known = self.still_there(piece.footage) or self.was_there(other.footage)
                 if self._timecodes_tell(piece, other) and not known and not (piece.footage.reel and other.footage.reel):
                     self._link(i, j, Kinship.RENAMED)
-                    self.is_unique.cache_clear()
+                    self._forget()
 
     def _timecodes_tell(self, one: Piece, two: Piece) -> bool:
         """Many clips start on the hour, and so share their first minutes by chance."""
@@ -154,24 +218,14 @@ class Pairing:
 
     def _kept_neighbours(self, i: int, j: int) -> set[int]:
         """The sides on which new piece `j` has old piece `i`'s neighbour, unless it is another old piece's own use."""
-        if any(k != i and self.anchored(k, j) for k in self.in_old[j]):
+        if any(k != i for k in self.owners(j)):
             return set()
         return {side for side in (-1, 1) if 0 <= i + side < len(self.in_new) and j + side in self.in_new[i + side]}
 
 
-class _Known:
-    """The footage of one cut."""
-
-    def __init__(self, footage: set[Footage | None]) -> None:
-        self._all = footage
-        self._by_label: dict[str, list[Footage]] = defaultdict(list)
-        for item in filter(None, footage):
-            for label in item.labels:
-                self._by_label[label].append(item)
-
-    def has(self, footage: Footage) -> bool:
-        alike = (other for label in footage.labels for other in self._by_label.get(label, [])[:_LONGEST_WALK])
-        return footage in self._all or any(footage.kinship(other) is Kinship.SAME for other in alike)
+def _around(uses: list[int], place: int, reach: int) -> list[int]:
+    at = bisect_left(uses, place)
+    return uses[max(0, at - reach) : at + reach + 1]
 
 
 def continues(one: Piece, two: Piece) -> bool:

@@ -1,7 +1,7 @@
 """A cut as an unbroken strip of pieces, black included, that can be searched by source frame."""
 
 import hashlib
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from fractions import Fraction
 from itertools import product
@@ -14,8 +14,6 @@ from .footage import Catalogue, Footage
 
 _BUCKET = 1024
 _MOST_BUCKETS = 200
-_MOST_USES = 24
-"""Of footage that is used more often, only the uses nearest in the cut are weighed."""
 
 
 class Piece(NamedTuple):
@@ -31,9 +29,9 @@ class Piece(NamedTuple):
     @classmethod
     def of(cls, shot: Shot, catalogue: Catalogue) -> "Piece":
         first = shot.source_in.numerator // shot.source_in.denominator
-        last = first + shot.stop - shot.start - 1 if shot.speed == 1 else floor(source_at(shot, shot.stop - 1))
+        last = first + shot.stop - shot.start - 1 if shot.speed == 1 else floor(shot.source_at(shot.stop - 1))
         low, high = (first, last) if first <= last else (last, first)
-        footage, bucket = catalogue.footage(shot.reel, shot.file, shot.name), low // _BUCKET
+        footage, bucket = catalogue.of(shot), low // _BUCKET
         buckets = range(bucket, min(high // _BUCKET, bucket + _MOST_BUCKETS) + 1)
         return cls(shot, footage, low, high, tuple(product(footage.stems, buckets)))
 
@@ -58,11 +56,7 @@ class Piece(NamedTuple):
             return shot.start
         ideal = shot.start + (position - shot.source_in) / shot.speed
         near = (min(max(frame, shot.start), shot.stop + shot.tail - 1) for frame in (ceil(ideal), floor(ideal)))
-        return min(near, key=lambda frame: abs(floor(source_at(shot, frame)) - floor(position)))
-
-
-def source_at(shot: Shot, frame: int) -> Fraction:
-    return shot.source_in + (frame - shot.start) * shot.speed
+        return min(near, key=lambda frame: abs(floor(shot.source_at(frame)) - floor(position)))
 
 
 class Strip:
@@ -79,6 +73,10 @@ class Strip:
             self.pieces.append(piece)
         self._add_black(at, cut.stop)
         self._starts = [piece.shot.start for piece in self.pieces]
+        self._overlapping: dict[tuple[object, ...], list[int]] = {}
+        self._covered_until: dict[int, list[Shot]] = defaultdict(list)
+        for shot in cut.covered:
+            self._covered_until[shot.stop].append(shot)
 
     def digest(self) -> str:
         """Names the edit, whatever file it came from."""
@@ -105,21 +103,14 @@ class Strip:
     def _leading_to(self, frame: int, shown_too: bool) -> list[Shot]:
         index = self.at(frame - 1) if shown_too else None
         shown = [] if index is None else [self.pieces[index].shot]
-        return [*shown, *(shot for shot in self.cut.covered if shot.start < frame <= shot.stop)]
+        return [*shown, *self._covered_until.get(frame, ())]
 
-    def overlapping(self, piece: Piece, near: int) -> list[int]:
-        """The pieces that share a label, but for its version, and a source frame with this one."""
-        found: set[int] = set()
-        for key in piece.keys:
-            uses = self._index.get(key, ())
-            if len(uses) > _MOST_USES:
-                uses = (
-                    [use for use in uses if self.pieces[use].overlaps(piece)] if len(uses) < 10 * _MOST_USES else uses
-                )
-                first = max(0, bisect_left(uses, near) - _MOST_USES // 2)
-                uses = uses[first : first + _MOST_USES]
-            found.update(uses)
-        return sorted(index for index in found if self.pieces[index].overlaps(piece))
+    def overlapping(self, piece: Piece) -> list[int]:
+        """In order, the pieces that share a label, but for its version, and a source frame with this one."""
+        if (asked := (piece.footage, piece.low, piece.high)) not in self._overlapping:
+            found = {index for key in piece.keys for index in self._index.get(key, ())}
+            self._overlapping[asked] = sorted(index for index in found if self.pieces[index].overlaps(piece))
+        return self._overlapping[asked]
 
     def _add_black(self, start: int, stop: int) -> None:
         if start < stop:
@@ -128,4 +119,4 @@ class Strip:
 
 def _runs_on(earlier: Shot, shot: Shot) -> bool:
     same = (earlier.name, earlier.reel, earlier.file, earlier.speed) == (shot.name, shot.reel, shot.file, shot.speed)
-    return same and source_at(earlier, shot.start) == shot.source_in
+    return same and earlier.source_at(shot.start) == shot.source_in
