@@ -6,6 +6,7 @@ from ..schema.delivery import Notice
 from ..schema.errors import HitpointError
 from ..timeline.clock import Clock
 from ..timeline.conform.follow import Follower
+from ..timeline.conform.memory import edit_digest
 from ..timeline.cut import Cut
 from ..timeline.timecode import FrameRate
 
@@ -24,7 +25,7 @@ class Fit:
 
 
 def fit_cuts(clock: Clock, stop: int, cue_frames: list[int], old: Cut, new: Cut) -> Fit:
-    """The sheet runs from its clock's start up to `stop`."""
+    """The sheet runs from its clock's start up to `stop`. The old cut may come back on another hour."""
     rate, start, warnings, doubt = clock.rate, clock.start_frame, [], None
     assert rate
     old, new = _at_rate(old, rate, "old", warnings), _at_rate(new, rate, "new", warnings)
@@ -51,14 +52,14 @@ def fit_cuts(clock: Clock, stop: int, cue_frames: list[int], old: Cut, new: Cut)
 def is_same_edit(kept: Cut, given: Cut, rate: FrameRate) -> bool:
     """Whatever the names and formats of their files."""
     pair = Follower.between(_at_rate(kept, rate, "old", []), _at_rate(given, rate, "old", []))
-    return pair.old.digest() == pair.new.digest()
+    return edit_digest(pair.old) == edit_digest(pair.new)
 
 
 def _at_rate(cut: Cut, rate: FrameRate, which: str, warnings: list[Notice]) -> Cut:
     field, rates = f"/{which}_cut", f"The {which} cut is at {cut.rate.name} fps, and the sheet at {rate.name}."
     if cut.rate.base != rate.base:
         raise HitpointError("invalid_request", rates, field, "Set the sheet's `fps` to the picture's.")
-    if not cut.shots:
+    if not cut.shots and not cut.covered:
         raise HitpointError("invalid_request", f"The {which} cut has no picture.", field, "Export its video tracks.")
     notes = cut.notes[:_MOST_NOTES] + [f"{len(cut.notes) - _MOST_NOTES} more notes."] * (len(cut.notes) > _MOST_NOTES)
     warnings += [Notice(code="cut_note", text=f"The {which} cut: {note}") for note in notes]

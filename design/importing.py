@@ -39,7 +39,9 @@ def import_sheet(path: Path, request: Import) -> Imported:
     if request.style:
         preset_for(request.style)
     try:
-        spotting = read_spotting(path, RATES[request.fps] if request.fps else None, request.points)
+        spotting = read_spotting(
+            path, RATES[request.fps] if request.fps else None, request.points, request.ignore_tracks
+        )
         sheet = _sheet(spotting, request)
     except HitpointError as error:
         raise _naming(one_line(path.name), error) from None

@@ -34,6 +34,7 @@ from ..store.reels import cuts, records, reels
 from ..tasks.conform import named_cut
 from ..tasks.reel_edits import cells_at, check_references, edit_reel, planned_changes, state_of
 from ..tasks.reel_origins import report_origins
+from ..timeline.conform.overlays import see_through
 from ..timeline.timecode import RATES
 
 _LISTED_DELIVERIES = 10
@@ -72,7 +73,7 @@ def list_reels() -> ReelList:
 
 def get_cut(request: GetCut | dict[str, Any]) -> CutView:
     cut_id = validate(GetCut, request).cut_id
-    cut = cuts.get(cut_id)
+    cut = see_through(cuts.get(cut_id))[0].top
     shots = [ShotView(start=shot.start, stop=shot.stop, name=shot.name or shot.file or shot.reel) for shot in cut.shots]
     return CutView(cut_id=cut_id, name=cut.name, fps=cut.rate.name, start=cut.start, stop=cut.stop, shots=shots)
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from .base import Name, Record
+from .cue_sheet import TrackNames
 from .delivery import Notice
 from .exports import Filed
 from .handover import AssetId
@@ -21,6 +22,7 @@ class Conform(JobRequest):
     new_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut to follow: {_CUT}")
     old_cut_id: AssetId | None = None
     new_cut_id: AssetId | None = None
+    ignore_tracks: TrackNames = Field([], description="Video tracks that are no part of the edit, like V3 or new:V2.")
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names, for the reports.")
     dry_run: bool = Field(False, description="Return the new sheet and the changes, and write no file.")
 
@@ -48,11 +50,15 @@ class CutSummary(Record):
     start_timecode: str
     end_timecode: str
     shots: int
+    passed_over: list[str] = []  # noqa: RUF012
+    """The tracks with clips that are no part of the edit, like `V3 (Matte.png)`."""
     cut_id: str | None = None
 
 
 class ConformPlan(Record):
     type: Literal["conform_plan", "conform"] = "conform_plan"
+    doubt: str | None = None
+    """Why the result as a whole is not to be trusted. It is also the first of the `warnings`."""
     sheet: dict[str, Any]
     cues: list[ConformedCue]
     counts: dict[CueStatus, int]

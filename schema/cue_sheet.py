@@ -30,7 +30,11 @@ Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop fr
 Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
 _Frame = Annotated[int, Field(ge=-(10**12), le=10**12), NUMERIC]
 Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
+TrackNames = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=200), spelt(str.strip)]], Field(max_length=100)
+]
 _LOWER = spelt(str.lower)
+REASON_LENGTH = 600
 
 
 class Timeline(Request):
@@ -58,6 +62,8 @@ class Was(Request):
     """The conform switched the cue off."""
     review: bool = False
     """Its place is a guess that nobody has accepted yet."""
+    reason: str = Field("", max_length=REASON_LENGTH)
+    """Why it is a guess."""
     action: bool = False
     """It came to a shot's first frame by chance, and goes on following its action."""
     clip: str = ""

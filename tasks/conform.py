@@ -75,12 +75,15 @@ def follow_cuts(change: Change) -> Conformed:
     assert rate
     stored = change.reel.cells.get("cut") if change.reel else None
     old = cuts.get(stored) if stored else named_cut(request, "old_cut", rate)
-    given = stored and (request.old_cut or request.old_cut_id)
-    if given and not is_same_edit(old, named_cut(request, "old_cut", rate), rate):
-        message = f"The reel fits {quoted(old.name)}, and the old cut is another edit. It may be conformed already."
-        hint = "Leave the old cut out. If the reel's own is wrong, first clear it: `cut.set` with a null `cut_id`."
-        raise HitpointError("invalid_request", message, "/old_cut", hint)
-    return conform(change.spotted, old, named_cut(request, "new_cut", rate))
+    if stored and (request.old_cut or request.old_cut_id):
+        kept, old = old, named_cut(request, "old_cut", rate)
+        if not is_same_edit(kept, old, rate):
+            message = (
+                f"The reel fits {quoted(kept.name)}, and the old cut is another edit. It may be conformed already."
+            )
+            hint = "Leave the old cut out. If the reel's own is wrong, first clear it: `cut.set` with a null `cut_id`."
+            raise HitpointError("invalid_request", message, "/old_cut", hint)
+    return conform(change.spotted, old, named_cut(request, "new_cut", rate), request.ignore_tracks)
 
 
 def record_change(change: Change, conformed: Conformed) -> ConformPlan:

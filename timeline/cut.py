@@ -32,6 +32,8 @@ class Cut:
     track_names: dict[int, str] = field(default_factory=dict)
     multicams: dict[str, list[Shot]] = field(default_factory=dict)
     """The clips of all the angles of each multicam clip, on that clip's own clock."""
+    ignored: frozenset[int] = frozenset()
+    """The tracks that the user ruled out."""
 
     @property
     def shots(self) -> list[Shot]:

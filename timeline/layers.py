@@ -1,6 +1,7 @@
 """Decide which of several overlapping pictures shows."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -70,6 +71,10 @@ class Canvas:
         before = [_part(part, part.start, clip.start) for part in hit[:1] if part.start < clip.start]
         after = [_part(part, clip.stop, part.stop) for part in hit[-1:] if clip.stop < part.stop]
         self._parts[span] = [*before, clip, *after]
+
+    def lay_all(self, clips: Iterable[Shot]) -> None:
+        for clip in clips:
+            self.lay(clip)
 
     def _span(self, start: int, stop: int) -> slice:
         first = bisect_right(self._parts, start, key=lambda part: part.stop)

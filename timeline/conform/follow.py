@@ -30,13 +30,20 @@ class Follower:
         catalogue = Catalogue(old.shots, new.shots)
         return cls(Strip(old, catalogue), Strip(new, catalogue))
 
-    def follow(self, frame: int, *, on_cut: bool) -> Landing:
-        """With `on_cut`, the frame keeps its distance from its shot's start. Otherwise it goes with its picture."""
+    def follow(self, frame: int, anchor: str | None) -> Landing:
+        """On a cut, the frame keeps its distance from its shot's start. Otherwise it goes with its picture."""
         if (i := self.shot_under(frame)) is None:
             return self._outside(frame)
         if not self.old.pieces[i].footage:
             return self._over_black(i, frame)
-        return self._with_cut(i, frame) if on_cut else self._with_action(i, frame)
+        return self._with_cut(i, frame) if self.is_on_cut(frame, anchor) else self._with_action(i, frame)
+
+    def is_on_cut(self, frame: int, anchor: str | None) -> bool:
+        """With no anchor, a shot's first frame is."""
+        if anchor or (index := self.old.at(frame)) is None:
+            return anchor == "cut"
+        piece = self.old.pieces[index]
+        return bool(piece.footage) and piece.shot.start == frame == self.old.cut_to(index)
 
     def shot_under(self, frame: int) -> int | None:
         """A fade to black still shows the shot that is going out."""

@@ -1,12 +1,23 @@
 """What a cue remembers of an earlier cut, so that a later cut can give back what one conform could not keep."""
 
+import hashlib
 from fractions import Fraction
 from math import floor
 
 from ...schema.cue_sheet import Was
 from ..shot import Shot
 from .follow import Follower, Landing
-from .strip import Piece
+from .overlays import see_through
+from .strip import Piece, Strip
+from .tracks import as_read
+
+
+def edit_digest(strip: Strip) -> str:
+    """Names the edit, whatever file it came from, and whatever other cut it is compared with."""
+    if (alone := see_through(as_read(strip.cut))[0].top) is not strip.cut:
+        strip = Strip(alone, strip.catalogue)
+    edit = [(piece.shot.start, piece.shot.stop, piece.low, piece.high) for piece in strip.pieces]
+    return "cut-" + hashlib.sha256(repr(edit).encode()).hexdigest()[:10]
 
 
 def removed_from(follower: Follower, frame: int, *, on_cut: bool) -> dict[str, str | int]:

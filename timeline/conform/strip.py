@@ -1,6 +1,5 @@
 """A cut as an unbroken strip of pieces, black included, that can be searched by source frame."""
 
-import hashlib
 from bisect import bisect_right
 from collections import defaultdict
 from fractions import Fraction
@@ -77,11 +76,6 @@ class Strip:
         self._covered_until: dict[int, list[Shot]] = defaultdict(list)
         for shot in cut.covered:
             self._covered_until[shot.stop].append(shot)
-
-    def digest(self) -> str:
-        """Names the edit, whatever file it came from."""
-        edit = [(piece.shot.start, piece.shot.stop, piece.low, piece.high) for piece in self.pieces]
-        return "cut-" + hashlib.sha256(repr(edit).encode()).hexdigest()[:10]
 
     def at(self, frame: int) -> int | None:
         index = bisect_right(self._starts, frame) - 1

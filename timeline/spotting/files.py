@@ -1,6 +1,7 @@
 """Opens a file, and hands it to the reader that knows its content."""
 
 import stat
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...schema import limits
@@ -21,9 +22,9 @@ from .workbook import read_workbook
 MOST_BYTES = limits.SHEET_BYTES
 
 
-def read_spotting(path: Path, rate: FrameRate | None, points: str) -> Spotting:
+def read_spotting(path: Path, rate: FrameRate | None, points: str, ignore_tracks: Sequence[str] = ()) -> Spotting:
     if is_cut(path):
-        return spots_of_cut(read_cut(path, rate), points)
+        return spots_of_cut(read_cut(path, rate), points, ignore_tracks)
     content = _content(path)
     if len(content) > MOST_BYTES:
         raise refusal(f"It is over {MOST_BYTES // 10**6} MB, the limit for a list.", "Export the markers alone.")

@@ -1,8 +1,11 @@
 """A cut's markers, or its cut points."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from ...schema.errors import HitpointError
+from ..conform.overlays import see_through
+from ..conform.tracks import ignoring, passed_over
 from ..cut import Cut
 from .spots import Spot, Spotting, Time, refusal
 
@@ -10,15 +13,21 @@ _SLACK = Fraction(1, 4000)
 """In frames: half a sample. Retimed clips leave markers this close to the frame that they were put on."""
 
 
-def spots_of_cut(cut: Cut, points: str) -> Spotting:
+def spots_of_cut(cut: Cut, points: str, ignore_tracks: Sequence[str]) -> Spotting:
+    cut = see_through(*ignoring({"": cut}, ignore_tracks))[0].top
+    notes = list(cut.notes)
     if points == "cuts":
+        if tracks := passed_over(cut):
+            notes.append(f"Passed over, as no part of the edit: {'; '.join(tracks)}.")
+        if len(cut.shots) == 1 and len(cut.covered) > 1:
+            notes.insert(0, f"It reads as one shot, over {len(cut.covered)} more. Set `ignore_tracks` to see those.")
         found = [(shot.start, 0, shot.name or shot.file or shot.reel, "") for shot in cut.shots]
     else:
         markers = sorted(cut.markers, key=lambda marker: marker.frame)
         found = [(*_frame_and_rest(marker.frame), marker.name, marker.note) for marker in markers]
     if not found:
         raise _nothing_found(cut, points)
-    spotting = Spotting(name=cut.name, rate=cut.rate, notes=list(cut.notes))
+    spotting = Spotting(name=cut.name, rate=cut.rate, notes=notes)
     for frame, subframe, name, note in found:
         label = cut.rate.label(frame)
         time = Time("at_timecode", label, Fraction(subframe))

@@ -1,0 +1,171 @@
+"""Follows a frame through every track and camera angle of two cuts, and weighs what they say."""
+
+from dataclasses import replace
+from functools import cache, cached_property
+from math import floor
+
+from ..shot import Shot
+from .angles import Angles
+from .follow import Follower, Landing
+from .footage import Catalogue
+from .strip import Piece
+from .tracks import Tracks
+
+_BOTTOM = -(10**6)
+"""Below every track."""
+
+
+class Comparison:
+    def __init__(self, old: Tracks, new: Tracks) -> None:
+        self.old, self.new = old, new
+        self.top = Follower.between(old.top, new.top)
+        """The picture that the audience sees, but for overlays."""
+        self._up_to = cache(self._follower_up_to)
+
+    @cached_property
+    def back(self) -> "Comparison":
+        return Comparison(self.new, self.old)
+
+    def follow(self, frame: int, anchor: str | None) -> Landing:
+        """Where a cue at this record frame of the old cut goes. `anchor` is `action`, `cut`, or None for either."""
+        landing = self._through_tracks(frame, anchor)
+        if (index := self.top.shot_under(frame)) is not None and (piece := self.top.old.pieces[index]).footage:
+            if self._angles.has(piece.shot):
+                landing = self._through_angles(piece, frame, anchor, landing)
+            if landing.verdict == "removed":
+                landing = self._among_overlays(piece, frame) or landing
+        if landing.verdict == "sure" and not self.is_on_cut(frame, anchor):
+            landing = self._with_its_title(frame, landing)
+        return landing
+
+    def is_on_cut(self, frame: int, anchor: str | None) -> bool:
+        followers = (self.top, self._up_to(_BOTTOM)) if self.old.contested_at(frame) else (self.top,)
+        return any(follower.is_on_cut(frame, anchor) for follower in followers)
+
+    def _follower_up_to(self, track: int) -> Follower:
+        old, new = self.old.up_to(track), self.new.up_to(track)
+        return self.top if old is self.old.top and new is self.new.top else Follower.between(old, new)
+
+    def _through_tracks(self, frame: int, anchor: str | None) -> Landing:
+        top = self.top.follow(frame, anchor)
+        if (bottom := self._up_to(_BOTTOM)) is self.top:
+            return top
+        base = bottom.follow(frame, anchor)
+        if not (contested := self.old.contested_at(frame)):
+            return self._from_the_open(frame, top, base)
+        clip = contested[-1]
+        if _share_of_black(bottom, clip.start, clip.stop) > 0.5 and _share_of_black(bottom, frame, frame + 1):
+            return top
+        if _differ(top, base):
+            return self._disputed(frame, clip, top, base)
+        for between in contested[:-1]:
+            middle = self._up_to(between.track).follow(frame, anchor)
+            if middle.verdict == "sure" and _differ(middle, base):
+                return self._disputed(frame, between, middle, base)
+        return base if base.verdict == "review" else top
+
+    def _from_the_open(self, frame: int, top: Landing, base: Landing) -> Landing:
+        """For a frame with no contested clip over it in the old cut."""
+        if base.verdict == "sure" and (over := self.new.contested_at(base.frame)):
+            reason = f"Its picture is now hidden under {over[-1].label} on V{over[-1].track}."
+            return Landing("review", base.frame, reason)
+        if top.verdict == "sure" and base.verdict != "review" and _differ(top, base):
+            others = [base.frame] if base.verdict == "sure" else []
+            return Landing("review", top.frame, f"The tracks disagree. {top.reason}", others)
+        return base
+
+    def _disputed(self, frame: int, clip: Shot, upper: Landing, lower: Landing) -> Landing:
+        unmoved = frame - self.old.top.start + self.new.top.start
+
+        def fate(landing: Landing) -> str:
+            if landing.verdict == "removed":
+                return "is gone"
+            return f"moved by {landing.frame - unmoved:+} frames" if landing.frame != unmoved else "stayed put"
+
+        follows_upper = lower.verdict == "removed" or (upper.verdict == "sure" and upper.frame != unmoved)
+        chosen, other = (upper, lower) if follows_upper else (lower, upper)
+        reason = (
+            f"The tracks disagree: {clip.label} on V{clip.track} {fate(upper)}, and the picture under it {fate(lower)}."
+            f" If that track is no part of the edit, set `ignore_tracks` to V{clip.track}."
+        )
+        return Landing("review", chosen.frame, reason, [other.frame] if other.verdict != "removed" else [])
+
+    @cached_property
+    def _angles(self) -> Angles:
+        return Angles(self.old.top, self.new.top, self.top.old.catalogue)
+
+    @cached_property
+    def _any_angle(self) -> "Comparison":
+        return Comparison(*(tracks.changed(self._angles.on_common_clock) for tracks in (self.old, self.new)))
+
+    def _through_angles(self, piece: Piece, frame: int, anchor: str | None, own: Landing) -> Landing:
+        """`own` is what the cue's own camera says."""
+        if own.verdict == "sure" and self.is_on_cut(frame, anchor):
+            return own
+        moment = self._any_angle._through_tracks(frame, anchor)
+        if moment.verdict == "removed" or not _differ(own, moment):
+            return own
+        showing = self.top.new.pieces[self.top.new.at(moment.frame) or 0].label
+        if own.verdict == "sure":
+            reason = f"Its frame of {piece.label} has moved, and {showing} shows the same moment in its old place."
+            return Landing("review", moment.frame, reason, [own.frame]) if moment.verdict == "sure" else own
+        if moment.verdict == "review":
+            return moment if own.verdict == "removed" else own
+        if self._angles.is_stated(piece.shot):
+            return Landing("sure", moment.frame, f"It is on the same moment, which {showing} now shows.")
+        reason = f"Its frame of {piece.label} is gone. {showing} has the same timecode, and may be another angle."
+        return Landing("review", moment.frame, reason)
+
+    def _among_overlays(self, piece: Piece, frame: int) -> Landing | None:
+        """A title card that now has picture under it is passed over, but it is not gone."""
+        position = piece.shot.source_at(frame)
+        uses = [Piece.of(clip, self._catalogue) for clip in self._overlays_like(piece.shot)]
+        if not (places := [use.record_of(position) for use in uses if use.shows(floor(position))]):
+            return None
+        place = min(places, key=lambda place: abs(place - self.new.top.start - frame + self.old.top.start))
+        return Landing("review", place, f"{piece.label} now lies over other picture, or on a track that is ignored.")
+
+    def _with_its_title(self, frame: int, landing: Landing) -> Landing:
+        """A cue on a title's very first frame may be meant for the title."""
+        unmoved = frame - self.old.top.start + self.new.top.start
+        for title in self._titles_by_start.get(frame, ()):
+            starts = [clip.start for clip in self.new.top.clips if self._are_kin(title, clip)]
+            spans_a_cut = self.top.old.at(title.start) != self.top.old.at(title.stop - 1)
+            if starts and landing.frame not in starts and not (spans_a_cut and unmoved in starts):
+                reason = f"It follows the picture, but was on the first frame of {title.label}, which went elsewhere."
+                nearest = min(starts, key=lambda start: abs(start - landing.frame))
+                return replace(landing, verdict="review", reason=reason, alternatives=[nearest])
+        return landing
+
+    @cached_property
+    def _titles_by_start(self) -> dict[int, list[Shot]]:
+        """But for those on a track that the user ruled out, or that only go on from a clip before."""
+        overlays = [clip for clip in self.old.top.clips if clip.passed_over]
+        ends = {(clip.track, clip.stop, clip.label) for clip in overlays}
+        titles: dict[int, list[Shot]] = {}
+        for clip in overlays:
+            if clip.track not in self.old.top.ignored and (clip.track, clip.start, clip.label) not in ends:
+                titles.setdefault(clip.start, []).append(clip)
+        return titles
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self.old.top.clips, self.new.top.clips)
+
+    def _overlays_like(self, shot: Shot) -> list[Shot]:
+        return [clip for clip in self.new.top.clips if clip.passed_over and self._are_kin(shot, clip)]
+
+    def _are_kin(self, one: Shot, other: Shot) -> bool:
+        return self._catalogue.of(one).kinship(self._catalogue.of(other)) is not None
+
+
+def _differ(one: Landing, other: Landing) -> bool:
+    if "removed" in (one.verdict, other.verdict):
+        return one.verdict != other.verdict
+    return one.frame != other.frame
+
+
+def _share_of_black(follower: Follower, start: int, stop: int) -> float:
+    """Of the old cut's frames `[start, stop)`."""
+    pictured = sum(max(0, min(stop, shot.stop) - max(start, shot.start)) for shot in follower.old.cut.shots)
+    return 1 - pictured / (stop - start)

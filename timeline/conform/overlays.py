@@ -1,0 +1,230 @@
+"""Tells the edit from what only lies over it: mattes, watermarks, burn-ins, titles and adjustment layers.
+
+No clip is judged by what it is called. What counts is what its file says that it is, what lies under it, and how it
+moves between two cuts.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ..cut import Cut
+from ..layers import Canvas, is_flat
+from ..shot import BLACK, Shot
+from .footage import Catalogue, FootageSet, Kinship
+from .strip import Piece
+from .tracks import Tracks, with_clips
+
+_STILL = re.compile(r"\.(png|tiff?|psd|psb|jpe?g|ai|svg|gif|bmp|tga|pdf|eps|heic|webp|pict?|mogrt|prtl|srt)$", re.I)
+_FRAME_NUMBERS = re.compile(r"(\.\d{3,}|\[\d+-\d+\]|%\d*d|#+)\.\w+$")
+_KIN = (Kinship.SAME, Kinship.VERSION)
+_MANY_SHOTS = 8
+"""A cutaway may hide a few jump cuts, but hardly more than this."""
+_WHOLE = 0.9
+"""The share of a cut from which a clip counts as full length."""
+
+
+def see_through(*cuts: Cut) -> list[Tracks]:
+    """Sort the clips of one cut, or of an old and a new one, into the edit, overlays, and what may be either."""
+    if all(is_flat(cut.clips) for cut in cuts):
+        return [Tracks(cut, []) for cut in cuts]
+    judge = _Judge(cuts)
+    sortings = judge.sort()
+    if len(cuts) == 2:
+        judge.find_those_left_behind(*sortings)
+    if judge.has_learnt:
+        sortings = judge.sort()
+    return [sorting.tracks() for sorting in sortings]
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Clips of the same footage, end to end on one track. Ripple edits cut a matte into such a run."""
+
+    clips: list[Shot]
+    under: list[Shot]
+    """The picture that shows without it."""
+
+    @property
+    def first(self) -> Shot:
+        return self.clips[0]
+
+    @property
+    def length(self) -> int:
+        return self.clips[-1].stop - self.first.start
+
+    @property
+    def cuts_under(self) -> set[int]:
+        """Counted from its start."""
+        edges = {edge - self.first.start for part in self.under for edge in (part.start, part.stop)}
+        return edges - {0, self.length}
+
+
+@dataclass
+class _Sorting:
+    cut: Cut
+    passed_over: list[Shot] = field(default_factory=list)
+    cards: list[Shot] = field(default_factory=list)
+    """Graphics and black with little or nothing under them. They are the picture wherever nothing else is."""
+    picture: list[Shot] = field(default_factory=list)
+    upper: list[_Run] = field(default_factory=list)
+    """The picture that lies over other picture."""
+    contested: list[Shot] = field(default_factory=list)
+
+    def tracks(self) -> Tracks:
+        passed_over = [replace(clip, passed_over=True) for clip in self.passed_over]
+        return Tracks(with_clips(self.cut, [*self.cards, *self.picture, *passed_over]), self.contested)
+
+
+class _Judge:
+    def __init__(self, cuts: tuple[Cut, ...]) -> None:
+        self._cuts = cuts
+        self._catalogue = Catalogue(cuts[0].clips, cuts[-1].clips)
+        self._alone = FootageSet(self._catalogue.of(clip) for cut in cuts for clip in self._playing_alone(cut))
+        self._overlays = [clip for cut in cuts for clip in cut.clips if clip.passed_over]
+        """Clips that have proved to be overlays. Other uses of their footage are taken for graphics."""
+        self._left_behind: set[Shot] = set()
+        """Filmed footage that behaves like an overlay."""
+
+    @property
+    def has_learnt(self) -> bool:
+        return bool(self._overlays or self._left_behind)
+
+    def sort(self) -> list[_Sorting]:
+        overlays = FootageSet(map(self._catalogue.of, self._overlays))
+        return [self._sorted(cut, overlays) for cut in self._cuts]
+
+    def find_those_left_behind(self, old: _Sorting, new: _Sorting) -> None:
+        """A layer that spans cuts, and stays put while they move, is an overlay. So is all that stays on its track."""
+        places: dict[tuple[object, ...], list[_Run]] = defaultdict(list)
+        for run in new.upper:
+            places[run.first.start - new.cut.start, run.first.source_in].append(run)
+        staying = [
+            (was, now)
+            for was in old.upper
+            for now in places[was.first.start - old.cut.start, was.first.source_in]
+            if self._are_kin(was.first, now.first)
+        ]
+        tracks = set()
+        for was, now in staying:
+            moved = self._has_moved(was, old, new) or self._has_moved(now, new, old)
+            if was.cuts_under != now.cuts_under and moved:
+                if self._is_filmed(was.first):
+                    self._left_behind.update(was.clips, now.clips)
+                else:
+                    tracks.add(was.first.track)
+        self._overlays += [was.first for was, _ in staying if was.first.track in tracks]
+
+    def _sorted(self, cut: Cut, overlays: FootageSet) -> _Sorting:
+        sorting = _Sorting(cut)
+        shown = Canvas()
+        footage = Canvas()
+        for clip in filter(_may_be_footage, cut.clips):
+            footage.lay(clip)
+        length = max((clip.stop for clip in cut.clips), default=0) - min((clip.start for clip in cut.clips), default=0)
+        for clips in self._runs(cut):
+            start, stop = clips[0].start, clips[-1].stop
+            run = _Run(clips, shown.under(start, stop))
+            if run.first.passed_over:
+                sorting.passed_over += clips
+            elif run.first.reel == BLACK and not run.under:
+                sorting.cards += clips
+            elif self._is_graphic(run, overlays):
+                if _is_card(run, length, len(footage.under(start, stop))):
+                    sorting.cards += clips
+                    shown.lay_all(replace(clip, matter="graphic") for clip in clips if not run.under)
+                else:
+                    sorting.passed_over += clips
+            elif self._is_too_long_for_a_cutaway(run, length):
+                sorting.passed_over += clips
+                self._overlays.append(run.first)
+            else:
+                sorting.picture += clips
+                shown.lay_all(clip for clip in clips if clip.reel != BLACK)
+                if run.under:
+                    sorting.upper.append(run)
+                    if not self._is_filmed(run.first) or run.first in self._left_behind:
+                        sorting.contested += clips
+        return sorting
+
+    def _runs(self, cut: Cut) -> Iterator[list[Shot]]:
+        run: list[Shot] = []
+        for clip in cut.clips:
+            if run and not self._runs_on(run[-1], clip):
+                yield run
+                run = []
+            run.append(clip)
+        if run:
+            yield run
+
+    def _runs_on(self, last: Shot, clip: Shot) -> bool:
+        abuts = (last.track, last.stop, last.passed_over) == (clip.track, clip.start, clip.passed_over)
+        return abuts and self._catalogue.of(last) is self._catalogue.of(clip)
+
+    def _playing_alone(self, cut: Cut) -> Iterator[Shot]:
+        """A clip of each run that has no footage under it."""
+        footage = Canvas()
+        for clips in self._runs(cut):
+            if _may_be_footage(clips[0]):
+                if not footage.under(clips[0].start, clips[-1].stop):
+                    yield clips[0]
+                footage.lay_all(clips)
+
+    def _is_graphic(self, run: _Run, overlays: FootageSet) -> bool:
+        clip = run.first
+        if clip.reel != BLACK and _is_drawn(clip):
+            return True
+        if not run.under or self._has_camera_timecode(clip):
+            return False
+        if overlays.has(self._catalogue.of(clip), _KIN) and not self._is_filmed(clip):
+            return True
+        # Where the picture itself is blended or has no media, that says nothing of what lies over it.
+        return clip.matter == "blended" and clip.reel != BLACK and any(part.matter == "footage" for part in run.under)
+
+    def _is_too_long_for_a_cutaway(self, run: _Run, cut_length: int) -> bool:
+        shots = len(run.under)
+        if shots > 1 and run.length >= _WHOLE * cut_length:
+            return True
+        return not self._is_filmed(run.first) and (shots > _MANY_SHOTS or (shots > 3 and 2 * run.length >= cut_length))
+
+    def _is_filmed(self, clip: Shot) -> bool:
+        """It comes from a camera, or the same footage is the picture somewhere with nothing under it."""
+        if clip.reel == BLACK:
+            return False
+        return self._has_camera_timecode(clip) or self._alone.has(self._catalogue.of(clip), _KIN)
+
+    def _has_camera_timecode(self, clip: Shot) -> bool:
+        """A reel, and a time of day. Renders and generators start on the hour, or just before it."""
+        minute = 60 * self._cuts[0].rate.base
+        return bool(self._catalogue.of(clip).reel) and 10 <= clip.source_in // minute % 60 < 58
+
+    def _has_moved(self, run: _Run, here: _Sorting, there: _Sorting) -> bool:
+        """Whether the other cut plays some of the picture under the run, and not at the same time."""
+        for part in run.under:
+            piece = Piece.of(part, self._catalogue)
+            kin = (clip for clip in (*there.picture, *there.cards) if self._are_kin(part, clip))
+            uses = [clip for clip in kin if Piece.of(clip, self._catalogue).overlaps(piece)]
+            frame = part.start - here.cut.start + there.cut.start
+            if uses and all(clip.source_at(frame) != part.source_in for clip in uses):
+                return True
+        return False
+
+    def _are_kin(self, one: Shot, other: Shot) -> bool:
+        return self._catalogue.of(one).kinship(self._catalogue.of(other)) in _KIN
+
+
+def _is_card(run: _Run, cut_length: int, shots_beside: int) -> bool:
+    """Whether a graphic is itself the picture. One that lasts through many shots is a matte or a background."""
+    mostly_alone = 2 * sum(part.length for part in run.under) < run.length
+    is_full_length = bool(run.under) and run.length >= _WHOLE * cut_length
+    return mostly_alone and max(len(run.under), shots_beside) <= 2 and not is_full_length
+
+
+def _is_drawn(clip: Shot) -> bool:
+    file = clip.file or clip.name
+    return clip.matter == "graphic" or (bool(_STILL.search(file)) and not _FRAME_NUMBERS.search(file))
+
+
+def _may_be_footage(clip: Shot) -> bool:
+    return not (clip.passed_over or clip.reel == BLACK or _is_drawn(clip))
