@@ -63,6 +63,8 @@ def _checks(cue: Json) -> str:
     onset = cue["onset_check"]
     if cue["placement_check"] != "ok":
         return "PLACEMENT FAILED"
+    if cue.get("review"):
+        return "review: picture change"
     if onset["status"] != "review":
         return "ok"
     if onset.get("reason"):

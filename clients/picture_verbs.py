@@ -1,7 +1,7 @@
 """The verbs that follow the picture: `conform` and `import`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..schema.errors import HitpointError
@@ -22,6 +22,7 @@ def add_verbs(verb: AddVerb) -> None:
     follow.add_argument("--old", type=Path, required=True, metavar="CUT", help="the cut that the sheet fits")
     follow.add_argument("--new", type=Path, required=True, metavar="CUT", help="EDL, .otio, FCP7 XML, AAF or FCPXML")
     follow.add_argument("-o", "--out", type=Path, metavar="PATH", help="a name for the new sheet, or a folder for all")
+    add_ignore_tracks(follow)
     either = follow.add_mutually_exclusive_group()
     either.add_argument("--render", action="store_true", help="deliver the new sheet at once")
     either.add_argument("--dry-run", action="store_true", help="only show the changes")
@@ -30,9 +31,19 @@ def add_verbs(verb: AddVerb) -> None:
     read.add_argument("file", type=Path, metavar="FILE", help="a cut, a marker list or a spreadsheet")
     read.add_argument("--fps", help="the frame rate, if the file names none")
     read.add_argument("--points", help="markers, or cuts for a cue on every cut")
+    add_ignore_tracks(read)
     read.add_argument("--start", metavar="TIMECODE", help="the track's start, if the file names none")
     read.add_argument("--style", help="for cues whose text describes no sound")
     read.add_argument("-o", "--out", type=Path, metavar="SHEET", help="save it here, and do not print it")
+
+
+def add_ignore_tracks(command: ArgumentParser) -> None:
+    about = "video tracks that are no part of the edit, like V3 or V3,V4; it may be repeated"
+    command.add_argument("--ignore-tracks", "--ignore-track", action="append", metavar="TRACKS", help=about)
+
+
+def ignored_tracks(args: Namespace) -> list[str] | None:
+    return [track for tracks in args.ignore_tracks or () for track in tracks.split(",")] or None
 
 
 def conform(args: Namespace) -> int:
@@ -44,7 +55,8 @@ def conform(args: Namespace) -> int:
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
     cuts = {key: str(path.absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
-    job = run_tool("conform_cue_sheet", {"sheet": document.data, **cuts, "dry_run": args.dry_run}, out=folder)
+    request = {"sheet": document.data, **cuts, "ignore_tracks": ignored_tracks(args), "dry_run": args.dry_run}
+    job = run_tool("conform_cue_sheet", request, out=folder)
     if job["state"] != "complete" or args.dry_run:
         return show_job(args, job, print_changes)
     result = job["result"]
@@ -66,7 +78,9 @@ def conform(args: Namespace) -> int:
 
 def import_cues(args: Namespace) -> int:
     request = {"fps": args.fps, "points": args.points, "start_timecode": args.start, "style": args.style}
-    imported = run_tool("import_cues", request | {"path": str(args.file.absolute())})
+    imported = run_tool(
+        "import_cues", request | {"path": str(args.file.absolute()), "ignore_tracks": ignored_tracks(args)}
+    )
     if args.out:
         if args.out.suffix.lower() not in SHEET_SUFFIXES:
             raise HitpointError(
@@ -86,6 +100,8 @@ def import_cues(args: Namespace) -> int:
 
 
 def print_changes(result: Json) -> None:
+    if doubt := result.get("doubt"):
+        print(printable(f"Check this first. {doubt}"), end="\n\n")
     changed = sorted(
         (cue for cue in result["cues"] if cue["status"] in _ORDER), key=lambda c: _ORDER.index(c["status"])
     )
@@ -106,7 +122,7 @@ def print_changes(result: Json) -> None:
             "Report and change EDL": result.get("folder"),
         }
     )
-    print_warnings(result["warnings"])
+    print_warnings([warning for warning in result["warnings"] if warning["text"] != doubt])
 
 
 def _cells(cue: Json) -> list[str]:

@@ -11,7 +11,7 @@ from ..schema.sheet_file import anchor_paths, read_document, read_sheet, read_st
 from . import note_verbs
 from .delivery_view import print_delivery, print_plan
 from .measure_verbs import add_measuring
-from .picture_verbs import print_changes
+from .picture_verbs import add_ignore_tracks, ignored_tracks, print_changes
 from .service import Json
 from .sheet_text import fresh_text, save_new
 from .terminal import print_fields, print_table, printable, shortened
@@ -51,6 +51,7 @@ def _add_keeping(verb: ReelVerb) -> None:
     delivering, following = verb(render, "deliver it"), verb(conform, "follow a new cut, as one step")
     following.add_argument("--new", type=Path, required=True, metavar="CUT")
     following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
+    add_ignore_tracks(following)
     for command in (out, delivering, following):
         command.add_argument("-o", "--out", type=Path, metavar="PATH")
     for command in (delivering, following):
@@ -133,6 +134,7 @@ def render(args: Namespace) -> int:
 
 def conform(args: Namespace) -> int:
     request = {"reel": args.reel, "old_cut": _path(args.old), "new_cut": _path(args.new), "dry_run": args.dry_run}
+    request["ignore_tracks"] = ignored_tracks(args)
     return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
 
 
@@ -195,7 +197,7 @@ def move(args: Namespace) -> int:
 
 
 def accept(args: Namespace) -> int:
-    op = {"type": "cue.set", "cue": args.cue, "patch": {"was": {"review": None}}}
+    op = {"type": "cue.set", "cue": args.cue, "patch": {"was": {"review": None, "reason": None}}}
     return _apply(args, {"ops": [op], "label": f"Accept {args.cue}"[:80]})
 
 

@@ -3,13 +3,15 @@
 import codecs
 import io
 import json
+import os
 import re
 import sys
 from itertools import count
 from pathlib import Path
 
 from ..schema.errors import HitpointError
-from ..schema.sheet_file import read_stream
+from ..schema.paths import user_path
+from ..schema.sheet_file import read_document, read_stream
 from ..schema.text import escaped_json
 from .service import Json
 
@@ -45,12 +47,13 @@ def changed_text(original: Path, before: Json, after: Json, target: Path) -> str
     """The text of `original`, which reads as `before`, with the changes that make it `after`."""
     from ruamel.yaml import YAMLError
 
+    written = [cue.get("audio_path") for cue in read_document(original).written["cues"]]
+    before = _with_paths(before, written)
+    after = _with_paths(after, [path and _seen_from(target.parent, path, original.parent) for path in written])
     if original.suffix.lower() == ".json" or target.suffix.lower() == ".json":
         return fresh_text(after, target.suffix)
     try:
-        text = _patched(
-            original.read_bytes(), before, after, moves=original.absolute().parent != target.absolute().parent
-        )
+        text = _patched(original.read_bytes(), before, after)
         if _as_read(text, after, target) == _as_read(fresh_text(after, ".yaml"), after, target):
             return text
     except (YAMLError, HitpointError, LookupError, TypeError, ValueError):
@@ -59,7 +62,22 @@ def changed_text(original: Path, before: Json, after: Json, target: Path) -> str
     return fresh_text(after, target.suffix)
 
 
-def _patched(content: bytes, before: Json, after: Json, *, moves: bool) -> str:
+def _with_paths(sheet: Json, paths: list[str | None]) -> Json:
+    pairs = zip(sheet["cues"], paths, strict=True)
+    return sheet | {"cues": [cue | {"audio_path": path} if path else cue for cue, path in pairs]}
+
+
+def _seen_from(folder: Path, path: str, origin: Path) -> str:
+    """A path that was written in `origin`, for a sheet in `folder`. A relative one stays relative."""
+    folder, origin = folder.resolve(), origin.resolve()
+    if folder == origin or user_path(path).is_absolute():
+        return path
+    if folder.anchor != origin.anchor:
+        return str(origin / path)
+    return (Path(os.path.relpath(origin, folder)) / path).as_posix()
+
+
+def _patched(content: bytes, before: Json, after: Json) -> str:
     from ruamel.yaml import YAML
     from ruamel.yaml.comments import CommentedMap
 
@@ -78,7 +96,7 @@ def _patched(content: bytes, before: Json, after: Json, *, moves: bool) -> str:
         for key in old.keys() - new.keys():
             del node[key]
         for key, value in new.items():
-            if old.get(key) != value or (moves and key == "audio_path"):
+            if old.get(key) != value:
                 if isinstance(value, dict):
                     value = CommentedMap(value)
                     value.fa.set_flow_style()

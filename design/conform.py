@@ -50,14 +50,10 @@ def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
     positions = Positions(sheet.timeline, default_sample_rate, faults)
     positions.require_fps("A conform")
     cue_ids(sheet.cues, faults)
-    # A nudge belongs to the sound, and does not change which frame the cue was spotted to.
-    bare = (cue.model_copy(update={"offset_ms": 0.0, "enabled": False}) for cue in sheet.cues)
-    targets = [positions.target(cue, f"/cues/{index}") for index, cue in enumerate(bare)]
+    frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
     faults.raise_any()
-    clock = positions.clock
-    frames = [clock.start_frame + clock.frame_at(target or 0) for target in targets]
     bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
-    return Spotted(data, sheet, clock, positions.length or 0, frames, bars)
+    return Spotted(data, sheet, positions.clock, positions.length or 0, frames, bars)
 
 
 def conform(spotted: Spotted, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:

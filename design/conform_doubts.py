@@ -10,7 +10,7 @@ from ..timeline.conform.strip import Strip
 from .cut_fit import Fit
 
 _FEW_CUES = 3
-"""Fewer than this may well all be on one shot that was cut."""
+"""That fewer are lost, or those of one shot, is no sign of a fault while most of the picture is found."""
 _MANY_SHOTS = 3
 _CHECK = "Check that both files are of this reel, and that they hold its picture tracks."
 
@@ -54,10 +54,12 @@ def _reads_as_one(follower: Follower) -> Doubt | None:
 
 
 def _mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]]) -> Doubt | None:
-    removed = sum(landing.verdict == "removed" for _, landing in followed)
+    lost = [follower.shot_under(frame) for frame, landing in followed if landing.verdict == "removed"]
+    removed = len(lost)
+    is_chance = removed < _FEW_CUES or len(set(lost)) == 1
     pieces = zip(follower.old.pieces, follower.pairing.in_new, strict=True)
     kept = sum(piece.length for piece, uses in pieces if uses) / sum(shot.length for shot in follower.old.cut.shots)
-    if 2 * removed <= len(followed) or (removed < _FEW_CUES and kept >= 0.5):
+    if 2 * removed <= len(followed) or (is_chance and kept >= 0.5):
         return None
     text = f"{removed} of {len(followed)} cues would be removed, and the new cut has {kept:.0%} of the old picture. "
     pieces = zip(follower.new.pieces, follower.pairing.in_old, strict=True)

@@ -10,6 +10,7 @@ from ..timeline.conform.comparison import Comparison
 from ..timeline.conform.follow import Landing
 from ..timeline.conform.memory import edit_digest, removed_from, restored
 from .conform_doubts import Doubt
+from .reviews import open_review
 
 _STILL_OPEN = "Not settled since an earlier conform: "
 
@@ -99,8 +100,7 @@ class Mover:
     def _noted(self, move: Move, memory: dict[str, Any], was: Was | None) -> Move:
         """With its place, and any doubt of it, in its `was`. Only a person settles a doubt of an earlier conform."""
         landing, note = move.landing, move.keys["was"]
-        if was and was.review:
-            reason = was.reason or "Its place was a guess."
+        if was and (reason := open_review(was, was.left_at)):
             also = f" Now: {landing.reason}" if landing.verdict != "sure" and landing.reason not in reason else ""
             landing = replace(landing, verdict="review", reason=f"{_STILL_OPEN}{reason}{also}")
             note = (note or {}) | {"cut": was.cut, "frame": was.frame, "review": True, "reason": reason}

@@ -18,6 +18,7 @@ from ..timeline.positions import Positions
 from .cue_notices import CueNotices
 from .files import check_bit_depth, check_destination
 from .recipes import sound_name
+from .reviews import is_lost, lost_notice, open_review, review_notice
 from .sources import FILE_KEYS, NewSound, SourcedCue, source_cues
 
 
@@ -42,6 +43,8 @@ class CuePlan:
     seconds: float
     """The sound's length; a guess for one that is still to be made."""
     notices: tuple[Notice, ...]
+    review: str | None = None
+    """Why a conform left its place in doubt."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Plan:
     """Every take that the cues describe, by identity."""
     known: dict[str, Take]
     """Those of them that exist already."""
+    notices: tuple[Notice, ...] = ()
+    """About the cues that are switched off."""
     reel: Head | None = None
 
     @property
@@ -91,8 +96,10 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
             faults.add(f"/cues/{index}/sync_at_s", message, "Count seconds from the sound's first sample.")
         if target is not None and not faults:
             name = item.cue.name or _name_of(source)
-            warnings = notices.of(item, source)
-            cues.append(CuePlan(item.id, name, item.cue, target, source, item.variations, field, seconds, warnings))
+            review = _review(item.cue, positions)
+            warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, source))
+            sound = source, item.variations, field, seconds
+            cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
 
     described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
     known = {identity: take for identity in described if (take := library.take_for(identity))}
@@ -103,7 +110,18 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
     disabled = [item.id for item in sourced if not item.cue.enabled]
-    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known)
+    off = _off_notices([item for item in sourced if not item.cue.enabled], positions)
+    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known, off)
+
+
+def _review(cue: Cue, positions: Positions) -> str | None:
+    return open_review(cue.was, positions.frame(cue, "")) if cue.was else None
+
+
+def _off_notices(off: list[SourcedCue], positions: Positions) -> tuple[Notice, ...]:
+    lost = [item for item in off if is_lost(item.cue)]
+    doubted = [review_notice(item.id, reason) for item in lost if (reason := _review(item.cue, positions))]
+    return (lost_notice([item.id for item in lost]), *doubted) if lost else ()
 
 
 def failure(cue_id: str, field: str, error: HitpointError) -> FailedCue:

@@ -22,7 +22,7 @@ def conform_cue_sheet(
     conformed = move_cues(change)
     if change.request.dry_run:
         return record_change(change, conformed)
-    with open_delivery(change.folder) as folder:
+    with open_delivery(change.folder, dated=not out) as folder:
         return write_changes(change, conformed, folder)
 
 

@@ -27,7 +27,7 @@ def render_cue_sheet(
     takes = build_takes(plan)
     cast = render_sounds(plan, takes)
     layout = place_cues(plan, cast)
-    with open_delivery(path) as folder, relying_on(cue.sound for cue in layout.cues):
+    with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in layout.cues):
         levels = measure_track(layout)
         audio = write_audio(plan.sheet, layout, levels, folder)
         timelines = write_timelines(plan.sheet, layout, audio, folder)

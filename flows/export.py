@@ -17,6 +17,6 @@ def export_take(
 ) -> ExportResult:
     order, path = resolve_export(request, out, settings)
     sounds = render_takes([order.sound])
-    with open_delivery(path) as folder:
+    with open_delivery(path, dated=not out) as folder:
         files = write_sounds([order], sounds, folder)
         return report_export(order, files[0], folder)

@@ -21,6 +21,6 @@ def generate_impact(
     commission = resolve_direction(request, out, settings)
     orders = save_takes(commission, make_sounds(commission))
     sounds = render_takes([order.sound for order in orders])
-    with open_delivery(commission.filing.folder) as folder:
+    with open_delivery(commission.filing.folder, dated=not out) as folder:
         files = write_sounds(orders, sounds, folder)
         return report_sounds(commission, orders, files, folder)

@@ -67,6 +67,8 @@ class PlannedCue(Record):
     target_timecode: str | None
     gain_db: float
     source: CueSource
+    review: str | None = None
+    """Why its place is a guess, if a conform left it for review and nobody has settled that."""
 
 
 class DeliveredCue(PlannedCue):
@@ -83,7 +85,7 @@ class DeliveredCue(PlannedCue):
     @property
     def urgency(self) -> tuple[bool, bool, bool]:
         """Sorts the cues that need a look to the front."""
-        return self.placement_check == "ok", self.onset_check.status != "review", not self.warnings
+        return self.placement_check == "ok", self.onset_check.status != "review" and not self.review, not self.warnings
 
 
 class TrackFormat(Record):

@@ -22,6 +22,8 @@ class Document:
     data: dict[str, Any]
     lines: dict[str, int] = field(default_factory=dict)
     """The line of each JSON pointer, for YAML."""
+    written: dict[str, Any] = field(default_factory=dict)
+    """The data with its paths as they are written."""
 
 
 def read_sheet(path: Path) -> Document:
@@ -56,8 +58,9 @@ def read_stream(stream: BinaryIO, *, is_json: bool, folder: Path) -> Document:
         data = YamlReader(lines).read(content)
     if not isinstance(data, dict):
         raise refusal("The file does not hold keys and values.", "A sheet has `timeline` and `cues` at its top.")
+    written = dict(data)
     anchor_paths(data, folder)
-    return Document(data, lines)
+    return Document(data, lines, written)
 
 
 def anchor_paths(sheet: dict[str, Any], folder: Path) -> None:

@@ -28,7 +28,17 @@ from .render import Cast
 from .resolve import planned_cue, track_format
 from .write import DeliveredAudio
 
-_ARTIFACT_COLUMNS = ("id", "name", "hit_timecode", "hit_sample", "source", "take_id", "placement_check", "onset_check")
+_ARTIFACT_COLUMNS = (
+    "id",
+    "name",
+    "hit_timecode",
+    "hit_sample",
+    "source",
+    "take_id",
+    "placement_check",
+    "onset_check",
+    "review",
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +67,7 @@ def write_reports(
         cue_count=len(cues),
         disabled=plan.disabled,
         failed=cast.failed,
-        warnings=_track_notices(layout, audio, cast) + [warning for cue in cues for warning in cue.warnings],
+        warnings=[*_track_notices(layout, audio, cast), *plan.notices, *(w for cue in cues for w in cue.warnings)],
         folder=str(folder.path),
         manifest=str(manifest.final),
         flow_run_id=str(flow_run.id),

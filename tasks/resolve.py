@@ -125,7 +125,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         cue_count=len(plan.cues),
         disabled=plan.disabled,
         failed=plan.failed,
-        warnings=[notice for cue in plan.cues for notice in cue.notices],
+        warnings=[*plan.notices, *(notice for cue in plan.cues for notice in cue.notices)],
         track=track_format(plan.clock, plan.length, plan.sheet.output),
         cues=[planned_cue(cue, plan.clock, plan.known) for cue in plan.cues],
         new_sounds=plan.new_sounds,
@@ -170,4 +170,5 @@ def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_id: str
         target_timecode=clock.timecode(cue.target),
         gain_db=cue.cue.gain_db,
         source=source,
+        review=cue.review,
     )

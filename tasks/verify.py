@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ..design.reels.ops import find_cue
-from ..design.reels.review import to_review
+from ..design.reels.review import lost, to_review
 from ..dsp.audio import gain_to_db
 from ..dsp.survey import highest_sample
 from ..schema.errors import HitpointError
@@ -59,6 +59,9 @@ class ReelFacts:
 
     def to_review(self) -> list[str]:
         return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
+
+    def lost(self) -> list[str]:
+        return [cue["id"] for cue in lost(reel_sheet(self._reel))]
 
     def samples_late(self, name: str, time: str | float) -> int:
         cue = find_cue(reel_sheet(self._reel)["cues"], name)["id"]

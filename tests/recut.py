@@ -24,6 +24,8 @@ class Use:
     reel: str = "AX"
     file: str = ""
     uid: int = field(default_factory=lambda: next(_uses))
+    angle: str = ""
+    """Which camera of a multicam take shows. The truth does not depend on it."""
 
     def shown(self, offset):
         return floor(self.first + offset * self.speed)

@@ -48,6 +48,11 @@ class Positions:
             return self._bar(cue.at_bar or "", f"{where}/at_bar")
         return self._seconds(key, getattr(cue, key), f"{where}/{key}") if key else None
 
+    def frame(self, cue: Cue, where: str) -> int:
+        """The record frame that the cue was spotted to, from midnight. A nudge belongs to the sound."""
+        sample = to_samples(self.seconds(cue, where) or Fraction(0), self.clock.sample_rate)
+        return self.clock.start_frame + self.clock.frame_at(sample)
+
     def require_fps(self, user: str) -> None:
         if not self._rate:
             hint = f"Set `timeline.fps` to the picture's rate: {', '.join(RATES)}."

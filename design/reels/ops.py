@@ -171,9 +171,11 @@ class _Draft:
         for cue in self.sheet["cues"]:
             if (into := times.seconds(cue) - start) >= 0 and cue.get("anchor", fixed) != "fixed":
                 lost = sign < 0 and into < length
-                self._change(
-                    cue, times.moved(cue, -into if lost else sign * length) | ({"enabled": False} if lost else {})
-                )
+                patch = times.moved(cue, -into if lost else sign * length)
+                # Time that moves under a cue settles no doubt about it.
+                if isinstance(was := cue.get("was"), dict) and was.get("left_at") == times.frame(cue):
+                    patch |= {"was": {"left_at": times.frame(patched(cue, patch))}}
+                self._change(cue, patch | ({"enabled": False} if lost else {}))
         self._timeline_set(Op(type="timeline.set", patch=times.lengthened(sign * length)))
 
     def _time_remove(self, op: Op) -> None:

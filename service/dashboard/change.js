@@ -48,7 +48,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     const cue = isLive() ? reel.sheet.cues.find(({ id }) => id === row.id) : undefined;
     const landed = row.new_timecode && clock.frame(row.new_timecode), from = clock.frame(row.old_timecode);
     if (!cue) return { ...row, from, to: landed, state: isLive() ? "deleted" : row.status };
-    if (isRemoved(cue, reel.sheet)) return { ...row, cue, from, to: null, state: "removed" };
+    if (isRemoved(cue, reel.sheet)) return { ...row, cue, from, to: null, state: reel.to_review.includes(cue.id) ? "review" : "removed" };
     const to = frameOf(cue, reel.sheet, status) ?? landed;
     const settled = { review: to === landed ? "accepted" : "re-placed", removed: "restored" }[row.status] ?? row.status;
     return { ...row, cue, from, to, state: reel.to_review.includes(cue.id) ? "review" : settled };
@@ -131,7 +131,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     const moveTo = (timecode) => settle("Re-place", row, replace(cue, reel.sheet, timecode));
     fill(decision, h("b.mono", row.id), h("span.grow", row.reason),
       row.state === "review" && button("Accept", () => settle("Accept", row, [accept(cue)]), { class: "primary" }),
-      row.state === "removed" && button("Restore", () => settle("Restore", row, [restore(cue, reel.sheet)]), { class: "primary" }),
+      cue && isRemoved(cue, reel.sheet) && button("Restore", () => settle("Restore", row, [restore(cue, reel.sheet)]), { class: row.state === "removed" && "primary" }),
       cue && row.alternatives.map((timecode) => button(`Use ${timecode}`, () => moveTo(timecode))),
       cue && form(() => moveTo(place.value), place, h("button", "Re-place")));
   }
@@ -163,7 +163,8 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     fill(decision, h("span.grow", "This was a plain sheet. Keep it as a reel to accept, re-place or restore its cues."),
       form(() => keep(as.value.trim()), as, h("button.primary", "Keep as a reel")));
   }
-  fill(work, head, h(".stage", strip.element), result.warnings.map((w) => h("p.notice", w.text)), decision, table.element);
+  const notices = (isDoubt) => result.warnings.filter((w) => (w.text === result.doubt) === isDoubt).map((w) => h("p.notice", w.text));
+  fill(work, head, notices(true), h(".stage", strip.element), notices(false), decision, table.element);
   show();
   const primary = () => reel && decision.querySelector(".primary")?.click();
   return { step: (by) => table.step(by), keys: { ...strip.keys, a: primary }, help: { "↑ ↓": "cue", A: "accept or restore", "+ − 0": "zoom" } };

@@ -52,7 +52,8 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
 
   const { base, peaks } = found, result = await readJson([...base, "files", "manifest"]), { track, cues } = result;
   const clock = new Clock(track.fps, track.start_timecode);
-  if (result.reel) {
+  // A result with no `review` key leaves that to its reel.
+  if (result.reel && cues.some((cue) => cue.review === undefined)) {
     const { to_review } = await call("get_reel", { reel: result.reel, version: result.version });
     for (const cue of cues) cue.doubted = to_review.includes(cue.id);
   }

@@ -24,7 +24,7 @@ export async function reels({ root, signal, status }, asked) {
   const place = (cue) => clockOf(reel.sheet).label(frame(cue));
   const sound = (cue) => origins.get(cue.id)?.take_id && address("takes", origins.get(cue.id).take_id, "sound");
   const state = (cue) =>
-    isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) ? "off" : reel.to_review.includes(cue.id) && "review";
+    reel.to_review.includes(cue.id) ? "review" : isRemoved(cue, reel.sheet) ? "removed" : !isOn(cue, reel.sheet) && "off";
   const described = (cue) =>
     cue.same_as ? `as ${cue.same_as}` : cue.take_id ?? cue.direction ?? cue.style ?? (cue.audio_path && lastPart(cue.audio_path)) ?? origins.get(cue.id)?.source;
 
@@ -74,7 +74,7 @@ export async function reels({ root, signal, status }, asked) {
       h(".joined", button("−1", () => nudge(-1), { "aria-label": "A frame earlier" }), h("output.mono", place(cue)), button("+1", () => nudge(1), { "aria-label": "A frame later" })));
     fill(actions,
       button("Change take…", () => pickTake(`A take for ${cue.id}`, ({ take_id }) => set(`Take of ${cue.id}`, cue, { take_id }))),
-      state(cue) === "review" && button("Accept", () => edit(`Accept ${cue.id}`, accept(cue))),
+      state(cue) === "review" && button("Accept", () => edit(`Accept ${cue.id}`, accept(cue)), { title: cue.was.reason }),
       !isOn(cue, reel.sheet) && button("Restore", () => edit(`Restore ${cue.id}`, restore(cue, reel.sheet))));
   }
 

@@ -7,7 +7,7 @@ export const frameOf = (cue, sheet, status) => clockOf(sheet).frameOf(cue, sheet
 export const isOn = (cue, sheet) => cue.enabled ?? sheet.defaults?.enabled ?? true;
 export const isRemoved = (cue, sheet) => Boolean(cue.was?.disabled) && !isOn(cue, sheet);
 
-export const accept = (cue) => ({ type: "cue.set", cue: cue.id, patch: { was: { review: null } } });
+export const accept = (cue) => ({ type: "cue.set", cue: cue.id, patch: { was: { review: null, reason: null } } });
 export const restore = (cue, sheet) =>
   ({ type: "cue.set", cue: cue.id, patch: { enabled: sheet.defaults?.enabled === false || null, was: null } });
 export const replace = (cue, sheet, at_timecode) => [

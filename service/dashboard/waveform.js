@@ -6,7 +6,7 @@ import { nearest, Strip } from "./strip.js";
 const MARKS = 38;
 
 export const concern = (cue) =>
-  cue.placement_check === "failed" ? "failed" : cue.doubted || cue.onset_check.status === "review" ? "review" : null;
+  cue.placement_check === "failed" ? "failed" : cue.review || cue.doubted || cue.onset_check.status === "review" ? "review" : null;
 
 export function waveform({ askPeaks, track, cues, clock, signal, chosen, onChoose, onSeek }) {
   const rate = track.sample_rate, playhead = h(".playhead"), inOrder = cues.toSorted((a, b) => a.hit_sample - b.hit_sample);

@@ -31,6 +31,7 @@ _COLUMNS = [
     "hit_offset_samples",
     "reel",
     "warnings",
+    "review",
 ]
 
 

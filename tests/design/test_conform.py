@@ -116,7 +116,7 @@ def test_a_fixed_cue_past_the_new_end_leaves_no_trace_on_the_way_back():
     old, new = cut_of(OLD), cut_of([A, C])
     sheet = sheet_for(old, {"at_frame": 130, "anchor": "fixed"}, 10)
     back = follow(follow(sheet, old, new).sheet, new, old)
-    assert (back.sheet, back.warnings) == (sheet, [])
+    assert (back.sheet, back.doubt) == (sheet, None)
 
 
 def test_each_position_keeps_its_unit_and_its_place_in_the_frame_on_another_hour():

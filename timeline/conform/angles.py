@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 
 from ..cut import Cut
 from ..shot import BLACK, Shot
+from ..timecode import FrameRate
 from .footage import Catalogue, Footage, Kinship
 from .strip import Piece
 
@@ -15,10 +17,11 @@ class Angles:
         self._catalogue = catalogue
         self._stated: dict[str, list[tuple[str, Piece]]] = defaultdict(list)
         """By each label of its footage, an angle's clip and the name of its multicam clip."""
-        for name, clips in (new.multicams | old.multicams).items():
-            for piece in (Piece.of(clip, catalogue) for clip in clips if clip.speed and clip.reel != BLACK):
-                for label in catalogue.of(piece.shot).labels:
-                    self._stated[label].append((name, piece))
+        stated = [(name, clip) for cut in (old, new) for name, clips in cut.multicams.items() for clip in clips]
+        # Some formats list only the stretch of an angle that is used.
+        for name, clip in sorted(stated, key=lambda row: -row[1].length):
+            for label in catalogue.of(clip).labels if clip.speed and clip.reel != BLACK else ():
+                self._stated[label].append((name, Piece.of(clip, catalogue)))
         self._inferred: dict[Footage, Footage] = {}
         """Leads from a camera to another with the same timecode, and in the end to the one that stands for all."""
         for cut in (old, new):
@@ -60,6 +63,11 @@ class Angles:
         while footage in self._inferred:
             footage = self._inferred[footage]
         return footage
+
+
+def is_time_of_day(frame: Fraction, rate: FrameRate) -> bool:
+    """Whether a source frame's timecode looks like a camera's. Renders start on the hour, or just before it."""
+    return 10 <= frame // (60 * rate.base) % 60 < 58
 
 
 def _same_file(footage: Footage, piece: Piece) -> bool:

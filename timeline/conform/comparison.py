@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from math import floor
 
 from ..shot import Shot
-from .angles import Angles
+from .angles import Angles, is_time_of_day
 from .follow import Follower, Landing
 from .footage import Catalogue
 from .strip import Piece
@@ -13,6 +13,7 @@ from .tracks import Tracks
 
 _BOTTOM = -(10**6)
 """Below every track."""
+_ANOTHER_ANGLE = "Its frame of {} is gone. {} has the same timecode, and may be another angle."
 
 
 class Comparison:
@@ -33,7 +34,7 @@ class Comparison:
             if self._angles.has(piece.shot):
                 landing = self._through_angles(piece, frame, anchor, landing)
             if landing.verdict == "removed":
-                landing = self._among_overlays(piece, frame) or landing
+                landing = self._among_overlays(piece, frame) or self._at_the_same_time(piece, frame, landing) or landing
         if landing.verdict == "sure" and not self.is_on_cut(frame, anchor):
             landing = self._with_its_title(frame, landing)
         return landing
@@ -113,8 +114,7 @@ class Comparison:
             return moment if own.verdict == "removed" else own
         if self._angles.is_stated(piece.shot):
             return Landing("sure", moment.frame, f"It is on the same moment, which {showing} now shows.")
-        reason = f"Its frame of {piece.label} is gone. {showing} has the same timecode, and may be another angle."
-        return Landing("review", moment.frame, reason)
+        return Landing("review", moment.frame, _ANOTHER_ANGLE.format(piece.label, showing))
 
     def _among_overlays(self, piece: Piece, frame: int) -> Landing | None:
         """A title card that now has picture under it is passed over, but it is not gone."""
@@ -124,6 +124,21 @@ class Comparison:
             return None
         place = min(places, key=lambda place: abs(place - self.new.top.start - frame + self.old.top.start))
         return Landing("review", place, f"{piece.label} now lies over other picture, or on a track that is ignored.")
+
+    def _at_the_same_time(self, piece: Piece, frame: int, lost: Landing) -> Landing | None:
+        """New footage with the very time of day of a frame that is gone may be from another camera."""
+        position = piece.shot.source_at(frame)
+        if not is_time_of_day(position, self.old.top.rate):
+            return None
+        if not (others := [other for other in self._new_footage if other.shows(floor(position))]):
+            return None
+        other = min(others, key=lambda other: abs(other.record_of(position) - lost.frame))
+        return Landing("review", other.record_of(position), _ANOTHER_ANGLE.format(piece.label, other.label))
+
+    @cached_property
+    def _new_footage(self) -> list[Piece]:
+        pieces = zip(self.top.new.pieces, self.top.pairing.in_old, strict=True)
+        return [piece for piece, uses in pieces if piece.footage and not uses]
 
     def _with_its_title(self, frame: int, landing: Landing) -> Landing:
         """A cue on a title's very first frame may be meant for the title."""

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from ..cut import Cut
 from ..layers import Canvas, is_flat
 from ..shot import BLACK, Shot
+from .angles import is_time_of_day
 from .footage import Catalogue, FootageSet, Kinship
 from .strip import Piece
 from .tracks import Tracks, with_clips
@@ -195,9 +196,7 @@ class _Judge:
         return self._has_camera_timecode(clip) or self._alone.has(self._catalogue.of(clip), _KIN)
 
     def _has_camera_timecode(self, clip: Shot) -> bool:
-        """A reel, and a time of day. Renders and generators start on the hour, or just before it."""
-        minute = 60 * self._cuts[0].rate.base
-        return bool(self._catalogue.of(clip).reel) and 10 <= clip.source_in // minute % 60 < 58
+        return bool(self._catalogue.of(clip).reel) and is_time_of_day(clip.source_in, self._cuts[0].rate)
 
     def _has_moved(self, run: _Run, here: _Sorting, there: _Sorting) -> bool:
         """Whether the other cut plays some of the picture under the run, and not at the same time."""
