@@ -6,12 +6,15 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+from timeit import repeat
 
 from standard_reel import hitpoint, scratch_home
 
+from hitpoint.flows import plan_conform
 from hitpoint.timeline.timecode import RATES
 
 MOST_S, MOST_GROWTH, ROUNDS, START = 1.0, 12, 5, 86_400
+MOST_FOR_REUSE = 3
 Event = tuple[int, int, int]
 
 
@@ -51,11 +54,27 @@ def timed_conform(folder: Path, count: int) -> list[float]:
     return times
 
 
+def reused_footage(folder: Path) -> float:
+    """The CPU that 400 uses of the same frames cost, as a multiple of what 400 distinct shots do."""
+    timeline = {"fps": "24", "start_timecode": "01:00:00:00", "duration_frames": 400 * 48}
+    sheet = {"timeline": timeline, "cues": [{"at_frame": 38 * n, "direction": "a thud"} for n in range(500)]}
+    request = {"sheet": sheet, "old_cut": str(folder / "old.edl"), "new_cut": str(folder / "new.edl")}
+    costs = []
+    for takes in (range(400), [0] * 400):
+        old = [(take, 1000, 48) for take in takes]
+        write_edl(folder / "old.edl", old)
+        write_edl(folder / "new.edl", [*old[:100], (999, 0, 30), *old[100:]])
+        costs.append(min(repeat(lambda: plan_conform(request), timer=time.process_time, number=1, repeat=ROUNDS)))
+    print(f"400 distinct shots: {costs[0]:.2f} s of CPU. 400 uses of the same frames: {costs[1]:.2f} s.")
+    return costs[1] / costs[0]
+
+
 def main() -> int:
     with scratch_home() as folder:
         usual, large = (median(timed_conform(folder, count)) for count in (4000, 40_000))
+        reuse = reused_footage(folder)
     print(f"Ten times the events take {large / usual:.1f} times as long. The target for 4,000 is {MOST_S} s.")
-    return usual > MOST_S or large > MOST_GROWTH * usual
+    return usual > MOST_S or large > MOST_GROWTH * usual or reuse > MOST_FOR_REUSE
 
 
 if __name__ == "__main__":

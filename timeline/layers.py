@@ -65,6 +65,18 @@ class Canvas:
         parts = self._parts[self._span(start, stop)]
         return [_part(part, max(start, part.start), min(stop, part.stop)) for part in parts]
 
+    def split(self, clip: Shot) -> tuple[list[Shot], list[Shot]]:
+        """The parts of a clip that would lie over nothing, and those that would lie over something."""
+        edges = [clip.start]
+        for part in self.under(clip.start, clip.stop):
+            edges = (
+                [*edges[:-1], part.stop]
+                if len(edges) > 1 and edges[-1] == part.start
+                else [*edges, part.start, part.stop]
+            )
+        parts = [_part(clip, start, stop) for start, stop in pairwise([*edges, clip.stop])]
+        return [part for part in parts[::2] if part.length], parts[1::2]
+
     def lay(self, clip: Shot) -> None:
         span = self._span(clip.start, clip.stop)
         hit = self._parts[span]

@@ -2,14 +2,17 @@ import csv
 import difflib
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pycmx
 import pytest
 
+from cut_files import Overlay, write_fcp7
 from hitpoint.clients.sheet_text import changed_text
 from hitpoint.schema.sheet_file import read_sheet
+from recut import Use
 from support import ROOT, read
 
 CUTS = ("--old", "trailer-cut1.edl", "--new", "trailer-cut2.edl")
@@ -114,3 +117,46 @@ def test_times_shared_through_anchors_still_give_the_right_sheet(tmp_path, capsy
     path.write_text(changed_text(path, before, after, path))
     assert [cue["at_frame"] for cue in read_sheet(path).data["cues"]] == ["5", "6"]
     assert "could not be kept" in capsys.readouterr().err
+
+
+def test_a_json_sheet_keeps_its_relative_paths_and_one_folder_gets_everything(cli, folder, hit_file):
+    timeline = {"fps": 23.976, "start_timecode": "01:00:00:00", "end_timecode": "01:01:30:00"}
+    cues = [{"at_timecode": "01:01:10:21", "audio_path": "../hit.wav"}, {"at_seconds": 9, "audio_path": hit_file}]
+    (folder / "own.json").write_text(json.dumps({"timeline": timeline, "cues": cues}))
+    job = json.loads(cli.run("conform", "own.json", *CUTS, "--render", "--json", cwd=folder).stdout)
+    delivery = job["render"]["result"]
+    assert delivery["folder"] == job["result"]["folder"]
+    assert [cue["review"] for cue in delivery["cues"]] == [job["result"]["cues"][0]["reason"], None]
+    with Path(delivery["files"]["report_csv"]).open(encoding="utf-8-sig") as file:
+        assert [bool(row["review"]) for row in csv.DictReader(file)] == [True, False]
+    cli.run("conform", "own.json", *CUTS, "-o", "next/own.json", cwd=folder)
+    for name, path in (("own.trailer-cut2.json", "../hit.wav"), ("next/own.json", "../../hit.wav")):
+        assert [cue["audio_path"] for cue in json.loads((folder / name).read_text())["cues"]] == [path, hit_file]
+
+
+def test_a_reel_keeps_its_ignored_tracks_its_reviews_and_its_lost_cues(cli, tmp_path):
+    a, b, c, d = (Use(name, 500, 96) for name in "abcd")
+    edits = [[a, b, c, d], [replace(a, frames=48), b, c, d], [b, d, d]]
+    for number, uses in enumerate(edits):
+        write_fcp7(tmp_path / f"{number}.xml", uses, [Overlay("Pip", 110, 20)])
+    timeline = {"fps": 24, "start_timecode": "01:00:00:00", "duration_frames": 384}
+    cues = [{"id": name, "at_frame": at, "direction": "a thud"} for name, at in (("B", 120), ("C", 200), ("D", 300))]
+    (tmp_path / "s.json").write_text(json.dumps({"timeline": timeline, "cues": cues}))
+
+    def run(*words):
+        return json.loads(cli.run(*words, "--json", cwd=tmp_path).stdout)
+
+    def reviewed():
+        return cli.run("reel", "verify", "Tracks", "no cue needs review").stdout
+
+    assert len(run("import", "0.xml", "--points", "cuts", "--ignore-tracks", "V2")["sheet"]["cues"]) == 4
+    run("reel", "create", "Tracks", "s.json", "--cut", "0.xml")
+    first = run("reel", "conform", "Tracks", "--new", "1.xml", "--ignore-tracks", "V2")["result"]
+    second = run("reel", "conform", "Tracks", "--new", "2.xml")["result"]
+    statuses = [[cue["status"] for cue in result["cues"]] for result in (first, second)]
+    assert statuses == [["moved"] * 3, ["moved", "removed", "review"]]
+    (tmp_path / "ops.json").write_text('{"ops": [{"type": "time.insert", "at_frame": 0, "frames": 12}]}')
+    run("reel", "edit", "Tracks", "ops.json")
+    assert "left for review: D." in reviewed()
+    run("reel", "accept", "Tracks", "D")
+    assert "review: none. Lost with their picture, and switched off: C." in reviewed()

@@ -77,6 +77,8 @@ OLD = [A, B, C]
         (OLD, [B, X, A, B, C], 58, None, ("moved", 154)),
         ([A, B, C, D], [A, B, X, B, C, E, C, D], 58, None, ("review", 58)),
         (OLD, [A, B, B, C], 58, None, ("review", 58)),
+        (OLD, [X, B, B, C], 58, None, ("review", 106)),
+        ([A, B, C, D], [D, A, X, B, E, B, C], 58, None, ("review", 250)),
         (OLD, [X, A, replace(B, name="Scene 4 take 2"), C], 58, None, ("moved", 106)),
         ([A, VFX, C], [X, C, replace(VFX, name="sh010_comp_v12.mov"), A], 58, None, ("moved", 106)),
         ([A, VFX, C], [X, A, replace(VFX, name="sh010_comp_v12.mov", first=9), C], 58, None, ("review", 106)),
@@ -161,6 +163,33 @@ def test_an_old_cut_that_does_not_fit_is_said_and_new_shots_are_listed():
     assert (elsewhere.warnings[0].code, elsewhere.cues[0].status) == ("old_cut_mismatch", "review")
     with pytest.raises(HitpointError, match="25 fps"):
         follow(sheet_for(old, 58), old, cut_of(OLD, rate=RATES["25"]))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("Tür", "Tur"), ("Бой", "Бои"), ("ガラス", "カラス"), ("take.mov", "TAKE.mov")]
+)
+def test_two_names_that_differ_never_become_one(one, other):
+    first, second = Use(one, 0, 48), Use(other, 0, 48)
+    assert landed([A, first, second, C], [A, second, first, C], 58) == ("moved", 106)
+
+
+def test_a_name_is_found_in_capitals_and_without_its_accents():
+    for name in ("TÜR.MOV", "Tur.mov", "Tu\u0308r"):
+        assert landed([A, Use("Tür.mov", 0, 48), C], [C, A, Use(name, 0, 48)], 58) == ("moved", 106)
+
+
+@pytest.mark.parametrize("uses", ["the same frames", "between other shots", "other frames each time"])
+def test_400_uses_of_one_take_are_followed_far(uses):
+    old = {
+        "the same frames": [Use("Loop", 1000, 48) for _ in range(400)],
+        "between other shots": [Use(name, 1000, 48) for n in range(400) for name in ("Loop", f"Shot {n}")],
+        "other frames each time": [Use("Loop", 1000 + n % 50, 40 + n % 13) for n in range(400)],
+    }[uses]
+    new = [*old[:100], *(Use(f"New {n}", 0, 48) for n in range(80)), *old[100:]]
+    edge, frames = sum(use.frames for use in old[:100]), range(7, 18_000, 180)
+    plan = follow(sheet_for(cut_of(old), *frames), cut_of(old), cut_of(new))
+    assert [cue.shift_frames for cue in plan.cues] == [80 * 48 * (frame >= edge) for frame in frames]
+    assert plan.counts["review"] == 0
 
 
 def try_recuts(rng, uses, rounds, tally):

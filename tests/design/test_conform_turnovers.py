@@ -8,8 +8,8 @@ from itertools import product
 from math import floor
 
 import pytest
-from cut_files import ANGLES, WRITERS, Overlay, laid
 
+from cut_files import ANGLES, WRITERS, Overlay, laid
 from hitpoint.design.conform import conform, read_spots
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.shot import Shot
@@ -166,6 +166,7 @@ def test_an_overlay_changes_no_answer_on_a_real_cut(path):
 
     plain = verdicts(old, new)
     title = ("Name.png", longest.start + longest.length // 3, longest.stop)
-    for file in ("A001_C002.mov", "2.39.png"):
+    # A movie over nothing but a title may as well be the picture.
+    for file in ("2.39.png", "A001_C002.mov")[: 1 + any(clip.matter != "graphic" for clip in old.clips)]:
         one, two = (overlaid(cut, (file, cut.start, cut.stop), *[title] * (longest.length > 5)) for cut in (old, new))
         assert [verdicts(*pair) for pair in ((one, two), (one, new), (old, two))] == [plain] * 3, file

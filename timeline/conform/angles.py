@@ -1,20 +1,23 @@
 """Cameras that filmed the same moments. On their common clock, a change of angle loses no frame."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
-from ..cut import Cut
 from ..shot import BLACK, Shot
 from ..timecode import FrameRate
-from .footage import Catalogue, Footage, Kinship
+from .footage import Footage, Kinship
+from .pairing import Pairing
 from .strip import Piece
 
 
 class Angles:
-    def __init__(self, old: Cut, new: Cut, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, pairing: Pairing) -> None:
+        old, new = pairing.old.cut, pairing.new.cut
+        self._catalogue = catalogue = pairing.old.catalogue
+        self._rate = old.rate
         self._stated: dict[str, list[tuple[str, Piece]]] = defaultdict(list)
         """By each label of its footage, an angle's clip and the name of its multicam clip."""
         stated = [(name, clip) for cut in (old, new) for name, clips in cut.multicams.items() for clip in clips]
@@ -24,20 +27,32 @@ class Angles:
                 self._stated[label].append((name, Piece.of(clip, catalogue)))
         self._inferred: dict[Footage, Footage] = {}
         """Leads from a camera to another with the same timecode, and in the end to the one that stands for all."""
-        for cut in (old, new):
-            for before, after in pairwise(cut.shots):
-                if _timecode_runs_on(before, after):
-                    one, other = self._first_camera(catalogue.of(before)), self._first_camera(catalogue.of(after))
-                    if one is not other and not one.kinship(other):
-                        self._inferred[other] = one
+        switches = [pair for cut in (old, new) for pair in pairwise(cut.shots) if _timecode_runs_on(*pair)]
+        for pair in (*switches, *self._swaps(pairing)):
+            one, other = (self._first_camera(catalogue.of(shot)) for shot in pair)
+            if one is not other and not one.kinship(other):
+                self._inferred[other] = one
         self._synced = {*self._inferred, *self._inferred.values()}
 
     def has(self, shot: Shot) -> bool:
-        return self.is_stated(shot) or self._catalogue.of(shot) in self._synced
+        return self._angle_of(shot) is not None or self._catalogue.of(shot) in self._synced
 
-    def is_stated(self, shot: Shot) -> bool:
-        """A file says that it is an angle. Otherwise only its timecode suggests so."""
-        return self._angle_of(shot) is not None
+    def is_certain(self, shot: Shot) -> bool:
+        """A file says that it is an angle, or it shares a time of day. Other timecodes can agree by chance."""
+        return self._angle_of(shot) is not None or self._is_clocked(shot)
+
+    def _is_clocked(self, shot: Shot) -> bool:
+        """Footage that was rendered out of the cut has the cut's own timecode."""
+        is_rendered = (shot.source_in - shot.start) % (3600 * self._rate.base) == 0
+        return is_time_of_day(shot.source_in, self._rate) and not is_rendered
+
+    def _swaps(self, pairing: Pairing) -> Iterator[tuple[Shot, Shot]]:
+        """A shot that is gone, and a new one with its place and its time of day."""
+        for i, piece in enumerate(pairing.old.pieces):
+            if piece.footage and not pairing.in_new[i] and (j := pairing.in_place_of(i)) is not None:
+                other = pairing.new.pieces[j]
+                if other.overlaps(piece) and self._is_clocked(piece.shot):
+                    yield piece.shot, other.shot
 
     def on_common_clock(self, shot: Shot) -> Shot:
         if found := self._angle_of(shot):

@@ -93,7 +93,7 @@ class Comparison:
 
     @cached_property
     def _angles(self) -> Angles:
-        return Angles(self.old.top, self.new.top, self.top.old.catalogue)
+        return Angles(self.top.pairing)
 
     @cached_property
     def _any_angle(self) -> "Comparison":
@@ -104,15 +104,15 @@ class Comparison:
         if own.verdict == "sure" and self.is_on_cut(frame, anchor):
             return own
         moment = self._any_angle._through_tracks(frame, anchor)
-        if moment.verdict == "removed" or not _differ(own, moment):
+        if moment.verdict == "review":
+            return own if own.verdict == "review" else moment
+        if moment.verdict == "removed" or (own.verdict == "sure" and own.frame == moment.frame):
             return own
         showing = self.top.new.pieces[self.top.new.at(moment.frame) or 0].label
         if own.verdict == "sure":
             reason = f"Its frame of {piece.label} has moved, and {showing} shows the same moment in its old place."
-            return Landing("review", moment.frame, reason, [own.frame]) if moment.verdict == "sure" else own
-        if moment.verdict == "review":
-            return moment if own.verdict == "removed" else own
-        if self._angles.is_stated(piece.shot):
+            return Landing("review", moment.frame, reason, [own.frame])
+        if self._angles.is_certain(piece.shot):
             return Landing("sure", moment.frame, f"It is on the same moment, which {showing} now shows.")
         return Landing("review", moment.frame, _ANOTHER_ANGLE.format(piece.label, showing))
 
@@ -156,7 +156,7 @@ class Comparison:
     def _titles_by_start(self) -> dict[int, list[Shot]]:
         """But for those on a track that the user ruled out, or that only go on from a clip before."""
         overlays = [clip for clip in self.old.top.clips if clip.passed_over]
-        ends = {(clip.track, clip.stop, clip.label) for clip in overlays}
+        ends = {(clip.track, clip.stop, clip.label) for clip in self.old.top.clips}
         titles: dict[int, list[Shot]] = {}
         for clip in overlays:
             if clip.track not in self.old.top.ignored and (clip.track, clip.start, clip.label) not in ends:

@@ -66,16 +66,23 @@ class _Run:
 class _Sorting:
     cut: Cut
     passed_over: list[Shot] = field(default_factory=list)
-    cards: list[Shot] = field(default_factory=list)
-    """Graphics and black with little or nothing under them. They are the picture wherever nothing else is."""
     picture: list[Shot] = field(default_factory=list)
     upper: list[_Run] = field(default_factory=list)
     """The picture that lies over other picture."""
     contested: list[Shot] = field(default_factory=list)
 
+    def add_card(self, run: _Run, shown: Canvas) -> None:
+        """A title card is the picture wherever nothing is under it."""
+        self.upper += [run] if run.under else []
+        for clip in run.clips:
+            alone, over = shown.split(clip)
+            self.picture += alone
+            self.passed_over += over
+            shown.lay_all(replace(part, matter="graphic") for part in alone)
+
     def tracks(self) -> Tracks:
         passed_over = [replace(clip, passed_over=True) for clip in self.passed_over]
-        return Tracks(with_clips(self.cut, [*self.cards, *self.picture, *passed_over]), self.contested)
+        return Tracks(with_clips(self.cut, [*self.picture, *passed_over]), self.contested)
 
 
 class _Judge:
@@ -83,8 +90,8 @@ class _Judge:
         self._cuts = cuts
         self._catalogue = Catalogue(cuts[0].clips, cuts[-1].clips)
         self._alone = FootageSet(self._catalogue.of(clip) for cut in cuts for clip in self._playing_alone(cut))
-        self._overlays = [clip for cut in cuts for clip in cut.clips if clip.passed_over]
-        """Clips that have proved to be overlays. Other uses of their footage are taken for graphics."""
+        self._overlays = {clip for cut in cuts for clip in cut.clips if clip.passed_over}
+        """Clips that have proved to be overlays. Other uses of their footage over picture are too."""
         self._left_behind: set[Shot] = set()
         """Filmed footage that behaves like an overlay."""
 
@@ -115,7 +122,7 @@ class _Judge:
                     self._left_behind.update(was.clips, now.clips)
                 else:
                     tracks.add(was.first.track)
-        self._overlays += [was.first for was, _ in staying if was.first.track in tracks]
+        self._overlays |= {run.first for runs in staying if runs[0].first.track in tracks for run in runs}
 
     def _sorted(self, cut: Cut, overlays: FootageSet) -> _Sorting:
         sorting = _Sorting(cut)
@@ -130,16 +137,17 @@ class _Judge:
             if run.first.passed_over:
                 sorting.passed_over += clips
             elif run.first.reel == BLACK and not run.under:
-                sorting.cards += clips
-            elif self._is_graphic(run, overlays):
+                sorting.picture += clips
+            elif self._is_known_overlay(run, overlays):
+                sorting.passed_over += clips
+            elif self._is_graphic(run):
                 if _is_card(run, length, len(footage.under(start, stop))):
-                    sorting.cards += clips
-                    shown.lay_all(replace(clip, matter="graphic") for clip in clips if not run.under)
+                    sorting.add_card(run, shown)
                 else:
                     sorting.passed_over += clips
             elif self._is_too_long_for_a_cutaway(run, length):
                 sorting.passed_over += clips
-                self._overlays.append(run.first)
+                self._overlays.add(run.first)
             else:
                 sorting.picture += clips
                 shown.lay_all(clip for clip in clips if clip.reel != BLACK)
@@ -172,20 +180,25 @@ class _Judge:
                     yield clips[0]
                 footage.lay_all(clips)
 
-    def _is_graphic(self, run: _Run, overlays: FootageSet) -> bool:
+    def _is_known_overlay(self, run: _Run, overlays: FootageSet) -> bool:
+        """Graphics are often all called the same, so each of those must prove it for itself."""
+        if not run.under or not overlays.has(self._catalogue.of(run.first), _KIN) or self._is_filmed(run.first):
+            return False
+        return not _is_drawn(run.first) or run.first in self._overlays
+
+    def _is_graphic(self, run: _Run) -> bool:
         clip = run.first
         if clip.reel != BLACK and _is_drawn(clip):
             return True
         if not run.under or self._has_camera_timecode(clip):
             return False
-        if overlays.has(self._catalogue.of(clip), _KIN) and not self._is_filmed(clip):
-            return True
         # Where the picture itself is blended or has no media, that says nothing of what lies over it.
         return clip.matter == "blended" and clip.reel != BLACK and any(part.matter == "footage" for part in run.under)
 
     def _is_too_long_for_a_cutaway(self, run: _Run, cut_length: int) -> bool:
         shots = len(run.under)
-        if shots > 1 and run.length >= _WHOLE * cut_length:
+        covers_one_shot = len(run.clips) == shots == 1 and run.under[0].matter != "graphic"
+        if run.length >= _WHOLE * cut_length and (shots > 1 or (covers_one_shot and not self._is_filmed(run.first))):
             return True
         return not self._is_filmed(run.first) and (shots > _MANY_SHOTS or (shots > 3 and 2 * run.length >= cut_length))
 
@@ -202,7 +215,7 @@ class _Judge:
         """Whether the other cut plays some of the picture under the run, and not at the same time."""
         for part in run.under:
             piece = Piece.of(part, self._catalogue)
-            kin = (clip for clip in (*there.picture, *there.cards) if self._are_kin(part, clip))
+            kin = (clip for clip in there.picture if self._are_kin(part, clip))
             uses = [clip for clip in kin if Piece.of(clip, self._catalogue).overlaps(piece)]
             frame = part.start - here.cut.start + there.cut.start
             if uses and all(clip.source_at(frame) != part.source_in for clip in uses):

@@ -212,9 +212,19 @@ class Pairing:
         others = [j for j in showing if j != piece]
         if not doubt and any(self._kept_neighbours(i, j) - self._kept_neighbours(i, piece) for j in others):
             doubt = "The footage plays more than once, and its old neighbours are now beside different uses."
+        if not doubt and any(self._stands_between(i, piece, j) for j in others):
+            doubt = "The shot now plays more than once in its old place."
         if not doubt and self.in_new[i][piece] is Kinship.OTHER_REEL:
             doubt = f"Its clip is now on reel {self.new.pieces[piece].shot.reel}, so it may be other footage."
         return Choice(piece, doubt, others)
+
+    def _stands_between(self, i: int, chosen: int, j: int) -> bool:
+        """Whether new piece `j`, which has no other owner, lies beside the chosen use, where a neighbour was."""
+        side = 1 if j > chosen else -1
+        if abs(j - chosen) >= _NEARBY or not 0 <= i + side < len(self.in_new) or set(self.owners(j)) - {i}:
+            return False
+        beyond = any(0 < (use - j) * side <= _NEARBY for use in self.in_new[i + side])
+        return (beyond or abs(j - chosen) == 1) and not self.anchored_on(i, chosen, side)
 
     def _kept_neighbours(self, i: int, j: int) -> set[int]:
         """The sides on which new piece `j` has old piece `i`'s neighbour, unless it is another old piece's own use."""
