@@ -54,7 +54,18 @@ class Angles:
                 if other.overlaps(piece) and self._is_clocked(piece.shot):
                     yield piece.shot, other.shot
 
-    def on_common_clock(self, shot: Shot) -> Shot:
+    def on_common_clock(self, clips: list[Shot]) -> list[Shot]:
+        """The clips with all angles of a take as one footage, in which a mere switch of angle is no cut."""
+        joined: list[Shot] = []
+        for clip in clips:
+            moment = self._as_moment(clip)
+            if joined and moment is not clip and _is_a_switch(joined[-1], moment):
+                joined[-1] = replace(joined[-1], stop=moment.stop, tail=moment.tail)
+            else:
+                joined.append(moment)
+        return joined
+
+    def _as_moment(self, shot: Shot) -> Shot:
         if found := self._angle_of(shot):
             name, angle = found
             source_in = angle.start + (shot.source_in - angle.source_in) / angle.speed
@@ -87,6 +98,11 @@ def is_time_of_day(frame: Fraction, rate: FrameRate) -> bool:
 
 def _same_file(footage: Footage, piece: Piece) -> bool:
     return bool(footage.file) and piece.footage is not None and piece.footage.file == footage.file
+
+
+def _is_a_switch(before: Shot, after: Shot) -> bool:
+    one, other = ((shot.name, shot.reel, shot.file, shot.track, shot.passed_over) for shot in (before, after))
+    return one == other and _timecode_runs_on(before, after)
 
 
 def _timecode_runs_on(before: Shot, after: Shot) -> bool:

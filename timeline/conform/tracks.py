@@ -33,8 +33,8 @@ class Tracks:
         here = [clip for clip in self.contested if clip.start <= frame < clip.stop]
         return here if here and self._showing.under(frame, frame + 1)[0].track == here[-1].track else []
 
-    def changed(self, change: Callable[[Shot], Shot]) -> "Tracks":
-        return Tracks(replace(self.top, clips=[*map(change, self.top.clips)]), [*map(change, self.contested)])
+    def changed(self, change: Callable[[list[Shot]], list[Shot]]) -> "Tracks":
+        return Tracks(replace(self.top, clips=change(self.top.clips)), change(self.contested))
 
     @cached_property
     def _showing(self) -> Canvas:
