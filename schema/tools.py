@@ -118,7 +118,8 @@ _TOOLS = (
         ConformResult,
         "POST /conform",
         "After a picture change, move every cue to where its frame went. Returns the new sheet, to be rendered, and "
-        "each cue as unchanged, moved, review or removed, with the reason.",
+        "each cue as unchanged, moved, review or removed, with the reason. Mattes and titles are seen through. If "
+        "`doubt` is set, tell the user first.",
         "adds",
         files=(FileField("old_cut", "old_cut_id", "document"), FileField("new_cut", "new_cut_id", "document")),
     ),

@@ -65,6 +65,10 @@ class Angles:
                 joined.append(moment)
         return joined
 
+    def share_a_moment(self, one: Shot, other: Shot) -> bool:
+        first, second = (Piece.of(self._as_moment(shot), self._catalogue) for shot in (one, other))
+        return first.overlaps(second)
+
     def _as_moment(self, shot: Shot) -> Shot:
         if found := self._angle_of(shot):
             name, angle = found

@@ -108,7 +108,10 @@ class Comparison:
             return own if own.verdict == "review" else moment
         if moment.verdict == "removed" or (own.verdict == "sure" and own.frame == moment.frame):
             return own
-        showing = self.top.new.pieces[self.top.new.at(moment.frame) or 0].label
+        now = self.top.new.pieces[self.top.new.at(moment.frame) or 0]
+        if not self._angles.share_a_moment(piece.shot, now.shot):
+            return own  # It only followed a cut, to what is left of the take.
+        showing = now.label
         if own.verdict == "sure":
             reason = f"Its frame of {piece.label} has moved, and {showing} shows the same moment in its old place."
             return Landing("review", moment.frame, reason, [own.frame])
