@@ -1,5 +1,6 @@
 """Turns the bytes of a user's file into text."""
 
+import codecs
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ class Decoded(NamedTuple):
 
 def decoded(data: bytes, encodings: Sequence[str] = ENCODINGS) -> Decoded:
     """The text in the likeliest of `encodings`. No byte is dropped or replaced, so names that differ stay apart."""
+    if encodings == ENCODINGS and _is_damaged_utf_8(data):
+        note = "Some bytes are not UTF-8, and are written like `\\xe9`. If names look wrong, save it as UTF-8."
+        return Decoded(data.decode("utf_8_sig", "backslashreplace"), [note])
     from charset_normalizer import from_bytes  # Too slow to load with every command.
 
     # The threshold is for noise, which is what rows of timecodes and symbols look like.
@@ -34,3 +38,13 @@ def decoded(data: bytes, encodings: Sequence[str] = ENCODINGS) -> Decoded:
     return Decoded(
         str(best), [f"The text is not UTF-8, and was read as {page}. If names look wrong, save it as UTF-8."]
     )
+
+
+def _is_damaged_utf_8(data: bytes) -> bool:
+    """As when a program cuts a long name in the middle of a letter. A code page's letters are seldom valid UTF-8."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    valid = data.decode("utf_8", "ignore")
+    stray_bytes = len(data) - len(valid.encode())
+    letters = len(valid) - len(valid.encode("ascii", "ignore"))
+    return stray_bytes > 0 and (letters >= stray_bytes or data.startswith(codecs.BOM_UTF8))

@@ -74,6 +74,13 @@ def test_a_total_is_no_cue(load, text):
     assert any("is a total and was left out" in note for note in imported.notes)
 
 
+@pytest.mark.parametrize("encoding", ["utf_8", "utf_8_sig"])
+def test_a_stray_byte_leaves_the_rest_of_a_utf_8_list_alone(load, encoding):
+    imported = load("Seconds,Name\n1,Tür größe\n".encode(encoding) + b"2,caf\xc3\n3,caf\xc4\n")
+    assert names(imported) == ["Tür größe", r"caf\xc3", r"caf\xc4"]
+    assert "not UTF-8" in " ".join(imported.notes)
+
+
 def test_a_formatted_cell_far_down_a_workbook_is_no_row(load):
     book = openpyxl.Workbook()
     book.active.append(["Seconds", "Name"])
