@@ -64,6 +64,7 @@ def test_a_number_that_nothing_explains_is_refused(load, text):
     [
         "Seconds,Name,Gain\n1,Total,-1\n2,Total eclipse,-2\nTotal,,-3",
         "Name,Seconds\nTotal,1\nSubtotal,1\nTotal eclipse,2\nTOTAL:,3\n,,\nprinted on Monday",
+        "Seconds,Name,Length\n1,Total,4\n2,Total eclipse,4\nTotal running time,,8",
         "Seconds;Name\n1;Total\n2;Total eclipse\nSumme;2",
         "1.0\t1.0\tTotal\n2.0\t2.0\tTotal eclipse\nTotal\t3.0\t",
     ],
@@ -79,6 +80,11 @@ def test_a_stray_byte_leaves_the_rest_of_a_utf_8_list_alone(load, encoding):
     imported = load("Seconds,Name\n1,Tür größe\n".encode(encoding) + b"2,caf\xc3\n3,caf\xc4\n")
     assert names(imported) == ["Tür größe", r"caf\xc3", r"caf\xc4"]
     assert "not UTF-8" in " ".join(imported.notes)
+
+
+def test_a_row_with_a_time_and_a_sound_is_a_cue_whatever_its_name(load):
+    imported = load("Seconds,Name,Sound\n1,Subtotal,cash ding\n2,Total,big boom\n3,Sum 41,metal hit")
+    assert names(imported) == ["Subtotal", "Total", "Sum 41"]
 
 
 def test_a_formatted_cell_far_down_a_workbook_is_no_row(load):

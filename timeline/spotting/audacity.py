@@ -12,7 +12,7 @@ def read_audacity(rows: list[Row]) -> Spotting | None:
     if not any(_is_label(cells) for _, cells in rows):
         return None
     spotting = Spotting()
-    rows = without_totals(rows, spotting.notes, "Line")
+    rows = without_totals(rows, [0], spotting.notes, "Line")
     numbers = Numbers((cell for _, cells in rows for cell in cells[:2]), spotting.notes, comma_is_likely=True)
     for number, cells in rows:
         if cells[0] == "\\":  # The frequency range of the label above

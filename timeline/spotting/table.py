@@ -37,7 +37,8 @@ def read_table(rows: list[Row], header: Header, *, comma_is_likely: bool = False
     """`comma_is_likely` is for a file of the kind that spreadsheets write where decimals have commas."""
     spotting, headings = Spotting(), rows[header.index][1]
     body = [(number, cells) for number, cells in rows[header.index + 1 :] if cells != headings]
-    body = without_totals(body, spotting.notes)
+    positions = [header.columns[unit] for unit in UNITS if unit in header.columns]
+    body = without_totals(body, positions, spotting.notes)
     header = Header(header.index, fitted(header.columns, headings[:MOST_COLUMNS], [cells for _, cells in body]))
     figures = (cell for key, at in header.columns.items() if key not in _TEXTS for cell in _column(body, at))
     numbers = Numbers(figures, spotting.notes, comma_is_likely=comma_is_likely)
