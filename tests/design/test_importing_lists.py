@@ -139,6 +139,8 @@ def test_a_clips_marker_in_resolves_edit_index_is_one_cue(load):
         ("File,Comment,Seconds\nreel1.mov,oak door,1", {"direction": "oak door"}),
         ("File,Commenter,Comment,Seconds\nmix.wav,Kim,oak door,1", {"direction": "oak door"}),
         ("Name,Note,Reply,Resolved,Seconds\nKim,oak door,,No,1", {"direction": "oak door"}),
+        ("Audio,Name,Seconds\ndoor.mp2,oak door,1", {"audio_path": "door.mp2"}),
+        ("File,Name,Seconds\ndoor.snd,oak door,1", {"audio_path": "door.snd"}),
         ("Audio,Seconds\noak door,1", {"direction": "oak door"}),
         ("File,Comment,Seconds\ndoor.WAV,oak door,1", {"audio_path": "door.WAV"}),
     ],

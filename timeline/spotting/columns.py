@@ -32,7 +32,10 @@ _EVERYDAY = {
     "fps": "fps, frame rate, framerate",
     "time_format": "time format",
 }
-_AUDIO_FILE = re.compile(r"\.(wave?|bwf|rf64|w64|aif[fc]?|caf|flac|mp3|ogg|oga|opus|m4a|aac|wv|amb|au)$", re.IGNORECASE)
+_AUDIO_FILE = re.compile(
+    r"\.(wave?|bwf|bw64|rf64|w64|aif[fc]?|caf|flac|mp[123a]|ogg|oga|opus|m4a|aac|wv|amb|au|snd|voc|sph|iff|8?svx)$",
+    re.IGNORECASE,
+)
 _REVIEW = {"commenter", "reviewer", "reply"}
 """Headings of the comments that review sites export."""
 _PREMIERE = ("name", "note", "time", None, None, None)
