@@ -11,7 +11,7 @@ _ENCODER_DELAY = (
     "The MP3 file has no gapless header, so it starts with its encoder's delay, and the sound is late: "
     "usually by 1,105 samples, or about 25 ms. Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
 )
-_NO_END_MARK = "The Ogg file has no mark for its end, so it may be cut short. Check its tail."
+_NO_END_MARK = "The file has no proper end, so it may be cut short. Check its tail."
 
 
 class CueNotices:

@@ -9,7 +9,7 @@ from typing import Literal
 from .errors import HitpointError
 
 Flaw = Literal["encoder_delay", "no_end_mark"]
-"""An MP3 that starts late, and an Ogg file that may be cut short."""
+"""An MP3 that starts late, and an MP3 or Ogg file that may be cut short."""
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,9 @@ def broken_stream(file: BinaryIO, sound: soundfile.SoundFile) -> str | None:
 def flaws(file: BinaryIO, sound_format: str) -> frozenset[Flaw]:
     """What may be wrong with a file that can be used."""
     if sound_format == "MP3" and not ((stream := mpeg.read_stream(file)) and stream.gapless):
-        return frozenset({"encoder_delay"})
+        # Editors and stream recorders leave a part of a last frame too.
+        ends_mid_frame = stream and stream.ends_mid_frame and not stream.declared_samples
+        return frozenset({"encoder_delay", "no_end_mark"} if ends_mid_frame else {"encoder_delay"})
     if (page := _last_page(file)) and not page.last:
         return frozenset({"no_end_mark"})
     return frozenset()
@@ -84,8 +86,6 @@ def _broken_mpeg(stream: mpeg.Stream | None, sound: soundfile.SoundFile) -> str 
             return _holds(stream.samples, declared)
         # What stopped the count may be a closing tag, or junk with more frames behind it.
         return None if _reaches_its_end(sound) else _ENDS_EARLY
-    if stream.ends_mid_frame:
-        return _ENDS_MIDWAY
     # With no header the decoder guesses the length from the first frame's bit rate, and stops there.
     if sound.frames + _SLACK_SAMPLES < stream.samples:
         share = sound.frames / stream.samples

@@ -50,10 +50,16 @@ def test_a_wav_is_known_to_be_cut_short_behind_a_long_header(tmp_path):
         user_files.seconds(cut(path, 0.5))
 
 
-@pytest.mark.parametrize(("header", "closing_tag"), [(False, b""), (True, b"TAG".ljust(128, b"\0"))])
-def test_an_mp3_is_known_to_be_cut_short_without_a_header_or_with_a_tag_behind(tmp_path, header, closing_tag):
-    path = mp3(tmp_path / "hit.mp3", header=header)
-    path.write_bytes(path.read_bytes()[: 12 * MP3_FRAME_BYTES - 50] + closing_tag)
+def test_an_mp3_with_no_header_that_ends_inside_a_frame_warns(tmp_path):
+    path = mp3(tmp_path / "hit.mp3", header=False)
+    assert warnings(path) == []
+    path.write_bytes(path.read_bytes()[: 12 * MP3_FRAME_BYTES - 50])
+    assert warnings(path) == ["no_end_mark"]
+
+
+def test_an_mp3_is_known_to_be_cut_short_with_a_tag_behind(tmp_path):
+    path = mp3(tmp_path / "hit.mp3", header=True)
+    path.write_bytes(path.read_bytes()[: 12 * MP3_FRAME_BYTES - 50] + b"TAG".ljust(128, b"\0"))
     with pytest.raises(HitpointError, match="cut short"):
         user_files.seconds(path)
 
