@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import pytest
 
+from hitpoint.schema.errors import HitpointError
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.timecode import RATES
 
@@ -23,6 +24,13 @@ def spans(cut):
 
 def marks(cut):
     return [(marker.frame - HOUR, marker.name, marker.note) for marker in cut.markers]
+
+
+def test_a_list_that_adds_up_only_at_25_is_refused_at_24(read):
+    text = "001 A V C 01:00:00:00 01:00:01:24 00:00:17:22 00:00:19:21"
+    with pytest.raises(HitpointError, match="add up at 25"):
+        read(text)
+    assert read(text, "25").shots[0].length == 49
 
 
 @pytest.mark.parametrize("rate", ["24", "29.97df"])

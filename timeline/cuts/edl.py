@@ -9,7 +9,7 @@ from ..cut import Cut, Marker
 from ..shot import BLACK, Shot
 from ..timecode import FrameRate
 from .common import file_name, rate_of, refusal
-from .edl_events import Event, joined, rescale_fast_sources
+from .edl_events import Event, fitting_base, joined, rescale_fast_sources
 from .edl_lines import EVENT, RESOLVE_MARKER, TIME, is_event, standard_lines
 
 _MOTION = re.compile(rf"M2 (.+) ([-+]?\d{{1,6}}(?:[.,]\d{{1,6}})?) ({TIME})", re.IGNORECASE | re.ASCII)
@@ -216,6 +216,9 @@ class _Reader:
         if self.unread > _MOST_NOTES:
             self.notes.append(f"{self.unread - _MOST_NOTES} more lines cannot be read.")
         pictures = [event for event in self.events if event.picture]
+        if own := fitting_base(pictures, self.record.rate.base):
+            cause = f"Its timecodes add up at {own} frames a second, and some do not exist at {self.record.rate.name}."
+            raise refusal(cause, f"Is {own} fps the list's rate? If not, export the cut as XML or AAF.", "/fps")
         rescale_fast_sources(pictures, self.record.rate.base)
         if fast := [event.number for event in pictures if event.rescaled]:
             self.notes.append(f"The source timecode has a higher rate, which is assumed, in event {_listed(fast)}.")

@@ -50,6 +50,20 @@ def _continues(last: Event, event: Event) -> bool:
     return same and follows and not event.blend
 
 
+def fitting_base(events: list[Event], base: int) -> int | None:
+    """A near rate at which the whole list adds up, where some of its source timecodes do not exist at `base`."""
+    highest = max((max(event.source_frames) for event in events), default=0)
+
+    def adds_up(event: Event, own: int) -> bool:
+        times = event.source_out - event.source_frames[1], event.source_in - event.source_frames[0]
+        source = (times[0] - times[1]) // base * own + event.source_frames[1] - event.source_frames[0]
+        return source == (event.stop // base - event.start // base) * own + event.stop % base - event.start % base
+
+    plain = [event for event in events if event.speed is None]
+    near = (own for own in (25, 30) if base <= highest < own)
+    return next((own for own in near if plain and all(adds_up(event, own) for event in plain)), None)
+
+
 def rescale_fast_sources(events: list[Event], base: int) -> None:
     """Count at the list's rate the sources whose timecode has more frames in a second than `base`."""
     if all(max(event.source_frames) < base for event in events):
