@@ -9,8 +9,6 @@ from ..timeline.conform.footage import Kinship
 from ..timeline.conform.strip import Strip
 from .cut_fit import Fit
 
-_FEW_CUES = 3
-"""That fewer are lost, or those of one shot, is no sign of a fault while most of the picture is found."""
 _MANY_SHOTS = 3
 _CHECK = "Check that both files are of this reel, and that they hold its picture tracks."
 
@@ -50,16 +48,50 @@ def _reads_as_one(follower: Follower) -> Doubt | None:
     if len(follower.old.cut.shots) == len(follower.new.cut.shots) == 1 and kinships != [Kinship.SAME]:
         text = "Each cut reads as one shot, under two names. If those are exported movies, their edits cannot be seen."
         return Doubt(Notice(code="reads_as_one_shot", text=f"{text} {_CHECK}"), "Each cut reads as one shot.")
-    return None
+    return _new_export(follower) or _edit_passed_over(follower)
+
+
+def _new_export(follower: Follower) -> Doubt | None:
+    """Behind a leader, a movie of the whole reel is one shot among a few."""
+    pieces = follower.old.pieces
+    i = max((i for i, piece in enumerate(pieces) if piece.footage), key=lambda i: pieces[i].length)
+    versions = (follower.new.pieces[j] for j, kin in follower.pairing.in_new[i].items() if kin is not Kinship.SAME)
+    other = next((version for version in versions if version.length != pieces[i].length), None)
+    if other is None or _longest_share(follower.old) <= 0.5:
+        return None
+    text = f"{pieces[i].label} is most of the picture, and {other.label} has another length. It may be an export."
+    notice = Notice(code="reads_as_one_shot", text=f"{text} {_CHECK}")
+    return Doubt(notice, text, lambda frame, landing: follower.old.at(frame) == i)
+
+
+def _edit_passed_over(follower: Follower) -> Doubt | None:
+    """Stills from end to end over one long shot may be its subtitles, or a storyboard on a background."""
+    old, new = (
+        [
+            (clip.start - cut.start, clip.length, clip.label)
+            for clip in cut.clips
+            if clip.passed_over and clip.track not in cut.ignored
+        ]
+        for cut in (follower.old.cut, follower.new.cut)
+    )
+    cut = follower.old.cut
+    covers = sum(length for _, length, _ in old) >= 0.8 * (cut.stop - cut.start)
+    if old == new or min(len(old), len(new)) < _MANY_SHOTS or not covers or _longest_share(follower.old) < 0.9:
+        return None
+    text = (
+        f"The old cut reads as one shot, {_longest_label(follower.old)}, under {len(old)} graphics that have changed. "
+        "Set `ignore_tracks` to the track that is not the edit."
+    )
+    return Doubt(Notice(code="reads_as_one_shot", text=text), "The old cut reads as one shot.")
 
 
 def _mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]]) -> Doubt | None:
     lost = [follower.shot_under(frame) for frame, landing in followed if landing.verdict == "removed"]
     removed = len(lost)
-    is_chance = removed < _FEW_CUES or len(set(lost)) == 1
     pieces = zip(follower.old.pieces, follower.pairing.in_new, strict=True)
     kept = sum(piece.length for piece, uses in pieces if uses) / sum(shot.length for shot in follower.old.cut.shots)
-    if 2 * removed <= len(followed) or (is_chance and kept >= 0.5):
+    is_one_shot_cut = len(set(lost)) == 1 and kept >= 0.5
+    if 2 * removed <= len(followed) or is_one_shot_cut:
         return None
     text = f"{removed} of {len(followed)} cues would be removed, and the new cut has {kept:.0%} of the old picture. "
     pieces = zip(follower.new.pieces, follower.pairing.in_old, strict=True)

@@ -8,7 +8,7 @@ from typing import Any
 from ..schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
 from ..timeline.conform.comparison import Comparison
 from ..timeline.conform.follow import Landing
-from ..timeline.conform.memory import edit_digest, removed_from, restored
+from ..timeline.conform.memory import edit_digest, picture_at, removed_from, restored, shows
 from .conform_doubts import Doubt
 from .reviews import open_review
 
@@ -53,7 +53,7 @@ class Mover:
         back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
         if was and self._goes_back(was):
             return Move(Landing("sure", was.frame, "It is back where it was in this cut."), back_on | {"was": None})
-        memory = {"cut": self._old_digest, "frame": frame}
+        memory = {"cut": self._old_digest, "frame": frame} | picture_at(self._comparison.top.old, frame)
         if was and was.source_frame is not None and (was.review or not self._is_on(cue)):
             if landing := restored(self._comparison.top, was):
                 return self._noted(Move(landing, back_on | {"was": None}), memory, was)
@@ -103,7 +103,13 @@ class Mover:
         if was and (reason := open_review(was, was.left_at)):
             also = f" Now: {landing.reason}" if landing.verdict != "sure" and landing.reason not in reason else ""
             landing = replace(landing, verdict="review", reason=f"{_STILL_OPEN}{reason}{also}")
-            note = (note or {}) | {"cut": was.cut, "frame": was.frame, "review": True, "reason": reason}
+            note = (note or {}) | {
+                "cut": was.cut,
+                "frame": was.frame,
+                "over": was.over,
+                "review": True,
+                "reason": reason,
+            }
         elif landing.verdict == "review":
             note = (note or {}) | memory | {"review": True, "reason": landing.reason[:REASON_LENGTH]}
         return replace(move, landing=landing, keys=move.keys | {"was": note and note | {"left_at": landing.frame}})
@@ -114,7 +120,10 @@ class Mover:
         return was if was and was.left_at == frame and not (was.disabled and self._is_on(cue)) else None
 
     def _goes_back(self, was: Was | None) -> bool:
-        return was is not None and was.cut == self._new_digest != self._old_digest
+        if was is None or was.cut != self._new_digest:
+            return False
+        label = was.over or was.clip or was.file or was.reel
+        return shows(self._comparison.top.new, was.frame, label) if label else was.cut != self._old_digest
 
     def _is_on(self, cue: Cue) -> bool:
         return (cue if "enabled" in cue.model_fields_set else self._defaults).enabled

@@ -57,6 +57,8 @@ class Was(Request):
     cut: str = Field(max_length=40)
     """The digest of an earlier cut, in which the cue was at `frame`."""
     frame: _Frame
+    over: str = ""
+    """What the picture there was called. Two cuts that differ only in their footage have one digest."""
     left_at: _Frame
     disabled: bool = False
     """The conform switched the cue off."""

@@ -118,6 +118,41 @@ def test_a_cutaway_is_followed_if_it_is_plainly_one_and_is_for_review_if_the_tra
     assert fates(follow(old, new, 120, 216)) == [expected, ("moved", -48)]
 
 
+def test_a_logo_that_also_plays_over_black_is_no_cutaway():
+    old, new = (over([GAP, *uses], ("logo", 0, 40), ("logo", 210, 230)) for uses in (OLD, NEW))
+    assert fates(follow(old, new, 220)) == [("review", -48)]
+    assert fates(follow(old, [GAP, *NEW], 220)) == [("review", -48)]
+
+
+def test_a_caption_that_stays_put_over_black_that_moves_is_for_review():
+    old, new = (over([first, GAP, B], ("Text", 100, 140, GRAPHIC)) for first in (A, replace(A, frames=90)))
+    assert fates(follow(old, new, 120)) == [("review", -6)]
+
+
+@pytest.mark.parametrize(
+    ("background", "suffix", "status"),
+    [("bg.png", "png", "moved"), ("ref.mov", "mov", "moved"), ("bg.mov", "png", "review")],
+)
+def test_an_edit_that_lies_on_a_background_is_the_edit(background, suffix, status):
+    old, new = (
+        over([Use(background, 0, 384)], *((f"{name}.{suffix}", 96 * n, 96 * n + 96) for n, name in enumerate(order)))
+        for order in ("abcd", "acbd")
+    )
+    assert follow(old, new, 120).cues[0].status == status
+    assert fates(follow(old, new, 120, ignore=["V1"])) == [("moved", 96)]
+
+
+def test_a_blended_movie_that_goes_its_own_way_is_for_review():
+    old, new = (over(OLD, ("fire", at, at + 40, BLENDED | {"file": "fire.mov"})) for at in (110, 130))
+    assert fates(follow(old, new, 120)) == [("review", 20)]
+
+
+def test_another_cut_with_the_same_numbers_is_not_the_earlier_one():
+    edits = [OLD, [A, C, D], [A, replace(B, name="kitten"), C, D]]
+    sheet = follow(*edits[:2], 120, 10).sheet
+    assert fates(follow(*edits[1:], sheet=sheet))[0] == ("removed", None)
+
+
 def test_a_cutaway_under_an_overlay_has_its_say():
     old = over(OLD, ("insert", 110, 130), ("dirt", 105, 135, {"track": 3}))
     new = over(NEW, ("insert", 66, 86), ("dirt", 57, 87, {"track": 3}))
@@ -186,7 +221,12 @@ def test_a_new_length_with_no_cue_moved_is_doubted_unless_the_shots_account_for_
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [(OLD, [Use("cut 2.mov", 0, 336)]), ([Use("cut_v1.mov", 0, 384)], [Use("cut_v2.mov", 0, 384)]), ([A], OLD)],
+    [
+        (OLD, [Use("cut 2.mov", 0, 336)]),
+        ([Use("cut_v1.mov", 0, 384)], [Use("cut_v2.mov", 0, 384)]),
+        ([A], OLD),
+        ([replace(X, frames=10), Use("r_v1", 0, 80)], [Use("r_v2", 0, 70), E]),
+    ],
 )
 def test_a_cut_that_reads_as_one_shot_is_doubted(old, new):
     plan = follow(old, new, 20)

@@ -253,3 +253,10 @@ def test_a_missing_file_and_a_huge_one(tmp_path):
         file.truncate(100_000_001)
     with pytest.raises(HitpointError, match="larger than 100 MB"):
         read_cut(tmp_path / "cut.edl", RATES["24"])
+
+
+def test_a_track_added_to_an_imported_edl_starts_with_the_others(read):
+    edit = otio.schema.Track(children=[clip("a", 0, 48)], source_range=frames(-HOUR, 48))
+    timeline = otio.schema.Timeline("s", [edit, otio.schema.Track(children=[clip("matte", 0, 48)])])
+    cut = read(otio.core.serialize_json_to_string(timeline))
+    assert [(each.name, each.start, each.track) for each in cut.clips] == [("a", HOUR, 1), ("matte", HOUR, 2)]

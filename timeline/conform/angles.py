@@ -47,11 +47,11 @@ class Angles:
         return is_time_of_day(shot.source_in, self._rate) and not is_rendered
 
     def _swaps(self, pairing: Pairing) -> Iterator[tuple[Shot, Shot]]:
-        """A shot that is gone, and a new one with its place and its time of day."""
+        """A shot that is gone, and a new one with its place that starts or ends at the very same time of day."""
         for i, piece in enumerate(pairing.old.pieces):
             if piece.footage and not pairing.in_new[i] and (j := pairing.in_place_of(i)) is not None:
                 other = pairing.new.pieces[j]
-                if other.overlaps(piece) and self._is_clocked(piece.shot):
+                if (other.low == piece.low or other.high == piece.high) and self._is_clocked(piece.shot):
                     yield piece.shot, other.shot
 
     def on_common_clock(self, clips: list[Shot]) -> list[Shot]:

@@ -1,5 +1,6 @@
 """Follows a frame through every track and camera angle of two cuts, and weighs what they say."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import cache, cached_property
 from math import floor
@@ -55,8 +56,13 @@ class Comparison:
         if not (contested := self.old.contested_at(frame)):
             return self._from_the_open(frame, top, base)
         clip = contested[-1]
-        if _share_of_black(bottom, clip.start, clip.stop) > 0.5 and _share_of_black(bottom, frame, frame + 1):
-            return top
+        if len(contested) == 1 and _share_of_black(bottom, clip.start, clip.stop) > 0.5:
+            # With little under it, it is the picture, unless it behaves like an overlay or keeps their company.
+            is_left_behind = top.verdict != "removed" and top.frame == self._unmoved(frame)
+            hid_picture = top.verdict == "removed" and not _share_of_black(bottom, frame, frame + 1)
+            is_suspect = is_left_behind or hid_picture or clip.track in self._overlay_tracks
+            if not (is_suspect and base.verdict == "sure"):
+                return top
         if _differ(top, base):
             return self._disputed(frame, clip, top, base)
         for between in contested[:-1]:
@@ -64,6 +70,16 @@ class Comparison:
             if middle.verdict == "sure" and _differ(middle, base):
                 return self._disputed(frame, between, middle, base)
         return base if base.verdict == "review" else top
+
+    def _unmoved(self, frame: int) -> int:
+        return frame - self.old.top.start + self.new.top.start
+
+    @cached_property
+    def _overlay_tracks(self) -> set[int]:
+        """Of the old cut: those with clips that are passed over, or that lie wholly over other picture."""
+        bottom = self._up_to(_BOTTOM)
+        over = (clip for clip in self.old.contested if not _share_of_black(bottom, clip.start, clip.stop))
+        return {clip.track for clip in (*over, *(clip for clip in self.old.top.clips if clip.passed_over))}
 
     def _from_the_open(self, frame: int, top: Landing, base: Landing) -> Landing:
         """For a frame with no contested clip over it in the old cut."""
@@ -76,7 +92,7 @@ class Comparison:
         return base
 
     def _disputed(self, frame: int, clip: Shot, upper: Landing, lower: Landing) -> Landing:
-        unmoved = frame - self.old.top.start + self.new.top.start
+        unmoved = self._unmoved(frame)
 
         def fate(landing: Landing) -> str:
             if landing.verdict == "removed":
@@ -125,7 +141,7 @@ class Comparison:
         uses = [Piece.of(clip, self._catalogue) for clip in self._overlays_like(piece.shot)]
         if not (places := [use.record_of(position) for use in uses if use.shows(floor(position))]):
             return None
-        place = min(places, key=lambda place: abs(place - self.new.top.start - frame + self.old.top.start))
+        place = min(places, key=lambda place: abs(place - self._unmoved(frame)))
         return Landing("review", place, f"{piece.label} now lies over other picture, or on a track that is ignored.")
 
     def _at_the_same_time(self, piece: Piece, frame: int, lost: Landing) -> Landing | None:
@@ -145,7 +161,7 @@ class Comparison:
 
     def _with_its_title(self, frame: int, landing: Landing) -> Landing:
         """A cue on a title's very first frame may be meant for the title."""
-        unmoved = frame - self.old.top.start + self.new.top.start
+        unmoved = self._unmoved(frame)
         for title in self._titles_by_start.get(frame, ()):
             starts = [clip.start for clip in self.new.top.clips if self._are_kin(title, clip)]
             spans_a_cut = self.top.old.at(title.start) != self.top.old.at(title.stop - 1)
@@ -185,5 +201,9 @@ def _differ(one: Landing, other: Landing) -> bool:
 
 def _share_of_black(follower: Follower, start: int, stop: int) -> float:
     """Of the old cut's frames `[start, stop)`."""
-    pictured = sum(max(0, min(stop, shot.stop) - max(start, shot.start)) for shot in follower.old.cut.shots)
+    shots = follower.old.cut.shots
+    near = shots[
+        bisect_right(shots, start, key=lambda shot: shot.stop) : bisect_left(shots, stop, key=lambda shot: shot.start)
+    ]
+    pictured = sum(min(stop, shot.stop) - max(start, shot.start) for shot in near)
     return 1 - pictured / (stop - start)

@@ -20,6 +20,18 @@ def edit_digest(strip: Strip) -> str:
     return "cut-" + hashlib.sha256(repr(edit).encode()).hexdigest()[:10]
 
 
+def picture_at(strip: Strip, frame: int) -> dict[str, str]:
+    """The key of `Was` that names the picture at a record frame, if it has a name."""
+    index = strip.at(frame)
+    return {"over": label} if index is not None and (label := strip.pieces[index].shot.label) else {}
+
+
+def shows(strip: Strip, frame: int, label: str) -> bool:
+    """Whether the picture at a record frame goes by this name."""
+    footage = strip.pieces[index].footage if (index := strip.at(frame)) is not None else None
+    return footage is not None and not footage.labels.isdisjoint(strip.catalogue.footage("", "", label).labels)
+
+
 def removed_from(follower: Follower, frame: int, *, on_cut: bool) -> dict[str, str | int]:
     """The keys of `Was` that name the picture under a cue. For a cue on a cut, that is the whole shot."""
     piece = follower.old.pieces[follower.shot_under(frame) or 0]

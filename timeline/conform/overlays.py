@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from ..cut import Cut
 from ..layers import Canvas, is_flat
@@ -22,6 +23,7 @@ _FRAME_NUMBERS = re.compile(r"(\.\d{3,}|\[\d+-\d+\]|%\d*d|#+)\.\w+$")
 _KIN = (Kinship.SAME, Kinship.VERSION)
 _MANY_SHOTS = 8
 """A cutaway may hide a few jump cuts, but hardly more than this."""
+_ABOVE_ALL = 10**6
 _WHOLE = 0.9
 """The share of a cut from which a clip counts as full length."""
 
@@ -33,7 +35,7 @@ def see_through(*cuts: Cut) -> list[Tracks]:
     judge = _Judge(cuts)
     sortings = judge.sort()
     if len(cuts) == 2:
-        judge.find_those_left_behind(*sortings)
+        judge.watch_them_move(*sortings)
     if judge.has_learnt:
         sortings = judge.sort()
     return [sorting.tracks() for sorting in sortings]
@@ -56,6 +58,10 @@ class _Run:
         return self.clips[-1].stop - self.first.start
 
     @property
+    def frames_under(self) -> list[tuple[int, Fraction]]:
+        return [(part.start - self.first.start, part.source_in) for part in self.under]
+
+    @property
     def cuts_under(self) -> set[int]:
         """Counted from its start."""
         edges = {edge - self.first.start for part in self.under for edge in (part.start, part.stop)}
@@ -69,14 +75,17 @@ class _Sorting:
     picture: list[Shot] = field(default_factory=list)
     upper: list[_Run] = field(default_factory=list)
     """The picture that lies over other picture."""
+    presumed: list[_Run] = field(default_factory=list)
+    """Movies that are passed over for being long or blended. That holds unless they go their own way."""
     contested: list[Shot] = field(default_factory=list)
 
-    def add_card(self, run: _Run, shown: Canvas) -> None:
-        """A title card is the picture wherever nothing is under it."""
+    def add_card(self, run: _Run, shown: Canvas, main_track: int) -> None:
+        """A title card is the picture wherever nothing is under it. On an upper track, it may be a caption."""
         self.upper += [run] if run.under else []
         for clip in run.clips:
             alone, over = shown.split(clip)
             self.picture += alone
+            self.contested += alone if clip.track > main_track else []
             self.passed_over += over
             shown.lay_all(replace(part, matter="graphic") for part in alone)
 
@@ -90,39 +99,46 @@ class _Judge:
         self._cuts = cuts
         self._catalogue = Catalogue(cuts[0].clips, cuts[-1].clips)
         self._alone = FootageSet(self._catalogue.of(clip) for cut in cuts for clip in self._playing_alone(cut))
+        self._laid_over = FootageSet(self._catalogue.of(clip) for cut in cuts for clip in _over_others(cut))
         self._overlays = {clip for cut in cuts for clip in cut.clips if clip.passed_over}
         """Clips that have proved to be overlays. Other uses of their footage over picture are too."""
-        self._left_behind: set[Shot] = set()
-        """Filmed footage that behaves like an overlay."""
+        self._suspects: set[Shot] = set()
+        """Clips that look like picture and move like an overlay, or the other way round."""
 
     @property
     def has_learnt(self) -> bool:
-        return bool(self._overlays or self._left_behind)
+        return bool(self._overlays or self._suspects)
 
     def sort(self) -> list[_Sorting]:
         overlays = FootageSet(map(self._catalogue.of, self._overlays))
         return [self._sorted(cut, overlays) for cut in self._cuts]
 
-    def find_those_left_behind(self, old: _Sorting, new: _Sorting) -> None:
+    def watch_them_move(self, old: _Sorting, new: _Sorting) -> None:
         """A layer that spans cuts, and stays put while they move, is an overlay. So is all that stays on its track."""
         places: dict[tuple[object, ...], list[_Run]] = defaultdict(list)
-        for run in new.upper:
+        for run in (*new.upper, *new.presumed):
             places[run.first.start - new.cut.start, run.first.source_in].append(run)
         staying = [
             (was, now)
-            for was in old.upper
+            for was in (*old.upper, *old.presumed)
             for now in places[was.first.start - old.cut.start, was.first.source_in]
             if self._are_kin(was.first, now.first)
         ]
         tracks = set()
         for was, now in staying:
-            moved = self._has_moved(was, old, new) or self._has_moved(now, new, old)
-            if was.cuts_under != now.cuts_under and moved:
-                if self._is_filmed(was.first):
-                    self._left_behind.update(was.clips, now.clips)
-                else:
-                    tracks.add(was.first.track)
+            if self._is_filmed(was.first):
+                if was.frames_under != now.frames_under:
+                    self._suspects.update(was.clips, now.clips)
+            elif was.cuts_under != now.cuts_under and (
+                self._has_moved(was, old, new) or self._has_moved(now, new, old)
+            ):
+                tracks.add(was.first.track)
         self._overlays |= {run.first for runs in staying if runs[0].first.track in tracks for run in runs}
+        stayed = {run.first for runs in staying for run in runs}
+        for here, there in ((old, new), (new, old)):
+            others = FootageSet(self._catalogue.of(run.first) for run in (*there.upper, *there.presumed))
+            moved = (run for run in here.presumed if run.first not in stayed)
+            self._suspects.update(run.first for run in moved if others.has(self._catalogue.of(run.first), _KIN))
 
     def _sorted(self, cut: Cut, overlays: FootageSet) -> _Sorting:
         sorting = _Sorting(cut)
@@ -131,31 +147,57 @@ class _Judge:
         for clip in filter(_may_be_footage, cut.clips):
             footage.lay(clip)
         length = max((clip.stop for clip in cut.clips), default=0) - min((clip.start for clip in cut.clips), default=0)
+        main_track = self._main_track(cut)
         for clips in self._runs(cut):
             start, stop = clips[0].start, clips[-1].stop
             run = _Run(clips, shown.under(start, stop))
-            if run.first.passed_over:
+            is_full_length = run.length >= _WHOLE * length
+            is_suspect = run.first in self._suspects
+            if run.first.passed_over or (is_full_length and not run.under and self._is_background(run, cut)):
                 sorting.passed_over += clips
             elif run.first.reel == BLACK and not run.under:
                 sorting.picture += clips
-            elif self._is_known_overlay(run, overlays):
+            elif self._is_known_overlay(run, overlays) and not is_suspect:
                 sorting.passed_over += clips
-            elif self._is_graphic(run):
+            elif self._is_graphic(run) and not is_suspect:
                 if _is_card(run, length, len(footage.under(start, stop))):
-                    sorting.add_card(run, shown)
+                    sorting.add_card(run, shown, main_track)
                 else:
                     sorting.passed_over += clips
-            elif self._is_too_long_for_a_cutaway(run, length):
+                    sorting.presumed += (
+                        [run] if run.first.file and not _is_drawn(run.first) and not is_full_length else []
+                    )
+            elif self._is_too_long_for_a_cutaway(run, length) and not is_suspect:
                 sorting.passed_over += clips
+                sorting.presumed += [] if is_full_length else [run]
                 self._overlays.add(run.first)
             else:
                 sorting.picture += clips
                 shown.lay_all(clip for clip in clips if clip.reel != BLACK)
-                if run.under:
-                    sorting.upper.append(run)
-                    if not self._is_filmed(run.first) or run.first in self._left_behind:
-                        sorting.contested += clips
+                sorting.upper += [run] if run.under else []
+                may_be_an_overlay = run.under or (
+                    run.first.track > main_track and self._laid_over.has(self._catalogue.of(run.first))
+                )
+                if may_be_an_overlay and (is_suspect or not self._is_filmed(run.first)):
+                    sorting.contested += clips
         return sorting
+
+    def _is_background(self, run: _Run, cut: Cut) -> bool:
+        """A full-length clip that a track of shots all but hides: a colour matte, or a movie of an earlier cut."""
+        above: dict[int, list[Shot]] = defaultdict(list)
+        for clip in cut.clips:
+            if clip.track > run.first.track and (_is_drawn(run.first) or _may_be_footage(clip)):
+                above[clip.track].append(clip)
+        return len(run.clips) == 1 and any(
+            len(set(map(self._catalogue.of, clips))) > 2
+            and sum(clip.length for clip in clips) >= 0.8 * run.length
+            and (_is_drawn(run.first) or all(clip.matter == run.first.matter for clip in clips))
+            for clips in above.values()
+        )
+
+    def _main_track(self, cut: Cut) -> int:
+        """The lowest that has footage."""
+        return min((clip.track for clip in cut.clips if _may_be_footage(clip)), default=_ABOVE_ALL)
 
     def _runs(self, cut: Cut) -> Iterator[list[Shot]]:
         run: list[Shot] = []
@@ -172,13 +214,10 @@ class _Judge:
         return abuts and self._catalogue.of(last) is self._catalogue.of(clip)
 
     def _playing_alone(self, cut: Cut) -> Iterator[Shot]:
-        """A clip of each run that has no footage under it."""
-        footage = Canvas()
-        for clips in self._runs(cut):
-            if _may_be_footage(clips[0]):
-                if not footage.under(clips[0].start, clips[-1].stop):
-                    yield clips[0]
-                footage.lay_all(clips)
+        """The clips of the main track that lie over no other footage."""
+        main_track = self._main_track(cut)
+        over = set(_over_others(cut))
+        return (clip for clip in cut.clips if clip.track == main_track and _may_be_footage(clip) and clip not in over)
 
     def _is_known_overlay(self, run: _Run, overlays: FootageSet) -> bool:
         """Graphics are often all called the same, so each of those must prove it for itself."""
@@ -203,10 +242,12 @@ class _Judge:
         return not self._is_filmed(run.first) and (shots > _MANY_SHOTS or (shots > 3 and 2 * run.length >= cut_length))
 
     def _is_filmed(self, clip: Shot) -> bool:
-        """It comes from a camera, or the same footage is the picture somewhere with nothing under it."""
+        """It comes from a camera, or the same footage is the picture on the main track."""
         if clip.reel == BLACK:
             return False
-        return self._has_camera_timecode(clip) or self._alone.has(self._catalogue.of(clip), _KIN)
+        return (self._has_camera_timecode(clip) and clip.matter == "footage") or self._alone.has(
+            self._catalogue.of(clip), _KIN
+        )
 
     def _has_camera_timecode(self, clip: Shot) -> bool:
         return bool(self._catalogue.of(clip).reel) and is_time_of_day(clip.source_in, self._cuts[0].rate)
@@ -240,3 +281,12 @@ def _is_drawn(clip: Shot) -> bool:
 
 def _may_be_footage(clip: Shot) -> bool:
     return not (clip.passed_over or clip.reel == BLACK or _is_drawn(clip))
+
+
+def _over_others(cut: Cut) -> Iterator[Shot]:
+    """The footage that lies over other footage."""
+    canvas = Canvas()
+    for clip in filter(_may_be_footage, cut.clips):
+        if canvas.under(clip.start, clip.stop):
+            yield clip
+        canvas.lay(clip)

@@ -78,11 +78,15 @@ def ignoring(cuts: Mapping[str, Cut], asked: Iterable[str]) -> list[Cut]:
 
 
 def passed_over(cut: Cut) -> list[str]:
-    """Each track that has clips which are no part of the edit, like `V3 (Matte.png)`."""
+    """Each track that has clips which are no part of the edit."""
+    return by_track(cut, (clip for clip in cut.clips if clip.passed_over))
+
+
+def by_track(cut: Cut, clips: Iterable[Shot]) -> list[str]:
+    """Some clips of a cut, like `V3 (Matte.png)` for each track."""
     labels: dict[int, dict[str, None]] = defaultdict(dict)
-    for clip in cut.clips:
-        if clip.passed_over:
-            labels[clip.track][clip.label or "an unnamed clip"] = None
+    for clip in clips:
+        labels[clip.track][clip.label or "an unnamed clip"] = None
     return [f"{_track_label(cut, track)} ({_some(list(labels[track]))})" for track in sorted(labels)]
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ...schema.errors import HitpointError
 from ..conform.overlays import see_through
-from ..conform.tracks import ignoring, passed_over
+from ..conform.tracks import by_track, ignoring, passed_over
 from ..cut import Cut
 from .spots import Spot, Spotting, Time, refusal
 
@@ -14,11 +14,14 @@ _SLACK = Fraction(1, 4000)
 
 
 def spots_of_cut(cut: Cut, points: str, ignore_tracks: Sequence[str]) -> Spotting:
-    cut = see_through(*ignoring({"": cut}, ignore_tracks))[0].top
+    (seen,) = see_through(*ignoring({"": cut}, ignore_tracks))
+    cut = seen.top
     notes = list(cut.notes)
     if points == "cuts":
         if tracks := passed_over(cut):
             notes.append(f"Passed over, as no part of the edit: {'; '.join(tracks)}.")
+        if tracks := by_track(cut, seen.contested):
+            notes.append(f"Taken for shots: {'; '.join(tracks)}. If they are overlays, set `ignore_tracks`.")
         if len(cut.shots) == 1 and len(cut.covered) > 1:
             notes.insert(0, f"It reads as one shot, over {len(cut.covered)} more. Set `ignore_tracks` to see those.")
         found = [(shot.start, 0, shot.name or shot.file or shot.reel, "") for shot in cut.shots]
