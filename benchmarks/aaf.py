@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from hitpoint.delivery.handoffs.aaf import write_aaf
 from hitpoint.dsp.warm_up import warm_up
-from hitpoint.store.delivery.aaf import write_aaf
 from hitpoint.timeline.clock import Clock
 from hitpoint.timeline.otio_timeline import Hit
 from hitpoint.timeline.session import Region, build_session

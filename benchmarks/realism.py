@@ -17,13 +17,13 @@ from pathlib import Path
 import numpy as np
 from scipy import signal
 
-from hitpoint.design.directions import read_direction
-from hitpoint.design.recipes import recipe_for
-from hitpoint.design.styles import builtin_presets
 from hitpoint.dsp.finish.chain import NEW_TAKE, finish_sound
 from hitpoint.dsp.onset import onset_offset_ms
 from hitpoint.dsp.synth.engine import Sound, synthesise
 from hitpoint.schema.sound import SoundFields
+from hitpoint.sounds.recipes import recipe_for
+from hitpoint.sounds.styles import builtin_presets
+from hitpoint.sounds.words.directions import read_direction
 
 SHARED = Path(__file__).resolve().parents[1] / ".." / "shared"
 RATE = 48_000

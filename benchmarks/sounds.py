@@ -10,12 +10,6 @@ from typing import Any
 import numpy as np
 from scipy import signal
 
-from hitpoint.design.adjust import checks
-from hitpoint.design.adjust.guard import guard, last_guard
-from hitpoint.design.adjust.moves import Moves, Subject, plan_moves
-from hitpoint.design.adjust.words import sound_words
-from hitpoint.design.making import Design, variation_seed
-from hitpoint.design.recipes import style_ids
 from hitpoint.dsp.card import measure_card
 from hitpoint.dsp.finish.chain import finish_sound
 from hitpoint.dsp.onset import onset_offset_ms
@@ -24,6 +18,12 @@ from hitpoint.schema.adjust import Adjust
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.finish import FinishSettings, SoundCard
 from hitpoint.schema.sound import SoundFields
+from hitpoint.sounds.adjust import checks
+from hitpoint.sounds.adjust.guard import guard, last_guard
+from hitpoint.sounds.adjust.moves import Moves, Subject, plan_moves
+from hitpoint.sounds.adjust.words import sound_words
+from hitpoint.sounds.making import Design, variation_seed
+from hitpoint.sounds.recipes import style_ids
 
 RATE, SEEDS, WORD_SEEDS = 48_000, range(1, 21), (1, 2, 3)
 NEAR_COPY, LEAST_PASSING = 0.9, 0.95

@@ -17,7 +17,9 @@ def add_verbs(verb: AddVerb) -> None:
 
 def download(args: Namespace) -> int:
     """In a process of its own, whose progress goes straight to standard error."""
-    child = subprocess.run([sys.executable, "-P", "-m", "hitpoint.store.neural"], stdout=subprocess.PIPE, check=False)
+    child = subprocess.run(
+        [sys.executable, "-P", "-m", "hitpoint.sounds.ai.model"], stdout=subprocess.PIPE, check=False
+    )
     if child.returncode:
         raise HitpointError("engine_not_ready", "The download was cut short.", hint="Run it again to go on.")
     answer = json.loads(child.stdout.splitlines()[-1])

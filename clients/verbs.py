@@ -153,7 +153,7 @@ def stop(args: Namespace) -> int:
 
 
 def verify(args: Namespace) -> int:
-    from .verify import verify_paths
+    from .verify_verb import verify_paths
 
     verdicts = verify_paths(args.paths, args.signer)
     good = [verdict for verdict in verdicts if verdict["ok"]]

@@ -1,22 +1,31 @@
 """One Prefect flow for each kind of job. This is also the Python API."""
 
 from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
+from ..delivery.listening import get_waveform
+from ..reels.briefing import get_briefing
+from ..reels.history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
+from ..reels.keeping import (
+    apply_ops,
+    apply_plan,
+    create_reel,
+    get_cut,
+    get_reel,
+    list_reels,
+    provenance_report,
+    validate_plan,
+)
+from ..reels.notes import get_notes, set_goal, set_memory
 from ..schema.errors import HitpointError
 from .adjust import adjust_take, plan_adjustment
-from .briefing import get_briefing
 from .conform import conform_cue_sheet, import_cues, plan_conform
 from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
-from .history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
 from .integrity import verify_cache
 from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
-from .listening import get_waveform
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
-from .notes import get_notes, set_goal, set_memory
 from .proposals import get_variation_result, list_proposals, pick_variation, propose_variations
 from .reconstruct import reconstruct_from_audio
-from .reels import apply_ops, apply_plan, create_reel, get_cut, get_reel, list_reels, provenance_report, validate_plan
 from .samples import add_samples, remove_samples, rescan_samples, set_sample
 from .show import plan_show, render_show
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult
 from ..schema.errors import HitpointError
+from ..sounds.adjust.meanings import offer_readings
 from ..tasks.adjust import (
     Adjustment,
     check_adjust,
@@ -14,7 +15,6 @@ from ..tasks.adjust import (
     resolve_moves,
     save_adjusted,
 )
-from ..tasks.meanings import offer_readings
 from .job import job_flow, named_after
 
 

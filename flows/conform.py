@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from ..design.importing import import_sheet
 from ..schema.conform import Conform, ConformPlan, ConformResult
 from ..schema.importing import Import, Imported
 from ..schema.settings import Settings
 from ..schema.validation import validate
-from ..store.delivery.folder import open_delivery
+from ..sheets.importing import import_sheet
 from ..store.handovers import document
-from ..tasks.conform import check_conform, follow_cuts, move_cues, record_change, resolve_change, write_changes
+from ..store.outputs.folder import open_delivery
+from ..tasks.picture_change import check_conform, follow_cuts, move_cues, record_change, resolve_change, write_changes
 from .job import job_flow
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
-from ..store.delivery.folder import open_delivery
-from ..store.sounds import relying_on
+from ..sounds.placeable import relying_on
+from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..schema.exports import Export, ExportResult
 from ..schema.settings import Settings
-from ..store.delivery.folder import open_delivery
+from ..store.outputs.folder import open_delivery
 from ..tasks.export import report_export, resolve_export, write_sounds
 from ..tasks.render import render_takes
 from .job import job_flow, named_after

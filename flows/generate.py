@@ -5,7 +5,7 @@ from typing import Any
 
 from ..schema.exports import Generate, GenerateResult
 from ..schema.settings import Settings
-from ..store.delivery.folder import open_delivery
+from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
 from ..tasks.generate import make_sounds, report_sounds, resolve_direction, save_takes
 from ..tasks.render import render_takes

@@ -18,9 +18,9 @@ from ..dsp.mix import THREADS
 from ..schema.text import one_line
 from ..store.audio import CacheDamaged
 from ..store.disk_faults import naming_disk_faults
+from ..store.progress import MONITOR, JobStopped
 from ..store.working import working
 from ..tasks.kinds import STORAGE
-from ..tasks.progress import MONITOR, JobStopped
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -2,11 +2,6 @@
 
 from typing import Any, get_args
 
-from ..design.adjust.words import sound_words, vague_words
-from ..design.controls import describe_controls
-from ..design.directions import read_direction
-from ..design.making import BUILT_IN_MODEL, check_new_sound
-from ..design.styles import styles
 from ..schema.base import SampleRate, choices
 from ..schema.caller import caller
 from ..schema.cue_sheet import Fps
@@ -34,10 +29,15 @@ from ..schema.samples import SampleList
 from ..schema.sound import LAYERS, Controls, Layer, SoundFields
 from ..schema.take import Take
 from ..schema.validation import validate
+from ..sounds.adjust.controls import describe_controls
+from ..sounds.adjust.words import sound_words, vague_words
+from ..sounds.ai.model import ready_model
+from ..sounds.making import BUILT_IN_MODEL, check_new_sound
+from ..sounds.plots import picture_of
+from ..sounds.styles import styles
+from ..sounds.take_audio import card_of
+from ..sounds.words.directions import read_direction
 from ..store import takes
-from ..store.neural import ready_model
-from ..store.pictures import picture_of
-from ..store.take_audio import card_of
 from .samples import list_samples
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..design.reels.clauses import judge, verdict
-from ..design.reels.deltas import difference, in_words
+from ..reels.measure.clauses import judge, verdict
+from ..reels.measure.deltas import difference, in_words
 from ..schema.measuring import (
     Compare,
     Comparison,
@@ -23,12 +23,12 @@ from ..schema.settings import Settings
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store.reels import reels
+from ..tasks.evidence import ReelFacts, find_clauses, keep_verdict
 from ..tasks.excerpts import Scope, check_excerpt, cue_levels, play, scope_of, sound_levels, voice_cues
 from ..tasks.match import set_gains
 from ..tasks.measure import find_baseline, find_reference, report_measures, survey_passage, survey_reference
+from ..tasks.options import check_proposal
 from ..tasks.preview import write_preview
-from ..tasks.proposals import check_proposal
-from ..tasks.verify import ReelFacts, find_clauses, keep_verdict
 from .job import job_flow, named_after
 
 Json = dict[str, Any]

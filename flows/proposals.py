@@ -4,6 +4,7 @@ import threading
 import time
 from typing import Any
 
+from ..reels.edits import edit_reel
 from ..schema import limits
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
@@ -20,10 +21,9 @@ from ..schema.proposals import (
 )
 from ..schema.validation import validate
 from ..store import state
-from ..store.reels import proposals
+from ..store.reels import proposal_rows
 from ..tasks.excerpts import sound_levels, voice_cues
-from ..tasks.proposals import check_proposal, setting, write_options
-from ..tasks.reel_edits import edit_reel
+from ..tasks.options import check_proposal, setting, write_options
 from .job import job_flow, named_after
 
 _POLL_S = 0.1
@@ -40,13 +40,13 @@ def propose_variations(request: Propose | dict[str, Any]) -> ProposalView:
 def get_variation_result(request: GetProposal | dict[str, Any]) -> ProposalView:
     asked = validate(GetProposal, request)
     deadline = time.monotonic() + asked.wait_s
-    while (proposal := proposals.get(asked.proposal_id)).status == "pending" and time.monotonic() < deadline:
+    while (proposal := proposal_rows.get(asked.proposal_id)).status == "pending" and time.monotonic() < deadline:
         time.sleep(_POLL_S)
     return ProposalView(**dict(proposal))
 
 
 def list_proposals(request: ListProposals | dict[str, Any] | None = None) -> ProposalList:
-    found = proposals.listed(validate(ListProposals, request or {}).reel)
+    found = proposal_rows.listed(validate(ListProposals, request or {}).reel)
     decided = [one for one in found if one.status != "pending"][: limits.LISTED_CUES]
     return ProposalList(proposals=[one for one in found if one.status == "pending"] + decided)
 
@@ -56,7 +56,7 @@ def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
     if caller().is_agent:
         raise HitpointError("invalid_request", "Only the user picks.", hint="Wait with `get_variation_result`.")
     with _picking:
-        proposal = proposals.get(asked.proposal_id)
+        proposal = proposal_rows.get(asked.proposal_id)
         options = {option.key: option for option in proposal.options if option.key != ORIGINAL}
         option = options.get(asked.pick)
         if not option and asked.pick != ORIGINAL:
@@ -71,7 +71,7 @@ def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
         elif option and proposal.status == "pending":
             _apply(proposal, option)
         proposal = proposal.model_copy(update={"status": "picked" if option else "declined", "pick": asked.pick})
-        proposals.save(proposal)
+        proposal_rows.save(proposal)
     return ProposalView(**dict(proposal))
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..schema.reconstruct import Reconstruct, ReconstructResult
 from ..schema.settings import Settings
-from ..store.delivery.folder import open_delivery
+from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
-from ..tasks.reconstruct import grow_variations, report_rebuilt, resolve_reference, save_rebuilt, split_reference
+from ..tasks.rebuild import grow_variations, report_rebuilt, resolve_reference, save_rebuilt, split_reference
 from ..tasks.render import render_takes
 from .job import job_flow, named_after
 

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from ..design.samples.queries import indexed_words, search_terms
 from ..schema.errors import HitpointError
 from ..schema.library import ListTakes
 from ..schema.samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from ..schema.text import one_line
 from ..schema.validation import validate
-from ..store.samples import folders, index, search
+from ..sounds.samples import folders, index, search
+from ..sounds.samples.queries import indexed_words, search_terms
 from ..tasks.scan import measure_files, measure_outdated, report_scan, survey_folder
 from .job import job_flow, named_after
 

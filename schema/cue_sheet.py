@@ -1,4 +1,4 @@
-"""The cue sheet. Rules that span fields are checked in `design/plan.py`, so that all faults come out together."""
+"""The cue sheet. Rules that span fields are checked in `sheets/plan.py`, so that all faults come out together."""
 
 import re
 from typing import Annotated, Literal

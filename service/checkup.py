@@ -10,16 +10,16 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from ..design.styles import presets
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.provenance import read_key, signer_of
 from ..schema.settings import Settings, load_settings
 from ..schema.telemetry import TELEMETRY_OFF
+from ..sounds.ai.model import find_model
+from ..sounds.styles import presets
 from ..store.database import transaction
-from ..store.delivery.folder import choose_folder
 from ..store.integrity import damaged_takes
-from ..store.neural import find_model
+from ..store.outputs.folder import choose_folder
 from ..store.room import nearest_existing, require_room
 
 _LEAST_FREE = 10**9

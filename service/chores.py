@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 
-from ..flows.listening import prepare_waveform
+from ..delivery.listening import prepare_waveform
 from ..schema.errors import HitpointError
 from .jobs import JobQueue
 from .runs import Runs

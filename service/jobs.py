@@ -21,7 +21,7 @@ from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
 from ..store import jobs as records
 from ..store.disk_faults import disk_fault
-from ..tasks.progress import MONITOR, Monitor
+from ..store.progress import MONITOR, Monitor
 from .events import Events
 
 logger = logging.getLogger(__name__)

@@ -18,7 +18,7 @@ from ..schema.connection import HOST
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..store import handovers
-from ..store.delivery.folder import sweep_abandoned
+from ..store.outputs.folder import sweep_abandoned
 from .chores import follow_cancellations, prepare_waveforms
 from .handlers import Handlers
 from .http.app import create_app

@@ -9,10 +9,10 @@ from ..schema.home import Home
 from ..schema.jobs import Job
 from ..schema.settings import Settings
 from ..schema.status import Address, Ai, Engine, Exports, PrefectStatus, Samples, ServiceStatus, Status, Uploads
+from ..sounds.ai.model import ready_model
+from ..sounds.samples import search
 from ..store import handovers, takes
 from ..store.jobs import is_visible
-from ..store.neural import ready_model
-from ..store.samples import search
 
 
 def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus, dashboard_url: str) -> Status:

@@ -10,7 +10,7 @@ from ..schema.upkeep import DamagedTake
 from .audio import AudioStore, cached_audio, take_audio
 from .cache_files import files_in
 from .database import transaction
-from .delivery.encoded import is_intact
+from .passages import is_intact
 
 OnProgress = Callable[[int, int], None]
 

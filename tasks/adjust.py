@@ -7,10 +7,6 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
-from ..design.adjust import checks, wording
-from ..design.adjust.guard import guard, last_guard
-from ..design.adjust.moves import Moves, Subject
-from ..design.adjust.readings import Offer, plan_readings
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import finish_sound
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult, NewTake, PlannedMoves, SourceTake
@@ -19,12 +15,16 @@ from ..schema.finish import FinishSettings, Limiting, SoundCard
 from ..schema.home import Home
 from ..schema.take import USER, Lineage, Take
 from ..schema.validation import validate
+from ..sounds.adjust import checks, wording
+from ..sounds.adjust.guard import guard, last_guard
+from ..sounds.adjust.meanings import meanings, waiting_words
+from ..sounds.adjust.moves import Moves, Subject
+from ..sounds.adjust.readings import Offer, plan_readings
+from ..sounds.take_audio import card_of, load_layers, remember_card
 from ..store import takes
 from ..store.audio import cached_audio, take_audio
 from ..store.room import require_room
-from ..store.take_audio import card_of, load_layers, remember_card
 from .kinds import Outcome, cached, step
-from .meanings import meanings, waiting_words
 
 _LONGEST_GAIN_S = 9
 

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from ..design.making import Design
-from ..design.plan import Plan
-from ..design.recipes import sound_name
-from ..design.sources import NewSound
 from ..schema.caller import caller
 from ..schema.sound import SoundFields, Variation
 from ..schema.take import USER, Take, TakeAudio
-from ..store import take_audio, takes
+from ..sheets.cue_sounds import NewSound
+from ..sheets.plan import Plan
+from ..sounds import take_audio
+from ..sounds.making import Design
+from ..sounds.recipes import sound_name
+from ..sounds.sources.ai import make_neural_audio
+from ..sounds.sources.samples import build_audio, pick_material
+from ..store import takes
 from .cluster import make_on_cluster
 from .kinds import Outcome, cached
-from .neural import make_neural_audio
-from .samples import build_audio, pick_material
 
 MAKING = "Making sounds"
 

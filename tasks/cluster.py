@@ -11,13 +11,13 @@ from typing import Any
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from ..design.making import Design
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
 from ..schema.take import TakeAudio
 from ..schema.text import one_line
+from ..sounds.making import Design
 from ..store.audio import AudioStore, take_audio
-from .progress import report
+from ..store.progress import report
 from .worker import Exchange, check_worker, code_version, synthesise_sound
 
 _STAGE = "Making sounds on Dask"

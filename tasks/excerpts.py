@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..design.estimate import sound_cache_bytes, take_bytes
-from ..design.plan import Plan
-from ..design.reels import cells as model
-from ..design.reels.excerpts import Ruler, within_reach
-from ..design.reels.ops import find_cue
+from ..delivery.arrangement import Layout
 from ..dsp.audio import gain_to_db
 from ..dsp.loudness import sound_loudness
 from ..dsp.mix import Mixer
 from ..dsp.onset import find_hit
 from ..dsp.survey import cropped
 from ..dsp.true_peak import true_peak
+from ..reels import cells as model
+from ..reels.edits import planned_changes
+from ..reels.measure.excerpts import Ruler, within_reach
+from ..reels.ops import find_cue
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
 from ..schema.home import Home
@@ -22,13 +22,13 @@ from ..schema.reel_steps import Head
 from ..schema.reels import EditPlan
 from ..schema.text import quoted
 from ..schema.validation import validate
-from ..store.delivery.layout import Layout
+from ..sheets.estimate import sound_cache_bytes, take_bytes
+from ..sheets.plan import Plan
 from ..store.reels import records, reels
 from ..store.room import require_room
 from .build import build_takes
 from .kinds import Outcome, cached
 from .place import place_cues
-from .reel_edits import planned_changes
 from .render import Cast, Voiced, render_sounds
 from .resolve import checked_plan, reel_sheet
 

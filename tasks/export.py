@@ -6,8 +6,7 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
-from ..design.estimate import FLOAT_FRAME_BYTES, new_take_bytes
-from ..design.files import check_destination, sound_output
+from ..delivery.sound_files import FileOrder, write_sound
 from ..schema.delivery import Notice
 from ..schema.errors import Faults
 from ..schema.exports import Export, ExportedSound, ExportResult, FileRequest
@@ -16,13 +15,14 @@ from ..schema.settings import Settings, load_settings
 from ..schema.sound import LAYERS
 from ..schema.take import Take
 from ..schema.validation import validate
+from ..sheets.estimate import FLOAT_FRAME_BYTES, new_take_bytes
+from ..sounds.placeable import Sound, SoundOrder
 from ..store import takes
-from ..store.delivery.folder import DeliveryFolder, choose_folder
-from ..store.delivery.sound_files import FileOrder, write_sound
+from ..store.outputs.checks import check_destination, sound_output
+from ..store.outputs.folder import DeliveryFolder, choose_folder
+from ..store.progress import report
 from ..store.room import require_room
-from ..store.sounds import Sound, SoundOrder
 from .kinds import step
-from .progress import report
 
 _WRITING = "Writing files"
 _LONGEST_TAIL_S = 8.2

@@ -7,9 +7,7 @@ from typing import Any
 
 from prefect.runtime import flow_run
 
-from ..design.directions import direction_notices
-from ..design.making import Design, check_new_sound, variation_seed
-from ..design.recipes import sound_name
+from ..delivery.sound_files import FileOrder
 from ..schema.delivery import Notice
 from ..schema.errors import Faults
 from ..schema.exports import ExportedSound, Generate, GenerateResult
@@ -17,15 +15,18 @@ from ..schema.settings import Settings, load_settings
 from ..schema.sound import Variation
 from ..schema.take import TakeAudio
 from ..schema.validation import validate
-from ..store import take_audio, takes
-from ..store.delivery.folder import DeliveryFolder
-from ..store.delivery.sound_files import FileOrder
+from ..sounds import take_audio
+from ..sounds.making import Design, check_new_sound, variation_seed
+from ..sounds.recipes import sound_name
+from ..sounds.sources.ai import check_engine, strike_notices, with_model
+from ..sounds.sources.samples import pick_material, require_samples
+from ..sounds.words.directions import direction_notices
+from ..store import takes
+from ..store.outputs.folder import DeliveryFolder
 from .build import MAKING, make_audio, new_take
 from .cluster import make_on_cluster
 from .export import Filing, file_notices, plan_filing
 from .kinds import Outcome, cached, step
-from .neural import check_engine, strike_notices, with_model
-from .samples import pick_material, require_samples
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from functools import partial
 
 from ..schema.upkeep import DamagedTake
 from ..store import integrity
+from ..store.progress import report
 from .kinds import step
-from .progress import report
 
 _CACHE, _TAKES = "Checking the cache", "Checking takes"
 

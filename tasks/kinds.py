@@ -23,7 +23,7 @@ from ..schema.caller import caller
 from ..schema.text import one_line
 from ..store import cache
 from ..store.code_version import code_version
-from .progress import JobStopped, report, stop_if_asked
+from ..store.progress import JobStopped, report, stop_if_asked
 
 P = ParamSpec("P")
 R = TypeVar("R")

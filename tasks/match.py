@@ -1,7 +1,8 @@
 """Sets cue gains to one hit loudness."""
 
-from ..design.reels.cells import shortened
-from ..design.reels.matching import gain_for, highest_common
+from ..reels.cells import shortened
+from ..reels.edits import edit_reel
+from ..reels.measure.matching import gain_for, highest_common
 from ..schema import limits
 from ..schema.errors import HitpointError
 from ..schema.measuring import CueLevel, Matched, MatchLevels
@@ -9,7 +10,6 @@ from ..schema.reels import Edit
 from ..schema.validation import validate
 from .excerpts import Scope, SoundLevel, cue_level
 from .kinds import step
-from .reel_edits import edit_reel
 from .render import Cast
 
 _ON_TARGET_LU = 0.05

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..design.reels.deltas import difference, in_words, notable
+from ..delivery.audio import passage_memory
 from ..dsp.audio import as_stereo
 from ..dsp.loudness import sound_loudness
 from ..dsp.mix import Mixer, Voice
 from ..dsp.onset import find_hit
 from ..dsp.overview import spectrogram_db
 from ..dsp.survey import Survey, read, survey
+from ..reels.measure import plot
+from ..reels.measure.deltas import difference, in_words, notable
 from ..schema import limits
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
@@ -21,14 +23,13 @@ from ..schema.measuring import Baseline, Compare, CueLevel, Measure, Measured, M
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..schema.text import quoted
-from ..store import mix_picture, takes, user_files
-from ..store.delivery.audio import passage_memory
+from ..sounds.own_files import own_file
+from ..sounds.take_audio import load_mix
+from ..store import takes, user_files
+from ..store.progress import report
 from ..store.reels import records
-from ..store.take_audio import load_mix
 from .excerpts import Passage, Scope
 from .kinds import step
-from .own_files import own_file
-from .progress import report
 
 _MEASURING = "Measuring the mix"
 _KEPT_BASELINES = 100
@@ -129,4 +130,4 @@ def _picture(passage: Passage, found: Survey) -> Picture:
         power_db = 10 * np.log10(found.picture / (found.picture.max() + 1e-30) + 1e-15)
     marks = [(cue.target / rate, cue.id) for cue in passage.layout.cues if start <= cue.target < stop]
     marks = marks if len(marks) <= 2 * limits.LISTED_CUES else []
-    return Picture(path=str(mix_picture.draw(power_db, passage.scope.reel.name, (start / rate, stop / rate), marks)))
+    return Picture(path=str(plot.draw(power_db, passage.scope.reel.name, (start / rate, stop / rate), marks)))

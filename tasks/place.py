@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from ..design.plan import Plan
+from ..delivery import audio
+from ..delivery.arrangement import Layout, Placed
+from ..delivery.provenance import origin
 from ..schema.delivery import Levels
-from ..store.delivery import audio
-from ..store.delivery.layout import Layout, Placed
-from ..store.delivery.provenance import origin
+from ..sheets.plan import Plan
+from ..store.progress import report
 from ..timeline.placement import extended_length, place
 from .kinds import Outcome, cached, step
-from .progress import report
 from .render import Cast
 
 _MEASURING = "Measuring the track"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..delivery.bwf import Stamp
+from ..delivery.encoder import Encoder
 from ..dsp.mix import blocks, in_order
 from ..dsp.survey import read
 from ..schema import limits
@@ -10,14 +12,12 @@ from ..schema.caller import caller
 from ..schema.errors import HitpointError
 from ..schema.measuring import Preview, PreviewFile
 from ..schema.settings import Settings
-from ..store.delivery.bwf import Stamp
-from ..store.delivery.encoded import Block
-from ..store.delivery.encoder import Encoder
-from ..store.delivery.folder import choose_folder, open_delivery
+from ..store.outputs.folder import choose_folder, open_delivery
+from ..store.passages import Block
+from ..store.progress import report
 from ..store.room import require_room
 from .excerpts import Passage
 from .kinds import step
-from .progress import report
 
 _WRITING = "Writing the preview"
 

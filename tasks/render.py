@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..design.plan import CuePlan, Plan, failure, refuse_failures
-from ..design.sources import NewSound
 from ..dsp.mix import in_runs
 from ..schema.delivery import FailedCue, OnsetCheck
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
-from ..store import sounds, user_files
+from ..sheets.cue_sounds import NewSound
+from ..sheets.plan import CuePlan, Plan, failure, refuse_failures
+from ..sounds import placeable
+from ..sounds.onsets import check_onset
+from ..sounds.placeable import Sound, SoundOrder, UserFile
+from ..store import user_files
 from ..store.audio import CacheDamaged
-from ..store.onsets import check_onset
-from ..store.sounds import Sound, SoundOrder, UserFile
+from ..store.progress import report
 from .kinds import Outcome, cached
-from .progress import report
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _hashed(file: OwnFile) -> UserFile:
 @cached("Rendering sounds", _Rendered)
 def _render_sound(order: SoundOrder) -> _Rendered:
     try:
-        return _Rendered(sound=sounds.render(order))
+        return _Rendered(sound=placeable.render(order))
     except CacheDamaged:
         raise
     except HitpointError as error:

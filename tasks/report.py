@@ -12,18 +12,18 @@ import httpx
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
-from ..design.plan import Plan
+from ..delivery.arrangement import Layout, Placed
+from ..delivery.reports import CSV_ENCODING, cue_row, cues_csv
 from ..schema.caller import caller
 from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, Track
 from ..schema.reels import DeliveryRow
 from ..schema.text import one_line
-from ..store.delivery.folder import DeliveryFolder
-from ..store.delivery.layout import Layout, Placed
-from ..store.delivery.reports import CSV_ENCODING, cue_row, cues_csv
+from ..sheets.plan import Plan
+from ..sounds.placeable import UserFile
+from ..sounds.sources.ai import strike_notices
+from ..store.outputs.folder import DeliveryFolder
 from ..store.reels import records
-from ..store.sounds import UserFile
 from .kinds import step
-from .neural import strike_notices
 from .render import Cast
 from .resolve import planned_cue, track_format
 from .write import DeliveredAudio

@@ -6,11 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from ..design.estimate import cache_bytes, delivery_bytes, estimate, take_bytes
-from ..design.plan import CuePlan, Plan, plan_sheet
-from ..design.reels.cells import sheet_of
-from ..design.reels.ops import patched
-from ..design.sources import NewSound
+from ..reels.cells import sheet_of
+from ..reels.ops import patched
 from ..schema.caller import caller
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import CueSheetPlan, CueSource, PlannedCue, TrackFormat
@@ -23,15 +20,18 @@ from ..schema.settings import Settings, load_settings
 from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.take import Take
 from ..schema.validation import validate
+from ..sheets.ai_needs import require_engine, with_neural_time
+from ..sheets.cue_sounds import NewSound
+from ..sheets.estimate import cache_bytes, delivery_bytes, estimate, take_bytes
+from ..sheets.plan import CuePlan, Plan, plan_sheet
+from ..sounds.own_files import own_file
+from ..sounds.sources.samples import require_samples
 from ..store import takes
-from ..store.delivery.folder import choose_folder
+from ..store.outputs.folder import choose_folder
 from ..store.reels import reels
 from ..store.room import require_room
 from ..timeline.clock import Clock
 from .kinds import step
-from .neural import require_engine, with_neural_time
-from .own_files import own_file
-from .samples import require_samples
 
 Sheet = CueSheet | dict[str, Any] | Path | str
 _FRESH_S = 0.5

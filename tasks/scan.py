@@ -8,20 +8,20 @@ from pathlib import PurePosixPath
 
 from prefect.runtime import flow_run
 
-from ..design.samples.categories import categorise
-from ..design.samples.queries import indexed_words
 from ..dsp.mix import in_order
 from ..dsp.sample_measures import measure_sample
 from ..schema.errors import HitpointError
 from ..schema.samples import ScanResult, Skipped
 from ..schema.text import one_line
+from ..sounds.samples import folders, index
+from ..sounds.samples.categories import categorise
+from ..sounds.samples.embedded import embedded_text
+from ..sounds.samples.folders import Root
+from ..sounds.samples.index import Scanned
+from ..sounds.samples.queries import indexed_words
 from ..store import user_files
-from ..store.samples import folders, index
-from ..store.samples.embedded import embedded_text
-from ..store.samples.folders import Root
-from ..store.samples.index import Scanned
+from ..store.progress import report
 from .kinds import step
-from .progress import report
 
 _LOOKING, _MEASURING = "Looking for files", "Measuring samples"
 _BATCH = 200

@@ -17,10 +17,10 @@ from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
-from ..store.delivery.folder import choose_folder, open_delivery
-from ..store.delivery.path_lengths import folder_name
+from ..store.outputs.folder import choose_folder, open_delivery
+from ..store.outputs.path_lengths import folder_name
+from ..store.progress import JobStopped, stages_under, stop_if_asked
 from ..store.room import require_room
-from .progress import JobStopped, stages_under, stop_if_asked
 from .resolve import Sheet, sheet_name
 
 logger = logging.getLogger(__name__)

@@ -4,10 +4,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..design.making import Design
 from ..dsp.blas import one_blas_thread
 from ..schema.errors import HitpointError
-from ..store import cache, take_audio
+from ..sounds import take_audio
+from ..sounds.making import Design
+from ..store import cache
 from ..store.audio import AudioStore
 
 

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ..delivery.arrangement import Layout
+from ..delivery.audio import AudioWriter, Written
+from ..delivery.handoffs.aaf import write_aaf
+from ..delivery.read_back import placed_right
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import AudioFile, Clip, Levels
-from ..store.delivery.aaf import write_aaf
-from ..store.delivery.audio import AudioWriter, Written
-from ..store.delivery.folder import DeliveryFolder
-from ..store.delivery.layout import Layout
-from ..store.delivery.verify import placed_right
+from ..store.outputs.folder import DeliveryFolder
+from ..store.progress import report, stop_if_asked
 from ..timeline.edl import write_edl, write_resolve_markers
 from ..timeline.otio_timeline import Hit, Media, build_timeline, write_otio
 from ..timeline.reaper import write_reaper
 from ..timeline.session import Region, build_session
 from .kinds import step
-from .progress import report, stop_if_asked
 
 _TRACK, _CLIPS, _STEMS, _AAF = "Writing the track", "Writing clips", "Writing stems", "Writing the AAF"
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from hitpoint.store.delivery.folder import sweep_abandoned
 from hitpoint.store.integrity import damaged_takes, remove_damaged_cache_files
+from hitpoint.store.outputs.folder import sweep_abandoned
+from hitpoint.store.progress import MONITOR, Monitor
 from hitpoint.store.working import is_anyone_working
-from hitpoint.tasks.progress import MONITOR, Monitor
 
 _WRITES = os.O_WRONLY | os.O_RDWR
 _ON_A_PATH = ("mkdir", "rename", "replace", "link")

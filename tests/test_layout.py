@@ -8,13 +8,24 @@ import pytest
 
 from support import ROOT
 
-ROWS = [{"clients"}, {"service"}, {"flows"}, {"tasks"}, {"design", "store"}, {"dsp", "timeline"}, {"schema", "configs"}]
+ROWS = [
+    {"clients"},
+    {"service"},
+    {"flows"},
+    {"tasks"},
+    {"reels"},
+    {"sheets", "delivery"},
+    {"sounds"},
+    {"store"},
+    {"dsp", "timeline"},
+    {"schema", "configs"},
+]
 FOLDERS = sorted(set().union(*ROWS))
 FOREIGN = {
     "clients": {"prefect", "numpy", "scipy"},
     "service": {"numpy", "scipy", "soundfile"},
-    "design": {"prefect"},
-    "store": {"prefect"},
+    **{folder: {"prefect", "prefect_dask"} for folder in ("reels", "sheets", "delivery", "sounds")},
+    "store": {"prefect", "matplotlib", "torch", "aaf2"},
     "dsp": {"prefect", "soundfile", "pathlib", "io"},
     "timeline": {"prefect", "numpy", "scipy", "soundfile"},
     "schema": {"prefect", "numpy"},

@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import Request, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
-from ...store.playback import Wav
+from ...delivery.playback import Wav
 
 _TYPES = {".wav": "audio/wav", ".flac": "audio/flac", ".png": "image/png", ".json": "application/json"}
 

@@ -7,8 +7,8 @@ from typing import Any
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from ...design.reels.time_ops import Times
-from ...flows import listening
+from ...delivery import listening
+from ...reels.time_ops import Times
 from ...schema import limits
 from ...schema.errors import HitpointError
 from ..handlers import Call, Handlers

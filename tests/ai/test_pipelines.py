@@ -18,9 +18,9 @@ from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.neural import Prompt
 from hitpoint.schema.provenance import verify
 from hitpoint.schema.settings import Settings
-from hitpoint.store import neural_engine
-from hitpoint.store.neural import find_model
-from hitpoint.tasks.progress import JobStopped
+from hitpoint.sounds.ai import engine as neural_engine
+from hitpoint.sounds.ai.model import find_model
+from hitpoint.store.progress import JobStopped
 from support import Cli, read, sheet_of
 
 if not os.environ.get("REQUIRE_AI"):

@@ -5,7 +5,6 @@ import pytest
 import soundfile
 from scipy import signal
 
-from hitpoint.design.reconstruct import read_character
 from hitpoint.dsp.audio import as_stereo, db_to_gain
 from hitpoint.dsp.finish.chain import finish_sound, finish_stems
 from hitpoint.dsp.onset import find_hit, onset_offset_ms
@@ -14,6 +13,7 @@ from hitpoint.dsp.reconstruct.split import ceiling_gain_db, plain_finish, split
 from hitpoint.dsp.reconstruct.vary import vary
 from hitpoint.dsp.resample import resample
 from hitpoint.schema.reconstruct import Reconstruct
+from hitpoint.sounds.variations import read_character
 from support import RATE, REAL_SOUNDS, burst, needs_real_sounds
 
 REAL = [

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from hitpoint.design.recipes import recipe_for
-from hitpoint.design.styles import builtin_presets
 from hitpoint.dsp.onset import onset_offset_ms
 from hitpoint.dsp.synth.engine import PEAK_DBTP, WHOOSH_LEVEL, synthesise
 from hitpoint.dsp.synth.recipe import CHOICES, RANGES, Recipe
 from hitpoint.schema.sound import LAYERS, SoundFields
+from hitpoint.sounds.recipes import recipe_for
+from hitpoint.sounds.styles import builtin_presets
 from support import true_peak_db
 
 RATE, HIT = 48_000, 19_200

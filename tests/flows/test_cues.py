@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hitpoint.delivery import audio as delivery_audio
+from hitpoint.delivery.arrangement import Layout
 from hitpoint.schema.errors import HitpointError
 from hitpoint.store import takes
 from hitpoint.store.audio import take_audio
-from hitpoint.store.delivery import audio as delivery_audio
-from hitpoint.store.delivery.encoded import hashed
-from hitpoint.store.delivery.layout import Layout
+from hitpoint.store.passages import hashed
 from support import LEAD, burst, clips_at_their_stamps, read, save, sheet_of
 
 THUD = {"style": "sub-minimal.dry-punch", "length_s": 1, "whoosh_s": 0.3, "gain_db": -6}

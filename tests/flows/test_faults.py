@@ -12,7 +12,7 @@ import pytest
 
 from faults import at_each_stage, before_each_write, visible, whole_store_s_takes
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store.delivery.folder import choose_folder, open_delivery
+from hitpoint.store.outputs.folder import choose_folder, open_delivery
 from support import ROOT, burst, read, save, sheet_of
 
 KNOCK = {"at_seconds": 0.5, "style": "sub-minimal.dry-punch", "length_s": 1, "seed": 1}

@@ -7,18 +7,18 @@ import pyloudnorm
 import pytest
 
 from hitpoint import flows as api
-from hitpoint.design.reels.clauses import FORMS, judge, verdict
+from hitpoint.delivery.audio import passage_memory
 from hitpoint.dsp.mix import Mixer, Voice
 from hitpoint.dsp.survey import cropped, survey
+from hitpoint.reels.measure.clauses import FORMS, judge, verdict
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.measuring import Judged
 from hitpoint.schema.proposals import Option
 from hitpoint.store import state, takes
-from hitpoint.store.delivery.audio import passage_memory
-from hitpoint.store.reels import proposals, records, reels
+from hitpoint.store.reels import proposal_rows, records, reels
 from hitpoint.tasks.excerpts import scope_of
-from hitpoint.tasks.proposals import check_proposal
+from hitpoint.tasks.options import check_proposal
 from support import ROOT, band_db, burst, read, save, sheet_of, sine, stamp, true_peak_db
 
 REEL = {"reel": "R"}
@@ -215,8 +215,10 @@ def test_options_are_level_matched_and_only_the_user_s_pick_changes_the_reel(flo
     assert api.undo(REEL).sheet == reel.sheet
 
     readings = [Option(key="A", label="darker"), Option(key="B", label="fuller")]
-    proposals.save(offered.model_copy(update={"proposal_id": "w", "reel": None, "word": "warm", "options": readings}))
-    proposals.save(offered.model_copy(update={"proposal_id": "again"}))
+    proposal_rows.save(
+        offered.model_copy(update={"proposal_id": "w", "reel": None, "word": "warm", "options": readings})
+    )
+    proposal_rows.save(offered.model_copy(update={"proposal_id": "again"}))
     assert api.pick_variation({"proposal_id": "again", "pick": "original"}).status == "declined"
     assert [one.status for one in api.list_proposals().proposals] == ["pending", "declined", "picked"]
     for key, meaning in (("A", "darker"), ("B", "fuller")):

@@ -9,7 +9,8 @@ import pytest
 
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.provenance import verify
-from hitpoint.store import neural, neural_engine
+from hitpoint.sounds.ai import engine as neural_engine
+from hitpoint.sounds.ai import model as neural
 from support import burst, sheet_of
 
 ANVIL = {"direction": "a frobnicated anvil", "source": "ai", "length_s": 1, "seed": 3, "generation_mode": "coherent"}

@@ -2,8 +2,8 @@ import pytest
 
 from hitpoint.flows.proposals import pick_variation
 from hitpoint.schema.errors import HitpointError
+from hitpoint.sounds.adjust.meanings import waiting_words
 from hitpoint.store import takes
-from hitpoint.tasks.meanings import waiting_words
 
 
 @pytest.fixture

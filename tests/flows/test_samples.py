@@ -8,7 +8,8 @@ import soundfile
 from scipy import signal
 
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store import take_audio, takes
+from hitpoint.sounds import take_audio
+from hitpoint.store import takes
 from hitpoint.store.database import transaction
 from support import RATE, band_db, burst, read, save, sheet_of
 
@@ -203,7 +204,7 @@ def test_words_and_marks_steer_the_picks(flows, tmp_path):
     flows.add_samples({"path": str(make_library(tmp_path / "Kit", files))})
     flows.set_sample({"sample_id": found(flows)["wood impact 0"].sample_id, "excluded": True})
     from hitpoint.schema.sound import SoundFields
-    from hitpoint.tasks.samples import pick_material
+    from hitpoint.sounds.sources.samples import pick_material
 
     def bodies(**fields):
         sound = SoundFields(source="samples", **fields)

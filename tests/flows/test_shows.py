@@ -96,7 +96,7 @@ def test_after_a_crash_the_reel_in_hand_reads_crashed_too(flows, prefect_api):
 def test_stopping_a_show_starts_no_further_reel(flows, prefect_api, tmp_path, hit_file):
     from prefect.exceptions import CancelledRun
 
-    from hitpoint.tasks.progress import MONITOR, Monitor
+    from hitpoint.store.progress import MONITOR, Monitor
 
     short = write(tmp_path / "a.json", sheet_of({"at_seconds": 1, "audio_path": hit_file}))
     endless = write(tmp_path / "b.json", endless_sheet(audio_path=hit_file))

@@ -10,7 +10,7 @@ from hitpoint.schema.neural import model_folder
 from hitpoint.schema.paths import user_path
 from hitpoint.schema.settings import load_settings
 from hitpoint.schema.sheet_file import anchor_paths
-from hitpoint.store.delivery.folder import choose_folder
+from hitpoint.store.outputs.folder import choose_folder
 from support import ROOT
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store.delivery import path_lengths
-from hitpoint.store.delivery.folder import DeliveryFolder, choose_folder, open_delivery
+from hitpoint.store.outputs import path_lengths
+from hitpoint.store.outputs.folder import DeliveryFolder, choose_folder, open_delivery
 from support import sheet_of
 
 

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from faults import before_each_write
-from hitpoint.store.delivery import spool as spooling
-from hitpoint.store.delivery.encoded import Block
-from hitpoint.store.delivery.spool import Spool, write_now
+from hitpoint.store.outputs import spool as spooling
+from hitpoint.store.outputs.spool import Spool, write_now
+from hitpoint.store.passages import Block
 
 MB = 2**20
 

@@ -15,7 +15,7 @@ import pytest
 from hitpoint.schema.errors import HitpointError
 from hitpoint.store import cache, state, takes
 from hitpoint.store.audio import checksum, take_audio
-from hitpoint.store.delivery.folder import choose_folder, open_delivery, sweep_abandoned
+from hitpoint.store.outputs.folder import choose_folder, open_delivery, sweep_abandoned
 from hitpoint.store.room import require_room
 from support import burst
 

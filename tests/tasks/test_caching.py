@@ -11,7 +11,8 @@ from prefect.utilities.annotations import quote
 
 from hitpoint.dsp.mix import Mixer
 from hitpoint.schema.errors import HitpointError
-from hitpoint.store import sounds, takes, unchanged
+from hitpoint.sounds import placeable
+from hitpoint.store import takes, unchanged
 from hitpoint.store.audio import take_audio
 from hitpoint.tasks import resolve
 from support import burst, read, save, sheet_of
@@ -59,8 +60,8 @@ def test_many_sounds_share_few_tasks_and_a_new_one_is_rendered_alone(render, pre
     files = [save(tmp_path / f"{n}.wav", burst(seconds=0.05, seed=n)) for n in range(31)]
     cues = [{"at_frame": 4 + 4 * n, "audio_path": path} for n, path in enumerate(files)]
     assert len(prefect_api.task_states(render(sheet_of(*cues[:30])).flow_run_id)["render-sound"]) <= 8
-    rendered, honest = [], sounds.render
-    monkeypatch.setattr(sounds, "render", lambda order: rendered.append(order.label) or honest(order))
+    rendered, honest = [], placeable.render
+    monkeypatch.setattr(placeable, "render", lambda order: rendered.append(order.label) or honest(order))
     states = prefect_api.task_states(render(sheet_of(*cues)).flow_run_id)
     assert (rendered, sorted(states["render-sound"])) == (["30"], ["Cached", "Completed"])
 

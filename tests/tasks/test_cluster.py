@@ -13,7 +13,7 @@ import pytest
 from prefect.exceptions import CancelledRun
 
 from hitpoint.flows import HitpointError
-from hitpoint.tasks.progress import MONITOR, Monitor
+from hitpoint.store.progress import MONITOR, Monitor
 from support import read, sheet_of
 
 DASK = str(Path(sys.executable).with_name("dask"))
@@ -169,7 +169,7 @@ def test_the_service_has_a_sound_made_on_a_worker(cli, configure, cluster, prefe
 
 @pytest.mark.slow
 def test_the_samples_equal_a_local_runs_though_a_worker_is_killed(flows, cluster, monkeypatch, tmp_path):
-    from hitpoint.design.making import Design
+    from hitpoint.sounds.making import Design
 
     killed, reel = [], tmp_path / "reel.json"
     reel.write_text(json.dumps(sheet(8, direction=None, style="mine.knock")))

@@ -1,7 +1,7 @@
 import pytest
 
-from hitpoint.design.conform import conform, read_spots
 from hitpoint.schema.decoding import decoded
+from hitpoint.sheets.conform.sheet import conform, read_spots
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.cuts.common import file_name
 from hitpoint.timeline.spotting.files import read_spotting

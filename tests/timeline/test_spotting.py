@@ -7,10 +7,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from hitpoint.design.importing import import_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.importing import Import
 from hitpoint.schema.settings import load_settings
+from hitpoint.sheets.importing import import_sheet
 from hitpoint.tasks.resolve import check_sheet
 from support import SHARED
 

@@ -5,8 +5,8 @@ from copy import deepcopy
 import pytest
 
 from hitpoint import flows as api
-from hitpoint.design.conform import conform, read_spots
 from hitpoint.schema.errors import HitpointError
+from hitpoint.sheets.conform.sheet import conform, read_spots
 from hitpoint.tasks.resolve import check_sheet
 from recut import HOUR, Use, cut_of
 from support import sheet_of

@@ -76,7 +76,7 @@ def _mend_edl_import(timeline: Any) -> None:
     """The stock EDL reader keeps a track's record start as a negative trim, and a locator at its record time."""
     tracks = [track for track in timeline.tracks if isinstance(track, otio.schema.Track)]
     leads = [-seconds(t.source_range.start_time) if t.source_range is not None else Fraction(0) for t in tracks]
-    if (late := min(filter(None, leads), default=0)) > 0:
+    if (late := min(filter(None, leads), default=Fraction(0))) > 0:
         # A track that was added later has no such trim. It starts with the others if it would end before them.
         ends = (max((stop for _, _, stop in children(track)), default=0) for track in tracks)
         leads = [late if not lead and end < late else lead for lead, end in zip(leads, ends, strict=True)]

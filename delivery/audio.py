@@ -1,0 +1,195 @@
+"""Measures and writes a layout's audio: the track, and a clip or a full-length stem for each cue."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import astuple, dataclass
+from typing import Any, Generic, TypeVar
+
+from ..dsp.audio import db_to_gain, gain_to_db
+from ..dsp.levels import Span, gain_to_fit_db, measure_mix
+from ..dsp.mix import Mixer, Voice, blocks, in_order
+from ..dsp.pcm import headroom
+from ..schema.delivery import AudioFile, Clip, Levels
+from ..schema.text import file_stem
+from ..store.cache import ArrayMemory
+from ..store.outputs.folder import DeliveryFolder, Slot
+from ..store.passages import Block, EncodedPassages
+from ..timeline.edl import reel_name
+from .arrangement import Layout, Placed
+from .bwf import Stamp
+from .encoder import Encoder
+from .provenance import Signer
+
+F = TypeVar("F", bound=AudioFile)
+Progress = Callable[[int, int], None]
+_REPORT_EVERY = 8
+
+
+@dataclass(frozen=True)
+class Written(Generic[F]):
+    slot: Slot
+    file: F
+
+
+def passage_memory() -> ArrayMemory:
+    """The levels of passages, which a delivery and a measurement of a reel share."""
+    return ArrayMemory("passage", __name__)
+
+
+def measure(layout: Layout, progress: Progress) -> Levels:
+    output = layout.output
+    mixer = Mixer([layout.voice(cue, 0) for cue in layout.cues])
+    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, passage_memory(), progress)
+    # Sounds may cancel in the track, so a clip can be hotter than the track is.
+    clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in layout.cues), default=0)
+    margin = headroom(output.bits)
+    gain_db = 0.0
+    if output.normalize == "ceiling":
+        gain_db = gain_to_fit_db(measured.true_peak, db_to_gain(output.ceiling_db) - margin)
+        gain_db = min(gain_db, gain_to_fit_db(clip_peak, 1 - margin))
+    loudness = measured.loudness_lufs(gain_db)
+    return Levels(
+        gain_db=gain_db,
+        loudness_lufs=None if loudness is None else round(loudness, 2),
+        true_peak_dbtp=round(gain_to_db(measured.true_peak) + gain_db, 2) if measured.true_peak else None,
+        clipped=output.bits != 32 and max(measured.sample_peak, clip_peak) * db_to_gain(gain_db) > 1,
+    )
+
+
+class AudioWriter:
+    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder) -> None:
+        self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
+        output = layout.output
+        self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
+        self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder), __name__)
+        self._reels: set[str] = set()
+
+    def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
+        layout = self._layout
+        slot = self._folder.claim(layout.label, self._encoder.suffix, signed=True)
+        points = [(cue.hit_sample, cue.label) for cue in layout.cues] if cue_points else []
+        reel = reel_name("MIX", json.dumps([self._clock.stamp, layout.content]), self._reels)
+        stamp = Stamp(self._clock.stamp, self._clock.rate, layout.label, layout.label, reel, points)
+        stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], progress)
+        return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
+
+    def track_and_clips(
+        self, of_track: Progress, of_clips: Progress, *, cue_points: bool
+    ) -> tuple[Written[AudioFile], list[Written[Clip]]]:
+        """One file is written by one core, so half of the clips are written beside the track."""
+        groups, total = self._clips(cue_points), len(self._layout.cues)
+        clips: dict[int, Written[Clip]] = {}
+
+        def keep_up(done: int, passages: int) -> None:
+            of_track(done, passages)
+            while 2 * len(clips) * passages < total * done:
+                clips.update(next(groups))
+
+        with closing(groups):
+            written = self.track(keep_up, cue_points=cue_points)
+            for group in groups:
+                clips.update(group)
+                of_clips(len(clips), total)
+        return written, [clips[index] for index in range(total)]
+
+    def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
+        layout, written = self._layout, []
+        for done, cue in enumerate(layout.cues):
+            voice = layout.voice(cue, self._gain_db)
+            stream = self._stream([voice], lambda *_, done=done: progress(done, len(layout.cues)))
+            slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
+            written.append(self._write_clip(cue, slot, stream, 0, layout.length, stamp))
+        return written
+
+    def _clips(self, cue_points: bool) -> Generator[dict[int, Written[Clip]], None, None]:
+        """By their cues' indices, a few at a time. Cues that place the same samples share one encoding of them."""
+        layout = self._layout
+        slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in layout.cues]
+        stamps = [self._stamp(cue, cue.at.clip_start, cue_points) for cue in layout.cues]
+        alike: dict[Any, list[int]] = defaultdict(list)
+        for index, cue in enumerate(layout.cues):
+            alike[cue.content].append(index)
+
+        def write(group: list[int]) -> dict[int, Written[Clip]]:
+            voice, written = layout.voice(layout.cues[group[0]], self._gain_db), {}
+            sound = list(self._encoded(Mixer([voice]), blocks(voice.start, voice.stop, self._clock.sample_rate)))
+            for index in group:
+                cue, at, silence = layout.cues[index], layout.cues[index].at, self._encoder.silence
+                padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
+                written[index] = self._write_clip(cue, slots[index], padded, at.clip_start, at.clip_stop, stamps[index])
+            return written
+
+        each = map if layout.output.format == "WAV" else in_order  # The spool has its own threads.
+        yield from each(write, alike.values())
+
+    def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
+        mixer = Mixer(voices)
+        spans = mixer.passages(self._layout.length, self._clock.sample_rate)
+        for done, block in enumerate(self._encoded(mixer, spans), 1):
+            yield block
+            if done % _REPORT_EVERY == 1:
+                progress(done, len(spans))
+
+    def _encoded(self, mixer: Mixer, spans: Iterable[Span]) -> Iterator[Block]:
+        """A passage's bytes, and so its dither, depend on what sounds in it and not on where it lies."""
+
+        def known(span: Span) -> Block | None:
+            frames, *sounding = content = mixer.describe(*span)
+            return self._passages.get(content) if sounding else self._encoder.silence(frames)
+
+        def encode(span: Span) -> Block:
+            audio, content = mixer.mix(*span), mixer.describe(*span)
+            assert audio is not None
+            return self._passages.put(content, self._encoder.encode(audio, zlib.crc32(repr(content).encode())))
+
+        return in_order(encode, spans, known)
+
+    def _claim(self, cue: Placed, frame: int, inside: str) -> Slot:
+        start = (self._clock.label(frame) or "").replace(":", "").replace(";", "")
+        stem = f"{file_stem(cue.id, size=64)} {start} {cue.name}"
+        return self._folder.claim(stem, self._encoder.suffix, inside=inside, signed=True)
+
+    def _stamp(self, cue: Placed, start: int, cue_points: bool) -> Stamp:
+        time_reference, hit = self._clock.stamp + start, cue.hit_sample - start
+        reel = reel_name(cue.id, repr((cue.content, self._gain_db, time_reference, hit)), self._reels)
+        points = [(hit, cue.label)] if cue_points else []
+        return Stamp(time_reference, self._clock.rate, self._layout.label, cue.label, reel, points)
+
+    def _write_clip(
+        self, cue: Placed, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp
+    ) -> Written[Clip]:
+        file = self._write(slot, data, start, stop, stamp, [cue])
+        return Written(slot, Clip(**file, start_sample=start, hit_offset_samples=cue.hit_sample - start))
+
+    def _write(
+        self, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp, cues: list[Placed]
+    ) -> dict[str, Any]:
+        """Write a file and its signed record, and describe them."""
+        digest = self._encoder.write(slot.staged, data, stop - start, stamp, self._folder.spool.write)
+        about = {
+            "digest": digest["digest"],
+            "duration_samples": stop - start,
+            "start_timecode": self._clock.label(self._clock.frames_around(start, stop)[0]),
+            "time_reference": stamp.time_reference,
+            "reel": stamp.reel,
+        }
+        claim = {
+            "sheet": self._layout.label,
+            "file": {"name": slot.final.name, "sample_rate": self._clock.sample_rate, **about, **digest},
+            "gain_db": self._gain_db,
+            "cues": [
+                {
+                    "id": c.id,
+                    "name": c.name,
+                    "hit_sample": c.hit_sample - start,
+                    "gain_db": c.gain_db,
+                    "source": c.origin,
+                }
+                for c in cues
+            ],
+        }
+        self._signer.write(slot, claim)
+        return {"path": str(slot.final), "provenance": str(slot.provenance.final), **about}

@@ -1,0 +1,93 @@
+"""The chunks of a Broadcast Wave file: EBU Tech 3285 `bext`, iXML, and labelled cue points."""
+
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from xml.sax.saxutils import escape
+
+from ..schema.text import ascii_only, one_line
+from ..timeline.timecode import FrameRate
+
+_PCM, _FLOAT = 1, 3
+
+
+@dataclass(frozen=True)
+class Stamp:
+    time_reference: int
+    """Samples from midnight to the file's first sample."""
+    rate: FrameRate | None = None
+    project: str = ""
+    note: str = ""
+    reel: str = ""
+    cues: Sequence[tuple[int, str]] = ()
+    """Labelled points, in samples from the file's start."""
+
+
+def wav_ends(stamp: Stamp, *, frames: int, sample_rate: int, bits: int) -> tuple[bytes, bytes]:
+    """What goes before and after the samples of a stereo file. 32 bits means float."""
+    frame_bytes = bits // 4
+    kind = _FLOAT if bits == 32 else _PCM
+    layout = struct.pack("<HHIIHH", kind, 2, sample_rate, sample_rate * frame_bytes, frame_bytes, bits)
+    head = _chunk(b"fmt ", layout + (b"\0\0" if kind == _FLOAT else b""))
+    if kind == _FLOAT:
+        head += _chunk(b"fact", struct.pack("<I", frames))
+    head += _chunk(b"bext", _bext(stamp, sample_rate, bits)) + _chunk(b"iXML", _ixml(stamp, sample_rate, bits))
+    head += b"data" + struct.pack("<I", frames * frame_bytes)
+    tail = _cue_chunks(stamp.cues)
+    return b"RIFF" + struct.pack("<I", 4 + len(head) + frames * frame_bytes + len(tail)) + b"WAVE" + head, tail
+
+
+def _chunk(name: bytes, body: bytes) -> bytes:
+    return name + struct.pack("<I", len(body)) + body + b"\0" * (len(body) % 2)
+
+
+def _even(text: str, filler: bytes) -> bytes:
+    """Some readers lose their way after a chunk of odd length."""
+    body = text.encode()
+    return body + filler * (len(body) % 2)
+
+
+def _bext(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
+    texts = (ascii_only(stamp.note), "Hitpoint", stamp.reel, *datetime.now().isoformat(" ", "seconds").split())
+    fixed = struct.pack("<256s32s32s10s8sQH254x", *(text.encode() for text in texts), stamp.time_reference, 1)
+    return fixed + _even(f"A=PCM,F={sample_rate},W={bits},M=stereo,T=Hitpoint\r\n", b"\0")
+
+
+def _ixml(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
+    since_midnight = {
+        "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_HI": stamp.time_reference >> 32,
+        "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_LO": stamp.time_reference & 0xFFFFFFFF,
+    }
+    about = _elements({"PROJECT": stamp.project, "TAPE": stamp.reel, "NOTE": stamp.note})
+    speed = _rates(stamp.rate, sample_rate, bits) + _elements(since_midnight)
+    body = f"<BWFXML><IXML_VERSION>1.61</IXML_VERSION>{about}<SPEED>{speed}</SPEED></BWFXML>"
+    return _even(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}', b" ")
+
+
+@lru_cache(8)
+def _rates(rate: FrameRate | None, sample_rate: int, bits: int) -> str:
+    speed: dict[str, object] = {}
+    if rate:
+        fps = f"{rate.fps.numerator}/{rate.fps.denominator}"
+        speed = dict.fromkeys(("MASTER_SPEED", "CURRENT_SPEED", "TIMECODE_RATE"), fps)
+        speed["TIMECODE_FLAG"] = "DF" if rate.dropped else "NDF"
+    return _elements(
+        speed | {"FILE_SAMPLE_RATE": sample_rate, "AUDIO_BIT_DEPTH": bits, "TIMESTAMP_SAMPLE_RATE": sample_rate}
+    )
+
+
+def _elements(values: Mapping[str, object]) -> str:
+    texts = {tag: escape(one_line(value)) if isinstance(value, str) else value for tag, value in values.items()}
+    return "".join(f"<{tag}>{text}</{tag}>" for tag, text in texts.items())
+
+
+def _cue_chunks(cues: Sequence[tuple[int, str]]) -> bytes:
+    if not cues:
+        return b""
+    points, labels = [struct.pack("<I", len(cues))], [b"adtl"]
+    for number, (sample, label) in enumerate(sorted(cues), 1):
+        points.append(struct.pack("<II4sIII", number, sample, b"data", 0, 0, sample))
+        labels.append(_chunk(b"labl", struct.pack("<I", number) + one_line(label).encode() + b"\0"))
+    return _chunk(b"cue ", b"".join(points)) + _chunk(b"LIST", b"".join(labels))

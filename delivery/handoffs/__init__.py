@@ -1,0 +1,1 @@
+"""The files that carry a delivery into a DAW or an editing program."""

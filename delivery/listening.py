@@ -1,0 +1,87 @@
+"""What the dashboard draws and plays. Each is found by an id, never by a path. There is no flow run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..schema.dashboard import GetWaveform, Waveform
+from ..schema.delivery import Track
+from ..schema.errors import HitpointError
+from ..schema.text import quoted
+from ..schema.validation import validate
+from ..store import jobs, takes
+from . import playback, waveforms
+from .playback import Wav
+
+
+def get_waveform(request: GetWaveform | dict[str, Any]) -> Waveform:
+    asked = validate(GetWaveform, request)
+    track = _track(asked.job_id, asked.reel)
+    start, stop = asked.start_sample, track.duration_samples
+    stop = stop if asked.stop_sample is None else min(stop, asked.stop_sample)
+    if start >= stop:
+        hint = f"The track has {track.duration_samples} samples."
+        raise HitpointError("invalid_request", "The range holds no sample.", "/start_sample", hint)
+    low, high = waveforms.peaks(track, start, stop, asked.columns).astype(float).round(5).T.tolist()
+    return Waveform(start_sample=start, stop_sample=stop, low=low, high=high)
+
+
+def prepare_waveform(job_id: str) -> Iterator[None]:
+    """Caches a long track's peaks, and yields before each part so that the caller can give way to a job."""
+    track = _track(job_id)
+    if len(parts := waveforms.parts(track)) > 1:
+        for number in parts:
+            yield
+            waveforms.part_peaks(track, number)
+
+
+def show_reels(job_id: str) -> dict[str, dict[str, Any]]:
+    """The results of a show's reels by the names of their subfolders, which are unique. Any other job has none."""
+    job = jobs.get(job_id)
+    if job.tool != "render_show":
+        return {}
+    if not job.result:
+        hint = "The reels that it has delivered are in its folder."
+        raise HitpointError("not_found", f"The show is {job.state}, and only a complete one plays here.", hint=hint)
+    return {Path(reel["result"]["folder"]).name: reel["result"] for reel in job.result["reels"] if reel["result"]}
+
+
+def job_file(job_id: str, name: str, reel: str | None = None) -> Path:
+    """`track`, `manifest`, or a key of the result's `files`."""
+    result = _result(job_id, reel)
+    named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
+    if not named.get(name):
+        raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
+    return own_file(named[name])
+
+
+def own_file(named: str) -> Path:
+    """A file that Hitpoint wrote, unless a link has taken its place."""
+    path = Path(named)
+    if path.is_symlink() or not path.is_file():
+        raise HitpointError("not_found", f"{path} was moved or deleted.", hint="Put it back, or run the job again.")
+    return path
+
+
+def track_sound(job_id: str, reel: str | None = None) -> Path | Wav:
+    track, path = _track(job_id, reel), job_file(job_id, "track", reel)
+    return playback.track_wav(track) if track.format == "AIFF" else path
+
+
+def take_sound(take_id: str) -> Wav:
+    return playback.take_wav(takes.get(take_id))
+
+
+def _result(job_id: str, reel: str | None) -> dict[str, Any]:
+    if reel is None:
+        return jobs.get(job_id).result or {}
+    if not (result := show_reels(job_id).get(reel)):
+        raise HitpointError("not_found", f"The job delivered no reel {quoted(reel)}.", hint="`get_job` lists them.")
+    return result
+
+
+def _track(job_id: str, reel: str | None = None) -> Track:
+    result = _result(job_id, reel)
+    if result.get("type") != "cue_sheet":
+        raise HitpointError("not_found", "The job delivered no track.", "/job_id", "Name a complete render.")
+    return Track.model_validate(result["track"])

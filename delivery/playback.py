@@ -1,0 +1,50 @@
+"""Audio that a browser cannot play as it is stored, presented as a WAV file that is never written."""
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ..dsp.audio import Audio
+from ..schema.delivery import Track
+from ..schema.take import Take
+from ..sounds.take_audio import load_mix
+from .waveforms import open_track
+
+_HEADER_BYTES, _FRAME_BYTES, _BLOCK = 44, 8, 2**16
+
+
+@dataclass(frozen=True)
+class Wav:
+    """Stereo, in 32-bit floats."""
+
+    rate: int
+    frames: int
+    read: Callable[[int, int], Audio]
+
+    @property
+    def size(self) -> int:
+        return _HEADER_BYTES + self.frames * _FRAME_BYTES
+
+    def chunks(self, start: int, stop: int) -> Iterator[bytes]:
+        """The bytes `[start, stop)` of the file."""
+        shape = struct.pack("<IHHIIHH", 16, 3, 2, self.rate, self.rate * _FRAME_BYTES, _FRAME_BYTES, 32)
+        sizes = [struct.pack("<I", self.size - before) for before in (8, _HEADER_BYTES)]
+        yield b"".join([b"RIFF", sizes[0], b"WAVEfmt ", shape, b"data", sizes[1]])[start:stop]
+        start, stop = max(0, start - _HEADER_BYTES), stop - _HEADER_BYTES
+        for frame in range(start // _FRAME_BYTES, -(-stop // _FRAME_BYTES), _BLOCK):
+            block, at = self.read(frame, min(frame + _BLOCK, self.frames)), frame * _FRAME_BYTES
+            yield block.astype("<f4").tobytes()[max(0, start - at) : stop - at]
+
+
+def take_wav(take: Take) -> Wav:
+    mix = load_mix(take)
+    return Wav(take.sample_rate, take.frames, lambda start, stop: mix[start:stop])
+
+
+def track_wav(track: Track) -> Wav:
+    def read(start: int, stop: int) -> Audio:
+        with open_track(track.path) as file:
+            file.seek(start)
+            return file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
+
+    return Wav(track.sample_rate, track.duration_samples, read)

@@ -1,0 +1,56 @@
+"""A delivered track's peaks. They are read from the file, apart from the render, and cached in parts."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from ..dsp.peaks import peaks_every, peaks_in
+from ..schema.delivery import Track
+from ..schema.errors import HitpointError
+from ..store.cache import ArrayMemory
+
+_HOP, _BLOCK, _PART = 2**10, 2**16, 2**22
+
+
+def parts(track: Track) -> range:
+    return range(-(-track.duration_samples // _PART))
+
+
+def peaks(track: Track, start: int, stop: int, columns: int) -> np.ndarray:
+    """Exact where a column is narrower than a cached peak; otherwise its edges are good to one such peak."""
+    if stop - start < columns * _HOP:
+        with open_track(track.path) as file:
+            file.seek(start)
+            return peaks_in(file.read(stop - start, "float32", always_2d=True), columns)
+    numbers = range(start // _PART, (stop - 1) // _PART + 1)
+    with ThreadPoolExecutor(2) as pool:
+        found = np.concatenate(list(pool.map(lambda number: part_peaks(track, number), numbers)))
+    first = numbers[0] * _PART
+    return peaks_in(found[(start - first) // _HOP : -((first - stop) // _HOP)], columns)
+
+
+def part_peaks(track: Track, number: int) -> np.ndarray:
+    memory = ArrayMemory("peaks", __name__)
+    with open_track(track.path) as file:
+        content = [track.digest, Path(track.path).stat().st_mtime_ns, number]
+        if (found := memory.get(content)) is None:
+            file.seek(number * _PART)
+            # Whole numbers are read faster, and 16 bits are more than a screen shows.
+            kind, scale = ("float32", 1) if file.subtype == "FLOAT" else ("int16", 2**15)
+            blocks = (file.read(_BLOCK, kind, always_2d=True) for _ in range(_PART // _BLOCK))
+            found = np.concatenate([peaks_every(block, _HOP) for block in blocks]) / np.float32(scale)
+            memory.put([(content, found)])
+    return found.reshape(-1, 2)
+
+
+@contextmanager
+def open_track(path: str) -> Iterator[soundfile.SoundFile]:
+    try:
+        with soundfile.SoundFile(path) as file:
+            yield file
+    except (OSError, soundfile.SoundFileError) as error:
+        raise HitpointError("not_found", f"{path} is gone or damaged.", hint="Run the job again.") from error

@@ -1,1 +1,0 @@
-"""From words to recipes, and from a cue sheet to a plan."""

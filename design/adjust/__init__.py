@@ -1,1 +1,0 @@
-"""Changing a take with words and exact values."""

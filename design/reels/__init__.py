@@ -1,1 +1,0 @@
-"""Edits to a stored reel, and how they are taken back."""

@@ -1,1 +1,0 @@
-"""Sorts the user's samples into categories, and picks among them."""

@@ -1,0 +1,1 @@
+"""Stored sheets: ops, history, plans, notes and proposals."""

@@ -1,0 +1,126 @@
+"""Between a sheet and its cells, and the differences between cells in words."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from ..schema.reel_steps import Cells, Change
+from ..sheets.cue_sounds import FILE_KEYS
+from ..timeline.positions import LENGTHS, POSITIONS
+
+RANK = "rank"
+"""A cue exists for as long as it has this cell, which also gives its place in the sheet."""
+CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", "tempo")}
+"""What gives a position its meaning."""
+SOURCES = ("direction", "style", "take_id", *FILE_KEYS, "same_as")
+_SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "sound") | dict.fromkeys(LENGTHS, "length")
+_NESTED = ("finish", "controls", "defaults", "output")
+_FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "sound": 2, "length": 2, "was": 4}
+_MOST_LINES = 25
+
+
+def spread(fields: dict[str, Any], prefix: str, suffix: str = "") -> Cells:
+    cells: Cells = {}
+    for key, value in fields.items():
+        if key in _SHARED:
+            cells.setdefault(f"{prefix}/{_SHARED[key]}{suffix}", {})[key] = value
+        elif key in _NESTED and isinstance(value, dict):
+            cells |= {f"{prefix}/{key}.{inner}{suffix}": item for inner, item in value.items()}
+        else:
+            cells[f"{prefix}/{key}{suffix}"] = value
+    return cells
+
+
+def cells_of(sheet: dict[str, Any], ranks: dict[str, int], cut: str | None) -> Cells:
+    cells = spread({key: value for key, value in sheet.items() if key not in ("timeline", "cues")}, "sheet")
+    cells |= spread(sheet["timeline"], "timeline") | ({"cut": cut} if cut else {})
+    for cue in sheet["cues"]:
+        fields = {key: value for key, value in cue.items() if key != "id"}
+        cells |= spread(fields | {RANK: ranks[cue["id"]]}, "cue", f"/{cue['id']}")
+    return cells
+
+
+def ranks_of(cells: Cells) -> dict[str, int]:
+    return {address[len(RANK) + 5 :]: rank for address, rank in cells.items() if address.startswith(f"cue/{RANK}/")}
+
+
+def sheet_of(cells: Cells) -> dict[str, Any]:
+    parts: dict[tuple[str, str], list[tuple[str, Any]]] = defaultdict(list)
+    for address, value in cells.items():
+        kind, key, cue = parse(address)
+        parts[kind, cue].append((key, value))
+    ranks = ranks_of(cells)
+    cues = [{"id": cue, **_gathered(parts["cue", cue])} for cue in sorted(ranks, key=lambda cue: (ranks[cue], cue))]
+    top = _gathered(parts["sheet", ""])
+    named = {"name": top["name"]} if "name" in top else {}
+    return named | {"timeline": _gathered(parts["timeline", ""])} | top | {"cues": cues}
+
+
+def parse(address: str) -> tuple[str, str, str]:
+    """Its kind, its key and its cue."""
+    kind, key, cue, *_ = [*address.split("/", 2), "", ""]
+    return kind, key, cue
+
+
+def differences(before: Cells, after: Cells) -> list[Change]:
+    changed = [address for address in before | after if before.get(address) != after.get(address)]
+    return [Change(address, before.get(address), after.get(address)) for address in changed]
+
+
+def changed(cells: Cells, changes: list[Change]) -> Cells:
+    merged = cells | {change.address: change.after for change in changes}
+    return {address: value for address, value in merged.items() if value is not None}
+
+
+def in_words(changes: list[Change]) -> list[str]:
+    """A line for each cue, and one each for the timeline, the sheet and the cut."""
+    by_owner: dict[str, dict[str, Change]] = {owner(change.address): {} for change in changes}
+    for change in sorted(changes, key=lambda change: _FIRST.get(parse(change.address)[1], 3)):
+        by_owner[owner(change.address)][parse(change.address)[1]] = change
+    lines = [f"{name}: {_what_happened(cells)}" for name, cells in by_owner.items()]
+    return shortened(lines)
+
+
+def shortened(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], f"and {len(lines) - _MOST_LINES} more"]
+
+
+def owner(address: str) -> str:
+    kind, _, cue = parse(address)
+    return cue or kind
+
+
+def _gathered(cells: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in sorted(cells, key=lambda cell: (_FIRST.get(cell[0], 3), cell[0])):
+        outer, dot, inner = key.partition(".")
+        if dot:
+            fields.setdefault(outer, {})[inner] = value
+        elif key != RANK:
+            fields |= value if key in ("position", "sound", "length") else {key: value}
+    return fields
+
+
+def _what_happened(cells: dict[str, Change]) -> str:
+    if (rank := cells.get(RANK)) and None in rank[1:]:
+        place = cells.get("position")
+        return "removed" if rank.after is None else f"added at {_shown(place and place.after)}"
+    said = [
+        f"{key} {_shown(cell.before)} → {_shown(cell.after)}".lstrip() for key, cell in cells.items() if key != "was"
+    ]
+    return ", ".join(said) or "conform note changed"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(_shown(item) if "timecode" in key else f"{key} {_shown(item)}" for key, item in value.items())
+    text = (
+        "unset"
+        if value is None
+        else value
+        if isinstance(value, str)
+        else f"{value:.10g}"
+        if type(value) is float
+        else json.dumps(value)
+    )
+    return text if len(text) <= 60 else f"{text[:57]}..."

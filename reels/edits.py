@@ -1,0 +1,155 @@
+"""Edits a stored reel, signed by the caller. These answer at once, and jobs that edit a reel call them too."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..schema.errors import Fault, HitpointError
+from ..schema.reel_steps import Cells, Change, Head
+from ..schema.reels import Edit, Edited, EditPlan, Op, ReelState
+from ..sheets.cue_sounds import FILE_KEYS
+from ..sounds.own_files import own_file
+from ..store import handovers, takes
+from ..store.reels import cuts, records, reels
+from . import cells as model
+from .authorship import Authorship
+from .ops import apply_ops, with_cue_ids
+from .staleness import clashes, effects
+
+_KEPT_PLANS = 100
+
+
+def state_of(reel: Head) -> ReelState:
+    cut = cuts.reference(reel.cells.get("cut"))
+    return ReelState(reel=reel.name, version=reel.version, sheet=model.sheet_of(reel.cells), cut=cut)
+
+
+def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]) -> Edited:
+    """Runs `write` on the reel as it is now, and again if another writer gets in first."""
+    while True:
+        reel = reels.head(name)
+        if base_version not in (None, reel.version):
+            last = reels.history(reel, 1)[0]
+            message = f"The reel is at version {reel.version}, not {base_version}."
+            message += f" Its last step is {last.author}'s: {last.label}."
+            raise HitpointError(
+                "stale_version", message, "/base_version", "Read the reel again, and redo your edit on that."
+            )
+        try:
+            return write(reel)
+        except reels.Overtaken:
+            continue
+
+
+def commit(reel: Head, changes: list[Change], skipped: list[str] | None = None, **step: Any) -> Edited:
+    diff = model.in_words(changes)
+    if changes:
+        reel = reels.append(reel, model.changed(reel.cells, changes), changes, diff, **step)
+    return Edited(**dict(state_of(reel)), diff=diff, skipped=model.shortened(skipped or []))
+
+
+def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -> Edited:
+    """A plan's `base_version` is looser than an edit's: only a change that bears on the plan makes it stale.
+
+    `heard` has the cues whose sounds the ops were worked out from.
+    """
+
+    def write(reel: Head) -> Edited:
+        changes = planned_changes(reel, edit)
+        if not dry_run:
+            return commit(reel, changes, label=edit.label or _label(edit), reason=edit.reason)
+        asked = edit.model_dump(mode="json", include=set(Edit.model_fields), exclude_unset=True)
+        asked |= {"ops": _pinned(reel, edit)} | ({"heard": heard} if heard else {})
+        plan = EditPlan.model_validate(asked | {"base_version": reel.version, "plan_id": records.new_id("plan")})
+        saved = {"format_version": plan.format_version} | plan.model_dump(mode="json", exclude_unset=True)
+        records.put(reel, "plan", str(plan.plan_id), saved, keep=_KEPT_PLANS)
+        after = state_of(replace(reel, cells=model.changed(reel.cells, changes)))
+        return Edited(**dict(after), diff=model.in_words(changes), plan=saved)
+
+    return writing(edit.reel, None if isinstance(edit, EditPlan) else edit.base_version, write)
+
+
+def planned_changes(reel: Head, edit: Edit) -> list[Change]:
+    if isinstance(edit, EditPlan) and edit.base_version and edit.base_version != reel.version:
+        changes = _as_previewed(reel, edit, edit.base_version)
+    else:
+        changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops, _used_ids(reel, edit)))
+    check_references(changes, lambda cue: _op_of(edit, cue))
+    return changes
+
+
+def check_references(changes: list[Change], where: Callable[[str], str]) -> None:
+    """What a change newly points to must exist, and be the caller's to use. A handed-over file is then kept."""
+    faults: list[Fault] = []
+    for change in changes:
+        _, key, cue = model.parse(change.address)
+        named = (change.after or {}) if key == "sound" else {"cut_id": change.after} if change.address == "cut" else {}
+        for field, value in named.items():
+            try:
+                if field in FILE_KEYS:
+                    own_file(field, value)
+                    handovers.pin(value) if field == "asset_id" else None
+                elif field == "take_id":
+                    named[field] = takes.get(value).take_id  # "open" will not always be this take.
+                elif field == "cut_id":
+                    cuts.reference(value)
+            except HitpointError as error:
+                faults.append(Fault(error.code, error.message, f"{where(cue)}/{field}", error.hint))
+    if faults:
+        raise HitpointError.of(faults)
+
+
+def cells_at(reel: Head, version: int) -> Cells:
+    if version > reel.version:
+        message = f"There is no version {version}."
+        raise HitpointError("not_found", message, "/version", f"The reel has versions 1 to {reel.version}.")
+    undone = [Change(c.address, c.after, c.before) for step in reels.since(reel, version) for c in step.changes]
+    return model.changed(reel.cells, undone)
+
+
+def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[Change]:
+    """The plan's changes to the reel as it is now, if they are those that it made at that version."""
+    base, used = cells_at(reel, version), _used_ids(reel, plan)
+    previewed = model.differences(base, apply_ops(base, plan.ops, used))
+    if found := clashes(plan, base, previewed, reel.cells):
+        raise _stale(version, model.in_words(found))
+    authors = Authorship(reels.steps(reel))
+    cues = {model.parse(change.address)[2] for change in previewed}
+    if replaced := sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version)):
+        raise _stale(version, [f"{cue}: the cue with that id was removed" for cue in replaced])
+    changes = model.differences(reel.cells, apply_ops(reel.cells, plan.ops, used))
+    if effects(changes) != effects(previewed):
+        raise _stale(version, model.in_words(model.differences(base, reel.cells)))
+    return changes
+
+
+def _stale(version: int, lines: list[str]) -> HitpointError:
+    message = f"The reel has changed since version {version}, for which this was made. {'; '.join(lines[:3])}."
+    return HitpointError("stale_version", message, "/base_version", "Make the plan again from the reel as it is now.")
+
+
+def _pinned(reel: Head, edit: Edit) -> list[Op]:
+    """Ops that will mean the same later: a name may pass to another cue, and "open" to another take."""
+    ops = with_cue_ids(reel.cells, edit.ops, _used_ids(reel, edit))
+    for index, op in enumerate(ops):
+        if op.patch and (take := op.patch.get("take_id")):
+            ops[index] = op.model_copy(update={"patch": op.patch | {"take_id": takes.get(str(take)).take_id}})
+    return ops
+
+
+def _used_ids(reel: Head, edit: Edit) -> set[str]:
+    return reels.cue_ids(reel) if any(op.type == "cue.add" for op in edit.ops) else set()
+
+
+def _op_of(edit: Edit, cue: str) -> str:
+    """The op that most likely gave a cue its source."""
+    sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & {*model.SOURCES, "cut_id"}]
+    index = next(
+        (n for n, op in sourcing if cue in (op.cue, (op.patch or {}).get("id"))), sourcing[0][0] if sourcing else 0
+    )
+    return f"/ops/{index}/patch"
+
+
+def _label(edit: Edit) -> str:
+    first = edit.ops[0]
+    return f"{first.type} {first.cue or ''}".strip() + (f" and {len(edit.ops) - 1} more" if edit.ops[1:] else "")

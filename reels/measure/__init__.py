@@ -1,0 +1,1 @@
+"""Measures and judges part of a reel."""

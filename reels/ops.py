@@ -1,0 +1,251 @@
+"""Applies ops to a copy of a reel's sheet. Every fault points at the op that caused it."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from ..schema import limits
+from ..schema.cue_sheet import Cue
+from ..schema.errors import Fault, HitpointError, did_you_mean
+from ..schema.reel_steps import Cells
+from ..schema.reels import CutPatch, Op
+from ..schema.text import folded, quoted
+from ..schema.validation import M, validate
+from ..sheets.cue_sounds import MAKING
+from ..timeline.positions import LENGTHS, POSITIONS
+from .cells import SOURCES, cells_of, ranks_of, sheet_of
+from .checking import JOB_KEYS, cleaned
+from .time_ops import Times
+
+Json = dict[str, Any]
+_TIME = {*POSITIONS, "frames", "seconds"}
+_ARGUMENTS = {
+    "cue.add": {"patch", "cue", *POSITIONS},
+    "cue.set": {"cue", "patch"},
+    "cue.remove": {"cue"},
+    "cue.move": {"cue", "by_frames", "by_seconds", *POSITIONS},
+    "time.insert": _TIME,
+    "time.remove": _TIME,
+}
+
+
+def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -> Cells:
+    """A new cue is given none of the `used_ids`."""
+    draft, faults = _Draft(cells, used_ids), []
+    for index, op in enumerate(ops):
+        try:
+            draft.apply(op, f"/ops/{index}")
+        except HitpointError as error:
+            faults += [replace(fault, field=f"/ops/{index}{fault.field or ''}") for fault in error.faults]
+    try:
+        sheet = cleaned(draft.sheet, None if draft.blame.keys() & {"/timeline", ""} else draft.touched, draft.written)
+    except HitpointError as error:
+        raise HitpointError.of([*faults, *map(draft.blamed, error.faults)]) from None
+    if faults:
+        raise HitpointError.of(faults)
+    return cells_of(sheet, draft.ranks, draft.cut)
+
+
+def with_cue_ids(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> list[Op]:
+    """Ops that can be applied, each with the id of the cue that it finds or adds now."""
+    draft, found = _Draft(cells, used_ids), []
+    for op in ops:
+        draft.apply(op, "")
+        found.append(op.model_copy(update={"cue": draft.subject}) if op.type.startswith("cue.") else op)
+    return found
+
+
+def find_cue(cues: Sequence[Json], asked: str, field: str = "/cue") -> Json:
+    """By its id, or else by its name."""
+    if exact := next((cue for cue in cues if cue["id"] == asked), None):
+        return exact
+    key = folded(asked)
+    found = [cue for cue in cues if key in (folded(cue["id"]), folded(str(cue.get("name", ""))))]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = ", ".join(f"{cue['id']} (at {_place(cue)})" for cue in found[: limits.LISTED_CUES])
+        raise HitpointError(
+            "ambiguous", f"{len(found)} cues are called {quoted(asked)}.", field, f"Choose from: {choices}."
+        )
+    names = [text for cue in cues for text in (cue["id"], cue.get("name")) if isinstance(text, str)]
+    raise HitpointError("not_found", f"There is no cue {quoted(asked)}.", field, did_you_mean(asked, names))
+
+
+def patched(fields: Json, patch: Json) -> Json:
+    """Tables merge, a null removes its key, and a key displaces those that it excludes."""
+    given = {key for key, value in patch.items() if value is not None}
+    displaced = {key for group in (POSITIONS, LENGTHS, SOURCES) if not given.isdisjoint(group) for key in group}
+    if "direction" in given:
+        displaced.discard("style")
+    elif "style" not in given and not given.isdisjoint(SOURCES):
+        displaced.update(MAKING)
+    result = {key: value for key, value in fields.items() if key not in displaced}
+    for key, value in patch.items():
+        inner = result.get(key)
+        result[key] = patched(inner if isinstance(inner, dict) else {}, value) if isinstance(value, dict) else value
+    return {key: value for key, value in result.items() if value is not None and value != {}}
+
+
+def patch_between(before: Json, after: Json) -> Json:
+    patch = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    tables = (key for key, value in patch.items() if isinstance(value, dict) and isinstance(before.get(key), dict))
+    return patch | {key: patch_between(before[key], after[key]) for key in list(tables)}
+
+
+class _Draft:
+    def __init__(self, cells: Cells, used_ids: Collection[str]) -> None:
+        self.sheet, self.ranks, self.cut = sheet_of(cells), ranks_of(cells), cells.get("cut")
+        self._used = {*used_ids, *self.ranks}
+        self.touched: set[str] = set()
+        self.written: set[tuple[str, str]] = set()
+        self.blame: dict[str, str] = {}
+        """The op that last changed each cue, `/timeline`, or the rest of the sheet."""
+        self.subject = ""
+        """The cue that an op last named or added."""
+        self._last = self._where = "/ops"
+
+    def apply(self, op: Op, where: str) -> None:
+        if extra := op.model_fields_set - {"type", *_ARGUMENTS.get(op.type, {"patch"})}:
+            hint = f"It takes {', '.join(sorted(_ARGUMENTS.get(op.type, {'patch'})))}."
+            raise HitpointError("invalid_request", f"`{op.type}` takes no `{min(extra)}`.", f"/{min(extra)}", hint)
+        self._last, self._where = where, f"{where}/patch" if op.patch is not None else where
+        getattr(self, f"_{op.type.replace('.', '_')}")(op)
+
+    def blamed(self, fault: Fault) -> Fault:
+        if at := re.match(r"/cues/(\d+)(.*)", fault.field or ""):
+            cue = self.sheet["cues"][int(at[1])]["id"]
+            field = self.blame[f"#{cue}"] + at[2] if f"#{cue}" in self.blame else self._last
+            return replace(fault, field=field, message=f"Cue {cue}: {fault.message}")
+        part = "/timeline" if (fault.field or "").startswith("/timeline") else ""
+        inside = (fault.field or "").removeprefix(part)
+        return replace(fault, field=self.blame[part] + inside if part in self.blame else self._last)
+
+    def _cue_add(self, op: Op) -> None:
+        cues, fields = self.sheet["cues"], patched({}, (op.patch or {}) | _position(op))
+        if len(cues) >= limits.CUES:
+            raise HitpointError(
+                "invalid_request", f"A reel has at most {limits.CUES} cues.", hint="Start another reel."
+            )
+        free = (name for number in count(len(cues) + 1) if (name := f"C{number:03}") not in self._used)
+        cue_id = _checked(Cue, {"id": (op.patch or {}).get("id")}).id or op.cue or next(free)
+        if any(cue["id"] == cue_id for cue in cues):
+            raise HitpointError(
+                "invalid_request", f"There is a cue {quoted(cue_id)} already.", "/patch/id", "Use another id."
+            )
+        self.ranks[cue_id] = max(self.ranks.values(), default=0) + 1
+        self._used.add(cue_id)
+        self.subject = cue_id
+        cues.append(fields | {"id": cue_id})
+        self._touch(cue_id, fields)
+
+    def _cue_set(self, op: Op) -> None:
+        cue, patch = self._cue(op), _needed(op)
+        if patch.get("id", cue["id"]) != cue["id"]:
+            raise HitpointError(
+                "invalid_request", "A cue keeps its id, which its sound goes by.", "/patch/id", "Set `name`."
+            )
+        self._change(cue, patch)
+
+    def _cue_remove(self, op: Op) -> None:
+        cue = self._cue(op)
+        self.sheet["cues"].remove(cue)
+        self.touched.add(cue["id"])
+
+    def _cue_move(self, op: Op) -> None:
+        cue, ways = self._cue(op), op.model_fields_set - {"type", "cue"}
+        if len(ways) != 1:
+            raise HitpointError("invalid_request", "Say where the cue goes.", hint="Give one `at_` or `by_` key.")
+        if not (place := _position(op)):
+            times = Times(self.sheet["timeline"])
+            place = times.moved(cue, times.amount(op.by_frames, op.by_seconds))
+        self._change(cue, place)
+
+    def _time_insert(self, op: Op, sign: int = 1) -> None:
+        """A cue in time that is taken out stays in the sheet, switched off."""
+        times, defaults = Times(self.sheet["timeline"]), self.sheet.get("defaults")
+        fixed = defaults.get("anchor") if isinstance(defaults, dict) else None  # It is checked after the last op.
+        start, length = times.span(_position(op), op.frames, op.seconds, removing=sign < 0)
+        for cue in self.sheet["cues"]:
+            if (into := times.seconds(cue) - start) >= 0 and cue.get("anchor", fixed) != "fixed":
+                lost = sign < 0 and into < length
+                patch = times.moved(cue, -into if lost else sign * length)
+                # Time that moves under a cue settles no doubt about it.
+                if isinstance(was := cue.get("was"), dict) and was.get("left_at") == times.frame(cue):
+                    patch |= {"was": {"left_at": times.frame(patched(cue, patch))}}
+                self._change(cue, patch | ({"enabled": False} if lost else {}))
+        self._timeline_set(Op(type="timeline.set", patch=times.lengthened(sign * length)))
+
+    def _time_remove(self, op: Op) -> None:
+        self._time_insert(op, -1)
+
+    def _timeline_set(self, op: Op) -> None:
+        timeline, patch = self.sheet["timeline"], _needed(op)
+        if "tempo" in patch:
+            timeline = timeline | {"tempo": _new_tempo(timeline.get("tempo"), patch["tempo"])}
+        self.sheet["timeline"] = patched(timeline, {key: value for key, value in patch.items() if key != "tempo"})
+        self.blame["/timeline"] = self._where
+
+    def _sheet_set(self, op: Op) -> None:
+        if wrong := _needed(op).keys() & {"cues", "timeline", *JOB_KEYS}:
+            raise HitpointError(
+                "invalid_request", f"`sheet.set` cannot set `{min(wrong)}`.", "/patch", "Use another op."
+            )
+        self.sheet = patched(self.sheet, _needed(op)) | {key: self.sheet[key] for key in ("timeline", "cues")}
+        self.blame[""] = self._where
+
+    def _cut_set(self, op: Op) -> None:
+        self.cut = _checked(CutPatch, _needed(op)).cut_id
+
+    def _cue(self, op: Op) -> Json:
+        if op.cue is None:
+            raise HitpointError("invalid_request", f"`{op.type}` needs a cue.", "/cue", "Give its id or its name.")
+        cue = find_cue(self.sheet["cues"], op.cue)
+        self.subject = cue["id"]
+        return cue
+
+    def _change(self, cue: Json, patch: Json) -> None:
+        fields = patched(cue, patch) | {"id": cue["id"]}
+        cue.clear()
+        cue.update(fields)
+        self._touch(cue["id"], patch)
+
+    def _touch(self, cue_id: str, patch: Json) -> None:
+        self.touched.add(cue_id)
+        finish = patch["finish"] if isinstance(patch.get("finish"), dict) else {}
+        self.written.update((cue_id, key) for key in (*patch, *(f"finish.{inner}" for inner in finish)))
+        self.blame[f"#{cue_id}"] = self._where
+
+
+def _needed(op: Op) -> Json:
+    if not op.patch:
+        raise HitpointError(
+            "invalid_request", f"`{op.type}` has nothing to set.", "/patch", 'Give one like {"gain_db": -3}.'
+        )
+    return op.patch
+
+
+def _checked(model: type[M], patch: Json) -> M:
+    try:
+        return validate(model, patch)
+    except HitpointError as error:
+        raise HitpointError.of([replace(fault, field=f"/patch{fault.field}") for fault in error.faults]) from None
+
+
+def _new_tempo(tempo: Any, patch: Any) -> Any:
+    """A bpm or a table merges into the first change, and a list replaces the map."""
+    if patch is None or isinstance(patch, list):
+        return patch
+    first, *rest = tempo if tempo and isinstance(tempo, list) else [tempo]
+    before, given = (change if isinstance(change, dict) else {"bpm": change} for change in (first, patch))
+    return [patched(before, given), *rest] if rest else patched(before, given)
+
+
+def _position(op: Op) -> Json:
+    return op.model_dump(include=set(POSITIONS), exclude_none=True)
+
+
+def _place(cue: Json) -> str:
+    return next((str(cue[key]) for key in POSITIONS if key in cue), "no time")

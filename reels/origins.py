@@ -1,0 +1,61 @@
+"""Who made each cue of a reel, and from what."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..schema.caller import caller
+from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.errors import Faults, HitpointError
+from ..schema.reel_steps import Head
+from ..schema.reels import CueOrigin, ProvenanceReport
+from ..schema.take import Take
+from ..sheets.cue_sounds import SourcedCue, source_cues
+from ..store import takes
+from ..store.reels import reels
+from . import cells as model
+from .authorship import Authorship
+
+
+def report_origins(reel: Head) -> ProvenanceReport:
+    authors = Authorship(reels.steps(reel))
+    sheet, cues = model.sheet_of(reel.cells), []
+    if sheet["cues"]:
+        checked = CueSheet.model_validate(sheet)
+        sourced = source_cues(checked.cues, checked.defaults, Faults())
+        for item in sourced:
+            who = {
+                "added_by": authors.added(item.id, reel.version).author,
+                "changed_by": authors.editors(item.id, reel.version),
+            }
+            origin = _origin(item, sourced[item.owner or 0].cue)
+            cues.append(CueOrigin.model_validate({"id": item.id, "name": item.cue.name or ""} | who | origin))
+    counts = dict(Counter(cue.source for cue in cues))
+    return ProvenanceReport(reel=reel.name, version=reel.version, cues=cues, by_source=counts)
+
+
+def _origin(item: SourcedCue, owner: Cue) -> dict[str, Any]:
+    origin = {"source": owner.source, "take_id": None, "made_by": None, "adjusted_by": [], "made_from": {}}
+    if owner.sample_id:
+        return origin | {"source": "sample", "made_from": {"sample_id": owner.sample_id}}
+    if owner.audio_path or owner.asset_id:
+        file = {"name": Path(owner.audio_path).name} if owner.audio_path else {"asset_id": owner.asset_id}
+        return origin | {"source": "file", "made_from": file}
+    line: list[Take] = []
+    with suppress(HitpointError):  # The take may be one that this caller cannot see.
+        picked = item.variations["AB".index(owner.pick)].identity if item.variations else ""
+        take = takes.get(owner.take_id) if owner.take_id else takes.find(picked, hidden_too=False)
+        while take:
+            line.insert(0, take)
+            take = takes.get(take.lineage.parent) if take.lineage.parent else None
+    if not line:
+        return origin | ({"source": "unknown"} if owner.take_id else {})
+    made_from = {key: value for key, value in line[-1].made_from.items() if key != "samples" or caller().sees_samples}
+    return {
+        "source": line[-1].source,
+        "take_id": line[-1].take_id,
+        "made_by": line[0].author,
+        "adjusted_by": list(dict.fromkeys(take.author for take in line[1:])),
+        "made_from": made_from,
+    }

@@ -1,0 +1,21 @@
+"""Which of a reel's cues a conform has left for a person to settle."""
+
+from typing import Any
+
+from ..schema.cue_sheet import Was
+from ..sheets.reviews import open_review
+from .time_ops import Times
+
+Json = dict[str, Any]
+
+
+def to_review(sheet: Json) -> list[Json]:
+    times = Times(sheet["timeline"])
+    guessed = (cue for cue in sheet["cues"] if cue.get("was", {}).get("review"))
+    return [cue for cue in guessed if open_review(Was(**cue["was"]), times.frame(cue))]
+
+
+def lost(sheet: Json) -> list[Json]:
+    """The cues that a conform switched off, and that are still off."""
+    is_on = sheet.get("defaults", {}).get("enabled", True)
+    return [cue for cue in sheet["cues"] if cue.get("was", {}).get("disabled") and not cue.get("enabled", is_on)]

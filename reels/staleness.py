@@ -1,0 +1,42 @@
+"""Which later changes spoil a plan: those to what it changes, and to what it was worked out from."""
+
+from ..schema.reel_steps import Cells, Change
+from ..schema.reels import EditPlan
+from .cells import CLOCK, RANK, changed, differences, parse
+
+_FOLLOWED = {RANK, "position", "length", "anchor", "enabled", "was"}
+"""What a conform reads."""
+_UNHEARD = {"position", "anchor", "enabled", "was", "name", "gain_db", "offset_ms"}
+"""What leaves a cue's sound as it is."""
+_MIXING = {"timeline/sample_rate", "sheet/output.ceiling_db"}
+
+
+def clashes(plan: EditPlan, base: Cells, previewed: list[Change], now: Cells) -> list[Change]:
+    """`previewed` is what the plan changes in `base`, the reel as it was when the plan was made."""
+    read = {change.address for change in previewed}
+    conforms = any(op.type == "cut.set" for op in plan.ops)
+    if conforms or any(parse(change.address)[1] == "position" and change.after for change in previewed):
+        read |= {"cut", *CLOCK}
+    heard = _with_sources(changed(base, previewed), plan.heard)
+
+    def spoils(address: str) -> bool:
+        _, key, cue = parse(address)
+        field = key.removeprefix("defaults.")
+        if heard and (address in _MIXING or ((cue in heard or field != key) and field not in _UNHEARD)):
+            return True
+        return address in read or (conforms and field in _FOLLOWED)
+
+    return [change for change in differences(base, now) if spoils(change.address)]
+
+
+def effects(changes: list[Change]) -> Cells:
+    """What the changes come to, wherever in the sheet a new cue is listed."""
+    return {address: bool(after) if parse(address)[1] == RANK else after for address, _, after in changes}
+
+
+def _with_sources(cells: Cells, cues: list[str]) -> set[str]:
+    """Those cues, and the cues whose sounds they play."""
+    found = set(cues)
+    while more := {cells.get(f"cue/sound/{cue}", {}).get("same_as", cue) for cue in found} - found:
+        found |= more
+    return found

@@ -1,0 +1,73 @@
+"""The arithmetic of ops that move things in time. A position keeps its unit wherever that unit can hold the result."""
+
+from fractions import Fraction
+from typing import Any
+
+from ..schema.caller import caller
+from ..schema.cue_sheet import Cue, Timeline
+from ..schema.errors import Faults, HitpointError
+from ..schema.validation import validate
+from ..timeline.clock import exact, to_samples
+from ..timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
+
+Json = dict[str, Any]
+
+
+class Times:
+    def __init__(self, timeline: Json) -> None:
+        self._faults, self._timeline = Faults(), validate(Timeline, timeline)
+        self._positions = Positions(self._timeline, caller().settings.default_session_rate, self._faults)
+        self._faults.raise_any()
+        self._clock = self._positions.clock
+        self._length = Fraction(self._positions.length or 0, self._clock.sample_rate)
+
+    def seconds(self, cue: Json) -> Fraction:
+        seconds = self._positions.seconds(_placed(cue), "")
+        self._faults.raise_any()
+        return seconds or Fraction(0)
+
+    def frame(self, cue: Json) -> int:
+        """From midnight, as a conform counts."""
+        return self._clock.start_frame + self._clock.frame_at(to_samples(self.seconds(cue), self._clock.sample_rate))
+
+    def amount(self, frames: int | None, seconds: float | None) -> Fraction:
+        if (frames is None) == (seconds is None):
+            raise HitpointError("invalid_request", "Say how much time.", hint="Give `frames` or `seconds`.")
+        if frames is not None:
+            self._positions.require_fps("A number of frames")
+            self._faults.raise_any()
+            return frames / self._clock.fps
+        return exact(seconds or 0)
+
+    def span(
+        self, place: Json, frames: int | None, seconds: float | None, *, removing: bool
+    ) -> tuple[Fraction, Fraction]:
+        start, length = self.seconds(place), self.amount(frames, seconds)
+        if start < 0 or to_samples(start + length * removing, self._clock.sample_rate) > (self._positions.length or 0):
+            hint = f"The track is {float(self._length):g} s long."
+            raise HitpointError("invalid_request", "That time is not inside the track.", hint=hint)
+        return start, length
+
+    def moved(self, cue: Json, by: Fraction) -> Json:
+        now = self.seconds(cue)
+        if now + by < 0:
+            raise HitpointError("invalid_request", "The cue would come before the track.", hint="Move it less far.")
+        if "at_bar" in cue:
+            return {"at_seconds": written_seconds(now + by)} if by else {}
+        return self._shifted(_placed(cue), POSITIONS, now, by, "at_seconds")
+
+    def lengthened(self, by: Fraction) -> Json:
+        return self._shifted(self._timeline, LENGTHS, self._length, by, "duration_seconds")
+
+    def _shifted(
+        self, model: Cue | Timeline, keys: tuple[str, ...], now: Fraction, by: Fraction, in_seconds: str
+    ) -> Json:
+        clock, frames = self._clock, by * self._clock.fps
+        if clock.rate and frames.denominator == 1:
+            frame = clock.frame_at(to_samples(now, clock.sample_rate))
+            return dict(moved_position(model, keys, clock, frame, frame + int(frames)))
+        return {in_seconds: float(round(now + by, 9))}
+
+
+def _placed(cue: Json) -> Cue:
+    return validate(Cue, {key: cue[key] for key in POSITIONS if key in cue})

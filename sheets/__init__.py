@@ -1,0 +1,1 @@
+"""Plans, imports and conforms a cue sheet."""

@@ -1,0 +1,1 @@
+"""Carries a sheet over to a new cut."""

@@ -1,0 +1,146 @@
+"""What a conform does with one cue: where it goes, and what it must remember. Frames count from midnight."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
+from ...timeline.conform.comparison import Comparison
+from ...timeline.conform.follow import Landing
+from ...timeline.conform.memory import edit_digest, picture_at, removed_from, restored, shows
+from ..reviews import open_review
+from .doubts import Doubt
+
+_STILL_OPEN = "Not settled since an earlier conform: "
+
+
+@dataclass(frozen=True)
+class Move:
+    landing: Landing
+    keys: dict[str, Any]
+    """The cue's keys to set; None removes one."""
+    is_off: bool = False
+    """Its picture is out of the cut, surely or not."""
+
+
+def anchor_of(cue: Cue, defaults: CueDefaults) -> str | None:
+    """A cut says nothing of where the music went, so the music keeps its timecode."""
+    return cue.anchor or defaults.anchor or ("fixed" if cue.at_bar else None)
+
+
+class Mover:
+    def __init__(self, comparison: Comparison, defaults: CueDefaults) -> None:
+        self._comparison = comparison
+        self._defaults = defaults
+        self._old, self._new = comparison.old.top, comparison.new.top
+        self._old_digest, self._new_digest = edit_digest(comparison.top.old), edit_digest(comparison.top.new)
+        self._follow = cache(comparison.follow)
+        hour = self._old.rate.frames_per_day // 24
+        self.hours_later = round(Fraction(self._new.start - self._old.start, hour)) * hour
+        """In frames, the whole hours by which the new cut starts after the old."""
+
+    def followed(self, cue: Cue, frame: int) -> Landing | None:
+        """What the two cuts alone say of a cue. None if it is fixed, or its picture was gone already."""
+        was = self._memory(cue, frame)
+        anchor = self._anchor(cue, was)
+        if anchor == "fixed" or self._goes_back(was) or (was and was.source_frame is not None and not self._is_on(cue)):
+            return None
+        return self._follow(frame, anchor)
+
+    def move(self, cue: Cue, frame: int, doubts: list[Doubt]) -> Move:
+        was = self._memory(cue, frame)
+        back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
+        if was and self._goes_back(was):
+            return Move(Landing("sure", was.frame, "It is back where it was in this cut."), back_on | {"was": None})
+        memory = {"cut": self._old_digest, "frame": frame} | picture_at(self._comparison.top.old, frame)
+        if was and was.source_frame is not None and (was.review or not self._is_on(cue)):
+            if landing := restored(self._comparison.top, was):
+                return self._noted(Move(landing, back_on | {"was": None}), memory, was)
+            if not self._is_on(cue):
+                landing = Landing(
+                    "removed", self._follow(frame, "action").frame, "Its picture is still out of the cut."
+                )
+                return self._noted(Move(landing, {"was": _kept(was)}, is_off=True), memory, was)
+        move = self._moved(cue, frame, was, memory)
+        if doubt := next((doubt for doubt in doubts if doubt.shakes(frame, move.landing)), None):
+            is_fixed = self._anchor(cue, was) == "fixed"
+            move = move if is_fixed and not doubt.holds_for_fixed else self._doubted(move, frame, doubt)
+        return self._noted(move, memory, was)
+
+    def _moved(self, cue: Cue, frame: int, was: Was | None, memory: dict[str, Any]) -> Move:
+        own_anchor, anchor = anchor_of(cue, self._defaults), self._anchor(cue, was)
+        if anchor == "fixed":
+            return Move(self._fixed(cue, frame), {"was": was and _kept(was)})
+        landing = self._follow(frame, anchor)
+        on_cut = self._comparison.is_on_cut(frame, anchor)
+        if landing.verdict == "removed":
+            lost = removed_from(self._comparison.top, frame, on_cut=on_cut)
+            lost |= {"disabled": True} if self._is_on(cue) else {}
+            return Move(landing, {"enabled": False, "was": memory | lost}, is_off=True)
+        back = self._comparison.back
+        if own_anchor is None and not on_cut and back.is_on_cut(landing.frame, None):
+            return Move(landing, {"was": memory | {"action": True}})
+        if landing.verdict == "sure":
+            returned = back.follow(landing.frame, own_anchor)
+            if (returned.verdict, returned.frame) == ("sure", frame):
+                return Move(landing, {"was": was and _kept(was)})
+        return Move(landing, {"was": memory})
+
+    def _doubted(self, move: Move, frame: int, doubt: Doubt) -> Move:
+        if move.landing.verdict == "review":
+            return move
+        if move.is_off and not doubt.losses_are_likely:
+            was = {key: value for key, value in move.keys["was"].items() if key != "disabled"}
+            place = frame - self._old.start + self._new.start
+            return Move(Landing("review", place, f"{doubt.reason} It keeps its time."), {"was": was})
+        reason = f"{doubt.reason} {move.landing.reason} It is switched off." if move.is_off else doubt.reason
+        return replace(move, landing=replace(move.landing, verdict="review", reason=reason))
+
+    def _noted(self, move: Move, memory: dict[str, Any], was: Was | None) -> Move:
+        """With its place, and any doubt of it, in its `was`. Only a person settles a doubt of an earlier conform."""
+        landing, note = move.landing, move.keys["was"]
+        if was and (reason := open_review(was, was.left_at)):
+            also = f" Now: {landing.reason}" if landing.verdict != "sure" and landing.reason not in reason else ""
+            landing = replace(landing, verdict="review", reason=f"{_STILL_OPEN}{reason}{also}")
+            note = (note or {}) | {
+                "cut": was.cut,
+                "frame": was.frame,
+                "over": was.over,
+                "review": True,
+                "reason": reason,
+            }
+        elif landing.verdict == "review":
+            note = (note or {}) | memory | {"review": True, "reason": landing.reason[:REASON_LENGTH]}
+        return replace(move, landing=landing, keys=move.keys | {"was": note and note | {"left_at": landing.frame}})
+
+    def _memory(self, cue: Cue, frame: int) -> Was | None:
+        """What a cue remembers is void once somebody has moved it or switched it on."""
+        was = cue.was
+        return was if was and was.left_at == frame and not (was.disabled and self._is_on(cue)) else None
+
+    def _goes_back(self, was: Was | None) -> bool:
+        if was is None or was.cut != self._new_digest:
+            return False
+        label = was.over or was.clip or was.file or was.reel
+        return shows(self._comparison.top.new, was.frame, label) if label else was.cut != self._old_digest
+
+    def _is_on(self, cue: Cue) -> bool:
+        return (cue if "enabled" in cue.model_fields_set else self._defaults).enabled
+
+    def _anchor(self, cue: Cue, was: Was | None) -> str | None:
+        return anchor_of(cue, self._defaults) or ("action" if was and was.action else None)
+
+    def _fixed(self, cue: Cue, frame: int) -> Landing:
+        """A reel that starts on another hour takes its fixed cues along."""
+        old, new = self._old, self._new
+        frame += self.hours_later
+        held = "It stays with the music" if cue.at_bar else "It is fixed"
+        if frame >= new.stop and old.stop - old.start > new.stop - new.start:
+            return Landing("review", frame, f"{held}, and now lies after the end of the picture.")
+        return Landing("sure", frame, f"{held}." if cue.at_bar else f"{held} to its timecode.")
+
+
+def _kept(was: Was) -> dict[str, Any]:
+    """A reason goes once its doubt is settled."""
+    return was.model_dump(exclude_defaults=True, exclude={"action", "reason"})

@@ -1,0 +1,180 @@
+"""Moves a sheet's cues to a new cut. Frames here count from midnight."""
+
+from collections import Counter
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, get_args
+
+from ...schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, NewShot
+from ...schema.cue_sheet import Cue, CueSheet
+from ...schema.delivery import Notice
+from ...schema.errors import Faults
+from ...schema.validation import salvage_sheet
+from ...timeline.clock import Clock, exact
+from ...timeline.conform.comparison import Comparison
+from ...timeline.conform.follow import Follower
+from ...timeline.conform.overlays import see_through
+from ...timeline.conform.tracks import ignoring, passed_over
+from ...timeline.cut import Cut
+from ...timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
+from ..cue_sounds import cue_ids
+from .cut_fit import Fit, fit_cuts
+from .doubts import Doubt, find_doubts
+from .moves import Move, Mover, anchor_of
+
+
+@dataclass(frozen=True)
+class Spotted:
+    """A sheet whose times are sound. Its sounds are not looked at: a conform needs none of them."""
+
+    data: dict[str, Any]
+    sheet: CueSheet
+    clock: Clock
+    length: int
+    frames: list[int]
+    bars: dict[int, Fraction]
+    """The time of each cue that has `at_bar`, by its index."""
+
+
+@dataclass(frozen=True)
+class Conformed:
+    plan: ConformPlan
+    follower: Follower
+
+
+def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
+    faults = Faults()
+    sheet = salvage_sheet(data, faults)
+    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    positions.require_fps("A conform")
+    cue_ids(sheet.cues, faults)
+    frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
+    faults.raise_any()
+    bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
+    return Spotted(data, sheet, positions.clock, positions.length or 0, frames, bars)
+
+
+def conform(spotted: Spotted, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
+    start = spotted.clock.start_frame
+    stop = start + spotted.clock.frames_in(spotted.length)
+    if stop == max(spotted.frames) + 1 > old.stop > start:
+        stop = old.stop  # An earlier conform stretched the sheet to hold that cue.
+    spots = list(zip(spotted.sheet.cues, spotted.frames, strict=True))
+    following = [frame for cue, frame in spots if anchor_of(cue, spotted.sheet.defaults) != "fixed"]
+    fit = fit_cuts(spotted.clock, stop, following, old, new)
+    comparison = Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks)))
+    old, new, follower = comparison.old.top, comparison.new.top, comparison.top
+    mover = Mover(comparison, spotted.sheet.defaults)
+    followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
+    doubts = find_doubts(follower, followed, fit)
+    moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
+
+    # Room that the sheet left around the old cut stays, and every cue must be inside the track.
+    placed = [move.landing.frame for move in moves]
+    first = min(new.start - max(0, old.start - start), *placed)
+    last = max(new.stop + max(0, stop - fit.old.stop), max(placed) + 1)
+    clock = replace(spotted.clock, start_frame=first)
+
+    ids = cue_ids(spotted.sheet.cues, Faults())
+    rows = zip(ids, spotted.sheet.cues, spotted.frames, moves, strict=True)
+    cues = [_reported(*row, clock, mover.hours_later) for row in rows]
+    counts = Counter(cue.status for cue in cues)
+    shaken = (doubt.notice.text for doubt in doubts if any(doubt.shakes(*cue) for cue in followed))
+    plan = ConformPlan(
+        doubt=next(shaken, None),
+        sheet=_moved_sheet(spotted, moves, clock, last - first, mover.hours_later),
+        cues=cues,
+        counts={status: counts[status] for status in get_args(CueStatus)},
+        old_cut=_summary(old, clock),
+        new_cut=_summary(new, clock),
+        new_shots=_new_shots(follower, moves, clock),
+        warnings=_warnings(follower, doubts, fit),
+    )
+    return Conformed(plan, follower)
+
+
+def _new_shots(follower: Follower, moves: list[Move], clock: Clock) -> list[NewShot]:
+    cued = {follower.new.at(move.landing.frame) for move in moves if not move.is_off}
+    return [
+        NewShot(name=piece.label, timecode=_label(clock, piece.shot.start), frames=piece.length)
+        for index, piece in enumerate(follower.new.pieces)
+        if piece.footage and not follower.pairing.in_old[index] and index not in cued
+    ]
+
+
+def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]:
+    warnings = [doubt.notice for doubt in doubts]
+    warnings += [notice for notice in fit.warnings if notice not in warnings]
+    if not any(follower.pairing.in_old):
+        warnings.append(Notice(code="nothing_shared", text="The two cuts have no footage in common."))
+    for which, cut in (("old", follower.old.cut), ("new", follower.new.cut)):
+        if tracks := passed_over(cut):
+            text = f"Passed over in the {which} cut, as no part of the edit: {'; '.join(tracks)}."
+            warnings.append(Notice(code="tracks_passed_over", text=text))
+    return warnings
+
+
+def _moved_sheet(spotted: Spotted, moves: list[Move], clock: Clock, frames: int, later: int) -> dict[str, Any]:
+    data, old_clock = deepcopy(spotted.data), spotted.clock
+    data.pop("idempotency_key", None)
+    timeline = data["timeline"]
+    if clock.start_frame != old_clock.start_frame:
+        timeline["start_timecode"] = clock.label(0)
+    was = old_clock.frames_in(spotted.length)
+    if (clock.start_frame, frames) != (old_clock.start_frame, was):
+        timeline |= moved_position(spotted.sheet.timeline, LENGTHS, clock, was, frames)
+    if spotted.sheet.timeline.tempo and (place := _bar_one(spotted, clock, later)):
+        tempo = timeline["tempo"]
+        first, *rest = tempo if isinstance(tempo, list) else [tempo if isinstance(tempo, dict) else {"bpm": tempo}]
+        timeline["tempo"] = [first | place, *rest] if isinstance(tempo, list) else first | place
+    rows = zip(data["cues"], spotted.sheet.cues, spotted.frames, moves, strict=True)
+    for index, (raw, cue, frame, move) in enumerate(rows):
+        before, after = frame - old_clock.start_frame, move.landing.frame - clock.start_frame
+        if index in spotted.bars:
+            if move.landing.frame != frame + later:
+                del raw["at_bar"]
+                raw["at_seconds"] = max(0.0, written_seconds(spotted.bars[index] + (after - before) / clock.fps))
+        elif (before, frame) != (after, move.landing.frame):
+            raw |= moved_position(cue, POSITIONS, clock, before, after)
+        for key, value in move.keys.items():
+            raw.update({key: value}) if value is not None else raw.pop(key, None)
+    return data
+
+
+def _bar_one(spotted: Spotted, clock: Clock, later: int) -> dict[str, Any]:
+    """What keeps the music at its timecode when the track's start moves, or takes it along to another hour."""
+    first, old = (spotted.sheet.timeline.tempo or [])[0], spotted.clock
+    if first.at_timecode is not None and old.rate:
+        return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
+    if not (shift := old.start_frame + later - clock.start_frame):
+        return {}
+    if first.at_seconds is None:
+        return {"at_timecode": clock.label(shift)}
+    return {"at_seconds": float(exact(first.at_seconds) + round(shift / clock.fps, 9))}
+
+
+def _reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
+    landing, removed = move.landing, move.landing.verdict == "removed"
+    stays = landing.frame == frame and "enabled" not in move.keys
+    return ConformedCue(
+        id=cue_id,
+        name=cue.name or cue.direction or cue.style or "",
+        status=landing.verdict if landing.verdict != "sure" else "unchanged" if stays else "moved",
+        old_timecode=_label(clock, frame),
+        new_timecode=None if removed else _label(clock, landing.frame),
+        shift_frames=None if removed else landing.frame - frame - later,
+        reason=landing.reason,
+        alternatives=[_label(clock, other) for other in landing.alternatives[:5]] if landing.verdict != "sure" else [],
+    )
+
+
+def _summary(cut: Cut, clock: Clock) -> CutSummary:
+    start, end = _label(clock, cut.start), _label(clock, cut.stop)
+    tracks = passed_over(cut)
+    return CutSummary(name=cut.name, start_timecode=start, end_timecode=end, shots=len(cut.shots), passed_over=tracks)
+
+
+def _label(clock: Clock, frame: int) -> str:
+    return clock.label(frame - clock.start_frame) or ""

@@ -1,0 +1,92 @@
+"""What a plan will cost in time and disk space."""
+
+from ..dsp.finish.chain import NEW_TAKE
+from ..dsp.finish.reverb import added_seconds
+from ..schema.delivery import Estimate
+from ..schema.own_file import OwnFile
+from ..schema.sound import LAYERS
+from ..schema.take import Take
+from .cue_sounds import NewSound
+from .plan import CuePlan, Plan, aaf_bytes, longest_track
+
+# Seconds of work on two cores; the range allows for machines half as fast and twice as fast.
+_FIXED_S = 0.5
+_PER_NEW_SOUND_S = 0.2
+_PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
+_AAF_PER_GB_S = 8.0
+_AAF_PER_CUE_S = 0.025
+_SLACK_S = 0.1
+FLOAT_FRAME_BYTES = 8
+
+
+def delivery_bytes(plan: Plan) -> int:
+    """At most this much audio is written. FLAC needs next to nothing for silence."""
+    sounding = _sounding_frames(plan)
+    if plan.sheet.output.format == "FLAC":
+        return 2 * sounding * plan.sheet.output.bits // 4 + _aaf_bytes(plan)
+    return _written_frames(plan) * plan.sheet.output.bits // 4 + _aaf_bytes(plan)
+
+
+def take_bytes(plan: Plan) -> int:
+    """At most this much is added to the store: the layers and the mix of each take that is still to be made."""
+    new = (sound.sound for identity, sound in plan.described.items() if identity not in plan.known)
+    return sum(new_take_bytes(sound.whoosh_s + sound.length_s, plan.clock.sample_rate) for sound in new)
+
+
+def new_take_bytes(seconds: float, sample_rate: int) -> int:
+    """At most the size of a take whose layers are this long, with a new take's finish."""
+    return round(((len(LAYERS) + 1) * (seconds + _SLACK_S) + added_seconds(NEW_TAKE)) * sample_rate * FLOAT_FRAME_BYTES)
+
+
+def sound_cache_bytes(plan: Plan) -> int:
+    """At most this much is cached for the sounds that are not a take's own mix, if the cache has none of them."""
+    altered = {_sound_key(cue): _frames(cue, plan) for cue in plan.cues if not _is_take_mix(cue, plan)}
+    return FLOAT_FRAME_BYTES * sum(altered.values())
+
+
+def cache_bytes(plan: Plan) -> int:
+    """At most this much is cached for a delivery: its sounds, and the encoded passages of its track and clips."""
+    output, track = plan.sheet.output, longest_track(plan.sheet, plan.clock, plan.length)
+    distinct = {(_sound_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
+    stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
+    frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
+    return sound_cache_bytes(plan) + frames * (output.bits // 4 if output.format == "WAV" else FLOAT_FRAME_BYTES)
+
+
+def estimate(plan: Plan) -> Estimate:
+    gigabytes = _written_frames(plan) * plan.sheet.output.bits / 4e9
+    seconds = _FIXED_S + _PER_NEW_SOUND_S * plan.new_sounds + _PER_GB_S[plan.sheet.output.format] * gigabytes
+    if aaf := _aaf_bytes(plan):
+        seconds += _AAF_PER_GB_S * aaf / 1e9 + _AAF_PER_CUE_S * len(plan.cues)
+    return Estimate(low=round(seconds / 2, 1), high=round(seconds * 2, 1))
+
+
+def _sound_key(cue: CuePlan) -> tuple[object, ...]:
+    source = cue.source
+    what = source.identity if isinstance(source, NewSound) else source.take_id if isinstance(source, Take) else source
+    return what, tuple(sorted(cue.cue.finish.given.items())), cue.cue.sync, cue.cue.sync_at_s
+
+
+def _is_take_mix(cue: CuePlan, plan: Plan) -> bool:
+    take = plan.known.get(cue.source.identity) if isinstance(cue.source, NewSound) else cue.source
+    if isinstance(take, OwnFile) or cue.cue.finish.given:
+        return False
+    return take is None or take.sample_rate == plan.clock.sample_rate
+
+
+def _frames(cue: CuePlan, plan: Plan) -> int:
+    return round((cue.seconds + _SLACK_S) * plan.clock.sample_rate)
+
+
+def _aaf_bytes(plan: Plan) -> int:
+    return aaf_bytes(plan.sheet, plan.clock, plan.length, plan.cues)
+
+
+def _sounding_frames(plan: Plan) -> int:
+    return round(sum(cue.seconds + _SLACK_S for cue in plan.cues) * plan.clock.sample_rate)
+
+
+def _written_frames(plan: Plan) -> int:
+    track = longest_track(plan.sheet, plan.clock, plan.length)
+    stems = {"clips": _sounding_frames(plan), "full_length": track * len(plan.cues), "none": 0}
+    return track + stems[plan.sheet.stems]

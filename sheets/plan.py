@@ -1,0 +1,198 @@
+"""Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..dsp.finish.chain import NEW_TAKE
+from ..dsp.finish.reverb import added_seconds
+from ..schema import limits
+from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.delivery import FailedCue, Notice
+from ..schema.errors import Faults, HitpointError
+from ..schema.own_file import OwnFile
+from ..schema.reel_steps import Head
+from ..schema.take import Take
+from ..schema.validation import salvage_sheet
+from ..sounds.recipes import sound_name
+from ..store.outputs.checks import check_bit_depth, check_destination
+from ..timeline.clock import Clock
+from ..timeline.positions import Positions
+from .cue_notices import CueNotices
+from .cue_sounds import FILE_KEYS, NewSound, SourcedCue, source_cues
+from .reviews import is_lost, lost_notice, open_review, review_notice
+
+
+class Library(Protocol):
+    """What a plan needs to know of the disk. A lookup that fails raises `HitpointError`."""
+
+    def take(self, take_id: str) -> Take: ...
+    def take_for(self, identity: str) -> Take | None: ...
+    def own_file(self, key: str, value: str) -> tuple[OwnFile, float]: ...
+
+
+@dataclass(frozen=True)
+class CuePlan:
+    id: str
+    name: str
+    cue: Cue
+    target: int
+    source: NewSound | Take | OwnFile
+    variations: tuple[NewSound, ...]
+    source_field: str
+    """The pointer to blame if the sound cannot be had."""
+    seconds: float
+    """The sound's length; a guess for one that is still to be made."""
+    notices: tuple[Notice, ...]
+    review: str | None = None
+    """Why a conform left its place in doubt."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    sheet: CueSheet
+    clock: Clock
+    length: int
+    cues: list[CuePlan]
+    disabled: list[str]
+    failed: list[FailedCue]
+    described: dict[str, NewSound]
+    """Every take that the cues describe, by identity."""
+    known: dict[str, Take]
+    """Those of them that exist already."""
+    notices: tuple[Notice, ...] = ()
+    """About the cues that are switched off."""
+    reel: Head | None = None
+
+    @property
+    def new_sounds(self) -> int:
+        return len(self.described) - len(self.known)
+
+
+def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
+    faults = Faults()
+    sheet = salvage_sheet(raw, faults)
+    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    check_outputs(sheet, positions, faults)
+    check_destination(sheet.destination, faults)
+    sourced = source_cues(sheet.cues, sheet.defaults, faults)
+
+    cues: list[CuePlan] = []
+    failed: list[FailedCue] = []
+    notices = CueNotices()
+    for index, item in enumerate(sourced):
+        target = positions.target(item.cue, f"/cues/{index}")
+        if item.owner is None or not item.cue.enabled:
+            continue
+        owner = sourced[item.owner].cue
+        keys = (f"/{key}" for key in ("take_id", *FILE_KEYS) if getattr(owner, key) is not None)
+        field = f"/cues/{item.owner}{next(keys, '')}"
+        try:
+            source, seconds = _find_source(item, owner, library)
+        except HitpointError as error:
+            failed.append(failure(item.id, field, error))
+            continue
+        if item.cue.sync_at_s is not None and item.cue.sync_at_s > seconds:
+            message = f"The sync point is past the end of the sound, which is {seconds:.3f} s long."
+            faults.add(f"/cues/{index}/sync_at_s", message, "Count seconds from the sound's first sample.")
+        if target is not None and not faults:
+            name = item.cue.name or _name_of(source)
+            review = _review(item.cue, positions)
+            warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, source))
+            sound = source, item.variations, field, seconds
+            cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
+
+    described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
+    known = {identity: take for identity in described if (take := library.take_for(identity))}
+    if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
+        message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
+        faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
+    _check_aaf_size(sheet, aaf_bytes(sheet, positions.clock, positions.length or 0, cues), faults)
+    refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
+    assert positions.length is not None
+    disabled = [item.id for item in sourced if not item.cue.enabled]
+    off = _off_notices([item for item in sourced if not item.cue.enabled], positions)
+    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known, off)
+
+
+def _review(cue: Cue, positions: Positions) -> str | None:
+    return open_review(cue.was, positions.frame(cue, "")) if cue.was else None
+
+
+def _off_notices(off: list[SourcedCue], positions: Positions) -> tuple[Notice, ...]:
+    lost = [item for item in off if is_lost(item.cue)]
+    doubted = [review_notice(item.id, reason) for item in lost if (reason := _review(item.cue, positions))]
+    return (lost_notice([item.id for item in lost]), *doubted) if lost else ()
+
+
+def failure(cue_id: str, field: str, error: HitpointError) -> FailedCue:
+    return FailedCue(id=cue_id, code=error.code, message=error.message, field=field, hint=error.hint)
+
+
+def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *, survivors: int) -> None:
+    """Raise every fault. Sounds that cannot be had count too, unless the sheet skips them and has others."""
+    if sheet.on_cue_error == "stop" or not survivors:
+        for cue in failed:
+            faults.add(cue.field, cue.message, cue.hint, cue.code)
+    faults.raise_any()
+
+
+def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | OwnFile, float]:
+    finish = item.cue.finish.given
+    for key in FILE_KEYS:
+        if (value := getattr(owner, key)) is not None:
+            return library.own_file(key, value)
+    if owner.take_id is not None:
+        take = library.take(owner.take_id)
+        return take, take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
+    new = item.variations["AB".index(owner.pick)]
+    return new, new.sound.whoosh_s + new.sound.length_s + added_seconds(NEW_TAKE.but(finish))
+
+
+def _name_of(source: NewSound | Take | OwnFile) -> str:
+    if isinstance(source, NewSound):
+        return sound_name(source.sound)
+    return source.alias or source.path.stem if isinstance(source, OwnFile) else source.name
+
+
+def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
+    output = sheet.output
+    check_bit_depth(output, faults)
+    for index, marker in enumerate(sheet.markers):
+        if marker not in ("wav_cues", "reaper"):
+            positions.require_fps(f"`{marker}`")
+        if marker in ("edl", "wav_cues") and output.format != "WAV":
+            faults.add(f"/markers/{index}", f"`{marker}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
+        if marker == "edl" and sheet.stems != "clips":
+            faults.add(f"/markers/{index}", "`edl` needs clips to point to.", "Set `stems: clips`, or drop it.")
+        if marker == "aaf" and output.bits == 32:
+            faults.add(f"/markers/{index}", "`aaf` holds 16 or 24 bits.", "Set `output.bit_depth: 24`, or drop it.")
+    limit = limits.TRACK_BYTES.get(output.format)
+    size = longest_track(sheet, positions.clock, positions.length or 0) * output.bits // 4
+    if limit and size > limit:
+        message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
+        faults.add(
+            "/output/format", f"{message} FLAC has no such limit.", "Set `output.format: FLAC`, or split the reel."
+        )
+
+
+def _check_aaf_size(sheet: CueSheet, size: int, faults: Faults) -> None:
+    if size > limits.AAF_BYTES:
+        message = f"The AAF would be up to {size / 1e9:.2f} GB; DAWs keep to {limits.AAF_BYTES / 1e9:g} GB."
+        hint = "Split the reel" if sheet.stems == "clips" else "Set `stems: clips`, split the reel"
+        faults.add(f"/markers/{sheet.markers.index('aaf')}", message, f"{hint}, or drop `aaf`.")
+
+
+def aaf_bytes(sheet: CueSheet, clock: Clock, length: int, cues: list[CuePlan]) -> int:
+    """At most the size of the AAF, which holds the clips, the stems or else the track. Nothing if none is asked for."""
+    if "aaf" not in sheet.markers:
+        return 0
+    track = longest_track(sheet, clock, length)
+    clips = [min(track, round((cue.seconds + 0.1) * clock.sample_rate)) for cue in cues]
+    held = {"clips": clips, "full_length": [track] * len(cues), "none": [track]}[sheet.stems]
+    # The container adds a dictionary, each cue's objects, and 4 bytes for each sector of 4,096.
+    return 600_000 + 40_000 * len(cues) + round(1.001 * sum(held) * sheet.output.bits / 4)
+
+
+def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:
+    """The track's samples if its tails ring on for as long as they may."""
+    return length + (limits.TAIL_EXTEND_SECONDS * clock.sample_rate if sheet.timeline.tail == "extend" else 0)

@@ -1,0 +1,1 @@
+"""Words, styles, sources, adjustments and the sample library."""

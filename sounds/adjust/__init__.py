@@ -1,0 +1,1 @@
+"""Adjusts a take by words and controls."""

@@ -1,0 +1,1 @@
+"""The optional text-to-audio model."""

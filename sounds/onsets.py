@@ -1,0 +1,61 @@
+"""The onset check: is there an attack on the sample that is put on the cue, and is it the sound's main one?"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from ..dsp.audio import Audio
+from ..dsp.main_attack import doubt_about_hit, louder_before
+from ..dsp.onset import onset_offset_ms
+from ..dsp.resample import resample
+from ..schema.delivery import OnsetCheck
+from ..schema.errors import HitpointError
+from ..schema.sound import Layer
+from ..schema.take import Take
+from ..store.audio import take_audio
+from .placeable import Sound, SoundOrder
+
+_TOLERANCE_MS = 2
+
+
+def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
+    """`n/a` for a sound that lands by a sync point."""
+    if order.sync_s is not None:
+        return OnsetCheck(status="n/a")
+    source = order.source
+    rate = order.sample_rate
+    hit = sound.sync_sample
+    if not isinstance(source, Take):
+        audio = sound.load()
+        return _verdict(onset_offset_ms(audio, rate, hit), doubt_about_hit(audio, rate, hit), "file")
+    attack = _sum_of(source, [name for name in source.layers if name != "whoosh"], rate)
+    if _is_recording(source):
+        # All that comes before a recording's HIT is in its Whoosh, even a main attack that the HIT has missed.
+        doubt = doubt_about_hit(sound.load(), rate, hit)
+    else:
+        doubt = None if attack is None else louder_before(attack, rate, hit)
+    if attack is None:
+        return _verdict(onset_offset_ms(sound.load(), rate, hit), doubt, "mix")
+    return _verdict(onset_offset_ms(attack, rate, hit), doubt, "attack_layers")
+
+
+def _verdict(
+    offset_ms: float | None, doubt: str | None, measured_on: Literal["attack_layers", "mix", "file"]
+) -> OnsetCheck:
+    if offset_ms is None:
+        return OnsetCheck(status="review", measured_on=measured_on)
+    status = "ok" if abs(offset_ms) <= _TOLERANCE_MS and not doubt else "review"
+    return OnsetCheck(status=status, measured_offset_ms=round(offset_ms, 2), measured_on=measured_on, reason=doubt)
+
+
+def _is_recording(take: Take) -> bool:
+    """Whether it is the faithful rebuild of a reference, whose HIT was found and not designed."""
+    return "reference" in take.made_from and not take.sound
+
+
+def _sum_of(take: Take, layers: Iterable[Layer], sample_rate: int) -> Audio | None:
+    """None if a layer's file is missing."""
+    try:
+        first, *others = (take_audio().load(take.layers[name]) for name in layers)
+    except HitpointError:
+        return None
+    return resample(sum(others, first), take.sample_rate, sample_rate)

@@ -1,0 +1,28 @@
+"""Finds the user's own file that a cue names."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..schema.caller import caller
+from ..schema.own_file import OwnFile
+from ..schema.samples import Picked
+from ..store import handovers, user_files
+from .samples import search
+
+
+def sample_file(sample: Picked) -> OwnFile:
+    return OwnFile(sample.path, caller().is_agent, sample.sync_s, None if caller().sees_samples else sample.sample_id)
+
+
+def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, float]:
+    """The file and its length. What is `stored` in a reel was checked against its author when it went in."""
+    if key == "sample_id":
+        if not stored:
+            caller().require_samples(None)
+        file = sample_file(search.get(value))
+    elif key == "asset_id":
+        file = handovers.find(value, "cue")
+    else:
+        file = OwnFile(Path(value) if stored else caller().own_path(value, "asset_id"))
+    with file.discreetly():
+        return replace(file, flaws=user_files.flaws(file.path)), user_files.seconds(file.path)

@@ -1,0 +1,1 @@
+"""Where a new take's audio comes from."""

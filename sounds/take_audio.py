@@ -1,0 +1,66 @@
+"""A take's audio: keeping it, loading it, and measuring it."""
+
+from ..dsp.audio import Audio
+from ..dsp.card import measure_card
+from ..dsp.finish.chain import finish_sound
+from ..schema.errors import HitpointError
+from ..schema.finish import FinishSettings, SoundCard
+from ..schema.sound import Layer
+from ..schema.take import Take, TakeAudio
+from ..store import cache
+from ..store.audio import AudioStore, take_audio
+
+
+def keep(
+    layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings, store: AudioStore | None = None
+) -> TakeAudio:
+    """Finish new layers, and store them with their mix; by default in the home."""
+    store = store or take_audio()
+    finished = finish_sound(layers, hit, sample_rate, settings)
+    return TakeAudio(
+        sample_rate=sample_rate,
+        hit_sample=hit,
+        layers={name: store.put(audio) for name, audio in layers.items()},
+        finish=settings,
+        mix=store.put(finished.audio),
+        frames=len(finished.audio),
+        limiting=finished.limiting,
+    )
+
+
+def is_kept(audio: TakeAudio) -> bool:
+    store = take_audio()
+    return store.holds(audio.mix, audio.frames) and all(store.path(digest).exists() for digest in audio.layers.values())
+
+
+def load_mix(take: Take) -> Audio:
+    return _load(take, take.mix)
+
+
+def load_layers(take: Take) -> dict[Layer, Audio]:
+    return {name: _load(take, digest) for name, digest in take.layers.items()}
+
+
+def card_of(take: Take) -> SoundCard:
+    key = _card_key(take)
+    try:
+        return SoundCard.model_validate_json(cache.read(key) or b"")
+    except ValueError:
+        card = measure_card(load_mix(take), take.hit_sample, take.sample_rate, take.limiting)
+        remember_card(take, card)
+        return card
+
+
+def remember_card(take: Take, card: SoundCard) -> None:
+    cache.write(_card_key(take), card.model_dump_json().encode())
+
+
+def _card_key(take: Take) -> str:
+    return cache.key("card", [take.mix, take.hit_sample, take.sample_rate, take.limiting.model_dump()], __name__)
+
+
+def _load(take: Take, digest: str) -> Audio:
+    try:
+        return take_audio().load(digest)
+    except HitpointError as error:
+        raise HitpointError(error.code, f"Take {take.take_id}: {error.message}", hint=error.hint) from error

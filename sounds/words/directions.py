@@ -1,0 +1,250 @@
+"""Reads a sound's direction, style, controls and `avoid` into one design.
+
+The words choose a source to start from. The other thing in a collision is blended in, and then come the actions,
+sizes, qualities and places, the controls, and last whatever is not wanted.
+"""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from itertools import groupby
+from typing import Any
+
+from ...dsp.synth.recipe import Recipe
+from ...schema.delivery import Notice
+from ...schema.direction import Reading, Understood
+from ...schema.sound import SoundFields
+from ..styles import Preset, builtin_presets, preset_for
+from .describe import layers_of
+from .effects import Effect, within_ranges
+from .lexicon import Choice, Source, lexicon
+from .phrases import Term, phrases_in, unwanted_in
+
+_GENERAL = "general"
+_ORDER = ("material", "object", "action", "size", "quality", "part", "place")
+_DRY_FINISH = {"space": "Studio", "reverb": 0.03, "tail_s": 0.4}
+_LESS_REVERB = 0.05
+_DRY_UNDER_S = 1.3
+_MOST_SIZE = 4.0
+_MOST_SUGGESTIONS = 5
+_STRIKER_LEADS = 3
+"""A thing that leads less than this is a striker or a floor, and meeting it is no collision."""
+
+
+@dataclass
+class Design:
+    recipe: Recipe
+    label: str
+    family: str
+    finish: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    terms: list[tuple[Term, str]] = field(default_factory=list)
+    """Each term, and what it did."""
+    unknown: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Thing:
+    """An object, what it is made of, or both."""
+
+    source: str
+    terms: list[Term]
+    head: Term
+
+    @property
+    def leads(self) -> float:
+        own = self.head.entry.leads
+        return lexicon().sources[self.source].leads if own is None else own
+
+
+def read_direction(sound: SoundFields) -> Reading:
+    design = design_for(sound)
+    return Reading(
+        family=design.family,
+        label=design.label,
+        layers=layers_of(design.recipe, whoosh=sound.whoosh_s > 0),
+        one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in design.terms),
+        understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in design.terms],
+        unknown_words=design.unknown,
+        notes=list(dict.fromkeys(design.notes)) + _suggestions(design.unknown),
+        finish=design.finish,
+    )
+
+
+def direction_notices(reading: Reading) -> list[Notice]:
+    """The warnings for a sound that the built-in engine makes from these words."""
+    notices = [Notice(code="direction", text=note) for note in reading.notes]
+    if unknown := reading.unknown_words:
+        notices.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
+    return notices
+
+
+def design_for(sound: SoundFields) -> Design:
+    preset = preset_for(sound.style) if sound.style else None
+    said, avoided = phrases_in(sound.direction or ""), unwanted_in(sound.avoid or "")
+    terms = said.terms + avoided.terms
+    replaces = any(term.strength > 0 and term.entry.source and term.entry.role != "quality" for term in terms)
+    if preset and not preset.recipe and not replaces:
+        terms = phrases_in(preset.style.direction).terms + terms
+    unwanted = [term for term in terms if term.strength < 0]
+    wanted = [term for term in terms if term.strength > 0]
+    controls = sound.controls.model_dump(exclude_none=True)
+    things = _things(wanted)
+
+    if preset and preset.recipe and not replaces:
+        source, baked = None, preset.baked
+        design = Design(preset.recipe, preset.style.name, preset.style.family)
+        controls = preset.style.controls | controls
+    else:
+        if preset:
+            controls = {k: v for k, v in preset.style.controls.items() if k != "material" or not replaces} | controls
+        source, baked = _source(things, wanted, controls), {}
+        design = _start(source, things, wanted)
+    did = _apply_wanted(design, source, things, wanted)
+    _apply_controls(design, source, controls, baked)
+    for term in _distinct(unwanted):
+        _keep_out(design, term)
+
+    _settle_finish(design, preset, from_words=source is not None)
+    _add_notes(design, sound, preset if replaces else None, said.terms)
+    design.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
+    design.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
+    return design
+
+
+def _suggestions(unknown: list[str]) -> list[str]:
+    """A near spelling is offered and never used, because many real words are one letter from a known one."""
+    known = [words[0] for words in lexicon().entries if len(words) == 1]
+    return [
+        f"`{word}` is not known. Did you mean `{near}`?"
+        for word in unknown[:_MOST_SUGGESTIONS]
+        for near in get_close_matches(word, known, n=1, cutoff=0.85)
+    ]
+
+
+def _things(terms: list[Term]) -> list[_Thing]:
+    """The one that leads comes first. Of several objects in a row the last is the head, as in "car door"."""
+    things = []
+    for _, group in groupby(terms, lambda term: term.group):
+        named = [term for term in group if term.entry.role in ("material", "object")]
+        materials = [term for term in named if term.entry.role == "material"]
+        objects = [term for term in named if term.entry.role == "object"]
+        if named:
+            made_of, head = (materials or objects)[-1], (objects or materials)[-1]
+            things.append(_Thing(made_of.entry.source or _GENERAL, list(dict.fromkeys([made_of, head])), head))
+            things += [_Thing(term.entry.source or _GENERAL, [term], term) for term in materials[:-1]]
+    return sorted(things, key=lambda thing: -thing.leads)
+
+
+def _source(things: list[_Thing], terms: list[Term], controls: dict[str, str]) -> str:
+    named = [term.entry.source for role in ("action", "quality") for term in terms if term.entry.role == role]
+    menu = lexicon().controls["material"][controls["material"]].source if "material" in controls else None
+    return next(filter(None, [*(thing.source for thing in things), *named, menu]), _GENERAL)
+
+
+def _start(name: str, things: list[_Thing], terms: list[Term]) -> Design:
+    source = lexicon().sources[name]
+    recipe = builtin_presets()[source.style].recipe if source.style else None
+    return Design(within_ranges(recipe or Recipe(), source.recipe), _label(source, things, terms), source.family)
+
+
+def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
+    if source.designed:
+        return source.label
+    action = next((term.entry.label for term in terms if term.entry.label), None)
+    if action and not things:
+        return action.capitalize()
+    return f"{source.label} {action or ('collision' if things[1:] and things[1].leads >= _STRIKER_LEADS else 'hit')}"
+
+
+def _apply_wanted(design: Design, source: str | None, things: list[_Thing], terms: list[Term]) -> dict[Term, str]:
+    """Returns what the terms did, where that is not simply what they mean."""
+    sources, blended = lexicon().sources, {source}
+    did = {term: f"describes the {things[0].head.words}" for term in terms if term.entry.role == "object"}
+    for term in things[0].terms if things else ():
+        # An object's exact numbers are for its usual material.
+        usual = term.entry.source == source
+        design.recipe = (term.entry if usual else term.entry.model_copy(update={"set": {}})).on(design.recipe)
+        did[term] = term.entry.means if usual else f"its size and build, in {sources[things[0].source].label.lower()}"
+    for number, thing in enumerate(things[1:]):
+        if number < 2:
+            design.recipe = sources[thing.source].blend.on(design.recipe, 1 if thing.source not in blended else 0.5)
+            blended.add(thing.source)
+        heard = f"{sources[thing.source].label.lower()} in the contact" if number < 2 else "left out: too many things"
+        did |= dict.fromkeys(thing.terms, heard)
+
+    # A size that stands before the other thing counts for half: "a pebble on a huge floor".
+    others = {thing.head.group for thing in things[1:]} - {thing.head.group for thing in things[:1]}
+    size = 0.0
+    for term in sorted(_distinct([t for t in terms if t.entry.role in _ORDER[2:]]), key=_place_in_order):
+        entry, strength = term.entry, term.strength
+        if entry.role == "size":
+            strength *= 0.5 if term.group in others else 1
+            strength *= max(0, 1 - abs(size) / _MOST_SIZE) if size * entry.size > 0 else 1
+            size += entry.size * strength
+        if entry.source and entry.source not in blended and sources[entry.source].designed:
+            design.recipe = sources[entry.source].blend.on(design.recipe, strength)
+            blended.add(entry.source)
+        design.recipe = entry.on(design.recipe, strength)
+        design.finish |= entry.finish
+    return did
+
+
+def _place_in_order(term: Term) -> int:
+    return _ORDER.index(term.entry.role)
+
+
+def _distinct(terms: list[Term]) -> list[Term]:
+    """Saying a thing twice does not double it."""
+    return list({term.entry.say: term for term in terms}.values())
+
+
+def _apply_controls(design: Design, source: str | None, controls: dict[str, str], baked: dict[str, str]) -> None:
+    for menu, value in controls.items():
+        choices: dict[str, Choice] = lexicon().controls[menu]
+        if value == baked.get(menu) or (source and choices[value].source == source):
+            continue
+        if menu in baked and menu != "material":
+            design.recipe = choices[baked[menu]].on(design.recipe, -1)
+        design.recipe = choices[value].on(design.recipe)
+
+
+def _keep_out(design: Design, term: Term) -> None:
+    entry = term.entry
+    without: Effect | None = entry.without or (lexicon().sources[entry.source].without if entry.source else None)
+    if without is None:
+        design.recipe = entry.on(design.recipe, 0.7 * term.strength)
+    elif term.strength <= -1:
+        design.recipe = without.on(design.recipe)
+    else:
+        design.recipe = without.model_copy(update={"at_most": {}, "set": {}}).on(design.recipe, 0.5)
+    if term.strength <= -1:
+        design.finish |= entry.finish_without
+    elif "reverb" in entry.finish:
+        design.finish["reverb"] = _LESS_REVERB
+    if entry.layer:
+        how = "Set `whoosh_s` to 0" if entry.layer == "whoosh" else f"Set `{entry.layer}_level` to 0 in the finish"
+        design.notes.append(f"Words turn the {entry.layer} layer down but do not remove it. {how} for that.")
+
+
+def _effect_of(term: Term) -> str:
+    if term.strength < 0:
+        return f"{'kept out' if term.strength <= -1 else 'less of'}: {term.entry.means}"
+    return term.entry.means + {0.5: ", a little", 1.5: ", strongly"}.get(term.strength, "")
+
+
+def _settle_finish(design: Design, preset: Preset | None, *, from_words: bool) -> None:
+    """The words' finish, over the style's. A short sound that words chose is left dry unless they name a place."""
+    recipe = design.recipe
+    longest_s = max(recipe.decay_s, recipe.ring_s * (recipe.ring > 0.05), recipe.sub_s * (recipe.sub_db > -15))
+    dry = _DRY_FINISH if from_words and longest_s < _DRY_UNDER_S and "space" not in design.finish else {}
+    design.finish = dry | (preset.finish if preset else {}) | design.finish
+
+
+def _add_notes(design: Design, sound: SoundFields, replaced: Preset | None, terms: list[Term]) -> None:
+    if replaced:
+        design.notes.append(f"The direction names a sound, so it replaces `{replaced.style.id}`; its controls stay.")
+    if sound.direction and not terms:
+        design.notes.append(f"No word of the direction is known, so this is the plain {design.label.lower()}.")
+    for term in terms:
+        if term.entry.role == "not_a_hit" and term.strength > 0:
+            design.notes.append(f"`{term.words}` asks for {term.entry.means}, but a take is one strike.")

@@ -1,0 +1,80 @@
+"""Encoded passages, kept so that a re-run copies what it would otherwise mix, encode and hash again.
+
+Each is a file of the bytes, their SHA-256, and a quick checksum of both and of the file's name. One that does not match
+its checksum is made again.
+"""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import xxhash
+
+from ..schema.home import Home
+from . import cache
+
+_HASH_BYTES, _SUM_BYTES = 32, 16
+
+
+class Block(NamedTuple):
+    data: bytes | memoryview
+    sha256: bytes
+    silent: bool = False
+
+
+def hashed(data: bytes | memoryview) -> Block:
+    return Block(data, hashlib.sha256(data).digest())
+
+
+class EncodedPassages:
+    def __init__(self, encoding: Any, module: str) -> None:
+        """`module` is the `__name__` of the one that mixes and encodes them."""
+        self._module = module
+        self._encoding, self._folder = encoding, Home.current().cached_passages
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+
+    def get(self, content: Any) -> Block | None:
+        path, name = self._place(content)
+        if block := _checked(path, name):
+            with suppress(OSError):
+                os.utime(path)
+        return block
+
+    def put(self, content: Any, block: Block) -> Block:
+        """A passage that cannot be kept costs only time."""
+        path, name = self._place(content)
+        try:
+            with open(path, "wb") as file:  # noqa: PTH123 (a hot path)
+                file.write(block.data)
+                file.write(block.sha256 + _sum(block, name))
+        except OSError:
+            with suppress(OSError):
+                Path(path).unlink()
+        return block
+
+    def _place(self, content: Any) -> tuple[str, str]:
+        name = cache.key("pcm", [self._encoding, content], self._module)
+        return f"{self._folder}{os.sep}{name}", name
+
+
+def is_intact(path: Path) -> bool:
+    return _checked(str(path), path.name) is not None
+
+
+def _checked(path: str, name: str) -> Block | None:
+    try:
+        with open(path, "rb", 0) as file:  # noqa: PTH123
+            content = file.read()
+    except OSError:
+        return None
+    end = -_HASH_BYTES - _SUM_BYTES
+    block = Block(memoryview(content)[:end], content[end:-_SUM_BYTES])
+    return block if content[-_SUM_BYTES:] == _sum(block, name) else None
+
+
+def _sum(block: Block, name: str) -> bytes:
+    return xxhash.xxh3_128_digest(block.data, zlib.crc32(os.fsencode(name) + block.sha256))

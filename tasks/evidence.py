@@ -1,0 +1,101 @@
+"""Gathers the evidence for clauses. Only the sounds that a clause is about are made."""
+
+from functools import cached_property
+
+from ..dsp.audio import gain_to_db
+from ..dsp.survey import highest_sample
+from ..reels.ops import find_cue
+from ..reels.review import lost, to_review
+from ..schema.errors import HitpointError
+from ..schema.measuring import CueLevel, Measures, Verified, Verify
+from ..schema.reel_steps import Head
+from ..schema.text import quoted
+from ..store.reels import records, reels
+from .excerpts import Passage, Scope, cue_levels, play, ruler_of, scope_of
+from .measure import survey_passage
+from .render import check_onsets
+from .resolve import reel_sheet
+
+
+def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
+    reel, clauses = reels.head(asked.reel), asked.clauses
+    if asked.goal_id is not None:
+        if not (goal := records.of(reel, "goal").get(asked.goal_id)):
+            message = f"The reel has no goal {quoted(asked.goal_id)}."
+            raise HitpointError("not_found", message, "/goal_id", "Give one of its goals, or `clauses`.")
+        if clauses and clauses != goal["clauses"]:
+            message = "A goal is judged by its own clauses."
+            raise HitpointError("invalid_request", message, "/clauses", "Give `clauses` or `goal_id`.")
+        clauses = goal["clauses"]
+    if not clauses:
+        hint = 'Give `clauses`, like "no cue above -14 LUFS", or a goal that has some.'
+        raise HitpointError("invalid_request", "There is no clause to judge.", "/clauses", hint)
+    return reel, clauses
+
+
+def keep_verdict(reel: Head, found: Verified) -> None:
+    if found.goal_id is not None:
+        still_open = [clause.clause for clause in found.clauses if clause.status != "pass"]
+        record = {"verdict": found.verdict, "version": found.version, "open_clauses": still_open}
+        records.put(reel, "verdict", found.goal_id, record)
+
+
+class ReelFacts:
+    def __init__(self, reel: Head) -> None:
+        self._reel = reel
+
+    def cues(self) -> list[CueLevel]:
+        return self._levels
+
+    def cue(self, name: str) -> CueLevel:
+        return cue_levels(_complete(scope_of(self._reel, [name])).cast)[0]
+
+    def mix(self) -> Measures:
+        return self._mix
+
+    def onsets(self) -> dict[str, str]:
+        cast = self._whole.cast
+        return {one.cue.id: check.status for one, check in zip(cast.voiced, check_onsets(cast), strict=True)}
+
+    def to_review(self) -> list[str]:
+        return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
+
+    def lost(self) -> list[str]:
+        return [cue["id"] for cue in lost(reel_sheet(self._reel))]
+
+    def samples_late(self, name: str, time: str | float) -> int:
+        cue = find_cue(reel_sheet(self._reel)["cues"], name)["id"]
+        plan = scope_of(self._reel, [cue]).plan
+        return plan.cues[0].target - ruler_of(self._reel).sample(time)
+
+    def peak_between(self, start: str | float | None, stop: str | float | None) -> tuple[float, list[str]]:
+        ruler = ruler_of(self._reel)
+        first, last = 0 if start is None else ruler.sample(start), ruler.end if stop is None else ruler.sample(stop)
+        if not 0 <= first < min(last, ruler.end):
+            raise HitpointError("invalid_request", "That is no range within the track.")
+        passage = _complete(scope_of(self._reel, None, first, min(last, ruler.end)))
+        peak = highest_sample(passage.track, ruler.clock.sample_rate)
+        return gain_to_db(peak), [one.cue.id for one in passage.cast.voiced]
+
+    @cached_property
+    def _whole(self) -> Passage:
+        passage = _complete(scope_of(self._reel))
+        if not passage.cast.voiced:
+            raise HitpointError("invalid_request", "Every cue is switched off.")
+        return passage
+
+    @cached_property
+    def _levels(self) -> list[CueLevel]:
+        return cue_levels(self._whole.cast)
+
+    @cached_property
+    def _mix(self) -> Measures:
+        return survey_passage(self._whole, []).measures
+
+
+def _complete(scope: Scope) -> Passage:
+    """A cue that could not be heard is no evidence that a clause holds."""
+    passage = play(scope)
+    if passage.cast.failed:
+        raise HitpointError(passage.cast.failed[0].code, passage.heard.notes[0])
+    return passage

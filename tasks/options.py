@@ -1,0 +1,120 @@
+"""Checks the alternatives for a cue, and writes them as files that differ in sound and not in level."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..delivery.bwf import Stamp
+from ..delivery.encoder import Encoder
+from ..dsp.audio import db_to_gain
+from ..reels import cells as model
+from ..reels.edits import planned_changes
+from ..reels.measure.matching import gain_for, highest_common
+from ..reels.ops import find_cue, patched
+from ..schema.caller import caller
+from ..schema.errors import Fault, HitpointError
+from ..schema.finish import CEILING_DBTP
+from ..schema.proposals import ORIGINAL, Option, Proposal, Propose
+from ..schema.reel_steps import Head
+from ..schema.reels import EditPlan
+from ..schema.sheet_file import anchor_paths
+from ..schema.take import Take
+from ..schema.validation import validate
+from ..sheets.plan import Plan
+from ..store.outputs.folder import choose_folder, open_delivery
+from ..store.reels import proposal_rows, reels
+from ..store.room import require_room
+from .excerpts import SoundLevel, cue_level, ruler_of
+from .kinds import step
+from .render import Voiced
+from .resolve import checked_plan
+
+
+@dataclass(frozen=True)
+class Offer:
+    reel: Head
+    cue: str
+    reason: str | None
+    options: list[Option]
+    plans: list[Plan]
+    """For each option, a plan of that cue alone."""
+    folder: Path
+
+
+def setting(reel: str, cue: str, patch: dict[str, Any], **about: str | int | None) -> EditPlan:
+    ops = [{"type": "cue.set", "cue": cue, "patch": patch}]
+    return validate(EditPlan, {"reel": reel, "ops": ops, "heard": [cue], **about})
+
+
+def check_proposal(request: Propose | dict[str, Any]) -> Offer:
+    asked = validate(Propose, request)
+    reel = reels.head(asked.reel)
+    cue = find_cue(model.sheet_of(reel.cells)["cues"], asked.cue)["id"]
+    options, plans = [Option(key=ORIGINAL, label="As it is")], [_alone(reel, cue)]
+    faults: list[Fault] = []
+    for index, variation in enumerate(asked.variations):
+        patch, where = dict(variation.patch), f"/variations/{index}/patch"
+        if caller().is_agent and patch.get("audio_path") is not None:
+            # Even the path that the cue has now: the pick is applied as the user.
+            caller().own_path("", "asset_id", f"{where}/audio_path")
+        anchor_paths(patch, Path.cwd())
+        try:
+            if not (changes := planned_changes(reel, setting(reel.name, cue, patch))):
+                raise HitpointError("invalid_request", "It changes nothing.", hint="The original is always offered.")
+            after = replace(reel, cells=model.changed(reel.cells, changes))
+            plans.append(_alone(after, cue))
+        except HitpointError as error:
+            inside = (fault.field.partition("/patch")[2] if fault.field else "" for fault in error.faults)
+            faults += [replace(fault, field=where + key) for fault, key in zip(error.faults, inside, strict=True)]
+            continue
+        if patch.get("take_id"):  # "open" will not always be this take.
+            patch["take_id"] = find_cue(model.sheet_of(after.cells)["cues"], cue)["take_id"]
+        options.append(Option.model_validate({"key": "ABCD"[index], "label": variation.label, "patch": patch}))
+    if faults:
+        raise HitpointError.of(faults)
+    folder = choose_folder(f"{reel.name} {cue} options", exports=caller().settings.exports, destination=None, out=None)
+    require_room(folder, sum(round(6 * plan.clock.sample_rate * plan.cues[0].seconds) for plan in plans))
+    return Offer(reel, cue, asked.reason, options, plans, folder)
+
+
+@step("Writing the options")
+def write_options(offer: Offer, voiced: list[Voiced], levels: list[SoundLevel]) -> Proposal:
+    """At the loudness of the cue in the reel, or as near to it as every option can come."""
+    pairs = [(level.hit_lufs, level.peak_dbtp) for level in levels]
+    bounds = (highest_common(pairs, CEILING_DBTP), cue_level(voiced[0], levels[0]).hit_loudness_lufs)
+    target = min((bound for bound in bounds if bound is not None), default=0)
+    options = []
+    with open_delivery(offer.folder) as folder:
+        for option, one, level, pair in zip(offer.options, voiced, levels, pairs, strict=True):
+            gain_db, rate, source = gain_for(pair, target, CEILING_DBTP) or 0, one.order.sample_rate, one.order.source
+            audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db)
+            encoder, slot = Encoder("WAV", rate, 24, False), folder.claim(f"{option.key} {option.label}", ".wav")
+            encoder.write(slot.staged, [encoder.encode(audio, 0)], len(audio), Stamp(0, note=option.label))
+            made = {
+                "take_id": source.take_id if isinstance(source, Take) else None,
+                "path": str(slot.final),
+                "hit_s": round(level.hit_sample / rate, 6),
+                "hit_loudness_lufs": cue_level(one, level, gain_db).hit_loudness_lufs,
+            }
+            options.append(option.model_copy(update=made))
+    proposal = Proposal(
+        proposal_id=proposal_rows.new_id(),
+        reel=offer.reel.name,
+        cue=offer.cue,
+        version=offer.reel.version,
+        author=caller().name,
+        reason=offer.reason,
+        created=datetime.now(UTC),
+        options=options,
+    )
+    proposal_rows.save(proposal)
+    return proposal
+
+
+def _alone(reel: Head, cue: str) -> Plan:
+    """A cue that is switched off can be heard too, wherever it lies."""
+    sheet = ruler_of(reel).only((), 0, 0)
+    heard = {"enabled": True, "at_samples": 0, "offset_ms": 0}
+    sheet["cues"] = [patched(one, heard) if one["id"] == cue else one for one in sheet["cues"]]
+    return checked_plan(sheet | {"on_cue_error": "stop"}, caller().settings, reel)
