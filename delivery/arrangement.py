@@ -43,7 +43,7 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     label: str
     clock: Clock
     length: int

@@ -1,4 +1,4 @@
-"""Measures and writes a layout's audio: the track, and a clip or a full-length stem for each cue."""
+"""Measures and writes an arrangement's audio: the track, and a clip or a full-length stem for each cue."""
 
 import json
 import zlib
@@ -18,7 +18,7 @@ from ..store.cache import ArrayMemory
 from ..store.outputs.folder import DeliveryFolder, Slot
 from ..store.passages import Block, EncodedPassages
 from ..timeline.edl import reel_name
-from .arrangement import Layout, Placed
+from .arrangement import Arrangement, Placed
 from .bwf import Stamp
 from .encoder import Encoder
 from .provenance import Signer
@@ -39,12 +39,12 @@ def passage_memory() -> ArrayMemory:
     return ArrayMemory("passage", __name__)
 
 
-def measure(layout: Layout, progress: Progress) -> Levels:
-    output = layout.output
-    mixer = Mixer([layout.voice(cue, 0) for cue in layout.cues])
-    measured = measure_mix(mixer, layout.length, layout.clock.sample_rate, passage_memory(), progress)
+def measure(arrangement: Arrangement, progress: Progress) -> Levels:
+    output = arrangement.output
+    mixer = Mixer([arrangement.voice(cue, 0) for cue in arrangement.cues])
+    measured = measure_mix(mixer, arrangement.length, arrangement.clock.sample_rate, passage_memory(), progress)
     # Sounds may cancel in the track, so a clip can be hotter than the track is.
-    clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in layout.cues), default=0)
+    clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in arrangement.cues), default=0)
     margin = headroom(output.bits)
     gain_db = 0.0
     if output.normalize == "ceiling":
@@ -60,21 +60,21 @@ def measure(layout: Layout, progress: Progress) -> Levels:
 
 
 class AudioWriter:
-    def __init__(self, layout: Layout, gain_db: float, folder: DeliveryFolder) -> None:
-        self._layout, self._clock, self._gain_db, self._folder = layout, layout.clock, gain_db, folder
-        output = layout.output
-        self._encoder = Encoder(output.format, layout.clock.sample_rate, output.bits, output.dithered)
+    def __init__(self, arrangement: Arrangement, gain_db: float, folder: DeliveryFolder) -> None:
+        self._layout, self._clock, self._gain_db, self._folder = arrangement, arrangement.clock, gain_db, folder
+        output = arrangement.output
+        self._encoder = Encoder(output.format, arrangement.clock.sample_rate, output.bits, output.dithered)
         self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
 
     def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
-        layout = self._layout
-        slot = self._folder.claim(layout.label, self._encoder.suffix, signed=True)
-        points = [(cue.hit_sample, cue.label) for cue in layout.cues] if cue_points else []
-        reel = reel_name("MIX", json.dumps([self._clock.stamp, layout.content]), self._reels)
-        stamp = Stamp(self._clock.stamp, self._clock.rate, layout.label, layout.label, reel, points)
-        stream = self._stream([layout.voice(cue, self._gain_db) for cue in layout.cues], progress)
-        return Written(slot, AudioFile(**self._write(slot, stream, 0, layout.length, stamp, layout.cues)))
+        arrangement = self._layout
+        slot = self._folder.claim(arrangement.label, self._encoder.suffix, signed=True)
+        points = [(cue.hit_sample, cue.label) for cue in arrangement.cues] if cue_points else []
+        reel = reel_name("MIX", json.dumps([self._clock.stamp, arrangement.content]), self._reels)
+        stamp = Stamp(self._clock.stamp, self._clock.rate, arrangement.label, arrangement.label, reel, points)
+        stream = self._stream([arrangement.voice(cue, self._gain_db) for cue in arrangement.cues], progress)
+        return Written(slot, AudioFile(**self._write(slot, stream, 0, arrangement.length, stamp, arrangement.cues)))
 
     def track_and_clips(
         self, of_track: Progress, of_clips: Progress, *, cue_points: bool
@@ -96,33 +96,33 @@ class AudioWriter:
         return written, [clips[index] for index in range(total)]
 
     def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
-        layout, written = self._layout, []
-        for done, cue in enumerate(layout.cues):
-            voice = layout.voice(cue, self._gain_db)
-            stream = self._stream([voice], lambda *_, done=done: progress(done, len(layout.cues)))
+        arrangement, written = self._layout, []
+        for done, cue in enumerate(arrangement.cues):
+            voice = arrangement.voice(cue, self._gain_db)
+            stream = self._stream([voice], lambda *_, done=done: progress(done, len(arrangement.cues)))
             slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
-            written.append(self._write_clip(cue, slot, stream, 0, layout.length, stamp))
+            written.append(self._write_clip(cue, slot, stream, 0, arrangement.length, stamp))
         return written
 
     def _clips(self, cue_points: bool) -> Generator[dict[int, Written[Clip]], None, None]:
         """By their cues' indices, a few at a time. Cues that place the same samples share one encoding of them."""
-        layout = self._layout
-        slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in layout.cues]
-        stamps = [self._stamp(cue, cue.at.clip_start, cue_points) for cue in layout.cues]
+        arrangement = self._layout
+        slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in arrangement.cues]
+        stamps = [self._stamp(cue, cue.at.clip_start, cue_points) for cue in arrangement.cues]
         alike: dict[Any, list[int]] = defaultdict(list)
-        for index, cue in enumerate(layout.cues):
+        for index, cue in enumerate(arrangement.cues):
             alike[cue.content].append(index)
 
         def write(group: list[int]) -> dict[int, Written[Clip]]:
-            voice, written = layout.voice(layout.cues[group[0]], self._gain_db), {}
+            voice, written = arrangement.voice(arrangement.cues[group[0]], self._gain_db), {}
             sound = list(self._encoded(Mixer([voice]), blocks(voice.start, voice.stop, self._clock.sample_rate)))
             for index in group:
-                cue, at, silence = layout.cues[index], layout.cues[index].at, self._encoder.silence
+                cue, at, silence = arrangement.cues[index], arrangement.cues[index].at, self._encoder.silence
                 padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
                 written[index] = self._write_clip(cue, slots[index], padded, at.clip_start, at.clip_stop, stamps[index])
             return written
 
-        each = map if layout.output.format == "WAV" else in_order  # The spool has its own threads.
+        each = map if arrangement.output.format == "WAV" else in_order  # The spool has its own threads.
         yield from each(write, alike.values())
 
     def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:

@@ -29,8 +29,8 @@ def wav_ends(stamp: Stamp, *, frames: int, sample_rate: int, bits: int) -> tuple
     """What goes before and after the samples of a stereo file. 32 bits means float."""
     frame_bytes = bits // 4
     kind = _FLOAT if bits == 32 else _PCM
-    layout = struct.pack("<HHIIHH", kind, 2, sample_rate, sample_rate * frame_bytes, frame_bytes, bits)
-    head = _chunk(b"fmt ", layout + (b"\0\0" if kind == _FLOAT else b""))
+    fields = struct.pack("<HHIIHH", kind, 2, sample_rate, sample_rate * frame_bytes, frame_bytes, bits)
+    head = _chunk(b"fmt ", fields + (b"\0\0" if kind == _FLOAT else b""))
     if kind == _FLOAT:
         head += _chunk(b"fact", struct.pack("<I", frames))
     head += _chunk(b"bext", _bext(stamp, sample_rate, bits)) + _chunk(b"iXML", _ixml(stamp, sample_rate, bits))

@@ -5,25 +5,27 @@ from functools import lru_cache
 
 from ..dsp.audio import db_to_gain
 from ..dsp.pcm import step
-from ..dsp.placement_check import PlacementCheck, Promise
+from ..dsp.placement_check import ExpectedSound, PlacementCheck
 from ..schema.delivery import AudioFile, Clip
 from ..store.outputs.spool import Spool
-from .arrangement import Layout
+from .arrangement import Arrangement
 from .audio import Written
 from .encoder import reading_back
 
 
 def placed_right(
-    layout: Layout,
+    arrangement: Arrangement,
     gain_db: float,
     track: Written[AudioFile],
     clips: Sequence[Written[Clip]],
     spool: Spool,
     tick: Callable[[], None],
 ) -> list[bool]:
-    readers = {digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in layout.cues}.items()}
-    promises = [
-        Promise(
+    readers = {
+        digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in arrangement.cues}.items()
+    }
+    expected = [
+        ExpectedSound(
             readers[cue.sound.digest],
             cue.sound.frames,
             cue.sound.sync_sample,
@@ -31,16 +33,16 @@ def placed_right(
             cue.target,
             db_to_gain(cue.gain_db + gain_db),
         )
-        for cue in layout.cues
+        for cue in arrangement.cues
     ]
     # The edges of the track are left out where sounds were cut and faded there.
-    first = layout.declick if any(cue.at.lead_cut for cue in layout.cues) else 0
-    last = layout.length - (layout.declick if any(cue.at.tail_cut for cue in layout.cues) else 0)
-    bits = layout.output.bits
-    check = PlacementCheck(promises, span=(first, last), step=None if bits == 32 else step(bits))
+    first = arrangement.declick if any(cue.at.lead_cut for cue in arrangement.cues) else 0
+    last = arrangement.length - (arrangement.declick if any(cue.at.tail_cut for cue in arrangement.cues) else 0)
+    bits = arrangement.output.bits
+    check = PlacementCheck(expected, span=(first, last), step=None if bits == 32 else step(bits))
     spool.wait_for([track.slot.staged], tick)
     with reading_back(track.slot.staged) as read:
-        right = [check.in_track(index, read) for index in range(len(promises))]
+        right = [check.in_track(index, read) for index in range(len(expected))]
     for index in spool.as_finished([clip.slot.staged for clip in clips]):
         tick()
         with reading_back(clips[index].slot.staged) as read:

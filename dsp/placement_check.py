@@ -22,7 +22,7 @@ _REMEMBERED = 1024
 
 
 @dataclass(frozen=True)
-class Promise:
+class ExpectedSound:
     """Frame `sync` of this sound, times `gain`, is at track sample `target`."""
 
     read: Reader
@@ -34,40 +34,40 @@ class Promise:
 
 
 class PlacementCheck:
-    def __init__(self, promises: Sequence[Promise], *, span: tuple[int, int], step: float | None) -> None:
+    def __init__(self, expected: Sequence[ExpectedSound], *, span: tuple[int, int], step: float | None) -> None:
         """Only track samples in `span` are compared. `step` is the file's resolution; None for floats."""
-        self._promises, self._span, self._step = promises, span, step
-        self._firsts = np.array([promise.target - promise.sync for promise in promises], np.int64)
-        self._ends = self._firsts + [promise.frames for promise in promises]
-        self._windows = list(map(self._windows_of, promises))
+        self._expected, self._span, self._step = expected, span, step
+        self._firsts = np.array([sound.target - sound.sync for sound in expected], np.int64)
+        self._ends = self._firsts + [sound.frames for sound in expected]
+        self._windows = list(map(self._windows_of, expected))
         self._expected = lru_cache(_REMEMBERED)(self._sum)
 
     def in_track(self, index: int, track: Reader) -> bool:
         """Whether the track holds this sound in its place, on top of any others that belong there."""
         for start, stop in self._windows[index]:
             there = ((self._firsts < stop) & (self._ends > start)).nonzero()[0].tolist()
-            if not self._matches(track(start, stop), [self._promises[other] for other in there], start, stop):
+            if not self._matches(track(start, stop), [self._expected[other] for other in there], start, stop):
                 return False
         return True
 
     def in_clip(self, index: int, clip: Reader, clip_start: int) -> bool:
         """Whether a clip that is laid at track sample `clip_start` holds this sound in its place."""
-        promise = self._promises[index]
+        sound = self._expected[index]
         return all(
-            start >= clip_start and self._matches(clip(start - clip_start, stop - clip_start), [promise], start, stop)
+            start >= clip_start and self._matches(clip(start - clip_start, stop - clip_start), [sound], start, stop)
             for start, stop in self._windows[index]
         )
 
-    def _windows_of(self, promise: Promise) -> list[tuple[int, int]]:
+    def _windows_of(self, sound: ExpectedSound) -> list[tuple[int, int]]:
         """Around the sync point, and around the loudest frame, because the sync point may be in silence."""
-        first = promise.target - promise.sync
-        low, high = max(self._span[0], first), min(self._span[1], first + promise.frames)
-        early, late = sorted(min(max(first + frame, low), high) for frame in (promise.sync, promise.loudest))
+        first = sound.target - sound.sync
+        low, high = max(self._span[0], first), min(self._span[1], first + sound.frames)
+        early, late = sorted(min(max(first + frame, low), high) for frame in (sound.sync, sound.loudest))
         spans = [(early, late)] if late - early <= _ONE_READ else [(early, early), (late, late)]
         return [(max(low, start - _BEFORE), min(high, stop + _AFTER)) for start, stop in spans if low < high]
 
-    def _matches(self, found: np.ndarray, promises: Sequence[Promise], start: int, stop: int) -> bool:
-        parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in promises)
+    def _matches(self, found: np.ndarray, sounds: Sequence[ExpectedSound], start: int, stop: int) -> bool:
+        parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in sounds)
         expected, tolerance = self._expected(stop - start, *parts)
         return found.shape == expected.shape and _is_within(found, expected, self._step or 0.0, tolerance)
 

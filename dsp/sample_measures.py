@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft, ndimage
 
-from ..schema.samples import SCAN_VERSION, Measures
+from ..schema.samples import SCAN_VERSION, SampleMeasures
 from .audio import Audio, sample_peak
 from .main_attack import doubt_about_hit
 from .onset import find_attack
@@ -19,14 +19,16 @@ _LOW_HZ = 120
 _WINDOW_S, _MOST_WINDOWS = 0.085, 16
 
 
-def measure_sample(audio: Audio, sample_rate: int) -> Measures:
+def measure_sample(audio: Audio, sample_rate: int) -> SampleMeasures:
     """A silent or empty file has no hits, and zero for all but its length."""
     if not np.isfinite(peak := sample_peak(audio)):
         audio = np.nan_to_num(audio, posinf=0, neginf=0)
         peak = sample_peak(audio)
     if peak < 1e-9:
-        zeros = dict.fromkeys(Measures.model_fields, 0)
-        return Measures.model_validate(zeros | {"length_s": len(audio) / sample_rate, "scan_version": SCAN_VERSION})
+        zeros = dict.fromkeys(SampleMeasures.model_fields, 0)
+        return SampleMeasures.model_validate(
+            zeros | {"length_s": len(audio) / sample_rate, "scan_version": SCAN_VERSION}
+        )
     if peak > 1e6:  # Its squares would overflow.
         audio = audio / np.float32(peak)
     hit, clear = find_attack(audio, sample_rate)
@@ -41,7 +43,7 @@ def measure_sample(audio: Audio, sample_rate: int) -> Measures:
     full = (at + int(np.argmax(first[at:] >= top + _FULL_DB))) * hop if clear else hit
     tail_end = min((int(np.flatnonzero(first >= top + _TAIL_DB)[-1]) + 1) * hop, end)
     brightness_hz, low_share = _colour(audio[start:end], sample_rate)
-    return Measures(
+    return SampleMeasures(
         length_s=len(audio) / sample_rate,
         hit_s=hit / sample_rate,
         clear_attack=clear,

@@ -10,7 +10,7 @@ from .levels import measure_mix
 from .mix import Mixer, Voice
 from .onset import find_hit
 from .pcm import pack, quantise
-from .placement_check import PlacementCheck, Promise
+from .placement_check import ExpectedSound, PlacementCheck
 
 _RATE, _FRAMES = 48_000, 4800
 
@@ -31,4 +31,4 @@ def warm_up() -> None:
     measure_mix(Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)]), _FRAMES, _RATE, _Forgetful(), lambda *_: None)
     for seed in (None, 0):
         pack(quantise(click, 24, dither_seed=seed), 24)
-    PlacementCheck([Promise(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)
+    PlacementCheck([ExpectedSound(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)

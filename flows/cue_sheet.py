@@ -25,15 +25,15 @@ def render_cue_sheet(
     if plan.sheet.dry_run:
         return describe_plan(plan)
     takes = build_takes(plan)
-    cast = render_sounds(plan, takes)
-    layout = place_cues(plan, cast)
-    with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in layout.cues):
-        levels = measure_track(layout)
-        audio = write_audio(plan.sheet, layout, levels, folder)
-        timelines = write_timelines(plan.sheet, layout, audio, folder)
-        onsets = check_onsets(cast)
-        placements = check_placements(layout, audio, folder)
-        result = write_reports(plan, cast, layout, audio, Checks(onsets, placements), timelines, folder)
+    cue_sounds = render_sounds(plan, takes)
+    arrangement = place_cues(plan, cue_sounds)
+    with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
+        levels = measure_track(arrangement)
+        audio = write_audio(plan.sheet, arrangement, levels, folder)
+        timelines = write_timelines(plan.sheet, arrangement, audio, folder)
+        onsets = check_onsets(cue_sounds)
+        placements = check_placements(arrangement, audio, folder)
+        result = write_reports(plan, cue_sounds, arrangement, audio, Checks(onsets, placements), timelines, folder)
     note_delivery(plan, result)
     publish_cue_table(result)
     return result

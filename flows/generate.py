@@ -18,9 +18,9 @@ def generate_impact(
     out: Path | str | None = None,
     settings: Settings | None = None,
 ) -> GenerateResult:
-    commission = resolve_direction(request, out, settings)
-    orders = save_takes(commission, make_sounds(commission))
+    generation = resolve_direction(request, out, settings)
+    orders = save_takes(generation, make_sounds(generation))
     sounds = render_takes([order.sound for order in orders])
-    with open_delivery(commission.filing.folder, dated=not out) as folder:
+    with open_delivery(generation.export_plan.folder, dated=not out) as folder:
         files = write_sounds(orders, sounds, folder)
-        return report_sounds(commission, orders, files, folder)
+        return report_sounds(generation, orders, files, folder)

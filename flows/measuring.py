@@ -24,7 +24,7 @@ from ..schema.take import Take
 from ..schema.validation import validate
 from ..store.reels import reels
 from ..tasks.evidence import ReelFacts, find_clauses, keep_verdict
-from ..tasks.excerpts import Scope, check_excerpt, cue_levels, play, scope_of, sound_levels, voice_cues
+from ..tasks.excerpts import Scope, check_excerpt, cue_levels, play, scope_of, sound_cues, sound_levels
 from ..tasks.match import set_gains
 from ..tasks.measure import find_baseline, find_reference, report_measures, survey_passage, survey_reference
 from ..tasks.options import check_proposal
@@ -43,7 +43,7 @@ def render_preview(request: Excerpt | Json, out: Path | str | None = None, setti
 def render_and_measure(request: Measure | Json) -> Measured:
     asked, scope, baseline = _to_measure(request)
     passage = play(scope)
-    cues = cue_levels(passage.cast)
+    cues = cue_levels(passage.cue_sounds)
     return report_measures(asked, passage, survey_passage(passage, cues), cues, baseline)
 
 
@@ -51,7 +51,7 @@ def render_and_measure(request: Measure | Json) -> Measured:
 def compare_to_reference(request: Compare | Json) -> Comparison:
     scope, source = _to_compare(request)
     passage = play(scope)
-    ours, theirs = survey_passage(passage, cue_levels(passage.cast)).measures, survey_reference(source)
+    ours, theirs = survey_passage(passage, cue_levels(passage.cue_sounds)).measures, survey_reference(source)
     deltas, changes = difference(ours, theirs), in_words(ours, theirs)
     return Comparison(**dict(passage.heard), measures=ours, reference=theirs, deltas=deltas, changes=changes)
 
@@ -72,8 +72,8 @@ def verify_outcome(request: Verify | Json) -> Verified:
 @job_flow(run_name=named_after("reel"))
 def match_levels(request: MatchLevels | Json) -> Matched:
     asked, scope = _to_match(request)
-    cast = voice_cues(scope.plan)
-    return set_gains(asked, scope, cast, sound_levels(cast.voiced))
+    cue_sounds = sound_cues(scope.plan)
+    return set_gains(asked, scope, cue_sounds, sound_levels(cue_sounds.cues))
 
 
 def _to_measure(request: Measure | Json) -> tuple[Measure, Scope, Json | None]:

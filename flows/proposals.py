@@ -22,7 +22,7 @@ from ..schema.proposals import (
 from ..schema.validation import validate
 from ..store import state
 from ..store.reels import proposal_rows
-from ..tasks.excerpts import sound_levels, voice_cues
+from ..tasks.excerpts import sound_cues, sound_levels
 from ..tasks.options import check_proposal, setting, write_options
 from .job import job_flow, named_after
 
@@ -33,8 +33,8 @@ _picking = threading.Lock()
 @job_flow(run_name=named_after("reel"))
 def propose_variations(request: Propose | dict[str, Any]) -> ProposalView:
     offer = check_proposal(request)
-    voiced = [voice_cues(plan).voiced[0] for plan in offer.plans]
-    return ProposalView(**dict(write_options(offer, voiced, sound_levels(voiced))))
+    cues = [sound_cues(plan).cues[0] for plan in offer.plans]
+    return ProposalView(**dict(write_options(offer, cues, sound_levels(cues))))
 
 
 def get_variation_result(request: GetProposal | dict[str, Any]) -> ProposalView:

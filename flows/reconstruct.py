@@ -24,6 +24,6 @@ def reconstruct_from_audio(
     faithful = split_reference(rebuild)
     orders = save_rebuilt(rebuild, faithful, grow_variations(rebuild))
     sounds = render_takes([order.sound for order in orders])
-    with open_delivery(rebuild.filing.folder, dated=not out) as folder:
+    with open_delivery(rebuild.export_plan.folder, dated=not out) as folder:
         files = write_sounds(orders, sounds, folder)
         return report_rebuilt(rebuild, faithful, orders, files, folder)

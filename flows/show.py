@@ -23,13 +23,13 @@ def _ending(show: ShowResult) -> Any:
 @job_flow(run_name=lambda parameters: show_name(parameters["request"]), ending=_ending)
 def render_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
     """Render each reel of a show (a file's path, a dict or a `Show`) into a folder of its own."""
-    programme = check_show(request, out, settings)
-    render = plan_cue_sheet if programme.show.dry_run else render_cue_sheet
+    show_plan = check_show(request, out, settings)
+    render = plan_cue_sheet if show_plan.show.dry_run else render_cue_sheet
     # One after another, so that a reel finds the takes of those before it.
-    return report_show(programme, [attempt(render, reel, programme.settings) for reel in programme.reels])
+    return report_show(show_plan, [attempt(render, reel, show_plan.settings) for reel in show_plan.reels])
 
 
 def plan_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
     """A dry run, at once and with no flow run."""
-    programme = check_show(request, out, settings)
-    return report_show(programme, [attempt(plan_cue_sheet, reel, programme.settings) for reel in programme.reels])
+    show_plan = check_show(request, out, settings)
+    return report_show(show_plan, [attempt(plan_cue_sheet, reel, show_plan.settings) for reel in show_plan.reels])

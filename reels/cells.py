@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from ..schema.reel_steps import Cells, Change
+from ..schema.reel_steps import CellChange, Cells
 from ..sheets.cue_sounds import FILE_KEYS
 from ..timeline.positions import LENGTHS, POSITIONS
 
@@ -62,19 +62,19 @@ def parse(address: str) -> tuple[str, str, str]:
     return kind, key, cue
 
 
-def differences(before: Cells, after: Cells) -> list[Change]:
+def differences(before: Cells, after: Cells) -> list[CellChange]:
     changed = [address for address in before | after if before.get(address) != after.get(address)]
-    return [Change(address, before.get(address), after.get(address)) for address in changed]
+    return [CellChange(address, before.get(address), after.get(address)) for address in changed]
 
 
-def changed(cells: Cells, changes: list[Change]) -> Cells:
+def changed(cells: Cells, changes: list[CellChange]) -> Cells:
     merged = cells | {change.address: change.after for change in changes}
     return {address: value for address, value in merged.items() if value is not None}
 
 
-def in_words(changes: list[Change]) -> list[str]:
+def in_words(changes: list[CellChange]) -> list[str]:
     """A line for each cue, and one each for the timeline, the sheet and the cut."""
-    by_owner: dict[str, dict[str, Change]] = {owner(change.address): {} for change in changes}
+    by_owner: dict[str, dict[str, CellChange]] = {owner(change.address): {} for change in changes}
     for change in sorted(changes, key=lambda change: _FIRST.get(parse(change.address)[1], 3)):
         by_owner[owner(change.address)][parse(change.address)[1]] = change
     lines = [f"{name}: {_what_happened(cells)}" for name, cells in by_owner.items()]
@@ -101,7 +101,7 @@ def _gathered(cells: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _what_happened(cells: dict[str, Change]) -> str:
+def _what_happened(cells: dict[str, CellChange]) -> str:
     if (rank := cells.get(RANK)) and None in rank[1:]:
         place = cells.get("position")
         return "removed" if rank.after is None else f"added at {_shown(place and place.after)}"

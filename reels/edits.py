@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..schema.errors import Fault, HitpointError
-from ..schema.reel_steps import Cells, Change, Head
+from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.reels import Edit, Edited, EditPlan, Op, ReelState
 from ..sheets.cue_sounds import FILE_KEYS
 from ..sounds.own_files import own_file
@@ -41,7 +41,7 @@ def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]
             continue
 
 
-def commit(reel: Head, changes: list[Change], skipped: list[str] | None = None, **step: Any) -> Edited:
+def commit(reel: Head, changes: list[CellChange], skipped: list[str] | None = None, **step: Any) -> Edited:
     diff = model.in_words(changes)
     if changes:
         reel = reels.append(reel, model.changed(reel.cells, changes), changes, diff, **step)
@@ -69,7 +69,7 @@ def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -
     return writing(edit.reel, None if isinstance(edit, EditPlan) else edit.base_version, write)
 
 
-def planned_changes(reel: Head, edit: Edit) -> list[Change]:
+def planned_changes(reel: Head, edit: Edit) -> list[CellChange]:
     if isinstance(edit, EditPlan) and edit.base_version and edit.base_version != reel.version:
         changes = _as_previewed(reel, edit, edit.base_version)
     else:
@@ -78,7 +78,7 @@ def planned_changes(reel: Head, edit: Edit) -> list[Change]:
     return changes
 
 
-def check_references(changes: list[Change], where: Callable[[str], str]) -> None:
+def check_references(changes: list[CellChange], where: Callable[[str], str]) -> None:
     """What a change newly points to must exist, and be the caller's to use. A handed-over file is then kept."""
     faults: list[Fault] = []
     for change in changes:
@@ -103,11 +103,11 @@ def cells_at(reel: Head, version: int) -> Cells:
     if version > reel.version:
         message = f"There is no version {version}."
         raise HitpointError("not_found", message, "/version", f"The reel has versions 1 to {reel.version}.")
-    undone = [Change(c.address, c.after, c.before) for step in reels.since(reel, version) for c in step.changes]
+    undone = [CellChange(c.address, c.after, c.before) for step in reels.since(reel, version) for c in step.changes]
     return model.changed(reel.cells, undone)
 
 
-def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[Change]:
+def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[CellChange]:
     """The plan's changes to the reel as it is now, if they are those that it made at that version."""
     base, used = cells_at(reel, version), _used_ids(reel, plan)
     previewed = model.differences(base, apply_ops(base, plan.ops, used))

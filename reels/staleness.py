@@ -1,6 +1,6 @@
 """Which later changes spoil a plan: those to what it changes, and to what it was worked out from."""
 
-from ..schema.reel_steps import Cells, Change
+from ..schema.reel_steps import CellChange, Cells
 from ..schema.reels import EditPlan
 from .cells import CLOCK, RANK, changed, differences, parse
 
@@ -11,7 +11,7 @@ _UNHEARD = {"position", "anchor", "enabled", "was", "name", "gain_db", "offset_m
 _MIXING = {"timeline/sample_rate", "sheet/output.ceiling_db"}
 
 
-def clashes(plan: EditPlan, base: Cells, previewed: list[Change], now: Cells) -> list[Change]:
+def clashes(plan: EditPlan, base: Cells, previewed: list[CellChange], now: Cells) -> list[CellChange]:
     """`previewed` is what the plan changes in `base`, the reel as it was when the plan was made."""
     read = {change.address for change in previewed}
     conforms = any(op.type == "cut.set" for op in plan.ops)
@@ -29,7 +29,7 @@ def clashes(plan: EditPlan, base: Cells, previewed: list[Change], now: Cells) ->
     return [change for change in differences(base, now) if spoils(change.address)]
 
 
-def effects(changes: list[Change]) -> Cells:
+def effects(changes: list[CellChange]) -> Cells:
     """What the changes come to, wherever in the sheet a new cue is listed."""
     return {address: bool(after) if parse(address)[1] == RANK else after for address, _, after in changes}
 

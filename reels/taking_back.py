@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..schema.errors import HitpointError
-from ..schema.reel_steps import Cells, Change, Step
+from ..schema.reel_steps import CellChange, Cells, Step
 from ..schema.text import quoted
 from .cells import CLOCK, RANK, changed, differences, owner, parse, sheet_of
 from .checking import cleaned
@@ -14,7 +14,7 @@ from .checking import cleaned
 
 @dataclass(frozen=True)
 class TakenBack:
-    changes: list[Change]
+    changes: list[CellChange]
     skipped: list[str]
     reverses: dict[str, list[int]]
     """The steps whose change to each cell is taken back."""
@@ -37,7 +37,7 @@ def take_back(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_st
 
 def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays: str | None) -> TakenBack:
     working, skipped, reverses = cells, {}, defaultdict[str, list[int]](list)
-    kept: list[tuple[str, Change]] = []
+    kept: list[tuple[str, CellChange]] = []
     for step, later in steps:
         claims = _claims(later)
         obstacles = _obstacles(step, working, {change.address: author for author, change in claims})
@@ -51,13 +51,13 @@ def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays:
                 skipped[obstacle] = None
                 kept.append((step.author, change))
             else:
-                inverse.append(Change(change.address, change.after, change.before))
+                inverse.append(CellChange(change.address, change.after, change.before))
                 reverses[change.address].append(step.version)
         working = changed(working, inverse)
     return TakenBack(differences(cells, working), list(skipped), reverses)
 
 
-def _claims(later: Sequence[Step]) -> list[tuple[str, Change]]:
+def _claims(later: Sequence[Step]) -> list[tuple[str, CellChange]]:
     """Who changed what, oldest first. A change and the revert of it cancel out."""
     versions, claims = {step.version for step in later}, []
     reverted: set[tuple[str, int]] = set()
@@ -72,7 +72,7 @@ def _claims(later: Sequence[Step]) -> list[tuple[str, Change]]:
     return claims[::-1]
 
 
-def _holds_the_cut(step: Step, obstacles: list[str | None], claims: list[tuple[str, Change]]) -> str | None:
+def _holds_the_cut(step: Step, obstacles: list[str | None], claims: list[tuple[str, CellChange]]) -> str | None:
     for author, change in claims:
         _, key, cue = parse(change.address)
         if change.address == "cut":
@@ -115,7 +115,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
     return obstacles
 
 
-def _sound_part(cells: Cells, changes: list[Change]) -> tuple[list[Change], list[str]]:
+def _sound_part(cells: Cells, changes: list[CellChange]) -> tuple[list[CellChange], list[str]]:
     """Leaves out what the remaining work depends on: a track long enough for a cue, or a cue that another copies."""
     skipped: list[str] = []
     while changes:

@@ -7,7 +7,7 @@ Cells = dict[str, Any]
 """By address: `cut`, `sheet/KEY`, `timeline/KEY` or `cue/KEY/ID`. Keys that exclude each other share a cell."""
 
 
-class Change(NamedTuple):
+class CellChange(NamedTuple):
     """None is a cell that is not there."""
 
     address: str
@@ -29,7 +29,7 @@ class Step:
     author: str
     kind: str
     label: str
-    changes: list[Change]
+    changes: list[CellChange]
     live_since: int | None
     """The version at which it last took effect; None while it is undone."""
     target: int | None

@@ -23,7 +23,7 @@ SCAN_VERSION = 2
 """Raise it when a scan would find another HIT or other words in the same file. Older rows are then measured again."""
 
 
-class Measures(Record):
+class SampleMeasures(Record):
     """Of one file. Times are seconds from its first sample. All but `length_s` and `hits` are of its first hit."""
 
     length_s: float
@@ -149,5 +149,5 @@ class Picked(Record):
     path: Path
     version: tuple[int, int]
     """The size and modification time that it was measured at."""
-    measures: Measures
+    measures: SampleMeasures
     sync_s: float | None

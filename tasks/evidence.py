@@ -48,14 +48,14 @@ class ReelFacts:
         return self._levels
 
     def cue(self, name: str) -> CueLevel:
-        return cue_levels(_complete(scope_of(self._reel, [name])).cast)[0]
+        return cue_levels(_complete(scope_of(self._reel, [name])).cue_sounds)[0]
 
     def mix(self) -> Measures:
         return self._mix
 
     def onsets(self) -> dict[str, str]:
-        cast = self._whole.cast
-        return {one.cue.id: check.status for one, check in zip(cast.voiced, check_onsets(cast), strict=True)}
+        cue_sounds = self._whole.cue_sounds
+        return {one.cue.id: check.status for one, check in zip(cue_sounds.cues, check_onsets(cue_sounds), strict=True)}
 
     def to_review(self) -> list[str]:
         return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
@@ -75,18 +75,18 @@ class ReelFacts:
             raise HitpointError("invalid_request", "That is no range within the track.")
         passage = _complete(scope_of(self._reel, None, first, min(last, ruler.end)))
         peak = highest_sample(passage.track, ruler.clock.sample_rate)
-        return gain_to_db(peak), [one.cue.id for one in passage.cast.voiced]
+        return gain_to_db(peak), [one.cue.id for one in passage.cue_sounds.cues]
 
     @cached_property
     def _whole(self) -> Passage:
         passage = _complete(scope_of(self._reel))
-        if not passage.cast.voiced:
+        if not passage.cue_sounds.cues:
             raise HitpointError("invalid_request", "Every cue is switched off.")
         return passage
 
     @cached_property
     def _levels(self) -> list[CueLevel]:
-        return cue_levels(self._whole.cast)
+        return cue_levels(self._whole.cue_sounds)
 
     @cached_property
     def _mix(self) -> Measures:
@@ -96,6 +96,6 @@ class ReelFacts:
 def _complete(scope: Scope) -> Passage:
     """A cue that could not be heard is no evidence that a clause holds."""
     passage = play(scope)
-    if passage.cast.failed:
-        raise HitpointError(passage.cast.failed[0].code, passage.heard.notes[0])
+    if passage.cue_sounds.failed:
+        raise HitpointError(passage.cue_sounds.failed[0].code, passage.heard.notes[0])
     return passage

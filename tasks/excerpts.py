@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..delivery.arrangement import Layout
+from ..delivery.arrangement import Arrangement
 from ..dsp.audio import gain_to_db
 from ..dsp.loudness import sound_loudness
 from ..dsp.mix import Mixer
@@ -29,7 +29,7 @@ from ..store.room import require_room
 from .build import build_takes
 from .kinds import Outcome, cached
 from .place import place_cues
-from .render import Cast, Voiced, render_sounds
+from .render import CueSound, CueSounds, render_sounds
 from .resolve import checked_plan, reel_sheet
 
 
@@ -47,28 +47,28 @@ class Scope:
 @dataclass(frozen=True)
 class Passage:
     scope: Scope
-    cast: Cast
+    cue_sounds: CueSounds
     """The cues that do sound in it."""
-    layout: Layout
+    arrangement: Arrangement
     start: int
     stop: int
 
     @cached_property
     def track(self) -> Mixer:
         """From the passage's start, and before the gain that fits a whole delivery under its ceiling."""
-        return cropped(Mixer([self.layout.voice(cue, 0) for cue in self.layout.cues]), self.start, self.stop)
+        return cropped(Mixer([self.arrangement.voice(cue, 0) for cue in self.arrangement.cues]), self.start, self.stop)
 
     @property
     def heard(self) -> Heard:
-        clock, reel = self.layout.clock, self.scope.reel
+        clock, reel = self.arrangement.clock, self.scope.reel
         span = Range(
             from_seconds=round(self.start / clock.sample_rate, 6),
             to_seconds=round(self.stop / clock.sample_rate, 6),
             from_timecode=clock.timecode(self.start),
             to_timecode=clock.label(clock.frames_in(self.stop)),
         )
-        notes = model.shortened([f"{cue.id} is left out: {cue.message}" for cue in self.cast.failed])
-        return Heard(reel=reel.name, version=reel.version, range=span, cue_count=len(self.cast.voiced), notes=notes)
+        notes = model.shortened([f"{cue.id} is left out: {cue.message}" for cue in self.cue_sounds.failed])
+        return Heard(reel=reel.name, version=reel.version, range=span, cue_count=len(self.cue_sounds.cues), notes=notes)
 
 
 class SoundLevel(Outcome):
@@ -109,43 +109,45 @@ def scope_of(reel: Head, names: list[str] | None = None, start: int | None = Non
     return Scope(reel, within_reach(plan, *span), ids and sorted(set(ids)), start, stop)
 
 
-def voice_cues(plan: Plan) -> Cast:
+def sound_cues(plan: Plan) -> CueSounds:
     require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
-    return render_sounds(plan, build_takes(plan)) if plan.cues else Cast({}, [], plan.failed)
+    return render_sounds(plan, build_takes(plan)) if plan.cues else CueSounds({}, [], plan.failed)
 
 
 def play(scope: Scope) -> Passage:
     """An edge that was not asked for is that of the track, or of the cues that were named."""
-    cast = voice_cues(scope.plan)
-    layout = place_cues(scope.plan, cast)
-    spans = [(cue.at.start, cue.at.stop) for cue in layout.cues if scope.ids] or [(0, layout.length)]
+    cue_sounds = sound_cues(scope.plan)
+    arrangement = place_cues(scope.plan, cue_sounds)
+    spans = [(cue.at.start, cue.at.stop) for cue in arrangement.cues if scope.ids] or [(0, arrangement.length)]
     start = min(first for first, _ in spans) if scope.start is None else scope.start
     stop = scope.stop or max(start + 1, *(last for _, last in spans))
     start = min(start, stop - 1)
-    inside = [cue.at.start < stop and cue.at.stop > start for cue in layout.cues]
-    voiced = [voiced for voiced, sounds in zip(cast.voiced, inside, strict=True) if sounds]
-    return Passage(scope, replace(cast, voiced=voiced), layout, start, stop)
+    inside = [cue.at.start < stop and cue.at.stop > start for cue in arrangement.cues]
+    heard = [cue for cue, sounds in zip(cue_sounds.cues, inside, strict=True) if sounds]
+    return Passage(scope, replace(cue_sounds, cues=heard), arrangement, start, stop)
 
 
-def sound_levels(voiced: list[Voiced]) -> list[SoundLevel]:
-    return _measure_sound(voiced)
+def sound_levels(cues: list[CueSound]) -> list[SoundLevel]:
+    return _measure_sound(cues)
 
 
-def cue_level(voiced: Voiced, level: SoundLevel, gain_db: float | None = None) -> CueLevel:
-    gain = voiced.cue.cue.gain_db if gain_db is None else gain_db
+def cue_level(cue_sound: CueSound, level: SoundLevel, gain_db: float | None = None) -> CueLevel:
+    gain = cue_sound.cue.cue.gain_db if gain_db is None else gain_db
     hit, peak = (None if db is None else round(db + gain, 2) for db in (level.hit_lufs, level.peak_dbtp))
-    return CueLevel(id=voiced.cue.id, name=voiced.cue.name, gain_db=gain, hit_loudness_lufs=hit, true_peak_dbtp=peak)
+    return CueLevel(
+        id=cue_sound.cue.id, name=cue_sound.cue.name, gain_db=gain, hit_loudness_lufs=hit, true_peak_dbtp=peak
+    )
 
 
-def cue_levels(cast: Cast) -> list[CueLevel]:
-    return list(map(cue_level, cast.voiced, sound_levels(cast.voiced)))
+def cue_levels(cue_sounds: CueSounds) -> list[CueLevel]:
+    return list(map(cue_level, cue_sounds.cues, sound_levels(cue_sounds.cues)))
 
 
 @cached("Measuring sounds", SoundLevel)
-def _measure_sound(voiced: Voiced) -> SoundLevel:
-    sound, rate = voiced.sound, voiced.order.sample_rate
+def _measure_sound(cue_sound: CueSound) -> SoundLevel:
+    sound, rate = cue_sound.sound, cue_sound.order.sample_rate
     audio = sound.store.load(sound.digest)
-    hit = sound.sync_sample if voiced.order.sync_s is None else find_hit(audio, rate)
+    hit = sound.sync_sample if cue_sound.order.sync_s is None else find_hit(audio, rate)
     peak = true_peak(audio)
     loudness = sound_loudness(audio, rate, hit)[1]
     return SoundLevel(hit_lufs=loudness, peak_dbtp=gain_to_db(peak) if peak else None, hit_sample=hit)

@@ -29,7 +29,7 @@ _LONGEST_TAIL_S = 8.2
 
 
 @dataclass(frozen=True)
-class Filing:
+class ExportPlan:
     """Where a request's files go, and in what form."""
 
     request: FileRequest
@@ -42,7 +42,7 @@ class Filing:
         return FileOrder(take, sound, name, self.output, self.request.hit_at_s, self.request.stems)
 
 
-def plan_filing(
+def plan_export(
     request: FileRequest,
     name: str,
     rate: int,
@@ -52,7 +52,7 @@ def plan_filing(
     faults: Faults,
     *,
     makes_takes: bool = False,
-) -> Filing:
+) -> ExportPlan:
     """`rate` is the session's unless the request has one, and `seconds` is the length of all its sounds."""
     rate = request.sample_rate or rate
     output = sound_output(request.output, settings.export_defaults, rate, faults)
@@ -64,7 +64,7 @@ def plan_filing(
     size = round(frames * (1 + request.stems * len(LAYERS)) * output.bits / 4)
     mixes = round((seconds + 2 * _LONGEST_TAIL_S) * rate * FLOAT_FRAME_BYTES)
     require_room(folder, size, takes=new_take_bytes(seconds, rate) + mixes if makes_takes else 0, cache=mixes)
-    return Filing(request, rate, output, folder)
+    return ExportPlan(request, rate, output, folder)
 
 
 def check_export(
@@ -72,8 +72,10 @@ def check_export(
 ) -> tuple[FileOrder, Path]:
     request = validate(Export, request)
     take = takes.get(request.take_id)
-    filing = plan_filing(request, take.name, take.sample_rate, take.seconds, out, settings or load_settings(), Faults())
-    return filing.order(take, request.name or take.name, request.finish.given), filing.folder
+    export_plan = plan_export(
+        request, take.name, take.sample_rate, take.seconds, out, settings or load_settings(), Faults()
+    )
+    return export_plan.order(take, request.name or take.name, request.finish.given), export_plan.folder
 
 
 @step("Checking the request")

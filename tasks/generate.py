@@ -25,15 +25,15 @@ from ..store import takes
 from ..store.outputs.folder import DeliveryFolder
 from .build import MAKING, make_audio, new_take
 from .cluster import make_on_cluster
-from .export import Filing, file_notices, plan_filing
+from .export import ExportPlan, file_notices, plan_export
 from .kinds import Outcome, cached, step
 
 
 @dataclass(frozen=True)
-class Commission:
+class Generation:
     name: str
     designs: dict[Variation, Design]
-    filing: Filing
+    export_plan: ExportPlan
 
 
 class _Made(Outcome):
@@ -45,52 +45,54 @@ class _Made(Outcome):
 
 def check_generate(
     request: Generate | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
-) -> Commission:
+) -> Generation:
     request, settings, faults = validate(Generate, request), settings or load_settings(), Faults()
     check_new_sound(request, faults)
     check_engine(request, "", faults)
     name = request.name or ("" if faults else sound_name(request))
     seconds = request.variations * (request.whoosh_s + request.length_s)
-    filing = plan_filing(request, name, settings.default_session_rate, seconds, out, settings, faults, makes_takes=True)
+    export_plan = plan_export(
+        request, name, settings.default_session_rate, seconds, out, settings, faults, makes_takes=True
+    )
     if request.source == "samples":
         require_samples("/source")
     seed = secrets.randbits(31) if request.seed is None else request.seed
     letters: tuple[Variation, ...] = ("A", "B")[: request.variations]
-    rate, finish = filing.session_rate, request.finish.given
-    return Commission(name, {v: Design(request, variation_seed(seed, v), rate, finish) for v in letters}, filing)
+    rate, finish = export_plan.session_rate, request.finish.given
+    return Generation(name, {v: Design(request, variation_seed(seed, v), rate, finish) for v in letters}, export_plan)
 
 
 @step("Reading the direction")
 def resolve_direction(
     request: Generate | dict[str, Any], out: Path | str | None, settings: Settings | None
-) -> Commission:
-    commission = check_generate(request, out, settings)
-    first = commission.designs["A"]
+) -> Generation:
+    generation = check_generate(request, out, settings)
+    first = generation.designs["A"]
     if first.sound.source != "samples":
-        return commission
+        return generation
     picks = pick_material(first.sound, first.seed)
-    return replace(commission, designs={v: replace(one, material=picks[v]) for v, one in commission.designs.items()})
+    return replace(generation, designs={v: replace(one, material=picks[v]) for v, one in generation.designs.items()})
 
 
-def make_sounds(commission: Commission) -> list[TakeAudio]:
-    return [made.audio for made in _make_sound(list(map(with_model, commission.designs.values())))]
+def make_sounds(generation: Generation) -> list[TakeAudio]:
+    return [made.audio for made in _make_sound(list(map(with_model, generation.designs.values())))]
 
 
 @step("Saving takes")
-def save_takes(commission: Commission, sounds: list[TakeAudio]) -> list[FileOrder]:
+def save_takes(generation: Generation, sounds: list[TakeAudio]) -> list[FileOrder]:
     orders = []
-    for (letter, design), audio in zip(commission.designs.items(), sounds, strict=True):
-        name = f"{commission.name} {letter}" if len(sounds) > 1 else commission.name
+    for (letter, design), audio in zip(generation.designs.items(), sounds, strict=True):
+        name = f"{generation.name} {letter}" if len(sounds) > 1 else generation.name
         take = takes.add(new_take(design, audio, name, letter))
-        orders.append(commission.filing.order(take, name, {}))
+        orders.append(generation.export_plan.order(take, name, {}))
     return orders
 
 
 @step("Writing the result")
 def report_sounds(
-    commission: Commission, orders: list[FileOrder], sounds: list[ExportedSound], folder: DeliveryFolder
+    generation: Generation, orders: list[FileOrder], sounds: list[ExportedSound], folder: DeliveryFolder
 ) -> GenerateResult:
-    design, manifest = commission.designs["A"], folder.claim("result", ".json")
+    design, manifest = generation.designs["A"], folder.claim("result", ".json")
     warnings = direction_notices(design.reading)
     if design.material:
         text = "The library has no `body` or `full` sample to pick, so the sound has no Body."

@@ -10,22 +10,22 @@ from ..schema.reels import Edit
 from ..schema.validation import validate
 from .excerpts import Scope, SoundLevel, cue_level
 from .kinds import step
-from .render import Cast
+from .render import CueSounds
 
 _ON_TARGET_LU = 0.05
 
 
 @step("Setting gains")
-def set_gains(asked: MatchLevels, scope: Scope, cast: Cast, levels: list[SoundLevel]) -> Matched:
+def set_gains(asked: MatchLevels, scope: Scope, cue_sounds: CueSounds, levels: list[SoundLevel]) -> Matched:
     reel, pairs = scope.reel, [(level.hit_lufs, level.peak_dbtp) for level in levels]
     ceiling = scope.plan.sheet.output.ceiling_db if asked.ceiling_db is None else asked.ceiling_db
     if (highest := highest_common(pairs, ceiling)) is None:
         raise HitpointError("invalid_request", "No cue makes a sound.", "/cues", "Switch a cue on, or name others.")
     target = highest if asked.target_lufs is None else asked.target_lufs
     cues = []
-    for voiced, level, pair in zip(cast.voiced, levels, pairs, strict=True):
-        cue = cue_level(voiced, level, gain_for(pair, target, ceiling))
-        cues.append(cue.model_copy(update={"delta_lu": round(cue.gain_db - voiced.cue.cue.gain_db, 2)}))
+    for cue_sound, level, pair in zip(cue_sounds.cues, levels, pairs, strict=True):
+        cue = cue_level(cue_sound, level, gain_for(pair, target, ceiling))
+        cues.append(cue.model_copy(update={"delta_lu": round(cue.gain_db - cue_sound.cue.cue.gain_db, 2)}))
     ops = [{"type": "cue.set", "cue": cue.id, "patch": {"gain_db": cue.gain_db}} for cue in cues if cue.delta_lu]
     version, plan = reel.version, None
     if ops:
@@ -45,7 +45,7 @@ def set_gains(asked: MatchLevels, scope: Scope, cast: Cast, levels: list[SoundLe
         changed=len(ops),
         off_target=sum(map(is_off, cues)),
         cues=sorted(cues, key=lambda cue: (not is_off(cue), -abs(cue.delta_lu or 0)))[: limits.LISTED_CUES],
-        notes=shortened([f"{cue.id} is left out: {cue.message}" for cue in cast.failed]),
+        notes=shortened([f"{cue.id} is left out: {cue.message}" for cue in cue_sounds.failed]),
         plan_id=plan["plan_id"] if plan else None,
         plan=plan if len(ops) <= limits.LISTED_CUES else None,
     )

@@ -59,7 +59,7 @@ def find_reference(asked: Compare) -> Take | OwnFile:
 
 @step(_MEASURING)
 def survey_passage(passage: Passage, cues: list[CueLevel]) -> Survey:
-    found = _survey(passage.track, passage.stop - passage.start, passage.layout.clock.sample_rate)
+    found = _survey(passage.track, passage.stop - passage.start, passage.arrangement.clock.sample_rate)
     hits = [cue.hit_loudness_lufs for cue in cues if cue.hit_loudness_lufs is not None]
     return Survey(found.measures.model_copy(update={"hit_loudness_lufs": max(hits, default=None)}), found.picture)
 
@@ -123,11 +123,11 @@ def _previous(scope: Scope) -> str:
 
 
 def _picture(passage: Passage, found: Survey) -> Picture:
-    rate, start, stop = passage.layout.clock.sample_rate, passage.start, passage.stop
+    rate, start, stop = passage.arrangement.clock.sample_rate, passage.start, passage.stop
     if stop - start <= _FINE_PICTURE_S * rate:
         power_db = spectrogram_db(read(passage.track, 0, stop - start), rate, 1000)[1]
     else:
         power_db = 10 * np.log10(found.picture / (found.picture.max() + 1e-30) + 1e-15)
-    marks = [(cue.target / rate, cue.id) for cue in passage.layout.cues if start <= cue.target < stop]
+    marks = [(cue.target / rate, cue.id) for cue in passage.arrangement.cues if start <= cue.target < stop]
     marks = marks if len(marks) <= 2 * limits.LISTED_CUES else []
     return Picture(path=str(plot.draw(power_db, passage.scope.reel.name, (start / rate, stop / rate), marks)))

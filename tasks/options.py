@@ -27,7 +27,7 @@ from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
 from .excerpts import SoundLevel, cue_level, ruler_of
 from .kinds import step
-from .render import Voiced
+from .render import CueSound
 from .resolve import checked_plan
 
 
@@ -79,14 +79,14 @@ def check_proposal(request: Propose | dict[str, Any]) -> Offer:
 
 
 @step("Writing the options")
-def write_options(offer: Offer, voiced: list[Voiced], levels: list[SoundLevel]) -> Proposal:
+def write_options(offer: Offer, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
     """At the loudness of the cue in the reel, or as near to it as every option can come."""
     pairs = [(level.hit_lufs, level.peak_dbtp) for level in levels]
-    bounds = (highest_common(pairs, CEILING_DBTP), cue_level(voiced[0], levels[0]).hit_loudness_lufs)
+    bounds = (highest_common(pairs, CEILING_DBTP), cue_level(cues[0], levels[0]).hit_loudness_lufs)
     target = min((bound for bound in bounds if bound is not None), default=0)
     options = []
     with open_delivery(offer.folder) as folder:
-        for option, one, level, pair in zip(offer.options, voiced, levels, pairs, strict=True):
+        for option, one, level, pair in zip(offer.options, cues, levels, pairs, strict=True):
             gain_db, rate, source = gain_for(pair, target, CEILING_DBTP) or 0, one.order.sample_rate, one.order.source
             audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db)
             encoder, slot = Encoder("WAV", rate, 24, False), folder.claim(f"{option.key} {option.label}", ".wav")

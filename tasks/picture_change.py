@@ -35,7 +35,7 @@ _CUE_COLUMNS = ("id", "name", "status", "old_timecode", "new_timecode", "shift_f
 
 
 @dataclass(frozen=True)
-class Change:
+class PictureChange:
     request: Conform
     spotted: Spotted
     reel: Head | None
@@ -45,7 +45,7 @@ class Change:
 
 def check_conform(
     request: Conform | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
-) -> Change:
+) -> PictureChange:
     request, settings, faults = validate(Conform, request), settings or load_settings(), Faults()
     check_destination(request.destination, faults)
     if (request.sheet is None) == (request.reel is None):
@@ -64,10 +64,10 @@ def check_conform(
     name, where = f"{spotted.sheet.name} to {new.stem}", Path(out) if out else None
     folder = choose_folder(name, exports=settings.exports, destination=request.destination, out=where)
     require_room(folder, 0)
-    return Change(request, spotted, reel, new.stem, folder)
+    return PictureChange(request, spotted, reel, new.stem, folder)
 
 
-def follow_cuts(change: Change) -> Conformed:
+def follow_cuts(change: PictureChange) -> Conformed:
     request, rate = change.request, change.spotted.clock.rate
     assert rate
     stored = change.reel.cells.get("cut") if change.reel else None
@@ -83,7 +83,7 @@ def follow_cuts(change: Change) -> Conformed:
     return conform(change.spotted, old, named_cut(request, "new_cut", rate), request.ignore_tracks)
 
 
-def record_change(change: Change, conformed: Conformed) -> ConformPlan:
+def record_change(change: PictureChange, conformed: Conformed) -> ConformPlan:
     """Keeps the cuts. A reel takes the change as one step, or in a dry run as a plan."""
     plan, reel, follower = conformed.plan, change.reel, conformed.follower
     if change.request.dry_run and not reel:
@@ -112,17 +112,19 @@ def record_change(change: Change, conformed: Conformed) -> ConformPlan:
 
 
 @step("Checking the sheet")
-def resolve_change(request: Conform | dict[str, Any], out: Path | str | None, settings: Settings | None) -> Change:
+def resolve_change(
+    request: Conform | dict[str, Any], out: Path | str | None, settings: Settings | None
+) -> PictureChange:
     return check_conform(request, out, settings)
 
 
 @step("Following the picture")
-def move_cues(change: Change) -> Conformed:
+def move_cues(change: PictureChange) -> Conformed:
     return follow_cuts(change)
 
 
 @step("Writing the changes")
-def write_changes(change: Change, conformed: Conformed, folder: DeliveryFolder) -> ConformResult:
+def write_changes(change: PictureChange, conformed: Conformed, folder: DeliveryFolder) -> ConformResult:
     plan, follower, name = conformed.plan, conformed.follower, change.spotted.sheet.name
     rows = [dict(cue) | {"alternatives": " ".join(cue.alternatives)} for cue in plan.cues]
     shots = table_csv(("name", "timecode", "frames"), map(dict, plan.new_shots))

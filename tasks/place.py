@@ -3,14 +3,14 @@
 from functools import partial
 
 from ..delivery import audio
-from ..delivery.arrangement import Layout, Placed
+from ..delivery.arrangement import Arrangement, Placed
 from ..delivery.provenance import origin
 from ..schema.delivery import Levels
 from ..sheets.plan import Plan
 from ..store.progress import report
 from ..timeline.placement import extended_length, place
 from .kinds import Outcome, cached, step
-from .render import Cast
+from .render import CueSounds
 
 _MEASURING = "Measuring the track"
 
@@ -20,23 +20,25 @@ class _Measured(Outcome):
 
 
 @step("Placing cues")
-def place_cues(plan: Plan, cast: Cast) -> Layout:
+def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
     length = plan.length
     if plan.sheet.timeline.tail == "extend":
-        ends = [voiced.cue.target - voiced.sound.sync_sample + voiced.sound.frames for voiced in cast.voiced]
+        ends = [
+            cue_sound.cue.target - cue_sound.sound.sync_sample + cue_sound.sound.frames for cue_sound in cue_sounds.cues
+        ]
         length = extended_length(plan.clock, length, ends)
     placed = []
-    for voiced in cast.voiced:
-        cue, sound = voiced.cue, voiced.sound
+    for cue_sound in cue_sounds.cues:
+        cue, sound = cue_sound.cue, cue_sound.sound
         at = place(plan.clock, length, target=cue.target, sync_sample=sound.sync_sample, frames=sound.frames)
-        placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, origin(voiced.order.source)))
-    return Layout(plan.sheet.name, plan.clock, length, plan.sheet.output, placed)
+        placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, origin(cue_sound.order.source)))
+    return Arrangement(plan.sheet.name, plan.clock, length, plan.sheet.output, placed)
 
 
-def measure_track(layout: Layout) -> Levels:
-    return _measure_track([layout])[0].levels
+def measure_track(arrangement: Arrangement) -> Levels:
+    return _measure_track([arrangement])[0].levels
 
 
 @cached(_MEASURING, _Measured)
-def _measure_track(layout: Layout) -> _Measured:
-    return _Measured(levels=audio.measure(layout, partial(report, _MEASURING)))
+def _measure_track(arrangement: Arrangement) -> _Measured:
+    return _Measured(levels=audio.measure(arrangement, partial(report, _MEASURING)))

@@ -25,7 +25,7 @@ _WRITING = "Writing the preview"
 @step(_WRITING)
 def write_preview(passage: Passage, out: Path | str | None, settings: Settings | None) -> Preview:
     """In floating point: the gain that fits the whole track under its ceiling is not known from a part of it."""
-    clock, frames, name = passage.layout.clock, passage.stop - passage.start, f"{passage.scope.reel.name} preview"
+    clock, frames, name = passage.arrangement.clock, passage.stop - passage.start, f"{passage.scope.reel.name} preview"
     if 8 * frames > limits.TRACK_BYTES["WAV"]:
         raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
     exports = (settings or caller().settings).exports
@@ -39,9 +39,9 @@ def write_preview(passage: Passage, out: Path | str | None, settings: Settings |
             yield encoder.encode(audio, 0)
             report(_WRITING, done, len(spans))
 
-    cues = [cue for cue in passage.layout.cues if passage.start <= cue.hit_sample < passage.stop]
+    cues = [cue for cue in passage.arrangement.cues if passage.start <= cue.hit_sample < passage.stop]
     points = [(cue.hit_sample - passage.start, cue.label) for cue in cues]
-    stamp = Stamp(clock.stamp + passage.start, clock.rate, passage.layout.label, name, cues=points)
+    stamp = Stamp(clock.stamp + passage.start, clock.rate, passage.arrangement.label, name, cues=points)
     with open_delivery(path) as folder:
         slot = folder.claim(name, ".wav")
         encoder.write(slot.staged, stream(), frames, stamp)

@@ -35,7 +35,7 @@ from ..sounds.variations import NAMES, Character, read_character
 from ..store import handovers, takes, user_files
 from ..store.outputs.folder import DeliveryFolder
 from .build import MAKING
-from .export import Filing, file_notices, plan_filing
+from .export import ExportPlan, file_notices, plan_export
 from .kinds import Outcome, cached, step
 
 _SOURCE = "reference"
@@ -52,18 +52,18 @@ class Rebuild:
     """As the file has it."""
     seed: int
     character: Character
-    filing: Filing
+    export_plan: ExportPlan
 
     @property
     def content(self) -> Any:
-        return [self.reference.sha256, self.filing.session_rate, self.request.finish.given]
+        return [self.reference.sha256, self.export_plan.session_rate, self.request.finish.given]
 
     @property
     def label(self) -> str:
         return self.name
 
     def at_session_rate(self) -> Audio:
-        return as_stereo(resample(self.audio, self.reference.sample_rate, self.filing.session_rate))
+        return as_stereo(resample(self.audio, self.reference.sample_rate, self.export_plan.session_rate))
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,9 @@ def check_reconstruct(
     name = request.name or one_line(Path(reference.name).stem)[:70].strip() or "Reference"
     rate = reference.sample_rate if reference.sample_rate in choices(SampleRate) else settings.default_session_rate
     seconds = request.faithful * reference.duration_s + request.variations * (request.length_s or reference.duration_s)
-    filing = plan_filing(request, name, rate, seconds, out, settings, faults, makes_takes=True)
+    export_plan = plan_export(request, name, rate, seconds, out, settings, faults, makes_takes=True)
     seed = secrets.randbits(31) if request.seed is None else request.seed
-    return Rebuild(request, name, reference, audio, seed, read_character(request), filing)
+    return Rebuild(request, name, reference, audio, seed, read_character(request), export_plan)
 
 
 @step("Reading the reference")
@@ -132,7 +132,7 @@ def save_rebuilt(rebuild: Rebuild, faithful: Rebuilt | None, variations: list[Re
     asked = rebuild.request.model_dump(include=_STEERING, exclude_none=True)
     for growth, made in zip(_growths(rebuild), variations, strict=True):
         new.append(_take(rebuild, made, growth.label, growth.letter, growth.seed, asked))
-    return [rebuild.filing.order(take, take.name, {}) for take in map(takes.add, new)]
+    return [rebuild.export_plan.order(take, take.name, {}) for take in map(takes.add, new)]
 
 
 @step("Writing the result")
@@ -210,7 +210,7 @@ def _take(rebuild: Rebuild, made: Rebuilt, name: str, letter: Variation, seed: i
 
 @cached("Splitting the reference", Rebuilt)
 def _split_reference(rebuild: Rebuild) -> Rebuilt:
-    audio, rate = rebuild.at_session_rate(), rebuild.filing.session_rate
+    audio, rate = rebuild.at_session_rate(), rebuild.export_plan.session_rate
     hit, gain_db = find_hit(audio, rate), ceiling_gain_db(audio)
     struck = onset_offset_ms(audio, rate, hit) is not None
     layers = split(audio * np.float32(db_to_gain(gain_db)), hit, rate, struck=struck)
@@ -222,7 +222,7 @@ def _split_reference(rebuild: Rebuild) -> Rebuilt:
 @cached(MAKING, Rebuilt)
 def _grow_variation(growth: _Growth) -> Rebuilt:
     rebuild = growth.rebuild
-    request, character, rate = rebuild.request, rebuild.character, rebuild.filing.session_rate
+    request, character, rate = rebuild.request, rebuild.character, rebuild.export_plan.session_rate
     steer = character.steer_for(growth.letter, request.variation)
     sound = vary(
         rebuild.at_session_rate(), rate, steer, guests=character.guests, length_s=request.length_s, seed=growth.seed

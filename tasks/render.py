@@ -20,7 +20,7 @@ from .kinds import Outcome, cached
 
 
 @dataclass(frozen=True)
-class Voiced:
+class CueSound:
     """A cue and its sound."""
 
     cue: CuePlan
@@ -37,9 +37,9 @@ class Voiced:
 
 
 @dataclass(frozen=True)
-class Cast:
+class CueSounds:
     takes: dict[str, Take]
-    voiced: list[Voiced]
+    cues: list[CueSound]
     failed: list[FailedCue]
 
 
@@ -55,7 +55,7 @@ class _Onset(Outcome):
     check: OnsetCheck
 
 
-def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
+def render_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
     report("Reading files")
     own = list({cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)})
     files = {file.own: file for file in in_runs(_hashed, own, 1 + len(own) // 8)}
@@ -68,14 +68,14 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> Cast:
         sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else own_sync_s
         orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
 
-    voiced, failed = [], list(plan.failed)
+    cues, failed = [], list(plan.failed)
     for cue, order, rendered in zip(plan.cues, orders, _render_sound(orders), strict=True):
         if rendered.sound:
-            voiced.append(Voiced(cue, order, rendered.sound))
+            cues.append(CueSound(cue, order, rendered.sound))
         elif rendered.error:
             failed.append(failure(cue.id, cue.source_field, HitpointError.from_json(rendered.error)))
-    refuse_failures(plan.sheet, failed, Faults(), survivors=len(voiced))
-    return Cast(takes, voiced, failed)
+    refuse_failures(plan.sheet, failed, Faults(), survivors=len(cues))
+    return CueSounds(takes, cues, failed)
 
 
 def render_takes(orders: list[SoundOrder]) -> list[Sound]:
@@ -86,8 +86,8 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
     return [item.sound for item in rendered if item.sound]
 
 
-def check_onsets(cast: Cast) -> list[OnsetCheck]:
-    return [onset.check for onset in _check_onset(cast.voiced)]
+def check_onsets(cue_sounds: CueSounds) -> list[OnsetCheck]:
+    return [onset.check for onset in _check_onset(cue_sounds.cues)]
 
 
 def _hashed(file: OwnFile) -> UserFile:
@@ -106,5 +106,5 @@ def _render_sound(order: SoundOrder) -> _Rendered:
 
 
 @cached("Checking onsets", _Onset)
-def _check_onset(voiced: Voiced) -> _Onset:
-    return _Onset(check=check_onset(voiced.order, voiced.sound))
+def _check_onset(cue_sound: CueSound) -> _Onset:
+    return _Onset(check=check_onset(cue_sound.order, cue_sound.sound))

@@ -12,7 +12,7 @@ import httpx
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
-from ..delivery.arrangement import Layout, Placed
+from ..delivery.arrangement import Arrangement, Placed
 from ..delivery.reports import CSV_ENCODING, cue_row, cues_csv
 from ..schema.caller import caller
 from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, Track
@@ -24,7 +24,7 @@ from ..sounds.sources.ai import strike_notices
 from ..store.outputs.folder import DeliveryFolder
 from ..store.reels import records
 from .kinds import step
-from .render import Cast
+from .render import CueSounds
 from .resolve import planned_cue, track_format
 from .write import DeliveredAudio
 
@@ -50,31 +50,37 @@ class Checks:
 @step("Writing reports")
 def write_reports(
     plan: Plan,
-    cast: Cast,
-    layout: Layout,
+    cue_sounds: CueSounds,
+    arrangement: Arrangement,
     audio: DeliveredAudio,
     checks: Checks,
     timelines: dict[str, Path],
     folder: DeliveryFolder,
 ) -> CueSheetResult:
-    cues = [_delivered(index, cast, layout, audio, checks) for index in range(len(layout.cues))]
-    table = folder.write_text("report", ".csv", cues_csv(cues, cast.failed), CSV_ENCODING)
+    cues = [_delivered(index, cue_sounds, arrangement, audio, checks) for index in range(len(arrangement.cues))]
+    table = folder.write_text("report", ".csv", cues_csv(cues, cue_sounds.failed), CSV_ENCODING)
     report, manifest = folder.claim("report", ".json"), folder.claim("result", ".json")
-    shape = track_format(layout.clock, layout.length, layout.output)
-    distinct = {json.dumps(voiced.order.content): voiced.sound for voiced in cast.voiced if voiced.sound.altered}
+    shape = track_format(arrangement.clock, arrangement.length, arrangement.output)
+    distinct = {
+        json.dumps(cue_sound.order.content): cue_sound.sound for cue_sound in cue_sounds.cues if cue_sound.sound.altered
+    }
     result = CueSheetResult(
         name=plan.sheet.name,
         cue_count=len(cues),
         disabled=plan.disabled,
-        failed=cast.failed,
-        warnings=[*_track_notices(layout, audio, cast), *plan.notices, *(w for cue in cues for w in cue.warnings)],
+        failed=cue_sounds.failed,
+        warnings=[
+            *_track_notices(arrangement, audio, cue_sounds),
+            *plan.notices,
+            *(w for cue in cues for w in cue.warnings),
+        ],
         folder=str(folder.path),
         manifest=str(manifest.final),
         flow_run_id=str(flow_run.id),
         track=Track(**dict(shape) | dict(audio.track.file) | dict(audio.levels)),
         files=Files(report_json=str(report.final), report_csv=str(table), **{k: str(v) for k, v in timelines.items()}),
         generated=plan.new_sounds,
-        reused=len({voiced.sound.digest for voiced in cast.voiced if voiced.sound.is_take_mix}),
+        reused=len({cue_sound.sound.digest for cue_sound in cue_sounds.cues if cue_sound.sound.is_take_mix}),
         renders=len(distinct),
         cues=cues,
         reel=plan.reel.name if plan.reel else None,
@@ -110,23 +116,27 @@ def _as_markdown(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", one_line(text))
 
 
-def _delivered(index: int, cast: Cast, layout: Layout, audio: DeliveredAudio, checks: Checks) -> DeliveredCue:
-    voiced, placed, rate = cast.voiced[index], layout.cues[index], layout.clock.sample_rate
-    source = voiced.order.source
-    planned = planned_cue(voiced.cue, layout.clock, cast.takes, source.sha256 if isinstance(source, UserFile) else None)
+def _delivered(
+    index: int, cue_sounds: CueSounds, arrangement: Arrangement, audio: DeliveredAudio, checks: Checks
+) -> DeliveredCue:
+    cue_sound, placed, rate = cue_sounds.cues[index], arrangement.cues[index], arrangement.clock.sample_rate
+    source = cue_sound.order.source
+    planned = planned_cue(
+        cue_sound.cue, arrangement.clock, cue_sounds.takes, source.sha256 if isinstance(source, UserFile) else None
+    )
     clip: Clip | None = audio.clips[index].file if audio.clips else None
     return DeliveredCue(
         **dict(planned),
         hit_sample=placed.hit_sample,
         hit_seconds=placed.hit_sample / rate,
-        hit_timecode=layout.clock.timecode(placed.hit_sample),
+        hit_timecode=arrangement.clock.timecode(placed.hit_sample),
         lead_truncated_s=placed.at.lead_cut / rate,
         tail_truncated_s=placed.at.tail_cut / rate,
         clip=clip,
         placement_check="ok" if checks.placements[index] else "failed",
         onset_check=checks.onsets[index],
         warnings=[
-            *voiced.cue.notices,
+            *cue_sound.cue.notices,
             *strike_notices([source], placed.id),
             *_cue_notices(placed, rate, checks.placements[index]),
         ],
@@ -150,16 +160,16 @@ def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Noti
     return [Notice(code=code, text=text, cue=cue.id) for code, text in texts.items()]
 
 
-def _track_notices(layout: Layout, audio: DeliveredAudio, cast: Cast) -> list[Notice]:
+def _track_notices(arrangement: Arrangement, audio: DeliveredAudio, cue_sounds: CueSounds) -> list[Notice]:
     levels, texts = audio.levels, {}
     if levels.clipped:
         texts["clipped"] = (
             "The audio goes over full scale and is clipped; the levels reported are those before clipping. "
             "Lower the gains, or use `normalize: ceiling` or `bit_depth: 32f`."
         )
-    elif levels.true_peak_dbtp is not None and levels.true_peak_dbtp > layout.output.ceiling_db:
+    elif levels.true_peak_dbtp is not None and levels.true_peak_dbtp > arrangement.output.ceiling_db:
         texts["true_peak_above_ceiling"] = f"The true peak is {levels.true_peak_dbtp:+.2f} dBTP, over the ceiling."
-    if not layout.cues:
+    if not arrangement.cues:
         texts["no_cues"] = "Every cue is disabled, so the track is silent."
-    skipped = [Notice(code="cue_skipped", text=f"Skipped. {cue.message}", cue=cue.id) for cue in cast.failed]
+    skipped = [Notice(code="cue_skipped", text=f"Skipped. {cue.message}", cue=cue.id) for cue in cue_sounds.failed]
     return [Notice(code=code, text=text) for code, text in texts.items()] + skipped

@@ -33,7 +33,7 @@ _REEL_FOLDER = 16
 
 
 @dataclass(frozen=True)
-class Booking:
+class PlannedReel:
     name: str
     sheet: Path | dict[str, Any]
     folder: Path
@@ -41,11 +41,11 @@ class Booking:
 
 
 @dataclass(frozen=True)
-class Programme:
+class ShowPlan:
     show: Show
     folder: Path
     settings: Settings
-    reels: list[Booking]
+    reels: list[PlannedReel]
 
 
 def show_name(request: ShowRequest) -> str:
@@ -54,7 +54,7 @@ def show_name(request: ShowRequest) -> str:
     return str(dict(request).get("name") or Show.model_fields["name"].default)
 
 
-def check_show(request: ShowRequest, out: Path | str | None, settings: Settings | None) -> Programme:
+def check_show(request: ShowRequest, out: Path | str | None, settings: Settings | None) -> ShowPlan:
     """Refuses only what is wrong with the show itself. A reel's own faults are found in its turn."""
     if isinstance(request, Path | str):
         data = read_sheet(Path(request)).data
@@ -70,12 +70,12 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
     for number, entry in enumerate(show.reels, 1):
         name = one_line(sheet_name(sheet := _sheet(entry)))[:80]
         reels.append(
-            Booking(name, sheet, folder / _free_name(folder, name, taken), f"Reel {number} of {len(show.reels)}")
+            PlannedReel(name, sheet, folder / _free_name(folder, name, taken), f"Reel {number} of {len(show.reels)}")
         )
-    return Programme(show, folder, settings, reels)
+    return ShowPlan(show, folder, settings, reels)
 
 
-def attempt(render: _Render, reel: Booking, settings: Settings) -> ReelOutcome:
+def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutcome:
     stop_if_asked()
     about: dict[str, Any] = {"name": reel.name, "path": str(reel.sheet) if isinstance(reel.sheet, Path) else None}
     try:
@@ -91,17 +91,17 @@ def attempt(render: _Render, reel: Booking, settings: Settings) -> ReelOutcome:
     return ReelOutcome(**about, result=result.abridged() if isinstance(result, CueSheetResult) else result)
 
 
-def report_show(programme: Programme, reels: list[ReelOutcome]) -> ShowResult:
+def report_show(show_plan: ShowPlan, reels: list[ReelOutcome]) -> ShowResult:
     show = ShowResult(
-        name=programme.show.name,
-        folder=str(programme.folder),
+        name=show_plan.show.name,
+        folder=str(show_plan.folder),
         flow_run_id=flow_run.id,
         failed_reels=sum(reel.error is not None for reel in reels),
         reels=reels,
     )
     if any(isinstance(reel.result, CueSheetResult) for reel in reels):
         # Written last: a show's folder without it was cut short.
-        with open_delivery(programme.folder, dated=False) as folder:
+        with open_delivery(show_plan.folder, dated=False) as folder:
             folder.write_text("show", ".json", show.model_dump_json(indent=1))
     return show
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..delivery.arrangement import Layout
+from ..delivery.arrangement import Arrangement
 from ..delivery.audio import AudioWriter, Written
 from ..delivery.handoffs.aaf import write_aaf
 from ..delivery.read_back import placed_right
@@ -30,9 +30,9 @@ class DeliveredAudio:
 
 
 @step(_TRACK)
-def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
+def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
     """The last WAV files may still be in the folder's spool when it returns."""
-    writer, cue_points = AudioWriter(layout, levels.gain_db, folder), "wav_cues" in sheet.markers
+    writer, cue_points = AudioWriter(arrangement, levels.gain_db, folder), "wav_cues" in sheet.markers
     of_track = partial(report, _TRACK)
     if sheet.stems == "clips":
         return DeliveredAudio(levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points))
@@ -42,22 +42,24 @@ def write_audio(sheet: CueSheet, layout: Layout, levels: Levels, folder: Deliver
 
 
 @step("Checking placements")
-def check_placements(layout: Layout, audio: DeliveredAudio, folder: DeliveryFolder) -> list[bool]:
-    return placed_right(layout, audio.levels.gain_db, audio.track, audio.clips, folder.spool, stop_if_asked)
+def check_placements(arrangement: Arrangement, audio: DeliveredAudio, folder: DeliveryFolder) -> list[bool]:
+    return placed_right(arrangement, audio.levels.gain_db, audio.track, audio.clips, folder.spool, stop_if_asked)
 
 
 @step("Writing timelines")
-def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, folder: DeliveryFolder) -> dict[str, Path]:
+def write_timelines(
+    sheet: CueSheet, arrangement: Arrangement, audio: DeliveredAudio, folder: DeliveryFolder
+) -> dict[str, Path]:
     """The paths of the interchange files, by their names in the result."""
-    whole = (0, layout.clock.frames_in(layout.length))
-    hits = [Hit(cue.id, cue.label, cue.hit_sample) for cue in layout.cues]
+    whole = (0, arrangement.clock.frames_in(arrangement.length))
+    hits = [Hit(cue.id, cue.label, cue.hit_sample) for cue in arrangement.cues]
     media = []
-    for cue, hit, clip in zip(layout.cues, hits, audio.clips, strict=False):
+    for cue, hit, clip in zip(arrangement.cues, hits, audio.clips, strict=False):
         frames = (cue.at.first_frame, cue.at.stop_frame) if sheet.stems == "clips" else whole
         media.append(Media(clip.slot.final, clip.file.reel, *frames, hit))
     if not media:
         media = [Media(audio.track.slot.final, audio.track.file.reel, *whole)]
-    timeline = build_timeline(sheet.name, layout.clock, media, hits)
+    timeline = build_timeline(sheet.name, arrangement.clock, media, hits)
     files = {"otio": folder.write_text(sheet.name, ".otio", write_otio(timeline))}
     if "edl" in sheet.markers:
         files["edl"] = folder.write_text(sheet.name, ".edl", write_edl(timeline))
@@ -65,25 +67,29 @@ def write_timelines(sheet: CueSheet, layout: Layout, audio: DeliveredAudio, fold
         files["resolve_markers"] = folder.write_text(f"{sheet.name} markers", ".edl", write_resolve_markers(timeline))
     if not {"reaper", "aaf"} & set(sheet.markers):
         return files
-    session = build_session(sheet.name, layout.clock, layout.length, _regions(layout, audio, folder.path), hits)
+    session = build_session(
+        sheet.name, arrangement.clock, arrangement.length, _regions(arrangement, audio, folder.path), hits
+    )
     if "reaper" in sheet.markers:
         files["reaper"] = folder.write_text(sheet.name, ".rpp", write_reaper(session))
     if "aaf" in sheet.markers:
         slot = folder.claim(sheet.name, ".aaf")
         sources = {it.slot.final.relative_to(folder.path): it.slot.staged for it in (audio.track, *audio.clips)}
         folder.spool.wait_for(list(sources.values()), stop_if_asked)
-        write_aaf(slot.staged, session, sources, layout.output.bits, partial(report, _AAF))
+        write_aaf(slot.staged, session, sources, arrangement.output.bits, partial(report, _AAF))
         files["aaf"] = slot.final
     return files
 
 
-def _regions(layout: Layout, audio: DeliveredAudio, folder: Path) -> list[Region]:
+def _regions(arrangement: Arrangement, audio: DeliveredAudio, folder: Path) -> list[Region]:
     """The clips or stems, or else the track."""
     regions = []
-    for cue, clip in zip(layout.cues, audio.clips, strict=False):
+    for cue, clip in zip(arrangement.cues, audio.clips, strict=False):
         path, file = clip.slot.final.relative_to(folder), clip.file
         regions.append(
             Region(cue.label, path, file.reel, file.start_sample, file.duration_samples, file.hit_offset_samples)
         )
     track = audio.track
-    return regions or [Region(layout.label, track.slot.final.relative_to(folder), track.file.reel, 0, layout.length)]
+    return regions or [
+        Region(arrangement.label, track.slot.final.relative_to(folder), track.file.reel, 0, arrangement.length)
+    ]

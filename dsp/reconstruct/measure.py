@@ -23,13 +23,13 @@ class Partials:
 
 
 @dataclass(frozen=True)
-class Measures:
+class ReferenceMeasures:
     time_s: np.ndarray
     bands: Partials
     modes: Partials
 
 
-def measure(sound: np.ndarray, *, modes: bool = True) -> Measures:
+def measure(sound: np.ndarray, *, modes: bool = True) -> ReferenceMeasures:
     """`sound` is mid and side at the synthesiser's rate. Time is finest at its start."""
     frames = sound.shape[1]
     sound, cells = faded(sound.copy(), min(0.2, 240 / frames)), _cells(frames)
@@ -46,7 +46,7 @@ def measure(sound: np.ndarray, *, modes: bool = True) -> Measures:
     tracks = _tracks(sound, mode_hz, cells)
     tracks /= (tracks @ widths)[:, None] + 1e-30
     ringing = Partials(mode_hz, energies[:, :, None] * tracks[:, None])
-    return Measures((cells + widths / 2) / RATE, Partials(band_hz, bands), ringing)
+    return ReferenceMeasures((cells + widths / 2) / RATE, Partials(band_hz, bands), ringing)
 
 
 def band_signals(spectrum: np.ndarray, centres_hz: np.ndarray, size: int) -> Iterator[np.ndarray]:

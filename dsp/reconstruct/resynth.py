@@ -4,7 +4,7 @@ import numpy as np
 from scipy import fft
 
 from ..synth.parts import RATE, Rng, faded, fast_size, rise, seconds
-from .measure import Measures, band_signals
+from .measure import ReferenceMeasures, band_signals
 
 _HIGHEST_HZ = 20_000
 _STEADY_BELOW_HZ = 400
@@ -12,7 +12,7 @@ _STEADY_BELOW_HZ = 400
 _INAUDIBLE = 1e-9
 
 
-def resynthesise(measures: Measures, frames: int, rng: Rng) -> np.ndarray:
+def resynthesise(measures: ReferenceMeasures, frames: int, rng: Rng) -> np.ndarray:
     """Mid and side at the synthesiser's rate, from silence and back to it."""
     time, size = seconds(frames), fast_size(max(frames, RATE // 4))
     sound, bands, modes = np.zeros((2, frames), np.float32), measures.bands, measures.modes

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..synth.parts import Rng
-from .measure import Measures, Partials
+from .measure import Partials, ReferenceMeasures
 
 _ATTACK_S = 0.015
 _HILLS_OCTAVES = np.arange(-6, 6.0)
@@ -42,7 +42,7 @@ class Steer:
         return type(self)(*(factor * value for value in astuple(self)))
 
 
-def steered(measures: Measures, steer: Steer, time_s: np.ndarray, rng: Rng) -> Measures:
+def steered(measures: ReferenceMeasures, steer: Steer, time_s: np.ndarray, rng: Rng) -> ReferenceMeasures:
     """The moved measures, at new times. The draws do not depend on `steer`, so more of it goes further the same way."""
     level_hills, decay_hills = rng.uniform(-1, 1, (2, len(_HILLS_OCTAVES)))
     # One clock for all partials, or a later knock would come apart. The attack keeps its pace.
@@ -70,7 +70,7 @@ def steered(measures: Measures, steer: Steer, time_s: np.ndarray, rng: Rng) -> M
     for hz, boost_db, shape in ((_LOW_HZ, steer.low_db, thump), (_AIR_HZ, steer.air_db, hiss)):
         bell = np.exp(-2 * np.log2(bands.hz / hz) ** 2)
         bands.power[:, 0] += max(10 ** (boost_db / 10) - 1, 0) * np.outer(bell / bell.sum(), shape)
-    return Measures(time_s, bands, modes)
+    return ReferenceMeasures(time_s, bands, modes)
 
 
 def _gains_db(hz: np.ndarray, time_s: np.ndarray, steer: Steer) -> np.ndarray:

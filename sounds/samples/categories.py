@@ -10,7 +10,7 @@ from itertools import product
 from typing import cast
 
 from ... import configs
-from ...schema.samples import Category, Measures
+from ...schema.samples import Category, SampleMeasures
 from .words import spellings, words_of
 
 _UCS_ID = re.compile(r"(?<![A-Za-z])([A-Z]{2,5})([A-Z][a-z]{1,5})(?![A-Za-z])")
@@ -18,7 +18,7 @@ _LIST = re.compile(r"[&+,]|(?<![a-z])and(?![a-z])", re.IGNORECASE)
 _LONGEST_PHRASE = 3
 
 
-def categorise(name: str, folders: Sequence[str], description: str, measures: Measures) -> Category:
+def categorise(name: str, folders: Sequence[str], description: str, measures: SampleMeasures) -> Category:
     """`name` has no suffix; `folders` run from the added folder down to the file's own."""
     if measures.hits == 0:
         return "other"
@@ -61,7 +61,7 @@ def _ucs_kinds(text: str) -> tuple[int, tuple[str, ...]] | None:
     return None
 
 
-def _settled(kind: str, sound: Measures) -> Category:
+def _settled(kind: str, sound: SampleMeasures) -> Category:
     match kind:
         case "boom":
             return "sub" if _is_sub(sound) else _kind_of_hit(sound)
@@ -75,7 +75,7 @@ def _settled(kind: str, sound: Measures) -> Category:
             return cast(Category, kind)
 
 
-def _by_audio(sound: Measures) -> Category:
+def _by_audio(sound: SampleMeasures) -> Category:
     lead_s, length_s = sound.full_s - sound.start_s, sound.end_s - sound.start_s
     if _rises(sound):
         return "riser"
@@ -88,21 +88,21 @@ def _by_audio(sound: Measures) -> Category:
     return _kind_of_hit(sound)
 
 
-def _kind_of_hit(sound: Measures) -> Category:
+def _kind_of_hit(sound: SampleMeasures) -> Category:
     if sound.tail_s >= 1.5 and sound.low_share >= 0.3:
         return "full"
     return "crack" if sound.tail_s < 0.35 and sound.brightness_hz > 1500 and sound.low_share < 0.1 else "body"
 
 
-def _is_sub(sound: Measures) -> bool:
+def _is_sub(sound: SampleMeasures) -> bool:
     return sound.low_share >= 0.75 and sound.brightness_hz < 150
 
 
-def _scatters(sound: Measures) -> bool:
+def _scatters(sound: SampleMeasures) -> bool:
     return sound.tail_s >= 0.5 and sound.low_share < 0.5
 
 
-def _rises(sound: Measures) -> bool:
+def _rises(sound: SampleMeasures) -> bool:
     lead_s = sound.full_s - sound.start_s
     return lead_s >= 1.5 and lead_s > sound.end_s - sound.full_s
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...schema.samples import SCAN_VERSION, Category, Measures
+from ...schema.samples import SCAN_VERSION, Category, SampleMeasures
 from ...store import state
 from ...store.database import transaction
 from .folders import Root
@@ -36,7 +36,7 @@ class Scanned:
     words: str = ""
     problem: str | None = None
     category: Category = "other"
-    measures: Measures | None = None
+    measures: SampleMeasures | None = None
     sample_rate: int = 0
     channels: int = 0
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...schema.errors import HitpointError, did_you_mean
 from ...schema.library import ListTakes
-from ...schema.samples import CATEGORY_NAMES, Candidate, Measures, Picked, SampleList, SampleRow
+from ...schema.samples import CATEGORY_NAMES, Candidate, Picked, SampleList, SampleMeasures, SampleRow
 from ...schema.text import one_line, quoted
 from ...store import user_files
 from ...store.database import transaction
@@ -130,7 +130,7 @@ def _picked(row: sqlite3.Row) -> Picked:
         **{key: row[key] for key in ("sample_id", "name", "category", "sync_s")},
         path=Path(os.fsdecode(row["root_path"]), os.fsdecode(row["relative"])),
         version=(row["size"], row["changed_ns"]),
-        measures=Measures.model_validate_json(row["measures"]),
+        measures=SampleMeasures.model_validate_json(row["measures"]),
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...schema.caller import caller
 from ...schema.errors import HitpointError, did_you_mean
-from ...schema.reel_steps import Cells, Change, Head, Step
+from ...schema.reel_steps import CellChange, Cells, Head, Step
 from ...schema.reels import ReelRow, StepRow
 from ...schema.take import USER
 from ...schema.text import folded, quoted
@@ -21,7 +21,7 @@ class Overtaken(Exception):
     """Another writer got in between reading the reel and writing it."""
 
 
-def create(name: str, cells: Cells, changes: list[Change], diff: list[str]) -> Head:
+def create(name: str, cells: Cells, changes: list[CellChange], diff: list[str]) -> Head:
     with transaction() as db:
         query = (
             "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
@@ -62,7 +62,7 @@ def rows() -> list[ReelRow]:
     return [ReelRow(reel=r[0], version=r[1], cue_count=r[2], author=r[3], updated=_when(r[4])) for r in found]
 
 
-def append(reel: Head, cells: Cells, changes: list[Change], diff: list[str], **step: Any) -> Head:
+def append(reel: Head, cells: Cells, changes: list[CellChange], diff: list[str], **step: Any) -> Head:
     with transaction() as db:
         return _append(db, reel, cells, changes, diff, **step)
 
@@ -160,7 +160,7 @@ def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) ->
         rows = db.execute(query, (reel.key, *values, limit)).fetchall()
     found = []
     for version, author, kind, label, text, live_since, target, cut, live, reverses, restores in rows:
-        changes, taken = [Change(*change) for change in json.loads(text)], json.loads(reverses) if reverses else {}
+        changes, taken = [CellChange(*change) for change in json.loads(text)], json.loads(reverses) if reverses else {}
         step = Step(version, author, kind, label, changes, live_since, target, cut, bool(live), taken, restores)
         found.append((step, json.loads(live) if live else {}))
     return found
@@ -170,7 +170,7 @@ def _append(
     db: sqlite3.Connection,
     reel: Head,
     cells: Cells,
-    changes: list[Change],
+    changes: list[CellChange],
     diff: list[str],
     *,
     label: str,

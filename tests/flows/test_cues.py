@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hitpoint.delivery import audio as delivery_audio
-from hitpoint.delivery.arrangement import Layout
+from hitpoint.delivery.arrangement import Arrangement
 from hitpoint.schema.errors import HitpointError
 from hitpoint.store import takes
 from hitpoint.store.audio import take_audio
@@ -172,13 +172,13 @@ def test_a_dry_run_gives_targets_and_an_estimate_and_makes_nothing(render, home)
 @pytest.mark.parametrize("shift", [1, -1, 2000])
 @pytest.mark.parametrize("sync", ["hit", "start"])
 def test_the_placement_check_catches_a_mixer_that_misplaces_a_sound(render, hit_file, monkeypatch, shift, sync):
-    honest = Layout.voice
+    honest = Arrangement.voice
 
     def misplace(layout, cue, gain_db):
         voice, by = honest(layout, cue, gain_db), shift * (cue.id == "C002")
         return dataclasses.replace(voice, origin=voice.origin + by, start=voice.start + by, stop=voice.stop + by)
 
-    monkeypatch.setattr(Layout, "voice", misplace)
+    monkeypatch.setattr(Arrangement, "voice", misplace)
     cues = ({"at_seconds": at, "audio_path": hit_file, "sync": sync} for at in (1, 3))
     result = render(sheet_of(*cues, stems="none"))
     assert [cue.placement_check for cue in result.cues] == ["ok", "failed"]

@@ -5,14 +5,14 @@ import pytest
 import soundfile
 
 from hitpoint.dsp.sample_measures import measure_sample
-from hitpoint.schema.samples import Measures
+from hitpoint.schema.samples import SampleMeasures
 from hitpoint.sounds.samples.categories import categorise
 from hitpoint.sounds.samples.embedded import embedded_text
 from hitpoint.sounds.samples.words import spellings, words_of
 from support import REAL_SOUNDS, needs_real_sounds
 
 TIMES = {"length_s": 1, "hit_s": 0, "full_s": 0.01, "start_s": 0, "end_s": 1, "tail_s": 0.8}
-BODY = Measures(**TIMES, clear_attack=True, hits=1, brightness_hz=700, low_share=0.2)
+BODY = SampleMeasures(**TIMES, clear_attack=True, hits=1, brightness_hz=700, low_share=0.2)
 SOUNDS = {
     "body": BODY,
     "crack": BODY.model_copy(update={"tail_s": 0.1, "brightness_hz": 4000, "low_share": 0}),
