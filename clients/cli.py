@@ -84,7 +84,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    args, parser = Namespace(run=None, json=False, source="", lines=None), _parser(render_only=argv[:1] == ["render"])
+    args = Namespace(run=None, json=False, source="", lines=None)
+    parser = _parser(render_only=argv[:1] == ["render"])
     wants_json = "--json" in argv or argv[:1] == ["call"]
     try:
         parser.parse_args(argv, args)

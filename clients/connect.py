@@ -13,14 +13,16 @@ from ..schema.installation import Installation
 from .launch import launch
 from .service import OnProgress, Service
 
-_START_S, _STOP_S = 240, 60
+_START_S = 240
+_STOP_S = 60
 _SEE_DOCTOR = "Check the permissions of the home folder's files. `hitpoint doctor` may tell more."
 
 
 def find_service(home: Home) -> Service | None:
     """The running service of this very home. A copy of a home holds the connection file of the original's."""
     try:
-        connection, mode = json.loads(home.connection.read_bytes()), home.connection.stat().st_mode
+        connection = json.loads(home.connection.read_bytes())
+        mode = home.connection.stat().st_mode
         if connection["format_version"] > CONNECTION_FORMAT and _is_locked(home):
             hint = "Close this program or MCP client, and open it again."
             raise HitpointError("app_updated", "A later version of Hitpoint is serving this home.", hint=hint)
@@ -56,7 +58,9 @@ def connect(
 
 def stop_service(home: Home) -> bool:
     """Stop the service, even one that is still starting, and wait until it is gone. False if there was none."""
-    deadline, was_running, asked = time.monotonic() + _STOP_S, False, False
+    deadline = time.monotonic() + _STOP_S
+    was_running = False
+    asked = False
     while is_running(home):
         was_running = True
         if not asked and (service := find_service(home)):
@@ -100,7 +104,8 @@ def _is_locked(home: Home) -> bool:
 
 def _is_outdated(home: Home) -> bool:
     try:
-        running, own = Installation(*json.loads(home.connection.read_bytes())["installation"]), Installation.on_disk()
+        running = Installation(*json.loads(home.connection.read_bytes())["installation"])
+        own = Installation.on_disk()
         return bool(own and own.replaces(running))
     except (OSError, ValueError, KeyError, TypeError):
         return False
@@ -113,7 +118,8 @@ def _start(home: Home, on_progress: OnProgress, patience_s: float, in_closed_job
     outdated = _is_outdated(home) and is_running(home)
     why = " (Hitpoint was updated; the old one finishes its jobs first)" if outdated else first
     on_progress(f"Starting the service{why}", 0, 0)
-    deadline, child = time.monotonic() + patience_s, None
+    deadline = time.monotonic() + patience_s
+    child = None
     with suppress(Timeout), FileLock(home.service / "start.lock", timeout=patience_s):
         while time.monotonic() < deadline:
             if service := find_current_service(home):

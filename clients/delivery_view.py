@@ -7,7 +7,8 @@ from .terminal import print_fields, print_table, print_warnings, shortened
 
 
 def print_delivery(result: Json) -> None:
-    track, files = result["track"], result["files"]
+    track = result["track"]
+    files = result["files"]
     rows = [[*_cue_cells(cue, "hit"), _checks(cue)] for cue in result["cues"]]
     print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Checks"], rows, right=["Sample"])
     if rest := len(result["other_cue_sources"]):

@@ -13,7 +13,10 @@ SERVICE_VARIABLES = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TOP_PAD_": "1
 """glibc would give each audio buffer back to the system and fault it in again, at a fifth of a sound's cost."""
 _LARGEST_LOG = 5_000_000
 _ON_WINDOWS = os.name == "nt"
-_NEW_PROCESS_GROUP, _UNICODE_ENVIRONMENT, _BREAKAWAY_FROM_JOB, _NO_WINDOW = 0x200, 0x400, 0x1000000, 0x8000000
+_NEW_PROCESS_GROUP = 0x200
+_UNICODE_ENVIRONMENT = 0x400
+_BREAKAWAY_FROM_JOB = 0x1000000
+_NO_WINDOW = 0x8000000
 
 # It reads its order from standard input, so no path or variable is ever part of the script. It prints a line once the
 # service runs, and then stands in for it for as long as a start may take, so that a failed start has an exit status.

@@ -51,7 +51,8 @@ def conform(args: Namespace) -> int:
         hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
         raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
     document = read_sheet(args.sheet)
-    args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
+    args.source = str(args.sheet)
+    args.lines = {f"/sheet{key}": line for key, line in document.lines.items()}
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
     cuts = {key: str(path.absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
@@ -67,7 +68,8 @@ def conform(args: Namespace) -> int:
         print_changes(result)
     if not args.render:
         return show_job(args, job, lambda _: None)
-    args.source, args.lines = "", None
+    args.source = ""
+    args.lines = None
     job["render"] = run_tool("render_cue_sheet", result["sheet"], out=Path(result["folder"]))
     if args.json:
         print_json(job)

@@ -48,7 +48,8 @@ def _add_keeping(verb: ReelVerb) -> None:
     verb(show, "its cues, cut and deliveries")
     out = verb(export, "write it as a sheet")
     out.add_argument("--version", dest="at_version", help="an earlier version")
-    delivering, following = verb(render, "deliver it"), verb(conform, "follow a new cut, as one step")
+    delivering = verb(render, "deliver it")
+    following = verb(conform, "follow a new cut, as one step")
     following.add_argument("--new", type=Path, required=True, metavar="CUT")
     following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
     add_ignore_tracks(following)
@@ -69,8 +70,10 @@ def _add_keeping(verb: ReelVerb) -> None:
 
 
 def _add_editing(verb: ReelVerb) -> None:
-    change, new = verb(set_cue, "change a cue", name="set"), verb(add, "add a cue")
-    drop, nudge = verb(remove, "remove a cue"), verb(move, "move a cue")
+    change = verb(set_cue, "change a cue", name="set")
+    new = verb(add, "add a cue")
+    drop = verb(remove, "remove a cue")
+    nudge = verb(move, "move a cue")
     settle = verb(accept, "accept a review cue where the conform put it")
     for command in (change, drop, nudge, settle):
         command.add_argument("cue", metavar="CUE", help="its id or name")
@@ -103,7 +106,8 @@ def reels(args: Namespace) -> int:
 
 def create(args: Namespace) -> int:
     document = read_sheet(args.sheet)
-    args.source, args.lines = str(args.sheet), {f"/sheet{key}": line for key, line in document.lines.items()}
+    args.source = str(args.sheet)
+    args.lines = {f"/sheet{key}": line for key, line in document.lines.items()}
     return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=_path(args.cut)), _print_summary)
 
 
@@ -206,7 +210,8 @@ def edit(args: Namespace) -> int:
     document = (
         read_stream(sys.stdin.buffer, is_json=False, folder=Path.cwd()) if piped else read_document(Path(args.file))
     )
-    args.source, args.lines = args.file, document.lines
+    args.source = args.file
+    args.lines = document.lines
     return _apply(args, document.data)
 
 

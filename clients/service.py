@@ -19,7 +19,8 @@ Json = dict[str, Any]
 OnProgress = Callable[[str, int, int], None]
 """A stage's name, and how many of how many parts are done; 0 of 0 if that is not known."""
 
-_CALL_S, _POLL_S = 120, 0.25
+_CALL_S = 120
+_POLL_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Service:
         started = time.monotonic()
         while job["state"] == "running":
             if timeout_s is not None and time.monotonic() - started > timeout_s:
-                message, hint = f"Job {job['job_id']} is still running after {timeout_s:g} s.", "It goes on."
+                message = f"Job {job['job_id']} is still running after {timeout_s:g} s."
+                hint = "It goes on."
                 raise HitpointError("wait_timed_out", message, hint=f"{hint} `hitpoint jobs wait` waits for it.")
             if progress := job["progress"]:
                 on_progress(progress["stage"], progress["done"], progress["total"])

@@ -69,7 +69,8 @@ def _with_paths(sheet: Json, paths: list[str | None]) -> Json:
 
 def _seen_from(folder: Path, path: str, origin: Path) -> str:
     """A path that was written in `origin`, for a sheet in `folder`. A relative one stays relative."""
-    folder, origin = folder.resolve(), origin.resolve()
+    folder = folder.resolve()
+    origin = origin.resolve()
     if folder == origin or user_path(path).is_absolute():
         return path
     if folder.anchor != origin.anchor:
@@ -81,10 +82,13 @@ def _patched(content: bytes, before: Json, after: Json) -> str:
     from ruamel.yaml import YAML
     from ruamel.yaml.comments import CommentedMap
 
-    editor, text = YAML(), io.StringIO()
-    editor.preserve_quotes, editor.width = True, _WIDE
+    editor = YAML()
+    text = io.StringIO()
+    editor.preserve_quotes = True
+    editor.width = _WIDE
     source = content.decode("utf-16" if content.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8-sig")
-    newline, source = "\r\n" if "\r\n" in source else "\n", source.replace("\r\n", "\n")
+    newline = "\r\n" if "\r\n" in source else "\n"
+    source = source.replace("\r\n", "\n")
     header = match[0] if (match := _HEADER.match(source)) else ""
     document = editor.load(source[len(header) :])
     dash = max(0, document["cues"].lc.col) if not document["cues"].fa.flow_style() else 2

@@ -33,7 +33,8 @@ def render(args: Namespace) -> int:
     document = read_sheet(args.sheet)
     if "reels" not in document.data:
         return verbs.render(args, document)
-    args.source, args.lines = str(args.sheet), document.lines
+    args.source = str(args.sheet)
+    args.lines = document.lines
     document.data.pop("idempotency_key", None)
     return _render_show(args, document.data)
 
@@ -78,7 +79,8 @@ def _print_show(show: Json) -> None:
 
 
 def _cells(reel: Json) -> list[str]:
-    name, result = shortened(reel["name"], 40), reel["result"]
+    name = shortened(reel["name"], 40)
+    result = reel["result"]
     if not result:
         return [name, "", "", "FAILED"]
     if "folder" not in result:

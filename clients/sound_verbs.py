@@ -57,7 +57,8 @@ _LISTING = {
 
 
 def add_verbs(verb: AddVerb) -> None:
-    make, read = verb(generate, "make a new sound, A and B"), verb(preview, "show how a direction will be read")
+    make = verb(generate, "make a new sound, A and B")
+    read = verb(preview, "show how a direction will be read")
     for command in (make, read):
         command.add_argument("direction", nargs="*", metavar="WORD", help="the sound in plain words")
         add_flags(command, _DIRECTION)

@@ -65,11 +65,13 @@ def print_moves(result: Json) -> None:
 
 
 def print_adjusted(result: Json) -> None:
-    take, safety = result["take"], result["safety"]
+    take = result["take"]
+    safety = result["safety"]
     print(printable(f"{take['take_id']}  {take['name']}  (version {take['version']}, from {take['parent']})"))
     _print_changes(result)
     checks = {check["word"]: f"{'ok' if check['ok'] else 'MISSED'}: {check['note']}" for check in result["checks"]}
-    clear, mono = "clear" if safety["hit_clear"] else "NOT CLEAR", "safe" if safety["mono_safe"] else "NOT SAFE"
+    clear = "clear" if safety["hit_clear"] else "NOT CLEAR"
+    mono = "safe" if safety["mono_safe"] else "NOT SAFE"
     print_fields(checks | {"Safety": f"hit {clear}, mono {mono}, true peak {_value(safety['true_peak_dbtp'])} dBTP"})
     print_warnings(result["warnings"])
     if readings := result["readings"]:
@@ -92,7 +94,8 @@ def print_takes(found: Json) -> None:
 
 
 def print_take(take: Json) -> None:
-    card, lineage = {name: _value(value) for name, value in take["metrics"].items()}, take["lineage"]
+    card = {name: _value(value) for name, value in take["metrics"].items()}
+    lineage = take["lineage"]
     print_fields(
         {
             "Take": f"{take['take_id']}  {take['name']}",

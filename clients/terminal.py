@@ -15,7 +15,8 @@ from .service import Json, OnProgress
 def progress_display() -> Iterator[OnProgress]:
     """A live bar on a terminal. Elsewhere, a line for each stage that lasts. Either goes to standard error."""
     if not sys.stderr.isatty():
-        started, shown = time.monotonic(), {"Starting"}
+        started = time.monotonic()
+        shown = {"Starting"}
 
         def log(stage: str, done: int, total: int) -> None:
             if stage not in shown and (stage.startswith("Starting the service") or time.monotonic() - started > 1):

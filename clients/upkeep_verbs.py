@@ -73,7 +73,8 @@ def _check_home() -> list[Json]:
 
 
 def _check_service(*, start: bool) -> list[Json]:
-    home, findings = Home.current(), []
+    home = Home.current()
+    findings = []
     try:
         if not start and not find_service(home):
             if is_running(home):

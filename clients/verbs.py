@@ -62,7 +62,8 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
 
 
 def render(args: Namespace, document: Document) -> int:
-    args.source, args.lines = str(args.sheet), document.lines
+    args.source = str(args.sheet)
+    args.lines = document.lines
     # A key guards a program's retries. A person who runs the command again wants the sheet as it is now.
     document.data.pop("idempotency_key", None)
     job = run_tool("render_cue_sheet", document.data | ({"dry_run": True} if args.dry_run else {}), out=args.out)

@@ -61,10 +61,14 @@ def measure(arrangement: Arrangement, progress: Progress) -> Levels:
 
 class AudioWriter:
     def __init__(self, arrangement: Arrangement, gain_db: float, folder: DeliveryFolder) -> None:
-        self._layout, self._clock, self._gain_db, self._folder = arrangement, arrangement.clock, gain_db, folder
+        self._layout = arrangement
+        self._clock = arrangement.clock
+        self._gain_db = gain_db
+        self._folder = folder
         output = arrangement.output
         self._encoder = Encoder(output.format, arrangement.clock.sample_rate, output.bits, output.dithered)
-        self._signer, self._passages = Signer(), EncodedPassages(astuple(self._encoder), __name__)
+        self._signer = Signer()
+        self._passages = EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
 
     def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
@@ -80,7 +84,8 @@ class AudioWriter:
         self, of_track: Progress, of_clips: Progress, *, cue_points: bool
     ) -> tuple[Written[AudioFile], list[Written[Clip]]]:
         """One file is written by one core, so half of the clips are written beside the track."""
-        groups, total = self._clips(cue_points), len(self._layout.cues)
+        groups = self._clips(cue_points)
+        total = len(self._layout.cues)
         clips: dict[int, Written[Clip]] = {}
 
         def keep_up(done: int, passages: int) -> None:
@@ -96,11 +101,13 @@ class AudioWriter:
         return written, [clips[index] for index in range(total)]
 
     def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
-        arrangement, written = self._layout, []
+        arrangement = self._layout
+        written = []
         for done, cue in enumerate(arrangement.cues):
             voice = arrangement.voice(cue, self._gain_db)
             stream = self._stream([voice], lambda *_, done=done: progress(done, len(arrangement.cues)))
-            slot, stamp = self._claim(cue, 0, "Stems"), self._stamp(cue, 0, cue_points)
+            slot = self._claim(cue, 0, "Stems")
+            stamp = self._stamp(cue, 0, cue_points)
             written.append(self._write_clip(cue, slot, stream, 0, arrangement.length, stamp))
         return written
 
@@ -114,10 +121,13 @@ class AudioWriter:
             alike[cue.content].append(index)
 
         def write(group: list[int]) -> dict[int, Written[Clip]]:
-            voice, written = arrangement.voice(arrangement.cues[group[0]], self._gain_db), {}
+            voice = arrangement.voice(arrangement.cues[group[0]], self._gain_db)
+            written = {}
             sound = list(self._encoded(Mixer([voice]), blocks(voice.start, voice.stop, self._clock.sample_rate)))
             for index in group:
-                cue, at, silence = arrangement.cues[index], arrangement.cues[index].at, self._encoder.silence
+                cue = arrangement.cues[index]
+                at = arrangement.cues[index].at
+                silence = self._encoder.silence
                 padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
                 written[index] = self._write_clip(cue, slots[index], padded, at.clip_start, at.clip_stop, stamps[index])
             return written
@@ -141,7 +151,8 @@ class AudioWriter:
             return self._passages.get(content) if sounding else self._encoder.silence(frames)
 
         def encode(span: Span) -> Block:
-            audio, content = mixer.mix(*span), mixer.describe(*span)
+            audio = mixer.mix(*span)
+            content = mixer.describe(*span)
             assert audio is not None
             return self._passages.put(content, self._encoder.encode(audio, zlib.crc32(repr(content).encode())))
 
@@ -153,7 +164,8 @@ class AudioWriter:
         return self._folder.claim(stem, self._encoder.suffix, inside=inside, signed=True)
 
     def _stamp(self, cue: Placed, start: int, cue_points: bool) -> Stamp:
-        time_reference, hit = self._clock.stamp + start, cue.hit_sample - start
+        time_reference = self._clock.stamp + start
+        hit = cue.hit_sample - start
         reel = reel_name(cue.id, repr((cue.content, self._gain_db, time_reference, hit)), self._reels)
         points = [(hit, cue.label)] if cue_points else []
         return Stamp(time_reference, self._clock.rate, self._layout.label, cue.label, reel, points)

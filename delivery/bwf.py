@@ -10,7 +10,8 @@ from xml.sax.saxutils import escape
 from ..schema.text import ascii_only, one_line
 from ..timeline.timecode import FrameRate
 
-_PCM, _FLOAT = 1, 3
+_PCM = 1
+_FLOAT = 3
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,8 @@ def _elements(values: Mapping[str, object]) -> str:
 def _cue_chunks(cues: Sequence[tuple[int, str]]) -> bytes:
     if not cues:
         return b""
-    points, labels = [struct.pack("<I", len(cues))], [b"adtl"]
+    points = [struct.pack("<I", len(cues))]
+    labels = [b"adtl"]
     for number, (sample, label) in enumerate(sorted(cues), 1):
         points.append(struct.pack("<II4sIII", number, sample, b"data", 0, 0, sample))
         labels.append(_chunk(b"labl", struct.pack("<I", number) + one_line(label).encode() + b"\0"))

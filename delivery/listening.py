@@ -64,7 +64,8 @@ def own_file(named: str) -> Path:
 
 
 def track_sound(job_id: str, reel: str | None = None) -> Path | Wav:
-    track, path = _track(job_id, reel), job_file(job_id, "track", reel)
+    track = _track(job_id, reel)
+    path = job_file(job_id, "track", reel)
     return playback.track_wav(track) if track.format == "AIFF" else path
 
 

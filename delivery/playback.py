@@ -10,7 +10,9 @@ from ..schema.take import Take
 from ..sounds.take_audio import load_mix
 from .waveforms import open_track
 
-_HEADER_BYTES, _FRAME_BYTES, _BLOCK = 44, 8, 2**16
+_HEADER_BYTES = 44
+_FRAME_BYTES = 8
+_BLOCK = 2**16
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Wav:
         yield b"".join([b"RIFF", sizes[0], b"WAVEfmt ", shape, b"data", sizes[1]])[start:stop]
         start, stop = max(0, start - _HEADER_BYTES), stop - _HEADER_BYTES
         for frame in range(start // _FRAME_BYTES, -(-stop // _FRAME_BYTES), _BLOCK):
-            block, at = self.read(frame, min(frame + _BLOCK, self.frames)), frame * _FRAME_BYTES
+            block = self.read(frame, min(frame + _BLOCK, self.frames))
+            at = frame * _FRAME_BYTES
             yield block.astype("<f4").tobytes()[max(0, start - at) : stop - at]
 
 

@@ -36,7 +36,8 @@ _COLUMNS = [
 
 
 def cue_row(cue: DeliveredCue) -> dict[str, object]:
-    source, clip = cue.source, cue.clip
+    source = cue.source
+    clip = cue.clip
     row = {column: value for column, value in vars(cue).items() if column in _COLUMNS} | {
         "clip": None,
         "source": basename(source.path or "own file") if source.type == "upload" else "take",

@@ -41,11 +41,14 @@ class FileOrder:
 
 def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> ExportedSound:
     """One gain fits the file and its stems under the ceiling, so the stems still sum to it."""
-    take, output, session_rate = order.take, order.output, order.sound.sample_rate
+    take = order.take
+    output = order.output
+    session_rate = order.sound.sample_rate
     rate = output.sample_rate or session_rate
     own_lead = Fraction(take.hit_sample, take.sample_rate)
     lead = own_lead if order.hit_at_s is None else exact(order.hit_at_s)
-    own_hit, hit = to_samples(own_lead, rate), to_samples(lead, rate)
+    own_hit = to_samples(own_lead, rate)
+    hit = to_samples(lead, rate)
 
     parts: dict[Layer | None, Audio] = {None: sound.store.load(sound.digest)}
     if order.stems:
@@ -53,12 +56,14 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
     parts = {key: start_at(resample(audio, session_rate, rate), rate, own_hit, hit) for key, audio in parts.items()}
     peaks = {key: true_peak(audio) for key, audio in parts.items()}
     ceiling = db_to_gain(output.ceiling_db) - headroom(output.bits)
-    gain_db, encoded = gain_to_fit_db(max(peaks.values()), ceiling), {}
+    gain_db = gain_to_fit_db(max(peaks.values()), ceiling)
+    encoded = {}
     peak = peaks[None] * db_to_gain(gain_db)
     if output.format == "MP3":
         gain_db, encoded, peak = _fit_mp3(parts, rate, output.bitrate, gain_db, ceiling)
 
-    signer, written = Signer(), {}
+    signer = Signer()
+    written = {}
     for layer, audio in parts.items():
         name = f"{order.name} {layer.capitalize()}" if layer else order.name
         slot = folder.claim(name, f".{output.format.lower()}", inside="Stems" if layer else "", signed=True)
@@ -71,7 +76,8 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
         written[layer] = slot, about
 
     slot, about = written.pop(None)
-    session_hit, is_mp3 = to_samples(lead, session_rate), output.format == "MP3"
+    session_hit = to_samples(lead, session_rate)
+    is_mp3 = output.format == "MP3"
     return ExportedSound(
         **take.model_dump(include={"take_id", "name", "variation", "seed"}),
         sample_rate=session_rate,

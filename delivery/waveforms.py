@@ -13,7 +13,9 @@ from ..schema.delivery import Track
 from ..schema.errors import HitpointError
 from ..store.cache import ArrayMemory
 
-_HOP, _BLOCK, _PART = 2**10, 2**16, 2**22
+_HOP = 2**10
+_BLOCK = 2**16
+_PART = 2**22
 
 
 def parts(track: Track) -> range:

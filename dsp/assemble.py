@@ -12,8 +12,10 @@ from .synth.engine import PEAK_DBTP, WHOOSH_LEVEL, Sound
 from .true_peak import true_peak
 
 _LEVELS_DB: dict[Layer, float] = {"whoosh": -5, "sub": -2, "crack": -6, "body": 0, "debris": -12}
-_WINDOW_S, _STRIKE_S = 0.05, 0.4
-_LOWS_HZ, _HIGHS_HZ = 120, 2000
+_WINDOW_S = 0.05
+_STRIKE_S = 0.4
+_LOWS_HZ = 120
+_HIGHS_HZ = 2000
 _UNDER_FULL_HIT_DB = -4
 _LEAST_BAND_DB = -15
 """A layer with less of itself in its own band would not be heard. A Body with less counts as having this much."""
@@ -38,7 +40,8 @@ def assemble(parts: dict[Layer, Part], sample_rate: int, *, full_hit: bool) -> S
         if gains.get("sub") and _cancels(parts["sub"], body, sample_rate, gains["sub"] / gains["body"]):
             gains["sub"] = 0
     parts = {name: parts[name] for name in LAYERS if gains.get(name)}
-    hit, after = max(part.point for part in parts.values()), max(len(p.audio) - p.point for p in parts.values())
+    hit = max(part.point for part in parts.values())
+    after = max(len(p.audio) - p.point for p in parts.values())
     layers: dict[Layer, Audio] = {}
     for name, part in parts.items():
         around = (hit - part.point, after - (len(part.audio) - part.point))
@@ -75,5 +78,7 @@ def _cancels(sub: Part, body: Part, sample_rate: int, gain: float) -> bool:
         ).ravel()
         for part in (sub, body)
     )
-    both, subs, bodys = gain * float(one @ two), gain**2 * float(one @ one), float(two @ two)
+    both = gain * float(one @ two)
+    subs = gain**2 * float(one @ one)
+    bodys = float(two @ two)
     return both < _CANCELLING * (subs * bodys) ** 0.5 and bodys > 0.1 * subs

@@ -21,7 +21,8 @@ def filtered(audio: Audio, section: np.ndarray, lead: int = 0) -> Audio:
 
 def filtered_energies(audio: Audio, sections: np.ndarray, cell: int) -> np.ndarray:
     """The sum of squares in each `cell` frames of the output of two sections; the last cell may be short."""
-    energies, (first, second) = np.empty(-(-len(audio) // cell), np.float32), map(tuple, sections.tolist())
+    energies = np.empty(-(-len(audio) // cell), np.float32)
+    (first, second) = map(tuple, sections.tolist())
     _energies(_flat(audio), first, second, cell, energies)
     return energies
 
@@ -47,7 +48,8 @@ def _flushed(state: tuple[float, float]) -> tuple[float, float]:
 def _filter(samples: np.ndarray, section: tuple[float, ...], run: int, output: np.ndarray) -> None:
     left = right = (0.0, 0.0)
     for first in range(0, len(samples), 2 * run):
-        into, out = samples[first : first + 2 * run], output[first : first + 2 * run]
+        into = samples[first : first + 2 * run]
+        out = output[first : first + 2 * run]
         for frame in range(len(into) // 2):
             out[2 * frame], left = _step(section, into[2 * frame], left)
             out[2 * frame + 1], right = _step(section, into[2 * frame + 1], right)
@@ -60,7 +62,8 @@ def _energies(
 ) -> None:
     left_1 = left_2 = right_1 = right_2 = (0.0, 0.0)
     for number in range(len(energies)):
-        into, energy = samples[2 * cell * number : 2 * cell * (number + 1)], 0.0
+        into = samples[2 * cell * number : 2 * cell * (number + 1)]
+        energy = 0.0
         for frame in range(len(into) // 2):
             left, left_1 = _step(first, into[2 * frame], left_1)
             right, right_1 = _step(first, into[2 * frame + 1], right_1)
@@ -68,4 +71,7 @@ def _energies(
             right, right_2 = _step(second, right, right_2)
             energy += left * left + right * right
         energies[number] = energy
-        left_1, left_2, right_1, right_2 = _flushed(left_1), _flushed(left_2), _flushed(right_1), _flushed(right_2)
+        left_1 = _flushed(left_1)
+        left_2 = _flushed(left_2)
+        right_1 = _flushed(right_1)
+        right_2 = _flushed(right_2)

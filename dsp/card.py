@@ -12,9 +12,11 @@ from .loudness import sound_loudness
 from .true_peak import true_peak
 
 STEP_S = 0.05
-CLEAR_STEP_DB, CLEAR_LOW_STEP_DB = 1.0, 3.0
+CLEAR_STEP_DB = 1.0
+CLEAR_LOW_STEP_DB = 3.0
 _BASS_HZ = 120
-_STRIKE_S, _HIT_S = 0.02, 0.2
+_STRIKE_S = 0.02
+_HIT_S = 0.2
 _LEAD_S = 0.15
 _WIDEST_DB = 80.0
 """A ratio to silence reads as this."""
@@ -49,8 +51,10 @@ def step_db(audio: np.ndarray, hit: int, sample_rate: int, seconds: float = STEP
 
 def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
     """Punch and attack are measured above the bass, so that more or less Sub does not read as another attack."""
-    start, strike = max(0, hit - round(2 * _LEAD_S * sample_rate)), round(_STRIKE_S * sample_rate)
-    near, at = audio[start : hit + round(_HIT_S * sample_rate)], hit - start
+    start = max(0, hit - round(2 * _LEAD_S * sample_rate))
+    strike = round(_STRIKE_S * sample_rate)
+    near = audio[start : hit + round(_HIT_S * sample_rate)]
+    at = hit - start
     above = high_pass(near, sample_rate, _BASS_HZ, order=4)[at:]
     envelope = ndimage.uniform_filter1d(np.square(above).sum(1), round(0.002 * sample_rate), mode="constant")
     return {
@@ -75,7 +79,8 @@ def _spectrum(audio: Audio, sample_rate: int) -> dict[str, float]:
     def band(low_hz: float, high_hz: float = np.inf) -> float:
         return float(power[bins(low_hz, high_hz)].sum())
 
-    heard, bass = bins(20, 20_000), bins(0, _BASS_HZ)
+    heard = bins(20, 20_000)
+    bass = bins(0, _BASS_HZ)
     magnitude = np.sqrt(power[heard])
     return {
         "brightness_hz": float(hz[heard] @ magnitude / (magnitude.sum() + 1e-30)),
@@ -94,7 +99,8 @@ def _correlation(audio: Audio) -> float:
 
 def _tail_s(audio: Audio, hit: int, sample_rate: int) -> float:
     """Until the power of 10 ms is 60 dB under its highest for good."""
-    hop, after = sample_rate // 100, audio[hit:]
+    hop = sample_rate // 100
+    after = audio[hit:]
     power = np.add.reduceat(np.einsum("fc,fc->f", after, after), np.arange(0, len(after), hop))
     heard = np.flatnonzero(power > 1e-6 * power.max())
     return min(hop * (int(heard[-1]) + 1), len(after)) / sample_rate if len(heard) else 0.0

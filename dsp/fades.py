@@ -28,6 +28,7 @@ def start_at(audio: Audio, sample_rate: int, hit: int, new_hit: int) -> Audio:
     """Put silence in front, or cut and de-click the lead-in, so that frame `hit` becomes frame `new_hit`."""
     if new_hit >= hit:
         return np.pad(audio, ((new_hit - hit, 0), (0, 0)))
-    audio, fade = audio[hit - new_hit :].copy(), min(new_hit, round(DECLICK_S * sample_rate))
+    audio = audio[hit - new_hit :].copy()
+    fade = min(new_hit, round(DECLICK_S * sample_rate))
     audio[:fade] *= fade_out_curve(fade)[::-1]
     return audio

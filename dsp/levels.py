@@ -19,8 +19,12 @@ from .mix import Mixer, blocks, in_runs
 from .true_peak import REACH, true_peak_within
 
 Span = tuple[int, int]
-_RUN, _KEPT_TOGETHER = 4, 32
-_SAMPLE_PEAK, _TRUE_PEAK, _FLOOR, _ENERGIES = 0, 1, 2, slice(3, None)
+_RUN = 4
+_KEPT_TOGETHER = 32
+_SAMPLE_PEAK = 0
+_TRUE_PEAK = 1
+_FLOOR = 2
+_ENERGIES = slice(3, None)
 """A passage's numbers. Its true peak is only an upper bound unless it is above the floor that was searched from."""
 
 
@@ -47,13 +51,16 @@ def measure_mix(
     hop = sample_rate // HOPS_PER_SECOND
     settle = -(-hop // CELL) * CELL
     spans = list(_passages(mixer, frames, sample_rate))
-    powers, highest_sample, true_peak = np.zeros(frames // hop), 0.0, 0.0
+    powers = np.zeros(frames // hop)
+    highest_sample = 0.0
+    true_peak = 0.0
 
     def key(span: Span) -> Any:
         return [sample_rate, mixer.describe(span[0] - settle, span[1] + REACH)]
 
     def measure(span: Span) -> np.ndarray:
-        audio, floor = mixer.mix(span[0] - settle, span[1] + REACH), true_peak
+        audio = mixer.mix(span[0] - settle, span[1] + REACH)
+        floor = true_peak
         assert audio is not None
         peaks = [sample_peak(audio[settle:-REACH]), true_peak_within(audio[settle - REACH :], floor), floor]
         return np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
@@ -119,7 +126,8 @@ def _add_to_hops(powers: np.ndarray, hop: int, span: Span, energies: np.ndarray,
     """A cell that straddles two hops is shared between them."""
     for number, energy in enumerate(energies):
         start = span[0] + number * cell
-        stop, first = min(start + cell, span[1]), start // hop
+        stop = min(start + cell, span[1])
+        first = start // hop
         share = min(1.0, ((first + 1) * hop - start) / (stop - start))
         if first < len(powers):
             powers[first] += share * energy / hop

@@ -80,7 +80,8 @@ class Mixer:
 
     def passages(self, frames: int, sample_rate: int) -> list[tuple[int, int]]:
         """The whole track in spans that start where sounds start, so that they survive a move. None is over a block."""
-        edges, end = {0, frames}, 0
+        edges = {0, frames}
+        end = 0
         for start, stop in zip(self._starts, self._last_stops, strict=True):
             edges |= {start, end} if end < start else {start}
             end = max(end, stop)

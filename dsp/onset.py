@@ -18,14 +18,17 @@ from .compiled import kernel
 
 SEARCH_MS = 60
 _HOP_S = 0.0005
-_AFTER_HOPS, _BEFORE_HOPS = 30, 60
+_AFTER_HOPS = 30
+_BEFORE_HOPS = 60
 _CLEAR_RISE_DB = 7.0
 _FLOOR_DB = -24.0
 """Below the sound's loudest 15 ms. Quieter audio counts as this loud, so the start of a slow swell is no edge."""
 _FIRST_HIT_DB = 7.0
 """An earlier edge is the HIT if it comes this close to the strongest."""
-_QUIETEST_HIT_DB, _MOST_EDGES = 15.0, 200
-_FRONT_S, _SWING_S = 0.008, 0.1
+_QUIETEST_HIT_DB = 15.0
+_MOST_EDGES = 200
+_FRONT_S = 0.008
+_SWING_S = 0.1
 _BODY_HOPS = 100
 _BODY_WITHIN_HOPS = 200
 """An edge's body is the loudest 50 ms that start within 100 ms of it."""
@@ -109,11 +112,15 @@ def _edges(audio: Audio, sample_rate: int) -> tuple[list[_Edge], int]:
 def _power_and_highs(stereo: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """For each `size` interleaved samples, the sum of their squares, and that of their changes from the last frame."""
     hops = -(-len(stereo) // size)
-    power, highs = np.zeros(hops), np.zeros(hops)
+    power = np.zeros(hops)
+    highs = np.zeros(hops)
     power[:1] = highs[:1] = np.square(stereo[:2]).sum()
     for hop in range(hops):
         first = max(2, hop * size)
-        now, past, level, change = stereo[first : (hop + 1) * size], stereo[first - 2 :], 0.0, 0.0
+        now = stereo[first : (hop + 1) * size]
+        past = stereo[first - 2 :]
+        level = 0.0
+        change = 0.0
         for at in range(len(now)):
             level += np.float64(now[at]) ** 2
             change += np.float64(now[at] - past[at]) ** 2
@@ -184,7 +191,9 @@ def _first_strike(audio: Audio, sample_rate: int, edges: list[_Edge]) -> int:
     strong = [edge for edge in edges if edge.level_db >= strongest - _QUIETEST_HIT_DB][:_MOST_EDGES]
     if len(strong) == 1:
         return strong[0].frame
-    size, front, span = np.maximum(*np.abs(audio).T), round(_FRONT_S * sample_rate), round(_SWING_S * sample_rate)
+    size = np.maximum(*np.abs(audio).T)
+    front = round(_FRONT_S * sample_rate)
+    span = round(_SWING_S * sample_rate)
     starts = [_change_point(audio, sample_rate, edge.frame) for edge in strong]
     fronts, peaks = (np.array([size[at : at + frames].max() + 1e-30 for at in starts]) for frames in (front, span))
     worth_db = 20 * np.log10(fronts**2 / peaks)
@@ -203,7 +212,8 @@ def _change_point(audio: Audio, sample_rate: int, frame: int) -> int:
     power, start = _around(audio, sample_rate, frame)
     total = np.cumsum(power + 5e-4 * power.max() + 1e-30)
     count = np.arange(1, len(power))
-    quiet, loud = total[:-1] / count, (total[-1] - total[:-1]) / count[::-1]
+    quiet = total[:-1] / count
+    loud = (total[-1] - total[:-1]) / count[::-1]
     cost = np.where(loud > quiet, count * np.log(quiet) + count[::-1] * np.log(loud), np.inf)
     return min(max(0, start + int(cost.argmin()) + 1), len(audio) - 1) if np.isfinite(cost).any() else frame
 
@@ -211,7 +221,8 @@ def _change_point(audio: Audio, sample_rate: int, frame: int) -> int:
 def _rise_point(audio: Audio, sample_rate: int, frame: int) -> int:
     """Where the waveform first stands a tenth of the way from the highest level before an edge to its peak."""
     power, start = _around(audio, sample_rate, frame)
-    size, past = np.sqrt(power), round(0.022 * sample_rate)
+    size = np.sqrt(power)
+    past = round(0.022 * sample_rate)
     background = size[:past].max()
     threshold = background + 0.1 * (size[past:].max() - background)
     return start + past + int(np.argmax(size[past:] >= threshold))

@@ -28,7 +28,8 @@ def envelope_db(audio: Audio, sample_rate: int) -> tuple[np.ndarray, np.ndarray]
 
 def spectrogram_db(audio: Audio, sample_rate: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     """Frequencies from 20 Hz to 20 kHz in equal ratios, and their power per octave, against the highest of all."""
-    hz, centres = np.geomspace(20, 20_000, _ROWS), ((np.arange(columns) + 0.5) * len(audio) / columns).astype(int)
+    hz = np.geomspace(20, 20_000, _ROWS)
+    centres = ((np.arange(columns) + 0.5) * len(audio) / columns).astype(int)
     edges = np.geomspace(20, 20_000, _ROWS + 1)
     picture = np.zeros((_ROWS, columns))
     for from_hz, seconds in _WINDOWS_S.items():

@@ -19,10 +19,12 @@ def headroom(bits: int) -> float:
 
 def quantise(audio: Audio, bits: int, *, dither_seed: int | None = None) -> NDArray[np.int32]:
     """Round and clip to `bits`. Dither is triangular, the same for the same seed, and leaves silence silent."""
-    scale, top = np.float32(1 / step(bits)), np.float32(2 ** (bits - 1))
+    scale = np.float32(1 / step(bits))
+    top = np.float32(2 ** (bits - 1))
     if dither_seed is not None:
         noise = np.random.default_rng(dither_seed).random((2, *audio.shape), np.float32)
-        audio, scale = (audio * scale).astype(np.float64) + (noise[0] - noise[1]) * (audio != 0), np.float32(1)
+        audio = (audio * scale).astype(np.float64) + (noise[0] - noise[1]) * (audio != 0)
+        scale = np.float32(1)
     return _rounded(audio.ravel(), scale, -top, top - 1).reshape(audio.shape)
 
 
@@ -44,5 +46,7 @@ def _three_bytes(samples: NDArray[np.int32]) -> NDArray[np.uint8]:
     packed = np.empty(3 * len(samples), np.uint8)
     for at in range(len(samples)):
         sample = samples[at]
-        packed[3 * at], packed[3 * at + 1], packed[3 * at + 2] = sample & 255, sample >> 8 & 255, sample >> 16 & 255
+        packed[3 * at] = sample & 255
+        packed[3 * at + 1] = sample >> 8 & 255
+        packed[3 * at + 2] = sample >> 16 & 255
     return packed

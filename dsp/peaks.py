@@ -14,5 +14,6 @@ def peaks_in(audio: np.ndarray, columns: int) -> np.ndarray:
 
 
 def _between(audio: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    flat, starts = audio.reshape(-1), starts * audio.shape[1]
+    flat = audio.reshape(-1)
+    starts = starts * audio.shape[1]
     return np.stack([np.minimum.reduceat(flat, starts), np.maximum.reduceat(flat, starts)], axis=1)

@@ -13,7 +13,8 @@ import numpy as np
 from .compiled import kernel
 from .mix import Reader
 
-_BEFORE, _AFTER = 64, 192
+_BEFORE = 64
+_AFTER = 192
 _ONE_READ = 1024
 """Two places this near are compared in one window."""
 _FLOAT_ERROR = 1e-5
@@ -36,7 +37,9 @@ class ExpectedSound:
 class PlacementCheck:
     def __init__(self, expected: Sequence[ExpectedSound], *, span: tuple[int, int], step: float | None) -> None:
         """Only track samples in `span` are compared. `step` is the file's resolution; None for floats."""
-        self._expected, self._span, self._step = expected, span, step
+        self._expected = expected
+        self._span = span
+        self._step = step
         self._firsts = np.array([sound.target - sound.sync for sound in expected], np.int64)
         self._ends = self._firsts + [sound.frames for sound in expected]
         self._windows = list(map(self._windows_of, expected))
@@ -73,7 +76,8 @@ class PlacementCheck:
 
     def _sum(self, length: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
         """A window, and how far a file may be from it. `first` is the sound's frame at the window's start."""
-        expected, size = np.zeros((length, 2)), 0.0
+        expected = np.zeros((length, 2))
+        size = 0.0
         for read, frames, gain, first in parts:
             low, high = max(0, first), min(frames, first + length)
             size += _add(expected[low - first : high - first], read(low, high), gain)

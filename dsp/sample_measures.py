@@ -13,10 +13,13 @@ _SMOOTH_HOPS = 7
 _SILENCE_DB = -60.0
 _TAIL_DB = -40.0
 _FULL_DB = -1.5
-_NEXT_HIT_DB, _NEXT_HIT_RISE_DB, _NEXT_HIT_GAP_S = -12.0, 20.0, 0.25
+_NEXT_HIT_DB = -12.0
+_NEXT_HIT_RISE_DB = 20.0
+_NEXT_HIT_GAP_S = 0.25
 """Another hit comes this close to the first in level, out of a dip this deep, at least this long after the last."""
 _LOW_HZ = 120
-_WINDOW_S, _MOST_WINDOWS = 0.085, 16
+_WINDOW_S = 0.085
+_MOST_WINDOWS = 16
 
 
 def measure_sample(audio: Audio, sample_rate: int) -> SampleMeasures:
@@ -33,7 +36,8 @@ def measure_sample(audio: Audio, sample_rate: int) -> SampleMeasures:
         audio = audio / np.float32(peak)
     hit, clear = find_attack(audio, sample_rate)
     hop = max(1, round(_HOP_S * sample_rate))
-    energy, at = _hop_energy(audio, hop), hit // hop
+    energy = _hop_energy(audio, hop)
+    at = hit // hop
     level = 10 * np.log10(np.maximum(ndimage.uniform_filter1d(energy, _SMOOTH_HOPS, mode="constant"), 1e-30))
     later = _later_hits(level, at)
     first = level[: later[0] if later else None]
@@ -61,7 +65,8 @@ def measure_sample(audio: Audio, sample_rate: int) -> SampleMeasures:
 
 def _later_hits(level: np.ndarray, hit: int) -> list[int]:
     """The last quiet hop ahead of each hit after the first, from the level of each hop in dB."""
-    gap, starts = round(_NEXT_HIT_GAP_S / _HOP_S), []
+    gap = round(_NEXT_HIT_GAP_S / _HOP_S)
+    starts = []
     top = level[hit : hit + gap].max()
     level = np.maximum(level, top + _SILENCE_DB)
     at = hit + int(level[hit : hit + gap].argmax())
@@ -93,13 +98,17 @@ def _colour(audio: Audio, sample_rate: int) -> tuple[float, float]:
     windows *= np.sin(np.linspace(0, np.pi, 2 * step, dtype=np.float32))
     power = np.square(np.abs(np.asarray(fft.rfft(windows))), dtype=np.float64).sum(1)
     power = (counts / (energy[picked] + 1e-30)) @ power
-    hz, total = np.linspace(0, sample_rate / 2, step + 1), power.sum() + 1e-30
+    hz = np.linspace(0, sample_rate / 2, step + 1)
+    total = power.sum() + 1e-30
     return float(power @ hz / total), min(1.0, float(power[hz < _LOW_HZ].sum() / total))
 
 
 def _hop_energy(audio: Audio, hop: int) -> np.ndarray:
     """The sum of squares in each `hop` frames, over all channels; the last hop may be short."""
-    whole, energy = len(audio) // hop, np.zeros(-(-len(audio) // hop))
-    blocks, rest = audio[: whole * hop].reshape(whole, hop * audio.shape[1]), audio[whole * hop :].ravel()
-    energy[:whole], energy[whole:] = np.einsum("hf,hf->h", blocks, blocks), rest @ rest
+    whole = len(audio) // hop
+    energy = np.zeros(-(-len(audio) // hop))
+    blocks = audio[: whole * hop].reshape(whole, hop * audio.shape[1])
+    rest = audio[whole * hop :].ravel()
+    energy[:whole] = np.einsum("hf,hf->h", blocks, blocks)
+    energy[whole:] = rest @ rest
     return energy

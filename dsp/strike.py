@@ -16,12 +16,16 @@ from .true_peak import true_peak
 
 _HOP_S = 0.01
 _ATTACK_HOPS = 12
-_RISE_DB, _FALL_DB, _ECHO_DB = 9.0, 10.0, 6.0
+_RISE_DB = 9.0
+_FALL_DB = 10.0
+_ECHO_DB = 6.0
 _FALLBACK_DB = 8.0
 """A later peak is a second strike only if the sound fell this far before it."""
 _HIGH_PASS_HZ: dict[Layer, float] = {"whoosh": 60, "sub": 20, "crack": 1200, "body": 20, "debris": 300}
 _SUB_HZ = 110
-_CRACK_S, _DEBRIS_RISE_S, _WHOOSH_TAIL_S = 0.4, 0.03, 0.25
+_CRACK_S = 0.4
+_DEBRIS_RISE_S = 0.03
+_WHOOSH_TAIL_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,14 @@ class Strike:
 
 
 def find_strike(audio: Audio, sample_rate: int) -> Strike:
-    hit, hop = find_hit(audio, sample_rate), round(_HOP_S * sample_rate)
+    hit = find_hit(audio, sample_rate)
+    hop = round(_HOP_S * sample_rate)
     power = np.square(audio, dtype=np.float64).mean(1)
     # Over 50 ms, so that the cycles of a low note are not taken for strikes.
     smooth = ndimage.uniform_filter1d(power[hit:], 5 * hop)[::hop]
     level = 10 * np.log10(np.maximum(smooth, 1e-20))
-    top, later = level[:_ATTACK_HOPS].max(), level[_ATTACK_HOPS:]
+    top = level[:_ATTACK_HOPS].max()
+    later = level[_ATTACK_HOPS:]
     before = 10 * np.log10(power[max(0, hit - 20 * hop) : hit].sum() / (20 * hop) + 1e-20)
     again = later[later - np.minimum.accumulate(later) >= _FALLBACK_DB].max(initial=-200)
     end = level[-max(1, len(level) // 5) :].mean()
@@ -52,11 +58,13 @@ def find_strike(audio: Audio, sample_rate: int) -> Strike:
 
 def fit_layers(raw: dict[Layer, Audio], sample_rate: int, recipe: Recipe, *, whoosh_s: float, length_s: float) -> Sound:
     """Each recording's own HIT goes to `whoosh_s`, and its level to the recipe's. `raw` has a `body` that sounds."""
-    lead, after = round(whoosh_s * sample_rate), round(length_s * sample_rate)
+    lead = round(whoosh_s * sample_rate)
+    after = round(length_s * sample_rate)
     struck: dict[Layer, Audio] = {
         name: _from_hit(name, audio, sample_rate, after) for name, audio in raw.items() if name != "whoosh"
     }
-    body, front = struck["body"], round(0.05 * sample_rate)
+    body = struck["body"]
+    front = round(0.05 * sample_rate)
     for name, span, db in (
         ("sub", after, recipe.sub_db),
         ("crack", front, recipe.crack_db),
@@ -96,7 +104,8 @@ def _up_to_hit(audio: Audio, sample_rate: int, lead: int, after: int) -> Audio:
     top = int(ndimage.uniform_filter1d(np.square(audio).sum(1), round(0.08 * sample_rate)).argmax())
     if top < min(lead, len(audio) // 2):
         audio, top = audio[::-1], len(audio) - 1 - top
-    rise, tail = audio[max(0, top - lead) : top].copy(), audio[top : top + round(_WHOOSH_TAIL_S * sample_rate)]
+    rise = audio[max(0, top - lead) : top].copy()
+    tail = audio[top : top + round(_WHOOSH_TAIL_S * sample_rate)]
     _fade_in(rise, len(rise) // 2)
     return np.pad(np.r_[rise, tail * fade_out_curve(len(tail))], ((lead - len(rise), after - len(tail)), (0, 0)))
 
@@ -107,5 +116,6 @@ def _fade_in(audio: Audio, frames: int) -> None:
 
 def _gain(audio: Audio, reference: Audio, db: float) -> np.float32:
     """What puts `audio` at `db` from `reference`. Near-silence is not raised into noise."""
-    size, wanted = float(np.linalg.norm(audio)), float(np.linalg.norm(reference)) * db_to_gain(db)
+    size = float(np.linalg.norm(audio))
+    wanted = float(np.linalg.norm(reference)) * db_to_gain(db)
     return np.float32(min(wanted / (size + 1e-20), 100))

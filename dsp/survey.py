@@ -18,8 +18,10 @@ BANDS_HZ = {"sub": 0, "low": 60, "low_mid": 250, "mid": 500, "high_mid": 2000, "
 """Each runs up to the next."""
 ROWS_HZ = np.geomspace(20, 20_000, 121)
 _COLUMNS = 1000
-_HOP_S, _HOPS_PER_BLOCK = 0.1, 20
-_FLOOR_DB, _WIDEST_DB = -90.0, 60.0
+_HOP_S = 0.1
+_HOPS_PER_BLOCK = 20
+_FLOOR_DB = -90.0
+_WIDEST_DB = 60.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def survey(track: Mixer, frames: int, sample_rate: int, memory: Memory, progress
     hz = np.fft.rfftfreq(2 * hop, 1 / sample_rate)
     shares = np.diff(np.clip(ROWS_HZ[:, None] / hz[1] - (np.arange(len(hz)) - 0.5), 0, 1), axis=0).astype(np.float32)
     picture = np.zeros((min(_COLUMNS, frames // hop + 1), len(shares)))
-    spectrum, products = np.zeros(len(hz)), np.zeros((2, 2))
+    spectrum = np.zeros(len(hz))
+    products = np.zeros((2, 2))
     work = list(_work(track, hop))
     for done, (centres, power, product) in enumerate(in_order(partial(_spectra, hop), work), 1):
         spectrum += power.sum(0)

@@ -72,7 +72,8 @@ def _windows_near(audio: Audio, level: float) -> Iterator[tuple[np.ndarray, np.n
 def _any_over(samples: np.ndarray, size: int, level: float) -> np.ndarray:
     found = np.empty(-(-len(samples) // size), np.bool_)
     for number in range(len(found)):
-        part, over = samples[number * size : (number + 1) * size], np.int32(0)
+        part = samples[number * size : (number + 1) * size]
+        over = np.int32(0)
         for at in range(len(part)):
             over = np.int32(over + (abs(part[at]) > level))
         found[number] = over > 0
@@ -85,7 +86,8 @@ def _rows(audio: Audio, starts: np.ndarray, size: int) -> np.ndarray:
     channels = audio.shape[1]
     rows = np.zeros((len(starts) * channels, size), np.float32)
     for row in range(len(rows)):
-        part, channel = audio[starts[row // channels] :][:size], row % channels
+        part = audio[starts[row // channels] :][:size]
+        channel = row % channels
         for at in range(len(part)):
             rows[row, at] = part[at, channel]
     return rows

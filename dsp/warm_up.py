@@ -12,7 +12,8 @@ from .onset import find_hit
 from .pcm import pack, quantise
 from .placement_check import ExpectedSound, PlacementCheck
 
-_RATE, _FRAMES = 48_000, 4800
+_RATE = 48_000
+_FRAMES = 4800
 
 
 class _Forgetful:

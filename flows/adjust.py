@@ -38,7 +38,8 @@ def _make(adjustment: Adjustment) -> AdjustResult:
     moves = guard_moves(adjustment, trial)
     final = render_moves(adjustment, moves) if moves.guards else trial
     if milder := guard_result(adjustment, final):
-        moves, final = milder, render_moves(adjustment, milder)
+        moves = milder
+        final = render_moves(adjustment, milder)
     return save_adjusted(adjustment, moves, final)
 
 

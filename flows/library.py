@@ -59,7 +59,8 @@ def list_styles() -> Catalogue:
 
 
 def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
-    sound, faults = validate(SoundFields, request), Faults()
+    sound = validate(SoundFields, request)
+    faults = Faults()
     check_new_sound(sound, faults)
     faults.raise_any()
     return read_direction(sound)

@@ -52,7 +52,8 @@ def compare_to_reference(request: Compare | Json) -> Comparison:
     scope, source = _to_compare(request)
     passage = play(scope)
     ours, theirs = survey_passage(passage, cue_levels(passage.cue_sounds)).measures, survey_reference(source)
-    deltas, changes = difference(ours, theirs), in_words(ours, theirs)
+    deltas = difference(ours, theirs)
+    changes = in_words(ours, theirs)
     return Comparison(**dict(passage.heard), measures=ours, reference=theirs, deltas=deltas, changes=changes)
 
 

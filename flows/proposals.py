@@ -66,7 +66,8 @@ def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
             if option or proposal.status == "picked":
                 state.put(f"meaning {proposal.word}", option.label if option else "")
         elif proposal.status != "pending" and proposal.pick != asked.pick:
-            message, hint = f"The pick was {proposal.pick}.", "`undo` takes a pick back. Ask for a new proposal."
+            message = f"The pick was {proposal.pick}."
+            hint = "`undo` takes a pick back. Ask for a new proposal."
             raise HitpointError("invalid_request", message, "/proposal_id", hint)
         elif option and proposal.status == "pending":
             _apply(proposal, option)

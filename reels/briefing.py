@@ -19,5 +19,6 @@ def get_briefing(request: OneReel | dict[str, Any]) -> Briefing:
         for one in proposal_rows.pending()
         if one.word or one.reel == reel.name
     ]
-    notes, verdicts = get_notes({"reel": reel.name}), records.of(reel, "verdict")
+    notes = get_notes({"reel": reel.name})
+    verdicts = records.of(reel, "verdict")
     return brief(state_of(reel), notes, verdicts, reels.history(reel, STEPS), waiting, meanings())

@@ -26,7 +26,8 @@ def cleaned(
     """
     cues = sheet.get("cues") or []
     if not isinstance(cues, list):
-        cues, only = [cues], None
+        cues = [cues]
+        only = None
     chosen = list(range(len(cues))) if only is None else _with_kin(cues, set(only))
     faults = Faults()
     model = salvage_sheet(sheet | {"cues": [cues[index] for index in chosen] or [_STAND_IN]}, faults)
@@ -39,7 +40,8 @@ def cleaned(
         for key in item.ignored:
             if item.owner is not None and (item.id, key) in written:
                 way = f"Set it on {sourced[item.owner].id}" if item.variations else "Leave it out"
-                where, message = f"/cues/{index}/{key.replace('.', '/')}", f"`{key}` has no effect on its source."
+                where = f"/cues/{index}/{key.replace('.', '/')}"
+                message = f"`{key}` has no effect on its source."
                 faults.add(where, message, f"{way}, or give this cue a `direction` of its own.")
     try:
         faults.raise_any()

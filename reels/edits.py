@@ -109,7 +109,8 @@ def cells_at(reel: Head, version: int) -> Cells:
 
 def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[CellChange]:
     """The plan's changes to the reel as it is now, if they are those that it made at that version."""
-    base, used = cells_at(reel, version), _used_ids(reel, plan)
+    base = cells_at(reel, version)
+    used = _used_ids(reel, plan)
     previewed = model.differences(base, apply_ops(base, plan.ops, used))
     if found := clashes(plan, base, previewed, reel.cells):
         raise _stale(version, model.in_words(found))

@@ -28,10 +28,12 @@ def undo(request: TakeBack | dict[str, Any]) -> Edited:
 
     What an undo has to keep goes on standing, and later undos pass over it for as long as it is held.
     """
-    asked, who = validate(TakeBack, request), caller()
+    asked = validate(TakeBack, request)
+    who = caller()
 
     def write(reel: Head) -> Edited:
-        by, passed = who.name if who.is_agent else None, list[Step]()
+        by = who.name if who.is_agent else None
+        passed = list[Step]()
         found = reels.standing(reel, by=by, limit=1)
         for step in reels.standing(reel, by=by) if found and found[0].tried else found:
             back = take_back(reel.cells, [(step, [*_others(reel, step.live_since or 0), *passed])])
@@ -71,7 +73,8 @@ def revert_my_changes(request: Revert | dict[str, Any]) -> Edited:
 
 def save_checkpoint(request: Checkpoint | dict[str, Any]) -> History:
     asked = validate(Checkpoint, request)
-    reel, name = reels.head(asked.reel), one_line(asked.name)
+    reel = reels.head(asked.reel)
+    name = one_line(asked.name)
     if _checkpoints(reel).get(name, reel.version) != reel.version:
         raise HitpointError(
             "already_exists", f"There is a checkpoint {quoted(name)} already.", "/name", "Use another name."
@@ -85,7 +88,8 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
     asked = validate(Checkpoint, request)
 
     def write(reel: Head) -> Edited:
-        known, label = _checkpoints(reel), f"Back to {one_line(asked.name)}"
+        known = _checkpoints(reel)
+        label = f"Back to {one_line(asked.name)}"
         if (version := known.get(one_line(asked.name))) is None:
             message = f"There is no checkpoint {quoted(asked.name)}."
             raise HitpointError("not_found", message, "/name", did_you_mean(asked.name, known))
@@ -97,7 +101,8 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
 
 
 def _revert(reel: Head, since: int, label: str) -> Edited:
-    others, mine = _others(reel, since), reels.standing(reel, since, by=caller().name)
+    others = _others(reel, since)
+    mine = reels.standing(reel, since, by=caller().name)
     paired = [(step, [other for other in others if (other.live_since or 0) >= (step.live_since or 0)]) for step in mine]
     back = take_back(reel.cells, paired)
     return commit(reel, back.changes, back.skipped, label=label, reverses=back.reverses)
@@ -114,7 +119,8 @@ def _new_since(reel: Head, undone: Step) -> list[Step]:
 
     The user's edit is: to redo it was the user's choice, which an agent leaves alone.
     """
-    earlier, new = reels.undone_since(reel, undone.version), list[Step]()
+    earlier = reels.undone_since(reel, undone.version)
+    new = list[Step]()
     for step in _others(reel, undone.version):
         changes = [c for c in step.changes if step.author == USER or (step.version, c.address) not in earlier]
         if changes:

@@ -57,7 +57,8 @@ def set_memory(request: SetMemory | dict[str, Any]) -> MemoryResult:
 
 def get_notes(request: GetNotes | dict[str, Any]) -> Notes:
     asked = validate(GetNotes, request)
-    reel, past = reels.head(asked.reel), asked.include_past
+    reel = reels.head(asked.reel)
+    past = asked.include_past
     goals = {i: Goal(**r) for i, r in records.of(reel, "goal").items() if past or r["status"] in ("open", "parked")}
     return Notes(
         reel=reel.name,
@@ -80,10 +81,12 @@ def _named_goal(reel: Head, asked: SetGoal) -> Goal:
 
 
 def _revised(reel: Head, goal: Goal, asked: SetGoal) -> Goal:
-    clauses, status = goal.clauses if asked.clauses is None else asked.clauses, asked.status or goal.status
+    clauses = goal.clauses if asked.clauses is None else asked.clauses
+    status = asked.status or goal.status
     if (clauses, status) == (goal.clauses, goal.status):
         return goal
-    who, own = caller(), [c for c in clauses if c in goal.user_clauses or c not in goal.clauses]
+    who = caller()
+    own = [c for c in clauses if c in goal.user_clauses or c not in goal.clauses]
     if who.is_agent:
         own = goal.user_clauses
         if dropped := [clause for clause in own if clause not in clauses]:

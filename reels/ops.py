@@ -33,7 +33,8 @@ _ARGUMENTS = {
 
 def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -> Cells:
     """A new cue is given none of the `used_ids`."""
-    draft, faults = _Draft(cells, used_ids), []
+    draft = _Draft(cells, used_ids)
+    faults = []
     for index, op in enumerate(ops):
         try:
             draft.apply(op, f"/ops/{index}")
@@ -50,7 +51,8 @@ def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -
 
 def with_cue_ids(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> list[Op]:
     """Ops that can be applied, each with the id of the cue that it finds or adds now."""
-    draft, found = _Draft(cells, used_ids), []
+    draft = _Draft(cells, used_ids)
+    found = []
     for op in ops:
         draft.apply(op, "")
         found.append(op.model_copy(update={"cue": draft.subject}) if op.type.startswith("cue.") else op)
@@ -97,7 +99,9 @@ def patch_between(before: Json, after: Json) -> Json:
 
 class _Draft:
     def __init__(self, cells: Cells, used_ids: Collection[str]) -> None:
-        self.sheet, self.ranks, self.cut = sheet_of(cells), ranks_of(cells), cells.get("cut")
+        self.sheet = sheet_of(cells)
+        self.ranks = ranks_of(cells)
+        self.cut = cells.get("cut")
         self._used = {*used_ids, *self.ranks}
         self.touched: set[str] = set()
         self.written: set[tuple[str, str]] = set()
@@ -111,7 +115,8 @@ class _Draft:
         if extra := op.model_fields_set - {"type", *_ARGUMENTS.get(op.type, {"patch"})}:
             hint = f"It takes {', '.join(sorted(_ARGUMENTS.get(op.type, {'patch'})))}."
             raise HitpointError("invalid_request", f"`{op.type}` takes no `{min(extra)}`.", f"/{min(extra)}", hint)
-        self._last, self._where = where, f"{where}/patch" if op.patch is not None else where
+        self._last = where
+        self._where = f"{where}/patch" if op.patch is not None else where
         getattr(self, f"_{op.type.replace('.', '_')}")(op)
 
     def blamed(self, fault: Fault) -> Fault:
@@ -124,7 +129,8 @@ class _Draft:
         return replace(fault, field=self.blame[part] + inside if part in self.blame else self._last)
 
     def _cue_add(self, op: Op) -> None:
-        cues, fields = self.sheet["cues"], patched({}, (op.patch or {}) | _position(op))
+        cues = self.sheet["cues"]
+        fields = patched({}, (op.patch or {}) | _position(op))
         if len(cues) >= limits.CUES:
             raise HitpointError(
                 "invalid_request", f"A reel has at most {limits.CUES} cues.", hint="Start another reel."
@@ -142,7 +148,8 @@ class _Draft:
         self._touch(cue_id, fields)
 
     def _cue_set(self, op: Op) -> None:
-        cue, patch = self._cue(op), _needed(op)
+        cue = self._cue(op)
+        patch = _needed(op)
         if patch.get("id", cue["id"]) != cue["id"]:
             raise HitpointError(
                 "invalid_request", "A cue keeps its id, which its sound goes by.", "/patch/id", "Set `name`."
@@ -155,7 +162,8 @@ class _Draft:
         self.touched.add(cue["id"])
 
     def _cue_move(self, op: Op) -> None:
-        cue, ways = self._cue(op), op.model_fields_set - {"type", "cue"}
+        cue = self._cue(op)
+        ways = op.model_fields_set - {"type", "cue"}
         if len(ways) != 1:
             raise HitpointError("invalid_request", "Say where the cue goes.", hint="Give one `at_` or `by_` key.")
         if not (place := _position(op)):
@@ -165,7 +173,8 @@ class _Draft:
 
     def _time_insert(self, op: Op, sign: int = 1) -> None:
         """A cue in time that is taken out stays in the sheet, switched off."""
-        times, defaults = Times(self.sheet["timeline"]), self.sheet.get("defaults")
+        times = Times(self.sheet["timeline"])
+        defaults = self.sheet.get("defaults")
         fixed = defaults.get("anchor") if isinstance(defaults, dict) else None  # It is checked after the last op.
         start, length = times.span(_position(op), op.frames, op.seconds, removing=sign < 0)
         for cue in self.sheet["cues"]:
@@ -182,7 +191,8 @@ class _Draft:
         self._time_insert(op, -1)
 
     def _timeline_set(self, op: Op) -> None:
-        timeline, patch = self.sheet["timeline"], _needed(op)
+        timeline = self.sheet["timeline"]
+        patch = _needed(op)
         if "tempo" in patch:
             timeline = timeline | {"tempo": _new_tempo(timeline.get("tempo"), patch["tempo"])}
         self.sheet["timeline"] = patched(timeline, {key: value for key, value in patch.items() if key != "tempo"})

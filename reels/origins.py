@@ -20,7 +20,8 @@ from .authorship import Authorship
 
 def report_origins(reel: Head) -> ProvenanceReport:
     authors = Authorship(reels.steps(reel))
-    sheet, cues = model.sheet_of(reel.cells), []
+    sheet = model.sheet_of(reel.cells)
+    cues = []
     if sheet["cues"]:
         checked = CueSheet.model_validate(sheet)
         sourced = source_cues(checked.cues, checked.defaults, Faults())

@@ -36,7 +36,9 @@ def take_back(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_st
 
 
 def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays: str | None) -> TakenBack:
-    working, skipped, reverses = cells, {}, defaultdict[str, list[int]](list)
+    working = cells
+    skipped = {}
+    reverses = defaultdict[str, list[int]](list)
     kept: list[tuple[str, CellChange]] = []
     for step, later in steps:
         claims = _claims(later)
@@ -59,7 +61,8 @@ def _walk(cells: Cells, steps: Sequence[tuple[Step, Sequence[Step]]], cut_stays:
 
 def _claims(later: Sequence[Step]) -> list[tuple[str, CellChange]]:
     """Who changed what, oldest first. A change and the revert of it cancel out."""
-    versions, claims = {step.version for step in later}, []
+    versions = {step.version for step in later}
+    claims = []
     reverted: set[tuple[str, int]] = set()
     for step in sorted(later, key=lambda step: -(step.live_since or 0)):
         for change in step.changes:

@@ -15,7 +15,8 @@ Json = dict[str, Any]
 
 class Times:
     def __init__(self, timeline: Json) -> None:
-        self._faults, self._timeline = Faults(), validate(Timeline, timeline)
+        self._faults = Faults()
+        self._timeline = validate(Timeline, timeline)
         self._positions = Positions(self._timeline, caller().settings.default_session_rate, self._faults)
         self._faults.raise_any()
         self._clock = self._positions.clock
@@ -42,7 +43,8 @@ class Times:
     def span(
         self, place: Json, frames: int | None, seconds: float | None, *, removing: bool
     ) -> tuple[Fraction, Fraction]:
-        start, length = self.seconds(place), self.amount(frames, seconds)
+        start = self.seconds(place)
+        length = self.amount(frames, seconds)
         if start < 0 or to_samples(start + length * removing, self._clock.sample_rate) > (self._positions.length or 0):
             hint = f"The track is {float(self._length):g} s long."
             raise HitpointError("invalid_request", "That time is not inside the track.", hint=hint)
@@ -62,7 +64,8 @@ class Times:
     def _shifted(
         self, model: Cue | Timeline, keys: tuple[str, ...], now: Fraction, by: Fraction, in_seconds: str
     ) -> Json:
-        clock, frames = self._clock, by * self._clock.fps
+        clock = self._clock
+        frames = by * self._clock.fps
         if clock.rate and frames.denominator == 1:
             frame = clock.frame_at(to_samples(now, clock.sample_rate))
             return dict(moved_position(model, keys, clock, frame, frame + int(frames)))

@@ -30,7 +30,8 @@ def _change_fields() -> dict[str, Any]:
     fields = {}
     for control in ControlValues.model_fields:
         if control not in TAIL_CONTROLS and (span := control_range(control)):
-            reach, is_level = round(span[1] - span[0], 6), control.endswith("_level")
+            reach = round(span[1] - span[0], 6)
+            is_level = control.endswith("_level")
             limits = Field(ge=-24, le=12) if is_level else Field(ge=-reach, le=reach)
             fields[f"{control}_db" if is_level else control] = (Annotated[float | None, limits, NUMERIC], None)
     return fields

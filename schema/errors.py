@@ -26,7 +26,10 @@ class HitpointError(Exception):
         self, code: str, message: str, field: str | None = None, hint: str | None = None, faults: Sequence[Fault] = ()
     ) -> None:
         super().__init__(code, message, field, hint, faults)
-        self.code, self.message, self.field, self.hint = code, message, field, hint
+        self.code = code
+        self.message = message
+        self.field = field
+        self.hint = hint
         self.faults = tuple(faults) or (Fault(code, message, field, hint),)
 
     def __str__(self) -> str:

@@ -32,9 +32,11 @@ def read_digest(path: Path, sizes: Iterable[int]) -> FileDigest:
     parts = []
     with path.open("rb") as file:
         for size in sizes:
-            sha256, start = hashlib.sha256(), file.tell()
+            sha256 = hashlib.sha256()
+            start = file.tell()
             while (left := start + size - file.tell()) > 0 and (data := file.read(min(left, _READ_BYTES))):
                 sha256.update(data)
             parts.append(Part(file.tell() - start, sha256.digest()))
-        start, rest = file.tell(), hashlib.file_digest(file, "sha256")
+        start = file.tell()
+        rest = hashlib.file_digest(file, "sha256")
         return digest_of([*parts, Part(file.tell() - start, rest.digest())] if file.tell() > start else parts)

@@ -14,7 +14,9 @@ _Unit = Annotated[float, Field(ge=0, le=1), NUMERIC]
 _Level = Annotated[float, Field(ge=0, le=3), NUMERIC]
 _Shelf = Annotated[float, Field(ge=-12, le=12), NUMERIC]
 _ShortLevel = Annotated[float, Field(ge=0, le=1.5), NUMERIC]
-_LEVEL, _TONE, _SHELF = "Gain; 1 is as made.", "0.5 is as made; lower is darker.", "Shelf at 120 Hz, dB."
+_LEVEL = "Gain; 1 is as made."
+_TONE = "0.5 is as made; lower is darker."
+_SHELF = "Shelf at 120 Hz, dB."
 _OTHER_NAMES = {"weight": "sub_level", "lead_level": "whoosh_level"}
 
 

@@ -10,10 +10,8 @@ from .errors import HitpointError
 from .json_file import read_json, refusal
 from .paths import user_path
 
-_PATHS, _HOLD_PATHS = (
-    {"audio_path", "path", "old_cut", "new_cut", "cut"},
-    {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels"},
-)
+_PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut"}
+_HOLD_PATHS = {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels"}
 _LEAD_TO_PATHS = _PATHS | _HOLD_PATHS
 
 
@@ -40,7 +38,8 @@ def read_document(path: Path) -> Document:
         with path.open("rb") as file:
             return read_stream(file, is_json=path.suffix.lower() == ".json", folder=path.absolute().parent)
     except OSError as error:
-        message, hint = f"Cannot read {path}: {error.strerror}.", "Give the path of a JSON or YAML file."
+        message = f"Cannot read {path}: {error.strerror}."
+        hint = "Give the path of a JSON or YAML file."
         raise HitpointError("not_found", message, hint=hint) from error
 
 

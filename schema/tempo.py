@@ -6,7 +6,8 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from .base import NUMERIC, Request
 
-_SLOWEST, _FASTEST = 1, 1000
+_SLOWEST = 1
+_FASTEST = 1000
 
 
 class TempoChange(Request):

@@ -89,7 +89,9 @@ def _report(model: type[BaseModel], error: ValidationError, faults: Faults) -> l
 
 
 def _explain(root: type[BaseModel], detail: ErrorDetails) -> tuple[str, str]:
-    kind, location, given = detail["type"], detail["loc"], quoted(detail["input"])
+    kind = detail["type"]
+    location = detail["loc"]
+    given = quoted(detail["input"])
     key = str(location[-1]) if location else ""
     model = _model_at(root, location[:-1])
     if kind == "extra_forbidden":

@@ -66,7 +66,8 @@ class YamlReader:
     def _mapping(self, where: str, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
         for event in self._children():
-            key, line = str(self._value(event, where, depth)), event.start_mark.line + 1
+            key = str(self._value(event, where, depth))
+            line = event.start_mark.line + 1
             if key in own:
                 hint = "Keep one of them. If a new cue starts there, put `- ` in front of it."
                 raise refusal(f"Line {line}: the key {quoted(key)} stands twice.", hint, f"{where}/{key}")

@@ -22,7 +22,8 @@ def follow_cancellations(jobs: JobQueue, runs: Runs, stopping: threading.Event) 
 
 def prepare_waveforms(jobs: JobQueue, stopping: threading.Event) -> None:
     """Only for the newest delivery, and only while no job runs. Any other is read when it is first opened."""
-    seen, due = jobs.events.latest, None
+    seen = jobs.events.latest
+    due = None
     while not stopping.wait(_EVERY_S):
         if seen != jobs.events.latest:
             with suppress(HitpointError):

@@ -36,6 +36,7 @@ class Events:
         """The events that the caller may see, and the id to go on from."""
         with self._lock:
             recent = [event for event in self._recent if event[0] > last_id and records.is_visible(event[1])]
-            forgotten, latest = self._forgotten, self.latest
+            forgotten = self._forgotten
+            latest = self.latest
         older = records.updated_between((last_id + 0.5) / 1e6, (forgotten + 0.5) / 1e6) if last_id < forgotten else []
         return [(round(job.updated.timestamp() * 1e6), job) for job in older if job.updated] + recent, latest

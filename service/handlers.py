@@ -100,7 +100,10 @@ class Call(Request):
 
 class Handlers:
     def __init__(self, jobs: JobQueue, prefect: PrefectServer, runs: Runs, dashboard_url: str) -> None:
-        self.jobs, self._prefect, self._runs, self._dashboard_url = jobs, prefect, runs, dashboard_url
+        self.jobs = jobs
+        self._prefect = prefect
+        self._runs = runs
+        self._dashboard_url = dashboard_url
 
     def call(self, name: str, call: Call) -> BaseModel:
         try:
@@ -153,7 +156,8 @@ class Handlers:
         return self.call(str(job.tool), Call.model_validate(first | {"detach": call.detach}))
 
     def _start(self, tool: Tool, call: Call) -> Job:
-        arguments, settings = call.arguments, call.settings
+        arguments = call.arguments
+        settings = call.settings
         asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         was_idle = not self.jobs.open_jobs

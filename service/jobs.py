@@ -176,7 +176,8 @@ class JobQueue:
             records.update(entry.job)
 
     def _tell(self, entry: _Open, progress: Progress) -> None:
-        last, now = entry.job.progress, time.monotonic()
+        last = entry.job.progress
+        now = time.monotonic()
         if last != progress and (not last or last.stage != progress.stage or now - entry.told > _PROGRESS_EVERY_S):
             entry.told = now
             self._change(entry, progress=progress)

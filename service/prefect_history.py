@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..schema.upkeep import Usage
 
-_BUSY_S, _MOST_WAITS = 0.03, 300
+_BUSY_S = 0.03
+_MOST_WAITS = 300
 _ENDED = "state_type IN ('COMPLETED', 'FAILED', 'CANCELLED', 'CRASHED')"
 
 

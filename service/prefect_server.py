@@ -23,7 +23,9 @@ from ..store.atomic import replacing
 from .prefect_history import PrefectHistory
 
 _START_S = 180
-_PROBE_EVERY_S, _PROBE_S, _LOST_AFTER_S = 2, 10, 30
+_PROBE_EVERY_S = 2
+_PROBE_S = 10
+_LOST_AFTER_S = 30
 _UNUSED_SERVICES = ("TRIGGERS", "SCHEDULER", "LATE_RUNS", "FOREMAN", "PAUSE_EXPIRATIONS", "REPOSSESSOR")
 _TUNING = {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
@@ -44,7 +46,8 @@ class PrefectServer:
         """Sets this process's environment, and starts the child without waiting for it."""
         self._home = home
         self._child: subprocess.Popen[bytes] | None = None
-        self._port, self._is_lost = 0, False
+        self._port = 0
+        self._is_lost = False
         self.history: PrefectHistory | None = None
         """A team's server has none here: its runs are never Hitpoint's to delete."""
         if not os.environ.get("PREFECT_API_URL"):
@@ -55,7 +58,8 @@ class PrefectServer:
             os.environ[name] = ",".join(filter(None, (os.environ.get(name), HOST)))
 
     def _start(self) -> None:
-        home, last_port = self._home, self._home.service / "prefect-port"
+        home = self._home
+        last_port = self._home.service / "prefect-port"
         if not home.prefect_login.exists():
             with replacing(home.prefect_login) as file:
                 file.write(f"hitpoint:{secrets.token_urlsafe(18)}".encode())
@@ -132,7 +136,8 @@ class PrefectServer:
         from prefect.states import Crashed
 
         with get_client(sync_client=True) as client, suppress(PrefectException):
-            is_open, why = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}, "The service ended in mid-job."
+            is_open = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}
+            why = "The service ended in mid-job."
             below = {"parent_flow_run_id": {"any_": [flow_run_id]}, **is_open}
             subflows = client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(below))
             for run_id in (*(run.id for run in subflows), UUID(flow_run_id)):

@@ -17,7 +17,8 @@ from ..store.jobs import is_visible
 
 def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus, dashboard_url: str) -> Status:
     home = Home.current()
-    counts, scanning = search.counts(), any(job.tool in ("add_samples", "rescan_samples") for job in open_jobs)
+    counts = search.counts()
+    scanning = any(job.tool in ("add_samples", "rescan_samples") for job in open_jobs)
     return Status(
         version=version("hitpoint"),
         busy=bool(open_jobs),

@@ -26,10 +26,13 @@ _SLICE_S = 0.03
 
 def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping: threading.Event) -> None:
     """Once jobs have paused; or, if they never do, in slices that take their turn in the queue."""
-    seen, owed, last = jobs.events.latest, 1, time.monotonic()
+    seen = jobs.events.latest
+    owed = 1
+    last = time.monotonic()
     leftovers = cache_files.abandoned_take_files()
     while not stopping.wait(_QUIET_S):
-        busy, seen = seen != jobs.events.latest or bool(jobs.open_jobs), jobs.events.latest
+        busy = seen != jobs.events.latest or bool(jobs.open_jobs)
+        seen = jobs.events.latest
         owed = 2 if busy else owed  # Twice, because Prefect's server stores a job's events late.
         if not owed or (busy and time.monotonic() - last < _OVERDUE_S):
             continue
@@ -43,7 +46,9 @@ def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping:
         except Exception:
             if not stopping.is_set():
                 logger.exception("Upkeep failed")
-        owed, last, leftovers = owed - 1, time.monotonic(), []
+        owed = owed - 1
+        last = time.monotonic()
+        leftovers = []
 
 
 def prune(settings: Settings, history: PrefectHistory | None, *, everything: bool) -> Pruned:
@@ -57,7 +62,8 @@ def prune(settings: Settings, history: PrefectHistory | None, *, everything: boo
 
 
 def describe(settings: Settings, history: PrefectHistory | None) -> CacheInfo:
-    folder, kinds = Home.current().cache, cache_files.by_kind()
+    folder = Home.current().cache
+    kinds = cache_files.by_kind()
     return CacheInfo(
         folder=str(folder),
         files=_usage(list(chain(*kinds.values()))),

@@ -25,7 +25,8 @@ def with_neural_time(estimate: Estimate, plan: Plan) -> Estimate:
     new = [new.sound for key, new in plan.described.items() if key not in plan.known and new.sound.source == "ai"]
     if not new:
         return estimate
-    passes, (fast, slow) = sum(len(layers_asked(sound)) for sound in new), pass_seconds(find_model(caller().settings))
+    passes = sum(len(layers_asked(sound)) for sound in new)
+    (fast, slow) = pass_seconds(find_model(caller().settings))
     # The high end allows one retry for each sound.
     high = estimate.high + _LOAD_S + (passes + len(new)) * slow
     return Estimate(low=round(estimate.low + passes * fast, 1), high=round(high, 1))

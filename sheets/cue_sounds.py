@@ -53,7 +53,8 @@ class SourcedCue:
 
 def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> list[SourcedCue]:
     ids = cue_ids(cues, faults)
-    base, own = _written(defaults), [_written(cue) for cue in cues]
+    base = _written(defaults)
+    own = [_written(cue) for cue in cues]
     check_sound_fields(base, "/defaults", faults)
     sourced = [_has_one_source(fields, base, f"/cues/{index}", faults) for index, fields in enumerate(own)]
     chains = [_chain(index, cues, ids, faults) for index in range(len(cues))]
@@ -112,7 +113,8 @@ def _has_one_source(own: dict[str, Any], defaults: dict[str, Any], where: str, f
 
 def _chain(index: int, cues: Sequence[Cue], ids: list[str], faults: Faults) -> list[int]:
     """A cue, and the cues that its `same_as` leads through; empty if that leads nowhere."""
-    chain, where = [index], f"/cues/{index}/same_as"
+    chain = [index]
+    where = f"/cues/{index}/same_as"
     while (other := cues[chain[-1]].same_as) is not None:
         if other not in ids:
             if len(chain) == 1:
@@ -143,7 +145,9 @@ def _fill(chain: list[dict[str, Any]], defaults: dict[str, Any]) -> dict[str, An
 
 def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]:
     """For each cue that describes a sound and has no id, the `known_as` that keeps that sound once it has one."""
-    alike, base, names = Counter[str](), _written(defaults), []
+    alike = Counter[str]()
+    base = _written(defaults)
+    names = []
     for cue in cues:
         describes = all(getattr(cue, key) is None for key in _SOURCES)
         kind, which = _identify(Cue.model_validate(_fill([_written(cue)], base)), alike)[2] if describes else ("id", "")

@@ -97,7 +97,8 @@ def _rate(spotting: Spotting, request: Import) -> FrameRate | None:
 
 def _cues(spotting: Spotting, request: Import) -> list[CueData]:
     """One for each spot that can be read. The others leave `spotting.spots` for its faults."""
-    spots, cues = [], []
+    spots = []
+    cues = []
     for spot in spotting.spots:
         try:
             cue = _position(spot, spotting) | _words(spot, spotting, is_shot=request.points == "cuts")
@@ -112,7 +113,8 @@ def _cues(spotting: Spotting, request: Import) -> list[CueData]:
 
 
 def _position(spot: Spot, spotting: Spotting) -> CueData:
-    time, rate = spot.time, spotting.rate
+    time = spot.time
+    rate = spotting.rate
     if time.key == "at_timecode" and rate:
         offset = {"offset_ms": round(float(1000 * time.subframe / rate.fps), 6)} if time.subframe else {}
         return {time.key: rate.label(rate.frame(time.value)), **offset}
@@ -292,7 +294,8 @@ def _share_sounds(spotting: Spotting, cues: list[CueData], undescribed: set[str]
             "Share sounds with `same_as`, or render part of the sheet first."
         )
         return
-    kept, shared = limits.NEW_SOUNDS // distinct, 0
+    kept = limits.NEW_SOUNDS // distinct
+    shared = 0
     for group in groups.values():
         for index, cue in enumerate(group[kept:]):
             for key in set(cue) - _PLACING:

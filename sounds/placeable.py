@@ -88,7 +88,8 @@ def relying_on(sounds: Iterable[Sound]) -> Iterator[None]:
 def render(order: SoundOrder) -> Sound:
     source = order.source
     if isinstance(source, Take):
-        audio, hit = _render_take(source, order), to_samples(_hit_time(source), order.sample_rate)
+        audio = _render_take(source, order)
+        hit = to_samples(_hit_time(source), order.sample_rate)
         altered = order.sample_rate != source.sample_rate or _settings(source, order) != source.finish
     else:
         audio, hit, altered = _render_file(source, order)
@@ -111,7 +112,8 @@ def render_stems(take: Take, order: SoundOrder) -> dict[Layer, Audio]:
 
 
 def _render_take(take: Take, order: SoundOrder) -> Audio:
-    settings, own = _settings(take, order), take.finish
+    settings = _settings(take, order)
+    own = take.finish
     if settings == own:
         audio = load_mix(take)
     elif settings.but(dict.fromkeys(TAIL_CONTROLS)) == own:
@@ -137,7 +139,8 @@ def _render_file(file: UserFile, order: SoundOrder) -> tuple[Audio, int, bool]:
     """The audio, its HIT or sync point, and whether it differs from the file's own."""
     with file.own.discreetly():
         original, own_rate = user_files.decode(file.own.path, file.sha256)
-    rate, tail = order.sample_rate, {control: order.finish.get(control) for control in TAIL_CONTROLS}
+    rate = order.sample_rate
+    tail = {control: order.finish.get(control) for control in TAIL_CONTROLS}
     audio = as_stereo(resample(original, own_rate, rate))
     hit = find_hit(audio, rate) if order.sync_s is None else _asked_sync(order, audio)
     cut = any(value is not None for value in tail.values())

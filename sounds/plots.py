@@ -39,7 +39,9 @@ def picture_of(take: Take) -> Path:
 def _draw(take: Take) -> Any:
     from matplotlib.figure import Figure  # It takes half a second to load, and most jobs never draw.
 
-    mix, rate, card = load_mix(take), take.sample_rate, card_of(take)
+    mix = load_mix(take)
+    rate = take.sample_rate
+    card = card_of(take)
     start, stop = -take.hit_sample / rate, (take.frames - take.hit_sample) / rate
     figure = Figure((11, 7.5), dpi=100, layout="constrained")
     wave, spectrum, layers = figure.subplots(3, sharex=True, height_ratios=[2, 3.5, 2.5])

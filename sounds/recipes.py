@@ -55,7 +55,8 @@ def sound_name(sound: SoundFields) -> str:
 
 def recipe_for(sound: SoundFields, seed: int) -> Recipe:
     """What the fields ask for, moved by the seed as far as `spread` allows."""
-    recipe, spread = design_for(sound).recipe, _SPREADS[sound.spread]
+    recipe = design_for(sound).recipe
+    spread = _SPREADS[sound.spread]
     rng = np.random.default_rng(seed)
     for name, step in _VARIATION.items():
         recipe = Effect(change={name: step}).on(recipe, spread * rng.uniform(-1, 1))

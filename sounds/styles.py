@@ -80,7 +80,8 @@ def _with_own(text: str, file: str) -> dict[str, Preset]:
     known = dict(builtin_presets())
 
     def add(style_id: str, waiting: tuple[str, ...]) -> Preset:
-        where, table = f"{file}, style {quoted(style_id)}", tables[style_id]
+        where = f"{file}, style {quoted(style_id)}"
+        table = tables[style_id]
         if style_id in builtin_presets():
             raise _fault(where, "a built-in style has that id.", "Give it its own id, and use `based_on`.")
         if not isinstance(table, dict) or not _ID.fullmatch(style_id):

@@ -47,11 +47,15 @@ class Character:
 
 
 def read_character(request: Reconstruct) -> Character:
-    said, recipe, finish, idle = phrases_in(request.prompt or ""), _NEUTRAL, {}, []
+    said = phrases_in(request.prompt or "")
+    recipe = _NEUTRAL
+    finish = {}
+    idle = []
     things = [term for term in said.terms if term.strength > 0 and term.entry.source]
     for term in {term.entry.say: term for term in said.terms if term not in things}.values():
         asked = term.entry.finish if term.strength > 0 else term.entry.finish_without
-        recipe, finish = _with_term(recipe, term), finish | asked
+        recipe = _with_term(recipe, term)
+        finish = finish | asked
         if not asked and _with_term(_NEUTRAL, term).drive == _NEUTRAL.drive and not _steers(term) and not things:
             idle.append(term.words)
     if recipe.drive > _NEUTRAL.drive:

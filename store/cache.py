@@ -38,7 +38,8 @@ class _Records(diskcache.Cache):
 
     @property
     def _con(self) -> sqlite3.Connection:
-        connection, mine = super()._con, vars(self._local)
+        connection = super()._con
+        mine = vars(self._local)
         if "keeper" not in mine or mine["keeper"].connection is not connection:
             mine["keeper"] = _Keeper(connection)
         return connection

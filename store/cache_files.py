@@ -44,7 +44,8 @@ def by_kind() -> dict[str, list[File]]:
 def surplus(limit_bytes: int) -> list[File]:
     """What must go for the rest to fit, least recently used first."""
     files = sorted(file for kind in by_kind().values() for file in kind)
-    over, chosen = sum(file.size for file in files) - limit_bytes, []
+    over = sum(file.size for file in files) - limit_bytes
+    chosen = []
     for file in files:
         if over > 0 or _is_abandoned(file):
             chosen.append(file)

@@ -38,7 +38,8 @@ def _needed_by(path: Path) -> list[Path]:
         return []
     needed = list(path.parent.glob("*.toml")) if path.name == _PACKAGE else []
     for dots, module, names in _IMPORT.findall(re.sub(r"#.*", "", path.read_text("utf-8"))):
-        folder, parts = path.parents[len(dots) - 1], module.split(".") if module else []
+        folder = path.parents[len(dots) - 1]
+        parts = module.split(".") if module else []
         needed += _files_on_the_way(folder, parts)
         if (package := folder.joinpath(*parts)).is_dir():
             needed += [file for name in re.findall(r"\w+", names) for file in _files_on_the_way(package, [name])]

@@ -64,7 +64,8 @@ def document(request: Request, path_key: str, id_key: str) -> Path:
 
 def named_file(request: Request, path_key: str, id_key: str, purpose: Purpose) -> OwnFile:
     """The file that a request names, by its path or by the id that it was handed over under."""
-    path, asset_id = getattr(request, path_key), getattr(request, id_key)
+    path = getattr(request, path_key)
+    asset_id = getattr(request, id_key)
     if (path is None) == (asset_id is None):
         raise HitpointError(
             "invalid_request", f"Give one of `{path_key}` and `{id_key}`.", f"/{path_key}", "Name one file."
@@ -96,7 +97,9 @@ def sweep() -> None:
 
 
 def _write(path: Path, chunks: Iterable[bytes], quota_bytes: int) -> tuple[str, int]:
-    digest, size, allowance = hashlib.sha256(), 0, quota_bytes - used_today()
+    digest = hashlib.sha256()
+    size = 0
+    allowance = quota_bytes - used_today()
     try:
         with path.open("wb") as file:
             for chunk in chunks:

@@ -17,7 +17,8 @@ OnProgress = Callable[[int, int], None]
 
 def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]:
     """How many files were checked, and which were removed."""
-    store, removed = cached_audio(), []
+    store = cached_audio()
+    removed = []
     checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: is_intact}
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
     for number, (path, check) in enumerate(files):
@@ -32,7 +33,8 @@ def damaged_takes(on_progress: OnProgress = lambda done, total: None, *, read: b
     """How many takes there are, and the damaged ones. Without `read`, only missing files and cut mixes are found."""
     with transaction() as db:
         records = [record for (record,) in db.execute("SELECT record FROM takes ORDER BY rowid")]
-    store, damaged = take_audio(), []
+    store = take_audio()
+    damaged = []
     verdicts: dict[str, bool] = {}  # Adjusted takes share their layers.
     for number, take in enumerate(map(Take.model_validate_json, records)):
         on_progress(number, len(records))

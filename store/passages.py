@@ -16,7 +16,8 @@ import xxhash
 from ..schema.home import Home
 from . import cache
 
-_HASH_BYTES, _SUM_BYTES = 32, 16
+_HASH_BYTES = 32
+_SUM_BYTES = 16
 
 
 class Block(NamedTuple):
@@ -33,7 +34,8 @@ class EncodedPassages:
     def __init__(self, encoding: Any, module: str) -> None:
         """`module` is the `__name__` of the one that mixes and encodes them."""
         self._module = module
-        self._encoding, self._folder = encoding, Home.current().cached_passages
+        self._encoding = encoding
+        self._folder = Home.current().cached_passages
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
 

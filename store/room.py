@@ -19,7 +19,8 @@ def require_room(folder: Path, size: int, *, takes: int = 0, cache: int = 0) -> 
         base = nearest_existing(folder)
         if not base.is_dir() or not os.access(base, os.W_OK):
             raise OSError(0, f"{base} is not a writable folder")
-        home, disks = Home.current(), {base.stat().st_dev: _Need(base, size)}
+        home = Home.current()
+        disks = {base.stat().st_dev: _Need(base, size)}
         for place, more in ((home.take_audio, takes), (home.cache, cache)):
             if more:
                 place = nearest_existing(place)
@@ -39,7 +40,8 @@ class _Need:
     in_home: int = 0
 
     def require(self) -> None:
-        free, reserve = shutil.disk_usage(self.folder).free, caller().reserve_bytes
+        free = shutil.disk_usage(self.folder).free
+        reserve = caller().reserve_bytes
         if free >= self.size + reserve:
             return
         message = f"The work needs up to {self.size / 1e9:.2f} GB, and {self.folder} has {free / 1e9:.2f} GB free."

@@ -48,7 +48,8 @@ class Adjustment:
 
     @property
     def source(self) -> SourceTake:
-        parent, from_open = self.parent, self.request.take_id == takes.OPEN
+        parent = self.parent
+        from_open = self.request.take_id == takes.OPEN
         return SourceTake(
             take_id=parent.take_id, name=parent.name, version=parent.lineage.version, from_open_sound=from_open
         )
@@ -78,7 +79,8 @@ class Render(Outcome):
 
 
 def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
-    started, request = time.monotonic(), validate(Adjust, request)
+    started = time.monotonic()
+    request = validate(Adjust, request)
     parent = takes.get(request.take_id)
     root = takes.get(parent.lineage.root) if parent.lineage.root else parent
     mix = 8 * (parent.frames + _LONGEST_GAIN_S * parent.sample_rate)
@@ -89,7 +91,8 @@ def check_adjust(request: Adjust | dict[str, Any]) -> Adjustment:
 
 
 def describe_moves(adjustment: Adjustment) -> AdjustPlan:
-    moves, notes = adjustment.moves, list(adjustment.moves.notes)
+    moves = adjustment.moves
+    notes = list(adjustment.moves.notes)
     if offer := adjustment.offer:
         notes.append(f'"{offer.word.name}" would be made both ways: {offer.word.about.lower()}. This is the first.')
     plan = PlannedMoves(name=adjustment.name(moves), changes=moves.changes, notes=notes, no_change=moves.no_change)
@@ -147,7 +150,9 @@ def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render) -> Adjus
 
 def _adjusted_take(adjustment: Adjustment, moves: Moves, render: Render) -> Take:
     author = caller().name
-    parent, request, now = adjustment.parent, adjustment.request, datetime.now().astimezone()
+    parent = adjustment.parent
+    request = adjustment.request
+    now = datetime.now().astimezone()
     asked = {"moves": [word.name for word in moves.words], "amount": request.amount, "note": request.note}
     lineage = Lineage(
         parent=parent.take_id,

@@ -69,7 +69,9 @@ def make_audio(design: Design) -> TakeAudio:
 
 
 def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) -> Take:
-    now, family, author = datetime.now().astimezone(), design.reading.family, caller().name
+    now = datetime.now().astimezone()
+    family = design.reading.family
+    author = caller().name
     return Take(
         **dict(audio),
         take_id=takes.new_id(now),

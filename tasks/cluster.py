@@ -110,7 +110,9 @@ def _check_workers(client: Any, exchange: Exchange) -> None:
 
 
 def _as_they_end(client: Any, futures: dict[int, Any]) -> Iterator[tuple[int, str]]:
-    total, last_seen, last_asked = len(futures), time.monotonic(), time.monotonic()
+    total = len(futures)
+    last_seen = time.monotonic()
+    last_asked = time.monotonic()
     while futures:
         report(_STAGE, total - len(futures), total)
         number = next((number for number, future in futures.items() if future.done()), None)
@@ -122,7 +124,8 @@ def _as_they_end(client: Any, futures: dict[int, Any]) -> Iterator[tuple[int, st
         time.sleep(_POLL_S)
         if (now := time.monotonic()) - last_asked > 1:
             with _naming_the_cluster():
-                last_asked, last_seen = now, now if client.nthreads() else last_seen
+                last_asked = now
+                last_seen = now if client.nthreads() else last_seen
             if now - last_seen > _NO_WORKERS_S:
                 raise _unavailable(f"Dask has had no workers for {_NO_WORKERS_S} s.", "Start one, and run it again.")
 

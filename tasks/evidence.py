@@ -18,7 +18,8 @@ from .resolve import reel_sheet
 
 
 def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
-    reel, clauses = reels.head(asked.reel), asked.clauses
+    reel = reels.head(asked.reel)
+    clauses = asked.clauses
     if asked.goal_id is not None:
         if not (goal := records.of(reel, "goal").get(asked.goal_id)):
             message = f"The reel has no goal {quoted(asked.goal_id)}."

@@ -60,7 +60,8 @@ class Passage:
 
     @property
     def heard(self) -> Heard:
-        clock, reel = self.arrangement.clock, self.scope.reel
+        clock = self.arrangement.clock
+        reel = self.scope.reel
         span = Range(
             from_seconds=round(self.start / clock.sample_rate, 6),
             to_seconds=round(self.stop / clock.sample_rate, 6),
@@ -99,12 +100,14 @@ def ruler_of(reel: Head) -> Ruler:
 
 
 def scope_of(reel: Head, names: list[str] | None = None, start: int | None = None, stop: int | None = None) -> Scope:
-    ruler, cues = ruler_of(reel), reel_sheet(reel)["cues"]
+    ruler = ruler_of(reel)
+    cues = reel_sheet(reel)["cues"]
     ids = names and [find_cue(cues, name, f"/cues/{index}")["id"] for index, name in enumerate(names)]
     span = start or 0, stop or ruler.end
     plan = checked_plan(ruler.only(ids, *span), caller().settings, reel)
     if off := next((cue for cue in ids or () if cue in plan.disabled and start is stop is None), None):
-        message, field = f"Cue {off} is switched off.", f"/cues/{(ids or []).index(off)}"
+        message = f"Cue {off} is switched off."
+        field = f"/cues/{(ids or []).index(off)}"
         raise HitpointError("invalid_request", message, field, "Set `enabled: true`, or leave it out.")
     return Scope(reel, within_reach(plan, *span), ids and sorted(set(ids)), start, stop)
 
@@ -145,7 +148,8 @@ def cue_levels(cue_sounds: CueSounds) -> list[CueLevel]:
 
 @cached("Measuring sounds", SoundLevel)
 def _measure_sound(cue_sound: CueSound) -> SoundLevel:
-    sound, rate = cue_sound.sound, cue_sound.order.sample_rate
+    sound = cue_sound.sound
+    rate = cue_sound.order.sample_rate
     audio = sound.store.load(sound.digest)
     hit = sound.sync_sample if cue_sound.order.sync_s is None else find_hit(audio, rate)
     peak = true_peak(audio)

@@ -109,7 +109,8 @@ def report_export(order: FileOrder, sound: ExportedSound, folder: DeliveryFolder
 
 
 def file_notices(order: FileOrder, sound: ExportedSound) -> list[Notice]:
-    finish, texts = order.take.finish.but(order.sound.finish), {}
+    finish = order.take.finish.but(order.sound.finish)
+    texts = {}
     if sound.lead_truncated_s:
         texts["lead_truncated"] = f"{sound.lead_truncated_s:.3g} s of lead-in is cut to put the HIT at `hit_at_s`."
     if order.stems and (finish.drive or finish.ember):

@@ -46,7 +46,9 @@ class _Made(Outcome):
 def check_generate(
     request: Generate | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> Generation:
-    request, settings, faults = validate(Generate, request), settings or load_settings(), Faults()
+    request = validate(Generate, request)
+    settings = settings or load_settings()
+    faults = Faults()
     check_new_sound(request, faults)
     check_engine(request, "", faults)
     name = request.name or ("" if faults else sound_name(request))
@@ -58,7 +60,8 @@ def check_generate(
         require_samples("/source")
     seed = secrets.randbits(31) if request.seed is None else request.seed
     letters: tuple[Variation, ...] = ("A", "B")[: request.variations]
-    rate, finish = export_plan.session_rate, request.finish.given
+    rate = export_plan.session_rate
+    finish = request.finish.given
     return Generation(name, {v: Design(request, variation_seed(seed, v), rate, finish) for v in letters}, export_plan)
 
 
@@ -92,7 +95,8 @@ def save_takes(generation: Generation, sounds: list[TakeAudio]) -> list[FileOrde
 def report_sounds(
     generation: Generation, orders: list[FileOrder], sounds: list[ExportedSound], folder: DeliveryFolder
 ) -> GenerateResult:
-    design, manifest = generation.designs["A"], folder.claim("result", ".json")
+    design = generation.designs["A"]
+    manifest = folder.claim("result", ".json")
     warnings = direction_notices(design.reading)
     if design.material:
         text = "The library has no `body` or `full` sample to pick, so the sound has no Body."

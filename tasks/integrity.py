@@ -7,7 +7,8 @@ from ..store import integrity
 from ..store.progress import report
 from .kinds import step
 
-_CACHE, _TAKES = "Checking the cache", "Checking takes"
+_CACHE = "Checking the cache"
+_TAKES = "Checking takes"
 
 
 @step(_CACHE)

@@ -30,7 +30,8 @@ R = TypeVar("R")
 
 # A task run costs some 17 ms between client and server, so many inputs share a few runs.
 _MOST_SINGLE_RUNS = 24
-_FEW, _BATCHES = 4, 2 * THREADS
+_FEW = 4
+_BATCHES = 2 * THREADS
 _STOP_CHECK_S = 0.1
 
 
@@ -59,7 +60,8 @@ class _CacheStorage(WritableFileSystem):
 
     def read_path(self, path: str, _sync: bool = True) -> bytes:  # pyright: ignore[reportIncompatibleMethodOverride]
         content = cache.read(path) or b""
-        record, outcome = json.loads(content), _OUTCOMES[path.partition(".")[0]]
+        record = json.loads(content)
+        outcome = _OUTCOMES[path.partition(".")[0]]
         # The record names its own serializer, and one of Prefect's is pickle.
         if record["metadata"]["serializer"]["type"] != "json":
             raise KeyError(path)
@@ -157,7 +159,8 @@ def cached(
             if on_cluster and rest and caller().settings.dask_scheduler:
                 for key, result in on_cluster({key: order for key, order in rest.items() if not known(key)}):
                     remember(key, result)
-            batches, started = _batches(rest), count()
+            batches = _batches(rest)
+            started = count()
             if hits:
                 _gather(key_of(["batch", *hits]), hits)
                 batches.append({key: distinct[key] for key in hits})

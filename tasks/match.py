@@ -17,7 +17,8 @@ _ON_TARGET_LU = 0.05
 
 @step("Setting gains")
 def set_gains(asked: MatchLevels, scope: Scope, cue_sounds: CueSounds, levels: list[SoundLevel]) -> Matched:
-    reel, pairs = scope.reel, [(level.hit_lufs, level.peak_dbtp) for level in levels]
+    reel = scope.reel
+    pairs = [(level.hit_lufs, level.peak_dbtp) for level in levels]
     ceiling = scope.plan.sheet.output.ceiling_db if asked.ceiling_db is None else asked.ceiling_db
     if (highest := highest_common(pairs, ceiling)) is None:
         raise HitpointError("invalid_request", "No cue makes a sound.", "/cues", "Switch a cue on, or name others.")
@@ -27,12 +28,14 @@ def set_gains(asked: MatchLevels, scope: Scope, cue_sounds: CueSounds, levels: l
         cue = cue_level(cue_sound, level, gain_for(pair, target, ceiling))
         cues.append(cue.model_copy(update={"delta_lu": round(cue.gain_db - cue_sound.cue.cue.gain_db, 2)}))
     ops = [{"type": "cue.set", "cue": cue.id, "patch": {"gain_db": cue.gain_db}} for cue in cues if cue.delta_lu]
-    version, plan = reel.version, None
+    version = reel.version
+    plan = None
     if ops:
         about = {"label": f"Matched levels to {target:g} LUFS", "reason": asked.reason, "base_version": reel.version}
         edit = validate(Edit, {"reel": reel.name, "ops": ops, **about})
         edited = edit_reel(edit, dry_run=asked.dry_run, heard=[cue.id for cue in cues])
-        version, plan = edited.version, edited.plan
+        version = edited.version
+        plan = edited.plan
 
     def is_off(cue: CueLevel) -> bool:
         return cue.hit_loudness_lufs is None or abs(cue.hit_loudness_lufs - target) > _ON_TARGET_LU

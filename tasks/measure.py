@@ -67,7 +67,9 @@ def survey_passage(passage: Passage, cues: list[CueLevel]) -> Survey:
 @step("Measuring the reference")
 def survey_reference(source: Take | OwnFile) -> Measures:
     if isinstance(source, Take):
-        audio, rate, hit = load_mix(source), source.sample_rate, source.hit_sample
+        audio = load_mix(source)
+        rate = source.sample_rate
+        hit = source.hit_sample
     else:
         with source.discreetly():
             audio, rate = user_files.decode(source.path)
@@ -83,8 +85,11 @@ def survey_reference(source: Take | OwnFile) -> Measures:
 def report_measures(
     asked: Measure, passage: Passage, found: Survey, cues: list[CueLevel], baseline: dict[str, Any] | None
 ) -> Measured:
-    scope, heard, now = passage.scope, passage.heard, found.measures
-    before, notes = Measures.model_validate(baseline["measures"]) if baseline else None, list(heard.notes)
+    scope = passage.scope
+    heard = passage.heard
+    now = found.measures
+    before = Measures.model_validate(baseline["measures"]) if baseline else None
+    notes = list(heard.notes)
     if baseline and baseline["scope"] != _named(scope):
         notes.append("The baseline is of another range, or of other cues.")
     output = scope.plan.sheet.output
@@ -123,7 +128,9 @@ def _previous(scope: Scope) -> str:
 
 
 def _picture(passage: Passage, found: Survey) -> Picture:
-    rate, start, stop = passage.arrangement.clock.sample_rate, passage.start, passage.stop
+    rate = passage.arrangement.clock.sample_rate
+    start = passage.start
+    stop = passage.stop
     if stop - start <= _FINE_PICTURE_S * rate:
         power_db = spectrogram_db(read(passage.track, 0, stop - start), rate, 1000)[1]
     else:

@@ -51,10 +51,12 @@ def check_proposal(request: Propose | dict[str, Any]) -> Offer:
     asked = validate(Propose, request)
     reel = reels.head(asked.reel)
     cue = find_cue(model.sheet_of(reel.cells)["cues"], asked.cue)["id"]
-    options, plans = [Option(key=ORIGINAL, label="As it is")], [_alone(reel, cue)]
+    options = [Option(key=ORIGINAL, label="As it is")]
+    plans = [_alone(reel, cue)]
     faults: list[Fault] = []
     for index, variation in enumerate(asked.variations):
-        patch, where = dict(variation.patch), f"/variations/{index}/patch"
+        patch = dict(variation.patch)
+        where = f"/variations/{index}/patch"
         if caller().is_agent and patch.get("audio_path") is not None:
             # Even the path that the cue has now: the pick is applied as the user.
             caller().own_path("", "asset_id", f"{where}/audio_path")
@@ -87,9 +89,12 @@ def write_options(offer: Offer, cues: list[CueSound], levels: list[SoundLevel]) 
     options = []
     with open_delivery(offer.folder) as folder:
         for option, one, level, pair in zip(offer.options, cues, levels, pairs, strict=True):
-            gain_db, rate, source = gain_for(pair, target, CEILING_DBTP) or 0, one.order.sample_rate, one.order.source
+            gain_db = gain_for(pair, target, CEILING_DBTP) or 0
+            rate = one.order.sample_rate
+            source = one.order.source
             audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db)
-            encoder, slot = Encoder("WAV", rate, 24, False), folder.claim(f"{option.key} {option.label}", ".wav")
+            encoder = Encoder("WAV", rate, 24, False)
+            slot = folder.claim(f"{option.key} {option.label}", ".wav")
             encoder.write(slot.staged, [encoder.encode(audio, 0)], len(audio), Stamp(0, note=option.label))
             made = {
                 "take_id": source.take_id if isinstance(source, Take) else None,

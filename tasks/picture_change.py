@@ -46,7 +46,9 @@ class PictureChange:
 def check_conform(
     request: Conform | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> PictureChange:
-    request, settings, faults = validate(Conform, request), settings or load_settings(), Faults()
+    request = validate(Conform, request)
+    settings = settings or load_settings()
+    faults = Faults()
     check_destination(request.destination, faults)
     if (request.sheet is None) == (request.reel is None):
         faults.add("/sheet", "Say what to conform.", "Give the cue sheet as `sheet`, or a stored `reel`.")
@@ -61,19 +63,22 @@ def check_conform(
     new = document(request, "new_cut", "new_cut_id")
     if not reel or request.old_cut or request.old_cut_id:
         document(request, "old_cut", "old_cut_id")
-    name, where = f"{spotted.sheet.name} to {new.stem}", Path(out) if out else None
+    name = f"{spotted.sheet.name} to {new.stem}"
+    where = Path(out) if out else None
     folder = choose_folder(name, exports=settings.exports, destination=request.destination, out=where)
     require_room(folder, 0)
     return PictureChange(request, spotted, reel, new.stem, folder)
 
 
 def follow_cuts(change: PictureChange) -> Conformed:
-    request, rate = change.request, change.spotted.clock.rate
+    request = change.request
+    rate = change.spotted.clock.rate
     assert rate
     stored = change.reel.cells.get("cut") if change.reel else None
     old = cuts.get(stored) if stored else named_cut(request, "old_cut", rate)
     if stored and (request.old_cut or request.old_cut_id):
-        kept, old = old, named_cut(request, "old_cut", rate)
+        kept = old
+        old = named_cut(request, "old_cut", rate)
         if not is_same_edit(kept, old, rate):
             message = (
                 f"The reel fits {quoted(kept.name)}, and the old cut is another edit. It may be conformed already."
@@ -85,7 +90,9 @@ def follow_cuts(change: PictureChange) -> Conformed:
 
 def record_change(change: PictureChange, conformed: Conformed) -> ConformPlan:
     """Keeps the cuts. A reel takes the change as one step, or in a dry run as a plan."""
-    plan, reel, follower = conformed.plan, change.reel, conformed.follower
+    plan = conformed.plan
+    reel = change.reel
+    follower = conformed.follower
     if change.request.dry_run and not reel:
         return plan
     old_id, new_id = cuts.keep(follower.old.cut, follower.new.cut)
@@ -95,7 +102,8 @@ def record_change(change: PictureChange, conformed: Conformed) -> ConformPlan:
     }
     if not reel:
         return plan.model_copy(update=named)
-    before, counts = change.spotted.data, ", ".join(f"{n} {status}" for status, n in plan.counts.items() if n)
+    before = change.spotted.data
+    counts = ", ".join(f"{n} {status}" for status, n in plan.counts.items() if n)
     ops = [Op(type="cut.set", patch={"cut_id": new_id})]
     ops += [
         Op(type="timeline.set", patch=patch)
@@ -125,7 +133,9 @@ def move_cues(change: PictureChange) -> Conformed:
 
 @step("Writing the changes")
 def write_changes(change: PictureChange, conformed: Conformed, folder: DeliveryFolder) -> ConformResult:
-    plan, follower, name = conformed.plan, conformed.follower, change.spotted.sheet.name
+    plan = conformed.plan
+    follower = conformed.follower
+    name = change.spotted.sheet.name
     rows = [dict(cue) | {"alternatives": " ".join(cue.alternatives)} for cue in plan.cues]
     shots = table_csv(("name", "timecode", "frames"), map(dict, plan.new_shots))
     moved = [(stretch.start, stretch.stop, stretch.shift) for stretch in stretches(follower)]
@@ -136,7 +146,8 @@ def write_changes(change: PictureChange, conformed: Conformed, folder: DeliveryF
         change_edl=str(folder.write_text("changes", ".edl", edl)),
         new_shots_csv=str(folder.write_text("new shots", ".csv", shots, CSV_ENCODING)),
     )
-    manifest, plan = folder.claim("conform", ".json"), record_change(change, conformed)
+    manifest = folder.claim("conform", ".json")
+    plan = record_change(change, conformed)
     filed = {"folder": str(folder.path), "manifest": str(manifest.final), "flow_run_id": str(flow_run.id)}
     result = ConformResult.model_validate(dict(plan) | filed | {"type": "conform", "files": files})
     manifest.write_json(result.model_dump_json(indent=1))

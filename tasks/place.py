@@ -29,7 +29,8 @@ def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
         length = extended_length(plan.clock, length, ends)
     placed = []
     for cue_sound in cue_sounds.cues:
-        cue, sound = cue_sound.cue, cue_sound.sound
+        cue = cue_sound.cue
+        sound = cue_sound.sound
         at = place(plan.clock, length, target=cue.target, sync_sample=sound.sync_sample, frames=sound.frames)
         placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, origin(cue_sound.order.source)))
     return Arrangement(plan.sheet.name, plan.clock, length, plan.sheet.output, placed)

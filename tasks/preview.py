@@ -25,13 +25,16 @@ _WRITING = "Writing the preview"
 @step(_WRITING)
 def write_preview(passage: Passage, out: Path | str | None, settings: Settings | None) -> Preview:
     """In floating point: the gain that fits the whole track under its ceiling is not known from a part of it."""
-    clock, frames, name = passage.arrangement.clock, passage.stop - passage.start, f"{passage.scope.reel.name} preview"
+    clock = passage.arrangement.clock
+    frames = passage.stop - passage.start
+    name = f"{passage.scope.reel.name} preview"
     if 8 * frames > limits.TRACK_BYTES["WAV"]:
         raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
     exports = (settings or caller().settings).exports
     path = choose_folder(name, exports=exports, destination=None, out=Path(out) if out else None)
     require_room(path, 8 * frames)
-    encoder, spans = Encoder("WAV", clock.sample_rate, 32, False), blocks(0, frames, clock.sample_rate)
+    encoder = Encoder("WAV", clock.sample_rate, 32, False)
+    spans = blocks(0, frames, clock.sample_rate)
     track = passage.track
 
     def stream() -> Iterator[Block]:

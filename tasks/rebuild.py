@@ -77,8 +77,10 @@ class _Growth:
 
     @property
     def content(self) -> Any:
-        request, character = self.rebuild.request, self.rebuild.character
-        steer, guests = character.steer_for(self.letter, request.variation), [asdict(r) for r in character.guests]
+        request = self.rebuild.request
+        character = self.rebuild.character
+        steer = character.steer_for(self.letter, request.variation)
+        guests = [asdict(r) for r in character.guests]
         return [self.rebuild.content, asdict(steer), guests, character.finish, request.length_s, self.seed]
 
     @property
@@ -99,7 +101,9 @@ class Rebuilt(Outcome):
 def check_reconstruct(
     request: Reconstruct | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> Rebuild:
-    request, settings, faults = validate(Reconstruct, request), settings or load_settings(), Faults()
+    request = validate(Reconstruct, request)
+    settings = settings or load_settings()
+    faults = Faults()
     if not request.faithful and not request.variations:
         faults.add("/variations", "There is nothing to make.", "Set `faithful` to true, or `variations` to 2.")
     reference, audio = _read_reference(request)
@@ -144,7 +148,9 @@ def report_rebuilt(
     folder: DeliveryFolder,
 ) -> ReconstructResult:
     gain_db = round(faithful.gain_db + sounds[0].file.gain_db, 2) if faithful else None
-    request, texts, manifest = rebuild.request, {}, folder.claim("result", ".json")
+    request = rebuild.request
+    texts = {}
+    manifest = folder.claim("result", ".json")
     if gain_db:
         texts["turned_down"] = f"The faithful file is the reference turned down {-gain_db:g} dB, to fit the ceiling."
     if faithful and not faithful.struck:
@@ -174,7 +180,8 @@ def _read_reference(request: Reconstruct) -> tuple[Reference, Audio]:
     file = handovers.named_file(request, "audio_path", "source_id", "reference")
     try:
         with file.discreetly():
-            seconds, sha256 = user_files.seconds(file.path, limits.REFERENCE_SECONDS), user_files.digest(file.path)
+            seconds = user_files.seconds(file.path, limits.REFERENCE_SECONDS)
+            sha256 = user_files.digest(file.path)
             audio, rate = user_files.decode(file.path, sha256)
             if np.ptp(audio, axis=0).max() < 2 * db_to_gain(_SILENT_DB):
                 raise HitpointError("unsupported_audio", f"{file.path} is silent.", hint="Use a file with a sound.")
@@ -190,7 +197,8 @@ def _growths(rebuild: Rebuild) -> list[_Growth]:
 
 
 def _take(rebuild: Rebuild, made: Rebuilt, name: str, letter: Variation, seed: int, asked: dict[str, Any]) -> Take:
-    now, author = datetime.now().astimezone(), caller().name
+    now = datetime.now().astimezone()
+    author = caller().name
     origin = rebuild.reference.model_dump(include={"name", "sha256"}) | ({} if asked else {"gain_db": made.gain_db})
     return Take(
         **dict(made.audio.model_copy(update={"made_from": {"reference": origin}})),
@@ -210,8 +218,10 @@ def _take(rebuild: Rebuild, made: Rebuilt, name: str, letter: Variation, seed: i
 
 @cached("Splitting the reference", Rebuilt)
 def _split_reference(rebuild: Rebuild) -> Rebuilt:
-    audio, rate = rebuild.at_session_rate(), rebuild.export_plan.session_rate
-    hit, gain_db = find_hit(audio, rate), ceiling_gain_db(audio)
+    audio = rebuild.at_session_rate()
+    rate = rebuild.export_plan.session_rate
+    hit = find_hit(audio, rate)
+    gain_db = ceiling_gain_db(audio)
     struck = onset_offset_ms(audio, rate, hit) is not None
     layers = split(audio * np.float32(db_to_gain(gain_db)), hit, rate, struck=struck)
     finish = plain_finish(layers, hit, rate).but(rebuild.request.finish.given)
@@ -222,7 +232,9 @@ def _split_reference(rebuild: Rebuild) -> Rebuilt:
 @cached(MAKING, Rebuilt)
 def _grow_variation(growth: _Growth) -> Rebuilt:
     rebuild = growth.rebuild
-    request, character, rate = rebuild.request, rebuild.character, rebuild.export_plan.session_rate
+    request = rebuild.request
+    character = rebuild.character
+    rate = rebuild.export_plan.session_rate
     steer = character.steer_for(growth.letter, request.variation)
     sound = vary(
         rebuild.at_session_rate(), rate, steer, guests=character.guests, length_s=request.length_s, seed=growth.seed

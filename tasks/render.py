@@ -68,7 +68,8 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
         sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else own_sync_s
         orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
 
-    cues, failed = [], list(plan.failed)
+    cues = []
+    failed = list(plan.failed)
     for cue, order, rendered in zip(plan.cues, orders, _render_sound(orders), strict=True):
         if rendered.sound:
             cues.append(CueSound(cue, order, rendered.sound))

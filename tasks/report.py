@@ -59,7 +59,8 @@ def write_reports(
 ) -> CueSheetResult:
     cues = [_delivered(index, cue_sounds, arrangement, audio, checks) for index in range(len(arrangement.cues))]
     table = folder.write_text("report", ".csv", cues_csv(cues, cue_sounds.failed), CSV_ENCODING)
-    report, manifest = folder.claim("report", ".json"), folder.claim("result", ".json")
+    report = folder.claim("report", ".json")
+    manifest = folder.claim("result", ".json")
     shape = track_format(arrangement.clock, arrangement.length, arrangement.output)
     distinct = {
         json.dumps(cue_sound.order.content): cue_sound.sound for cue_sound in cue_sounds.cues if cue_sound.sound.altered
@@ -93,7 +94,9 @@ def write_reports(
 
 def note_delivery(plan: Plan, result: CueSheetResult) -> None:
     if reel := plan.reel:
-        who, now, files = caller(), datetime.now(UTC), {"folder": result.folder, "manifest": result.manifest}
+        who = caller()
+        now = datetime.now(UTC)
+        files = {"folder": result.folder, "manifest": result.manifest}
         row = DeliveryRow(version=reel.version, author=who.name, job_id=who.job_id, created=now, **files)
         records.put(reel, "delivery", result.flow_run_id, row.model_dump(mode="json"))
 
@@ -119,7 +122,9 @@ def _as_markdown(text: str) -> str:
 def _delivered(
     index: int, cue_sounds: CueSounds, arrangement: Arrangement, audio: DeliveredAudio, checks: Checks
 ) -> DeliveredCue:
-    cue_sound, placed, rate = cue_sounds.cues[index], arrangement.cues[index], arrangement.clock.sample_rate
+    cue_sound = cue_sounds.cues[index]
+    placed = arrangement.cues[index]
+    rate = arrangement.clock.sample_rate
     source = cue_sound.order.source
     planned = planned_cue(
         cue_sound.cue, arrangement.clock, cue_sounds.takes, source.sha256 if isinstance(source, UserFile) else None
@@ -161,7 +166,8 @@ def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Noti
 
 
 def _track_notices(arrangement: Arrangement, audio: DeliveredAudio, cue_sounds: CueSounds) -> list[Notice]:
-    levels, texts = audio.levels, {}
+    levels = audio.levels
+    texts = {}
     if levels.clipped:
         texts["clipped"] = (
             "The audio goes over full scale and is clipped; the levels reported are those before clipping. "

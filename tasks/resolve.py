@@ -42,7 +42,8 @@ class CheckedSheet(dict[str, Any]):
 
     def __init__(self, sheet: dict[str, Any], plan: Plan) -> None:
         super().__init__(sheet)
-        self._plan, self._made = plan, time.monotonic()
+        self._plan = plan
+        self._made = time.monotonic()
 
     @property
     def fresh_plan(self) -> Plan | None:
@@ -53,7 +54,8 @@ class _Library:
     """Looks each thing up once, however many cues use it."""
 
     def __init__(self, *, stored: bool) -> None:
-        self.take, self.take_for = cache(takes.get), partial(takes.find, hidden_too=False)
+        self.take = cache(takes.get)
+        self.take_for = partial(takes.find, hidden_too=False)
         self.own_file = cache(partial(own_file, stored=stored))
 
 

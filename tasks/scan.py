@@ -23,7 +23,8 @@ from ..store import user_files
 from ..store.progress import report
 from .kinds import step
 
-_LOOKING, _MEASURING = "Looking for files", "Measuring samples"
+_LOOKING = "Looking for files"
+_MEASURING = "Measuring samples"
 _BATCH = 200
 _MOST_ENDINGS = 20
 
@@ -50,7 +51,9 @@ class Survey:
 
 @step(_LOOKING)
 def survey_folder(root: Root) -> Survey:
-    survey, known, found = Survey(root), index.known(root), {}
+    survey = Survey(root)
+    known = index.known(root)
+    found = {}
     for relative, version in folders.walk(root, survey.skipped, survey.others):
         found[relative] = version
         if not len(found) % 5000:
@@ -78,7 +81,9 @@ def survey_folder(root: Root) -> Survey:
 @step(_MEASURING)
 def measure_files(survey: Survey) -> int:
     """Each batch is kept as it is done, so a scan that is stopped goes on from there."""
-    root, done, measured = survey.root, 0, 0
+    root = survey.root
+    done = 0
+    measured = 0
     results = zip(
         in_order(lambda file: _scan(root, file), survey.pending), (f.key for f in survey.pending), strict=True
     )
@@ -86,7 +91,8 @@ def measure_files(survey: Survey) -> int:
         index.keep(root, batch)
         broken = [file for file, _ in batch if file.problem]
         survey.skipped += [Skipped(path=one_line(str(root.path / f.relative)), reason=f.problem or "") for f in broken]
-        done, measured = done + len(batch), measured + len(batch) - len(broken)
+        done = done + len(batch)
+        measured = measured + len(batch) - len(broken)
         report(_MEASURING, done, len(survey.pending))
     index.note_if_up_to_date()
     return measured
@@ -126,13 +132,16 @@ def _passed_over(others: Counter[str]) -> str:
 
 
 def _scan(root: Root, file: _Pending) -> Scanned:
-    path, relative = root.path / file.relative, PurePosixPath(file.relative)
-    name, places = one_line(relative.stem), [one_line(part) for part in (root.path.name, *relative.parent.parts)]
+    path = root.path / file.relative
+    relative = PurePosixPath(file.relative)
+    name = one_line(relative.stem)
+    places = [one_line(part) for part in (root.path.name, *relative.parent.parts)]
     about = file.relative, file.version, name, "/".join(places)
     try:
         audio, rate = user_files.decode(path)
     except HitpointError as error:
         return Scanned(*about, problem=one_line(error.message.replace(str(path), "It")))
-    measures, description = measure_sample(audio, rate), embedded_text(path)
+    measures = measure_sample(audio, rate)
+    description = embedded_text(path)
     category = categorise(name, places, description, measures) if audio.any() else "other"
     return Scanned(*about, indexed_words(name, *places, description), None, category, measures, rate, audio.shape[1])

@@ -61,7 +61,8 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
     else:
         data = request.model_dump() if isinstance(request, Show) else dict(request)
         anchor_paths(data, Path.cwd())
-    show, settings = validate(Show, data), settings or load_settings()
+    show = validate(Show, data)
+    settings = settings or load_settings()
     where = Path(out) if out else None
     folder = choose_folder(show.name, exports=settings.exports, destination=None, out=where, spare=_REEL_FOLDER)
     require_room(folder, 0)

@@ -18,7 +18,10 @@ from ..timeline.reaper import write_reaper
 from ..timeline.session import Region, build_session
 from .kinds import step
 
-_TRACK, _CLIPS, _STEMS, _AAF = "Writing the track", "Writing clips", "Writing stems", "Writing the AAF"
+_TRACK = "Writing the track"
+_CLIPS = "Writing clips"
+_STEMS = "Writing stems"
+_AAF = "Writing the AAF"
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class DeliveredAudio:
 @step(_TRACK)
 def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
     """The last WAV files may still be in the folder's spool when it returns."""
-    writer, cue_points = AudioWriter(arrangement, levels.gain_db, folder), "wav_cues" in sheet.markers
+    writer = AudioWriter(arrangement, levels.gain_db, folder)
+    cue_points = "wav_cues" in sheet.markers
     of_track = partial(report, _TRACK)
     if sheet.stems == "clips":
         return DeliveredAudio(levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points))
@@ -85,7 +89,8 @@ def _regions(arrangement: Arrangement, audio: DeliveredAudio, folder: Path) -> l
     """The clips or stems, or else the track."""
     regions = []
     for cue, clip in zip(arrangement.cues, audio.clips, strict=False):
-        path, file = clip.slot.final.relative_to(folder), clip.file
+        path = clip.slot.final.relative_to(folder)
+        file = clip.file
         regions.append(
             Region(cue.label, path, file.reel, file.start_sample, file.duration_samples, file.hit_offset_samples)
         )

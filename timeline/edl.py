@@ -34,8 +34,10 @@ def write_edl(timeline: Any) -> str:
     lines = _header(timeline.name, rate)
     events = sorted(_events(timeline), key=lambda event: event[:2])
     for number, (record, lane, clip) in enumerate(events, 1):
-        source, frames = _frames(clip.source_range.start_time), _frames(clip.source_range.duration)
-        channel, reel = f"A{lane + 1}" if lane else "A", clip.metadata["cmx_3600"]["reel"]
+        source = _frames(clip.source_range.start_time)
+        frames = _frames(clip.source_range.duration)
+        channel = f"A{lane + 1}" if lane else "A"
+        reel = clip.metadata["cmx_3600"]["reel"]
         lines.append(_event(number, reel, channel, rate, (source, source + frames, record, record + frames)))
         lines.append(f"* FROM CLIP NAME: {one_line(clip.name)}")
         markers = clip.markers

@@ -18,7 +18,8 @@ def top_and_covered(layers: list[Shot]) -> tuple[list[Shot], list[Shot]]:
     """The visible and the hidden parts, each in record order. A later layer lies over an earlier one."""
     if is_flat(layers):
         return [shot for shot in layers if shot.reel != BLACK], []
-    top, covered = [], []
+    top = []
+    covered = []
     for shot, spans in zip(layers, _visible_spans(layers), strict=True):
         if shot.reel != BLACK:
             edges = [shot.start, *spans, shot.stop]
@@ -103,7 +104,8 @@ def rejoined(top: list[Shot], covered: list[Shot]) -> list[Shot]:
         edges = [covered[0].start, *(edge for part in top for edge in (part.start, part.stop))]
         gaps = zip(edges[::2], [*edges[1::2], max(part.stop for part in covered)], strict=True)
         clips = [*covered, *(Shot(start, stop, Fraction(0), reel=BLACK) for start, stop in gaps if start < stop), *top]
-    canvas, stacked = Canvas(), []
+    canvas = Canvas()
+    stacked = []
     for clip in clips:
         track = 1 + max((part.track for part in canvas.under(clip.start, clip.stop)), default=0)
         stacked.append(replace(clip, track=track))

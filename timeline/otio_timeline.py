@@ -52,7 +52,8 @@ def build_timeline(name: str, clock: Clock, media: Sequence[Media], hits: Sequen
     markers = {hit: marker(hit) for hit in sorted(hits, key=lambda hit: hit.sample)}
     timeline.tracks.markers.extend(markers.values())
     media = sorted(media, key=lambda item: (item.first_frame, item.stop_frame))
-    tracks, ends = [], {}
+    tracks = []
+    ends = {}
     for item, lane in zip(media, lanes([(item.first_frame, item.stop_frame) for item in media]), strict=True):
         if lane not in ends:
             tracks.append(otio.schema.Track(f"A{lane + 1}", kind=otio.schema.TrackKind.Audio))

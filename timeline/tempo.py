@@ -49,7 +49,9 @@ class TempoMap:
         if not (match := _POSITION.fullmatch(position.strip())):
             hint = "Write bar, bar|beat or bar|beat|tick, like 5, 5|2.5 or 5|3|480."
             raise _fault("", f"{quoted(position)} is not a place in the music.", hint)
-        bar, beat, tick = int(match[1]), Fraction(match[2] or 1), int(match[3] or 0)
+        bar = int(match[1])
+        beat = Fraction(match[2] or 1)
+        tick = int(match[3] or 0)
         if bar < 1:
             raise _fault("", "There is no bar 0.", "Bars count from 1.")
         meter = self._at(bar, Fraction(1))
@@ -64,7 +66,9 @@ class TempoMap:
         return self._stretches[bisect_right(self._stretches, (bar, beat), key=lambda s: (s.bar, s.beat)) - 1]
 
     def _later(self, change: TempoChange, where: str) -> _Stretch:
-        last, bar, beat = self._stretches[-1], change.bar, exact(change.beat)
+        last = self._stretches[-1]
+        bar = change.bar
+        beat = exact(change.beat)
         if (bar, beat) <= (last.bar, last.beat):
             message = f"This change is not after the one before it, in bar {last.bar}."
             raise _fault(f"{where}/bar", message, "Give each its `bar`, in order, and one change for each place.")

@@ -34,7 +34,8 @@ META_TOOLS = (
 
 
 def search(arguments: Json) -> Json:
-    asked, offered = validate(_Search, arguments), [tool for tool in TOOLS.values() if tool.route]
+    asked = validate(_Search, arguments)
+    offered = [tool for tool in TOOLS.values() if tool.route]
     stems = {word[:5] for word in re.findall("[a-z]{3,}", asked.query.lower())}
 
     def score(tool: Tool) -> int:

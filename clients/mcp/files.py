@@ -23,7 +23,8 @@ class FileHandover:
     """Inside it, errors name the paths' fields and not the ids'."""
 
     def __init__(self, service: Service, fields: tuple[FileField, ...]) -> None:
-        self._service, self._fields = service, fields
+        self._service = service
+        self._fields = fields
         self._ids: dict[tuple[str, str], str] = {}
         self.unread: Json = {}
         """The service reports these with the request's other faults, or skips their cues if it is told to."""
@@ -89,5 +90,6 @@ def _holders(value: Any, keys: tuple[str, ...]) -> list[Json]:
 def _refuse_private(path: Path) -> None:
     real = Path(os.path.realpath(path))
     if any(real.is_relative_to(os.path.realpath(folder)) for folder in Home.current().private):
-        message, hint = f"{path} is in Hitpoint's own data.", "Use a `take_id`, or a file from somewhere else."
+        message = f"{path} is in Hitpoint's own data."
+        hint = "Use a `take_id`, or a file from somewhere else."
         raise HitpointError("private_audio", message, hint=hint)

@@ -45,7 +45,8 @@ def _in_words(error: HitpointError) -> str:
 
 def _short_plan(plan: Json) -> Json:
     """Past the first cues, only each one's time: that is what a dry run is read for."""
-    listed, rest = plan["cues"][: limits.LISTED_CUES], plan["cues"][limits.LISTED_CUES :]
+    listed = plan["cues"][: limits.LISTED_CUES]
+    rest = plan["cues"][limits.LISTED_CUES :]
     if not rest:
         return plan
     times = {cue["id"]: cue["target_timecode"] or cue["target_seconds"] for cue in rest}

@@ -92,7 +92,10 @@ async def _read_resource(
 
 
 async def _call_tool(context: ServerRequestContext, params: types.CallToolRequestParams) -> types.CallToolResult | Json:
-    name, arguments, started, bridge = params.name, params.arguments or {}, time.monotonic(), bridge_for(context)
+    name = params.name
+    arguments = params.arguments or {}
+    started = time.monotonic()
+    bridge = bridge_for(context)
     tell = _progress_teller(context)
     try:
         name, arguments = discovery.unwrapped(name, arguments)

@@ -25,7 +25,8 @@ def write_aaf(
     """`sources` says where each region's file can be read now. Progress counts samples."""
     import aaf2
 
-    total, done = sum(region.length for track in session.tracks for region in track), 0
+    total = sum(region.length for track in session.tracks for region in track)
+    done = 0
 
     def advance(samples: int) -> None:
         nonlocal done
@@ -48,7 +49,11 @@ def _samples_per_unit(session: Session) -> int:
 
 class _Writer:
     def __init__(self, file: Any, session: Session, bits: int) -> None:
-        self._file, self._new, self._session, self._clock, self._bits = file, file.create, session, session.clock, bits
+        self._file = file
+        self._new = file.create
+        self._session = session
+        self._clock = session.clock
+        self._bits = bits
         self._unit = _samples_per_unit(session)
         self._edit_rate = Fraction(session.clock.sample_rate, self._unit)
         self._track_numbers = count(1)
@@ -88,9 +93,11 @@ class _Writer:
     def add_track(self, clips: list[tuple[Region, Any]]) -> None:
         whole = self._units(self._session.length)
         for channel, side in enumerate(_SIDES):
-            parts, end = [], 0
+            parts = []
+            end = 0
             for region, master in clips:
-                start, length = self._units(region.start), self._units(region.length)
+                start = self._units(region.start)
+                length = self._units(region.length)
                 parts += [*self._gap(start - end), self._clip(master, channel + 1, length)]
                 end = start + length
             sequence = self._new.Sequence("sound", whole)
@@ -106,7 +113,8 @@ class _Writer:
         sequence = self._new.Sequence("DescriptiveMetadata")
         del sequence["Length"]
         for hit in self._session.hits:
-            marker, text = self._new.DescriptiveMarker(), one_line(hit.label)
+            marker = self._new.DescriptiveMarker()
+            text = one_line(hit.label)
             marker["Position"].value = self._units(hit.sample)
             marker["DescribedSlots"].value = {self._composition.slots[1].slot_id}
             marker["Comment"].value = text
@@ -115,8 +123,10 @@ class _Writer:
             marker["UserComments"].append(self._new.TaggedValue("Comment", text))
             sequence.components.append(marker)
         slot = self._new.EventMobSlot()
-        slot.slot_id, slot.segment = len(self._composition.slots) + 1, sequence
-        slot["EditRate"].value, slot["PhysicalTrackNumber"].value = self._edit_rate, 1
+        slot.slot_id = len(self._composition.slots) + 1
+        slot.segment = sequence
+        slot["EditRate"].value = self._edit_rate
+        slot["PhysicalTrackNumber"].value = 1
         self._composition.slots.append(slot)
 
     def _units(self, samples: int) -> int:
@@ -128,12 +138,14 @@ class _Writer:
 
     def _add_slot(self, mob: Any, segment: Any, number: int, edit_rate: Fraction | None = None) -> Any:
         slot = self._new.TimelineMobSlot(len(mob.slots) + 1, edit_rate=edit_rate or self._edit_rate)
-        slot.segment, slot["PhysicalTrackNumber"].value = segment, number
+        slot.segment = segment
+        slot["PhysicalTrackNumber"].value = number
         mob.slots.append(slot)
         return slot
 
     def _add_timecode(self, mob: Any, start: int, length: int) -> None:
-        clock, rate = self._clock, self._clock.rate
+        clock = self._clock
+        rate = self._clock.rate
         assert rate
         first, stop = clock.frames_around(start, start + length)
         timecode = self._new.Timecode(rate.base, bool(rate.dropped), stop - first)
@@ -147,7 +159,9 @@ class _Writer:
         return [self._new.Filler("sound", length)] if length else []
 
     def _describe_mono(self, samples: int) -> Any:
-        rate, width, descriptor = self._clock.sample_rate, self._bits // 8, self._new.PCMDescriptor()
+        rate = self._clock.sample_rate
+        width = self._bits // 8
+        descriptor = self._new.PCMDescriptor()
         values = {
             "Channels": 1,
             "Length": samples,
@@ -168,7 +182,9 @@ class _Writer:
         operation = self._new.OperationDef(_MONO_AUDIO_PAN, "Audio Pan")
         for definition in (parameter, operation):
             self._file.dictionary.register_def(definition)
-        operation.media_kind, operation.number_inputs = "sound", 1
-        operation["IsTimeWarp"].value, operation["OperationCategory"].value = False, "OperationCategory_Effect"
+        operation.media_kind = "sound"
+        operation.number_inputs = 1
+        operation["IsTimeWarp"].value = False
+        operation["OperationCategory"].value = "OperationCategory_Effect"
         operation.parameters.append(parameter)
         return operation

@@ -61,5 +61,6 @@ def _master(audio: Audio, hit: int, sample_rate: int, settings: FinishSettings) 
 def _with_width(audio: Audio, width: float) -> Audio:
     if width == 1:
         return audio
-    middle, side = (audio[:, 0] + audio[:, 1]) / 2, (audio[:, 0] - audio[:, 1]) * np.float32(width / 2)
+    middle = (audio[:, 0] + audio[:, 1]) / 2
+    side = (audio[:, 0] - audio[:, 1]) * np.float32(width / 2)
     return np.stack([middle + side, middle - side], axis=1, dtype=np.float32)

@@ -7,7 +7,8 @@ from ..audio import Audio
 from ..fades import fade_out_curve
 
 _LEAST_RATE = 176_400
-_PASS_HZ, _STOP_HZ = 18_000, 21_000
+_PASS_HZ = 18_000
+_STOP_HZ = 21_000
 _HARDEST = 6.0
 _FULL_MAKE_UP = 3.2
 """It leaves peaks about 5 dB under full scale: the sound gets denser, and not simply louder."""

@@ -15,8 +15,12 @@ _PRESENCE_DB = (0.0, 2.0, 7.5)
 _DETAIL_RANGE_DB = 30
 """A band gets its whole lift when it is this far under its own peak."""
 _HOP_S = 0.0025
-_SATURATED_SHARE, _HARDNESS = 0.1, 3.0
-_WIDE_FROM_HZ, _SIDE_GAIN, _SHIMMER, _SHIMMER_S = 300, 0.6, 0.4, 0.011
+_SATURATED_SHARE = 0.1
+_HARDNESS = 3.0
+_WIDE_FROM_HZ = 300
+_SIDE_GAIN = 0.6
+_SHIMMER = 0.4
+_SHIMMER_S = 0.011
 _GAIN_DB = 3.5
 
 
@@ -52,7 +56,8 @@ def _lift(band: Audio, sample_rate: int, detail_db: float, presence_db: float) -
 
 
 def _widen(audio: Audio, sample_rate: int, amount: float) -> None:
-    middle, side = (audio[:, 0] + audio[:, 1]) / 2, (audio[:, 0] - audio[:, 1]) / 2
+    middle = (audio[:, 0] + audio[:, 1]) / 2
+    side = (audio[:, 0] - audio[:, 1]) / 2
     delay = round(_SHIMMER_S * sample_rate)
     shimmer = np.pad(middle, (delay, 0))[: len(middle)]
     # The filter is steep for the shimmer, which would put bass in the sides, and in phase for the side itself.

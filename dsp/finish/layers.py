@@ -10,9 +10,12 @@ from ..fades import fade_out_curve
 from ..filters import low_pass, shelf
 
 _TONE_CUTOFFS_HZ = {0.0: 185, 0.25: 1600, 0.3: 2500, 0.4: 6000, 0.45: 9000, 0.5: 21_000}
-_TONE_LIFT_DB, _TONE_LIFT_HZ = 5, 2500
+_TONE_LIFT_DB = 5
+_TONE_LIFT_HZ = 2500
 _SHELF_HZ = 120
-_PUNCH_DB, _PUNCH_S, _PUNCH_LEAD_S = 7, 0.033, 0.002
+_PUNCH_DB = 7
+_PUNCH_S = 0.033
+_PUNCH_LEAD_S = 0.002
 _MOST_TRIM_DB = 3
 
 
@@ -34,7 +37,8 @@ def shape_layers(
     if "whoosh" not in shaped:
         return shaped, 0.0
     if settings.whoosh_cut_s:
-        after, curve = shaped["whoosh"][hit:], fade_out_curve(round(settings.whoosh_cut_s * sample_rate))
+        after = shaped["whoosh"][hit:]
+        curve = fade_out_curve(round(settings.whoosh_cut_s * sample_rate))
         after[: len(curve)] *= curve[: len(after)]
         after[len(curve) :] = 0
     trim_db = _whoosh_trim_db(shaped, hit, sample_rate)
@@ -66,7 +70,8 @@ def _whoosh_trim_db(shaped: dict[Layer, Audio], hit: int, sample_rate: int) -> f
     others = [audio[start : hit + reach] for name, audio in shaped.items() if name != "whoosh"]
     if not others:
         return 0.0
-    whoosh, strike = shaped["whoosh"][start : hit + reach], np.sum(others, axis=0)
+    whoosh = shaped["whoosh"][start : hit + reach]
+    strike = np.sum(others, axis=0)
     for trim_db in np.arange(0, _MOST_TRIM_DB, 0.25).tolist():
         if step_db(strike + whoosh * db_to_gain(-trim_db), hit - start, sample_rate) >= CLEAR_STEP_DB + 0.5:
             return trim_db

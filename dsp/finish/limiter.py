@@ -45,7 +45,8 @@ def limiter_gain(audio: Audio, sample_rate: int, ceiling_dbtp: float) -> Gain:
 
 def _envelope(needed_db: np.ndarray, per_second: float) -> np.ndarray:
     """A smooth reduction that is nowhere less than what is needed."""
-    ahead, hold = round(_LOOK_AHEAD_S * per_second), round(_HOLD_S * per_second)
+    ahead = round(_LOOK_AHEAD_S * per_second)
+    hold = round(_HOLD_S * per_second)
     padded = np.pad(needed_db, (hold, ahead + 1))
     held = np.lib.stride_tricks.sliding_window_view(padded, hold + ahead + 2).max(1)
     slope = np.arange(len(held)) * _RELEASE_DB_PER_S / per_second

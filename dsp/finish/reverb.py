@@ -27,7 +27,8 @@ def reverberate(audio: Audio, sample_rate: int, settings: FinishSettings) -> Aud
     """An equal-power crossfade from the dry sound to the room. The result is longer by the pre-delay and the tail."""
     if not settings.reverb:
         return audio
-    room, delay = _room(settings.space, settings.tail_s, sample_rate), round(settings.distance * sample_rate)
+    room = _room(settings.space, settings.tail_s, sample_rate)
+    delay = round(settings.distance * sample_rate)
     frames = len(audio) + len(room)
     size = fft.next_fast_len(frames, real=True)
     left, right = np.asarray(fft.rfft(audio.T, size))
@@ -45,7 +46,8 @@ def reverberate(audio: Audio, sample_rate: int, settings: FinishSettings) -> Aud
 @lru_cache(maxsize=12)
 def _room(space: str, tail_s: float, sample_rate: int) -> Audio:
     """The impulse responses to the middle and to the sides. A longer tail goes on from the same echoes."""
-    room, frames = configs.load("rooms")[space], round(tail_s * _ROOM_RATE)
+    room = configs.load("rooms")[space]
+    frames = round(tail_s * _ROOM_RATE)
     time = np.arange(frames, dtype=np.float32) / _ROOM_RATE
     size = fft.next_fast_len(frames + _ROOM_RATE // 4, real=True) or frames
     spectrum = np.asarray(fft.rfft(_echoes(space, time, room["dense_ms"] / 1000), size))

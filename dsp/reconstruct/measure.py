@@ -32,9 +32,12 @@ class ReferenceMeasures:
 def measure(sound: np.ndarray, *, modes: bool = True) -> ReferenceMeasures:
     """`sound` is mid and side at the synthesiser's rate. Time is finest at its start."""
     frames = sound.shape[1]
-    sound, cells = faded(sound.copy(), min(0.2, 240 / frames)), _cells(frames)
-    widths, size = np.diff(cells, append=frames), fast_size(frames + 2 * frames_in(_EDGE_S))
-    spectrum, band_hz = np.asarray(fft.rfft(sound if sound[1].any() else sound[:1], size)), _band_centres()
+    sound = faded(sound.copy(), min(0.2, 240 / frames))
+    cells = _cells(frames)
+    widths = np.diff(cells, append=frames)
+    size = fast_size(frames + 2 * frames_in(_EDGE_S))
+    spectrum = np.asarray(fft.rfft(sound if sound[1].any() else sound[:1], size))
+    band_hz = _band_centres()
     bands = _band_powers(spectrum, band_hz, size, cells, frames)
     mode_hz, energies = _take_modes(spectrum, size) if modes else (np.zeros(0), np.zeros((0, 2)))
     if len(mode_hz):
@@ -62,7 +65,8 @@ def band_signals(spectrum: np.ndarray, centres_hz: np.ndarray, size: int) -> Ite
 
 
 def _band_powers(spectrum: np.ndarray, band_hz: np.ndarray, size: int, cells: np.ndarray, frames: int) -> np.ndarray:
-    powers, edge = np.zeros((len(band_hz), 2, len(cells))), frames_in(_EDGE_S)
+    powers = np.zeros((len(band_hz), 2, len(cells)))
+    edge = frames_in(_EDGE_S)
     for row, band in zip(powers, band_signals(spectrum, band_hz, size), strict=True):
         power = np.square(np.abs(band)) / 2
         inside = np.add.reduceat(power[:, :frames], cells, axis=1, dtype=np.float64)
@@ -89,8 +93,10 @@ def _cells(frames: int) -> np.ndarray:
 
 def _take_modes(spectrum: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """The modes' frequencies, and their energies in mid and side. The spectrum is left with the noise under them."""
-    hz, both = np.fft.rfftfreq(size, 1 / RATE), np.square(np.abs(spectrum), dtype=np.float64)
-    power, grid = both.sum(0), np.geomspace(20, 20_000, 90)
+    hz = np.fft.rfftfreq(size, 1 / RATE)
+    both = np.square(np.abs(spectrum), dtype=np.float64)
+    power = both.sum(0)
+    grid = np.geomspace(20, 20_000, 90)
     reach = np.maximum(0.18 * grid, 90)
     spans = np.searchsorted(hz, np.stack([grid - reach, grid + reach], axis=1))
     noise = np.interp(hz, grid, [np.median(power[low:high]) for low, high in spans]) + 1e-30
@@ -98,7 +104,8 @@ def _take_modes(spectrum: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray
     peaks = signal.find_peaks(power, height=least, distance=max(1, round(5 * size / RATE)))[0]
     peaks = peaks[(hz[peaks] > 25) & (hz[peaks] < 18_000)]
     peaks = np.sort(peaks[np.argsort(-power[peaks] * hz[peaks] ** 0.5)[:_MOST_MODES]])
-    fences, energies = np.r_[0, (peaks[1:] + peaks[:-1]) // 2, len(hz)], np.zeros((len(peaks), 2))
+    fences = np.r_[0, (peaks[1:] + peaks[:-1]) // 2, len(hz)]
+    energies = np.zeros((len(peaks), 2))
     quiet = np.r_[0, np.flatnonzero(power < 1.5 * noise), len(hz)]
     for index, after in enumerate(np.searchsorted(quiet, peaks)):
         own = slice(max(fences[index], quiet[after - 1]), min(fences[index + 1], quiet[after]))

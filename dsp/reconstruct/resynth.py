@@ -14,8 +14,11 @@ _INAUDIBLE = 1e-9
 
 def resynthesise(measures: ReferenceMeasures, frames: int, rng: Rng) -> np.ndarray:
     """Mid and side at the synthesiser's rate, from silence and back to it."""
-    time, size = seconds(frames), fast_size(max(frames, RATE // 4))
-    sound, bands, modes = np.zeros((2, frames), np.float32), measures.bands, measures.modes
+    time = seconds(frames)
+    size = fast_size(max(frames, RATE // 4))
+    sound = np.zeros((2, frames), np.float32)
+    bands = measures.bands
+    modes = measures.modes
     rows = 2 if bands.power[:, 1].any() else 1
 
     def envelope(power: np.ndarray, hz: float, count: int = frames) -> np.ndarray:

@@ -11,9 +11,12 @@ from ..levels import gain_to_fit_db
 from ..synth.parts import rise
 from ..true_peak import true_peak
 
-_SUB_HZ, _HIGHS_HZ = 120, 1800
-_SHORTEST_LEAD_S, _QUIETEST_LEAD_DB = 0.02, -50
-_STRIKE_FADE_S, _SWELL_FADE_S = 0.001, 0.25
+_SUB_HZ = 120
+_HIGHS_HZ = 1800
+_SHORTEST_LEAD_S = 0.02
+_QUIETEST_LEAD_DB = -50
+_STRIKE_FADE_S = 0.001
+_SWELL_FADE_S = 0.25
 _MARGIN_DB = 0.1
 
 

@@ -15,7 +15,8 @@ from .resynth import resynthesise
 from .split import ceiling_gain_db, split
 from .steer import Steer, steered
 
-_SHORTEST_STRIKE_S, _SHORTEST_LEAD_S = 0.03, 0.02
+_SHORTEST_STRIKE_S = 0.03
+_SHORTEST_LEAD_S = 0.02
 _GUEST_SHARE = 0.35
 _CONTACT_LEVELS = (0, 0.15, 0.3, 0.5, 0.8, 1.2)
 _ONSET_MS = 1.0
@@ -31,7 +32,8 @@ def vary(
     hit = own_hit if frames >= len(reference) else min(own_hit, frames // 2, frames - shortest)
     before, after = (-(-count * RATE // sample_rate) for count in (hit, frames - hit))
     left, right = resample(reference, sample_rate, RATE).T
-    rows, at = np.stack([left + right, left - right]) / 2, round(own_hit * RATE / sample_rate)
+    rows = np.stack([left + right, left - right]) / 2
+    at = round(own_hit * RATE / sample_rate)
     for_strike, for_lead = np.random.default_rng(seed).spawn(2)
 
     fit = Steer(stretch_octaves=float(np.log2(after / (rows.shape[1] - at))))
@@ -70,9 +72,11 @@ def _at_rate(sound: np.ndarray, sample_rate: int) -> Audio:
 
 def _struck(audio: Audio, hit: int, sample_rate: int) -> Audio:
     """With the least help that puts a clear attack on the HIT: the sound's own loudest moment, and a dip before it."""
-    strike, count = audio[hit:], min(len(audio) - hit, frames_in(0.08) * sample_rate // RATE)
+    strike = audio[hit:]
+    count = min(len(audio) - hit, frames_in(0.08) * sample_rate // RATE)
     sharpest = np.square(np.diff(strike, axis=0, prepend=np.float32(0))).sum(1) ** 0.5 * np.abs(strike).sum(1)
-    start, time = int(sharpest.argmax()), np.arange(len(audio), dtype=np.float32)[:, None] / sample_rate
+    start = int(sharpest.argmax())
+    time = np.arange(len(audio), dtype=np.float32)[:, None] / sample_rate
     contact = np.pad(strike[start : start + count], ((0, count), (0, 0)))[:count]
     contact = faded((contact * rise(time[:count], 0.0004) * decay(time[:count], 0.2)).T, 0.5).T
     dip = 1 - rise(time[:hit][::-1] - 0.03, 0.05)

@@ -83,7 +83,8 @@ def _noise(recipe: Recipe, rng: Rng, most_frames: int, contacts: tuple[np.ndarra
     time = column_s(knots)
 
     octaves = np.log2(GRID_HZ / recipe.body_hz)
-    above, below = np.logaddexp(0, 3 * octaves) / 3, np.logaddexp(0, -3 * octaves) / 3
+    above = np.logaddexp(0, 3 * octaves) / 3
+    below = np.logaddexp(0, -3 * octaves) / 3
     colour = 10 ** (-(recipe.body_fall_db * above + recipe.body_rise_db * below) / 20)
     colour = colour * PINK * high_pass(26, 3) * low_pass(recipe.top_hz, 1.5) * uneven(rng, 2, points=1.5)
 

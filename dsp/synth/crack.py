@@ -60,7 +60,8 @@ def _breaks(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     centres_hz = recipe.crack_hz * 2 ** np.linspace(-1, 1.2, _COLOURS)[:, None]
     clicks = coloured(rng, PINK * bell(centres_hz, 1.6), len(time)) * decay(time, ring_s.astype(np.float32))
     # Every break is its own blend of the clicks.
-    blends, pans = rng.normal(size=(_COLOURS, len(at_s))) * sizes, rng.uniform(-0.6, 0.6, len(at_s)) * (at_s > 0)
+    blends = rng.normal(size=(_COLOURS, len(at_s))) * sizes
+    pans = rng.uniform(-0.6, 0.6, len(at_s)) * (at_s > 0)
     trains = np.array([[impulses(at_s, blend * side, frames) for blend in blends] for side in (1, pans)])
     return convolved(trains, clicks, frames).sum(axis=1)
 

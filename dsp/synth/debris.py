@@ -47,7 +47,8 @@ def debris(recipe: Recipe, rng: Rng, most_frames: int, room: Room) -> np.ndarray
 
 
 def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
-    stuff, count = _STUFF[recipe.debris_kind], round(recipe.debris_count)
+    stuff = _STUFF[recipe.debris_kind]
+    count = round(recipe.debris_count)
     # Later fragments are smaller: higher, and quieter.
     late = np.minimum(-np.log1p(-(np.arange(count) + rng.uniform(0, 1, count)) / count) / 3.6, 1)
     # Most land in a few heaps.
@@ -62,9 +63,11 @@ def _fragments(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     noises = coloured(rng, PINK * bell(pitches_hz[:, None], 2.2) * uneven(rng, 4, knots=count, steps=0), 2 * len(click))
     audio = np.zeros((2, frames), np.float32)
     for hz, noise, level, when in zip(pitches_hz.tolist(), noises, levels.tolist(), late.tolist(), strict=True):
-        modes, pan = _modes(stuff, rng, hz, time), rng.uniform(-1, 1)
+        modes = _modes(stuff, rng, hz, time)
+        pan = rng.uniform(-1, 1)
         edge = np.sin(np.linspace(0, np.pi / 2, 4 + frames_in(0.6 / hz))) ** 2
-        at_s, speed = _FIRST_S + 0.8 * when * recipe.debris_s, 1.0
+        at_s = _FIRST_S + 0.8 * when * recipe.debris_s
+        speed = 1.0
         flight_s = rng.uniform(0.3, 1) * min(0.28, 0.2 * recipe.debris_s)
         while speed > _LAST_BOUNCE and frames_in(at_s) < frames:
             grain = rng.standard_normal(len(modes), np.float32) @ modes

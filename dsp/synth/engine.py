@@ -41,7 +41,8 @@ def synthesise(
     recipe: Recipe, *, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool = False
 ) -> Sound:
     """The layers of one take. With `coherent`, the four that strike come as one glued `body`."""
-    lead, after = round(whoosh_s * sample_rate), round(length_s * sample_rate)
+    lead = round(whoosh_s * sample_rate)
+    after = round(length_s * sample_rate)
     recipe = _fitted(recipe, length_s)
     for_attack, for_whoosh = np.random.default_rng(seed).spawn(2)
     attack = _attack(recipe, for_attack, frames_in(length_s))
@@ -73,7 +74,8 @@ def _attack(recipe: Recipe, rng: np.random.Generator, frames: int) -> dict[Layer
     room = Room(recipe, for_room, frames)
     struck = with_energy(_cleaned(body(recipe, for_body, frames, room), frames))
     low = with_energy(_cleaned(sub(recipe, for_sub, frames, struck), frames), 10 ** (recipe.sub_db / 10))
-    front, first = _cleaned(crack(recipe, for_crack, frames, room), frames), frames_in(0.03)
+    front = _cleaned(crack(recipe, for_crack, frames, room), frames)
+    first = frames_in(0.03)
     under = energy(struck[:, :first]) + energy(low[:, :first])
     front *= db_to_gain(recipe.crack_db) * (under / energy(front[:, :first])) ** 0.5
     fallen = with_energy(_cleaned(debris(recipe, for_debris, frames, room), frames), 10 ** (recipe.debris_db / 10))
@@ -121,7 +123,8 @@ def _lead_in(recipe: Recipe, rng: np.random.Generator, hit_audio: Audio, lead: i
     inner_lead = _ALIGNED * int(np.ceil(max(lead / sample_rate, _SHORTEST_LEAD_S) * RATE / _ALIGNED))
     inner_after = (len(hit_audio) - lead) * RATE // sample_rate
     rush = _cleaned(whoosh(recipe, rng, inner_lead, inner_after), inner_lead + inner_after, fade=0.15)
-    rush, hit = at_rate(rush, RATE, sample_rate), inner_lead * sample_rate // RATE
+    rush = at_rate(rush, RATE, sample_rate)
+    hit = inner_lead * sample_rate // RATE
     window = round(0.05 * sample_rate)
     before = rush[:, max(0, hit - window) : hit]
     powers = [float(np.square(part).sum(0).mean()) for part in (before, rush[:, hit : hit + window])]
@@ -136,5 +139,6 @@ def _placed(audio: np.ndarray, start: int, frames: int) -> Audio:
     """Mid and side as left and right, from frame `start` of a layer that is `frames` long."""
     mid, side = faded(audio[:, : frames - start].copy(), 0.001)
     layer = np.zeros((frames, 2), np.float32)
-    layer[start : start + len(mid), 0], layer[start : start + len(mid), 1] = mid + side, mid - side
+    layer[start : start + len(mid), 0] = mid + side
+    layer[start : start + len(mid), 1] = mid - side
     return layer

@@ -81,7 +81,8 @@ def ringing(modes: Modes, most_frames: int, *, glide: float = 0.0) -> np.ndarray
 
 def _bank(modes: Modes, frames: int, rate: int) -> np.ndarray:
     """Each mode is a complex exponential, so a row of samples is its first value times a fixed table."""
-    losses, turns = LN_1000 / modes.rt60_s / rate, modes.hz / rate
+    losses = LN_1000 / modes.rt60_s / rate
+    turns = modes.hz / rate
 
     def phasors(at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size = np.exp(np.maximum(np.outer(at, -losses), -25).astype(np.float32))
@@ -98,7 +99,8 @@ def _bank(modes: Modes, frames: int, rate: int) -> np.ndarray:
 def _read(audio: np.ndarray, position: np.ndarray) -> np.ndarray:
     """Cubic interpolation at fractional frames."""
     whole = position.astype(int)
-    part, padded = (position - whole).astype(np.float32), np.pad(audio, ((0, 0), (1, 0)))
+    part = (position - whole).astype(np.float32)
+    padded = np.pad(audio, ((0, 0), (1, 0)))
     a, b, c, d = (padded.take(whole + step, axis=1) for step in range(4))
     return b + 0.5 * part * (c - a + part * (2 * a - 5 * b + 4 * c - d + part * (3 * (b - c) + d - a)))
 

@@ -61,7 +61,8 @@ def impulses(at_s: np.ndarray, gains: np.ndarray, frames: int) -> np.ndarray:
     """Each impulse is shared between the two frames around its time. Those past the end are dropped."""
     position = at_s * RATE
     inside = position < frames - 1
-    first, gains = position[inside].astype(int), gains[inside]
+    first = position[inside].astype(int)
+    gains = gains[inside]
     late = position[inside] - first
     train = np.bincount(first, gains * (1 - late), frames) + np.bincount(first + 1, gains * late, frames)
     return train.astype(np.float32)

@@ -11,7 +11,8 @@ _LEAST_SPACE = 0.01
 
 class Room:
     def __init__(self, recipe: Recipe, rng: Rng, frames: int) -> None:
-        self._space, self._frames = recipe.space, frames
+        self._space = recipe.space
+        self._frames = frames
         self._response = _response(recipe, rng, frames) if recipe.space >= _LEAST_SPACE else None
 
     def around(self, audio: np.ndarray, send: float = 1.0) -> np.ndarray:
@@ -25,7 +26,8 @@ class Room:
 
 def _response(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     frames = min(most_frames, frames_in(1.1 * recipe.space_s))
-    time, knots = seconds(frames), knots_for(frames, first_step=960)
+    time = seconds(frames)
+    knots = knots_for(frames, first_step=960)
     gap_s = 0.004 + 0.006 * min(recipe.space_s, 4)
     at_s = gap_s * (1 + rng.exponential(2.5, (2, 7)))
     echoes = np.stack([impulses(row, rng.normal(0, 9, len(row)), frames) for row in at_s])

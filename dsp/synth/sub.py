@@ -29,7 +29,8 @@ def sub(recipe: Recipe, rng: Rng, most_frames: int, body: np.ndarray) -> np.ndar
     both = min(frames, body.shape[1])
     under = body[0, :both] * level[:both]
     phase += float(np.arctan2(under @ np.cos(phase[:both]), under @ np.sin(phase[:both])))
-    tone, push = np.sin(phase), recipe.sub_harmonics * (0.25 + 0.75 * np.sqrt(fall))
+    tone = np.sin(phase)
+    push = recipe.sub_harmonics * (0.25 + 0.75 * np.sqrt(fall))
     for number, gain in _HARMONICS:
         tone += gain * push * np.exp(0.3 * wander(rng, frames, 9)) * np.sin(number * phase + rng.uniform(-0.8, 0.8))
     return faded(panned(tone * level, 0.0))

@@ -83,7 +83,8 @@ def _rush(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
 
 def _roll(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
     """Two sticks on smaller drums, faster and faster. They stop at the HIT."""
-    frames, hit = len(speed), int(speed.argmax())
+    frames = len(speed)
+    hit = int(speed.argmax())
     turns = np.cumsum(13 + 13 * speed[: hit + 1], dtype=np.float64) / RATE
     strokes_s = np.interp(np.arange(turns[-1] - 0.3, 0, -1), turns, np.arange(hit + 1)) / RATE
     hands = []
@@ -105,7 +106,8 @@ def _bows(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
 
 def _reverse(recipe: Recipe, rng: Rng, speed: np.ndarray) -> np.ndarray:
     """The struck object's ring, backwards into the HIT and forwards out of it."""
-    frames, hit = len(speed), int(speed.argmax())
+    frames = len(speed)
+    hit = int(speed.argmax())
     lowest_hz = max(recipe.mode_hz, 140)
     thing = modes_of(recipe.shape, rng, lowest_hz=lowest_hz, ring_s=3, damping=0.3, fall_db=-0.5, scatter=1)
     ring = ringing(thing, frames + 960)[:, 480:]

@@ -23,7 +23,9 @@ FORMS = (
     "CUE at 01:00:04:12",
     "silent from 01:00:10:00 to 12.5 s",
 )
-_SILENT_DBFS, _NEAR_DB, _NAMED = -60.0, 0.5, 8
+_SILENT_DBFS = -60.0
+_NEAR_DB = 0.5
+_NAMED = 8
 
 
 class Facts(Protocol):
@@ -41,7 +43,8 @@ class Facts(Protocol):
 
 def judge(clause: str, facts: Facts) -> Judged:
     text = " ".join(re.sub("[\u2212\u2010-\u2014]", "-", clause).split()).rstrip(".")
-    status, evidence = "unknown", f"It cannot be read. The forms are: {'; '.join(FORMS)}."
+    status = "unknown"
+    evidence = f"It cannot be read. The forms are: {'; '.join(FORMS)}."
     for pattern, rule in _RULES:
         if match := re.fullmatch(f"(?:the )?{pattern}", text, re.IGNORECASE):
             try:
@@ -59,7 +62,8 @@ def verdict(clauses: Sequence[Judged]) -> Verdict:
 
 def _bounds(match: re.Match[str]) -> Callable[[float | None], bool]:
     """Silence is below every level."""
-    word, number = (match["word"] or "at").lower(), float(match["number"])
+    word = (match["word"] or "at").lower()
+    number = float(match["number"])
     if match["other"]:
         low, high = sorted((number, float(match["other"])))
     elif word in ("at", "about"):
@@ -88,7 +92,9 @@ def _finding(holds: bool, evidence: str) -> Finding:
 
 
 def _all_cues(match: re.Match[str], facts: Facts) -> Finding:
-    holds, unit, wanted = _bounds(match), match["unit"], match["all"].lower() != "no"
+    holds = _bounds(match)
+    unit = match["unit"]
+    wanted = match["all"].lower() != "no"
     cues = sorted(facts.cues(), key=lambda cue: -inf if (db := _level(cue, unit)) is None else db, reverse=True)
     named = [f"{cue.id} {_said(_level(cue, unit), unit)}" for cue in cues]
     if wrong := [text for cue, text in zip(cues, named, strict=True) if holds(_level(cue, unit)) != wanted]:
@@ -103,7 +109,8 @@ def _one_cue(match: re.Match[str], facts: Facts) -> Finding:
 
 
 def _mix(match: re.Match[str], facts: Facts) -> Finding:
-    what, lufs = match["what"].lower(), match["unit"].lower() == "lufs"
+    what = match["what"].lower()
+    lufs = match["unit"].lower() == "lufs"
     if ("peak" in what and lufs) or ("loudness" in what and not lufs):
         return "unknown", "Give a loudness in LUFS, and a peak in dBTP."
     value = facts.mix().loudness_lufs if lufs else facts.mix().true_peak_dbtp
@@ -120,7 +127,8 @@ def _spread(match: re.Match[str], facts: Facts) -> Finding:
     if silent := [cue.id for cue in cues if cue.hit_loudness_lufs is None]:
         return "fail", f"Silent: {_some(silent)}."
     levels = [(cue.hit_loudness_lufs or 0, cue.id) for cue in cues]
-    (low, softest), (high, loudest) = min(levels), max(levels)
+    (low, softest) = min(levels)
+    (high, loudest) = max(levels)
     spread = round(high - low, 2)
     return _finding(spread <= float(match["by"]), f"{spread:g} LU, from {softest} {low:g} to {loudest} {high:g} LUFS.")
 

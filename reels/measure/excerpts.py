@@ -26,7 +26,9 @@ class Ruler:
     """A sheet's clock, and where its cues are on it."""
 
     def __init__(self, sheet: Json, default_sample_rate: int) -> None:
-        self._data, self._sheet, self._rate = sheet, salvage_sheet(sheet, Faults()), default_sample_rate
+        self._data = sheet
+        self._sheet = salvage_sheet(sheet, Faults())
+        self._rate = default_sample_rate
         self._positions = Positions(self._sheet.timeline, default_sample_rate, Faults())
         self.clock = self._positions.clock
         self.end = longest_track(self._sheet, self.clock, self._positions.length or 0)
@@ -45,7 +47,8 @@ class Ruler:
 
     def span(self, asked: Excerpt) -> tuple[int | None, int | None]:
         """None for an edge that is not given."""
-        (start, first), (stop, last) = self._edge(asked, "from"), self._edge(asked, "to")
+        (start, first) = self._edge(asked, "from")
+        (stop, last) = self._edge(asked, "to")
         if start is not None and not 0 <= start < self.end:
             raise HitpointError("invalid_request", "The range starts outside the track.", first, self._extent())
         if stop is not None and stop <= (start or 0):
@@ -76,7 +79,8 @@ class Ruler:
 
 
 def within_reach(plan: Plan, start: int, stop: int) -> Plan:
-    rate, cues = plan.clock.sample_rate, []
+    rate = plan.clock.sample_rate
+    cues = []
     for cue in plan.cues:
         before_s, after_s = _reach_s(cue, plan.known)
         if cue.target - (before_s + _SLACK_S) * rate < stop and cue.target + (after_s + _SLACK_S) * rate > start:
@@ -88,7 +92,8 @@ def within_reach(plan: Plan, start: int, stop: int) -> Plan:
 
 def _reach_s(cue: CuePlan, known: dict[str, Take]) -> tuple[float, float]:
     """The most that it can sound before and after its place."""
-    source, finish = cue.source, cue.cue.finish.given
+    source = cue.source
+    finish = cue.cue.finish.given
     source = known.get(source.identity, source) if isinstance(source, NewSound) else source
     if isinstance(source, Take):
         lead_s = source.hit_sample / source.sample_rate

@@ -21,11 +21,13 @@ class _RateLimit:
     """A bucket that holds one second's worth of requests."""
 
     def __init__(self) -> None:
-        self._used, self._at = 0.0, time.monotonic()
+        self._used = 0.0
+        self._at = time.monotonic()
 
     def count(self, per_second: int) -> None:
         now = time.monotonic()
-        self._used, self._at = max(0, self._used - (now - self._at) * per_second), now
+        self._used = max(0, self._used - (now - self._at) * per_second)
+        self._at = now
         if self._used + 1 > per_second:
             message = f"There are more than {per_second} requests a second."
             raise HitpointError("rate_limited", message, hint="Wait on a job, or listen to `/events`.")
@@ -33,7 +35,8 @@ class _RateLimit:
 
 
 def agent_routes(handlers: Handlers, session: Session) -> APIRouter:
-    router, rate = APIRouter(prefix=AGENT_API), _RateLimit()
+    router = APIRouter(prefix=AGENT_API)
+    rate = _RateLimit()
 
     def admit(request: Request) -> Call:
         session.admit(AGENT_API, request.headers.get("authorization", ""))
@@ -67,7 +70,8 @@ def agent_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.get("/events")
     async def events(request: Request) -> Response:
-        call, authorization = admit(request), request.headers["authorization"]
+        call = admit(request)
+        authorization = request.headers["authorization"]
         return event_stream(
             request,
             handlers.jobs.events,

@@ -13,7 +13,8 @@ from ...schema.errors import HitpointError
 from ..events import Event, Events
 from ..handlers import Call
 
-_POLL_S, _KEEP_ALIVE_S = 0.05, 15
+_POLL_S = 0.05
+_KEEP_ALIVE_S = 15
 
 
 def event_stream(
@@ -30,7 +31,8 @@ def event_stream(
             return events.after(last_id)
 
     async def lines() -> AsyncIterator[str]:
-        last_id, spoke = start, time.monotonic()
+        last_id = start
+        spoke = time.monotonic()
         yield f"retry: 1000\nid: {start}\n\n"
         while is_open():
             if last_id != events.latest:

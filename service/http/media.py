@@ -17,7 +17,8 @@ def media(request: Request, source: Path | Wav) -> Response:
         response = FileResponse(source, media_type=kind, filename=source.name)
         response.chunk_size = 2**18
         return response
-    size, headers = source.size, {"Accept-Ranges": "bytes"}
+    size = source.size
+    headers = {"Accept-Ranges": "bytes"}
     start, stop = 0, size
     if asked := re.fullmatch(r"bytes=(?!-$)([0-9]{0,18})-([0-9]{0,18})", request.headers.get("range", "")):
         first, last = asked.groups()

@@ -23,7 +23,9 @@ class PageLogin:
         self.url = f"http://{HOST}:{port}/"
         self.variables: dict[str, str] = {}
         """The `HITPOINT_*` variables of the command that last logged a page in."""
-        self._name, self._cookie, self._key = f"hitpoint-{port}", secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+        self._name = f"hitpoint-{port}"
+        self._cookie = secrets.token_urlsafe(32)
+        self._key = secrets.token_urlsafe(32)
         self._links: dict[str, tuple[float, bool, dict[str, str]]] = {}
 
     def link(self, variables: dict[str, str], *, once: bool) -> str:

@@ -17,7 +17,8 @@ from .page_login import PageLogin
 
 class Session:
     def __init__(self, home: Home, port: int) -> None:
-        self.port, self._home = port, home
+        self.port = port
+        self._home = home
         self.instance = secrets.token_hex(8)
         self.page = PageLogin(port)
         self.stopping = threading.Event()

@@ -28,7 +28,8 @@ STATUSES = {
     429: ("busy", "rate_limited", "quota_exceeded"),
     500: ("internal_error",),
 }
-OTHER_REFUSAL, TOO_LARGE = 422, 413
+OTHER_REFUSAL = 422
+TOO_LARGE = 413
 
 
 class Hello(Arguments):
@@ -56,7 +57,8 @@ def refusal(error: HitpointError, status: int | None = None) -> Response:
 
 
 async def json_body(request: Request, largest: int = limits.SHEET_BYTES) -> dict[str, Any]:
-    body, chunks = bytearray(), request.stream()
+    body = bytearray()
+    chunks = request.stream()
     while max(len(body), _declared_bytes(request)) <= largest:
         if not (chunk := await anext(chunks, b"")):
             break

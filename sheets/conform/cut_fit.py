@@ -26,7 +26,10 @@ class Fit:
 
 def fit_cuts(clock: Clock, stop: int, cue_frames: list[int], old: Cut, new: Cut) -> Fit:
     """The sheet runs from its clock's start up to `stop`. The old cut may come back on another hour."""
-    rate, start, warnings, doubt = clock.rate, clock.start_frame, [], None
+    rate = clock.rate
+    start = clock.start_frame
+    warnings = []
+    doubt = None
     assert rate
     old, new = _at_rate(old, rate, "old", warnings), _at_rate(new, rate, "new", warnings)
     spans = f"The sheet runs {_span(rate, start, stop)}, and the old cut {_span(rate, old.start, old.stop)}."
@@ -34,7 +37,8 @@ def fit_cuts(clock: Clock, stop: int, cue_frames: list[int], old: Cut, new: Cut)
     margin = _USUAL_MARGIN_S * rate.base
     if stop <= old.start or old.stop <= start:
         doubt = "The old cut does not fit the sheet, so its start was taken to be the sheet's."
-        old, misfit = _shifted(old, start - old.start), f"{spans} They were lined up at their starts."
+        old = _shifted(old, start - old.start)
+        misfit = f"{spans} They were lined up at their starts."
     elif (start, stop) == (new.start, new.stop) != (old.start, old.stop):
         misfit = f"{spans} The sheet has the new cut's length: it may be conformed already, or the cuts swapped."
     elif outside or not (0 <= old.start - start <= margin and 0 <= stop - old.stop <= margin):
@@ -56,7 +60,8 @@ def is_same_edit(kept: Cut, given: Cut, rate: FrameRate) -> bool:
 
 
 def _at_rate(cut: Cut, rate: FrameRate, which: str, warnings: list[Notice]) -> Cut:
-    field, rates = f"/{which}_cut", f"The {which} cut is at {cut.rate.name} fps, and the sheet at {rate.name}."
+    field = f"/{which}_cut"
+    rates = f"The {which} cut is at {cut.rate.name} fps, and the sheet at {rate.name}."
     if cut.rate.base != rate.base:
         raise HitpointError("invalid_request", rates, field, "Set the sheet's `fps` to the picture's.")
     if not cut.shots and not cut.covered:

@@ -69,7 +69,8 @@ class Mover:
         return self._noted(move, memory, was)
 
     def _moved(self, cue: Cue, frame: int, was: Was | None, memory: dict[str, Any]) -> Move:
-        own_anchor, anchor = anchor_of(cue, self._defaults), self._anchor(cue, was)
+        own_anchor = anchor_of(cue, self._defaults)
+        anchor = self._anchor(cue, was)
         if anchor == "fixed":
             return Move(self._fixed(cue, frame), {"was": was and _kept(was)})
         landing = self._follow(frame, anchor)
@@ -99,7 +100,8 @@ class Mover:
 
     def _noted(self, move: Move, memory: dict[str, Any], was: Was | None) -> Move:
         """With its place, and any doubt of it, in its `was`. Only a person settles a doubt of an earlier conform."""
-        landing, note = move.landing, move.keys["was"]
+        landing = move.landing
+        note = move.keys["was"]
         if was and (reason := open_review(was, was.left_at)):
             also = f" Now: {landing.reason}" if landing.verdict != "sure" and landing.reason not in reason else ""
             landing = replace(landing, verdict="review", reason=f"{_STILL_OPEN}{reason}{also}")

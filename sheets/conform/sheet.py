@@ -65,7 +65,9 @@ def conform(spotted: Spotted, old: Cut, new: Cut, ignore_tracks: Sequence[str] =
     following = [frame for cue, frame in spots if anchor_of(cue, spotted.sheet.defaults) != "fixed"]
     fit = fit_cuts(spotted.clock, stop, following, old, new)
     comparison = Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks)))
-    old, new, follower = comparison.old.top, comparison.new.top, comparison.top
+    old = comparison.old.top
+    new = comparison.new.top
+    follower = comparison.top
     mover = Mover(comparison, spotted.sheet.defaults)
     followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
     doubts = find_doubts(follower, followed, fit)
@@ -117,7 +119,8 @@ def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]
 
 
 def _moved_sheet(spotted: Spotted, moves: list[Move], clock: Clock, frames: int, later: int) -> dict[str, Any]:
-    data, old_clock = deepcopy(spotted.data), spotted.clock
+    data = deepcopy(spotted.data)
+    old_clock = spotted.clock
     data.pop("idempotency_key", None)
     timeline = data["timeline"]
     if clock.start_frame != old_clock.start_frame:
@@ -145,7 +148,8 @@ def _moved_sheet(spotted: Spotted, moves: list[Move], clock: Clock, frames: int,
 
 def _bar_one(spotted: Spotted, clock: Clock, later: int) -> dict[str, Any]:
     """What keeps the music at its timecode when the track's start moves, or takes it along to another hour."""
-    first, old = (spotted.sheet.timeline.tempo or [])[0], spotted.clock
+    first = (spotted.sheet.timeline.tempo or [])[0]
+    old = spotted.clock
     if first.at_timecode is not None and old.rate:
         return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
     if not (shift := old.start_frame + later - clock.start_frame):
@@ -156,7 +160,8 @@ def _bar_one(spotted: Spotted, clock: Clock, later: int) -> dict[str, Any]:
 
 
 def _reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
-    landing, removed = move.landing, move.landing.verdict == "removed"
+    landing = move.landing
+    removed = move.landing.verdict == "removed"
     stays = landing.frame == frame and "enabled" not in move.keys
     return ConformedCue(
         id=cue_id,

@@ -93,7 +93,8 @@ def harmed_attack(moves: Moves, reference: SoundCard, after: SoundCard) -> bool:
 
 
 def cautions(moves: Moves, root: SoundCard, after: SoundCard) -> list[Caution]:
-    before, texts = moves.subject.card, {}
+    before = moves.subject.card
+    texts = {}
     loss = f"In mono the bass loses {after.mono_bass_loss_db:.1f} dB, and the correlation is {after.correlation:.2f}."
     if after.true_peak_dbtp is not None and after.true_peak_dbtp > CEILING_DBTP:
         texts["true_peak_above_ceiling"] = f"The true peak is {after.true_peak_dbtp:+.2f} dBTP."

@@ -16,9 +16,11 @@ _SPACE_AND_WEIGHT = ("reverb", "tail_s", "distance", "width", "sub_level", "body
 
 def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
     """The moves to keep. `trial` is the card of the planned ones."""
-    moves, parent = deepcopy(planned), planned.subject.card
+    moves = deepcopy(planned)
+    parent = planned.subject.card
     if any(checks.lost_mono(reference, trial) for reference in (parent, root)):
-        why, widened = "the bass lost its mono safety", moves.raised_by_words("width")
+        why = "the bass lost its mono safety"
+        widened = moves.raised_by_words("width")
         _take_back(moves, "width", why)
         _take_back(moves, "reverb", why, keep=0.5 if widened else 0)
 
@@ -72,7 +74,8 @@ def _keep_level(moves: Moves, trial: SoundCard) -> None:
     settings = moves.settings
     levels = {f"{layer}_level": settings.level(layer) for layer in LAYERS if moves.subject.sounds(layer)}
     if drift > 0:
-        gain_db, why = -drift - trial.turned_down_db, "the hit got louder"
+        gain_db = -drift - trial.turned_down_db
+        why = "the hit got louder"
     else:
         room_db = [gain_to_db((safe_range(control) or [0])[-1] / level) for control, level in levels.items()]
         gain_db = min(-drift, CEILING_DBTP - (trial.true_peak_dbtp or 0), *room_db)

@@ -38,7 +38,8 @@ class Subject:
 
     @property
     def conditions(self) -> set[str]:
-        card, settings = self.card, self.settings
+        card = self.card
+        settings = self.settings
         holds = {
             settings.space: True,
             "sub": self.sounds("sub"),
@@ -80,7 +81,8 @@ class Moves:
             self.values.pop(control, None)
             self.by.pop(control, None)
         else:
-            self.values[control], self.by[control] = value, by
+            self.values[control] = value
+            self.by[control] = by
 
     def raised_by_words(self, control: str) -> bool:
         return control in self.values and control not in self.exact and self.values[control] > self.was(control)
@@ -171,7 +173,9 @@ def _apply_words(moves: Moves) -> None:
 
 
 def _wished_value(moves: Moves, control: str, steps: list[Step]) -> Any:
-    value, scale, card = moves.was(control), _SCALE[moves.amount], moves.subject.card
+    value = moves.was(control)
+    scale = _SCALE[moves.amount]
+    card = moves.subject.card
     if control.endswith("_level"):
         change_db = sum(step.db * scale - step.past_limiter * card.turned_down_db for step in steps)
         return value * db_to_gain(min(change_db, _MOST_LAYER_DB))
@@ -187,7 +191,8 @@ def _wished_value(moves: Moves, control: str, steps: list[Step]) -> Any:
 
 def _within_limits(moves: Moves, control: str, value: Any) -> Any:
     """A value that is outside the safe range already may stay there, but goes no further."""
-    was, a_lot = moves.was(control), moves.amount == "a_lot"
+    was = moves.was(control)
+    a_lot = moves.amount == "a_lot"
     if isinstance(value, str):
         return value
     if control == "max_tail_s":
@@ -202,7 +207,8 @@ def _within_limits(moves: Moves, control: str, value: Any) -> Any:
 
 
 def _apply_exact(moves: Moves, request: Adjust) -> None:
-    faults, given = Faults(), request.set.given
+    faults = Faults()
+    given = request.set.given
     asked: dict[str, tuple[Any, str]] = {control: (value, "set") for control, value in given.items()}
     for key, amount in request.deltas.items():
         is_level = key.endswith("_level_db")
@@ -241,13 +247,15 @@ def _follow_up(moves: Moves) -> None:
         protect_attack(moves, moves.by["reverb"])
     if moves.subject.at_ceiling and "ember_match" not in moves.exact:
         for word in moves.moving_words:
-            least, raised = word.match_ember_from, word.name in moves.by.get("ember", ())
+            least = word.match_ember_from
+            raised = word.name in moves.by.get("ember", ())
             if least is not None and moves.settings.ember >= least and (least or raised):
                 moves.move("ember_match", True, [word.name])
 
 
 def _add_notes(moves: Moves) -> None:
-    settings, exact = moves.settings, moves.exact & set(moves.values)
+    settings = moves.settings
+    exact = moves.exact & set(moves.values)
     for change in moves.changes:
         if change.beyond_safe and (safe := safe_range(change.control)):
             low, high = safe

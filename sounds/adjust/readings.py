@@ -21,7 +21,9 @@ def plan_readings(
 ) -> tuple[Moves, Offer | None]:
     """`meanings` has the user's label for a word, and `waiting` its pending proposal. One word is offered at a time."""
     words = list({word.name: word for move in request.moves if (word := vague_word(move))}.values())
-    chosen, notes, offered = _named(request, words), [], None
+    chosen = _named(request, words)
+    notes = []
+    offered = None
     for word in words:
         if reading := chosen.get(word.name):
             notes.append(f'"{word.name}" is read as {reading.label}, for this call only.')

@@ -75,7 +75,9 @@ def sound_words() -> dict[str, Word]:
 
 def read_moves(moves: Sequence[str], readings: Mapping[str, Reading] | None = None) -> list[Word]:
     """The words that the moves ask for, each once. Unknown and opposite words are refused."""
-    faults, table, asked = Faults(), sound_words(), dict[str, Word]()
+    faults = Faults()
+    table = sound_words()
+    asked = dict[str, Word]()
     for index, move in enumerate(moves):
         meant = [word for word in table.values() if word_key(move) in (word.name, *word.say)]
         if vague := vague_word(move):

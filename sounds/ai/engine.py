@@ -51,7 +51,8 @@ def pass_seconds(model: NeuralModel) -> tuple[float, float]:
 
 def _load(model: NeuralModel) -> Any:
     try:
-        torch, diffusers = import_module("torch"), import_module("diffusers")
+        torch = import_module("torch")
+        diffusers = import_module("diffusers")
         present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
         device = next(filter(present.get, present)) if model.device == "auto" else model.device
         if not present[device]:
@@ -71,7 +72,9 @@ def _load(model: NeuralModel) -> Any:
 
 
 def _generate(pipeline: Any, model: NeuralModel, prompt: Prompt, check: Callable[[], None]) -> tuple[Audio, int]:
-    torch, started, rate = import_module("torch"), time.monotonic(), pipeline.vae.config.sampling_rate
+    torch = import_module("torch")
+    started = time.monotonic()
+    rate = pipeline.vae.config.sampling_rate
     # The noise is drawn on the CPU, so that a seed starts from the same noise on every device.
     common = {"num_inference_steps": model.steps, "generator": torch.Generator("cpu").manual_seed(prompt.seed)}
     try:

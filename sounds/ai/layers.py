@@ -67,9 +67,11 @@ def prompt_for(sound: SoundFields, layer: Layer, seed: int, attempt: int = 0) ->
 
 
 def perform(design: Design, generate: Generate) -> Performance:
-    sound, rate = design.sound, design.sample_rate
+    sound = design.sound
+    rate = design.sample_rate
     raw: dict[Layer, Audio] = {}
-    passes, clear = 0, False
+    passes = 0
+    clear = False
     for layer in layers_asked(sound):
         best = -np.inf
         for attempt in range(TRIES):
@@ -80,7 +82,8 @@ def perform(design: Design, generate: Generate) -> Performance:
             # Judged at the model's rate, so that a seed picks the same try at every session rate.
             margin = find_strike(audio, own_rate).margin_db if layer in _MUST_STRIKE else 0
             if margin > best:
-                best, raw[layer] = margin, resample(as_stereo(audio), own_rate, rate)
+                best = margin
+                raw[layer] = resample(as_stereo(audio), own_rate, rate)
             if margin >= 0:
                 break
         if "body" not in raw:

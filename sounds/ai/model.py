@@ -39,7 +39,8 @@ def find_model(settings: Settings) -> NeuralModel:
         hint = "Leave out `source`, or the user can set `ai_enabled = true` in settings.toml in Hitpoint's home folder."
         raise HitpointError("ai_off", "AI generation is turned off.", hint=hint)
     libraries = library_versions()
-    name, folder = model_name(settings.ai_model), model_folder(settings.ai_model)
+    name = model_name(settings.ai_model)
+    folder = model_folder(settings.ai_model)
     try:
         pipeline, files = _inspect(folder)
     except ValueError as error:
@@ -83,7 +84,8 @@ def download(settings: Settings) -> NeuralModel:
 
 
 def _fetch(name: str, folder: Path) -> None:
-    hub, partial = import_module("huggingface_hub"), Path(f"{folder}.partial")
+    hub = import_module("huggingface_hub")
+    partial = Path(f"{folder}.partial")
     if folder.exists() and not partial.exists():
         folder.rename(partial)
     hub.hf_hub_download(name, _INDEX, local_dir=partial)

@@ -42,7 +42,10 @@ def _folder_kinds(folder: str) -> tuple[int, tuple[str, ...]] | None:
 
 def _kinds(text: str) -> tuple[int, tuple[str, ...]] | None:
     """The most telling rank among a text's terms, and what its terms of that rank suggest."""
-    words, terms, found, at = words_of(text), _terms(), [], 0
+    words = words_of(text)
+    terms = _terms()
+    found = []
+    at = 0
     while at < len(words):
         sizes = range(min(_LONGEST_PHRASE, len(words) - at), 0, -1)
         size = next((size for size in sizes if "".join(words[at : at + size]) in terms), 0)
@@ -76,7 +79,8 @@ def _settled(kind: str, sound: SampleMeasures) -> Category:
 
 
 def _by_audio(sound: SampleMeasures) -> Category:
-    lead_s, length_s = sound.full_s - sound.start_s, sound.end_s - sound.start_s
+    lead_s = sound.full_s - sound.start_s
+    length_s = sound.end_s - sound.start_s
     if _rises(sound):
         return "riser"
     if length_s > 20:

@@ -80,7 +80,8 @@ def require_folder(path: Path) -> Path:
 
 def find(path: Path) -> Root:
     path = user_path(path)
-    known, real = roots(), Path(os.path.realpath(one_line(str(path)) if "\0" in str(path) else path))
+    known = roots()
+    real = Path(os.path.realpath(one_line(str(path)) if "\0" in str(path) else path))
     if root := next((root for root in known if root.path == real), None):
         return root
     hint = did_you_mean(str(path), [str(root.path) for root in known], cutoff=0.9)
@@ -106,7 +107,9 @@ def walk(root: Root, unreadable: list[Skipped], others: Counter[str]) -> Iterato
 
     `others` counts the remaining files by their ending.
     """
-    apart, seen, pending = {str(other.path) for other in roots() if other != root}, set(), [""]
+    apart = {str(other.path) for other in roots() if other != root}
+    seen = set()
+    pending = [""]
     while pending:
         inside = pending.pop()
         folder = root.path / inside

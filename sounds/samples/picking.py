@@ -23,7 +23,8 @@ _CATEGORIES: dict[Layer, tuple[Category, ...]] = {
     "debris": ("debris",),
 }
 _NEGATED = re.compile(r"\b(?:no|not|non|without|never)\b[\s-]+(?:(?:a|an|any|the|too)\s+)?(\w+)", re.IGNORECASE)
-_HEAVY_LOW_SHARE, _LONG_TAIL_S = 0.5, 4.0
+_HEAVY_LOW_SHARE = 0.5
+_LONG_TAIL_S = 4.0
 _MOST_WORDS = 40
 
 
@@ -62,7 +63,8 @@ class Wishes:
 
 
 def pick_pair(sound: SoundFields, seed: int, library: Library) -> tuple[Picks, Picks]:
-    wishes, rng = Wishes.of(sound), random.Random(seed)
+    wishes = Wishes.of(sound)
+    rng = random.Random(seed)
     avoided = set().union(*(library.matching(spellings(word)) for word in wishes.avoided))
     usable = library.candidates()
     pool = [candidate for candidate in usable if candidate.key not in avoided]
@@ -77,7 +79,8 @@ def pick_pair(sound: SoundFields, seed: int, library: Library) -> tuple[Picks, P
                 found.sort(key=score, reverse=True)
                 picks = filter(None, (library.if_available(pick.key) for pick in _drawn(found, sound.spread, rng)))
                 if first := next(picks, None):
-                    a[layer], b[layer] = first, next(picks, first)
+                    a[layer] = first
+                    b[layer] = next(picks, first)
                     break
     if not a.keys() - {"whoosh"}:
         why = "Every sample that could make a hit is avoided or offline." if usable else "There are no samples to use."
@@ -116,8 +119,10 @@ def _scorer(wishes: Wishes, length_s: float, library: Library, recent: set[int])
         for word in words:
             for key in library.matching(spellings(word)):
                 points[key] = points.get(key, 0) + worth
-    tone, tail = wishes.say("bright") - wishes.say("dark"), wishes.say("long") - wishes.say("short")
-    deep, full = wishes.say("deep"), wishes.say("full")
+    tone = wishes.say("bright") - wishes.say("dark")
+    tail = wishes.say("long") - wishes.say("short")
+    deep = wishes.say("deep")
+    full = wishes.say("full")
 
     def score(sample: Candidate) -> float:
         """Each lean is worth less than one matching word."""

@@ -14,7 +14,8 @@ from ...store import user_files
 from ...store.database import transaction
 
 Term = Sequence[str]
-_DARK_HZ, _BRIGHT_HZ = 700, 2500
+_DARK_HZ = 700
+_BRIGHT_HZ = 2500
 _MATCHING = "id IN (SELECT rowid FROM sample_words WHERE sample_words MATCH ?)"
 
 
@@ -25,7 +26,8 @@ def search(query: ListTakes, wanted: Sequence[Term], unwanted: Sequence[Sequence
     filters += [("favorite = ?", query.favorite)] if query.favorite is not None else []
     with transaction() as db:
         filters += [_in_folder(db, query.folder)] if query.folder else []
-        where, values = " AND ".join(["1", *(clause for clause, _ in filters)]), [value for _, value in filters]
+        where = " AND ".join(["1", *(clause for clause, _ in filters)])
+        values = [value for _, value in filters]
         total = db.execute(f"SELECT count(*) FROM usable_samples WHERE {where}", values).fetchone()[0]
         rows = _rows(db, f"{where} ORDER BY id LIMIT ? OFFSET ?", *values, query.limit, query.offset)
     return SampleList(samples=[_listed(row) for row in rows], total=total, offset=query.offset)
@@ -136,7 +138,8 @@ def _picked(row: sqlite3.Row) -> Picked:
 
 def _listed(row: sqlite3.Row) -> SampleRow:
     sample = _picked(row)
-    measures, hz = sample.measures, sample.measures.brightness_hz
+    measures = sample.measures
+    hz = sample.measures.brightness_hz
     return SampleRow(
         **{key: row[key] for key in ("sample_id", "name", "category", "folder", "favorite", "excluded")},
         tags=json.loads(row["tags"]),

@@ -67,10 +67,12 @@ def _part(layer: Layer, pick: Picked, design: Design) -> Part:
         original, own_rate = user_files.decode(pick.path)
     current = _version(pick) == pick.version and not pick.measures.outdated
     measures = pick.measures if current else measure_sample(original, own_rate)
-    sync_s, rate = pick.sync_s, design.sample_rate
+    sync_s = pick.sync_s
+    rate = design.sample_rate
     while sync_s is not None and measures.hits > 1 and 0 < measures.end_s <= sync_s:
         # The user's sync point is on a later hit, so that one plays.
-        original, sync_s = original[round(measures.end_s * own_rate) :], sync_s - measures.end_s
+        original = original[round(measures.end_s * own_rate) :]
+        sync_s = sync_s - measures.end_s
         measures = measure_sample(original, own_rate)
     if sync_s is not None:
         point_s = sync_s

@@ -80,7 +80,8 @@ def direction_notices(reading: Reading) -> list[Notice]:
 
 def design_for(sound: SoundFields) -> Design:
     preset = preset_for(sound.style) if sound.style else None
-    said, avoided = phrases_in(sound.direction or ""), unwanted_in(sound.avoid or "")
+    said = phrases_in(sound.direction or "")
+    avoided = unwanted_in(sound.avoid or "")
     terms = said.terms + avoided.terms
     replaces = any(term.strength > 0 and term.entry.source and term.entry.role != "quality" for term in terms)
     if preset and not preset.recipe and not replaces:
@@ -91,13 +92,15 @@ def design_for(sound: SoundFields) -> Design:
     things = _things(wanted)
 
     if preset and preset.recipe and not replaces:
-        source, baked = None, preset.baked
+        source = None
+        baked = preset.baked
         design = Design(preset.recipe, preset.style.name, preset.style.family)
         controls = preset.style.controls | controls
     else:
         if preset:
             controls = {k: v for k, v in preset.style.controls.items() if k != "material" or not replaces} | controls
-        source, baked = _source(things, wanted, controls), {}
+        source = _source(things, wanted, controls)
+        baked = {}
         design = _start(source, things, wanted)
     did = _apply_wanted(design, source, things, wanted)
     _apply_controls(design, source, controls, baked)
@@ -129,7 +132,8 @@ def _things(terms: list[Term]) -> list[_Thing]:
         materials = [term for term in named if term.entry.role == "material"]
         objects = [term for term in named if term.entry.role == "object"]
         if named:
-            made_of, head = (materials or objects)[-1], (objects or materials)[-1]
+            made_of = (materials or objects)[-1]
+            head = (objects or materials)[-1]
             things.append(_Thing(made_of.entry.source or _GENERAL, list(dict.fromkeys([made_of, head])), head))
             things += [_Thing(term.entry.source or _GENERAL, [term], term) for term in materials[:-1]]
     return sorted(things, key=lambda thing: -thing.leads)
@@ -158,7 +162,8 @@ def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
 
 def _apply_wanted(design: Design, source: str | None, things: list[_Thing], terms: list[Term]) -> dict[Term, str]:
     """Returns what the terms did, where that is not simply what they mean."""
-    sources, blended = lexicon().sources, {source}
+    sources = lexicon().sources
+    blended = {source}
     did = {term: f"describes the {things[0].head.words}" for term in terms if term.entry.role == "object"}
     for term in things[0].terms if things else ():
         # An object's exact numbers are for its usual material.
@@ -176,7 +181,8 @@ def _apply_wanted(design: Design, source: str | None, things: list[_Thing], term
     others = {thing.head.group for thing in things[1:]} - {thing.head.group for thing in things[:1]}
     size = 0.0
     for term in sorted(_distinct([t for t in terms if t.entry.role in _ORDER[2:]]), key=_place_in_order):
-        entry, strength = term.entry, term.strength
+        entry = term.entry
+        strength = term.strength
         if entry.role == "size":
             strength *= 0.5 if term.group in others else 1
             strength *= max(0, 1 - abs(size) / _MOST_SIZE) if size * entry.size > 0 else 1

@@ -82,7 +82,8 @@ def _is_scaled(name: str) -> bool:
 def _resized(recipe: Recipe, steps: float) -> Recipe:
     if not steps:
         return recipe
-    part, larger = 1 - (1 - _SIZE_STEP) ** abs(steps), steps > 0
+    part = 1 - (1 - _SIZE_STEP) ** abs(steps)
+    larger = steps > 0
     values = {}
     for name, poles in _SIZE_POLES.items():
         now = getattr(recipe, name)

@@ -50,11 +50,14 @@ def phrases_in(text: str) -> Phrases:
     tokens = _tokens(text)
     terms: list[Term] = []
     unknown: dict[str, None] = {}
-    at, group, strength = 0, 0, 1.0
+    at = 0
+    group = 0
+    strength = 1.0
     negation: str | None = None  # The negating word, while it waits for its term.
     negated: str | None = None  # The same, just after its term.
     while at < len(tokens):
-        word, (entry, count) = tokens[at], _longest_match(tokens, at)
+        word = tokens[at]
+        (entry, count) = _longest_match(tokens, at)
         at += count
         if entry:
             suffixed = tokens[at : at + 1] == ["free"]
@@ -67,21 +70,32 @@ def phrases_in(text: str) -> Phrases:
                 strength = -0.5 if strength != 1 or negation in grammar["less"] else -1
             terms.append(Term(words, entry, strength, group))
             group += entry.role == "action"
-            at, strength, negated, negation = at + suffixed, 1.0, negation, None
+            at = at + suffixed
+            strength = 1.0
+            negated = negation
+            negation = None
         elif word in grammar["no"] | grammar["not"] | grammar["less"]:
             negation = word
         elif word in grammar["or"] or (word == "and" and negated in grammar["no"] and _ends_clause(tokens, at)):
-            negation, negated, group = negation or negated, None, group + 1
+            negation = negation or negated
+            negated = None
+            group = group + 1
         elif word == "," and negated and _list_ends_in_or(tokens, at):
-            negation, negated, group = negated, None, group + 1
+            negation = negated
+            negated = None
+            group = group + 1
         elif word in grammar["very"] | grammar["slightly"]:
             strength = 1.5 if word in grammar["very"] else 0.5
         elif word in grammar["between"] or not word[0].isalnum():
-            negation, negated, strength = None, None, 1.0
+            negation = None
+            negated = None
+            strength = 1.0
             group += word != ","
         elif grammar["ignored"].isdisjoint(_stems(word)) and not word.isdigit():
             unknown[word] = None
-            negation, negated, strength = negation if tokens[at : at + 1] == ["or"] else None, None, 1.0
+            negation = negation if tokens[at : at + 1] == ["or"] else None
+            negated = None
+            strength = 1.0
     return Phrases(terms, list(unknown))
 
 
@@ -132,7 +146,8 @@ def _ends_clause(tokens: list[str], at: int) -> bool:
 
 
 def _longest_match(tokens: list[str], at: int) -> tuple[Entry | None, int]:
-    entries, grammar = lexicon().entries, lexicon().grammar
+    entries = lexicon().entries
+    grammar = lexicon().grammar
     for count in range(min(_LONGEST_PHRASE, len(tokens) - at), 0, -1):
         if count == 1 and any(tokens[at] in words for words in grammar.values()):
             break

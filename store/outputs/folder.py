@@ -77,7 +77,9 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
 
 class DeliveryFolder:
     def __init__(self, path: Path, staging: Path, note: Path) -> None:
-        self.path, self._staging, self._note = path, staging, note
+        self.path = path
+        self._staging = staging
+        self._note = note
         self.spool = Spool()
         self._taken: dict[str, set[str]] = {}
         self._slots: list[Slot] = []
@@ -99,7 +101,8 @@ class DeliveryFolder:
         names = (f"{shortened(stem, room - len(number))}{number}{suffix}" for number in _numbered(""))
         name = next(name for name in names if taken.isdisjoint((_folded(name), _folded(name + SUFFIX))))
         taken.add(_folded(name))
-        final, staged = self.path.joinpath(inside, name), self._staging.joinpath(inside, name)
+        final = self.path.joinpath(inside, name)
+        staged = self._staging.joinpath(inside, name)
         if length(final) <= LONGEST_PATH - len(record) < length(staged):
             staged = self._staging / f".{len(self._slots)}{suffix}"
         slot = Slot(final, staged)
@@ -208,7 +211,8 @@ def _is_copy(note: Path) -> bool:
 
 def _require_exports(exports: Path) -> None:
     if not exports.parent.is_dir():
-        message, hint = f"The exports folder {exports} is missing.", "Reconnect its drive, or change `exports`."
+        message = f"The exports folder {exports} is missing."
+        hint = "Reconnect its drive, or change `exports`."
         raise HitpointError("exports_unavailable", message, hint=hint)
 
 

@@ -17,7 +17,8 @@ from ..passages import Block
 _BATCH_BYTES = 2**22
 _HELD_BYTES = 2**25
 """Past this much audio in memory, a write waits. Clips of one sound share theirs."""
-_BUFFER_BYTES, _CALL_BYTES = 2**15, 2**18
+_BUFFER_BYTES = 2**15
+_CALL_BYTES = 2**18
 """For larger calls Linux takes larger pages, which cost a virtual machine more than the calls do."""
 _SHORTEST_HOLE = 2**17
 """Silence of this many bytes is passed over. The file system gives zeros for it, and most do not store them."""
@@ -44,7 +45,8 @@ class Spool:
     """A write returns before its bytes are in the file, and its failure is raised by a later call."""
 
     def __init__(self) -> None:
-        self._pool, self._numbers = ThreadPoolExecutor(THREADS, "spool"), count(1)
+        self._pool = ThreadPoolExecutor(THREADS, "spool")
+        self._numbers = count(1)
         self._batch: list[_Piece] = []
         self._batch_bytes = 0
         self._ahead: deque[_Sent] = deque()
@@ -81,7 +83,9 @@ class Spool:
         self._pool.shutdown(cancel_futures=True)
 
     def _send(self) -> None:
-        batch, self._batch, self._batch_bytes = self._batch, [], 0
+        batch = self._batch
+        self._batch = []
+        self._batch_bytes = 0
         if not batch:
             return
         after = [sent.future for piece in batch if (sent := self._latest.get(piece.path))]
@@ -97,12 +101,15 @@ class Spool:
 
 def _pieces(path: Path, blocks: Iterable[Block]) -> Iterator[_Piece]:
     """The first starts at 0, and the last ends the file."""
-    start, end, buffers = 0, 0, []
+    start = 0
+    end = 0
+    buffers = []
     for block in (block for block in blocks if block.data):
         is_hole = block.silent and end and len(block.data) >= _SHORTEST_HOLE
         if buffers and (is_hole or end - start >= _BATCH_BYTES):
             yield _Piece(path, start, end - start, buffers)
-            start, buffers = end, []
+            start = end
+            buffers = []
         end += len(block.data)
         if is_hole:
             start = end

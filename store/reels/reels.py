@@ -79,7 +79,8 @@ def since(reel: Head, version: int) -> list[Step]:
 
 def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = -1) -> list[Step]:
     """What is in effect of the edits, latest first. One that was redone in part comes in two parts."""
-    condition, parts = "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)", []
+    condition = "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)"
+    parts = []
     for step, live in _read(reel, condition, (after, by), limit):
         parts += [] if live else [step]
         parts += [
@@ -128,7 +129,8 @@ def undone_since(reel: Head, version: int) -> set[tuple[int, str]]:
     """What stood at that version and has been undone since, redone or not: each edit's version, with a cell."""
     redone_since = "SELECT target FROM reel_steps WHERE reel = ? AND kind = 'redo' AND version > ?"
     undos = steps(reel, f"kind = 'undo' AND (version > ? OR version IN ({redone_since}))", version, reel.key, version)
-    undone, absent = set(), set()
+    undone = set()
+    absent = set()
     for undo in undos:
         if undo.target and undo.target < version:
             cells = {(undo.target, change.address) for change in undo.changes}
@@ -160,7 +162,8 @@ def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) ->
         rows = db.execute(query, (reel.key, *values, limit)).fetchall()
     found = []
     for version, author, kind, label, text, live_since, target, cut, live, reverses, restores in rows:
-        changes, taken = [CellChange(*change) for change in json.loads(text)], json.loads(reverses) if reverses else {}
+        changes = [CellChange(*change) for change in json.loads(text)]
+        taken = json.loads(reverses) if reverses else {}
         step = Step(version, author, kind, label, changes, live_since, target, cut, bool(live), taken, restores)
         found.append((step, json.loads(live) if live else {}))
     return found
@@ -180,7 +183,8 @@ def _append(
     reverses: dict[str, list[int]] | None = None,
     restores: int | None = None,
 ) -> Head:
-    version, who = reel.version + 1, caller()
+    version = reel.version + 1
+    who = caller()
     query = "UPDATE reels SET version = ?, cells = ? WHERE id = ? AND version = ?"
     if not db.execute(query, (version, json.dumps(cells), reel.key, reel.version)).rowcount:
         raise Overtaken

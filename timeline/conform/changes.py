@@ -17,9 +17,13 @@ class Stretch:
 
 def stretches(follower: Follower) -> list[Stretch]:
     """What is new or retimed is left out. Black between two stretches that moved alike goes with them."""
-    old, new, pairing, found = follower.old.pieces, follower.new.pieces, follower.pairing, []
+    old = follower.old.pieces
+    new = follower.new.pieces
+    pairing = follower.pairing
+    found = []
     for j, piece in enumerate(new):
-        sources, parts = pairing.in_old[j], []
+        sources = pairing.in_old[j]
+        parts = []
         for i in sorted(sources, key=lambda i: not pairing.anchored(i, j)) if len(sources) > 1 else sources:
             was, now = old[i].shot, piece.shot
             if not continues(old[i], piece):

@@ -23,7 +23,9 @@ class Landing:
 
 class Follower:
     def __init__(self, old: Strip, new: Strip) -> None:
-        self.old, self.new, self.pairing = old, new, Pairing(old, new)
+        self.old = old
+        self.new = new
+        self.pairing = Pairing(old, new)
 
     @classmethod
     def between(cls, old: Cut, new: Cut) -> "Follower":
@@ -59,7 +61,8 @@ class Follower:
         choice = self.pairing.choose(i, floor(position))
         if choice.piece is None:
             return self._lost(i, frame, choice)
-        target, doubt = self.new.pieces[choice.piece], choice.doubt
+        target = self.new.pieces[choice.piece]
+        doubt = choice.doubt
 
         def record(j: int) -> int:
             other = self.new.pieces[j]
@@ -76,8 +79,10 @@ class Follower:
 
     def _with_cut(self, i: int, frame: int) -> Landing:
         start = self.old.cut_to(i)
-        offset, i = frame - start, self._first_part(i, start)
-        piece, choice = self.old.pieces[i], self.pairing.edge(i, -1)
+        offset = frame - start
+        i = self._first_part(i, start)
+        piece = self.old.pieces[i]
+        choice = self.pairing.edge(i, -1)
         j = choice.piece
         if j is None:
             if (j := self.pairing.in_place_of(i)) is None or not self._is_slipped(i, j):
@@ -90,7 +95,8 @@ class Follower:
         else:
             reason = f"It follows the cut to {piece.label}{self._what_changed(i, j)}."
         target = self.new.pieces[j]
-        place, doubt = self.new.cut_to(j) + offset, choice.doubt
+        place = self.new.cut_to(j) + offset
+        doubt = choice.doubt
         others = [self.new.cut_to(other) + offset for other in choice.others]
         under = self.new.at(place)
         if under is None or self.new.pieces[under].footage != target.footage:
@@ -113,10 +119,12 @@ class Follower:
 
     def _lost(self, i: int, frame: int, choice: Choice) -> Landing:
         """No shot has the frame. It may be under a transition or another track, or its shot may have a stand-in."""
-        piece, new = self.old.pieces[i], self.new.pieces
+        piece = self.old.pieces[i]
+        new = self.new.pieces
         position = piece.shot.source_at(frame)
         for j in self.pairing.in_new[i]:
-            shot, record = new[j].shot, new[j].record_of(position)
+            shot = new[j].shot
+            record = new[j].record_of(position)
             if record >= shot.stop and floor(shot.source_at(record)) == floor(position):
                 return Landing("sure", record, f"It is on the same frame of {piece.label}, under a transition.")
         if not choice.others and (hidden := self._covered(piece, floor(position))):
@@ -149,7 +157,8 @@ class Follower:
     def _over_black(self, i: int, frame: int) -> Landing:
         gap = self.old.pieces[i]
         offset = frame - gap.shot.start
-        (before, sure_before), (after, sure_after) = self._gap_beside(i, -1), self._gap_beside(i, 1)
+        (before, sure_before) = self._gap_beside(i, -1)
+        (after, sure_after) = self._gap_beside(i, 1)
         from_start = before and before.shot.start + min(offset, before.length - 1)
         from_end = after and after.shot.stop - min(gap.length - offset, after.length)
         whole_before, whole_after = (piece is not None and piece.length == gap.length for piece in (before, after))
@@ -186,7 +195,8 @@ class Follower:
         return Landing("sure" if same_ending else "review", new.stop + frame - old.stop, reason)
 
     def _closed_at(self, i: int, frame: int) -> int:
-        piece, last = self.old.pieces[i], self.new.cut.stop - 1
+        piece = self.old.pieces[i]
+        last = self.new.cut.stop - 1
         if (j := self.pairing.edge(i, -1).piece) is not None:
             return min(self.new.pieces[j].record_of(piece.shot.source_at(frame)), last)
         for earlier in range(i - 1, max(i - 50, -1), -1):
@@ -204,7 +214,9 @@ class Follower:
 
     def _joins_earlier_shot(self, i: int, j: int) -> bool:
         """The new piece starts with frames of another old one: two parts of a take have become one shot."""
-        piece, old, forward = self.old.pieces[i], self.old.pieces, self.new.pieces[j].shot.speed >= 0
+        piece = self.old.pieces[i]
+        old = self.old.pieces
+        forward = self.new.pieces[j].shot.speed >= 0
         earlier = (
             k for k in self.pairing.in_old[j] if (old[k].high < piece.low if forward else old[k].low > piece.high)
         )

@@ -35,7 +35,8 @@ def shows(strip: Strip, frame: int, label: str) -> bool:
 def removed_from(follower: Follower, frame: int, *, on_cut: bool) -> dict[str, str | int]:
     """The keys of `Was` that name the picture under a cue. For a cue on a cut, that is the whole shot."""
     piece = follower.old.pieces[follower.shot_under(frame) or 0]
-    shot, source = piece.shot, floor(piece.shot.source_at(frame))
+    shot = piece.shot
+    source = floor(piece.shot.source_at(frame))
     span = {"source_frame": piece.low, "source_last": piece.high, "after_cut": frame - shot.start}
     names = {key: text for key, text in (("clip", shot.name), ("reel", shot.reel), ("file", shot.file)) if text}
     return {**names, **(span if on_cut else {"source_frame": source})}
@@ -47,7 +48,10 @@ def restored(follower: Follower, was: Was) -> Landing | None:
         return None
     frames = max(1, (was.source_frame if was.source_last is None else was.source_last) + 1 - was.source_frame)
     shot = Shot(0, frames, Fraction(was.source_frame), name=was.clip, reel=was.reel, file=was.file)
-    lost, old, new, pairing = Piece.of(shot, follower.new.catalogue), follower.old, follower.new, follower.pairing
+    lost = Piece.of(shot, follower.new.catalogue)
+    old = follower.old
+    new = follower.new
+    pairing = follower.pairing
 
     def is_it(piece: Piece) -> bool:
         return bool(lost.footage and piece.footage and lost.footage.kinship(piece.footage))

@@ -63,7 +63,8 @@ class Pairing:
 
     def edge(self, i: int, side: int) -> Choice:
         """The new piece that has the first (side -1) or last (side 1) surviving frames of old piece `i`."""
-        piece, new = self.old.pieces[i], self.new.pieces
+        piece = self.old.pieces[i]
+        new = self.new.pieces
         from_top = (side > 0) == (piece.shot.speed >= 0)
         probes = {min(piece.high, new[j].high) if from_top else max(piece.low, new[j].low) for j in self.in_new[i]}
         choices = (self.choose(i, frame) for frame in sorted(probes, reverse=from_top))
@@ -77,7 +78,8 @@ class Pairing:
         walked = []
         while (found := self._anchors.get((i, j, side))) is None:
             walked.append((i, j, side))
-            i, j = i + side, j + side
+            i = i + side
+            j = j + side
             if (found := self._settles(i, j)) is not None:
                 break
         self._anchors.update(dict.fromkeys(walked, found))
@@ -177,7 +179,9 @@ class Pairing:
         return same_span or (one.overlaps(two) and one.low % hour > hour // 6)
 
     def _is_unique(self, i: int) -> bool:
-        old, new, uses = self.old.pieces, self.new.pieces, self.in_new[i]
+        old = self.old.pieces
+        new = self.new.pieces
+        uses = self.in_new[i]
         repeated = any(new[one].overlaps(new[two]) for one, two in combinations(uses, 2))
         return not repeated and not any(k != i and old[k].overlaps(old[i]) for j in uses for k in self.in_old[j])
 
@@ -200,7 +204,8 @@ class Pairing:
         for k in self.in_old[j]:
             if k != i and old[k].shows(frame) and not any(self.anchored(k, use) for use in self.in_new[k]):
                 return "The footage played more than once, and it is not clear which use is left."
-        footage, kinship = old[i].footage, self.in_new[i][j]
+        footage = old[i].footage
+        kinship = self.in_new[i][j]
         by_chance = kinship is Kinship.RENAMED and not self._timecodes_tell(old[i], new[j])
         if by_chance or (kinship is not Kinship.SAME and footage and self.still_there(footage)):
             return f"Its frame shows only in {new[j].label}, which may be other footage."

@@ -30,7 +30,8 @@ class Piece(NamedTuple):
         first = shot.source_in.numerator // shot.source_in.denominator
         last = first + shot.stop - shot.start - 1 if shot.speed == 1 else floor(shot.source_at(shot.stop - 1))
         low, high = (first, last) if first <= last else (last, first)
-        footage, bucket = catalogue.of(shot), low // _BUCKET
+        footage = catalogue.of(shot)
+        bucket = low // _BUCKET
         buckets = range(bucket, min(high // _BUCKET, bucket + _MOST_BUCKETS) + 1)
         return cls(shot, footage, low, high, tuple(product(footage.stems, buckets)))
 
@@ -60,13 +61,15 @@ class Piece(NamedTuple):
 
 class Strip:
     def __init__(self, cut: Cut, catalogue: Catalogue) -> None:
-        self.cut, self.catalogue = cut, catalogue
+        self.cut = cut
+        self.catalogue = catalogue
         self.pieces: list[Piece] = []
         self._index: dict[tuple[str, int], list[int]] = defaultdict(list)
         at = cut.start
         for shot in cut.shots:
             self._add_black(at, shot.start)
-            piece, at = Piece.of(shot, catalogue), shot.stop
+            piece = Piece.of(shot, catalogue)
+            at = shot.stop
             for key in piece.keys:
                 self._index[key].append(len(self.pieces))
             self.pieces.append(piece)

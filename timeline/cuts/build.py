@@ -80,7 +80,8 @@ def along(points: Sequence[tuple[Fraction, Fraction]], first: Fraction, length: 
 
     def value(at: Fraction) -> Fraction:
         index = min(max(bisect_left(points, at, key=lambda point: point[0]), 1), len(points) - 1)
-        (left, low), (right, high) = points[index - 1], points[index]
+        (left, low) = points[index - 1]
+        (right, high) = points[index]
         return low + (at - left) * (high - low) / (right - left)
 
     begin = value(first)
@@ -91,7 +92,8 @@ def along(points: Sequence[tuple[Fraction, Fraction]], first: Fraction, length: 
 
 def shown(item: Any, timing: Timing, length: Fraction, marks: Sequence[Mark], *, enabled: bool) -> Any:
     """The item trimmed and retimed. The marks' times count from its start, on the clock of its track."""
-    item.source_range, item.enabled = span(timing.first, length), enabled
+    item.source_range = span(timing.first, length)
+    item.enabled = enabled
     if not timing.even:
         tagged(item, ramp=True)
     # The speed as it comes back from a float, so that the markers come back to their frames.
@@ -113,7 +115,8 @@ def _marked(item: Any, marks: Iterable[Mark]) -> Any:
 
 def track(row: Iterable[Placed], kind: str = "Video") -> Any:
     """Items that overlap are joined by a gap of negative length, so that each keeps its place."""
-    items, end = [], Fraction(0)
+    items = []
+    end = Fraction(0)
     blend = None
     for placed in row:
         if placed.item is None:
@@ -127,7 +130,8 @@ def track(row: Iterable[Placed], kind: str = "Video") -> Any:
         if blend and blend.start <= placed.start <= blend.stop:
             items.append(_transition(blend, placed.start))
         items.append(placed.item)
-        end, blend = placed.stop, None
+        end = placed.stop
+        blend = None
     return otio.schema.Track(children=items, kind=kind)
 
 

@@ -50,11 +50,13 @@ class _Clock:
     """`FrameRate.frame`, with the start of each minute remembered, which makes it several times as fast."""
 
     def __init__(self, rate: FrameRate) -> None:
-        self.rate, self._base = rate, rate.base
+        self.rate = rate
+        self._base = rate.base
         self._minutes: dict[str, int] = {}
 
     def frame(self, label: str) -> int:
-        seconds, frames = int(label[-5:-3]), int(label[-2:])
+        seconds = int(label[-5:-3])
+        frames = int(label[-2:])
         within = seconds * self._base + frames
         minute = self._minutes.get(label[:-6])
         if minute is None or frames >= self._base or seconds > 59 or within < self.rate.dropped:
@@ -68,7 +70,8 @@ class _Clock:
 class _Reader:
     def __init__(self, name: str, rate: FrameRate) -> None:
         self.name = name
-        self.plain, self.drop = _Clock(rate_of(rate.fps)), _Clock(rate_of(rate.fps, drop=True))
+        self.plain = _Clock(rate_of(rate.fps))
+        self.drop = _Clock(rate_of(rate.fps, drop=True))
         self.record = self.source = self.drop if rate.dropped else self.plain
         self.mode_named = False
         self.events: list[Event] = []
@@ -93,7 +96,8 @@ class _Reader:
             self.markers.append(Marker(Fraction(self.edit[-1].start), one_line(marker[1]), note))
             return
         key, _, value = line.lstrip("* ").partition(":")
-        key, value = key.rstrip().upper(), value.strip()
+        key = key.rstrip().upper()
+        value = value.strip()
         if key.endswith("CLIP NAME") or key in ("SOURCE FILE", "FROM FILE", "TO FILE", "FROM CLIP", "TO CLIP"):
             self._describe(key, one_line(value))
         elif key == "LOC" and (locator := _LOCATOR.fullmatch(value)):
@@ -157,7 +161,8 @@ class _Reader:
             if ";" in times[2] and self.record is not self.drop:
                 self._record_mode(drop=True)
         keyed = (kind or "").upper().replace(" ", "") in ("K", "KO")
-        track, kind = track.upper(), (kind or ("D" if length else "C"))[0].upper()
+        track = track.upper()
+        kind = (kind or ("D" if length else "C"))[0].upper()
         start, stop = self._record_frame(times[2]), self._record_frame(times[3])
         if stop < start:
             if reel.upper() not in _BLACK_REELS:
@@ -177,7 +182,8 @@ class _Reader:
             self.edit = [before, event]
         else:
             self.edit = [event]
-        self.named, self.files = None, 0
+        self.named = None
+        self.files = 0
         self.events.append(event)
         return True
 
@@ -192,7 +198,8 @@ class _Reader:
             # In a dissolve, Avid names the file of the outgoing clip only.
             event = self.edit[0]
         if key.endswith("NAME"):
-            event.name, self.named = value, event
+            event.name = value
+            self.named = event
         else:
             event.file = "" if value.upper() == "(NULL)" else file_name(value)
             self.files += 1
@@ -202,7 +209,8 @@ class _Reader:
         if not motion or not self.edit:
             return False
         if self.edit[-1].picture:
-            reel, entry = motion[1].upper(), self._source_frame(motion[3])
+            reel = motion[1].upper()
+            entry = self._source_frame(motion[3])
             event = max(self.edit[::-1], key=lambda e: (e.reel.upper() == reel, e.speed is None, e.source_in == entry))
             event.speed = Fraction(motion[2].replace(",", ".")) / self.record.rate.base
             if event.speed < 0:
@@ -263,13 +271,16 @@ def _tails(events: list[Event]) -> dict[int, int]:
             named = held if held and held.start == event.start else None
             if not named or abs(named.source_in - last.source_out) <= 1 or (named.reel == last.reel and named.speed):
                 tails[id(last)] = event.blend
-        ending[event.stop], held = event, None
+        ending[event.stop] = event
+        held = None
     return tails
 
 
 def _shot(event: Event, tail: int) -> Shot:
-    speed, reel = _NORMAL if event.speed is None else event.speed, BLACK if _is_black(event) else event.reel
-    length, used = event.stop - event.start, event.source_out - event.source_in
+    speed = _NORMAL if event.speed is None else event.speed
+    reel = BLACK if _is_black(event) else event.reel
+    length = event.stop - event.start
+    used = event.source_out - event.source_in
     # Footage shot at a high rate has no `M2`, and its timecode runs that much faster.
     fitted = 2 * used >= 3 * length and _is_uneven(event)
     speed = Fraction(used, length) if fitted else speed

@@ -23,10 +23,12 @@ def read_fcp7(root: Element) -> Cut:
         raise refusal("It holds no sequence.", "Select the sequence, not its clips, and export again.")
     outer = [sequence for sequence in sequences if (sequence.get("id") or sequence) not in nested] or sequences
     sequence = max(outer, key=lambda each: len(each.findall("media/*/track/clipitem")))
-    name, fps = sequence.findtext("name", ""), _fps(sequence, Fraction(0))
+    name = sequence.findtext("name", "")
+    fps = _fps(sequence, Fraction(0))
     if not fps:
         raise refusal("Its sequence names no frame rate.")
-    label, form = sequence.findtext("timecode/string", ""), _word(sequence, "timecode/displayformat")
+    label = sequence.findtext("timecode/string", "")
+    form = _word(sequence, "timecode/displayformat")
     rate = rate_of(fps, drop=form == "DF" or ";" in label)
     reader = _Reader(root, chosen(name, len(outer)))
     timeline = build.timeline(name, _origin(sequence, fps), reader.sequence(sequence, fps, 0))
@@ -56,7 +58,8 @@ def _origin(element: Element, fps: Fraction) -> Fraction:
     timecode = element.find("timecode")
     if timecode is None:
         return Fraction(0)
-    fps, label = _fps(timecode, fps), _word(timecode, "string")
+    fps = _fps(timecode, fps)
+    label = _word(timecode, "string")
     if _word(timecode, "frame") or not label:
         return _value(timecode, "frame") / fps
     drop = _word(timecode, "displayformat") == "DF" or ";" in label
@@ -71,7 +74,9 @@ def _marks(element: Element, fps: Fraction, first: Fraction) -> list[Mark]:
 
 
 def _cut_point(transition: Element) -> Fraction:
-    start, end, side = _value(transition, "start"), _value(transition, "end"), _word(transition, "alignment")
+    start = _value(transition, "start")
+    end = _value(transition, "end")
+    side = _word(transition, "alignment")
     return start if side.startswith("START") else end if side.startswith("END") else Fraction((start + end) // 2)
 
 
@@ -112,7 +117,8 @@ def _is_blended(item: Element) -> bool:
 
 class _Reader:
     def __init__(self, root: Element, notes: list[str]) -> None:
-        self.notes, self.budget = notes, build.Budget()
+        self.notes = notes
+        self.budget = build.Budget()
         self.defined = {(e.tag, e.get("id")): e for e in root.iter() if e.tag in ("file", "sequence") and len(e)}
 
     def resolved(self, element: Element | None) -> Element | None:
@@ -121,7 +127,8 @@ class _Reader:
 
     def sequence(self, sequence: Element, fps: Fraction, depth: int) -> Any:
         self.budget.spend(depth, len(sequence))
-        fps, tracks = _fps(sequence, fps), []
+        fps = _fps(sequence, fps)
+        tracks = []
         for kind in ("Video", "Audio"):
             for place, track in enumerate(sequence.findall(f"media/{kind.lower()}/track"), 1):
                 self.budget.spend(depth, len(track))
@@ -132,7 +139,8 @@ class _Reader:
         return build.stack(tracks, _marks(sequence, fps, Fraction(0)))
 
     def row(self, track: Element, fps: Fraction, depth: int, *, picture: bool) -> list[Placed]:
-        items, row = [item for item in track if item.tag in (*_CLIPS, "transitionitem")], []
+        items = [item for item in track if item.tag in (*_CLIPS, "transitionitem")]
+        row = []
         for index, item in enumerate(items):
             self.budget.spend(depth, len(item))
             start, end = _value(item, "start", -1), _value(item, "end", -1)
@@ -158,8 +166,10 @@ class _Reader:
     ) -> Any:
         fps = _fps(item, fps)
         first = _value(item, "in") / fps + handle
-        timing, name = _timing(item, fps, first, length), item.findtext("name", "")
-        inner, file = self.resolved(item.find("sequence")), self.resolved(item.find("file"))
+        timing = _timing(item, fps, first, length)
+        name = item.findtext("name", "")
+        inner = self.resolved(item.find("sequence"))
+        file = self.resolved(item.find("file"))
         if not picture:
             made = otio.schema.Gap()
         elif inner is not None:

@@ -69,7 +69,8 @@ def _is_blended(element: Element) -> bool:
 
 class _Reader:
     def __init__(self, root: Element, notes: list[str]) -> None:
-        self.notes, self.budget = notes, build.Budget()
+        self.notes = notes
+        self.budget = build.Budget()
         self.resources = {resource.get("id"): resource for resource in root.findall("resources/*")}
         self.multicams: dict[Element, tuple[str, Any]] = {}
         """The name, and a stack of all the angles, of each multicam clip that is used."""
@@ -99,7 +100,8 @@ class _Reader:
         name: str = "",
     ) -> None:
         """Add a storyline to `lanes`, and what is connected to it, which its clips do not trim."""
-        row, end = [], _ZERO
+        row = []
+        end = _ZERO
         for element in (element for element in elements if element.tag in _STORY):
             self.budget.spend(depth, len(element))
             start = shift + _time(element, "offset", end)
@@ -116,7 +118,8 @@ class _Reader:
                 marks = _marks(element, _time(element, "start", Fraction(3600)) - start, Fraction(1))
                 lanes.append((lane, build.stack([], marks)))
                 continue
-            first, pace = self.first(element), _pace(element, fps)
+            first = self.first(element)
+            pace = _pace(element, fps)
             placed = Placed(start, stop, self.clip(element, first, pace, fps, depth, name))
             if own_lane == lane:
                 row.append(placed)

@@ -118,7 +118,8 @@ def _length(item: Any) -> Fraction:
 
 def _timing(item: Any) -> tuple[Fraction, Fraction, bool]:
     """The time inside the item that shows first, its speed, and whether that speed is even."""
-    speed, even = Fraction(1), not item.metadata.get(OURS, {}).get("ramp")
+    speed = Fraction(1)
+    even = not item.metadata.get(OURS, {}).get("ramp")
     for effect in item.effects:
         if effect.enabled and isinstance(effect, otio.schema.LinearTimeWarp):
             speed *= _exact(effect.time_scalar)
@@ -130,7 +131,8 @@ def _timing(item: Any) -> tuple[Fraction, Fraction, bool]:
 
 def children(item: Any) -> Iterator[tuple[Any, Fraction, Fraction]]:
     """Each item in a track or a stack, with the times at which it starts and stops there."""
-    at, in_turn = _ZERO, isinstance(item, otio.schema.Track)
+    at = _ZERO
+    in_turn = isinstance(item, otio.schema.Track)
     for child in item if isinstance(item, otio.core.Composition) else ():
         length = _length(child) if isinstance(child, otio.core.Item) else _ZERO
         yield child, at, at + length
@@ -175,7 +177,8 @@ def _overlap(row: list[tuple[Any, Fraction, Fraction]], index: int) -> tuple[Fra
 
 
 def _shot(clip: Any, view: _View, rate: FrameRate) -> Shot:
-    media, ours = clip.media_reference, clip.metadata.get(OURS, {})
+    media = clip.media_reference
+    ours = clip.metadata.get(OURS, {})
     span = _range(clip) if media.available_range is None else media.available_range
     fps = exact_rate(span.start_time.rate)
     # A timecode second of the source is one of the cut, so 01:00:00:00 is the same frame at 23.976 and at 24.
@@ -204,7 +207,8 @@ def _markers(item: Any, hidden: set[str], *, trimmed: bool = True) -> Iterator[t
     ]
     if not found:
         return
-    (first, speed, _), span = _timing(item), _range(item)
+    (first, speed, _) = _timing(item)
+    span = _range(item)
     for at, name, note in found:
         offset = (at - first) / (speed or 1)
         if not trimmed or span is None or 0 <= offset < seconds(span.duration):

@@ -107,7 +107,8 @@ def _rate(timeline: Any, given: FrameRate | None, notes: list[str]) -> FrameRate
         if given is None:
             raise refusal("It names no frame rate.", "Give the rate of the sequence, like 23.976.", "/fps")
         return given
-    plain, drop = rate_of(exact_rate(fps)), rate_of(exact_rate(fps), drop=True)
+    plain = rate_of(exact_rate(fps))
+    drop = rate_of(exact_rate(fps), drop=True)
     if given in (plain, drop) or plain == drop:
         return drop if given == drop else plain
     start = 0 if timeline.global_start_time is None else round(seconds(timeline.global_start_time) * plain.fps)

@@ -67,7 +67,8 @@ def _format(path: Path) -> str | None:
 
 
 def _read(path: Path, name: str, rate: FrameRate | None) -> Cut:
-    size, kind = path.stat().st_size, _format(path)
+    size = path.stat().st_size
+    kind = _format(path)
     if kind is None:
         raise refusal("It is not a cut in a format that can be read.")
     if size > (most := _MOST_MB.get(kind, 100)) * 10**6:

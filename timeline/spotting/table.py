@@ -35,7 +35,8 @@ def find_header(rows: list[Row]) -> Header | None:
 
 def read_table(rows: list[Row], header: Header, *, comma_is_likely: bool = False) -> Spotting:
     """`comma_is_likely` is for a file of the kind that spreadsheets write where decimals have commas."""
-    spotting, headings = Spotting(), rows[header.index][1]
+    spotting = Spotting()
+    headings = rows[header.index][1]
     body = [(number, cells) for number, cells in rows[header.index + 1 :] if cells != headings]
     positions = [header.columns[unit] for unit in UNITS if unit in header.columns]
     body = without_totals(body, positions, spotting.notes)
@@ -109,7 +110,8 @@ def _read_row(
     if match := re.fullmatch(r"([1-9]\d{3,5}) ?hz", time_format):
         if spotting.sample_rate not in (None, int(match[1])):
             raise refusal("Its sample rate differs from the one further up.", "Keep one sample rate in a list.")
-        unit, spotting.sample_rate = "samples", int(match[1])
+        unit = "samples"
+        spotting.sample_rate = int(match[1])
     elif unit == "time" and time_format in ("", "decimal"):
         unit = "seconds" if time_format else time_unit
     elif time_format not in ("", "decimal"):
