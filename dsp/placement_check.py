@@ -37,7 +37,7 @@ class ExpectedSound:
 class PlacementCheck:
     def __init__(self, expected: Sequence[ExpectedSound], *, span: tuple[int, int], step: float | None) -> None:
         """Only track samples in `span` are compared. `step` is the file's resolution; None for floats."""
-        self._expected = expected
+        self._sounds = expected
         self._span = span
         self._step = step
         self._firsts = np.array([sound.target - sound.sync for sound in expected], np.int64)
@@ -49,13 +49,13 @@ class PlacementCheck:
         """Whether the track holds this sound in its place, on top of any others that belong there."""
         for start, stop in self._windows[index]:
             there = ((self._firsts < stop) & (self._ends > start)).nonzero()[0].tolist()
-            if not self._matches(track(start, stop), [self._expected[other] for other in there], start, stop):
+            if not self._matches(track(start, stop), [self._sounds[other] for other in there], start, stop):
                 return False
         return True
 
     def in_clip(self, index: int, clip: Reader, clip_start: int) -> bool:
         """Whether a clip that is laid at track sample `clip_start` holds this sound in its place."""
-        sound = self._expected[index]
+        sound = self._sounds[index]
         return all(
             start >= clip_start and self._matches(clip(start - clip_start, stop - clip_start), [sound], start, stop)
             for start, stop in self._windows[index]
