@@ -24,12 +24,13 @@ from ..schema.text import quoted
 from ..schema.validation import validate
 from ..sheets.estimate import sound_cache_bytes, take_bytes
 from ..sheets.plan import Plan
+from ..sheets.rendered import CueSound, CueSounds
 from ..store.reels import records, reels
 from ..store.room import require_room
 from .build import build_takes
 from .kinds import Outcome, cached
 from .place import place_cues
-from .render import CueSound, CueSounds, render_sounds
+from .render import render_sounds
 from .resolve import checked_plan, reel_sheet
 
 

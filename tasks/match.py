@@ -8,9 +8,9 @@ from ..schema.errors import HitpointError
 from ..schema.measuring import CueLevel, Matched, MatchLevels
 from ..schema.reels import Edit
 from ..schema.validation import validate
+from ..sheets.rendered import CueSounds
 from .excerpts import Scope, SoundLevel, cue_level
 from .kinds import step
-from .render import CueSounds
 
 _ON_TARGET_LU = 0.05
 

@@ -22,12 +22,12 @@ from ..schema.sheet_file import anchor_paths
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..sheets.plan import Plan
+from ..sheets.rendered import CueSound
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
 from .excerpts import SoundLevel, cue_level, ruler_of
 from .kinds import step
-from .render import CueSound
 from .resolve import checked_plan
 
 

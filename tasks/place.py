@@ -7,10 +7,10 @@ from ..delivery.arrangement import Arrangement, Placed
 from ..delivery.provenance import origin
 from ..schema.delivery import Levels
 from ..sheets.plan import Plan
+from ..sheets.rendered import CueSounds
 from ..store.progress import report
 from ..timeline.placement import extended_length, place
 from .kinds import Outcome, cached, step
-from .render import CueSounds
 
 _MEASURING = "Measuring the track"
 

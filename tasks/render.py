@@ -1,15 +1,15 @@
 """Brings each distinct sound to the session's rate and finish, and checks its onset."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from ..dsp.mix import in_runs
-from ..schema.delivery import FailedCue, OnsetCheck
+from ..schema.delivery import OnsetCheck
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sheets.cue_sounds import NewSound
-from ..sheets.plan import CuePlan, Plan, failure, refuse_failures
+from ..sheets.plan import Plan, failure, refuse_failures
+from ..sheets.rendered import CueSound, CueSounds
 from ..sounds import placeable
 from ..sounds.onsets import check_onset
 from ..sounds.placeable import Sound, SoundOrder, UserFile
@@ -17,30 +17,6 @@ from ..store import user_files
 from ..store.audio import CacheDamaged
 from ..store.progress import report
 from .kinds import Outcome, cached
-
-
-@dataclass(frozen=True)
-class CueSound:
-    """A cue and its sound."""
-
-    cue: CuePlan
-    order: SoundOrder
-    sound: Sound
-
-    @property
-    def content(self) -> Any:
-        return [self.order.content, self.sound.digest, self.sound.sync_sample]
-
-    @property
-    def label(self) -> str:
-        return self.cue.name
-
-
-@dataclass(frozen=True)
-class CueSounds:
-    takes: dict[str, Take]
-    cues: list[CueSound]
-    failed: list[FailedCue]
 
 
 class _Rendered(Outcome):

@@ -19,12 +19,12 @@ from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice,
 from ..schema.reels import DeliveryRow
 from ..schema.text import one_line
 from ..sheets.plan import Plan
+from ..sheets.rendered import CueSounds
 from ..sounds.placeable import UserFile
 from ..sounds.sources.ai import strike_notices
 from ..store.outputs.folder import DeliveryFolder
 from ..store.reels import records
 from .kinds import step
-from .render import CueSounds
 from .resolve import planned_cue, track_format
 from .write import DeliveredAudio
 
