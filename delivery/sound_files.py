@@ -2,7 +2,6 @@
 
 import io
 import zlib
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -18,25 +17,14 @@ from ..schema.exports import ExportedSound, Hit, SoundFile
 from ..schema.file_digest import FileDigest, Part, digest_of
 from ..schema.output import SoundOutput
 from ..schema.sound import Layer
-from ..schema.take import Take
-from ..sounds.placeable import Sound, SoundOrder, render_stems
+from ..sounds.export_plan import FileOrder
+from ..sounds.placeable import Sound, render_stems
 from ..store.outputs.folder import DeliveryFolder, Slot
 from ..store.passages import hashed
 from ..timeline.clock import exact, to_samples
 from .bwf import Stamp
 from .encoder import Encoder
 from .provenance import Signer, origin
-
-
-@dataclass(frozen=True)
-class FileOrder:
-    take: Take
-    sound: SoundOrder
-    name: str
-    output: SoundOutput
-    """With its `sample_rate` filled in."""
-    hit_at_s: float | None
-    stems: bool
 
 
 def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> ExportedSound:

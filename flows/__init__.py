@@ -16,17 +16,19 @@ from ..reels.keeping import (
 )
 from ..reels.notes import get_notes, set_goal, set_memory
 from ..schema.errors import HitpointError
-from .adjust import adjust_take, plan_adjustment
+from ..sounds.adjust.adjustment import plan_adjustment
+from ..sounds.library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
+from ..sounds.samples.library import remove_samples, set_sample
+from .adjust import adjust_take
 from .conform import conform_cue_sheet, import_cues, plan_conform
 from .cue_sheet import plan_cue_sheet, render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .integrity import verify_cache
-from .library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
 from .proposals import get_variation_result, list_proposals, pick_variation, propose_variations
 from .reconstruct import reconstruct_from_audio
-from .samples import add_samples, remove_samples, rescan_samples, set_sample
+from .samples import add_samples, rescan_samples
 from .show import plan_show, render_show
 
 __all__ = [

@@ -4,17 +4,9 @@ from typing import Any
 
 from ..schema.adjust import Adjust, AdjustPlan, AdjustResult
 from ..schema.errors import HitpointError
+from ..sounds.adjust.adjustment import Adjustment, describe_moves
 from ..sounds.adjust.meanings import offer_readings
-from ..tasks.adjust import (
-    Adjustment,
-    check_adjust,
-    describe_moves,
-    guard_moves,
-    guard_result,
-    render_moves,
-    resolve_moves,
-    save_adjusted,
-)
+from ..tasks.adjust import guard_moves, guard_result, render_moves, resolve_moves, save_adjusted
 from .job import job_flow, named_after
 
 
@@ -26,11 +18,6 @@ def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     if offer := adjustment.offer:
         return offer_readings(offer.word, [_attempt(adjustment), _attempt(adjustment.second)])
     return _make(adjustment)
-
-
-def plan_adjustment(request: Adjust | dict[str, Any]) -> AdjustPlan:
-    """A dry run, at once and with no flow run."""
-    return describe_moves(check_adjust(request))
 
 
 def _make(adjustment: Adjustment) -> AdjustResult:

@@ -1,16 +1,12 @@
-"""Keeping the sample library. A scan is a flow; the rest answers at once."""
+"""A folder of samples in; the library, up to date with it, out."""
 
 from pathlib import Path
 from typing import Any
 
-from ..schema.errors import HitpointError
-from ..schema.library import ListTakes
-from ..schema.samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
-from ..schema.text import one_line
+from ..schema.samples import AddFolder, Scan, ScanResult
 from ..schema.validation import validate
-from ..sounds.samples import folders, index, search
-from ..sounds.samples.queries import indexed_words, search_terms
-from ..tasks.scan import measure_files, measure_outdated, report_scan, survey_folder
+from ..sounds.samples import folders
+from ..tasks.scan import measure_files, report_scan, survey_folder
 from .job import job_flow, named_after
 
 
@@ -25,38 +21,3 @@ def rescan_samples(request: Scan | dict[str, Any] | None = None) -> ScanResult:
     path = validate(Scan, request or {}).path
     surveys = [survey_folder(root) for root in ([folders.find(Path(path))] if path else folders.roots())]
     return report_scan(surveys, sum(map(measure_files, surveys)))
-
-
-def remove_samples(request: Folder | dict[str, Any]) -> FolderList:
-    folders.remove(folders.find(Path(validate(Folder, request).path)))
-    return FolderList(folders=folders.rows())
-
-
-def list_samples(query: ListTakes) -> SampleList:
-    """A search. What it lists is measured again first, if an earlier version of Hitpoint measured it."""
-    terms = search_terms(query.search or "")
-    found = search.search(query, *terms)
-    if measure_outdated([row.sample_id for row in found.samples]):
-        found = search.search(query, *terms)
-    if count := index.count_outdated():
-        note = (
-            f"Samples that an earlier version indexed: {count}. "
-            "A search does not know all of their embedded words until `hitpoint samples rescan` has run."
-        )
-        return found.model_copy(update={"notes": [note]})
-    return found
-
-
-def set_sample(request: SetSample | dict[str, Any]) -> SampleRow:
-    asked = validate(SetSample, request)
-    measure_outdated([asked.sample_id])
-    key, row = search.describe(asked.sample_id)
-    if isinstance(asked.sync_s, float) and asked.sync_s >= row.length_s:
-        message = f"The sync point is past the end of the sample, which is {row.length_s:.3f} s long."
-        raise HitpointError("invalid_request", message, "/sync_s", "Count seconds from the file's first sample.")
-    given = asked.model_dump(exclude={"sample_id"}, exclude_none=True)
-    values = {"set_category" if name == "category" else name: None if v == "auto" else v for name, v in given.items()}
-    if asked.tags is not None:
-        values |= {"tags": list(dict.fromkeys(map(one_line, asked.tags))), "tag_words": indexed_words(*asked.tags)}
-    index.change(key, values)
-    return search.describe(asked.sample_id)[1]

@@ -28,13 +28,13 @@ from ..schema.text import one_line, quoted
 from ..schema.tools import TOOLS, Tool
 from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
+from ..sounds.export_plan import check_export
+from ..sounds.generation import check_generate
+from ..sounds.rebuild import check_reconstruct
 from ..sounds.samples.folders import require_folder
 from ..store import jobs as records
 from ..store.handovers import document
-from ..tasks.export import check_export
-from ..tasks.generate import check_generate
 from ..tasks.picture_change import check_conform
-from ..tasks.rebuild import check_reconstruct
 from ..tasks.resolve import CheckedSheet, check_sheet, describe_plan, sheet_name
 from ..tasks.show import check_show
 from . import upkeep

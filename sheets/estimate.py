@@ -1,11 +1,9 @@
 """What a plan will cost in time and disk space."""
 
-from ..dsp.finish.chain import NEW_TAKE
-from ..dsp.finish.reverb import added_seconds
 from ..schema.delivery import Estimate
 from ..schema.own_file import OwnFile
-from ..schema.sound import LAYERS
 from ..schema.take import Take
+from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from .cue_sounds import NewSound
 from .plan import CuePlan, Plan, aaf_bytes, longest_track
 
@@ -15,8 +13,6 @@ _PER_NEW_SOUND_S = 0.2
 _PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
 _AAF_PER_GB_S = 8.0
 _AAF_PER_CUE_S = 0.025
-_SLACK_S = 0.1
-FLOAT_FRAME_BYTES = 8
 
 
 def delivery_bytes(plan: Plan) -> int:
@@ -31,11 +27,6 @@ def take_bytes(plan: Plan) -> int:
     """At most this much is added to the store: the layers and the mix of each take that is still to be made."""
     new = (sound.sound for identity, sound in plan.described.items() if identity not in plan.known)
     return sum(new_take_bytes(sound.whoosh_s + sound.length_s, plan.clock.sample_rate) for sound in new)
-
-
-def new_take_bytes(seconds: float, sample_rate: int) -> int:
-    """At most the size of a take whose layers are this long, with a new take's finish."""
-    return round(((len(LAYERS) + 1) * (seconds + _SLACK_S) + added_seconds(NEW_TAKE)) * sample_rate * FLOAT_FRAME_BYTES)
 
 
 def sound_cache_bytes(plan: Plan) -> int:
@@ -76,7 +67,7 @@ def _is_take_mix(cue: CuePlan, plan: Plan) -> bool:
 
 
 def _frames(cue: CuePlan, plan: Plan) -> int:
-    return round((cue.seconds + _SLACK_S) * plan.clock.sample_rate)
+    return round((cue.seconds + SLACK_S) * plan.clock.sample_rate)
 
 
 def _aaf_bytes(plan: Plan) -> int:
@@ -84,7 +75,7 @@ def _aaf_bytes(plan: Plan) -> int:
 
 
 def _sounding_frames(plan: Plan) -> int:
-    return round(sum(cue.seconds + _SLACK_S for cue in plan.cues) * plan.clock.sample_rate)
+    return round(sum(cue.seconds + SLACK_S for cue in plan.cues) * plan.clock.sample_rate)
 
 
 def _written_frames(plan: Plan) -> int:

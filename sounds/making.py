@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,9 @@ from ..schema.errors import Faults, did_you_mean
 from ..schema.finish import FinishSettings
 from ..schema.neural import NeuralModel, model_name
 from ..schema.sound import LAYERS, SoundFields, Variation
+from ..schema.take import USER, Take, TakeAudio
 from ..schema.text import quoted
+from ..store import takes
 from .recipes import recipe_for, style_ids
 from .words.directions import read_direction
 
@@ -89,3 +92,23 @@ def check_new_sound(sound: SoundFields, faults: Faults) -> None:
     if not (sound.direction or "").strip() and sound.style is None:
         faults.add("/direction", "There is no sound to make.", "Give a `direction` in plain words, or a `style`.")
     check_sound_fields(dict(sound), "", faults)
+
+
+def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) -> Take:
+    now = datetime.now().astimezone()
+    family = design.reading.family
+    author = caller().name
+    return Take(
+        **dict(audio),
+        take_id=takes.new_id(now),
+        name=name,
+        created=now,
+        source=design.sound.source,
+        seed=design.seed,
+        variation=variation,
+        sound=design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True),
+        family=family,
+        author=author,
+        folder=None if author == USER else "Agent",
+        tags=[family] if author == USER else ["agent", family],
+    )

@@ -2,13 +2,17 @@
 
 from ..dsp.audio import Audio
 from ..dsp.card import measure_card
-from ..dsp.finish.chain import finish_sound
+from ..dsp.finish.chain import NEW_TAKE, finish_sound
+from ..dsp.finish.reverb import added_seconds
 from ..schema.errors import HitpointError
 from ..schema.finish import FinishSettings, SoundCard
-from ..schema.sound import Layer
+from ..schema.sound import LAYERS, Layer
 from ..schema.take import Take, TakeAudio
 from ..store import cache
 from ..store.audio import AudioStore, take_audio
+
+SLACK_S = 0.1
+FLOAT_FRAME_BYTES = 8
 
 
 def keep(
@@ -64,3 +68,8 @@ def _load(take: Take, digest: str) -> Audio:
         return take_audio().load(digest)
     except HitpointError as error:
         raise HitpointError(error.code, f"Take {take.take_id}: {error.message}", hint=error.hint) from error
+
+
+def new_take_bytes(seconds: float, sample_rate: int) -> int:
+    """At most the size of a take whose layers are this long, with a new take's finish."""
+    return round(((len(LAYERS) + 1) * (seconds + SLACK_S) + added_seconds(NEW_TAKE)) * sample_rate * FLOAT_FRAME_BYTES)

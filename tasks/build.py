@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Any
 
 from ..schema.caller import caller
-from ..schema.sound import SoundFields, Variation
-from ..schema.take import USER, Take, TakeAudio
+from ..schema.take import Take, TakeAudio
 from ..sheets.cue_sounds import NewSound
 from ..sheets.plan import Plan
 from ..sounds import take_audio
-from ..sounds.making import Design
+from ..sounds.making import Design, new_take
 from ..sounds.recipes import sound_name
 from ..sounds.sources.ai import make_neural_audio
 from ..sounds.sources.samples import build_audio, pick_material
@@ -66,26 +64,6 @@ def make_audio(design: Design) -> TakeAudio:
         return build_audio(design)
     sound, settings = design.play()
     return take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
-
-
-def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) -> Take:
-    now = datetime.now().astimezone()
-    family = design.reading.family
-    author = caller().name
-    return Take(
-        **dict(audio),
-        take_id=takes.new_id(now),
-        name=name,
-        created=now,
-        source=design.sound.source,
-        seed=design.seed,
-        variation=variation,
-        sound=design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True),
-        family=family,
-        author=author,
-        folder=None if author == USER else "Agent",
-        tags=[family] if author == USER else ["agent", family],
-    )
 
 
 def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:

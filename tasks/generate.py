@@ -1,39 +1,27 @@
 """The steps that make new sounds on request."""
 
-import secrets
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from prefect.runtime import flow_run
 
-from ..delivery.sound_files import FileOrder
 from ..schema.delivery import Notice
-from ..schema.errors import Faults
 from ..schema.exports import ExportedSound, Generate, GenerateResult
-from ..schema.settings import Settings, load_settings
-from ..schema.sound import Variation
+from ..schema.settings import Settings
 from ..schema.take import TakeAudio
-from ..schema.validation import validate
 from ..sounds import take_audio
-from ..sounds.making import Design, check_new_sound, variation_seed
-from ..sounds.recipes import sound_name
-from ..sounds.sources.ai import check_engine, strike_notices, with_model
-from ..sounds.sources.samples import pick_material, require_samples
+from ..sounds.export_plan import FileOrder, file_notices
+from ..sounds.generation import Generation, check_generate
+from ..sounds.making import Design, new_take
+from ..sounds.sources.ai import strike_notices, with_model
+from ..sounds.sources.samples import pick_material
 from ..sounds.words.directions import direction_notices
 from ..store import takes
 from ..store.outputs.folder import DeliveryFolder
-from .build import MAKING, make_audio, new_take
+from .build import MAKING, make_audio
 from .cluster import make_on_cluster
-from .export import ExportPlan, file_notices, plan_export
 from .kinds import Outcome, cached, step
-
-
-@dataclass(frozen=True)
-class Generation:
-    name: str
-    designs: dict[Variation, Design]
-    export_plan: ExportPlan
 
 
 class _Made(Outcome):
@@ -41,28 +29,6 @@ class _Made(Outcome):
 
     def still_holds(self) -> bool:
         return take_audio.is_kept(self.audio)
-
-
-def check_generate(
-    request: Generate | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
-) -> Generation:
-    request = validate(Generate, request)
-    settings = settings or load_settings()
-    faults = Faults()
-    check_new_sound(request, faults)
-    check_engine(request, "", faults)
-    name = request.name or ("" if faults else sound_name(request))
-    seconds = request.variations * (request.whoosh_s + request.length_s)
-    export_plan = plan_export(
-        request, name, settings.default_session_rate, seconds, out, settings, faults, makes_takes=True
-    )
-    if request.source == "samples":
-        require_samples("/source")
-    seed = secrets.randbits(31) if request.seed is None else request.seed
-    letters: tuple[Variation, ...] = ("A", "B")[: request.variations]
-    rate = export_plan.session_rate
-    finish = request.finish.given
-    return Generation(name, {v: Design(request, variation_seed(seed, v), rate, finish) for v in letters}, export_plan)
 
 
 @step("Reading the direction")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hitpoint.schema.errors import HitpointError
-from hitpoint.tasks.rebuild import check_reconstruct
+from hitpoint.sounds.rebuild import check_reconstruct
 from support import burst, read, save
 
 

@@ -136,7 +136,7 @@ def test_a_missing_scheduler_is_named_within_seconds(render, no_scheduler):
 @pytest.mark.slow
 def test_a_worker_with_other_code_is_refused(render, cluster):
     def pretend(other):
-        from hitpoint.tasks import worker
+        from hitpoint.sounds import worker
 
         worker.real = getattr(worker, "real", worker.code_version)
         worker.code_version = (lambda: "other") if other else worker.real

@@ -29,16 +29,16 @@ from ..schema.samples import SampleList
 from ..schema.sound import LAYERS, Controls, Layer, SoundFields
 from ..schema.take import Take
 from ..schema.validation import validate
-from ..sounds.adjust.controls import describe_controls
-from ..sounds.adjust.words import sound_words, vague_words
-from ..sounds.ai.model import ready_model
-from ..sounds.making import BUILT_IN_MODEL, check_new_sound
-from ..sounds.plots import picture_of
-from ..sounds.styles import styles
-from ..sounds.take_audio import card_of
-from ..sounds.words.directions import read_direction
 from ..store import takes
-from .samples import list_samples
+from .adjust.controls import describe_controls
+from .adjust.words import sound_words, vague_words
+from .ai.model import ready_model
+from .making import BUILT_IN_MODEL, check_new_sound
+from .plots import picture_of
+from .samples.library import list_samples
+from .styles import styles
+from .take_audio import card_of
+from .words.directions import read_direction
 
 
 def list_styles() -> Catalogue:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..dsp.blas import one_blas_thread
 from ..schema.errors import HitpointError
-from ..sounds import take_audio
-from ..sounds.making import Design
 from ..store import cache
 from ..store.audio import AudioStore
+from . import take_audio
+from .making import Design
 
 
 @dataclass(frozen=True)

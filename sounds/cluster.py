@@ -1,0 +1,95 @@
+"""This machine's side of the work on Dask: the shared folder, checking the workers, and waiting for their sounds."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..schema.errors import HitpointError
+from ..schema.take import TakeAudio
+from ..store.audio import AudioStore, take_audio
+from ..store.progress import report
+from .worker import Exchange, check_worker, code_version
+
+STAGE = "Making sounds on Dask"
+_POLL_S = 0.05
+_NO_WORKERS_S = 60
+OR_LOCAL = "Or remove the setting `dask_scheduler`, to work on this machine."
+
+
+@contextmanager
+def open_exchange(shared: Path | None) -> Iterator[Exchange]:
+    hint = "Set `shared_folder` to the absolute path of a folder that this machine and every worker can write to."
+    if not shared or not shared.is_absolute():
+        raise HitpointError("invalid_settings", "Dask needs a shared folder.", "/shared_folder", hint)
+    exchange = Exchange(shared / f"hitpoint-{secrets.token_hex(6)}", code_version())
+    try:
+        try:
+            exchange.folder.mkdir()
+            exchange.sign.touch()
+        except OSError as error:
+            raise unavailable(f"Cannot write to the shared folder {shared}: {error.strerror}.", hint) from error
+        yield exchange
+    finally:
+        with suppress(OSError):
+            exchange.sign.unlink()
+        shutil.rmtree(exchange.folder, ignore_errors=True)
+
+
+def check_workers(client: Any, exchange: Exchange) -> None:
+    with _naming_the_cluster():
+        answers = client.run(check_worker, exchange, on_error="return")
+    if not answers:
+        raise unavailable("The Dask scheduler has no workers.", "Start one with `dask worker`.")
+    for address, error in answers.items():
+        if isinstance(error, HitpointError):
+            raise HitpointError(error.code, f"{error.message} It is {address}.", hint=error.hint)
+        if error and not isinstance(error, OSError):  # One that has just died is the scheduler's concern.
+            message = f"The Dask worker {address} cannot run this version of Hitpoint: {error!r}."
+            raise unavailable(message, "Install the same `hitpoint[dask]` there.")
+
+
+def as_they_end(client: Any, futures: dict[int, Any]) -> Iterator[tuple[int, str]]:
+    total = len(futures)
+    last_seen = time.monotonic()
+    last_asked = time.monotonic()
+    while futures:
+        report(STAGE, total - len(futures), total)
+        number = next((number for number, future in futures.items() if future.done()), None)
+        if number is not None:
+            with _naming_the_cluster():
+                answer = futures.pop(number).result()
+            yield number, answer
+            continue
+        time.sleep(_POLL_S)
+        if (now := time.monotonic()) - last_asked > 1:
+            with _naming_the_cluster():
+                last_asked = now
+                last_seen = now if client.nthreads() else last_seen
+            if now - last_seen > _NO_WORKERS_S:
+                raise unavailable(f"Dask has had no workers for {_NO_WORKERS_S} s.", "Start one, and run it again.")
+
+
+def bring_home(audio: TakeAudio, shared: AudioStore) -> TakeAudio:
+    for digest in {audio.mix, *audio.layers.values()}:
+        take_audio().put(shared.load(digest))
+    shutil.rmtree(shared.folder, ignore_errors=True)
+    return audio
+
+
+@contextmanager
+def _naming_the_cluster() -> Iterator[None]:
+    try:
+        yield
+    except HitpointError:
+        raise
+    except Exception as error:
+        message = f"The work on Dask failed: {type(error).__name__}: {error}"
+        raise unavailable(message, "Run it again: the sounds already made are kept.") from error
+
+
+def unavailable(message: str, hint: str) -> HitpointError:
+    return HitpointError("cluster_unavailable", message, hint=f"{hint} {OR_LOCAL}")

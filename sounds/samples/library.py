@@ -1,0 +1,48 @@
+"""Searching and keeping the sample library. These answer at once, with no flow run."""
+
+from pathlib import Path
+from typing import Any
+
+from ...schema.errors import HitpointError
+from ...schema.library import ListTakes
+from ...schema.samples import Folder, FolderList, SampleList, SampleRow, SetSample
+from ...schema.text import one_line
+from ...schema.validation import validate
+from . import folders, index, search
+from .queries import indexed_words, search_terms
+from .scan import measure_outdated
+
+
+def remove_samples(request: Folder | dict[str, Any]) -> FolderList:
+    folders.remove(folders.find(Path(validate(Folder, request).path)))
+    return FolderList(folders=folders.rows())
+
+
+def list_samples(query: ListTakes) -> SampleList:
+    """A search. What it lists is measured again first, if an earlier version of Hitpoint measured it."""
+    terms = search_terms(query.search or "")
+    found = search.search(query, *terms)
+    if measure_outdated([row.sample_id for row in found.samples]):
+        found = search.search(query, *terms)
+    if count := index.count_outdated():
+        note = (
+            f"Samples that an earlier version indexed: {count}. "
+            "A search does not know all of their embedded words until `hitpoint samples rescan` has run."
+        )
+        return found.model_copy(update={"notes": [note]})
+    return found
+
+
+def set_sample(request: SetSample | dict[str, Any]) -> SampleRow:
+    asked = validate(SetSample, request)
+    measure_outdated([asked.sample_id])
+    key, row = search.describe(asked.sample_id)
+    if isinstance(asked.sync_s, float) and asked.sync_s >= row.length_s:
+        message = f"The sync point is past the end of the sample, which is {row.length_s:.3f} s long."
+        raise HitpointError("invalid_request", message, "/sync_s", "Count seconds from the file's first sample.")
+    given = asked.model_dump(exclude={"sample_id"}, exclude_none=True)
+    values = {"set_category" if name == "category" else name: None if v == "auto" else v for name, v in given.items()}
+    if asked.tags is not None:
+        values |= {"tags": list(dict.fromkeys(map(one_line, asked.tags))), "tag_words": indexed_words(*asked.tags)}
+    index.change(key, values)
+    return search.describe(asked.sample_id)[1]
