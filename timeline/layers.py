@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from heapq import heappop, heappush
 from itertools import pairwise
 
 from .shot import BLACK, Shot
@@ -18,34 +17,12 @@ def top_and_covered(layers: list[Shot]) -> tuple[list[Shot], list[Shot]]:
     """The visible and the hidden parts, each in record order. A later layer lies over an earlier one."""
     if is_flat(layers):
         return [shot for shot in layers if shot.reel != BLACK], []
-    top = []
+    canvas = Canvas()
     covered = []
-    for shot, spans in zip(layers, _visible_spans(layers), strict=True):
-        if shot.reel != BLACK:
-            edges = [shot.start, *spans, shot.stop]
-            for index, (start, stop) in enumerate(pairwise(edges)):
-                if start < stop:
-                    (top if index % 2 else covered).append(_part(shot, start, stop))
-    return sorted(top, key=lambda shot: shot.start), sorted(covered, key=lambda shot: shot.start)
-
-
-def _visible_spans(layers: list[Shot]) -> list[list[int]]:
-    """For each layer, the frames at which it appears and disappears, in turn."""
-    spans: list[list[int]] = [[] for _ in layers]
-    waiting = sorted(range(len(layers)), key=lambda index: -layers[index].start)
-    begun: list[int] = []
-    for start, stop in pairwise(sorted({edge for shot in layers for edge in (shot.start, shot.stop)})):
-        while waiting and layers[waiting[-1]].start <= start:
-            heappush(begun, -waiting.pop())
-        while begun and layers[-begun[0]].stop <= start:
-            heappop(begun)
-        if begun:
-            edges = spans[-begun[0]]
-            if edges and edges[-1] == start:
-                edges[-1] = stop
-            else:
-                edges += start, stop
-    return spans
+    for clip in layers:
+        covered += (part for part in canvas.under(clip.start, clip.stop) if part.reel != BLACK)
+        canvas.lay(clip)
+    return [part for part in canvas.parts if part.reel != BLACK], sorted(covered, key=lambda part: part.start)
 
 
 def _part(shot: Shot, start: int, stop: int) -> Shot:
@@ -59,11 +36,11 @@ class Canvas:
     """What shows so far, while clips are laid on it from the bottom up."""
 
     def __init__(self) -> None:
-        self._parts: list[Shot] = []
+        self.parts: list[Shot] = []
 
     def under(self, start: int, stop: int) -> list[Shot]:
         """The parts that show in the frames `[start, stop)`, in order."""
-        parts = self._parts[self._span(start, stop)]
+        parts = self.parts[self._span(start, stop)]
         return [_part(part, max(start, part.start), min(stop, part.stop)) for part in parts]
 
     def split(self, clip: Shot) -> tuple[list[Shot], list[Shot]]:
@@ -80,18 +57,18 @@ class Canvas:
 
     def lay(self, clip: Shot) -> None:
         span = self._span(clip.start, clip.stop)
-        hit = self._parts[span]
+        hit = self.parts[span]
         before = [_part(part, part.start, clip.start) for part in hit[:1] if part.start < clip.start]
         after = [_part(part, clip.stop, part.stop) for part in hit[-1:] if clip.stop < part.stop]
-        self._parts[span] = [*before, clip, *after]
+        self.parts[span] = [*before, clip, *after]
 
     def lay_all(self, clips: Iterable[Shot]) -> None:
         for clip in clips:
             self.lay(clip)
 
     def _span(self, start: int, stop: int) -> slice:
-        first = bisect_right(self._parts, start, key=lambda part: part.stop)
-        return slice(first, bisect_left(self._parts, stop, key=lambda part: part.start))
+        first = bisect_right(self.parts, start, key=lambda part: part.stop)
+        return slice(first, bisect_left(self.parts, stop, key=lambda part: part.start))
 
 
 def rejoined(top: list[Shot], covered: list[Shot]) -> list[Shot]:

@@ -48,6 +48,8 @@ class _Run:
     clips: list[Shot]
     under: list[Shot]
     """The picture that shows without it."""
+    share: float
+    """Of the cut's length."""
 
     @property
     def first(self) -> Shot:
@@ -71,6 +73,8 @@ class _Run:
 @dataclass
 class _Sorting:
     cut: Cut
+    main_track: int
+    shown: Canvas = field(default_factory=Canvas)
     passed_over: list[Shot] = field(default_factory=list)
     picture: list[Shot] = field(default_factory=list)
     upper: list[_Run] = field(default_factory=list)
@@ -79,15 +83,25 @@ class _Sorting:
     """Movies that are passed over for being long or blended. That holds unless they go their own way."""
     contested: list[Shot] = field(default_factory=list)
 
-    def add_card(self, run: _Run, shown: Canvas, main_track: int) -> None:
+    def add_picture(self, run: _Run, *, is_contested: bool) -> None:
+        self.picture += run.clips
+        self.shown.lay_all(clip for clip in run.clips if clip.reel != BLACK)
+        self.upper += [run] if run.under else []
+        self.contested += run.clips if is_contested else []
+
+    def pass_over(self, run: _Run, *, is_presumed: bool) -> None:
+        self.passed_over += run.clips
+        self.presumed += [run] if is_presumed and run.share < _WHOLE else []
+
+    def add_card(self, run: _Run) -> None:
         """A title card is the picture wherever nothing is under it. On an upper track, it may be a caption."""
         self.upper += [run] if run.under else []
         for clip in run.clips:
-            alone, over = shown.split(clip)
+            alone, over = self.shown.split(clip)
             self.picture += alone
-            self.contested += alone if clip.track > main_track else []
+            self.contested += alone if clip.track > self.main_track else []
             self.passed_over += over
-            shown.lay_all(replace(part, matter="graphic") for part in alone)
+            self.shown.lay_all(replace(part, matter="graphic") for part in alone)
 
     def tracks(self) -> Tracks:
         passed_over = [replace(clip, passed_over=True) for clip in self.passed_over]
@@ -141,63 +155,45 @@ class _Judge:
             self._suspects.update(run.first for run in moved if others.has(self._catalogue.of(run.first), _KIN))
 
     def _sorted(self, cut: Cut, overlays: FootageSet) -> _Sorting:
-        sorting = _Sorting(cut)
-        shown = Canvas()
+        sorting = _Sorting(cut, _main_track(cut))
         footage = Canvas()
-        for clip in filter(_may_be_footage, cut.clips):
-            footage.lay(clip)
+        footage.lay_all(filter(_may_be_footage, cut.clips))
         length = max((clip.stop for clip in cut.clips), default=0) - min((clip.start for clip in cut.clips), default=0)
-        main_track = self._main_track(cut)
         for clips in self._runs(cut):
             start, stop = clips[0].start, clips[-1].stop
-            run = _Run(clips, shown.under(start, stop))
-            is_full_length = run.length >= _WHOLE * length
-            is_suspect = run.first in self._suspects
-            if run.first.passed_over or (is_full_length and not run.under and self._is_background(run, cut)):
+            run = _Run(clips, sorting.shown.under(start, stop), (stop - start) / length)
+            if run.first.passed_over or self._is_background(run, cut):
                 sorting.passed_over += clips
-            elif run.first.reel == BLACK and not run.under:
-                sorting.picture += clips
-            elif self._is_known_overlay(run, overlays) and not is_suspect:
+            elif run.first in self._suspects:
+                sorting.add_picture(run, is_contested=True)
+            elif self._is_known_overlay(run, overlays):
                 sorting.passed_over += clips
-            elif self._is_graphic(run) and not is_suspect:
-                if _is_card(run, length, len(footage.under(start, stop))):
-                    sorting.add_card(run, shown, main_track)
-                else:
-                    sorting.passed_over += clips
-                    sorting.presumed += (
-                        [run] if run.first.file and not _is_drawn(run.first) and not is_full_length else []
-                    )
-            elif self._is_too_long_for_a_cutaway(run, length) and not is_suspect:
-                sorting.passed_over += clips
-                sorting.presumed += [] if is_full_length else [run]
+            elif self._is_graphic(run) and _is_card(run, len(footage.under(start, stop))):
+                sorting.add_card(run)
+            elif self._is_graphic(run):
+                sorting.pass_over(run, is_presumed=bool(run.first.file) and not _is_drawn(run.first))
+            elif self._is_too_long_for_a_cutaway(run):
+                sorting.pass_over(run, is_presumed=True)
                 self._overlays.add(run.first)
             else:
-                sorting.picture += clips
-                shown.lay_all(clip for clip in clips if clip.reel != BLACK)
-                sorting.upper += [run] if run.under else []
-                may_be_an_overlay = run.under or (
-                    run.first.track > main_track and self._laid_over.has(self._catalogue.of(run.first))
-                )
-                if may_be_an_overlay and (is_suspect or not self._is_filmed(run.first)):
-                    sorting.contested += clips
+                is_upper = run.first.track > sorting.main_track and self._laid_over.has(self._catalogue.of(run.first))
+                sorting.add_picture(run, is_contested=(bool(run.under) or is_upper) and not self._is_filmed(run.first))
         return sorting
 
     def _is_background(self, run: _Run, cut: Cut) -> bool:
         """A full-length clip that a track of shots all but hides: a colour matte, or a movie of an earlier cut."""
+        if run.under or run.share < _WHOLE or len(run.clips) > 1:
+            return False
         above: dict[int, list[Shot]] = defaultdict(list)
         for clip in cut.clips:
             if clip.track > run.first.track and (_is_drawn(run.first) or _may_be_footage(clip)):
                 above[clip.track].append(clip)
-        return len(run.clips) == 1 and any(
+        return any(
             len(set(map(self._catalogue.of, clips))) > 2
             and sum(clip.length for clip in clips) >= 0.8 * run.length
             and (_is_drawn(run.first) or all(clip.matter == run.first.matter for clip in clips))
             for clips in above.values()
         )
-
-    def _main_track(self, cut: Cut) -> int:
-        """The lowest that has footage."""
-        return min((clip.track for clip in cut.clips if _may_be_footage(clip)), default=_ABOVE_ALL)
 
     def _runs(self, cut: Cut) -> Iterator[list[Shot]]:
         run: list[Shot] = []
@@ -215,7 +211,7 @@ class _Judge:
 
     def _playing_alone(self, cut: Cut) -> Iterator[Shot]:
         """The clips of the main track that lie over no other footage."""
-        main_track = self._main_track(cut)
+        main_track = _main_track(cut)
         over = set(_over_others(cut))
         return (clip for clip in cut.clips if clip.track == main_track and _may_be_footage(clip) and clip not in over)
 
@@ -234,12 +230,12 @@ class _Judge:
         # Where the picture itself is blended or has no media, that says nothing of what lies over it.
         return clip.matter == "blended" and clip.reel != BLACK and any(part.matter == "footage" for part in run.under)
 
-    def _is_too_long_for_a_cutaway(self, run: _Run, cut_length: int) -> bool:
+    def _is_too_long_for_a_cutaway(self, run: _Run) -> bool:
         shots = len(run.under)
         covers_one_shot = len(run.clips) == shots == 1 and run.under[0].matter != "graphic"
-        if run.length >= _WHOLE * cut_length and (shots > 1 or (covers_one_shot and not self._is_filmed(run.first))):
+        if run.share >= _WHOLE and (shots > 1 or (covers_one_shot and not self._is_filmed(run.first))):
             return True
-        return not self._is_filmed(run.first) and (shots > _MANY_SHOTS or (shots > 3 and 2 * run.length >= cut_length))
+        return not self._is_filmed(run.first) and (shots > _MANY_SHOTS or (shots > 3 and run.share >= 0.5))
 
     def _is_filmed(self, clip: Shot) -> bool:
         """It comes from a camera, or the same footage is the picture on the main track."""
@@ -267,11 +263,16 @@ class _Judge:
         return self._catalogue.of(one).kinship(self._catalogue.of(other)) in _KIN
 
 
-def _is_card(run: _Run, cut_length: int, shots_beside: int) -> bool:
+def _is_card(run: _Run, shots_beside: int) -> bool:
     """Whether a graphic is itself the picture. One that lasts through many shots is a matte or a background."""
     mostly_alone = 2 * sum(part.length for part in run.under) < run.length
-    is_full_length = bool(run.under) and run.length >= _WHOLE * cut_length
+    is_full_length = bool(run.under) and run.share >= _WHOLE
     return mostly_alone and max(len(run.under), shots_beside) <= 2 and not is_full_length
+
+
+def _main_track(cut: Cut) -> int:
+    """The lowest that has footage."""
+    return min((clip.track for clip in cut.clips if _may_be_footage(clip)), default=_ABOVE_ALL)
 
 
 def _is_drawn(clip: Shot) -> bool:
