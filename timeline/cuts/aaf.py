@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import aaf2
@@ -16,6 +15,7 @@ from .aaf_markers import markers_of
 from .aaf_source import Source, clock_of, edit_rate, is_a, laid_out, slot_of, source_of, unwrapped, value
 from .aaf_speed import timing_of
 from .common import chosen, rate_of, refusal
+from .cut_file import CutFile
 from .flatten import clips_of, flatten
 
 _SIGNATURE = bytes.fromhex("d0cf11e0a1b11ae1")
@@ -40,12 +40,12 @@ class _Use(NamedTuple):
         return min(ends), max(ends)
 
 
-def read_aaf(path: Path) -> Cut:
+def read(given: CutFile) -> Cut:
     """The sequence with the most clips. A file of master clips alone gives one of those."""
-    with path.open("rb") as file:
+    with given.path.open("rb") as file:
         if file.read(len(_SIGNATURE)) != _SIGNATURE:
             raise refusal("It is not an AAF file.")
-    with aaf2.open(str(path)) as container:
+    with aaf2.open(str(given.path)) as container:
         content: Any = container.content
         sequences = list(content.toplevel()) or list(content.compositionmobs()) or list(content.mastermobs())
         if not sequences:

@@ -9,6 +9,7 @@ from ..cut import Cut, Marker
 from ..shot import BLACK, Shot
 from ..timecode import FrameRate
 from .common import file_name, rate_of, refusal
+from .cut_file import CutFile
 from .edl_events import Event, fitting_base, joined, rescale_fast_sources
 from .edl_lines import EVENT, RESOLVE_MARKER, TIME, is_event, standard_lines
 
@@ -24,15 +25,15 @@ _MOST_NOTES = 200
 _NORMAL = Fraction(1)
 
 
-def is_edl(head: str) -> bool:
+def recognises(head: str) -> bool:
     return any(is_event(" ".join(line.split())) for line in head.splitlines())
 
 
-def read_edl(text: str, name: str, rate: FrameRate | None) -> Cut:
-    if rate is None:
+def read(file: CutFile) -> Cut:
+    if (rate := file.rate) is None:
         raise refusal("An EDL does not name its frame rate.", "Give the rate of the sequence, like 23.976.", "/fps")
-    reader = _Reader(name, rate)
-    for number, line in standard_lines(text, _counting_rate(text, rate)):
+    reader = _Reader(file.path.stem, rate)
+    for number, line in standard_lines(file.text, _counting_rate(file.text, rate)):
         try:
             reader.read(number, line)
         except HitpointError as error:

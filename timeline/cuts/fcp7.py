@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -11,12 +12,18 @@ from ..cut import Cut
 from . import build
 from .build import Mark, Placed, Timing, number
 from .common import chosen, rate_of, refusal
+from .cut_file import CutFile
 from .flatten import flatten
+from .xml_file import opens_with, parsed
 
 _CLIPS = ("clipitem", "generatoritem")
 
 
-def read_fcp7(root: Element) -> Cut:
+recognises = partial(opens_with, "xmeml")
+
+
+def read(file: CutFile) -> Cut:
+    root = parsed(file.text, "xmeml")
     nested = {inner.get("id") or inner for item in root.iter("clipitem") for inner in item.findall("sequence")}
     sequences = [sequence for sequence in root.iter("sequence") if sequence.find("media") is not None]
     if not sequences:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -12,7 +13,9 @@ from ..cut import Cut
 from . import build
 from .build import Mark, Placed, Timing, number
 from .common import chosen, rate_of, refusal
+from .cut_file import CutFile
 from .flatten import clips_of, exact_rate, flatten
+from .xml_file import opens_with, parsed
 
 _CLIPS = {"asset-clip", "audio", "audition", "clip", "gap", "mc-clip", "ref-clip", "sync-clip", "title", "video"}
 _STORY = {*_CLIPS, "spine", "transition"}
@@ -20,7 +23,11 @@ _ZERO = Fraction(0)
 _Lanes = list[tuple[int, Any]]
 
 
-def read_fcpxml(root: Element) -> Cut:
+recognises = partial(opens_with, "fcpxml")
+
+
+def read(file: CutFile) -> Cut:
+    root = parsed(file.text, "fcpxml")
     found = [(p.get("name", ""), s) for p in root.iter("project") for s in p.findall("sequence")]
     found = found or [(m.get("name", ""), s) for m in root.iter("media") for s in m.findall("sequence")]
     if not found:

@@ -10,22 +10,27 @@ from ..cut import Cut
 from ..timecode import FrameRate
 from . import build
 from .common import MOST_DEPTH, chosen, rate_of, refusal, too_nested
+from .cut_file import CutFile
 from .flatten import children, exact_rate, flatten, seconds
 
 
-def read_otio(text: str, rate: FrameRate | None) -> Cut:
+def recognises(head: str) -> bool:
+    return head.startswith(("{", "[")) and '"OTIO_SCHEMA"' in head
+
+
+def read(file: CutFile) -> Cut:
     try:
-        document = json.loads(text, object_hook=_readable)
+        document = json.loads(file.text, object_hook=_readable)
     except json.JSONDecodeError as error:
         raise refusal(f"Line {error.lineno}: it is not valid JSON ({error.msg}).") from None
     _check_depth(document)
     try:
-        read = otio.core.deserialize_json_from_string(json.dumps(document))
+        found = otio.core.deserialize_json_from_string(json.dumps(document))
     except otio.exceptions.UnsupportedSchemaError:
         raise refusal("It is in a newer form of OpenTimelineIO than can be read.") from None
-    timeline, notes = main_timeline(read)
+    timeline, notes = main_timeline(found)
     _mend_edl_import(timeline)
-    return flatten(timeline, _rate(timeline, rate, notes), notes)
+    return flatten(timeline, _rate(timeline, file.rate, notes), notes)
 
 
 def main_timeline(read: Any) -> tuple[Any, list[str]]:

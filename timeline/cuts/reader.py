@@ -1,23 +1,24 @@
 """Tell a cut's format, and hand the file to the reader for it."""
 
-import re
 from pathlib import Path
 
-from ...schema.decoding import decoded
 from ...schema.errors import HitpointError
 from ...schema.text import one_line
 from ..cut import Cut
 from ..timecode import FrameRate
-from .aaf import read_aaf
+from . import aaf, edl, fcp7, fcpxml, otio_json
 from .common import refusal, too_nested
-from .edl import is_edl, read_edl
-from .otio_json import read_otio
-from .xml_file import declared_encodings, read_xml
+from .cut_file import CutFile, CutFormat
 
-_MOST_MB = {"aaf": 4000}
+FORMATS = (
+    CutFormat(fcp7.read, None, fcp7.recognises),
+    CutFormat(fcpxml.read, ".fcpxml", fcpxml.recognises),
+    CutFormat(otio_json.read, ".otio", otio_json.recognises),
+    CutFormat(edl.read, ".edl", edl.recognises),
+    CutFormat(aaf.read, ".aaf", most_mb=4000),
+)
 _HEAD_BYTES = 65536
 _MARKS_AND_BLANKS = "\xef\xbb\xbf\xfe\xff \t\r\n"
-_SUFFIXES = {".edl": "edl", ".otio": "otio", ".aaf": "aaf", ".fcpxml": "xml"}
 
 
 def is_cut(path: Path) -> bool:
@@ -29,9 +30,9 @@ def is_cut(path: Path) -> bool:
 
 
 def read_cut(path: Path, rate: FrameRate | None) -> Cut:
-    """Read an EDL, OTIO, Final Cut 7 XML, FCPXML or AAF file. `rate` is for a file that names none."""
+    """Read a file in any of the `FORMATS`. `rate` is for a file that names none."""
     try:
-        return _read(_document(path), path.stem, rate)
+        return _read(CutFile(_document(path), rate))
     except HitpointError as error:
         fault = error
     except (FileNotFoundError, NotADirectoryError):
@@ -53,35 +54,22 @@ def _document(path: Path) -> Path:
     return path / "Info.fcpxml" if (path / "Info.fcpxml").is_file() else path
 
 
-def _format(path: Path) -> str | None:
+def _format(path: Path) -> CutFormat | None:
     if not path.is_file():
         return None
     with path.open("rb") as file:
         # What tells the formats apart is ASCII, which is the same in every encoding but for UTF-16's zeros.
         head = file.read(_HEAD_BYTES).replace(b"\0", b"").decode("latin-1").lstrip(_MARKS_AND_BLANKS)
-    if head.startswith("<") and re.search(r"<(xmeml|fcpxml)[\s>]", head):
-        return "xml"
-    if head.startswith(("{", "[")) and '"OTIO_SCHEMA"' in head:
-        return "otio"
-    return "edl" if is_edl(head) else _SUFFIXES.get(path.suffix.lower())
+    by_suffix = (each for each in FORMATS if each.suffix == path.suffix.lower())
+    return next((each for each in FORMATS if each.recognises(head)), None) or next(by_suffix, None)
 
 
-def _read(path: Path, name: str, rate: FrameRate | None) -> Cut:
-    size = path.stat().st_size
-    kind = _format(path)
-    if kind is None:
+def _read(file: CutFile) -> Cut:
+    size = file.path.stat().st_size
+    if (form := _format(file.path)) is None:
         raise refusal("It is not a cut in a format that can be read.")
-    if size > (most := _MOST_MB.get(kind, 100)) * 10**6:
-        raise refusal(f"It is larger than {most} MB.", "Export one reel at a time, without media.")
-    if kind == "aaf":
-        return read_aaf(path)
-    data = path.read_bytes()
-    text, notes = decoded(data, declared_encodings(data))
-    if kind == "edl":
-        cut = read_edl(text, name, rate)
-    elif kind == "otio":
-        cut = read_otio(text, rate)
-    else:
-        cut = read_xml(text)
-    cut.notes.extend(notes)
+    if size > form.most_mb * 10**6:
+        raise refusal(f"It is larger than {form.most_mb} MB.", "Export one reel at a time, without media.")
+    cut = form.read(file)
+    cut.notes.extend(file.notes)
     return cut

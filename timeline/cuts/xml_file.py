@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, fromstring
 
 from ...schema.decoding import ENCODINGS
-from ..cut import Cut
 from .common import refusal
-from .fcp7 import read_fcp7
-from .fcpxml import read_fcpxml
 
 _DECLARATION = re.compile(rb"\s*<\?xml[^>]{0,100}encoding *= *[\"'](?!utf)([\w.-]{1,40})", re.IGNORECASE)
 
@@ -21,7 +19,11 @@ def declared_encodings(data: bytes) -> Sequence[str]:
     return ("utf_8", declared[1].decode()) if declared else ENCODINGS
 
 
-def read_xml(text: str) -> Cut:
+def opens_with(tag: str, head: str) -> bool:
+    return head.startswith("<") and bool(re.search(rf"<{tag}[\s>]", head))
+
+
+def parsed(text: str, tag: str) -> Element:
     try:
         root = fromstring(text.lstrip())
     except DefusedXmlException:
@@ -29,6 +31,6 @@ def read_xml(text: str) -> Cut:
     except ParseError as error:
         cause = str(error).partition(":")[0]
         raise refusal(f"Line {error.position[0]}: it is not well-formed XML ({cause}).") from None
-    if root.tag not in ("xmeml", "fcpxml"):
+    if root.tag != tag:
         raise refusal("It is XML, but neither Final Cut Pro 7 XML nor FCPXML.")
-    return read_fcp7(root) if root.tag == "xmeml" else read_fcpxml(root)
+    return root

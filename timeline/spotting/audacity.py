@@ -2,14 +2,16 @@
 
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
+from .delimited import first_splitting
+from .list_file import ListFile
 from .numbers import Numbers
-from .spots import Row, Spot, Spotting
+from .spots import Spot, Spotting
 from .times import TIMECODE, is_time, read_time
 from .totals import without_totals
 
 
-def read_audacity(rows: list[Row]) -> Spotting | None:
-    if not any(_is_label(cells) for _, cells in rows):
+def read(file: ListFile) -> Spotting | None:
+    if not (rows := first_splitting(file.text, _is_label)):
         return None
     spotting = Spotting()
     rows = without_totals(rows, [0], spotting.notes, "Line")

@@ -6,15 +6,18 @@ from defusedxml.ElementTree import ParseError, fromstring
 
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
-from .spots import MOST_ROWS, Row, Spot, Spotting, refusal, too_many_rows
+from .delimited import first_splitting
+from .list_file import ListFile
+from .spots import MOST_ROWS, Spot, Spotting, refusal, too_many_rows
 from .times import is_time, read_time
 
 _TRACK = re.compile(r"(?:V|A|D|TC)\d{1,2}|TC", re.IGNORECASE)
 
 
-def read_avid_text(rows: list[Row]) -> Spotting | None:
+def read_text(file: ListFile) -> Spotting | None:
     """The cells are user, position, track, colour and comment; more may follow."""
-    if not any(cells[3:] and is_time(cells[1]) and _TRACK.fullmatch(cells[2]) for _, cells in rows):
+    rows = first_splitting(file.text, lambda cells: cells[3:] and is_time(cells[1]) and _TRACK.fullmatch(cells[2]))
+    if not rows:
         return None
     spotting = Spotting()
     for number, cells in rows:
@@ -25,11 +28,11 @@ def read_avid_text(rows: list[Row]) -> Spotting | None:
     return spotting
 
 
-def read_avid_xml(text: str) -> Spotting | None:
-    if "<Avid:StreamItems" not in text[:2000]:
+def read_xml(file: ListFile) -> Spotting | None:
+    if "<Avid:StreamItems" not in file.text[:2000]:
         return None
     try:
-        markers = list(fromstring(text).iter("AvClass"))
+        markers = list(fromstring(file.text).iter("AvClass"))
     except ParseError as error:
         raise refusal(f"It is not valid XML: {error}.", "Export the markers again.") from error
     except ValueError as error:

@@ -4,6 +4,7 @@ import re
 
 from ...schema.errors import HitpointError
 from ...schema.text import one_line, quoted
+from .list_file import ListFile
 from .spots import MOST_ROWS, Spot, Spotting, too_many_rows
 from .times import ambiguous_unit, read_time
 
@@ -15,9 +16,9 @@ _TIME_FIRST = re.compile(rf"{_BULLET}{_SPAN}(?:(?: ?(?:{_DASH}|[:|]) | ?{_DASH}(
 _NAME_FIRST = re.compile(rf"{_BULLET}(.{{1,200}}?)(?: {_DASH}| @|:)? {_SPAN}")
 
 
-def read_chapters(text: str) -> Spotting | None:
+def read(file: ListFile) -> Spotting | None:
     """None unless most lines are chapters, or several are and the first is at 0:00."""
-    lines = [(number, line) for number, raw in enumerate(text.split("\n"), 1) if (line := _plain(raw))]
+    lines = [(number, line) for number, raw in enumerate(file.text.split("\n"), 1) if (line := _plain(raw))]
     if len(lines) > MOST_ROWS:
         raise too_many_rows()
     time_first = {
@@ -27,7 +28,7 @@ def read_chapters(text: str) -> Spotting | None:
     chapters = max(time_first, name_first, key=len)
     times = [time for time, _ in chapters.values()]
     from_zero = len(times) > 1 and not times[0].strip("0:.")
-    if not chapters or "-->" in text or not (from_zero or 2 * len(chapters) >= len(lines)):
+    if not chapters or "-->" in file.text or not (from_zero or 2 * len(chapters) >= len(lines)):
         return None
     spotting = Spotting()
     unit = ambiguous_unit(times)

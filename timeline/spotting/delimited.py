@@ -2,17 +2,19 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 
 from ...schema.errors import HitpointError
+from .list_file import ListFile
 from .spots import MOST_ROWS, Row, Spotting, refusal, too_many_rows
 from .table import HEADER_WITHIN, find_header, read_table
 
 
-def read_delimited(text: str) -> Spotting | None:
+def read(file: ListFile) -> Spotting | None:
     """The separator is the one that makes the best header; None if none makes any."""
+    text = file.text
     scores = {}
     for separator in "\t,;|":
         top: list[Row] = []
@@ -34,12 +36,17 @@ def read_delimited(text: str) -> Spotting | None:
     return read_table(rows, header, comma_is_likely=separator == ";") if header else None
 
 
-def each_splitting(text: str) -> Iterator[list[Row]]:
-    """The rows of a list without a header: as exported, and then as a spreadsheet may have saved it again."""
-    yield _tabbed_rows(text)
+def first_splitting(text: str, fits: Callable[[list[str]], object]) -> list[Row] | None:
+    """A list without a header, split so that a row `fits`: as exported, or as a spreadsheet saved it again."""
+    rows = _tabbed_rows(text)
+    if any(fits(cells) for _, cells in rows):
+        return rows
     for separator in "\t;,":
         with suppress(HitpointError):
-            yield list(_rows(text, separator, strict=True))
+            rows = list(_rows(text, separator, strict=True))
+            if any(fits(cells) for _, cells in rows):
+                return rows
+    return None
 
 
 def _tabbed_rows(text: str) -> list[Row]:

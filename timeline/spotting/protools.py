@@ -4,6 +4,7 @@ import re
 
 from ...schema.errors import HitpointError
 from ...schema.text import one_line, quoted
+from .list_file import ListFile
 from .spots import MOST_ROWS, Spot, Spotting, refusal, too_many_rows
 from .times import Unit, is_time, read_time
 
@@ -11,10 +12,10 @@ _LISTING = re.compile(r"M A R K E R S +L I S T I N G", re.IGNORECASE)
 _MARKER = re.compile(r" *\d+ *\t|(?:[^\t]*\t){3}(?:samples|ticks)", re.IGNORECASE)
 
 
-def read_protools(text: str) -> Spotting | None:
-    if not re.search(r"^SESSION NAME:", text[:2000], re.IGNORECASE | re.MULTILINE):
+def read(file: ListFile) -> Spotting | None:
+    if not re.search(r"^SESSION NAME:", file.text[:2000], re.IGNORECASE | re.MULTILINE):
         return None
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(number, line) for number, line in enumerate(file.text.split("\n"), 1) if line.strip()]
     spotting = _session(
         {key.upper(): value.strip() for _, line in lines[:20] for key, _, value in [line.partition(":")]}
     )

@@ -66,3 +66,8 @@ def refusal(message: str, hint: str, field: str = "/path") -> HitpointError:
 
 def too_many_rows() -> HitpointError:
     return refusal(f"It has more than {MOST_ROWS:,} rows.", "Split it into reels.")
+
+
+def no_times() -> HitpointError:
+    hint = "A spreadsheet needs a header row with a column such as Timecode, Seconds, Frames or Samples."
+    return refusal("It is no known cut or marker list, and no row of it names a column of times.", hint)

@@ -10,7 +10,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
-from .spots import MOST_ROWS, Row, Spotting, refusal, too_many_rows
+from .list_file import ListFile
+from .spots import MOST_ROWS, Row, Spotting, no_times, refusal, too_many_rows
 from .table import MOST_COLUMNS, find_header, read_table
 
 MOST_UNPACKED_BYTES = 10_000_000
@@ -18,18 +19,20 @@ _MOST_SHEETS = 50
 _LAST_ROW = 2**20
 
 
-def read_workbook(content: bytes) -> Spotting | None:
+def read(file: ListFile) -> Spotting | None:
     """The first visible worksheet that has a header."""
+    if not file.content.startswith(b"PK\x03\x04"):
+        return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            sheets = _worksheets(content)
+            sheets = _worksheets(file.content)
     except HitpointError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
         raise refusal("It is not an XLSX workbook that can be read.", "Save it again as XLSX or CSV.") from error
     tables = [(title, rows, header) for title, rows in sheets if (header := find_header(rows))]
     if not tables:
-        return None
+        raise no_times()
     title, rows, header = tables[0]
     spotting = read_table(rows, header)
     if others := [quoted(other) for other, rows in sheets if rows and other != title]:
