@@ -3,6 +3,7 @@
 from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
 from ..delivery.listening import get_waveform
 from ..reels.briefing import get_briefing
+from ..reels.conforming import plan_conform
 from ..reels.history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
 from ..reels.keeping import (
     apply_ops,
@@ -15,21 +16,25 @@ from ..reels.keeping import (
     validate_plan,
 )
 from ..reels.notes import get_notes, set_goal, set_memory
+from ..reels.proposals import get_variation_result, list_proposals, pick_variation
+from ..reels.rendering import plan_cue_sheet
+from ..reels.shows import plan_show
 from ..schema.errors import HitpointError
+from ..sheets.importing import import_cues
 from ..sounds.adjust.adjustment import plan_adjustment
 from ..sounds.library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
 from ..sounds.samples.library import remove_samples, set_sample
 from .adjust import adjust_take
-from .conform import conform_cue_sheet, import_cues, plan_conform
-from .cue_sheet import plan_cue_sheet, render_cue_sheet
+from .conform import conform_cue_sheet
+from .cue_sheet import render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .integrity import verify_cache
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
-from .proposals import get_variation_result, list_proposals, pick_variation, propose_variations
+from .proposals import propose_variations
 from .reconstruct import reconstruct_from_audio
 from .samples import add_samples, rescan_samples
-from .show import plan_show, render_show
+from .show import render_show
 
 __all__ = [
     "HitpointError",

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
+from ..sheets.describing import describe_plan
+from ..sheets.requests import Sheet, sheet_name
 from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
 from ..tasks.report import Checks, note_delivery, publish_cue_table, write_reports
-from ..tasks.resolve import Sheet, check_sheet, describe_plan, resolve_cues, sheet_name
+from ..tasks.resolve import resolve_cues
 from ..tasks.write import check_placements, write_audio, write_timelines
 from .job import again_if_the_cache_fails, job_flow
 
@@ -37,8 +39,3 @@ def render_cue_sheet(
     note_delivery(plan, result)
     publish_cue_table(result)
     return result
-
-
-def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:
-    """A dry run, at once and with no flow run."""
-    return describe_plan(check_sheet(sheet, out, settings)[0])

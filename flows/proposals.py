@@ -1,33 +1,15 @@
 """Alternatives are offered, and the user picks."""
 
-import threading
-import time
 from typing import Any
 
-from ..reels.edits import edit_reel
-from ..schema import limits
-from ..schema.caller import caller
-from ..schema.errors import HitpointError
+from ..reels.options import check_proposal
 from ..schema.proposals import (
-    ORIGINAL,
-    GetProposal,
-    ListProposals,
-    Option,
-    Pick,
-    Proposal,
-    ProposalList,
     ProposalView,
     Propose,
 )
-from ..schema.validation import validate
-from ..store import state
-from ..store.reels import proposal_rows
 from ..tasks.excerpts import sound_cues, sound_levels
-from ..tasks.options import check_proposal, setting, write_options
+from ..tasks.measure import write_options
 from .job import job_flow, named_after
-
-_POLL_S = 0.1
-_picking = threading.Lock()
 
 
 @job_flow(run_name=named_after("reel"))
@@ -35,55 +17,3 @@ def propose_variations(request: Propose | dict[str, Any]) -> ProposalView:
     offer = check_proposal(request)
     cues = [sound_cues(plan).cues[0] for plan in offer.plans]
     return ProposalView(**dict(write_options(offer, cues, sound_levels(cues))))
-
-
-def get_variation_result(request: GetProposal | dict[str, Any]) -> ProposalView:
-    asked = validate(GetProposal, request)
-    deadline = time.monotonic() + asked.wait_s
-    while (proposal := proposal_rows.get(asked.proposal_id)).status == "pending" and time.monotonic() < deadline:
-        time.sleep(_POLL_S)
-    return ProposalView(**dict(proposal))
-
-
-def list_proposals(request: ListProposals | dict[str, Any] | None = None) -> ProposalList:
-    found = proposal_rows.listed(validate(ListProposals, request or {}).reel)
-    decided = [one for one in found if one.status != "pending"][: limits.LISTED_CUES]
-    return ProposalList(proposals=[one for one in found if one.status == "pending"] + decided)
-
-
-def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
-    asked = validate(Pick, request)
-    if caller().is_agent:
-        raise HitpointError("invalid_request", "Only the user picks.", hint="Wait with `get_variation_result`.")
-    with _picking:
-        proposal = proposal_rows.get(asked.proposal_id)
-        options = {option.key: option for option in proposal.options if option.key != ORIGINAL}
-        option = options.get(asked.pick)
-        if not option and asked.pick != ORIGINAL:
-            hint = f"Pick {', '.join(options)} or {ORIGINAL}."
-            raise HitpointError("invalid_request", f"There is no option {asked.pick}.", "/pick", hint)
-        if proposal.word:
-            if option or proposal.status == "picked":
-                state.put(f"meaning {proposal.word}", option.label if option else "")
-        elif proposal.status != "pending" and proposal.pick != asked.pick:
-            message = f"The pick was {proposal.pick}."
-            hint = "`undo` takes a pick back. Ask for a new proposal."
-            raise HitpointError("invalid_request", message, "/proposal_id", hint)
-        elif option and proposal.status == "pending":
-            _apply(proposal, option)
-        proposal = proposal.model_copy(update={"status": "picked" if option else "declined", "pick": asked.pick})
-        proposal_rows.save(proposal)
-    return ProposalView(**dict(proposal))
-
-
-def _apply(proposal: Proposal, option: Option) -> None:
-    label = f"Picked {option.key}: {option.label}"[:80]
-    reason = f"Proposed by {proposal.author}. {proposal.reason or ''}".strip()[:1000]
-    about = {"label": label, "reason": reason, "base_version": proposal.version}
-    try:
-        edit_reel(setting(proposal.reel or "", proposal.cue or "", option.patch, **about))
-    except HitpointError as error:
-        if error.code != "stale_version":
-            raise
-        hint = f"Pick {ORIGINAL} to decline it, and ask for a new proposal."
-        raise HitpointError(error.code, error.message, "/proposal_id", hint) from None

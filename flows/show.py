@@ -3,14 +3,27 @@
 from pathlib import Path
 from typing import Any
 
+from prefect.exceptions import CancelledRun
+from prefect.runtime import flow_run
 from prefect.states import Completed
 from prefect.utilities.annotations import quote
 
+from ..reels.rendering import plan_cue_sheet
+from ..reels.shows import ShowRequest, attempt, check_show, report_show, show_name
+from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
 from ..schema.show import ShowResult
-from ..tasks.show import ShowRequest, attempt, check_show, report_show, show_name
-from .cue_sheet import plan_cue_sheet, render_cue_sheet
+from ..sheets.requests import Sheet
+from ..store.progress import JobStopped
+from .cue_sheet import render_cue_sheet
 from .job import job_flow
+
+
+def _render_reel(sheet: Sheet, out: Path, settings: Settings) -> CueSheetResult | CueSheetPlan:
+    try:
+        return render_cue_sheet(sheet, out, settings)
+    except CancelledRun:
+        raise JobStopped from None
 
 
 def _ending(show: ShowResult) -> Any:
@@ -24,12 +37,6 @@ def _ending(show: ShowResult) -> Any:
 def render_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
     """Render each reel of a show (a file's path, a dict or a `Show`) into a folder of its own."""
     show_plan = check_show(request, out, settings)
-    render = plan_cue_sheet if show_plan.show.dry_run else render_cue_sheet
+    render = plan_cue_sheet if show_plan.show.dry_run else _render_reel
     # One after another, so that a reel finds the takes of those before it.
-    return report_show(show_plan, [attempt(render, reel, show_plan.settings) for reel in show_plan.reels])
-
-
-def plan_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
-    """A dry run, at once and with no flow run."""
-    show_plan = check_show(request, out, settings)
-    return report_show(show_plan, [attempt(plan_cue_sheet, reel, show_plan.settings) for reel in show_plan.reels])
+    return report_show(show_plan, [attempt(render, reel, show_plan.settings) for reel in show_plan.reels], flow_run.id)

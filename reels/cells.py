@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from ..schema.reel_steps import CellChange, Cells
+from ..schema.reel_steps import CellChange, Cells, Head
 from ..sheets.cue_sounds import FILE_KEYS
 from ..timeline.positions import LENGTHS, POSITIONS
 
@@ -124,3 +124,7 @@ def _shown(value: Any) -> str:
         else json.dumps(value)
     )
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def reel_sheet(reel: Head) -> dict[str, Any]:
+    return {"name": reel.name} | sheet_of(reel.cells)

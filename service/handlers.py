@@ -12,7 +12,7 @@ from prefect.utilities.annotations import quote
 from pydantic import BaseModel
 
 from .. import flows
-from ..flows.measuring import MEASURE_CHECKS
+from ..reels import prechecks
 from ..schema.base import Request
 from ..schema.caller import Caller, acting_as, caller
 from ..schema.conform import Conform
@@ -28,35 +28,18 @@ from ..schema.text import one_line, quoted
 from ..schema.tools import TOOLS, Tool
 from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
+from ..sheets.requests import sheet_name
 from ..sounds.export_plan import check_export
 from ..sounds.generation import check_generate
 from ..sounds.rebuild import check_reconstruct
 from ..sounds.samples.folders import require_folder
 from ..store import jobs as records
 from ..store.handovers import document
-from ..tasks.picture_change import check_conform
-from ..tasks.resolve import CheckedSheet, check_sheet, describe_plan, sheet_name
-from ..tasks.show import check_show
 from . import upkeep
 from .jobs import JobQueue, Order, explain
 from .prefect_server import PrefectServer
 from .runs import Runs
 from .status import describe_status
-
-
-def _check_render(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | CheckedSheet:
-    plan = check_sheet(arguments, out, settings)[0]
-    return describe_plan(plan) if plan.sheet.dry_run else CheckedSheet(arguments, plan)
-
-
-def _check_conform(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
-    dry_run = check_conform(arguments, out, settings).request.dry_run
-    return flows.plan_conform(arguments, settings) if dry_run else None
-
-
-def _check_show(arguments: Any, out: Path | None, settings: Settings) -> BaseModel | None:
-    return flows.plan_show(arguments, out, settings) if check_show(arguments, out, settings).show.dry_run else None
-
 
 _Check = Callable[[Any, Path | None, Settings], Any]
 _LABELS = ("reel", "name", "direction", "style", "moves", "take_id", "path", "audio_path")
@@ -66,10 +49,15 @@ _CHECKS: dict[str, _Check] = {
     "export_take": check_export,
     "reconstruct_from_audio": check_reconstruct,
     "adjust_take": lambda arguments, out, settings: flows.plan_adjustment(arguments),
-    "render_cue_sheet": _check_render,
-    "render_show": _check_show,
-    "conform_cue_sheet": _check_conform,
-    **MEASURE_CHECKS,
+    "render_cue_sheet": prechecks.render_cue_sheet,
+    "render_show": prechecks.render_show,
+    "conform_cue_sheet": prechecks.conform_cue_sheet,
+    "render_preview": prechecks.render_preview,
+    "render_and_measure": prechecks.render_and_measure,
+    "compare_to_reference": prechecks.compare_to_reference,
+    "verify_outcome": prechecks.verify_outcome,
+    "match_levels": prechecks.match_levels,
+    "propose_variations": prechecks.propose_variations,
     "add_samples": lambda arguments, out, settings: require_folder(Path(validate(AddFolder, arguments).path)),
     "verify_cache": lambda arguments, out, settings: None,
     "rescan_samples": lambda arguments, out, settings: None,
@@ -160,7 +148,6 @@ class Handlers:
         settings = call.settings
         asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
-        was_idle = not self.jobs.open_jobs
         try:
             plan = _CHECKS[tool.name](arguments, call.out, settings)
         except HitpointError as error:
@@ -172,8 +159,6 @@ class Handlers:
         assert isinstance(request, JobRequest)
         if plan and getattr(request, "dry_run", False):
             return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
-        if isinstance(plan, CheckedSheet) and was_idle and not self.jobs.open_jobs:
-            arguments = plan
 
         def work() -> BaseModel:
             flow = getattr(flows, tool.name)

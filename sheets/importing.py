@@ -17,6 +17,7 @@ from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
 from ..sounds.styles import preset_for
 from ..sounds.words.phrases import phrases_in
+from ..store.handovers import document
 from ..timeline.clock import exact
 from ..timeline.spotting.files import read_spotting
 from ..timeline.spotting.spots import Spot, Spotting, refusal
@@ -305,3 +306,9 @@ def _share_sounds(spotting: Spotting, cues: list[CueData], undescribed: set[str]
     spotting.notes.append(
         f"A render makes {limits.NEW_SOUNDS} new sounds, so {shared} cues play that of an earlier cue like them."
     )
+
+
+def import_cues(request: Import | dict[str, Any]) -> Imported:
+    """A sheet from markers, cut points or a spotting list. It answers at once, with no flow run."""
+    request = validate(Import, request)
+    return import_sheet(document(request, "path", "asset_id"), request)

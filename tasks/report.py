@@ -18,6 +18,7 @@ from ..schema.caller import caller
 from ..schema.delivery import Clip, CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, Track
 from ..schema.reels import DeliveryRow
 from ..schema.text import one_line
+from ..sheets.describing import planned_cue, track_format
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSounds
 from ..sounds.placeable import UserFile
@@ -25,7 +26,6 @@ from ..sounds.sources.ai import strike_notices
 from ..store.outputs.folder import DeliveryFolder
 from ..store.reels import records
 from .kinds import step
-from .resolve import planned_cue, track_format
 from .write import DeliveredAudio
 
 _ARTIFACT_COLUMNS = (

@@ -12,9 +12,10 @@ import pytest
 import rpp
 import soundfile
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
+from hitpoint.sheets.describing import describe_plan
 from hitpoint.store.progress import MONITOR, Monitor
-from hitpoint.tasks.resolve import check_sheet, describe_plan
 from support import burst, read, save, sheet_of
 
 BOTH = ["aaf", "reaper"]

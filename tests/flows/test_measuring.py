@@ -11,14 +11,14 @@ from hitpoint.delivery.audio import passage_memory
 from hitpoint.dsp.mix import Mixer, Voice
 from hitpoint.dsp.survey import cropped, survey
 from hitpoint.reels.measure.clauses import FORMS, judge, verdict
+from hitpoint.reels.measure.selection import select
+from hitpoint.reels.options import check_proposal
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.measuring import Judged
 from hitpoint.schema.proposals import Option
 from hitpoint.store import state, takes
 from hitpoint.store.reels import proposal_rows, records, reels
-from hitpoint.tasks.excerpts import scope_of
-from hitpoint.tasks.options import check_proposal
 from support import ROOT, band_db, burst, read, save, sheet_of, sine, stamp, true_peak_db
 
 REEL = {"reel": "R"}
@@ -85,7 +85,7 @@ def test_only_the_sounds_that_can_reach_a_range_are_made(flows):
     cues = [{"id": f"C{n}", "at_seconds": 1 + 4 * n, "direction": "a thud", **SHORT} for n in range(120)]
     cues[0]["finish"] = {"reverb": 0.5, "tail_s": 8}
     api.create_reel(REEL | {"sheet": sheet_of(*cues, timeline={"duration_seconds": 600})})
-    assert [cue.id for cue in scope_of(reels.head("R"), None, 8 * 48000, 10 * 48000).plan.cues] == ["C0", "C2"]
+    assert [cue.id for cue in select(reels.head("R"), None, 8 * 48000, 10 * 48000).plan.cues] == ["C0", "C2"]
     assert flows.render_preview(REEL | {"from_seconds": 20, "to_seconds": 23}).cue_count == takes.count() == 1
     gap = flows.render_and_measure(REEL | {"from_seconds": 590, "spectrogram": True})
     assert (gap.cue_count, gap.measures.loudness_lufs, takes.count()) == (0, None, 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from hitpoint.flows.proposals import pick_variation
+from hitpoint.reels.proposals import pick_variation
 from hitpoint.schema.errors import HitpointError
 from hitpoint.sounds.adjust.meanings import waiting_words
 from hitpoint.store import takes

@@ -10,12 +10,12 @@ import pytest
 
 from hitpoint import flows as api
 from hitpoint.reels.measure.clauses import judge
+from hitpoint.reels.measure.evidence import ReelFacts
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.store.reels import reels
-from hitpoint.tasks.evidence import ReelFacts
-from hitpoint.tasks.resolve import check_sheet
 from support import ROOT, sheet_of
 
 REEL = {"reel": "Reel 1"}
@@ -367,7 +367,7 @@ def test_a_reel_is_conformed_only_from_its_own_cut(trailer, tmp_path):
 
 def test_a_cue_awaits_review_until_it_is_moved(trailer):
     def waiting():
-        clause = judge("no cue needs review", ReelFacts(reels.head("Reel 1")))
+        clause = judge("no cue needs review", ReelFacts(reels.head("Reel 1"), meters=None))
         return clause.status, len(api.get_briefing(REEL).to_review), api.get_reel(REEL).to_review
 
     conform()

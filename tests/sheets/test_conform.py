@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 
 import pytest
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.sheets.conform.sheet import conform, read_spots
-from hitpoint.tasks.resolve import check_sheet
 from hitpoint.timeline.conform.changes import stretches
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.timecode import RATES

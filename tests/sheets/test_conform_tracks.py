@@ -9,12 +9,13 @@ from itertools import pairwise
 import pytest
 
 from cut_files import WRITERS, Overlay
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.describing import describe_plan
 from hitpoint.store.database import transaction
 from hitpoint.store.reels import cuts
-from hitpoint.tasks.resolve import check_sheet, describe_plan
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.shot import BLACK, Shot
 from hitpoint.timeline.spotting.files import read_spotting

@@ -1,10 +1,10 @@
 import pytest
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.importing import Import
 from hitpoint.schema.settings import load_settings
 from hitpoint.sheets.importing import DEFAULT_STYLE, import_sheet
-from hitpoint.tasks.resolve import check_sheet
 
 EDL = """TITLE: Teaser
 FCM: NON-DROP FRAME

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.cue_sheet import Cue, CueSheet, Timeline
 from hitpoint.schema.errors import HitpointError
-from hitpoint.tasks.resolve import check_sheet, describe_plan
+from hitpoint.sheets.describing import describe_plan
 from support import save, sheet_of
 
 HIT = {"at_seconds": 1, "style": "cinematic.colossal"}

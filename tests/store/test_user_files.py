@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
+from hitpoint.sheets.describing import describe_plan
 from hitpoint.store import user_files
-from hitpoint.tasks.resolve import check_sheet, describe_plan
 from support import LEAD, RATE, REAL_SOUNDS, burst, needs_real_sounds, save, sheet_of
 
 FORMATS = ["WAV", "WAVEX", "RF64", "W64", "AIFF", "CAF", "FLAC", "OGG", "MP3"]

@@ -7,14 +7,12 @@ import sqlite3
 import numpy as np
 import psutil
 import pytest
-from prefect.utilities.annotations import quote
 
 from hitpoint.dsp.mix import Mixer
 from hitpoint.schema.errors import HitpointError
 from hitpoint.sounds import placeable
 from hitpoint.store import takes, unchanged
 from hitpoint.store.audio import take_audio
-from hitpoint.tasks import resolve
 from support import burst, read, save, sheet_of
 
 PUNCH = {"style": "sub-minimal.dry-punch", "length_s": 1}
@@ -133,12 +131,3 @@ def test_a_damaged_take_is_named_and_never_delivered(render):
     path.write_bytes(flip(path.read_bytes(), random.Random(1)))
     with pytest.raises(HitpointError, match=f"damaged_audio.*Take {take.take_id}"):
         render(sheet)
-
-
-@pytest.mark.parametrize(("fresh_s", "plans"), [(60, 0), (0, 1)])
-def test_a_sheet_that_was_just_checked_is_not_planned_again(render, hit_file, monkeypatch, fresh_s, plans):
-    sheet, made, honest = sheet_of({"at_seconds": 1, "audio_path": hit_file}), [], resolve.plan_sheet
-    checked = resolve.CheckedSheet(sheet, resolve.check_sheet(sheet)[0])
-    monkeypatch.setattr(resolve, "_FRESH_S", fresh_s)
-    monkeypatch.setattr(resolve, "plan_sheet", lambda *given: made.append(given) or honest(*given))
-    assert (render(quote(checked)).cues[0].hit_sample, len(made)) == (48_000, plans)

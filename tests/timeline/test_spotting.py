@@ -7,11 +7,11 @@ import zipfile
 import openpyxl
 import pytest
 
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.importing import Import
 from hitpoint.schema.settings import load_settings
 from hitpoint.sheets.importing import import_sheet
-from hitpoint.tasks.resolve import check_sheet
 from support import SHARED
 
 REAL = SHARED / "data" / "editorial" / "markers"

@@ -5,9 +5,9 @@ from copy import deepcopy
 import pytest
 
 from hitpoint import flows as api
+from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.sheets.conform.sheet import conform, read_spots
-from hitpoint.tasks.resolve import check_sheet
 from recut import HOUR, Use, cut_of
 from support import sheet_of
 

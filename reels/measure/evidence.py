@@ -1,20 +1,24 @@
 """Gathers the evidence for clauses. Only the sounds that a clause is about are made."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
-from ..dsp.audio import gain_to_db
-from ..dsp.survey import highest_sample
-from ..reels.ops import find_cue
-from ..reels.review import lost, to_review
-from ..schema.errors import HitpointError
-from ..schema.measuring import CueLevel, Measures, Verified, Verify
-from ..schema.reel_steps import Head
-from ..schema.text import quoted
-from ..store.reels import records, reels
-from .excerpts import Passage, Scope, cue_levels, play, ruler_of, scope_of
-from .measure import survey_passage
-from .render import check_onsets
-from .resolve import reel_sheet
+from ...dsp.audio import gain_to_db
+from ...dsp.survey import Survey, highest_sample
+from ...schema.delivery import OnsetCheck
+from ...schema.errors import HitpointError
+from ...schema.measuring import CueLevel, Judged, Measures, Verified, Verify
+from ...schema.reel_steps import Head
+from ...schema.text import quoted
+from ...sheets.rendered import CueSounds
+from ...store.reels import records, reels
+from ..cells import reel_sheet
+from ..ops import find_cue
+from ..review import lost, to_review
+from .clauses import verdict
+from .passage import Passage
+from .selection import Selection, ruler_of, select
 
 
 def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
@@ -34,29 +38,41 @@ def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
     return reel, clauses
 
 
-def keep_verdict(reel: Head, found: Verified) -> None:
-    if found.goal_id is not None:
-        still_open = [clause.clause for clause in found.clauses if clause.status != "pass"]
-        record = {"verdict": found.verdict, "version": found.version, "open_clauses": still_open}
-        records.put(reel, "verdict", found.goal_id, record)
+def keep_verdict(reel: Head, goal_id: str | None, judged: list[Judged]) -> Verified:
+    found = verdict(judged)
+    if goal_id is not None:
+        still_open = [clause.clause for clause in judged if clause.status != "pass"]
+        records.put(reel, "verdict", goal_id, {"verdict": found, "version": reel.version, "open_clauses": still_open})
+    return Verified(reel=reel.name, version=reel.version, goal_id=goal_id, verdict=found, clauses=judged)
+
+
+class Meters(NamedTuple):
+    """The work that evidence takes, which a flow has done by tasks."""
+
+    play: Callable[[Selection], Passage]
+    cue_levels: Callable[[CueSounds], list[CueLevel]]
+    survey: Callable[[Passage, list[CueLevel]], Survey]
+    onsets: Callable[[CueSounds], list[OnsetCheck]]
 
 
 class ReelFacts:
-    def __init__(self, reel: Head) -> None:
+    def __init__(self, reel: Head, meters: Meters) -> None:
         self._reel = reel
+        self._meters = meters
 
     def cues(self) -> list[CueLevel]:
         return self._levels
 
     def cue(self, name: str) -> CueLevel:
-        return cue_levels(_complete(scope_of(self._reel, [name])).cue_sounds)[0]
+        return self._meters.cue_levels(self._complete(select(self._reel, [name])).cue_sounds)[0]
 
     def mix(self) -> Measures:
         return self._mix
 
     def onsets(self) -> dict[str, str]:
         cue_sounds = self._whole.cue_sounds
-        return {one.cue.id: check.status for one, check in zip(cue_sounds.cues, check_onsets(cue_sounds), strict=True)}
+        checks = self._meters.onsets(cue_sounds)
+        return {one.cue.id: check.status for one, check in zip(cue_sounds.cues, checks, strict=True)}
 
     def to_review(self) -> list[str]:
         return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
@@ -66,7 +82,7 @@ class ReelFacts:
 
     def samples_late(self, name: str, time: str | float) -> int:
         cue = find_cue(reel_sheet(self._reel)["cues"], name)["id"]
-        plan = scope_of(self._reel, [cue]).plan
+        plan = select(self._reel, [cue]).plan
         return plan.cues[0].target - ruler_of(self._reel).sample(time)
 
     def peak_between(self, start: str | float | None, stop: str | float | None) -> tuple[float, list[str]]:
@@ -74,29 +90,28 @@ class ReelFacts:
         first, last = 0 if start is None else ruler.sample(start), ruler.end if stop is None else ruler.sample(stop)
         if not 0 <= first < min(last, ruler.end):
             raise HitpointError("invalid_request", "That is no range within the track.")
-        passage = _complete(scope_of(self._reel, None, first, min(last, ruler.end)))
+        passage = self._complete(select(self._reel, None, first, min(last, ruler.end)))
         peak = highest_sample(passage.track, ruler.clock.sample_rate)
         return gain_to_db(peak), [one.cue.id for one in passage.cue_sounds.cues]
 
     @cached_property
     def _whole(self) -> Passage:
-        passage = _complete(scope_of(self._reel))
+        passage = self._complete(select(self._reel))
         if not passage.cue_sounds.cues:
             raise HitpointError("invalid_request", "Every cue is switched off.")
         return passage
 
     @cached_property
     def _levels(self) -> list[CueLevel]:
-        return cue_levels(self._whole.cue_sounds)
+        return self._meters.cue_levels(self._whole.cue_sounds)
 
     @cached_property
     def _mix(self) -> Measures:
-        return survey_passage(self._whole, []).measures
+        return self._meters.survey(self._whole, []).measures
 
-
-def _complete(scope: Scope) -> Passage:
-    """A cue that could not be heard is no evidence that a clause holds."""
-    passage = play(scope)
-    if passage.cue_sounds.failed:
-        raise HitpointError(passage.cue_sounds.failed[0].code, passage.heard.notes[0])
-    return passage
+    def _complete(self, selection: Selection) -> Passage:
+        """A cue that could not be heard is no evidence that a clause holds."""
+        passage = self._meters.play(selection)
+        if passage.cue_sounds.failed:
+            raise HitpointError(passage.cue_sounds.failed[0].code, passage.heard.notes[0])
+        return passage

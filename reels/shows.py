@@ -7,9 +7,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from prefect.exceptions import CancelledRun
-from prefect.runtime import flow_run
-
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.errors import HitpointError
 from ..schema.settings import Settings, load_settings
@@ -17,11 +14,12 @@ from ..schema.sheet_file import anchor_paths, read_sheet
 from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
+from ..sheets.requests import Sheet, sheet_name
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.outputs.path_lengths import folder_name
 from ..store.progress import JobStopped, stages_under, stop_if_asked
 from ..store.room import require_room
-from .resolve import Sheet, sheet_name
+from .rendering import plan_cue_sheet
 
 logger = logging.getLogger(__name__)
 
@@ -82,8 +80,8 @@ def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutco
     try:
         with stages_under(reel.position):
             result = render(reel.sheet, reel.folder, settings)
-    except (CancelledRun, JobStopped):
-        raise JobStopped from None
+    except JobStopped:
+        raise
     except HitpointError as error:
         return ReelOutcome(**about, error=error.to_json())
     except Exception as error:
@@ -92,11 +90,11 @@ def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutco
     return ReelOutcome(**about, result=result.abridged() if isinstance(result, CueSheetResult) else result)
 
 
-def report_show(show_plan: ShowPlan, reels: list[ReelOutcome]) -> ShowResult:
+def report_show(show_plan: ShowPlan, reels: list[ReelOutcome], flow_run_id: str | None = None) -> ShowResult:
     show = ShowResult(
         name=show_plan.show.name,
         folder=str(show_plan.folder),
-        flow_run_id=flow_run.id,
+        flow_run_id=flow_run_id,
         failed_reels=sum(reel.error is not None for reel in reels),
         reels=reels,
     )
@@ -118,3 +116,9 @@ def _free_name(folder: Path, name: str, taken: set[str]) -> str:
     free = next(name for name in names if name.casefold() not in taken)
     taken.add(free.casefold())
     return free
+
+
+def plan_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
+    """A dry run, at once and with no flow run."""
+    show_plan = check_show(request, out, settings)
+    return report_show(show_plan, [attempt(plan_cue_sheet, reel, show_plan.settings) for reel in show_plan.reels])

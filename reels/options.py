@@ -8,10 +8,6 @@ from typing import Any
 from ..delivery.bwf import Stamp
 from ..delivery.encoder import Encoder
 from ..dsp.audio import db_to_gain
-from ..reels import cells as model
-from ..reels.edits import planned_changes
-from ..reels.measure.matching import gain_for, highest_common
-from ..reels.ops import find_cue, patched
 from ..schema.caller import caller
 from ..schema.errors import Fault, HitpointError
 from ..schema.finish import CEILING_DBTP
@@ -23,16 +19,20 @@ from ..schema.take import Take
 from ..schema.validation import validate
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSound
+from ..sheets.requests import checked_plan
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
-from .excerpts import SoundLevel, cue_level, ruler_of
-from .kinds import step
-from .resolve import checked_plan
+from . import cells as model
+from .edits import planned_changes
+from .measure.levels import SoundLevel, cue_level
+from .measure.matching import gain_for, highest_common
+from .measure.selection import ruler_of
+from .ops import find_cue, patched
 
 
 @dataclass(frozen=True)
-class Offer:
+class PlannedOptions:
     reel: Head
     cue: str
     reason: str | None
@@ -47,7 +47,7 @@ def setting(reel: str, cue: str, patch: dict[str, Any], **about: str | int | Non
     return validate(EditPlan, {"reel": reel, "ops": ops, "heard": [cue], **about})
 
 
-def check_proposal(request: Propose | dict[str, Any]) -> Offer:
+def check_proposal(request: Propose | dict[str, Any]) -> PlannedOptions:
     asked = validate(Propose, request)
     reel = reels.head(asked.reel)
     cue = find_cue(model.sheet_of(reel.cells)["cues"], asked.cue)["id"]
@@ -77,11 +77,10 @@ def check_proposal(request: Propose | dict[str, Any]) -> Offer:
         raise HitpointError.of(faults)
     folder = choose_folder(f"{reel.name} {cue} options", exports=caller().settings.exports, destination=None, out=None)
     require_room(folder, sum(round(6 * plan.clock.sample_rate * plan.cues[0].seconds) for plan in plans))
-    return Offer(reel, cue, asked.reason, options, plans, folder)
+    return PlannedOptions(reel, cue, asked.reason, options, plans, folder)
 
 
-@step("Writing the options")
-def write_options(offer: Offer, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
+def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
     """At the loudness of the cue in the reel, or as near to it as every option can come."""
     pairs = [(level.hit_lufs, level.peak_dbtp) for level in levels]
     bounds = (highest_common(pairs, CEILING_DBTP), cue_level(cues[0], levels[0]).hit_loudness_lufs)

@@ -3,31 +3,29 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..delivery.bwf import Stamp
-from ..delivery.encoder import Encoder
-from ..dsp.mix import blocks, in_order
-from ..dsp.survey import read
-from ..schema import limits
-from ..schema.caller import caller
-from ..schema.errors import HitpointError
-from ..schema.measuring import Preview, PreviewFile
-from ..schema.settings import Settings
-from ..store.outputs.folder import choose_folder, open_delivery
-from ..store.passages import Block
-from ..store.progress import report
-from ..store.room import require_room
-from .excerpts import Passage
-from .kinds import step
+from ...delivery.bwf import Stamp
+from ...delivery.encoder import Encoder
+from ...dsp.mix import blocks, in_order
+from ...dsp.survey import read
+from ...schema import limits
+from ...schema.caller import caller
+from ...schema.errors import HitpointError
+from ...schema.measuring import Preview, PreviewFile
+from ...schema.settings import Settings
+from ...store.outputs.folder import choose_folder, open_delivery
+from ...store.passages import Block
+from ...store.progress import report
+from ...store.room import require_room
+from .passage import Passage
 
-_WRITING = "Writing the preview"
+WRITING = "Writing the preview"
 
 
-@step(_WRITING)
 def write_preview(passage: Passage, out: Path | str | None, settings: Settings | None) -> Preview:
     """In floating point: the gain that fits the whole track under its ceiling is not known from a part of it."""
     clock = passage.arrangement.clock
     frames = passage.stop - passage.start
-    name = f"{passage.scope.reel.name} preview"
+    name = f"{passage.selection.reel.name} preview"
     if 8 * frames > limits.TRACK_BYTES["WAV"]:
         raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
     exports = (settings or caller().settings).exports
@@ -40,7 +38,7 @@ def write_preview(passage: Passage, out: Path | str | None, settings: Settings |
     def stream() -> Iterator[Block]:
         for done, audio in enumerate(in_order(lambda span: read(track, *span), spans), 1):
             yield encoder.encode(audio, 0)
-            report(_WRITING, done, len(spans))
+            report(WRITING, done, len(spans))
 
     cues = [cue for cue in passage.arrangement.cues if passage.start <= cue.hit_sample < passage.stop]
     points = [(cue.hit_sample - passage.start, cue.label) for cue in cues]

@@ -1,0 +1,47 @@
+"""What a render will do, for a sheet or for the stored reel that it names."""
+
+from pathlib import Path
+from typing import Any
+
+from ..schema.delivery import CueSheetPlan
+from ..schema.errors import HitpointError
+from ..schema.reels import OneReel
+from ..schema.settings import Settings, load_settings
+from ..schema.validation import validate
+from ..sheets.describing import describe_plan
+from ..sheets.estimate import cache_bytes, delivery_bytes, take_bytes
+from ..sheets.plan import Plan
+from ..sheets.requests import Sheet, checked_plan, sheet_data
+from ..store.outputs.folder import choose_folder
+from ..store.reels import reels
+from ..store.room import require_room
+from .cells import reel_sheet
+from .ops import patched
+
+
+def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:
+    """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
+    settings = settings or load_settings()
+    plan = _planned(sheet_data(sheet), settings)
+    where = Path(out) if out else None
+    folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
+    require_room(folder, delivery_bytes(plan), takes=take_bytes(plan), cache=cache_bytes(plan))
+    return plan, folder
+
+
+def _planned(data: dict[str, Any], settings: Settings) -> Plan:
+    if "reels" in data:
+        hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
+        raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
+    if (name := data.pop("reel", None)) is None:
+        return checked_plan(data, settings)
+    if wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
+        raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
+    reel = reels.head(validate(OneReel, {"reel": name}).reel)
+    given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
+    return checked_plan(patched(reel_sheet(reel), given), settings, reel)
+
+
+def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:
+    """A dry run, at once and with no flow run."""
+    return describe_plan(check_sheet(sheet, out, settings)[0])
