@@ -39,12 +39,12 @@ REASON_LENGTH = 600
 
 class Timeline(Request):
     fps: FrameRate = Field(None, description="Needed for timecodes, frames and EDLs. Ask; never guess.")
-    start_timecode: Timecode | None = None
+    start_timecode: Timecode | None = Field(None, description="Of the first sample. Default: 00:00:00:00.")
     end_timecode: Timecode | None = Field(None, description="Exclusive. Give this or one duration.")
     duration_seconds: Seconds | None = None
     duration_frames: Count | None = None
     duration_samples: Count | None = None
-    sample_rate: SampleRate | None = Field(None, description="Hz.")
+    sample_rate: SampleRate | None = Field(None, description="Hz. Default: the setting.")
     tail: Annotated[Literal["truncate", "extend"], _LOWER] = Field(
         "truncate", description="extend lets tails ring up to 30 s past the end."
     )
@@ -78,11 +78,11 @@ class Was(Request):
 
 
 class CueDefaults(SoundFields):
-    variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = None
-    pick: Annotated[Variation, spelt(str.upper)] = "A"
+    variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = Field(None, description="2 makes A and B.")
+    pick: Annotated[Variation, spelt(str.upper)] = Field("A", description="The one that is placed.")
     finish: Finish = Field(default_factory=lambda: Finish.model_validate({}))
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
-    offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = 0.0
+    offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = Field(0.0, description="Added to the position.")
     sync: Annotated[Literal["hit", "start"], _LOWER] = Field("hit", description="What lands on the cue.")
     sync_at_s: Seconds | None = Field(None, description="Land this point of the sound, seconds from its start.")
     enabled: bool = Field(True, description="false keeps the cue out of the audio.")
@@ -93,7 +93,7 @@ class CueDefaults(SoundFields):
 
 class Cue(CueDefaults):
     id: str | None = Field(None, min_length=1, max_length=64, description="Keep it between cuts.")
-    name: str | None = Field(None, max_length=200)
+    name: str | None = Field(None, max_length=200, description="Default: from its sound.")
     at_timecode: Timecode | None = Field(None, description="HH:MM:SS:FF on the timeline's clock. Give one at_ key.")
     at_seconds: Seconds | None = Field(None, description="Seconds from the track's start.")
     at_frame: Count | None = Field(None, description="Frames from the track's start.")
@@ -109,7 +109,7 @@ class Cue(CueDefaults):
 
 
 class CueSheet(JobRequest):
-    name: str = Field("Cue sheet", min_length=1, max_length=80)
+    name: str = Field("Cue sheet", min_length=1, max_length=80, description="Names the folder and the track.")
     timeline: Timeline
     defaults: CueDefaults = Field(default_factory=lambda: CueDefaults.model_validate({}))
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
@@ -118,7 +118,7 @@ class CueSheet(JobRequest):
     markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues", "aaf", "reaper"], _LOWER]] = Field(
         [], max_length=16
     )
-    on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = "stop"
+    on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = Field("stop", description="skip delivers the rest.")
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
     dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")
 

@@ -20,7 +20,7 @@ class ListTakes(Request):
         description="agent: takes that agents made (their default). all: the user's too. samples: sound files.",
     )
     search: str | None = Field(None, max_length=200, description="Every word must match; -word leaves matches out.")
-    folder: str | None = Field(None, max_length=200)
+    folder: str | None = Field(None, max_length=200, description="For samples, a category or a folder's name.")
     favorite: bool | None = None
     limit: Annotated[int, Field(ge=1, le=200), NUMERIC] = 20
     offset: Annotated[int, Field(ge=0, le=10**9), NUMERIC] = 0

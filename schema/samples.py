@@ -64,7 +64,7 @@ class Scan(JobRequest):
 
 
 class SetSample(Request):
-    sample_id: str = Field(max_length=64)
+    sample_id: str = Field(max_length=64, description="From list_takes, with scope samples.")
     category: Annotated[Literal[Category, "auto"] | None, spelt(str.lower)] = None
     tags: list[Annotated[str, Field(min_length=1, max_length=60)]] | None = Field(None, max_length=40)
     favorite: bool | None = None

@@ -12,8 +12,8 @@ _MOST_REELS = 200
 
 
 class ShowReel(Request):
-    path: str | None = Field(None, min_length=1, pattern=r"^[^\x00]*$")
-    reel: Name | None = None
+    path: str | None = Field(None, min_length=1, pattern=r"^[^\x00]*$", description="A sheet file.")
+    reel: Name | None = Field(None, description="Or a stored reel.")
 
     @model_validator(mode="before")
     @classmethod
@@ -29,9 +29,9 @@ class ShowReel(Request):
 
 class Show(JobRequest):
     format_version: Annotated[Literal[1], FROM_TEXT] = 1
-    name: Name = "Show"
+    name: Name = Field("Show", description="Names the run and the dated folder.")
     reels: list[ShowReel] = Field(min_length=1, max_length=_MOST_REELS)
-    dry_run: bool = False
+    dry_run: bool = Field(False, description="Check every reel, and make nothing.")
 
 
 class ReelOutcome(Record):

@@ -7,7 +7,7 @@ from .tool import Tool
 
 
 class Prune(Request):
-    everything: bool = False
+    everything: bool = Field(False, description="Remove every cached file.")
     """Remove every file of the cache, and not only those over `cache_gb`."""
 
 
