@@ -1,5 +1,7 @@
 """The tools that keep the home within its sizes, and check it. They are the user's alone."""
 
+from pydantic import Field
+
 from .base import Record, Request
 from .jobs import JobRequest
 from .status import PrefectStatus
