@@ -22,15 +22,19 @@ from hitpoint.sounds.adjust import checks
 from hitpoint.sounds.adjust.guard import guard, last_guard
 from hitpoint.sounds.adjust.moves import Moves, Subject, plan_moves
 from hitpoint.sounds.adjust.words import sound_words
-from hitpoint.sounds.making import Design, variation_seed
+from hitpoint.sounds.design import Design
+from hitpoint.sounds.making import variation_seed
 from hitpoint.sounds.recipes import style_ids
+from hitpoint.sounds.sources import source_named
 
 RATE, SEEDS, WORD_SEEDS = 48_000, range(1, 21), (1, 2, 3)
 NEAR_COPY, LEAST_PASSING = 0.9, 0.95
 
 
 def play(style: str, seed: int) -> tuple[Sound, FinishSettings]:
-    return Design(SoundFields.model_validate({"style": style}), seed, RATE, {}).play()
+    design = Design(SoundFields.model_validate({"style": style}), seed, RATE, {})
+    made = source_named("synth").make(design)
+    return made.sound, design.finish_for(made)
 
 
 def card_of(sound: Sound, settings: FinishSettings) -> SoundCard:

@@ -7,7 +7,7 @@ from ..schema.exports import Generate, GenerateResult
 from ..schema.settings import Settings
 from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
-from ..tasks.generate import make_sounds, report_sounds, resolve_direction, save_takes
+from ..tasks.generate import make_sounds, report_sounds, resolve_direction, save_sounds
 from ..tasks.render import render_takes
 from .job import job_flow, named_after
 
@@ -19,7 +19,7 @@ def generate_impact(
     settings: Settings | None = None,
 ) -> GenerateResult:
     generation = resolve_direction(request, out, settings)
-    orders = save_takes(generation, make_sounds(generation))
+    orders = save_sounds(generation, make_sounds(generation))
     sounds = render_takes([order.sound for order in orders])
     with open_delivery(generation.export_plan.folder, dated=not out) as folder:
         files = write_sounds(orders, sounds, folder)

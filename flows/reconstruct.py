@@ -7,7 +7,7 @@ from ..schema.reconstruct import Reconstruct, ReconstructResult
 from ..schema.settings import Settings
 from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
-from ..tasks.rebuild import grow_variations, report_rebuilt, resolve_reference, save_rebuilt, split_reference
+from ..tasks.rebuild import grow_variations, report_rebuilt, resolve_reference, save_rebuilt_takes, split_reference
 from ..tasks.render import render_takes
 from .job import job_flow, named_after
 
@@ -22,7 +22,7 @@ def reconstruct_from_audio(
 ) -> ReconstructResult:
     rebuild = resolve_reference(request, out, settings)
     faithful = split_reference(rebuild)
-    orders = save_rebuilt(rebuild, faithful, grow_variations(rebuild))
+    orders = save_rebuilt_takes(rebuild, faithful, grow_variations(rebuild))
     sounds = render_takes([order.sound for order in orders])
     with open_delivery(rebuild.export_plan.folder, dated=not out) as folder:
         files = write_sounds(orders, sounds, folder)

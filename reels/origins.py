@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..schema.caller import caller
 from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.errors import Faults, HitpointError
 from ..schema.reel_steps import Head
 from ..schema.reels import CueOrigin, ProvenanceReport
 from ..schema.take import Take
 from ..sheets.cue_sounds import SourcedCue, source_cues
+from ..sounds.sources import source_named
 from ..store import takes
 from ..store.reels import reels
 from . import cells as model
@@ -52,7 +52,7 @@ def _origin(item: SourcedCue, owner: Cue) -> dict[str, Any]:
             take = takes.get(take.lineage.parent) if take.lineage.parent else None
     if not line:
         return origin | ({"source": "unknown"} if owner.take_id else {})
-    made_from = {key: value for key, value in line[-1].made_from.items() if key != "samples" or caller().sees_samples}
+    made_from = source_named(line[-1].source).made_from(line[-1])
     return {
         "source": line[-1].source,
         "take_id": line[-1].take_id,

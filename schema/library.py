@@ -11,6 +11,7 @@ from .direction import Style
 from .exports import Hit, TakeId
 from .finish import SoundCard
 from .sound import Layer
+from .sources import LayerOrigin
 from .take import Lineage
 
 
@@ -66,7 +67,7 @@ class TakeList(Quoting):
 
 
 class LayerView(Record):
-    source: Literal["synth", "sample", "ai", "none"]
+    source: LayerOrigin
     sounding: bool
     sample_id: str | None = None
     name: str | None = None

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from .base import NUMERIC, Request, spelt
+from .sources import BUILT_IN_MODEL, DEFAULT_SOURCE, SourceName
 
 Layer = Literal["whoosh", "sub", "crack", "body", "debris"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
@@ -31,13 +32,13 @@ class SoundFields(Request):
     style: str | None = Field(None, max_length=100, description="A style id, like cinematic.colossal.")
     controls: Controls = Field(default_factory=Controls, description="Character menus.")
     avoid: str | None = Field(None, max_length=500, description="What to keep out of the sound.")
-    source: Annotated[Literal["synth", "samples", "ai"], spelt(str.lower)] = "synth"
+    source: Annotated[SourceName, spelt(str.lower)] = DEFAULT_SOURCE
     seed: Annotated[int, Field(ge=0, le=2**63 - 1), NUMERIC] | None = Field(None, description="Picks the roll.")
     spread: Annotated[Literal["Subtle", "Different", "Wild"], _MENU] = "Different"
     generation_mode: Annotated[Literal["layers", "coherent"], spelt(str.lower)] = Field(
         "layers", description="coherent makes all but the whoosh one layer."
     )
-    model: str = Field("builtin", max_length=200, description="For source ai: the model that list_styles names.")
-    whoosh_model: str = Field("builtin", max_length=200, description="As model.")
+    model: str = Field(BUILT_IN_MODEL, max_length=200, description="For source ai: the model that list_styles names.")
+    whoosh_model: str = Field(BUILT_IN_MODEL, max_length=200, description="As model.")
     whoosh_s: Annotated[float, Field(ge=0, le=1.2, description="Lead-in before the HIT, seconds."), NUMERIC] = 0.6
     length_s: Annotated[float, Field(ge=1, le=15, description="Length after the HIT, seconds."), NUMERIC] = 3.0

@@ -8,6 +8,7 @@ from ..schema.base import SampleRate, choices
 from ..schema.home import Home
 from ..schema.jobs import Job
 from ..schema.settings import Settings
+from ..schema.sources import DEFAULT_SOURCE
 from ..schema.status import Address, Ai, Engine, Exports, PrefectStatus, Samples, ServiceStatus, Status, Uploads
 from ..sounds.ai.model import ready_model
 from ..sounds.samples import search
@@ -28,7 +29,7 @@ def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectSt
         samples=Samples(
             count=sum(counts.values()), by_category=counts, scanning=scanning, shared=settings.share_samples
         ),
-        default_source="synth",
+        default_source=DEFAULT_SOURCE,
         default_session_rate=settings.default_session_rate,
         session_rates=choices(SampleRate),
         takes=takes.count(),

@@ -4,7 +4,7 @@ from ..schema.delivery import Notice
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
 from ..schema.take import Take
-from ..sounds.words.directions import direction_notices, read_direction
+from ..sounds.sources import source_named
 from .cue_sounds import NewSound, SourcedCue
 
 _ENCODER_DELAY = (
@@ -35,12 +35,11 @@ class CueNotices:
         return tuple(notice.model_copy(update={"cue": item.id}) for notice in notices)
 
     def _of_words(self, sound: SoundFields) -> list[Notice]:
-        # Samples are found by any word, and the model reads words that the lexicon does not know.
-        if sound.source != "synth" or not (sound.direction or sound.avoid):
+        if not (sound.direction or sound.avoid):
             return []
-        wording = sound.model_dump_json(include={"direction", "avoid", "style", "controls"})
+        wording = sound.model_dump_json(include={"source", "direction", "avoid", "style", "controls"})
         if wording not in self._by_wording:
-            self._by_wording[wording] = direction_notices(read_direction(sound))
+            self._by_wording[wording] = source_named(sound.source).notices(sound)
         return self._by_wording[wording]
 
 

@@ -5,7 +5,6 @@ from ..schema.output import Output
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..timeline.clock import Clock
-from .ai_needs import with_neural_time
 from .cue_sounds import NewSound
 from .estimate import cache_bytes, delivery_bytes, estimate, take_bytes
 from .plan import CuePlan, Plan
@@ -21,7 +20,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         track=track_format(plan.clock, plan.length, plan.sheet.output),
         cues=[planned_cue(cue, plan.clock, plan.known) for cue in plan.cues],
         new_sounds=plan.new_sounds,
-        estimate_s=with_neural_time(estimate(plan), plan),
+        estimate_s=estimate(plan),
         estimate_bytes=delivery_bytes(plan),
         estimate_home_bytes=take_bytes(plan) + cache_bytes(plan),
     )

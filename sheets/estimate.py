@@ -2,7 +2,9 @@
 
 from ..schema.delivery import Estimate
 from ..schema.own_file import OwnFile
+from ..schema.sound import SoundFields
 from ..schema.take import Take
+from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from .cue_sounds import NewSound
 from .plan import CuePlan, Plan, aaf_bytes, longest_track
@@ -25,8 +27,8 @@ def delivery_bytes(plan: Plan) -> int:
 
 def take_bytes(plan: Plan) -> int:
     """At most this much is added to the store: the layers and the mix of each take that is still to be made."""
-    new = (sound.sound for identity, sound in plan.described.items() if identity not in plan.known)
-    return sum(new_take_bytes(sound.whoosh_s + sound.length_s, plan.clock.sample_rate) for sound in new)
+    seconds = (source_named(sound.source).longest_s(sound) for sound in _to_make(plan))
+    return sum(new_take_bytes(length_s, plan.clock.sample_rate) for length_s in seconds)
 
 
 def sound_cache_bytes(plan: Plan) -> int:
@@ -50,7 +52,18 @@ def estimate(plan: Plan) -> Estimate:
     seconds = _FIXED_S + _PER_NEW_SOUND_S * plan.new_sounds + _PER_GB_S[plan.sheet.output.format] * gigabytes
     if aaf := _aaf_bytes(plan):
         seconds += _AAF_PER_GB_S * aaf / 1e9 + _AAF_PER_CUE_S * len(plan.cues)
-    return Estimate(low=round(seconds / 2, 1), high=round(seconds * 2, 1))
+    low = round(seconds / 2, 1)
+    high = round(seconds * 2, 1)
+    new = _to_make(plan)
+    for name in {sound.source for sound in new}:
+        least, most = source_named(name).extra_seconds([sound for sound in new if sound.source == name])
+        low += least
+        high += most
+    return Estimate(low=round(low, 1), high=round(high, 1))
+
+
+def _to_make(plan: Plan) -> list[SoundFields]:
+    return [new.sound for identity, new in plan.described.items() if identity not in plan.known]
 
 
 def _sound_key(cue: CuePlan) -> tuple[object, ...]:

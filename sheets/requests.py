@@ -12,10 +12,9 @@ from ..schema.reel_steps import Head
 from ..schema.settings import Settings
 from ..schema.sheet_file import anchor_paths, read_sheet
 from ..sounds.own_files import own_file
-from ..sounds.sources.samples import require_samples
 from ..store import takes
-from .ai_needs import require_engine
 from .plan import Plan, plan_sheet
+from .source_needs import require_sources
 
 Sheet = CueSheet | dict[str, Any] | Path | str
 
@@ -51,9 +50,5 @@ def checked_plan(data: dict[str, Any], settings: Settings, reel: Head | None = N
     """Give `reel` only if the data is that reel's own, or has been checked against its author."""
     library: Any = _Library(stored=reel is not None)
     plan = replace(plan_sheet(data, library, settings.default_session_rate), reel=reel)
-    for cue in plan.cues:
-        if any(new.sound.source == "samples" and new.identity not in plan.known for new in cue.variations):
-            require_samples(f"{cue.source_field}/source")
-            break
-    require_engine(plan)
+    require_sources(plan)
     return plan

@@ -27,28 +27,28 @@ from ..schema.library import (
 from ..schema.output import SoundOutput
 from ..schema.samples import SampleList
 from ..schema.sound import LAYERS, Controls, Layer, SoundFields
+from ..schema.sources import DEFAULT_SOURCE, SOURCES
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store import takes
 from .adjust.controls import describe_controls
 from .adjust.words import sound_words, vague_words
-from .ai.model import ready_model
-from .making import BUILT_IN_MODEL, check_new_sound
+from .making import check_new_sound
 from .plots import picture_of
 from .samples.library import list_samples
+from .sources import ALL_SOURCES, source_named
 from .styles import styles
 from .take_audio import card_of
 from .words.directions import read_direction
 
 
 def list_styles() -> Catalogue:
-    neural = ready_model(caller().settings)
     return Catalogue(
         styles=list(styles().values()),
         my_directions=[style for style in styles().values() if not style.builtin],
         controls={name: choices(field.annotation) for name, field in Controls.model_fields.items()},
         spreads=choices(SoundFields.model_fields["spread"].annotation),
-        models=[Model(id=BUILT_IN_MODEL, source="synth"), *([Model(id=neural.name, source="ai")] if neural else [])],
+        models=[Model(id=model, source=name) for name, source in ALL_SOURCES.items() for model in source.models()],
         spaces=list(get_args(Space)),
         moves={name: word.about for name, word in (sound_words() | vague_words()).items()},
         export_formats=choices(SoundOutput.model_fields["format"].annotation),
@@ -122,8 +122,7 @@ def _row(take: Take, favorite: bool) -> TakeRow:
 
 def _layer(take: Take, layer: Layer) -> LayerView:
     sounding = take.finish.level(layer) > 0 and (layer in take.layers or layer == "sub")
-    if sample := take.made_from.get("samples", {}).get(layer):
-        return LayerView(source="sample", sounding=sounding, **sample if caller().sees_samples else {})
-    if take.source == "ai" and layer in take.layers:
-        return LayerView(source="ai", sounding=sounding)
-    return LayerView(source="synth" if sounding or layer in take.layers else "none", sounding=sounding)
+    if layer not in take.layers:
+        return LayerView(source=SOURCES[DEFAULT_SOURCE].layer_origin if sounding else "none", sounding=sounding)
+    source = source_named(take.source)
+    return LayerView(source=SOURCES[source.name].layer_origin, sounding=sounding, **source.layer_details(take, layer))

@@ -1,72 +1,23 @@
-"""From a sound's fields to its layers and the finish that it starts with."""
+"""From a sound's fields to its take: the checks, the audio and the record."""
 
 import hashlib
-from dataclasses import asdict, dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
-from ..dsp.finish.chain import NEW_TAKE
-from ..dsp.synth.engine import Sound, synthesise
-from ..dsp.synth.recipe import Recipe
 from ..schema.caller import caller
-from ..schema.direction import Reading
+from ..schema.delivery import Notice
 from ..schema.errors import Faults, did_you_mean
-from ..schema.finish import FinishSettings
-from ..schema.neural import NeuralModel, model_name
-from ..schema.sound import LAYERS, SoundFields, Variation
+from ..schema.neural import model_name
+from ..schema.sound import SoundFields, Variation
+from ..schema.sources import BUILT_IN_MODEL
 from ..schema.take import USER, Take, TakeAudio
 from ..schema.text import quoted
 from ..store import takes
-from .recipes import recipe_for, style_ids
-from .words.directions import read_direction
-
-BUILT_IN_MODEL = "builtin"
-
-
-@dataclass(frozen=True)
-class Design:
-    """All that decides a new take's audio."""
-
-    sound: SoundFields
-    seed: int
-    sample_rate: int
-    finish: dict[str, Any]
-    material: Any = None
-    """The samples to build it from."""
-    neural: NeuralModel | None = None
-
-    @cached_property
-    def reading(self) -> Reading:
-        return read_direction(self.sound)
-
-    @cached_property
-    def recipe(self) -> Recipe:
-        return recipe_for(self.sound, self.seed)
-
-    @property
-    def content(self) -> Any:
-        """The recipe is in it because a user's own style can change under the same name."""
-        fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"})
-        fields |= {"samples": self.material.content} if self.material else {}
-        fields |= {"neural": self.neural.content} if self.neural else {}
-        return [fields, asdict(self.recipe), self.seed, self.sample_rate, self.reading.finish, self.finish]
-
-    @property
-    def label(self) -> str:
-        return self.reading.label
-
-    def play(self) -> tuple[Sound, FinishSettings]:
-        sound = synthesise(
-            self.recipe,
-            seed=self.seed,
-            sample_rate=self.sample_rate,
-            whoosh_s=self.sound.whoosh_s,
-            length_s=self.sound.length_s,
-            coherent=self.sound.generation_mode == "coherent",
-        )
-        absent = {f"{layer}_level": 0.0 for layer in LAYERS if layer not in sound.layers}
-        return sound, NEW_TAKE.but(self.reading.finish | absent | self.finish)
+from ..store.audio import AudioStore
+from . import take_audio
+from .design import Design
+from .recipes import style_ids
+from .sources import source_named
 
 
 def variation_seed(seed: int, variation: Variation) -> int:
@@ -78,14 +29,12 @@ def check_sound_fields(fields: dict[str, Any], where: str, faults: Faults) -> No
     if fields.get("style") is not None and fields["style"] not in style_ids():
         hint = did_you_mean(fields["style"], style_ids())
         faults.add(f"{where}/style", f"There is no style {quoted(fields['style'])}.", hint)
-    for key in ("model", "whoosh_model") if fields.get("source") != "samples" else ():
-        if (model := fields.get(key, BUILT_IN_MODEL)) != BUILT_IN_MODEL and model != _neural_name():
+    for key in ("model", "whoosh_model") if source_named(fields.get("source")).uses_models else ():
+        if (model := fields.get(key, BUILT_IN_MODEL)) != BUILT_IN_MODEL and model != model_name(
+            caller().settings.ai_model
+        ):
             message = f"There is no model {quoted(fields[key])}."
             faults.add(f"{where}/{key}", message, f"Use `{BUILT_IN_MODEL}`.", code="feature_unavailable")
-
-
-def _neural_name() -> str:
-    return model_name(caller().settings.ai_model)
 
 
 def check_new_sound(sound: SoundFields, faults: Faults) -> None:
@@ -94,21 +43,34 @@ def check_new_sound(sound: SoundFields, faults: Faults) -> None:
     check_sound_fields(dict(sound), "", faults)
 
 
-def new_take(design: Design, audio: TakeAudio, name: str, variation: Variation) -> Take:
+def make_audio(design: Design, store: AudioStore | None = None) -> TakeAudio:
+    """Have the design's source make it, and keep it in `store`; by default in the home."""
+    made = source_named(design.sound.source).make(design)
+    return take_audio.keep(made.sound, design.sample_rate, design.finish_for(made), made.made_from, store)
+
+
+def designed_take(design: Design, audio: TakeAudio, **fields: Any) -> Take:
+    sound = design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True)
+    return new_take(audio, design.reading.family, source=design.sound.source, seed=design.seed, sound=sound, **fields)
+
+
+def new_take(audio: TakeAudio, family: str, **fields: Any) -> Take:
+    """A take by the caller, not yet stored. `fields` are those of `Take` that have no default."""
     now = datetime.now().astimezone()
-    family = design.reading.family
     author = caller().name
     return Take(
         **dict(audio),
+        **fields,
         take_id=takes.new_id(now),
-        name=name,
         created=now,
-        source=design.sound.source,
-        seed=design.seed,
-        variation=variation,
-        sound=design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True),
         family=family,
         author=author,
         folder=None if author == USER else "Agent",
         tags=[family] if author == USER else ["agent", family],
     )
+
+
+def cue_take_notices(played: object, cue: str) -> list[Notice]:
+    """The warnings of its source, if what a cue plays is a take."""
+    notices = source_named(played.source).take_notices([played]) if isinstance(played, Take) else []
+    return [notice.model_copy(update={"cue": cue}) for notice in notices]

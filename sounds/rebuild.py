@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +14,22 @@ from ..dsp.onset import find_hit, onset_offset_ms
 from ..dsp.reconstruct.split import ceiling_gain_db, plain_finish, split
 from ..dsp.reconstruct.vary import vary
 from ..dsp.resample import resample
+from ..dsp.synth.engine import Sound
 from ..schema import limits
 from ..schema.base import Record, SampleRate, choices
-from ..schema.caller import caller
 from ..schema.delivery import Notice
 from ..schema.errors import Faults, HitpointError
-from ..schema.exports import ExportedSound
 from ..schema.finish import FinishSettings
-from ..schema.reconstruct import Reconstruct, ReconstructResult, Reference
+from ..schema.reconstruct import Reconstruct, Reference
 from ..schema.settings import Settings, load_settings
 from ..schema.sound import Variation
-from ..schema.take import USER, Take, TakeAudio
+from ..schema.take import Take, TakeAudio
 from ..schema.text import one_line
 from ..schema.validation import validate
 from ..store import handovers, takes, user_files
-from ..store.outputs.folder import DeliveryFolder
 from . import take_audio
-from .export_plan import ExportPlan, FileOrder, file_notices, plan_export
-from .making import variation_seed
+from .export_plan import ExportPlan, FileOrder, plan_export
+from .making import new_take, variation_seed
 from .variations import NAMES, Character, read_character
 
 _SOURCE = "reference"
@@ -109,7 +106,7 @@ def check_reconstruct(
     return Rebuild(request, name, reference, audio, seed, read_character(request), export_plan)
 
 
-def add_takes(rebuild: Rebuild, faithful: Rebuilt | None, variations: Sequence[Rebuilt]) -> list[FileOrder]:
+def save_rebuilt(rebuild: Rebuild, faithful: Rebuilt | None, variations: Sequence[Rebuilt]) -> list[FileOrder]:
     new = [_take(rebuild, faithful, f"{rebuild.name} Faithful", "A", 0, {})] if faithful else []
     asked = rebuild.request.model_dump(include=_STEERING, exclude_none=True)
     for growth, made in zip(growths(rebuild), variations, strict=True):
@@ -117,18 +114,9 @@ def add_takes(rebuild: Rebuild, faithful: Rebuilt | None, variations: Sequence[R
     return [rebuild.export_plan.order(take, take.name, {}) for take in map(takes.add, new)]
 
 
-def write_result(
-    rebuild: Rebuild,
-    faithful: Rebuilt | None,
-    orders: list[FileOrder],
-    sounds: list[ExportedSound],
-    folder: DeliveryFolder,
-    flow_run_id: str,
-) -> ReconstructResult:
-    gain_db = round(faithful.gain_db + sounds[0].file.gain_db, 2) if faithful else None
+def rebuild_notices(rebuild: Rebuild, faithful: Rebuilt | None, gain_db: float | None) -> list[Notice]:
     request = rebuild.request
     texts = {}
-    manifest = folder.claim("result", ".json")
     if gain_db:
         texts["turned_down"] = f"The faithful file is the reference turned down {-gain_db:g} dB, to fit the ceiling."
     if faithful and not faithful.struck:
@@ -137,21 +125,7 @@ def write_result(
         texts["no_clear_hit"] = f"{faithful.doubt} Check the HIT by ear."
     if not request.variations and (unused := sorted(_STEERING & request.model_fields_set)):
         texts["no_variations"] = f"Only variations use {', '.join(f'`{key}`' for key in unused)}."
-    of_files = {notice.code: notice for pair in zip(orders, sounds, strict=True) for notice in file_notices(*pair)}
-    own = [Notice(code=code, text=text) for code, text in texts.items()]
-    result = ReconstructResult(
-        folder=str(folder.path),
-        manifest=str(manifest.final),
-        flow_run_id=flow_run_id,
-        warnings=[*own, *rebuild.character.notices, *of_files.values()],
-        reference=rebuild.reference,
-        seed=rebuild.seed,
-        faithful=sounds[0] if faithful else None,
-        faithful_gain_db=gain_db,
-        variations=sounds[bool(faithful) :],
-    )
-    manifest.write_json(result.model_dump_json(indent=1))
-    return result
+    return [Notice(code=code, text=text) for code, text in texts.items()] + rebuild.character.notices
 
 
 def _read_reference(request: Reconstruct) -> tuple[Reference, Audio]:
@@ -175,23 +149,9 @@ def growths(rebuild: Rebuild) -> list[Growth]:
 
 
 def _take(rebuild: Rebuild, made: Rebuilt, name: str, letter: Variation, seed: int, asked: dict[str, Any]) -> Take:
-    now = datetime.now().astimezone()
-    author = caller().name
     origin = rebuild.reference.model_dump(include={"name", "sha256"}) | ({} if asked else {"gain_db": made.gain_db})
-    return Take(
-        **dict(made.audio.model_copy(update={"made_from": {"reference": origin}})),
-        take_id=takes.new_id(now),
-        name=name,
-        created=now,
-        source=_SOURCE,
-        seed=seed,
-        variation=letter,
-        sound=asked,
-        family=_SOURCE,
-        author=author,
-        folder=None if author == USER else "Agent",
-        tags=[_SOURCE] if author == USER else ["agent", _SOURCE],
-    )
+    audio = made.audio.model_copy(update={"made_from": {"reference": origin}})
+    return new_take(audio, _SOURCE, source=_SOURCE, name=name, seed=seed, variation=letter, sound=asked)
 
 
 def split_faithfully(rebuild: Rebuild) -> Rebuilt:
@@ -202,7 +162,7 @@ def split_faithfully(rebuild: Rebuild) -> Rebuilt:
     struck = onset_offset_ms(audio, rate, hit) is not None
     layers = split(audio * np.float32(db_to_gain(gain_db)), hit, rate, struck=struck)
     finish = plain_finish(layers, hit, rate).but(rebuild.request.finish.given)
-    kept = take_audio.keep(layers, hit, rate, finish)
+    kept = take_audio.keep(Sound(layers, hit), rate, finish, {})
     return Rebuilt(audio=kept, gain_db=gain_db, struck=struck, doubt=doubt_about_hit(audio, rate, hit))
 
 
@@ -216,4 +176,4 @@ def grow(growth: Growth) -> Rebuilt:
         rebuild.at_session_rate(), rate, steer, guests=character.guests, length_s=request.length_s, seed=growth.seed
     )
     finish = FinishSettings(whoosh_level=float("whoosh" in sound.layers)).but(character.finish | request.finish.given)
-    return Rebuilt(audio=take_audio.keep(sound.layers, sound.hit_sample, rate, finish))
+    return Rebuilt(audio=take_audio.keep(sound, rate, finish, {}))

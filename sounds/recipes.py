@@ -6,7 +6,7 @@ from ..dsp.synth.recipe import Recipe
 from ..schema.sound import SoundFields
 from ..schema.text import one_line
 from .styles import preset_for, styles
-from .words.directions import design_for
+from .words.directions import interpret
 from .words.effects import Effect, within_ranges
 
 _SPREADS = {"Subtle": 0.35, "Different": 1.0, "Wild": 2.4}
@@ -50,12 +50,12 @@ def sound_name(sound: SoundFields) -> str:
     said = one_line(sound.direction or "")
     if len(said) > 60:
         said = said[:61].rpartition(" ")[0].rstrip(",;:") or said[:60]
-    return said or (preset_for(sound.style).style.name if sound.style else design_for(sound).label)
+    return said or (preset_for(sound.style).style.name if sound.style else interpret(sound).label)
 
 
 def recipe_for(sound: SoundFields, seed: int) -> Recipe:
     """What the fields ask for, moved by the seed as far as `spread` allows."""
-    recipe = design_for(sound).recipe
+    recipe = interpret(sound).recipe
     spread = _SPREADS[sound.spread]
     rng = np.random.default_rng(seed)
     for name, step in _VARIATION.items():

@@ -1,9 +1,12 @@
 """A take's audio: keeping it, loading it, and measuring it."""
 
+from typing import Any
+
 from ..dsp.audio import Audio
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import NEW_TAKE, finish_sound
 from ..dsp.finish.reverb import added_seconds
+from ..dsp.synth.engine import Sound
 from ..schema.errors import HitpointError
 from ..schema.finish import FinishSettings, SoundCard
 from ..schema.sound import LAYERS, Layer
@@ -16,15 +19,16 @@ FLOAT_FRAME_BYTES = 8
 
 
 def keep(
-    layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings, store: AudioStore | None = None
+    sound: Sound, sample_rate: int, settings: FinishSettings, made_from: dict[str, Any], store: AudioStore | None = None
 ) -> TakeAudio:
     """Finish new layers, and store them with their mix; by default in the home."""
     store = store or take_audio()
-    finished = finish_sound(layers, hit, sample_rate, settings)
+    finished = finish_sound(sound.layers, sound.hit_sample, sample_rate, settings)
     return TakeAudio(
         sample_rate=sample_rate,
-        hit_sample=hit,
-        layers={name: store.put(audio) for name, audio in layers.items()},
+        hit_sample=sound.hit_sample,
+        layers={name: store.put(audio) for name, audio in sound.layers.items()},
+        made_from=made_from,
         finish=settings,
         mix=store.put(finished.audio),
         frames=len(finished.audio),

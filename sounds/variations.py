@@ -9,7 +9,7 @@ from ..dsp.synth.recipe import Recipe
 from ..schema.delivery import Notice
 from ..schema.reconstruct import Flavour, Reconstruct
 from ..schema.sound import SoundFields, Variation
-from .words.directions import design_for
+from .words.directions import interpret
 from .words.lexicon import lexicon
 from .words.phrases import Term, phrases_in
 
@@ -64,7 +64,7 @@ def read_character(request: Reconstruct) -> Character:
     texts = {"unknown_words": ("Not understood, so ignored", said.unknown), "idle_words": ("No effect here", idle)}
     return Character(
         _FLAVOURS[request.flavour] + _as_steer(recipe),
-        tuple(design_for(SoundFields.model_validate({"direction": words})).recipe for words in directions),
+        tuple(interpret(SoundFields.model_validate({"direction": words})).recipe for words in directions),
         finish,
         [Notice(code=code, text=f"{why}: {', '.join(words)}.") for code, (why, words) in texts.items() if words],
     )

@@ -8,8 +8,8 @@ from ..dsp.blas import one_blas_thread
 from ..schema.errors import HitpointError
 from ..store import cache
 from ..store.audio import AudioStore
-from . import take_audio
-from .making import Design
+from .design import Design
+from .making import make_audio
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,8 @@ def synthesise_sound(design: Design, exchange: Exchange, number: int) -> str:
     """The sound's `TakeAudio`, as JSON."""
     check_worker(exchange)  # This worker may have joined after the job began.
     one_blas_thread()  # Never undone: the worker's other threads may be in the middle of a sound.
-    sound, settings = design.play()
     try:
-        audio = take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings, exchange.store(number))
+        return make_audio(design, exchange.store(number)).model_dump_json()
     finally:
         if not exchange.sign.exists():
             shutil.rmtree(exchange.folder, ignore_errors=True)
-    return audio.model_dump_json()

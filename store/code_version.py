@@ -11,6 +11,8 @@ _LIBRARIES = ("numba", "numpy", "scipy", "soundfile", "pyloudnorm")
 _PACKAGE = "__init__.py"
 _IMPORT = re.compile(r"^[ \t]*from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 """Hitpoint imports itself only by relative imports, which this finds many times faster than a parser would."""
+_BY_PATH = re.compile(r'"hitpoint\.([\w.]+):\w+"')
+"""How a table names code that it may not import. That code counts for the files that load it with `resolve_name`."""
 
 
 @cache
@@ -37,12 +39,16 @@ def _needed_by(path: Path) -> list[Path]:
     if path.suffix != ".py":
         return []
     needed = list(path.parent.glob("*.toml")) if path.name == _PACKAGE else []
-    for dots, module, names in _IMPORT.findall(re.sub(r"#.*", "", path.read_text("utf-8"))):
+    code = re.sub(r"#.*", "", path.read_text("utf-8"))
+    for dots, module, names in _IMPORT.findall(code):
         folder = path.parents[len(dots) - 1]
         parts = module.split(".") if module else []
         needed += _files_on_the_way(folder, parts)
         if (package := folder.joinpath(*parts)).is_dir():
             needed += [file for name in re.findall(r"\w+", names) for file in _files_on_the_way(package, [name])]
+    if "import resolve_name\n" in code:
+        named = [module for table in needed for module in _BY_PATH.findall(table.read_text("utf-8"))]
+        needed += [file for module in named for file in _files_on_the_way(_ROOT, module.split("."))]
     return needed
 
 

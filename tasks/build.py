@@ -8,11 +8,10 @@ from ..schema.caller import caller
 from ..schema.take import Take, TakeAudio
 from ..sheets.cue_sounds import NewSound
 from ..sheets.plan import Plan
-from ..sounds import take_audio
-from ..sounds.making import Design, new_take
+from ..sounds.design import Design
+from ..sounds.making import designed_take, make_audio
 from ..sounds.recipes import sound_name
-from ..sounds.sources.ai import make_neural_audio
-from ..sounds.sources.samples import build_audio, pick_material
+from ..sounds.sources import source_named
 from ..store import takes
 from .cluster import make_on_cluster
 from .kinds import Outcome, cached
@@ -57,18 +56,10 @@ def build_takes(plan: Plan) -> dict[str, Take]:
     return made
 
 
-def make_audio(design: Design) -> TakeAudio:
-    if design.sound.source == "ai":
-        return make_neural_audio(design)
-    if design.material:
-        return build_audio(design)
-    sound, settings = design.play()
-    return take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
-
-
 def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:
-    take = new_take(design, audio, order.label, order.new.variation)
-    return takes.add(take.model_copy(update={"cue": order.new.cue_id}), order.new.identity)
+    new = order.new
+    take = designed_take(design, audio, name=order.label, variation=new.variation, cue=new.cue_id)
+    return takes.add(take, new.identity)
 
 
 def _build_on_cluster(orders: dict[str, _TakeOrder]) -> Iterator[tuple[str, _Built]]:
@@ -81,8 +72,7 @@ def _build_on_cluster(orders: dict[str, _TakeOrder]) -> Iterator[tuple[str, _Bui
 def _build_take(order: _TakeOrder) -> _Built:
     new = order.new
     if not (take := takes.find(new.identity)):
-        design = order.design
-        if new.sound.source == "samples":
-            design = replace(design, material=pick_material(new.sound, (new.first or new).seed)[new.variation])
+        material = source_named(new.sound.source).gather(new.sound, (new.first or new).seed)
+        design = replace(order.design, material=material.get(new.variation))
         take = _add_take(order, design, make_audio(design))
     return _Built(identity=new.identity, take=take)

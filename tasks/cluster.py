@@ -12,7 +12,8 @@ from ..schema.errors import HitpointError
 from ..schema.take import TakeAudio
 from ..schema.text import one_line
 from ..sounds.cluster import OR_LOCAL, STAGE, as_they_end, bring_home, check_workers, open_exchange, unavailable
-from ..sounds.making import Design
+from ..sounds.design import Design
+from ..sounds.sources import source_named
 from ..sounds.worker import synthesise_sound
 from ..store.progress import report
 
@@ -22,8 +23,8 @@ _synthesise = task(name="synthesise-sound", cache_policy=NO_CACHE, persist_resul
 
 
 def make_on_cluster(designs: Mapping[str, Design]) -> Iterator[tuple[str, TakeAudio]]:
-    """Each synthesised sound, by its key, as it arrives. Samples and the neural model are on this machine only."""
-    wanted = [(key, design) for key, design in designs.items() if design.sound.source == "synth"]
+    """Each sound whose source can go to Dask, by its key, as it arrives."""
+    wanted = [(key, design) for key, design in designs.items() if source_named(design.sound.source).on_dask]
     if not wanted:
         return
     settings = caller().settings

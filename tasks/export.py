@@ -1,12 +1,12 @@
 """The steps that turn takes into files."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from prefect.runtime import flow_run
 
 from ..delivery.sound_files import write_sound
-from ..schema.exports import Export, ExportedSound, ExportResult
+from ..schema.exports import Export, ExportedSound, ExportResult, Filed
 from ..schema.settings import Settings
 from ..sounds.export_plan import FileOrder, check_export, file_notices
 from ..sounds.placeable import Sound
@@ -14,6 +14,7 @@ from ..store.outputs.folder import DeliveryFolder
 from ..store.progress import report
 from .kinds import step
 
+_Result = TypeVar("_Result", bound=Filed)
 _WRITING = "Writing files"
 
 
@@ -35,13 +36,12 @@ def write_sounds(orders: list[FileOrder], sounds: list[Sound], folder: DeliveryF
 
 @step("Writing the result")
 def report_export(order: FileOrder, sound: ExportedSound, folder: DeliveryFolder) -> ExportResult:
+    return write_result(ExportResult, folder, **dict(sound), warnings=file_notices(order, sound))
+
+
+def write_result(kind: type[_Result], folder: DeliveryFolder, /, **fields: Any) -> _Result:
+    """The job's result, which is also written beside its files."""
     manifest = folder.claim("result", ".json")
-    result = ExportResult(
-        **dict(sound),
-        folder=str(folder.path),
-        manifest=str(manifest.final),
-        flow_run_id=str(flow_run.id),
-        warnings=file_notices(order, sound),
-    )
+    result = kind(folder=str(folder.path), manifest=str(manifest.final), flow_run_id=str(flow_run.id), **fields)
     manifest.write_json(result.model_dump_json(indent=1))
     return result

@@ -4,32 +4,30 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from prefect.runtime import flow_run
-
 from ..schema.exports import ExportedSound
 from ..schema.reconstruct import Reconstruct, ReconstructResult
 from ..schema.settings import Settings
-from ..sounds import take_audio
-from ..sounds.export_plan import FileOrder
+from ..sounds.export_plan import FileOrder, file_notices
 from ..sounds.rebuild import (
     Growth,
     Rebuild,
     Rebuilt,
-    add_takes,
     check_reconstruct,
     grow,
     growths,
+    rebuild_notices,
+    save_rebuilt,
     split_faithfully,
-    write_result,
 )
 from ..store.outputs.folder import DeliveryFolder
 from .build import MAKING
-from .kinds import Outcome, cached, step
+from .export import write_result
+from .generate import KeptAudio
+from .kinds import cached, step
 
 
-class _Kept(Rebuilt, Outcome):
-    def still_holds(self) -> bool:
-        return take_audio.is_kept(self.audio)
+class _Kept(Rebuilt, KeptAudio):
+    """A `Rebuilt` that the cache can check."""
 
 
 @step("Reading the reference")
@@ -47,9 +45,7 @@ def grow_variations(rebuild: Rebuild) -> Sequence[Rebuilt]:
     return _grow_variation(growths(rebuild))
 
 
-@step("Saving takes")
-def save_rebuilt(rebuild: Rebuild, faithful: Rebuilt | None, variations: Sequence[Rebuilt]) -> list[FileOrder]:
-    return add_takes(rebuild, faithful, variations)
+save_rebuilt_takes = step("Saving takes")(save_rebuilt)
 
 
 @step("Writing the result")
@@ -60,7 +56,18 @@ def report_rebuilt(
     sounds: list[ExportedSound],
     folder: DeliveryFolder,
 ) -> ReconstructResult:
-    return write_result(rebuild, faithful, orders, sounds, folder, str(flow_run.id))
+    gain_db = round(faithful.gain_db + sounds[0].file.gain_db, 2) if faithful else None
+    of_files = {notice.code: notice for pair in zip(orders, sounds, strict=True) for notice in file_notices(*pair)}
+    return write_result(
+        ReconstructResult,
+        folder,
+        warnings=[*rebuild_notices(rebuild, faithful, gain_db), *of_files.values()],
+        reference=rebuild.reference,
+        seed=rebuild.seed,
+        faithful=sounds[0] if faithful else None,
+        faithful_gain_db=gain_db,
+        variations=sounds[bool(faithful) :],
+    )
 
 
 @cached("Splitting the reference", _Kept)

@@ -21,8 +21,8 @@ from ..schema.text import one_line
 from ..sheets.describing import planned_cue, track_format
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSounds
+from ..sounds.making import cue_take_notices
 from ..sounds.placeable import UserFile
-from ..sounds.sources.ai import strike_notices
 from ..store.outputs.folder import DeliveryFolder
 from ..store.reels import records
 from .kinds import step
@@ -142,7 +142,7 @@ def _delivered(
         onset_check=checks.onsets[index],
         warnings=[
             *cue_sound.cue.notices,
-            *strike_notices([source], placed.id),
+            *cue_take_notices(source, placed.id),
             *_cue_notices(placed, rate, checks.placements[index]),
         ],
     )

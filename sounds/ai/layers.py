@@ -14,7 +14,7 @@ from ...dsp.synth.engine import Sound
 from ...schema.errors import HitpointError
 from ...schema.neural import Prompt
 from ...schema.sound import Layer, SoundFields
-from ..making import Design
+from ..design import Design
 from ..styles import preset_for
 
 Generate = Callable[[Prompt], tuple[Audio, int]]

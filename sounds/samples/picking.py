@@ -3,15 +3,16 @@
 import math
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from ... import configs
 from ...schema.errors import HitpointError
 from ...schema.samples import Candidate, Category, Picked
 from ...schema.sound import LAYERS, Layer, SoundFields
 from ..styles import preset_for
+from . import search
 from .words import spellings, words_of
 
 Picks = dict[Layer, Picked]
@@ -26,13 +27,6 @@ _NEGATED = re.compile(r"\b(?:no|not|non|without|never)\b[\s-]+(?:(?:a|an|any|the
 _HEAVY_LOW_SHARE = 0.5
 _LONG_TAIL_S = 4.0
 _MOST_WORDS = 40
-
-
-class Library(Protocol):
-    def candidates(self) -> list[Candidate]: ...
-    def matching(self, term: Sequence[str]) -> set[int]: ...
-    def if_available(self, key: int) -> Picked | None: ...
-    def recently_built(self, seed: int, builds: int) -> set[int]: ...
 
 
 @dataclass(frozen=True)
@@ -62,13 +56,13 @@ class Wishes:
         )
 
 
-def pick_pair(sound: SoundFields, seed: int, library: Library) -> tuple[Picks, Picks]:
+def pick_pair(sound: SoundFields, seed: int) -> tuple[Picks, Picks]:
     wishes = Wishes.of(sound)
     rng = random.Random(seed)
-    avoided = set().union(*(library.matching(spellings(word)) for word in wishes.avoided))
-    usable = library.candidates()
+    avoided = set().union(*(search.matching(spellings(word)) for word in wishes.avoided))
+    usable = search.candidates()
     pool = [candidate for candidate in usable if candidate.key not in avoided]
-    score = _scorer(wishes, sound.length_s, library, library.recently_built(seed, RECENT_BUILDS))
+    score = _scorer(wishes, sound.length_s, search.recently_built(seed, RECENT_BUILDS))
     a: Picks = {}
     b: Picks = {}
     for layer in LAYERS:
@@ -77,7 +71,7 @@ def pick_pair(sound: SoundFields, seed: int, library: Library) -> tuple[Picks, P
                 found = [candidate for candidate in pool if candidate.category in categories]
                 rng.shuffle(found)
                 found.sort(key=score, reverse=True)
-                picks = filter(None, (library.if_available(pick.key) for pick in _drawn(found, sound.spread, rng)))
+                picks = filter(None, (search.if_available(pick.key) for pick in _drawn(found, sound.spread, rng)))
                 if first := next(picks, None):
                     a[layer] = first
                     b[layer] = next(picks, first)
@@ -113,11 +107,11 @@ def _drawn(ranked: list[Candidate], spread: str, rng: random.Random) -> Iterator
     yield from ranked[depth:]
 
 
-def _scorer(wishes: Wishes, length_s: float, library: Library, recent: set[int]) -> Callable[[Candidate], float]:
+def _scorer(wishes: Wishes, length_s: float, recent: set[int]) -> Callable[[Candidate], float]:
     points: dict[int, float] = dict.fromkeys(recent, -1)
     for worth, words in ((2, wishes.words), (1, wishes.menus)):
         for word in words:
-            for key in library.matching(spellings(word)):
+            for key in search.matching(spellings(word)):
                 points[key] = points.get(key, 0) + worth
     tone = wishes.say("bright") - wishes.say("dark")
     tail = wishes.say("long") - wishes.say("short")

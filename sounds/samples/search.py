@@ -56,6 +56,11 @@ def counts() -> dict[str, int]:
         return dict(db.execute("SELECT category, count(*) FROM usable_samples GROUP BY category"))
 
 
+def can_make_a_hit() -> bool:
+    with transaction() as db:
+        return bool(_rows(db, "category NOT IN ('other', 'whoosh', 'riser') LIMIT 1"))
+
+
 def candidates() -> list[Candidate]:
     """Those that a build may pick, from the folders that are connected."""
     with transaction() as db:

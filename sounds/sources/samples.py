@@ -1,4 +1,4 @@
-"""Builds a sound from the user's samples."""
+"""The user's samples as a source."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,19 +6,20 @@ from typing import Any
 from ...dsp.assemble import Part, assemble
 from ...dsp.audio import as_stereo
 from ...dsp.fades import cut_tail
-from ...dsp.finish.chain import NEW_TAKE
 from ...dsp.resample import resample
 from ...dsp.sample_measures import measure_sample
-from ...schema.errors import HitpointError
+from ...schema.caller import caller
+from ...schema.delivery import Notice
+from ...schema.errors import Faults, HitpointError
 from ...schema.samples import Picked
-from ...schema.sound import LAYERS, Layer, SoundFields, Variation
-from ...schema.take import TakeAudio
+from ...schema.sound import Layer, SoundFields, Variation
+from ...schema.take import Take
 from ...store import user_files
-from .. import take_audio
-from ..making import Design
+from ..design import Design, Made
 from ..own_files import sample_file
 from ..samples import search
 from ..samples.picking import Picks, Wishes, is_full_hit, pick_pair
+from .source import Source
 
 _DEBRIS_EXTRA_S = 1.0
 _BETWEEN_HITS_FADE_S = 0.02
@@ -36,30 +37,36 @@ class Material:
         return {name: [pick.sample_id, pick.category, pick.sync_s, _version(pick)] for name, pick in self.picks.items()}
 
 
-def pick_material(sound: SoundFields, seed: int) -> dict[Variation, Material]:
-    """`seed` is A's. The build goes on record, so that the next few lean to other samples."""
-    a, b = pick_pair(sound, seed, search)
-    search.record_build(seed, [pick.sample_id for pick in (*a.values(), *b.values())])
-    return {"A": Material(a), "B": Material(b)}
+class Samples(Source):
+    def make(self, design: Design) -> Made:
+        picks: Picks = design.material.picks
+        parts: dict[Layer, Part] = {name: _part(name, pick, design) for name, pick in picks.items()}
+        if not any(part.audio.any() for name, part in parts.items() if name != "whoosh"):
+            raise HitpointError("unsupported_audio", "The samples that were picked are silent.", hint="Exclude them.")
+        sound = assemble(parts, design.sample_rate, full_hit="body" in picks and is_full_hit(picks["body"]))
+        used = {name: picks[name].model_dump(include={"sample_id", "name"}) for name in sound.layers}
+        return Made(sound, Wishes.of(design.sound).finish, {"samples": used})
 
+    def check(self, sound: SoundFields, field: str, faults: Faults) -> None:
+        if not faults and not search.can_make_a_hit():
+            hint = "The user adds a folder of samples with `hitpoint samples add FOLDER`."
+            faults.add(field, "There are no samples to build a hit from.", hint)
 
-def require_samples(field: str) -> None:
-    if not search.counts().keys() - {"other", "whoosh", "riser"}:
-        hint = "The user adds a folder of samples with `hitpoint samples add FOLDER`."
-        raise HitpointError("invalid_request", "There are no samples to build a hit from.", field, hint)
+    def gather(self, sound: SoundFields, seed_of_a: int) -> dict[Variation, Material]:
+        """The build goes on record, so that the next few lean to other samples."""
+        a, b = pick_pair(sound, seed_of_a)
+        search.record_build(seed_of_a, [pick.sample_id for pick in (*a.values(), *b.values())])
+        return {"A": Material(a), "B": Material(b)}
 
+    def notices(self, sound: SoundFields, material: Material | None = None) -> list[Notice]:
+        text = "The library has no `body` or `full` sample to pick, so the sound has no Body."
+        return [Notice(code="no_body", text=text)] if material and "body" not in material.picks else []
 
-def build_audio(design: Design) -> TakeAudio:
-    picks: Picks = design.material.picks
-    parts: dict[Layer, Part] = {name: _part(name, pick, design) for name, pick in picks.items()}
-    if not any(part.audio.any() for name, part in parts.items() if name != "whoosh"):
-        raise HitpointError("unsupported_audio", "The samples that were picked are silent.", hint="Exclude them.")
-    sound = assemble(parts, design.sample_rate, full_hit="body" in picks and is_full_hit(picks["body"]))
-    absent = {f"{layer}_level": 0.0 for layer in LAYERS if layer not in sound.layers}
-    settings = NEW_TAKE.but(Wishes.of(design.sound).finish | absent | design.finish)
-    used = {name: picks[name].model_dump(include={"sample_id", "name"}) for name in sound.layers}
-    audio = take_audio.keep(sound.layers, sound.hit_sample, design.sample_rate, settings)
-    return audio.model_copy(update={"made_from": {"samples": used}})
+    def made_from(self, take: Take) -> dict[str, Any]:
+        return take.made_from if caller().sees_samples else {}
+
+    def layer_details(self, take: Take, layer: Layer) -> dict[str, Any]:
+        return self.made_from(take).get("samples", {}).get(layer, {})
 
 
 def _part(layer: Layer, pick: Picked, design: Design) -> Part:

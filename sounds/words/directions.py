@@ -1,4 +1,4 @@
-"""Reads a sound's direction, style, controls and `avoid` into one design.
+"""Reads a sound's direction, style, controls and `avoid` into one recipe and finish.
 
 The words choose a source to start from. The other thing in a collision is blended in, and then come the actions,
 sizes, qualities and places, the controls, and last whatever is not wanted.
@@ -10,7 +10,6 @@ from itertools import groupby
 from typing import Any
 
 from ...dsp.synth.recipe import Recipe
-from ...schema.delivery import Notice
 from ...schema.direction import Reading, Understood
 from ...schema.sound import SoundFields
 from ..styles import Preset, builtin_presets, preset_for
@@ -31,7 +30,7 @@ _STRIKER_LEADS = 3
 
 
 @dataclass
-class Design:
+class Interpretation:
     recipe: Recipe
     label: str
     family: str
@@ -57,28 +56,20 @@ class _Thing:
 
 
 def read_direction(sound: SoundFields) -> Reading:
-    design = design_for(sound)
+    meant = interpret(sound)
     return Reading(
-        family=design.family,
-        label=design.label,
-        layers=layers_of(design.recipe, whoosh=sound.whoosh_s > 0),
-        one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in design.terms),
-        understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in design.terms],
-        unknown_words=design.unknown,
-        notes=list(dict.fromkeys(design.notes)) + _suggestions(design.unknown),
-        finish=design.finish,
+        family=meant.family,
+        label=meant.label,
+        layers=layers_of(meant.recipe, whoosh=sound.whoosh_s > 0),
+        one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in meant.terms),
+        understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in meant.terms],
+        unknown_words=meant.unknown,
+        notes=list(dict.fromkeys(meant.notes)) + _suggestions(meant.unknown),
+        finish=meant.finish,
     )
 
 
-def direction_notices(reading: Reading) -> list[Notice]:
-    """The warnings for a sound that the built-in engine makes from these words."""
-    notices = [Notice(code="direction", text=note) for note in reading.notes]
-    if unknown := reading.unknown_words:
-        notices.append(Notice(code="unknown_words", text=f"Not understood, so ignored: {', '.join(unknown)}."))
-    return notices
-
-
-def design_for(sound: SoundFields) -> Design:
+def interpret(sound: SoundFields) -> Interpretation:
     preset = preset_for(sound.style) if sound.style else None
     said = phrases_in(sound.direction or "")
     avoided = unwanted_in(sound.avoid or "")
@@ -94,24 +85,24 @@ def design_for(sound: SoundFields) -> Design:
     if preset and preset.recipe and not replaces:
         source = None
         baked = preset.baked
-        design = Design(preset.recipe, preset.style.name, preset.style.family)
+        meant = Interpretation(preset.recipe, preset.style.name, preset.style.family)
         controls = preset.style.controls | controls
     else:
         if preset:
             controls = {k: v for k, v in preset.style.controls.items() if k != "material" or not replaces} | controls
         source = _source(things, wanted, controls)
         baked = {}
-        design = _start(source, things, wanted)
-    did = _apply_wanted(design, source, things, wanted)
-    _apply_controls(design, source, controls, baked)
+        meant = _start(source, things, wanted)
+    did = _apply_wanted(meant, source, things, wanted)
+    _apply_controls(meant, source, controls, baked)
     for term in _distinct(unwanted):
-        _keep_out(design, term)
+        _keep_out(meant, term)
 
-    _settle_finish(design, preset, from_words=source is not None)
-    _add_notes(design, sound, preset if replaces else None, said.terms)
-    design.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
-    design.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
-    return design
+    _settle_finish(meant, preset, from_words=source is not None)
+    _add_notes(meant, sound, preset if replaces else None, said.terms)
+    meant.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
+    meant.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
+    return meant
 
 
 def _suggestions(unknown: list[str]) -> list[str]:
@@ -145,10 +136,12 @@ def _source(things: list[_Thing], terms: list[Term], controls: dict[str, str]) -
     return next(filter(None, [*(thing.source for thing in things), *named, menu]), _GENERAL)
 
 
-def _start(name: str, things: list[_Thing], terms: list[Term]) -> Design:
+def _start(name: str, things: list[_Thing], terms: list[Term]) -> Interpretation:
     source = lexicon().sources[name]
     recipe = builtin_presets()[source.style].recipe if source.style else None
-    return Design(within_ranges(recipe or Recipe(), source.recipe), _label(source, things, terms), source.family)
+    return Interpretation(
+        within_ranges(recipe or Recipe(), source.recipe), _label(source, things, terms), source.family
+    )
 
 
 def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
@@ -160,7 +153,9 @@ def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
     return f"{source.label} {action or ('collision' if things[1:] and things[1].leads >= _STRIKER_LEADS else 'hit')}"
 
 
-def _apply_wanted(design: Design, source: str | None, things: list[_Thing], terms: list[Term]) -> dict[Term, str]:
+def _apply_wanted(
+    meant: Interpretation, source: str | None, things: list[_Thing], terms: list[Term]
+) -> dict[Term, str]:
     """Returns what the terms did, where that is not simply what they mean."""
     sources = lexicon().sources
     blended = {source}
@@ -168,11 +163,11 @@ def _apply_wanted(design: Design, source: str | None, things: list[_Thing], term
     for term in things[0].terms if things else ():
         # An object's exact numbers are for its usual material.
         usual = term.entry.source == source
-        design.recipe = (term.entry if usual else term.entry.model_copy(update={"set": {}})).on(design.recipe)
+        meant.recipe = (term.entry if usual else term.entry.model_copy(update={"set": {}})).on(meant.recipe)
         did[term] = term.entry.means if usual else f"its size and build, in {sources[things[0].source].label.lower()}"
     for number, thing in enumerate(things[1:]):
         if number < 2:
-            design.recipe = sources[thing.source].blend.on(design.recipe, 1 if thing.source not in blended else 0.5)
+            meant.recipe = sources[thing.source].blend.on(meant.recipe, 1 if thing.source not in blended else 0.5)
             blended.add(thing.source)
         heard = f"{sources[thing.source].label.lower()} in the contact" if number < 2 else "left out: too many things"
         did |= dict.fromkeys(thing.terms, heard)
@@ -188,10 +183,10 @@ def _apply_wanted(design: Design, source: str | None, things: list[_Thing], term
             strength *= max(0, 1 - abs(size) / _MOST_SIZE) if size * entry.size > 0 else 1
             size += entry.size * strength
         if entry.source and entry.source not in blended and sources[entry.source].designed:
-            design.recipe = sources[entry.source].blend.on(design.recipe, strength)
+            meant.recipe = sources[entry.source].blend.on(meant.recipe, strength)
             blended.add(entry.source)
-        design.recipe = entry.on(design.recipe, strength)
-        design.finish |= entry.finish
+        meant.recipe = entry.on(meant.recipe, strength)
+        meant.finish |= entry.finish
     return did
 
 
@@ -204,32 +199,32 @@ def _distinct(terms: list[Term]) -> list[Term]:
     return list({term.entry.say: term for term in terms}.values())
 
 
-def _apply_controls(design: Design, source: str | None, controls: dict[str, str], baked: dict[str, str]) -> None:
+def _apply_controls(meant: Interpretation, source: str | None, controls: dict[str, str], baked: dict[str, str]) -> None:
     for menu, value in controls.items():
         choices: dict[str, Choice] = lexicon().controls[menu]
         if value == baked.get(menu) or (source and choices[value].source == source):
             continue
         if menu in baked and menu != "material":
-            design.recipe = choices[baked[menu]].on(design.recipe, -1)
-        design.recipe = choices[value].on(design.recipe)
+            meant.recipe = choices[baked[menu]].on(meant.recipe, -1)
+        meant.recipe = choices[value].on(meant.recipe)
 
 
-def _keep_out(design: Design, term: Term) -> None:
+def _keep_out(meant: Interpretation, term: Term) -> None:
     entry = term.entry
     without: Effect | None = entry.without or (lexicon().sources[entry.source].without if entry.source else None)
     if without is None:
-        design.recipe = entry.on(design.recipe, 0.7 * term.strength)
+        meant.recipe = entry.on(meant.recipe, 0.7 * term.strength)
     elif term.strength <= -1:
-        design.recipe = without.on(design.recipe)
+        meant.recipe = without.on(meant.recipe)
     else:
-        design.recipe = without.model_copy(update={"at_most": {}, "set": {}}).on(design.recipe, 0.5)
+        meant.recipe = without.model_copy(update={"at_most": {}, "set": {}}).on(meant.recipe, 0.5)
     if term.strength <= -1:
-        design.finish |= entry.finish_without
+        meant.finish |= entry.finish_without
     elif "reverb" in entry.finish:
-        design.finish["reverb"] = _LESS_REVERB
+        meant.finish["reverb"] = _LESS_REVERB
     if entry.layer:
         how = "Set `whoosh_s` to 0" if entry.layer == "whoosh" else f"Set `{entry.layer}_level` to 0 in the finish"
-        design.notes.append(f"Words turn the {entry.layer} layer down but do not remove it. {how} for that.")
+        meant.notes.append(f"Words turn the {entry.layer} layer down but do not remove it. {how} for that.")
 
 
 def _effect_of(term: Term) -> str:
@@ -238,19 +233,19 @@ def _effect_of(term: Term) -> str:
     return term.entry.means + {0.5: ", a little", 1.5: ", strongly"}.get(term.strength, "")
 
 
-def _settle_finish(design: Design, preset: Preset | None, *, from_words: bool) -> None:
+def _settle_finish(meant: Interpretation, preset: Preset | None, *, from_words: bool) -> None:
     """The words' finish, over the style's. A short sound that words chose is left dry unless they name a place."""
-    recipe = design.recipe
+    recipe = meant.recipe
     longest_s = max(recipe.decay_s, recipe.ring_s * (recipe.ring > 0.05), recipe.sub_s * (recipe.sub_db > -15))
-    dry = _DRY_FINISH if from_words and longest_s < _DRY_UNDER_S and "space" not in design.finish else {}
-    design.finish = dry | (preset.finish if preset else {}) | design.finish
+    dry = _DRY_FINISH if from_words and longest_s < _DRY_UNDER_S and "space" not in meant.finish else {}
+    meant.finish = dry | (preset.finish if preset else {}) | meant.finish
 
 
-def _add_notes(design: Design, sound: SoundFields, replaced: Preset | None, terms: list[Term]) -> None:
+def _add_notes(meant: Interpretation, sound: SoundFields, replaced: Preset | None, terms: list[Term]) -> None:
     if replaced:
-        design.notes.append(f"The direction names a sound, so it replaces `{replaced.style.id}`; its controls stay.")
+        meant.notes.append(f"The direction names a sound, so it replaces `{replaced.style.id}`; its controls stay.")
     if sound.direction and not terms:
-        design.notes.append(f"No word of the direction is known, so this is the plain {design.label.lower()}.")
+        meant.notes.append(f"No word of the direction is known, so this is the plain {meant.label.lower()}.")
     for term in terms:
         if term.entry.role == "not_a_hit" and term.strength > 0:
-            design.notes.append(f"`{term.words}` asks for {term.entry.means}, but a take is one strike.")
+            meant.notes.append(f"`{term.words}` asks for {term.entry.means}, but a take is one strike.")

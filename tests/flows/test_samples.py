@@ -204,11 +204,11 @@ def test_words_and_marks_steer_the_picks(flows, tmp_path):
     flows.add_samples({"path": str(make_library(tmp_path / "Kit", files))})
     flows.set_sample({"sample_id": found(flows)["wood impact 0"].sample_id, "excluded": True})
     from hitpoint.schema.sound import SoundFields
-    from hitpoint.sounds.sources.samples import pick_material
+    from hitpoint.sounds.sources import source_named
 
     def bodies(**fields):
         sound = SoundFields(source="samples", **fields)
-        return {next(iter(pick_material(sound, seed)["A"].picks.values())).name for seed in range(30)}
+        return {next(iter(source_named("samples").gather(sound, seed)["A"].picks.values())).name for seed in range(30)}
 
     assert {name.split()[0] for name in bodies(direction="a stone", spread="Subtle")} == {"stone"}
     assert {name.split()[0] for name in bodies(direction="a stone", spread="Wild")} == {"metal", "wood", "stone"}

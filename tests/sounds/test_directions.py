@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from hitpoint.dsp.finish.chain import finish_sound
 from hitpoint.dsp.synth.recipe import RANGES
 from hitpoint.schema.sound import Controls, SoundFields
-from hitpoint.sounds.making import Design
+from hitpoint.sounds.design import Design
 from hitpoint.sounds.recipes import recipe_for
-from hitpoint.sounds.words.directions import design_for, read_direction
+from hitpoint.sounds.sources import source_named
+from hitpoint.sounds.words.directions import interpret, read_direction
 from hitpoint.sounds.words.lexicon import lexicon
 from hitpoint.sounds.words.phrases import phrases_in
 
@@ -24,7 +25,7 @@ def reading(direction=None, **fields):
 
 
 def recipe(direction=None, **fields):
-    return design_for(SoundFields(direction=direction, **fields)).recipe
+    return interpret(SoundFields(direction=direction, **fields)).recipe
 
 
 def strengths(text):
@@ -35,7 +36,10 @@ def strengths(text):
 def measured(direction, avoid=None, **controls):
     """The finished sound's centroid, share under 120 Hz, and time to the last 0.1 % of its energy."""
     fields = SoundFields(direction=direction, avoid=avoid, controls=controls, whoosh_s=0, length_s=2)
-    sound, settings = Design(fields, 1, RATE, {}).play()
+    design = Design(fields, 1, RATE, {})
+    made = source_named("synth").make(design)
+    sound = made.sound
+    settings = design.finish_for(made)
     audio = finish_sound(sound.layers, sound.hit_sample, RATE, settings).audio[:, 0].astype(float)
     hz, power = np.fft.rfftfreq(len(audio), 1 / RATE), abs(np.fft.rfft(audio)) ** 2
     spent = np.cumsum(audio**2) / np.sum(audio**2)

@@ -5,7 +5,7 @@ from hitpoint.dsp.onset import onset_offset_ms
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sound import LAYERS, SoundFields
 from hitpoint.sounds.ai.layers import perform, prompt_for
-from hitpoint.sounds.making import Design
+from hitpoint.sounds.design import Design
 from support import burst
 
 ONE = burst(rate=44100, lead=7000, seconds=1.5)

@@ -7,7 +7,7 @@ import pytest
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sound import SoundFields
 from hitpoint.sounds.styles import builtin_presets, preset_for, styles
-from hitpoint.sounds.words.directions import design_for
+from hitpoint.sounds.words.directions import interpret
 
 STEEL = "metal-debris.steel-collision"
 OWN = f"""\
@@ -32,7 +32,7 @@ def save(home):
 
 
 def design(style, **fields):
-    return design_for(SoundFields(style=style, **fields))
+    return interpret(SoundFields(style=style, **fields))
 
 
 def test_there_are_13_built_in_styles():

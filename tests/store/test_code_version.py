@@ -1,10 +1,12 @@
 import ast
 import importlib.util
 import shutil
+from pathlib import Path
 
 import pytest
 
 from hitpoint import flows
+from hitpoint.schema.sources import SOURCES
 from hitpoint.store import code_version as versions
 from hitpoint.tasks.kinds import _OUTCOMES
 from support import ROOT
@@ -49,6 +51,14 @@ def emptied_by(source, monkeypatch):
 @pytest.mark.parametrize("pattern", ["schema/finish.py", "rooms.toml", "reverb.py"])
 def test_what_a_render_reads_is_in_its_key(emptied_by, pattern):
     assert RENDER in emptied_by(pattern)
+
+
+@pytest.mark.parametrize("row", [*SOURCES.values()], ids=lambda row: row.implementation)
+def test_code_that_only_a_table_names_is_in_the_key_of_what_runs_it(row):
+    file = Path(importlib.import_module(row.implementation.partition(":")[0]).__file__)
+    for module in ("tasks.build", "tasks.generate", "sounds.worker"):
+        assert file in versions.files_of(f"hitpoint.{module}")
+    assert file not in versions.files_of("hitpoint.schema.sound")
 
 
 def test_a_marker_parser_or_a_client_is_in_no_task_s_key(emptied_by):

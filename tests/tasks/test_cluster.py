@@ -169,7 +169,7 @@ def test_the_service_has_a_sound_made_on_a_worker(cli, configure, cluster, prefe
 
 @pytest.mark.slow
 def test_the_samples_equal_a_local_runs_though_a_worker_is_killed(flows, cluster, monkeypatch, tmp_path):
-    from hitpoint.sounds.making import Design
+    from hitpoint.sounds.sources.synth import Synth
 
     killed, reel = [], tmp_path / "reel.json"
     reel.write_text(json.dumps(sheet(8, direction=None, style="mine.knock")))
@@ -191,7 +191,7 @@ def test_the_samples_equal_a_local_runs_though_a_worker_is_killed(flows, cluster
             killed[0].kill()
 
     with monkeypatch.context() as patch, watching(kill):
-        patch.setattr(Design, "play", lambda _: pytest.fail("synthesised on the coordinator"))
+        patch.setattr(Synth, "make", lambda *_: pytest.fail("synthesised on the coordinator"))
         remote = render(tmp_path / "coordinator")
     assert (killed[0].wait(), remote.generated) == (-9, 8)
     assert not list(cluster.shared.iterdir())

@@ -1,0 +1,59 @@
+"""What a source is asked for, and what it gives back."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from ..dsp.finish.chain import NEW_TAKE
+from ..dsp.synth.engine import Sound
+from ..dsp.synth.recipe import Recipe
+from ..schema.direction import Reading
+from ..schema.finish import FinishSettings
+from ..schema.sound import LAYERS, SoundFields
+from .recipes import recipe_for
+from .words.directions import read_direction
+
+
+@dataclass(frozen=True)
+class Made:
+    sound: Sound
+    finish: dict[str, Any]
+    """The controls that the source wants in place of a new take's."""
+    made_from: dict[str, Any]
+    """What the take and its provenance record say that it came from."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """All that decides a new take's audio."""
+
+    sound: SoundFields
+    seed: int
+    sample_rate: int
+    finish: dict[str, Any]
+    material: Any = None
+    """What its source gathered for it, such as samples or a model."""
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read_direction(self.sound)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return recipe_for(self.sound, self.seed)
+
+    @property
+    def content(self) -> Any:
+        """The recipe is in it because a user's own style can change under the same name."""
+        fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"})
+        material = self.material and self.material.content
+        return [fields, material, asdict(self.recipe), self.seed, self.sample_rate, self.reading.finish, self.finish]
+
+    @property
+    def label(self) -> str:
+        return self.reading.label
+
+    def finish_for(self, made: Made) -> FinishSettings:
+        """The finish that the take starts with. The request wins over the source."""
+        absent = {f"{layer}_level": 0.0 for layer in LAYERS if layer not in made.sound.layers}
+        return NEW_TAKE.but(made.finish | absent | self.finish)
