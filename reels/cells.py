@@ -4,17 +4,15 @@ import json
 from collections import defaultdict
 from typing import Any
 
+from ..schema.cue_sheet import LENGTHS, POSITIONS, SOURCES, Cue, CueSheet, Timeline
 from ..schema.reel_steps import CellChange, Cells, Head
-from ..sheets.cue_sounds import FILE_KEYS
-from ..timeline.positions import LENGTHS, POSITIONS
+from ..schema.roles import Role
 
 RANK = "rank"
 """A cue exists for as long as it has this cell, which also gives its place in the sheet."""
-CLOCK = {f"timeline/{key}" for key in ("start_timecode", "fps", "sample_rate", "tempo")}
-"""What gives a position its meaning."""
-SOURCES = ("direction", "style", "take_id", *FILE_KEYS, "same_as")
+CLOCK = {f"timeline/{key}" for key in Role.CLOCK.keys(Timeline)}
 _SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "sound") | dict.fromkeys(LENGTHS, "length")
-_NESTED = ("finish", "controls", "defaults", "output")
+_TABLES = Role.TABLE.keys(Cue, CueSheet)
 _FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "sound": 2, "length": 2, "was": 4}
 _MOST_LINES = 25
 
@@ -24,7 +22,7 @@ def spread(fields: dict[str, Any], prefix: str, suffix: str = "") -> Cells:
     for key, value in fields.items():
         if key in _SHARED:
             cells.setdefault(f"{prefix}/{_SHARED[key]}{suffix}", {})[key] = value
-        elif key in _NESTED and isinstance(value, dict):
+        elif key in _TABLES and isinstance(value, dict):
             cells |= {f"{prefix}/{key}.{inner}{suffix}": item for inner, item in value.items()}
         else:
             cells[f"{prefix}/{key}{suffix}"] = value
@@ -97,7 +95,7 @@ def _gathered(cells: list[tuple[str, Any]]) -> dict[str, Any]:
         if dot:
             fields.setdefault(outer, {})[inner] = value
         elif key != RANK:
-            fields |= value if key in ("position", "sound", "length") else {key: value}
+            fields |= value if key in _SHARED.values() else {key: value}
     return fields
 
 

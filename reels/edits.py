@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..schema.cue_sheet import FILE_KEYS, SOURCES
 from ..schema.errors import Fault, HitpointError
 from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.reels import Edit, Edited, EditPlan, Op, ReelState
-from ..sheets.cue_sounds import FILE_KEYS
 from ..sounds.own_files import own_file
 from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
@@ -144,7 +144,7 @@ def _used_ids(reel: Head, edit: Edit) -> set[str]:
 
 def _op_of(edit: Edit, cue: str) -> str:
     """The op that most likely gave a cue its source."""
-    sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & {*model.SOURCES, "cut_id"}]
+    sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & {*SOURCES, "cut_id"}]
     index = next(
         (n for n, op in sourcing if cue in (op.cue, (op.patch or {}).get("id"))), sourcing[0][0] if sourcing else 0
     )

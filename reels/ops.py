@@ -7,15 +7,13 @@ from itertools import count
 from typing import Any
 
 from ..schema import limits
-from ..schema.cue_sheet import Cue
+from ..schema.cue_sheet import LENGTHS, MAKING, POSITIONS, SOURCES, Cue
 from ..schema.errors import Fault, HitpointError, did_you_mean
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
 from ..schema.text import folded, quoted
 from ..schema.validation import M, validate
-from ..sheets.cue_sounds import MAKING
-from ..timeline.positions import LENGTHS, POSITIONS
-from .cells import SOURCES, cells_of, ranks_of, sheet_of
+from .cells import cells_of, ranks_of, sheet_of
 from .checking import JOB_KEYS, cleaned
 from .time_ops import Times
 

@@ -1,13 +1,13 @@
 """Which later changes spoil a plan: those to what it changes, and to what it was worked out from."""
 
+from ..schema.cue_sheet import Cue
 from ..schema.reel_steps import CellChange, Cells
 from ..schema.reels import EditPlan
+from ..schema.roles import Role
 from .cells import CLOCK, RANK, changed, differences, parse
 
-_FOLLOWED = {RANK, "position", "length", "anchor", "enabled", "was"}
-"""What a conform reads."""
-_UNHEARD = {"position", "anchor", "enabled", "was", "name", "gain_db", "offset_ms"}
-"""What leaves a cue's sound as it is."""
+_FOLLOWED = {RANK, "position", "length", *Role.FOLLOWED.keys(Cue)}
+_UNHEARD = {"position", *Role.UNHEARD.keys(Cue)}
 _MIXING = {"timeline/sample_rate", "sheet/output.ceiling_db"}
 
 

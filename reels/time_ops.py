@@ -4,11 +4,11 @@ from fractions import Fraction
 from typing import Any
 
 from ..schema.caller import caller
-from ..schema.cue_sheet import Cue, Timeline
+from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.validation import validate
 from ..timeline.clock import exact, to_samples
-from ..timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
+from ..timeline.positions import Positions, moved_position, written_seconds
 
 Json = dict[str, Any]
 

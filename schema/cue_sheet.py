@@ -11,6 +11,7 @@ from .finish import Finish
 from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
+from .roles import Role
 from .sound import SoundFields, Variation
 from .tempo import TempoChanges
 
@@ -38,17 +39,25 @@ REASON_LENGTH = 600
 
 
 class Timeline(Request):
-    fps: FrameRate = Field(None, description="Needed for timecodes, frames and EDLs. Ask; never guess.")
-    start_timecode: Timecode | None = Field(None, description="Of the first sample. Default: 00:00:00:00.")
-    end_timecode: Timecode | None = Field(None, description="Exclusive. Give this or one duration.")
-    duration_seconds: Seconds | None = None
-    duration_frames: Count | None = None
-    duration_samples: Count | None = None
-    sample_rate: SampleRate | None = Field(None, description="Hz. Default: the setting.")
+    fps: Annotated[FrameRate, Role.CLOCK] = Field(
+        None, description="Needed for timecodes, frames and EDLs. Ask; never guess."
+    )
+    start_timecode: Annotated[Timecode | None, Role.CLOCK] = Field(
+        None, description="Of the first sample. Default: 00:00:00:00."
+    )
+    end_timecode: Annotated[Timecode | None, Role.LENGTH] = Field(
+        None, description="Exclusive. Give this or one duration."
+    )
+    duration_seconds: Annotated[Seconds | None, Role.LENGTH] = None
+    duration_frames: Annotated[Count | None, Role.LENGTH] = None
+    duration_samples: Annotated[Count | None, Role.LENGTH] = None
+    sample_rate: Annotated[SampleRate | None, Role.CLOCK] = Field(None, description="Hz. Default: the setting.")
     tail: Annotated[Literal["truncate", "extend"], _LOWER] = Field(
         "truncate", description="extend lets tails ring up to 30 s past the end."
     )
-    tempo: TempoChanges | None = Field(None, description="Tempo and meter changes, from bar 1. Needed for at_bar.")
+    tempo: Annotated[TempoChanges | None, Role.CLOCK] = Field(
+        None, description="Tempo and meter changes, from bar 1. Needed for at_bar."
+    )
 
 
 class Was(Request):
@@ -78,42 +87,62 @@ class Was(Request):
 
 
 class CueDefaults(SoundFields):
-    variations: Annotated[int, Field(ge=1, le=2), NUMERIC] | None = Field(None, description="2 makes A and B.")
-    pick: Annotated[Variation, spelt(str.upper)] = Field("A", description="The one that is placed.")
-    finish: Finish = Field(default_factory=lambda: Finish.model_validate({}))
-    gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
-    offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC] = Field(0.0, description="Added to the position.")
-    sync: Annotated[Literal["hit", "start"], _LOWER] = Field("hit", description="What lands on the cue.")
-    sync_at_s: Seconds | None = Field(None, description="Land this point of the sound, seconds from its start.")
-    enabled: bool = Field(True, description="false keeps the cue out of the audio.")
-    anchor: Annotated[Literal["action", "cut", "fixed"] | None, _LOWER] = Field(
+    variations: Annotated[Annotated[int, Field(ge=1, le=2), NUMERIC] | None, Role.MAKING] = Field(
+        None, description="2 makes A and B."
+    )
+    pick: Annotated[Variation, spelt(str.upper), Role.MAKING] = Field("A", description="The one that is placed.")
+    finish: Annotated[Finish, Role.SHARED, Role.TABLE] = Field(default_factory=lambda: Finish.model_validate({}))
+    gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC, Role.UNHEARD] = 0.0
+    offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC, Role.UNHEARD] = Field(
+        0.0, description="Added to the position."
+    )
+    sync: Annotated[Literal["hit", "start"], _LOWER, Role.SHARED] = Field("hit", description="What lands on the cue.")
+    sync_at_s: Annotated[Seconds | None, Role.SHARED] = Field(
+        None, description="Land this point of the sound, seconds from its start."
+    )
+    enabled: Annotated[bool, Role.UNHEARD, Role.FOLLOWED] = Field(
+        True, description="false keeps the cue out of the audio."
+    )
+    anchor: Annotated[Literal["action", "cut", "fixed"] | None, _LOWER, Role.UNHEARD, Role.FOLLOWED] = Field(
         None, description="What it follows in a conform. Default: cut on a shot's first frame, else action."
     )
 
 
 class Cue(CueDefaults):
     id: str | None = Field(None, min_length=1, max_length=64, description="Keep it between cuts.")
-    name: str | None = Field(None, max_length=200, description="Default: from its sound.")
-    at_timecode: Timecode | None = Field(None, description="HH:MM:SS:FF on the timeline's clock. Give one at_ key.")
-    at_seconds: Seconds | None = Field(None, description="Seconds from the track's start.")
-    at_frame: Count | None = Field(None, description="Frames from the track's start.")
-    at_samples: Count | None = Field(None, description="Samples from the track's start.")
-    at_bar: str | None = Field(None, max_length=40, description="bar|beat|tick, like 5 or 5|3, by timeline.tempo.")
-    take_id: str | None = Field(None, max_length=64, description="Place this take.")
-    sample_id: str | None = Field(None, max_length=64, description="Place this sample of the user's.")
-    audio_path: str | None = Field(None, min_length=1, max_length=4096, description="Place this sound file.")
-    asset_id: AssetId | None = None
-    same_as: str | None = Field(None, max_length=64, description="Play the sound of the cue with this id.")
+    name: Annotated[str | None, Role.UNHEARD] = Field(None, max_length=200, description="Default: from its sound.")
+    at_timecode: Annotated[Timecode | None, Role.POSITION] = Field(
+        None, description="HH:MM:SS:FF on the timeline's clock. Give one at_ key."
+    )
+    at_seconds: Annotated[Seconds | None, Role.POSITION] = Field(None, description="Seconds from the track's start.")
+    at_frame: Annotated[Count | None, Role.POSITION] = Field(None, description="Frames from the track's start.")
+    at_samples: Annotated[Count | None, Role.POSITION] = Field(None, description="Samples from the track's start.")
+    at_bar: Annotated[str | None, Role.POSITION] = Field(
+        None, max_length=40, description="bar|beat|tick, like 5 or 5|3, by timeline.tempo."
+    )
+    take_id: Annotated[str | None, Role.SOURCE] = Field(None, max_length=64, description="Place this take.")
+    sample_id: Annotated[str | None, Role.SOURCE, Role.FILE] = Field(
+        None, max_length=64, description="Place this sample of the user's."
+    )
+    audio_path: Annotated[str | None, Role.SOURCE, Role.FILE, Role.PATH] = Field(
+        None, min_length=1, max_length=4096, description="Place this sound file."
+    )
+    asset_id: Annotated[AssetId | None, Role.SOURCE, Role.FILE] = None
+    same_as: Annotated[str | None, Role.SOURCE] = Field(
+        None, max_length=64, description="Play the sound of the cue with this id."
+    )
     known_as: str | None = Field(None, max_length=210, description="Written by a reel. Send it back as it is.")
-    was: Was | None = Field(None, description="Written by a conform. Send it back as it is.")
+    was: Annotated[Was | None, Role.UNHEARD, Role.FOLLOWED] = Field(
+        None, description="Written by a conform. Send it back as it is."
+    )
 
 
 class CueSheet(JobRequest):
     name: str = Field("Cue sheet", min_length=1, max_length=80, description="Names the folder and the track.")
     timeline: Timeline
-    defaults: CueDefaults = Field(default_factory=lambda: CueDefaults.model_validate({}))
+    defaults: Annotated[CueDefaults, Role.TABLE] = Field(default_factory=lambda: CueDefaults.model_validate({}))
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
-    output: Output = Field(default_factory=lambda: Output.model_validate({}))
+    output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
     markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues", "aaf", "reaper"], _LOWER]] = Field(
         [], max_length=16
@@ -129,3 +158,12 @@ class Render(CueSheet):
     timeline: Timeline | None = None  # pyright: ignore[reportIncompatibleVariableOverride]
     cues: list[Cue] = Field([], max_length=limits.CUES)
     reel: Name | None = Field(None, description="A stored reel, in place of timeline and cues.")
+
+
+POSITIONS = Role.POSITION.keys(Cue)
+LENGTHS = Role.LENGTH.keys(Timeline)
+SOURCES = Role.SOURCE.keys(Cue)
+FILE_KEYS = Role.FILE.keys(Cue)
+MAKING = (*SoundFields.model_fields, *Role.MAKING.keys(Cue))
+GIVEN_SOUNDS = tuple(key for key in SOURCES if key not in MAKING)
+"""The sources that name a sound, and do not describe one."""

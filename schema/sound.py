@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 
 from .base import NUMERIC, Request, spelt
+from .roles import Role
 from .sources import BUILT_IN_MODEL, DEFAULT_SOURCE, SourceName
 
 Layer = Literal["whoosh", "sub", "crack", "body", "debris"]
@@ -28,9 +29,13 @@ class SoundFields(Request):
     A cue's take is found again by the fields that differ from these defaults, so a default never changes.
     """
 
-    direction: str | None = Field(None, min_length=1, max_length=1500, description="The sound in plain words.")
-    style: str | None = Field(None, max_length=100, description="A style id, like cinematic.colossal.")
-    controls: Controls = Field(default_factory=Controls, description="Character menus.")
+    direction: Annotated[str | None, Role.SOURCE] = Field(
+        None, min_length=1, max_length=1500, description="The sound in plain words."
+    )
+    style: Annotated[str | None, Role.SOURCE] = Field(
+        None, max_length=100, description="A style id, like cinematic.colossal."
+    )
+    controls: Annotated[Controls, Role.TABLE] = Field(default_factory=Controls, description="Character menus.")
     avoid: str | None = Field(None, max_length=500, description="What to keep out of the sound.")
     source: Annotated[SourceName, spelt(str.lower)] = DEFAULT_SOURCE
     seed: Annotated[int, Field(ge=0, le=2**63 - 1), NUMERIC] | None = Field(None, description="Picks the roll.")

@@ -7,17 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..schema.cue_sheet import Cue, CueDefaults
+from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
 from ..schema.finish import TAIL_CONTROLS
+from ..schema.roles import Role
 from ..schema.sound import SoundFields, Variation
 from ..schema.text import quoted
 from ..sounds.making import check_sound_fields, variation_seed
 
-FILE_KEYS = ("sample_id", "audio_path", "asset_id")
-_SOURCES = ("take_id", *FILE_KEYS, "same_as")
-MAKING = (*SoundFields.model_fields, "variations", "pick")
-_SHARED_BY_SAME_AS = {"finish", "sync", "sync_at_s"}
+_DESCRIBING = Role.SOURCE.keys(SoundFields)
+_SHARED_BY_SAME_AS = set(Role.SHARED.keys(Cue))
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     described: dict[int, tuple[NewSound, ...]] = {}
     alike: Counter[str] = Counter()
     for index, cue in enumerate(filled):
-        if sourced[index] and not any(key in own[index] for key in _SOURCES):
+        if sourced[index] and not any(key in own[index] for key in GIVEN_SOUNDS):
             check_sound_fields(own[index], f"/cues/{index}", faults)
             described[index] = _new_sounds(cue, ids[index], alike, f"/cues/{index}", faults)
 
@@ -100,11 +99,11 @@ def cue_ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
 
 
 def _has_one_source(own: dict[str, Any], defaults: dict[str, Any], where: str, faults: Faults) -> bool:
-    given = [key for key in ("direction", "style") if key in own][:1] + [key for key in _SOURCES if key in own]
+    given = [key for key in _DESCRIBING if key in own][:1] + [key for key in GIVEN_SOUNDS if key in own]
     if len(given) > 1:
         faults.add(f"{where}/{given[1]}", f"More than one source: {', '.join(given)}.", "Keep one of them.")
         return False
-    if not given and "direction" not in defaults and "style" not in defaults:
+    if not given and defaults.keys().isdisjoint(_DESCRIBING):
         hint = "Give one of direction, style, take_id, audio_path, same_as."
         faults.missing(where, "/defaults", field=where, message="The cue has no sound.", hint=hint)
         return False
@@ -149,7 +148,7 @@ def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]
     base = _written(defaults)
     names = []
     for cue in cues:
-        describes = all(getattr(cue, key) is None for key in _SOURCES)
+        describes = all(getattr(cue, key) is None for key in GIVEN_SOUNDS)
         kind, which = _identify(Cue.model_validate(_fill([_written(cue)], base)), alike)[2] if describes else ("id", "")
         names.append(None if kind == "id" else f"{kind} {which}")
     return names

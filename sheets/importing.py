@@ -10,9 +10,10 @@ from typing import Any
 
 from ..schema import limits
 from ..schema.base import SampleRate, choices
-from ..schema.cue_sheet import Cue, CueDefaults
+from ..schema.cue_sheet import GIVEN_SOUNDS, POSITIONS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
 from ..schema.importing import Import, Imported
+from ..schema.roles import Role
 from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
 from ..sounds.styles import preset_for
@@ -23,14 +24,14 @@ from ..timeline.spotting.files import read_spotting
 from ..timeline.spotting.spots import Spot, Spotting, refusal
 from ..timeline.spotting.times import read_time
 from ..timeline.timecode import RATES, FrameRate
-from .cue_sounds import FILE_KEYS, source_cues
+from .cue_sounds import source_cues
 
 DEFAULT_STYLE = "cinematic.colossal"
 _TAIL_S = 10
 _MOST_LISTED = 100
-_GIVEN_SOUNDS = {"take_id", "same_as", *FILE_KEYS}
-_TEXTS = {"id", "direction", "style", "avoid", *_GIVEN_SOUNDS}
-_PLACING = {"id", "name", "gain_db", "offset_ms", "anchor", "at_timecode", "at_seconds", "at_frame", "at_samples"}
+_GIVEN_SOUNDS = set(GIVEN_SOUNDS)
+_TEXTS = _GIVEN_SOUNDS | {key for key, field in Cue.model_fields.items() if field.annotation == str | None}
+_PLACING = {"id", *POSITIONS, *Role.UNHEARD.keys(Cue)} - {"enabled"}
 _NUMBER = re.compile(r"'?([-+\u2212]?\d*[.,]?\d{1,30}) ?(db|ms|s)?")
 
 CueData = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.finish.reverb import added_seconds
 from ..schema import limits
-from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.cue_sheet import FILE_KEYS, Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
@@ -18,7 +18,7 @@ from ..store.outputs.checks import check_bit_depth, check_destination
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
 from .cue_notices import CueNotices
-from .cue_sounds import FILE_KEYS, NewSound, SourcedCue, source_cues
+from .cue_sounds import NewSound, SourcedCue, source_cues
 from .reviews import is_lost, lost_notice, open_review, review_notice
 
 

@@ -4,15 +4,12 @@ from fractions import Fraction
 from math import ceil
 
 from ..schema import limits
-from ..schema.cue_sheet import Cue, Timeline
+from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.tempo import LoneChange
 from .clock import Clock, exact, to_samples
 from .tempo import TempoMap
 from .timecode import RATES
-
-LENGTHS = ("end_timecode", "duration_seconds", "duration_frames", "duration_samples")
-POSITIONS = ("at_timecode", "at_seconds", "at_frame", "at_samples", "at_bar")
 
 
 class Positions:

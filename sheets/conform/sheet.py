@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, get_args
 
 from ...schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, NewShot
-from ...schema.cue_sheet import Cue, CueSheet
+from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue, CueSheet
 from ...schema.delivery import Notice
 from ...schema.errors import Faults
 from ...schema.validation import salvage_sheet
@@ -18,7 +18,7 @@ from ...timeline.conform.follow import Follower
 from ...timeline.conform.overlays import see_through
 from ...timeline.conform.tracks import ignoring, passed_over
 from ...timeline.cut import Cut
-from ...timeline.positions import LENGTHS, POSITIONS, Positions, moved_position, written_seconds
+from ...timeline.positions import Positions, moved_position, written_seconds
 from ..cue_sounds import cue_ids
 from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from hitpoint.schema.cue_sheet import CueSheet
+from hitpoint.schema.cue_sheet import Cue, CueSheet
 from hitpoint.schema.errors import HitpointError
+from hitpoint.schema.roles import Role
 from hitpoint.schema.settings import load_settings
-from hitpoint.schema.sheet_file import read_sheet
+from hitpoint.schema.sheet_file import anchor_paths, read_sheet
 from hitpoint.schema.text import file_stem, is_plain_name
 
 YAML = """\
@@ -108,3 +109,9 @@ def test_variables_override_the_settings_file(home, monkeypatch):
     with pytest.raises(HitpointError) as refusal:
         load_settings()
     assert (refusal.value.code, refusal.value.hint) == ("invalid_settings", "Did you mean `exports`?")
+
+
+def test_every_key_that_is_declared_a_path_is_anchored(tmp_path):
+    sheet = {"cues": [dict.fromkeys(Role.PATH.keys(Cue), "hit.wav")]}
+    anchor_paths(sheet, tmp_path)
+    assert set(sheet["cues"][0].values()) == {str(tmp_path / "hit.wav")}
