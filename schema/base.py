@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
 
+Json = dict[str, Any]
+
 
 class Request(BaseModel):
     """What a caller sends. Unknown keys are refused, and a null is the same as leaving the key out."""

@@ -1,8 +1,9 @@
 """The one error type, and a collector that lets a reader report all its faults together."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -83,6 +84,24 @@ class Faults:
     def raise_any(self) -> None:
         if self._found:
             raise HitpointError.of(sorted(self._found, key=_reading_order))
+
+
+@contextmanager
+def blaming(field: str | None) -> Iterator[None]:
+    """What is refused in the block is the fault of this field."""
+    try:
+        yield
+    except HitpointError as error:
+        raise HitpointError(error.code, error.message, field, error.hint) from None
+
+
+@contextmanager
+def inside(field: str) -> Iterator[None]:
+    """The block checks one part of a request, so its faults' pointers count from this field."""
+    try:
+        yield
+    except HitpointError as error:
+        raise HitpointError.of([replace(fault, field=field + (fault.field or "")) for fault in error.faults]) from None
 
 
 def _reading_order(fault: Fault) -> int:
