@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import httpx
 from prefect.client.orchestration import SyncPrefectClient, get_client
@@ -31,7 +31,8 @@ class Runs:
         if not job_ids:
             return []
         tasks: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-        for task in sorted(self._find("task_runs", list(job_ids)), key=lambda task: task["expected_start_time"] or ""):
+        found = self._find("/task_runs/filter", list(job_ids))
+        for task in sorted(found, key=lambda task: task["expected_start_time"] or ""):
             tasks[task["flow_run_id"]][task["name"].partition(":")[0]].append(task)
         return [
             Run(
@@ -42,17 +43,20 @@ class Runs:
                 url=f"{self._ui_url}/runs/flow-run/{run['id']}",
                 tasks=[_counted(name, runs) for name, runs in tasks[run["id"]].items()],
             )
-            for run in self._find("flow_runs", list(job_ids))
+            for run in self._find("/flow_runs/filter", list(job_ids))
         ]
 
     def is_cancelled(self, flow_run_id: str) -> bool:
-        return any(run["state_type"] in ("CANCELLING", "CANCELLED") for run in self._find("flow_runs", [flow_run_id]))
+        runs = self._find("/flow_runs/filter", [flow_run_id])
+        return any(run["state_type"] in ("CANCELLING", "CANCELLED") for run in runs)
 
-    def _find(self, what: str, flow_run_ids: list[str]) -> Iterator[Json]:
+    def _find(
+        self, route: Literal["/flow_runs/filter", "/task_runs/filter"], flow_run_ids: list[str]
+    ) -> Iterator[Json]:
         for offset in count(0, _PAGE):
             query = {"flow_runs": {"id": {"any_": flow_run_ids}}, "sort": "ID_DESC", "offset": offset, "limit": _PAGE}
             with _answering():
-                page = self._client._client.post(f"/{what}/filter", json=query).json()
+                page = self._client.request("POST", route, json=query).json()
             yield from page
             if len(page) < _PAGE:
                 return

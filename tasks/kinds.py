@@ -1,7 +1,7 @@
 """The two kinds of task: a `step` always runs, and a `cached` task runs once for each distinct input."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -12,9 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
-from prefect.results import ResultRecord, ResultRecordMetadata  # pyright: ignore[reportPrivateImportUsage]
-from prefect.serializers import JSONSerializer
-from prefect.states import Cancelled
+from prefect.states import Cancelled, Completed
 from prefect.utilities.annotations import quote
 
 from ..dsp.mix import THREADS
@@ -35,7 +33,9 @@ _BATCHES = 2 * THREADS
 _STOP_CHECK_S = 0.1
 
 
-class Order(Protocol):
+class Cacheable(Protocol):
+    """An order for a cached task: what to make, and what to call it."""
+
     @property
     def content(self) -> Any:
         """Everything that the result depends on, as JSON."""
@@ -50,7 +50,7 @@ class Outcome(Record):
         return True
 
 
-In = TypeVar("In", bound=Order)
+In = TypeVar("In", bound=Cacheable)
 Out = TypeVar("Out", bound=Outcome)
 _OUTCOMES: dict[str, type[Outcome]] = {}
 
@@ -74,7 +74,7 @@ class _CacheStorage(WritableFileSystem):
 
 
 STORAGE = _CacheStorage()
-STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, and there is nothing here to save.
+STORAGE._block_document_id = UUID(int=0)  # Prefect takes only saved blocks, and has no public way to say that one is.
 
 
 def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
@@ -150,6 +150,11 @@ def cached(
                 results.append(recall(key, order).model_dump(mode="json"))
             return results
 
+        @task(name=name, task_run_name=cast(Any, run_name), cache_policy=NO_CACHE, persist_result=False)
+        def show_as_cached(batch: dict[str, In]) -> Any:
+            """One run that stands for many orders found in the cache, where a run for each would cost seconds."""
+            return Completed(name="Cached", message=f"{len(batch)} results were found in the cache.")
+
         @wraps(function)
         def call(orders: Sequence[In]) -> list[Out]:
             keys = [key_of(order.content) for order in orders]
@@ -161,18 +166,17 @@ def cached(
                     remember(key, result)
             batches = _batches(rest)
             started = count()
-            if hits:
-                _gather(key_of(["batch", *hits]), hits)
-                batches.append({key: distinct[key] for key in hits})
 
             def tick() -> None:
                 report(stage, next(started), len(rest))
 
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
+            if hits:
+                show_as_cached(quote({key: distinct[key] for key in hits}))  # pyright: ignore[reportArgumentType, reportCallIssue]
             while wait(futures, _STOP_CHECK_S).not_done:
                 stop_if_asked()
             stop_if_asked()
-            results = {}
+            results = dict(hits)
             for batch, future in zip(batches, futures, strict=True):
                 results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))
             return [results[key] for key in keys]
@@ -203,10 +207,3 @@ def _batches(orders: dict[str, In]) -> list[dict[str, In]]:
     items = list(reversed(orders.items()))
     runs = len(items) if len(items) <= _MOST_SINGLE_RUNS else _BATCHES
     return [dict(items[first::runs]) for first in range(runs)]
-
-
-def _gather(key: str, hits: Mapping[str, Outcome]) -> None:
-    """Files many remembered results as one task's, so that Prefect finds them all with one `Cached` run."""
-    results = [hit.model_dump(mode="json") for hit in hits.values()]
-    about = ResultRecordMetadata(storage_key=key, serializer=JSONSerializer())
-    cache.write(key, ResultRecord(result=results, metadata=about).serialize())
