@@ -1,4 +1,4 @@
-"""The verbs that connect agents and watch jobs."""
+"""The verbs that connect agents and programs, and watch jobs."""
 
 import gc
 import json
@@ -13,7 +13,18 @@ from ..schema.home import Home, setting_variables
 from .connect import connect
 from .service import Json
 from .terminal import print_fields, print_table, progress_display, shortened
-from .verbs import JOB_INCOMPLETE, AddVerb, print_json, run_tool, show_job
+from .verbs import (
+    JOB_INCOMPLETE,
+    JOB_READERS,
+    AddVerb,
+    add_out,
+    connected,
+    print_json,
+    read_arguments,
+    run_tool,
+    show_job,
+    show_result,
+)
 
 _SERVER_FILES = "Claude Desktop (claude_desktop_config.json), Cursor (~/.cursor/mcp.json) and LM Studio (mcp.json)"
 
@@ -33,6 +44,21 @@ def add_verbs(verb: AddVerb) -> None:
     for command in (waiting, verb(cancel, "stop a job; the takes that it made are kept", under=inner)):
         command.add_argument("job", metavar="JOB", help="its id")
 
+    calling = verb(call, "run any tool with JSON arguments, and print JSON")
+    calling.add_argument("tool", metavar="TOOL")
+    calling.add_argument("file", nargs="?", metavar="FILE", help="the arguments; - reads standard input")
+    calling.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for a job; it goes on")
+    add_out(calling)
+
+
+def call(args: Namespace) -> int:
+    arguments = read_arguments(args.file, is_json=True).data if args.file else {}
+    answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout)
+    print_json(answer)
+    if args.tool == "render_show" and (answer["result"] or {}).get("failed_reels"):
+        return JOB_INCOMPLETE
+    return JOB_INCOMPLETE if args.tool not in JOB_READERS and answer.get("state", "complete") != "complete" else 0
+
 
 def mcp(args: Namespace) -> int:
     if args.print_config:
@@ -48,27 +74,19 @@ def mcp(args: Namespace) -> int:
 
 
 def token(args: Namespace) -> int:
-    with progress_display() as progress:
-        service = connect(progress)
+    service = connected()
     if args.renew:
         service.post("/renew-token")
     about = {"url": f"http://{HOST}:{service.port}{AGENT_API}", "token": Home.current().agent_token.read_text()}
-    if args.json:
-        print_json(about)
-    else:
-        print_fields({"Address": about["url"], "Token": about["token"]})
-    return 0
+    return show_result(args, about, lambda _: print_fields({"Address": about["url"], "Token": about["token"]}))
 
 
 def jobs(args: Namespace) -> int:
-    found = run_tool("list_jobs", {"limit": args.limit})
-    if args.json:
-        print_json(found)
-    elif found["jobs"]:
-        print_table(["Job", "Started", "By", "Tool", "Of", "State"], map(_job_cells, found["jobs"]))
-    else:
-        print("There are no jobs yet.")
-    return 0
+    def show(found: Json) -> None:
+        header = ["Job", "Started", "By", "Tool", "Of", "State"]
+        print_table(header, map(_job_cells, found["jobs"]), if_empty="There are no jobs yet.")
+
+    return show_result(args, run_tool("list_jobs", {"limit": args.limit}), show)
 
 
 def wait(args: Namespace) -> int:
@@ -80,10 +98,9 @@ def wait(args: Namespace) -> int:
 
 def cancel(args: Namespace) -> int:
     job = run_tool("cancel_job", {"job_id": args.job})
-    if args.json:
-        print_json(job)
-    else:
-        print_fields({"State": job["state"], "Takes kept": len(job["partial"] or ()) or None})
+    show_result(
+        args, job, lambda _: print_fields({"State": job["state"], "Takes kept": len(job["partial"] or ()) or None})
+    )
     return 0 if job["state"] == "stopped" else JOB_INCOMPLETE
 
 

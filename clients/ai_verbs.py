@@ -2,12 +2,12 @@
 
 import json
 import subprocess
-import sys
 from argparse import Namespace
 
 from ..schema.errors import HitpointError
+from .launch import module_command
 from .terminal import print_fields
-from .verbs import AddVerb, print_json
+from .verbs import AddVerb, show_result
 
 
 def add_verbs(verb: AddVerb) -> None:
@@ -17,16 +17,10 @@ def add_verbs(verb: AddVerb) -> None:
 
 def download(args: Namespace) -> int:
     """In a process of its own, whose progress goes straight to standard error."""
-    child = subprocess.run(
-        [sys.executable, "-P", "-m", "hitpoint.sounds.ai.model"], stdout=subprocess.PIPE, check=False
-    )
+    child = subprocess.run(module_command("sounds.ai.model"), stdout=subprocess.PIPE, check=False)
     if child.returncode:
         raise HitpointError("engine_not_ready", "The download was cut short.", hint="Run it again to go on.")
     answer = json.loads(child.stdout.splitlines()[-1])
     if "error" in answer:
         raise HitpointError.from_json(answer["error"])
-    if args.json:
-        print_json(answer)
-    else:
-        print_fields({"Model": answer["model"], "Folder": answer["folder"]})
-    return 0
+    return show_result(args, answer, lambda _: print_fields({"Model": answer["model"], "Folder": answer["folder"]}))

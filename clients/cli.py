@@ -5,20 +5,40 @@ import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..schema.errors import HitpointError
-from . import show_verbs, verbs
+from . import (
+    agent_verbs,
+    ai_verbs,
+    picture_verbs,
+    reel_verbs,
+    render_verb,
+    sample_verbs,
+    service_verbs,
+    sound_verbs,
+    upkeep_verbs,
+)
 from .parser import Parser
 from .terminal import print_error
+from .verbs import print_json
 
+_VERBS = (
+    render_verb,
+    picture_verbs,
+    sound_verbs,
+    sample_verbs,
+    reel_verbs,
+    agent_verbs,
+    ai_verbs,
+    upkeep_verbs,
+    service_verbs,
+)
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
 
 
-def _parser(*, render_only: bool) -> ArgumentParser:
-    """The other verbs take a fifth of the command's start."""
+def build_parser() -> ArgumentParser:
     parser = Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="VERB")
@@ -32,51 +52,9 @@ def _parser(*, render_only: bool) -> ArgumentParser:
             command.add_argument("--json", action="store_true", default=SUPPRESS, help="print one JSON document")
         return command
 
-    render = verb(show_verbs.render, "render cue sheets: track, clips, timelines and reports")
-    render.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show, or a list to import")
-    render.add_argument("--fps", help="the frame rate of a list to import")
-    render.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
-    _add_out(render)
-    if not render_only:
-        _add_other_verbs(verb)
+    for module in _VERBS:
+        module.add_verbs(verb)
     return parser
-
-
-def _add_out(command: ArgumentParser) -> None:
-    command.add_argument("-o", "--out", type=Path, metavar="FOLDER", help="deliver here, not in the exports folder")
-
-
-def _add_other_verbs(verb: verbs.AddVerb) -> None:
-    from . import agent_verbs, ai_verbs, picture_verbs, reconstruct_verb, reel_verbs, sample_verbs, sound_verbs
-    from .upkeep_verbs import add_verbs as add_upkeep_verbs
-
-    picture_verbs.add_verbs(verb)
-    sound_verbs.add_verbs(verb)
-    reconstruct_verb.add_verbs(verb)
-    sample_verbs.add_verbs(verb)
-    reel_verbs.add_verbs(verb)
-    agent_verbs.add_verbs(verb)
-    ai_verbs.add_verbs(verb)
-
-    call = verb(verbs.call, "run any tool with JSON arguments, and print JSON")
-    call.add_argument("tool", metavar="TOOL")
-    call.add_argument("file", nargs="?", metavar="FILE", help="the arguments; - reads standard input")
-    call.add_argument("--timeout", type=float, metavar="SECONDS", help="stop waiting for a job; it goes on")
-    _add_out(call)
-
-    verify = verb(verbs.verify, "check audio files against their signed provenance records")
-    verify.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
-    verify.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
-
-    status = verb(verbs.status, "show the service, its folders and its jobs")
-    status.add_argument("--no-start", action="store_true", help="exit with 3 if the service is not running")
-    dashboard = verb(verbs.dashboard, "open the dashboard: runs, deliveries, reels and takes")
-    dashboard.add_argument("--no-open", action="store_true", help="only print its address, as the last line")
-    add_upkeep_verbs(verb)
-    verb(verbs.serve, "run the service in the foreground", takes_json=False)
-    deploy = verb(show_verbs.deploy, "serve the flows as deployments on PREFECT_API_URL", takes_json=False)
-    deploy.add_argument("--name", default="hitpoint", help="the deployments' name (default: hitpoint)")
-    verb(verbs.stop, "stop the service and its Prefect server")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -85,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     args = Namespace(run=None, json=False, source="", lines=None)
-    parser = _parser(render_only=argv[:1] == ["render"])
+    parser = build_parser()
     wants_json = "--json" in argv or argv[:1] == ["call"]
     try:
         parser.parse_args(argv, args)
@@ -113,7 +91,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _refuse(error: HitpointError, args: Namespace, *, as_json: bool) -> int:
     if as_json:
-        verbs.print_json({"error": error.to_json()})
+        print_json({"error": error.to_json()})
     else:
         print_error(error, args.source, args.lines)
     return _EXIT.get(error.code, _REFUSED)

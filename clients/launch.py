@@ -8,7 +8,13 @@ from contextlib import suppress
 
 from ..schema.home import Home
 
-SERVICE_COMMAND = [sys.executable, "-P", "-m", "hitpoint.service"]
+
+def module_command(module: str) -> list[str]:
+    """Runs one of Hitpoint's modules, and never a file of that name in the working folder."""
+    return [sys.executable, "-P", "-m", f"hitpoint.{module}"]
+
+
+SERVICE_COMMAND = module_command("service")
 SERVICE_VARIABLES = {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TOP_PAD_": "16777216", "MALLOC_ARENA_MAX": "2"}
 """glibc would give each audio buffer back to the system and fault it in again, at a fifth of a sound's cost."""
 _LARGEST_LOG = 5_000_000
@@ -53,6 +59,13 @@ def launch(home: Home, *, in_closed_job: bool = False) -> subprocess.Popen[bytes
     with suppress(PermissionError):
         return _as_child(home, variables, _NO_WINDOW | _NEW_PROCESS_GROUP | _BREAKAWAY_FROM_JOB)
     return _as_child(home, variables, _NO_WINDOW | _NEW_PROCESS_GROUP)
+
+
+def become(command: list[str]) -> int:
+    """Run it in the foreground: in place of this process, where the system can."""
+    if os.name == "posix":
+        os.execve(sys.executable, command, SERVICE_VARIABLES | os.environ)
+    return subprocess.call(command)
 
 
 def _as_child(home: Home, variables: dict[str, str], flags: int) -> subprocess.Popen[bytes]:

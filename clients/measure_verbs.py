@@ -1,14 +1,13 @@
 """The verbs of `hitpoint reel` that play, measure and judge a reel, and that pick among proposals."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from ..schema.paths import user_path
 from .service import Json
-from .terminal import print_table, printable, shortened
-from .verbs import run_tool, show_job, show_result
+from .terminal import print_table, say, shortened
+from .verbs import AddVerb, run_tool, show_job, show_result
 
 _MEASURES = {
     "loudness_lufs": "Loudness, LUFS",
@@ -19,7 +18,7 @@ _MEASURES = {
 }
 
 
-def add_measuring(verb: Callable[..., ArgumentParser]) -> None:
+def add_verbs(verb: AddVerb) -> None:
     playing = verb(preview, "write a range or some cues as one file")
     playing.add_argument("-o", "--out", type=Path, metavar="FOLDER")
     measuring = verb(measure, "loudness, peak, bands and width, and how they changed")
@@ -53,7 +52,7 @@ def add_measuring(verb: Callable[..., ArgumentParser]) -> None:
 
 def preview(args: Namespace) -> int:
     job = run_tool("render_preview", _excerpt(args), out=args.out)
-    return show_job(args, job, lambda done: _say(*done["notes"], done["file"]["path"]))
+    return show_job(args, job, lambda done: say(*done["notes"], done["file"]["path"]))
 
 
 def measure(args: Namespace) -> int:
@@ -61,8 +60,8 @@ def measure(args: Namespace) -> int:
         _print_measures({"Now": found["measures"], "Change": found["deltas"]})
         _print_cues(found["cues"])
         if len(found["cues"]) < found["cue_count"]:
-            _say(f"and {found['cue_count'] - len(found['cues'])} more cues")
-        _say(*found["notes"], *([found["picture"]["path"]] if found["picture"] else []))
+            say(f"and {found['cue_count'] - len(found['cues'])} more cues")
+        say(*found["notes"], *([found["picture"]["path"]] if found["picture"] else []))
 
     request = _excerpt(args, save_as=args.save_as, baseline=args.baseline, spectrogram=args.spectrogram)
     return show_job(args, run_tool("render_and_measure", request), show)
@@ -71,7 +70,7 @@ def measure(args: Namespace) -> int:
 def compare(args: Namespace) -> int:
     def show(found: Json) -> None:
         _print_measures({"Reel": found["measures"], "Reference": found["reference"], "Difference": found["deltas"]})
-        _say(*found["notes"])
+        say(*found["notes"])
 
     path = user_path(args.reference).absolute()
     reference = {"audio_path": str(path)} if path.suffix or path.exists() else {"take_id": args.reference}
@@ -81,11 +80,11 @@ def compare(args: Namespace) -> int:
 def match(args: Namespace) -> int:
     def show(done: Json) -> None:
         _print_cues(done["cues"])
-        _say(
+        say(
             *done["notes"], f"{done['target_lufs']:g} LUFS: {done['changed']} changed, {done['off_target']} off target."
         )
         if done["plan_id"]:
-            _say(f"Dry run. To do it: hitpoint reel apply {done['plan_id']}")
+            say(f"Dry run. To do it: hitpoint reel apply {done['plan_id']}")
 
     request = {"target_lufs": args.target, "ceiling_db": args.ceiling, "dry_run": args.dry_run}
     return show_job(args, run_tool("match_levels", {"reel": args.reel, "cues": args.cues, **request}), show)
@@ -94,8 +93,8 @@ def match(args: Namespace) -> int:
 def verify(args: Namespace) -> int:
     def show(found: Json) -> None:
         for clause in found["clauses"]:
-            _say(f"{clause['status']:<8} {clause['clause']}", f"{'':<8} {clause['evidence']}")
-        _say(found["verdict"].capitalize())
+            say(f"{clause['status']:<8} {clause['clause']}", f"{'':<8} {clause['evidence']}")
+        say(found["verdict"].capitalize())
 
     job = run_tool("verify_outcome", {"reel": args.reel, "clauses": args.clauses or None, "goal_id": args.goal})
     return show_job(args, job, show) or int(job["result"]["verdict"] != "achieved")
@@ -104,19 +103,19 @@ def verify(args: Namespace) -> int:
 def proposals(args: Namespace) -> int:
     def show(found: Json) -> None:
         for one in found["proposals"]:
-            _say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
+            say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
             if one["status"] == "pending":
-                _say(*([f"    {one['reason']}"] if one["reason"] else []))
-                _say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
+                say(*([f"    {one['reason']}"] if one["reason"] else []))
+                say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
         if not found["proposals"]:
-            _say("There are no proposals.")
+            say("There are no proposals.")
 
     return show_result(args, run_tool("list_proposals", {"reel": args.reel}), show)
 
 
 def pick(args: Namespace) -> int:
     picked = run_tool("pick_variation", {"proposal_id": args.proposal, "pick": args.key})
-    return show_result(args, picked, lambda one: _say(f"{_subject(one)}: {_outcome(one)}."))
+    return show_result(args, picked, lambda one: say(f"{_subject(one)}: {_outcome(one)}."))
 
 
 def _subject(proposal: Json) -> str:
@@ -150,8 +149,3 @@ def _print_cues(cues: list[Json]) -> None:
 
 def _number(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}"
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(printable(line))

@@ -1,11 +1,10 @@
 """`hitpoint reel`: goals, memories and the briefing."""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from argparse import Namespace
 
 from .service import Json
-from .terminal import printable
-from .verbs import run_tool, show_result
+from .terminal import say
+from .verbs import AddVerb, run_tool, show_result
 
 _LISTS = {
     "decisions": "Decisions",
@@ -16,7 +15,7 @@ _LISTS = {
 }
 
 
-def add_verbs(verb: Callable[..., ArgumentParser]) -> None:
+def add_verbs(verb: AddVerb) -> None:
     verb(briefing, "where the work stands")
     verb(notes, "its goals, decisions and memories").add_argument("--all", action="store_true", help="past ones too")
     aim = verb(goal, "start a goal, or change one")
@@ -40,7 +39,7 @@ def briefing(args: Namespace) -> int:
 def notes(args: Namespace) -> int:
     def listing(found: Json) -> None:
         goals = [line for aim in found["goals"] for line in _goal_lines(aim, found["decisions"])]
-        _print([*goals, *map(_memory_line, found["memories"])] or ["There are no notes yet."])
+        say(*([*goals, *map(_memory_line, found["memories"])] or ["There are no notes yet."]))
 
     return show_result(args, run_tool("get_notes", {"reel": args.reel, "include_past": args.all}), listing)
 
@@ -48,7 +47,7 @@ def notes(args: Namespace) -> int:
 def goal(args: Namespace) -> int:
     given = {key: getattr(args, key) for key in ("reel", "words", "status", "decision", "reason")}
     saved = run_tool("set_goal", given | {"goal_id": args.id, "clauses": args.clause})
-    return show_result(args, saved, lambda aim: _print(_goal_lines(aim, aim["decisions"])))
+    return show_result(args, saved, lambda aim: say(*_goal_lines(aim, aim["decisions"])))
 
 
 def remember(args: Namespace) -> int:
@@ -61,19 +60,19 @@ def retire(args: Namespace) -> int:
 
 def _set_memory(args: Namespace, **given: str | None) -> int:
     saved = run_tool("set_memory", {"reel": args.reel, **given})
-    return show_result(args, saved, lambda memory: _print([_memory_line(memory)]))
+    return show_result(args, saved, lambda memory: say(_memory_line(memory)))
 
 
 def _print_briefing(found: Json) -> None:
     cut = f", cut {found['cut']}" if found["cut"] else ""
-    _print([f"{found['reel']}, version {found['version']}, {found['cue_count']} cues{cut}"])
+    say(f"{found['reel']}, version {found['version']}, {found['cue_count']} cues{cut}")
     sections = {"goals": [line for aim in found["goals"] for line in _goal_lines(aim, [])]}
     sections |= {key: found[key] for key in _LISTS}
     sections["words"] = [f"{word}: {label}" for word, label in found["meanings"].items()]
     for key, lines in sections.items():
         more = [f"and {found['left_out'][key]} more"] if key in found["left_out"] else []
         if lines:
-            _print(["", _LISTS.get(key, key.capitalize()), *(f"  {line}" for line in lines + more)])
+            say("", _LISTS.get(key, key.capitalize()), *(f"  {line}" for line in lines + more))
 
 
 def _goal_lines(aim: Json, decisions: list[Json]) -> list[str]:
@@ -89,8 +88,3 @@ def _goal_lines(aim: Json, decisions: list[Json]) -> list[str]:
 def _memory_line(memory: Json) -> str:
     past = "" if memory["status"] == "active" else f", {memory['status']}"
     return f"{memory['memory_id']} ({memory['kind']}, {memory['author']}{past}): {memory['text']}"
-
-
-def _print(lines: Iterable[str]) -> None:
-    for line in lines:
-        print(printable(line))

@@ -9,8 +9,8 @@ from ..schema.sheet_file import read_sheet
 from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, save_new
-from .terminal import print_fields, print_table, print_warnings, printable, shortened
-from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, print_json, run_tool, show_job
+from .terminal import print_fields, print_table, print_warnings, say, say_aside, shortened
+from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, print_json, run_tool, show_job
 
 _ORDER = ("review", "removed", "moved")
 _MOST_LISTED = 25
@@ -51,11 +51,10 @@ def conform(args: Namespace) -> int:
         hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
         raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
     document = read_sheet(args.sheet)
-    args.source = str(args.sheet)
-    args.lines = {f"/sheet{key}": line for key, line in document.lines.items()}
+    locate_errors(args, args.sheet, document, "/sheet")
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
-    cuts = {key: str(path.absolute()) for key, path in (("old_cut", args.old), ("new_cut", args.new))}
+    cuts = {"old_cut": absolute(args.old), "new_cut": absolute(args.new)}
     request = {"sheet": document.data, **cuts, "ignore_tracks": ignored_tracks(args), "dry_run": args.dry_run}
     job = run_tool("conform_cue_sheet", request, out=folder)
     if job["state"] != "complete" or args.dry_run:
@@ -80,9 +79,7 @@ def conform(args: Namespace) -> int:
 
 def import_cues(args: Namespace) -> int:
     request = {"fps": args.fps, "points": args.points, "start_timecode": args.start, "style": args.style}
-    imported = run_tool(
-        "import_cues", request | {"path": str(args.file.absolute()), "ignore_tracks": ignored_tracks(args)}
-    )
+    imported = run_tool("import_cues", request | {"path": absolute(args.file), "ignore_tracks": ignored_tracks(args)})
     if args.out:
         if args.out.suffix.lower() not in SHEET_SUFFIXES:
             raise HitpointError(
@@ -92,10 +89,9 @@ def import_cues(args: Namespace) -> int:
     if args.json:
         print_json(imported)
         return 0
-    for note in imported["notes"]:
-        print(printable(f"Note: {note}"), file=sys.stderr)
+    say_aside(*(f"Note: {note}" for note in imported["notes"]))
     if args.out:
-        print(printable(f"{len(imported['sheet']['cues'])} cues in {imported['path']}"))
+        say(f"{len(imported['sheet']['cues'])} cues in {imported['path']}")
     else:
         sys.stdout.buffer.write(fresh_text(imported["sheet"], ".yaml").encode())
     return 0
@@ -103,7 +99,7 @@ def import_cues(args: Namespace) -> int:
 
 def print_changes(result: Json) -> None:
     if doubt := result.get("doubt"):
-        print(printable(f"Check this first. {doubt}"), end="\n\n")
+        say(f"Check this first. {doubt}", "")
     changed = sorted(
         (cue for cue in result["cues"] if cue["status"] in _ORDER), key=lambda c: _ORDER.index(c["status"])
     )

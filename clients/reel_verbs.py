@@ -7,18 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..schema.sheet_file import anchor_paths, read_document, read_sheet, read_stream
-from . import note_verbs
+from ..schema.sheet_file import anchor_paths, read_document, read_sheet
+from . import measure_verbs, note_verbs
 from .delivery_view import print_delivery, print_plan
-from .measure_verbs import add_measuring
 from .picture_verbs import add_ignore_tracks, ignored_tracks, print_changes
 from .service import Json
 from .sheet_text import fresh_text, save_new
-from .terminal import print_fields, print_table, printable, shortened
-from .verbs import AddVerb, pairs, run_tool, show_job, show_result
-
-ReelVerb = Callable[..., ArgumentParser]
-"""Adds a verb under `reel`. Its first argument is the reel, unless `of_reel` is false."""
+from .terminal import print_fields, print_table, say, say_aside, shortened
+from .verbs import AddVerb, absolute, locate_errors, pairs, read_arguments, run_tool, show_job, show_result
 
 
 def add_verbs(verb: AddVerb) -> None:
@@ -29,6 +25,7 @@ def add_verbs(verb: AddVerb) -> None:
     def reel_verb(
         run: Callable[[Namespace], int], about: str, *, name: str = "", of_reel: bool = True
     ) -> ArgumentParser:
+        """Its first argument is the reel, unless `of_reel` is false."""
         command = verb(run, about, name=name, under=inner)
         if of_reel:
             command.add_argument("reel", metavar="REEL")
@@ -37,11 +34,11 @@ def add_verbs(verb: AddVerb) -> None:
     reel_verb(reels, "list the reels (the default)", name="list", of_reel=False)
     _add_keeping(reel_verb)
     _add_editing(reel_verb)
-    add_measuring(reel_verb)
+    measure_verbs.add_verbs(reel_verb)
     note_verbs.add_verbs(reel_verb)
 
 
-def _add_keeping(verb: ReelVerb) -> None:
+def _add_keeping(verb: AddVerb) -> None:
     new = verb(create, "store a sheet as a reel")
     new.add_argument("sheet", type=Path, metavar="SHEET")
     new.add_argument("--cut", type=Path, help="the cut that it fits, so that a conform needs only the new one")
@@ -69,7 +66,7 @@ def _add_keeping(verb: ReelVerb) -> None:
         verb(run, about).add_argument("name", metavar="NAME")
 
 
-def _add_editing(verb: ReelVerb) -> None:
+def _add_editing(verb: AddVerb) -> None:
     change = verb(set_cue, "change a cue", name="set")
     new = verb(add, "add a cue")
     drop = verb(remove, "remove a cue")
@@ -99,16 +96,15 @@ def _add_editing(verb: ReelVerb) -> None:
 def reels(args: Namespace) -> int:
     def table(found: Json) -> None:
         rows = [[r["reel"], str(r["version"]), str(r["cue_count"]), _when(r["updated"])] for r in found["reels"]]
-        print_table(["Reel", "Version", "Cues", "Changed"], rows) if rows else print("There are no reels yet.")
+        print_table(["Reel", "Version", "Cues", "Changed"], rows, if_empty="There are no reels yet.")
 
     return show_result(args, run_tool("list_reels", {}), table)
 
 
 def create(args: Namespace) -> int:
     document = read_sheet(args.sheet)
-    args.source = str(args.sheet)
-    args.lines = {f"/sheet{key}": line for key, line in document.lines.items()}
-    return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=_path(args.cut)), _print_summary)
+    locate_errors(args, args.sheet, document, "/sheet")
+    return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=absolute(args.cut)), _print_summary)
 
 
 def show(args: Namespace) -> int:
@@ -126,7 +122,7 @@ def export(args: Namespace) -> int:
     sheet = {"name": reel["reel"]} | reel["sheet"]
     if args.out:
         saved = {"path": str(save_new(args.out, fresh_text(sheet, args.out.suffix)))}
-        return show_result(args, saved, lambda done: print(printable(done["path"])))
+        return show_result(args, saved, lambda done: say(done["path"]))
     sys.stdout.buffer.write(fresh_text(sheet, ".json" if args.json else ".yaml").encode())
     return 0
 
@@ -137,7 +133,7 @@ def render(args: Namespace) -> int:
 
 
 def conform(args: Namespace) -> int:
-    request = {"reel": args.reel, "old_cut": _path(args.old), "new_cut": _path(args.new), "dry_run": args.dry_run}
+    request = {"reel": args.reel, "old_cut": absolute(args.old), "new_cut": absolute(args.new), "dry_run": args.dry_run}
     request["ignore_tracks"] = ignored_tracks(args)
     return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
 
@@ -165,18 +161,15 @@ def history(args: Namespace) -> int:
         for step in found["steps"]:
             marks = [name for name, version in found["checkpoints"].items() if version == step["version"]]
             after = "".join(f"  [{mark}]" for mark in marks + ["undone"] * step["undone"])
-            print(
-                printable(f"{step['version']:>4}  {_when(step['created'])}  {step['author']}: {step['label']}{after}")
-            )
-            for line in filter(None, [step["reason"], *step["diff"][:5]]):
-                print(printable(f"        {line}"))
+            say(f"{step['version']:>4}  {_when(step['created'])}  {step['author']}: {step['label']}{after}")
+            say(*(f"        {line}" for line in [step["reason"], *step["diff"][:5]] if line))
 
     return show_result(args, _on_reel("get_history", args, limit=args.limit), steps)
 
 
 def checkpoint(args: Namespace) -> int:
     saved = _on_reel("save_checkpoint", args, name=args.name)
-    return show_result(args, saved, lambda _: print(printable(f"Version {saved['version']} is {args.name}.")))
+    return show_result(args, saved, lambda _: say(f"Version {saved['version']} is {args.name}."))
 
 
 def restore(args: Namespace) -> int:
@@ -206,20 +199,15 @@ def accept(args: Namespace) -> int:
 
 
 def edit(args: Namespace) -> int:
-    piped = args.file == "-"
-    document = (
-        read_stream(sys.stdin.buffer, is_json=False, folder=Path.cwd()) if piped else read_document(Path(args.file))
-    )
-    args.source = args.file
-    args.lines = document.lines
+    document = read_arguments(args.file, is_json=False)
+    locate_errors(args, args.file, document)
     return _apply(args, document.data)
 
 
 def validate(args: Namespace) -> int:
     def verdict(check: Json) -> None:
         faults = [f"{fault['field']}: {fault['message']}\n    {fault['suggested_fix']}" for fault in check["faults"]]
-        for line in "\n".join(faults or ["The plan can be applied.", *check["diff"]]).split("\n"):
-            print(printable(line))
+        say(*"\n".join(faults or ["The plan can be applied.", *check["diff"]]).split("\n"))
 
     check = run_tool("validate_plan", _plan(args.plan))
     return show_result(args, check, verdict) or int(not check["valid"])
@@ -230,16 +218,11 @@ def apply(args: Namespace) -> int:
 
 
 def print_edit(edited: Json) -> None:
-    for line in [*edited["diff"], *(f"Kept {line}" for line in edited["skipped"])]:
-        print(printable(line))
+    say(*edited["diff"], *(f"Kept {line}" for line in edited["skipped"]))
     if plan := edited["plan"]:
         print(f"Dry run. To do it: hitpoint reel apply {plan['plan_id']}")
     else:
-        print(
-            printable(
-                f"{'' if edited['diff'] else 'Nothing changed. '}{edited['reel']} is at version {edited['version']}."
-            )
-        )
+        say(f"{'' if edited['diff'] else 'Nothing changed. '}{edited['reel']} is at version {edited['version']}.")
 
 
 def _going_back(args: Namespace) -> int:
@@ -252,10 +235,7 @@ def _apply(args: Namespace, request: Json) -> int:
         "apply_ops", request | {"reel": args.reel} | {key: value for key, value in given.items() if value}
     )
     if args.plan:
-        print(
-            printable(f"The plan is in {save_new(args.plan, fresh_text(edited['plan'], args.plan.suffix))}"),
-            file=sys.stderr,
-        )
+        say_aside(f"The plan is in {save_new(args.plan, fresh_text(edited['plan'], args.plan.suffix))}")
     return show_result(args, edited, print_edit)
 
 
@@ -274,10 +254,6 @@ def _patch(fields: list[str]) -> Json:
 
 def _plan(name: str) -> Json:
     return {"plan": read_document(Path(name)).data} if Path(name).suffix else {"plan_id": name}
-
-
-def _path(path: Path | None) -> str | None:
-    return str(path.absolute()) if path else None
 
 
 def _print_summary(reel: Json) -> None:

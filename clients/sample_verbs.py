@@ -4,8 +4,8 @@ from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from .service import Json
-from .terminal import print_table, printable, shortened
-from .verbs import AddVerb, run_tool, show_job, show_result
+from .terminal import print_table, say, shortened
+from .verbs import AddVerb, absolute, run_tool, show_job, show_result
 
 _MOST_SKIPPED = 20
 
@@ -65,37 +65,30 @@ def set_sample(args: Namespace) -> int:
 
 
 def _folder(args: Namespace) -> Json:
-    return {"path": args.path and str(args.path.absolute())}
+    return {"path": absolute(args.path)}
 
 
 def _print_scan(result: Json) -> None:
     for file in result["skipped"][:_MOST_SKIPPED]:
-        print(printable(f"Skipped {file['path']}: {file['reason']}"))
+        say(f"Skipped {file['path']}: {file['reason']}")
     counts = {key: result[key] for key in ("measured", "unchanged", "gone")} | {"skipped": len(result["skipped"])}
     more = " `--json` lists them all." if counts["skipped"] > _MOST_SKIPPED else ""
     print(", ".join(f"{count} {key}" for key, count in counts.items() if count or key == "measured") + f".{more}")
-    for note in result["notes"]:
-        print(printable(note))
+    say(*result["notes"])
     _print_folders(result)
 
 
 def _print_folders(result: Json) -> None:
     rows = [[str(row["samples"]), row["path"] + " (offline)" * (not row["available"])] for row in result["folders"]]
-    if rows:
-        print_table(["Samples", "Folder"], rows, right=["Samples"])
-    else:
-        print("The library has no folders.")
+    print_table(["Samples", "Folder"], rows, right=["Samples"], if_empty="The library has no folders.")
 
 
 def _print_samples(found: Json) -> None:
-    for note in found.get("notes", ()):
-        print(note)
-    if not found["samples"]:
-        print("No sample matches. `hitpoint samples add FOLDER` adds some.")
-        return
+    say(*found.get("notes", ()))
+    none = "No sample matches. `hitpoint samples add FOLDER` adds some."
     header = ["Sample", "Name", "Category", "Length", "HIT", "Folder", "Marks"]
-    print_table(header, map(_cells, found["samples"]), right=["Length", "HIT"])
-    if found["total"] > len(found["samples"]):
+    print_table(header, map(_cells, found["samples"]), right=["Length", "HIT"], if_empty=none)
+    if 0 < len(found["samples"]) < found["total"]:
         print(f"{len(found['samples'])} of {found['total']}.")
 
 

@@ -22,13 +22,13 @@ _HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
 """ruamel.yaml drops what stands above a `---`."""
 
 
-def save_new(path: Path, text: str) -> Path:
+def save_new(path: Path, content: str | bytes) -> Path:
     """Under the name, or else the first free `name 2`, `name 3`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         names = (path.with_stem(f"{path.stem} {number}") if number > 1 else path for number in count(1))
         with (free := next(name for name in names if not name.exists())).open("xb") as file:
-            file.write(text.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}."
         raise HitpointError("exports_unavailable", message, hint="Choose another place with `--out`.") from error

@@ -1,16 +1,15 @@
-"""The verbs that make, change, export and show single sounds."""
+"""The verbs that make, rebuild, change, export and show single sounds."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
-from itertools import count
 from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.text import file_stem
 from . import take_view
 from .service import Json
-from .terminal import printable
-from .verbs import AddVerb, pairs, run_tool, show_job, show_result
+from .sheet_text import save_new
+from .terminal import say
+from .verbs import AddVerb, absolute, pairs, run_tool, show_job, show_result
 
 # Each flag, with the field that it fills. The service checks the values, so they stay text here.
 _DIRECTION = {
@@ -31,7 +30,7 @@ _MAKING = {
     "--mode": ("generation_mode", "layers or coherent"),
     "--source": ("source", "synth (the built-in engine), samples or ai"),
 }
-FILE_FLAGS = {
+_FILE_FLAGS = {
     "--name": ("name", "names the files, and any new take"),
     "--hit-at": ("hit_at_s", "put the HIT this many seconds into the file"),
     "--rate": ("sample_rate", "44100, 48000, 88200, 96000 or 192000"),
@@ -47,6 +46,14 @@ _ADJUSTING = {
     "--name": ("name", "the new take's name"),
     "--note": ("note", "your own words, kept with the take"),
 }
+_STEERING = {
+    "--variations": ("variations", "0, or 2 for Cinder and Flare (2)"),
+    "--variation": ("variation", "how far they move from the reference, 0.05 to 0.95 (0.65)"),
+    "--flavour": ("flavour", "balanced, weight, bright, metal, air or dark"),
+    "--prompt": ("prompt", "plain words that steer them"),
+    "--length": ("length_s", "their whole length in seconds (the reference's)"),
+    "--seed": ("seed", "repeat earlier variations"),
+}
 _LISTING = {
     "--search": ("search", "words that must all match; -word leaves matches out"),
     "--scope": ("scope", "all, or agent for what agents made"),
@@ -61,27 +68,32 @@ def add_verbs(verb: AddVerb) -> None:
     read = verb(preview, "show how a direction will be read")
     for command in (make, read):
         command.add_argument("direction", nargs="*", metavar="WORD", help="the sound in plain words")
-        add_flags(command, _DIRECTION)
-    add_flags(make, _MAKING)
+        _add_flags(command, _DIRECTION)
+    _add_flags(make, _MAKING)
     verb(styles, "list the styles and the sound words")
 
     change = _with_take(verb(adjust, "change a take with words or values, as a new take"))
     change.add_argument("moves", nargs="*", metavar="WORD", help="like bigger, or 'more reverb'")
-    add_flags(change, _ADJUSTING)
-    add_pairs(change, "--set", "an exact value, like space=Cathedral")
-    add_pairs(change, "--change", "an amount to add, like ember=0.2 or sub_level_db=-3")
+    _add_flags(change, _ADJUSTING)
+    _add_pairs(change, "--set", "an exact value, like space=Cathedral")
+    _add_pairs(change, "--change", "an amount to add, like ember=0.2 or sub_level_db=-3")
     change.add_argument("--dry-run", action="store_true", help="only show the plan")
 
-    for command in (make, _with_take(verb(export, "write a take as a file"))):
-        add_flags(command, FILE_FLAGS)
-        add_pairs(command, "--finish", "a finish control, like reverb=0.3")
+    write = _with_take(verb(export, "write a take as a file"))
+    rebuild = verb(reconstruct, "rebuild a sound file as a take, and grow two variations from it")
+    rebuild.add_argument("file", type=Path, metavar="FILE", help="a mono or stereo sound of 0.04 to 15 s")
+    rebuild.add_argument("--no-faithful", action="store_true", help="make only the variations")
+    _add_flags(rebuild, _STEERING)
+    for command in (make, write, rebuild):
+        _add_flags(command, _FILE_FLAGS)
+        _add_pairs(command, "--finish", "a finish control, like reverb=0.3")
         command.add_argument("--stems", action="store_true", help="also write each layer")
         command.add_argument("--out", type=Path, metavar="FOLDER", help="write here, not in the exports folder")
 
     listing = verb(takes, "list, show and plot takes")
     inner = listing.add_subparsers(metavar="VERB")
     for command in (listing, verb(takes, "list takes, newest first (the default)", name="list", under=inner)):
-        add_flags(command, _LISTING)
+        _add_flags(command, _LISTING)
         command.add_argument("--favorite", action="store_true", help="only favourites")
     _with_take(verb(show, "a take's sound card, controls and lineage", under=inner))
     drawing = _with_take(verb(plot, "draw a take's waveform, spectrogram and layers", under=inner))
@@ -92,15 +104,12 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def generate(args: Namespace) -> int:
-    request = (
-        given_fields(args, _DIRECTION | _MAKING) | file_fields(args) | {"direction": " ".join(args.direction) or None}
-    )
+    request = _direction(args) | _given_fields(args, _MAKING) | _file_fields(args)
     return show_job(args, run_tool("generate_impact", request, out=args.out), take_view.print_generated)
 
 
 def preview(args: Namespace) -> int:
-    request = given_fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
-    return show_result(args, run_tool("preview_direction", request), take_view.print_reading)
+    return show_result(args, run_tool("preview_direction", _direction(args)), take_view.print_reading)
 
 
 def styles(args: Namespace) -> int:
@@ -108,18 +117,30 @@ def styles(args: Namespace) -> int:
 
 
 def adjust(args: Namespace) -> int:
-    request = given_fields(args, _ADJUSTING) | {"take_id": _take_id(args), "moves": args.moves, "dry_run": args.dry_run}
+    request = _given_fields(args, _ADJUSTING) | {
+        "take_id": _take_id(args),
+        "moves": args.moves,
+        "dry_run": args.dry_run,
+    }
     job = run_tool("adjust_take", request | {"set": pairs(args.set), "change": pairs(args.change)})
     return show_job(args, job, take_view.print_adjusted if job["job_id"] else take_view.print_moves)
 
 
 def export(args: Namespace) -> int:
-    job = run_tool("export_take", file_fields(args) | {"take_id": _take_id(args)}, out=args.out)
+    job = run_tool("export_take", _file_fields(args) | {"take_id": _take_id(args)}, out=args.out)
     return show_job(args, job, take_view.print_exported)
 
 
+def reconstruct(args: Namespace) -> int:
+    request = {"audio_path": absolute(args.file), "faithful": not args.no_faithful}
+    job = run_tool(
+        "reconstruct_from_audio", request | _given_fields(args, _STEERING) | _file_fields(args), out=args.out
+    )
+    return show_job(args, job, take_view.print_rebuilt)
+
+
 def takes(args: Namespace) -> int:
-    request = given_fields(args, _LISTING) | {"favorite": args.favorite or None}
+    request = _given_fields(args, _LISTING) | {"favorite": args.favorite or None}
     return show_result(args, run_tool("list_takes", request), take_view.print_takes)
 
 
@@ -133,27 +154,18 @@ def plot(args: Namespace) -> int:
     if asked.is_dir() or not asked.suffix:
         asked /= f"{file_stem(take['name'])}.png"
     asked = asked if asked.suffix.lower() == ".png" else asked.with_name(f"{asked.name}.png")
-    names = (asked.with_stem(f"{asked.stem} {number}") if number > 1 else asked for number in count(1))
-    try:
-        path = next(name for name in names if not name.exists()).absolute()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(take["picture"]["path"], path)
-    except OSError as error:
-        message = f"Cannot write {asked}: {error.strerror}."
-        raise HitpointError("exports_unavailable", message, hint="Choose another place with `--out`.") from error
-    return show_result(
-        args, {"take_id": take["take_id"], "path": str(path)}, lambda done: print(printable(done["path"]))
-    )
+    path = str(save_new(asked, Path(take["picture"]["path"]).read_bytes()))
+    return show_result(args, {"take_id": take["take_id"], "path": path}, lambda _: say(path))
 
 
 def favorite(args: Namespace) -> int:
     row = run_tool("mark_take", {"take_id": _take_id(args), "favorite": not args.off})
-    return show_result(args, row, lambda row: print(printable(f"{row['name']} is {'not ' * args.off}a favourite.")))
+    return show_result(args, row, lambda row: say(f"{row['name']} is {'not ' * args.off}a favourite."))
 
 
 def open_take(args: Namespace) -> int:
     row = run_tool("open_take", {"take_id": _take_id(args)})
-    return show_result(args, row, lambda row: print(printable(f"{row['name']} ({row['take_id']}) is open.")))
+    return show_result(args, row, lambda row: say(f"{row['name']} ({row['take_id']}) is open."))
 
 
 def _with_take(command: ArgumentParser) -> ArgumentParser:
@@ -169,16 +181,16 @@ def _take_id(args: Namespace) -> str:
     return newest[0]["take_id"]
 
 
-def add_flags(command: ArgumentParser, flags: dict[str, tuple[str, str]]) -> None:
+def _add_flags(command: ArgumentParser, flags: dict[str, tuple[str, str]]) -> None:
     for flag, (field, about) in flags.items():
         command.add_argument(flag, dest=field, metavar=flag[2:].upper(), help=about)
 
 
-def add_pairs(command: ArgumentParser, flag: str, about: str) -> None:
+def _add_pairs(command: ArgumentParser, flag: str, about: str) -> None:
     command.add_argument(flag, action="append", default=[], metavar="CONTROL=VALUE", help=f"{about}; repeatable")
 
 
-def given_fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
+def _given_fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
     fields: Json = {}
     for field, _ in flags.values():
         if (value := getattr(args, field)) is not None:
@@ -187,5 +199,9 @@ def given_fields(args: Namespace, flags: dict[str, tuple[str, str]]) -> Json:
     return fields
 
 
-def file_fields(args: Namespace) -> Json:
-    return given_fields(args, FILE_FLAGS) | {"finish": pairs(args.finish), "stems": args.stems}
+def _direction(args: Namespace) -> Json:
+    return _given_fields(args, _DIRECTION) | {"direction": " ".join(args.direction) or None}
+
+
+def _file_fields(args: Namespace) -> Json:
+    return _given_fields(args, _FILE_FLAGS) | {"finish": pairs(args.finish), "stems": args.stems}

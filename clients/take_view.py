@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from .service import Json
-from .terminal import print_fields, print_table, print_warnings, printable, shortened
+from .terminal import print_fields, print_table, print_warnings, say, shortened
 
 _CARD = {
     "Level": "{loudness_lufs} LUFS, hit {hit_loudness_lufs} LUFS, true peak {true_peak_dbtp} dBTP",
@@ -18,6 +18,12 @@ _CARD = {
 def print_generated(result: Json) -> None:
     print_sounds(result["variations"])
     print_fields({"Read as": result["label"], "Seed": result["seed"], "Folder": result["folder"]})
+    print_warnings(result["warnings"])
+
+
+def print_rebuilt(result: Json) -> None:
+    print_sounds([sound for sound in (result["faithful"], *result["variations"]) if sound])
+    print_fields({"Seed": result["seed"] if result["variations"] else None, "Folder": result["folder"]})
     print_warnings(result["warnings"])
 
 
@@ -59,7 +65,7 @@ def print_catalogue(catalogue: Json) -> None:
 
 
 def print_moves(result: Json) -> None:
-    print(printable(f"Would save: {result['plan']['name']}"))
+    say(f"Would save: {result['plan']['name']}")
     _print_changes(result["plan"])
     print("Dry run: nothing was rendered or saved.")
 
@@ -67,7 +73,7 @@ def print_moves(result: Json) -> None:
 def print_adjusted(result: Json) -> None:
     take = result["take"]
     safety = result["safety"]
-    print(printable(f"{take['take_id']}  {take['name']}  (version {take['version']}, from {take['parent']})"))
+    say(f"{take['take_id']}  {take['name']}  (version {take['version']}, from {take['parent']})")
     _print_changes(result)
     checks = {check["word"]: f"{'ok' if check['ok'] else 'MISSED'}: {check['note']}" for check in result["checks"]}
     clear = "clear" if safety["hit_clear"] else "NOT CLEAR"
@@ -138,8 +144,7 @@ def _print_changes(plan: Json) -> None:
 
 
 def _print_notes(notes: list[str]) -> None:
-    for note in notes:
-        print(printable(f"Note: {note}"))
+    say(*(f"Note: {note}" for note in notes))
 
 
 def _span(values: list[object]) -> str:

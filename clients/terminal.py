@@ -54,11 +54,26 @@ def _bar() -> Iterator[OnProgress]:
         yield show
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, right: Sequence[str] = ()) -> None:
-    """The columns that `right` names are aligned for numbers."""
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def say_aside(*lines: str) -> None:
+    """On standard error, so that a sheet or JSON on standard output stays whole."""
+    for line in lines:
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], *, right: Sequence[str] = (), if_empty: str = ""
+) -> None:
+    """The columns that `right` names are aligned for numbers. `if_empty` is said in place of a table with no rows."""
     from rich.cells import cell_len
 
     lines = [list(header), *([one_line(cell) for cell in row] for row in rows)]
+    if if_empty and len(lines) == 1:
+        return say(if_empty)
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         pads = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
@@ -83,16 +98,16 @@ def print_error(error: HitpointError, source: str = "", lines: dict[str, int] | 
             pointer = pointer.rpartition("/")[0]
         place = f"{source}:{lines[pointer]}: " if lines and pointer else ""
         field = f" at {fault.field}" if fault.field else ""
-        print(printable(f"{place}{fault.code}{field}: {fault.message}"), file=sys.stderr)
+        say_aside(f"{place}{fault.code}{field}: {fault.message}")
         if fault.hint:
-            print(printable(f"    {fault.hint}"), file=sys.stderr)
+            say_aside(f"    {fault.hint}")
     if len(error.faults) > 1:
         print(f"{len(error.faults)} faults. Nothing was written.", file=sys.stderr)
 
 
 def print_warnings(warnings: list[Json]) -> None:
     for warning in warnings:
-        print(printable(f"Warning{', ' + warning['cue'] if warning.get('cue') else ''}: {warning['text']}"))
+        say(f"Warning{', ' + warning['cue'] if warning.get('cue') else ''}: {warning['text']}")
 
 
 def shortened(text: str, size: int) -> str:

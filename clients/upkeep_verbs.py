@@ -1,21 +1,25 @@
-"""The verbs that look after the home: `cache` and `doctor`."""
+"""The verbs that check deliveries and look after the home: `verify`, `cache` and `doctor`."""
 
 import json
 import subprocess
-import sys
 from argparse import Namespace
+from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from .connect import find_service, is_running
+from .launch import module_command
 from .service import Json
-from .terminal import print_fields, printable
+from .terminal import print_error, print_fields, say
 from .verbs import AddVerb, print_json, run_tool, show_job, show_result
 
 _FAULT = 2
 
 
 def add_verbs(verb: AddVerb) -> None:
+    command = verb(verify_files, "check audio files against their signed provenance records", name="verify")
+    command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
+    command.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
     inner = verb(info, "show, prune or verify the cache", name="cache").add_subparsers(metavar="VERB")
     verb(info, "show the sizes of the cache and of Prefect's database", under=inner)
     command = verb(prune, "bring the cache, the runs and the jobs within their limits now", under=inner)
@@ -23,6 +27,15 @@ def add_verbs(verb: AddVerb) -> None:
     verb(verify, "remove cached audio that is damaged, and name the takes that are", under=inner)
     command = verb(doctor, "check the settings, the folders, the store and the service")
     command.add_argument("--no-start", action="store_true", help="leave the service alone if it is not running")
+
+
+def verify_files(args: Namespace) -> int:
+    from .verify_verb import verify_paths  # It loads the cryptography library.
+
+    verdicts = verify_paths(args.paths, args.signer)
+    is_well = all(verdict["ok"] for verdict in verdicts)
+    show_result(args, {"ok": is_well, "files": verdicts}, _print_verdicts)
+    return 0 if is_well else _FAULT
 
 
 def info(args: Namespace) -> int:
@@ -43,8 +56,8 @@ def verify(args: Namespace) -> int:
         print(f"Cached files: {result['checked']} checked, {len(result['removed'])} damaged and removed.")
         print(f"Takes: {result['takes']} checked, {len(result['damaged_takes'])} damaged.")
         for take in result["damaged_takes"]:
-            print(printable(f"{take['take_id']} ({take['name']}): restore from a backup"))
-            print(*(printable(f"    {file}") for file in take["files"]), sep="\n")
+            say(f"{take['take_id']} ({take['name']}): restore from a backup")
+            say(*(f"    {file}" for file in take["files"]))
 
     job = run_tool("verify_cache", {})
     return show_job(args, job, show) or (_FAULT if job["result"]["damaged_takes"] else 0)
@@ -57,15 +70,15 @@ def doctor(args: Namespace) -> int:
         print_json({"ok": is_well, "checks": findings})
     else:
         for finding in findings:
-            print(printable(f"{'ok' if finding['ok'] else 'FAULT':<6} {finding['check']:<13} {finding['detail']}"))
+            say(f"{'ok' if finding['ok'] else 'FAULT':<6} {finding['check']:<13} {finding['detail']}")
             if finding["fix"]:
-                print(printable(f"{'':<20} Fix: {finding['fix']}"))
+                say(f"{'':<20} Fix: {finding['fix']}")
     return 0 if is_well else _FAULT
 
 
 def _check_home() -> list[Json]:
     """In a process of its own, which also shows whether the audio libraries load."""
-    command = [sys.executable, "-P", "-m", "hitpoint.service.checkup"]
+    command = module_command("service.checkup")
     child = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if child.returncode:
         return [_finding("Installation", child.stderr.strip().rpartition("\n")[2], "Install Hitpoint again.")]
@@ -91,6 +104,15 @@ def _check_service(*, start: bool) -> list[Json]:
 
 def _finding(check: str, detail: str, fix: str | None = None) -> Json:
     return {"check": check, "ok": fix is None, "detail": detail, "fix": fix}
+
+
+def _print_verdicts(result: Json) -> None:
+    for verdict in result["files"]:
+        if verdict["error"]:
+            print_error(HitpointError.from_json(verdict["error"]))
+    good = [verdict for verdict in result["files"] if verdict["ok"]]
+    signer = f", signed by {good[0]['signer']}" if good else ""
+    say(f"{len(good)} of {len(result['files'])} files verified{signer}")
 
 
 def _print_info(about: Json) -> None:

@@ -55,7 +55,7 @@ def test_a_folder_imports_only_from_rows_below_its_own(folder):
 
 
 def test_the_command_line_loads_nothing_heavy():
-    code = "import sys, hitpoint.clients.cli as cli; cli._parser(render_only=False); "
+    code = "import sys, hitpoint.clients.cli as cli; cli.build_parser(); "
     code += "print(*{'prefect', 'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"
 

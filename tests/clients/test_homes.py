@@ -71,7 +71,7 @@ def test_a_copied_and_a_moved_home_each_get_a_service_of_their_own(tmp_path):
 AS_NOBODY = f"""
 import json, os, sys
 import filelock, hitpoint.clients.verify_verb, hitpoint.clients.cli as cli
-cli._parser(render_only=False)
+cli.build_parser()
 if not os.geteuid():
     os.setuid({NOBODY})
 print(json.dumps([cli.main(line.split()) for line in sys.argv[1:]]))

@@ -2,11 +2,11 @@ from argparse import _AppendAction, _SubParsersAction
 
 import pytest
 
-from hitpoint.clients.cli import _parser, main
+from hitpoint.clients.cli import build_parser, main
 from hitpoint.clients.verbs import pairs
 from hitpoint.schema.errors import HitpointError
 
-PARSER = _parser(render_only=False)
+PARSER = build_parser()
 
 
 def options(parser=PARSER, verbs=()):

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hitpoint.clients.cli import _parser
+from hitpoint.clients.cli import build_parser
 from hitpoint.schema.caller import Caller
 from hitpoint.schema.home import Home
 from hitpoint.schema.neural import model_folder
@@ -37,7 +37,7 @@ def test_another_account_s_folder_is_found_unless_a_folder_here_has_its_name(tmp
 def test_every_kind_of_path_is_read_alike(written, meant, tmp_path, monkeypatch):
     sheet = {"cues": [{"audio_path": written}]}
     anchor_paths(sheet, tmp_path)
-    args = _parser(render_only=False).parse_args(["import", written, "--out", written])
+    args = build_parser().parse_args(["import", written, "--out", written])
     monkeypatch.setenv("HITPOINT_HOME", str(tmp_path))
     (tmp_path / "settings.toml").write_text(f"exports = '{written}'\nai_model = '{written}'")
     found = [Path(sheet["cues"][0]["audio_path"]), args.file, args.out, Caller().own_path(written, "asset_id")]
