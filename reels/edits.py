@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..schema.cue_sheet import FILE_KEYS, SOURCES
 from ..schema.errors import Fault, HitpointError
@@ -13,10 +13,19 @@ from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
 from . import cells as model
 from .authorship import Authorship
-from .ops import apply_ops, with_cue_ids
+from .ops import apply_ops
 from .staleness import clashes, effects
 
 _KEPT_PLANS = 100
+
+
+class Trial(NamedTuple):
+    """What an edit would do."""
+
+    changes: list[CellChange]
+    ops: list[Op]
+    """With their cues by id."""
+    reel: Head
 
 
 def state_of(reel: Head) -> ReelState:
@@ -55,27 +64,29 @@ def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -
     """
 
     def write(reel: Head) -> Edited:
-        changes = planned_changes(reel, edit)
+        trial = try_edit(reel, edit)
         if not dry_run:
-            return commit(reel, changes, label=edit.label or _label(edit), reason=edit.reason)
+            return commit(reel, trial.changes, label=edit.label or _label(edit), reason=edit.reason)
         asked = edit.model_dump(mode="json", include=set(Edit.model_fields), exclude_unset=True)
-        asked |= {"ops": _pinned(reel, edit)} | ({"heard": heard} if heard else {})
+        asked |= {"ops": list(map(_pinned, trial.ops))} | ({"heard": heard} if heard else {})
         plan = EditPlan.model_validate(asked | {"base_version": reel.version, "plan_id": records.new_id("plan")})
         saved = {"format_version": plan.format_version} | plan.model_dump(mode="json", exclude_unset=True)
         records.put(reel, "plan", str(plan.plan_id), saved, keep=_KEPT_PLANS)
-        after = state_of(replace(reel, cells=model.changed(reel.cells, changes)))
-        return Edited(**dict(after), diff=model.in_words(changes), plan=saved)
+        return Edited(**dict(state_of(trial.reel)), diff=model.in_words(trial.changes), plan=saved)
 
     return writing(edit.reel, None if isinstance(edit, EditPlan) else edit.base_version, write)
 
 
-def planned_changes(reel: Head, edit: Edit) -> list[CellChange]:
-    if isinstance(edit, EditPlan) and edit.base_version and edit.base_version != reel.version:
-        changes = _as_previewed(reel, edit, edit.base_version)
-    else:
-        changes = model.differences(reel.cells, apply_ops(reel.cells, edit.ops, _used_ids(reel, edit)))
+def try_edit(reel: Head, edit: Edit) -> Trial:
+    used = reels.cue_ids(reel) if any(op.type == "cue.add" for op in edit.ops) else set()
+    previewed = _as_previewed(reel, edit, used) if isinstance(edit, EditPlan) else None
+    cells, ops = apply_ops(reel.cells, edit.ops, used)
+    changes = model.differences(reel.cells, cells)
+    if previewed is not None and effects(changes) != effects(previewed):
+        version = edit.base_version or 0
+        raise _stale(version, model.in_words(model.differences(cells_at(reel, version), reel.cells)))
     check_references(changes, lambda cue: _op_of(edit, cue))
-    return changes
+    return Trial(changes, ops, replace(reel, cells=model.changed(reel.cells, changes)))
 
 
 def check_references(changes: list[CellChange], where: Callable[[str], str]) -> None:
@@ -107,21 +118,19 @@ def cells_at(reel: Head, version: int) -> Cells:
     return model.changed(reel.cells, undone)
 
 
-def _as_previewed(reel: Head, plan: EditPlan, version: int) -> list[CellChange]:
-    """The plan's changes to the reel as it is now, if they are those that it made at that version."""
+def _as_previewed(reel: Head, plan: EditPlan, used_ids: set[str]) -> list[CellChange] | None:
+    """For a plan of an earlier version, the changes that it made then. It is refused if later ones bear on them."""
+    if (version := plan.base_version or reel.version) == reel.version:
+        return None
     base = cells_at(reel, version)
-    used = _used_ids(reel, plan)
-    previewed = model.differences(base, apply_ops(base, plan.ops, used))
+    previewed = model.differences(base, apply_ops(base, plan.ops, used_ids)[0])
     if found := clashes(plan, base, previewed, reel.cells):
         raise _stale(version, model.in_words(found))
     authors = Authorship(reels.steps(reel))
     cues = {model.parse(change.address)[2] for change in previewed}
     if replaced := sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version)):
         raise _stale(version, [f"{cue}: the cue with that id was removed" for cue in replaced])
-    changes = model.differences(reel.cells, apply_ops(reel.cells, plan.ops, used))
-    if effects(changes) != effects(previewed):
-        raise _stale(version, model.in_words(model.differences(base, reel.cells)))
-    return changes
+    return previewed
 
 
 def _stale(version: int, lines: list[str]) -> HitpointError:
@@ -129,17 +138,11 @@ def _stale(version: int, lines: list[str]) -> HitpointError:
     return HitpointError("stale_version", message, "/base_version", "Make the plan again from the reel as it is now.")
 
 
-def _pinned(reel: Head, edit: Edit) -> list[Op]:
-    """Ops that will mean the same later: a name may pass to another cue, and "open" to another take."""
-    ops = with_cue_ids(reel.cells, edit.ops, _used_ids(reel, edit))
-    for index, op in enumerate(ops):
-        if op.patch and (take := op.patch.get("take_id")):
-            ops[index] = op.model_copy(update={"patch": op.patch | {"take_id": takes.get(str(take)).take_id}})
-    return ops
-
-
-def _used_ids(reel: Head, edit: Edit) -> set[str]:
-    return reels.cue_ids(reel) if any(op.type == "cue.add" for op in edit.ops) else set()
+def _pinned(op: Op) -> Op:
+    """So that it means the same later, when "open" may be another take."""
+    if op.patch and (take := op.patch.get("take_id")):
+        return op.model_copy(update={"patch": op.patch | {"take_id": takes.get(str(take)).take_id}})
+    return op
 
 
 def _op_of(edit: Edit, cue: str) -> str:

@@ -33,7 +33,7 @@ from ..timeline.conform.overlays import see_through
 from ..timeline.timecode import RATES
 from . import cells as model
 from .checking import cleaned, with_ids
-from .edits import cells_at, check_references, edit_reel, planned_changes, state_of
+from .edits import cells_at, check_references, edit_reel, state_of, try_edit
 from .origins import report_origins
 from .review import to_review
 
@@ -91,7 +91,7 @@ def validate_plan(request: UsePlan | dict[str, Any]) -> PlanCheck:
     plan = saved_plan(request)
     reel = reels.head(plan.reel)
     try:
-        return PlanCheck(valid=True, faults=[], diff=model.in_words(planned_changes(reel, plan)))
+        return PlanCheck(valid=True, faults=[], diff=model.in_words(try_edit(reel, plan).changes))
     except HitpointError as error:
         faults = [PlanFault(code=f.code, message=f.message, field=f.field, suggested_fix=f.hint) for f in error.faults]
         return PlanCheck(valid=False, faults=faults, diff=[])

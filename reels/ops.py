@@ -29,13 +29,15 @@ _ARGUMENTS = {
 }
 
 
-def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -> Cells:
-    """A new cue is given none of the `used_ids`."""
+def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> tuple[Cells, list[Op]]:
+    """The new cells, and the ops with the id of the cue that each found or added, which is none of the `used_ids`."""
     draft = _Draft(cells, used_ids)
     faults = []
+    named = []
     for index, op in enumerate(ops):
         try:
             draft.apply(op, f"/ops/{index}")
+            named.append(op.model_copy(update={"cue": draft.subject}) if op.type.startswith("cue.") else op)
         except HitpointError as error:
             faults += [replace(fault, field=f"/ops/{index}{fault.field or ''}") for fault in error.faults]
     try:
@@ -44,17 +46,7 @@ def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str] = ()) -
         raise HitpointError.of([*faults, *map(draft.blamed, error.faults)]) from None
     if faults:
         raise HitpointError.of(faults)
-    return cells_of(sheet, draft.ranks, draft.cut)
-
-
-def with_cue_ids(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> list[Op]:
-    """Ops that can be applied, each with the id of the cue that it finds or adds now."""
-    draft = _Draft(cells, used_ids)
-    found = []
-    for op in ops:
-        draft.apply(op, "")
-        found.append(op.model_copy(update={"cue": draft.subject}) if op.type.startswith("cue.") else op)
-    return found
+    return cells_of(sheet, draft.ranks, draft.cut), named
 
 
 def find_cue(cues: Sequence[Json], asked: str, field: str = "/cue") -> Json:

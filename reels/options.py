@@ -24,7 +24,7 @@ from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
 from . import cells as model
-from .edits import planned_changes
+from .edits import try_edit
 from .measure.levels import SoundLevel, cue_level
 from .measure.matching import gain_for, highest_common
 from .measure.selection import ruler_of
@@ -62,16 +62,15 @@ def check_proposal(request: Propose | dict[str, Any]) -> PlannedOptions:
             caller().own_path("", "asset_id", f"{where}/audio_path")
         anchor_paths(patch, Path.cwd())
         try:
-            if not (changes := planned_changes(reel, setting(reel.name, cue, patch))):
+            if not (trial := try_edit(reel, setting(reel.name, cue, patch))).changes:
                 raise HitpointError("invalid_request", "It changes nothing.", hint="The original is always offered.")
-            after = replace(reel, cells=model.changed(reel.cells, changes))
-            plans.append(_alone(after, cue))
+            plans.append(_alone(trial.reel, cue))
         except HitpointError as error:
             inside = (fault.field.partition("/patch")[2] if fault.field else "" for fault in error.faults)
             faults += [replace(fault, field=where + key) for fault, key in zip(error.faults, inside, strict=True)]
             continue
         if patch.get("take_id"):  # "open" will not always be this take.
-            patch["take_id"] = find_cue(model.sheet_of(after.cells)["cues"], cue)["take_id"]
+            patch["take_id"] = find_cue(model.sheet_of(trial.reel.cells)["cues"], cue)["take_id"]
         options.append(Option.model_validate({"key": "ABCD"[index], "label": variation.label, "patch": patch}))
     if faults:
         raise HitpointError.of(faults)

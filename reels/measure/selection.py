@@ -1,6 +1,6 @@
 """The part of a reel that a request asks to hear."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...schema.caller import caller
 from ...schema.errors import HitpointError
@@ -12,9 +12,8 @@ from ...schema.validation import validate
 from ...sheets.plan import Plan
 from ...sheets.requests import checked_plan
 from ...store.reels import records, reels
-from .. import cells as model
 from ..cells import reel_sheet
-from ..edits import planned_changes
+from ..edits import try_edit
 from ..ops import find_cue
 from .excerpts import Ruler, within_reach
 
@@ -36,7 +35,7 @@ def check_excerpt(asked: Excerpt) -> Selection:
         if not (saved := records.of(reel, "plan").get(asked.plan_id)):
             message = f"The reel has no plan {quoted(asked.plan_id)}."
             raise HitpointError("not_found", message, "/plan_id", "A dry run of `apply_ops` makes one.")
-        reel = replace(reel, cells=model.changed(reel.cells, planned_changes(reel, validate(EditPlan, saved))))
+        reel = try_edit(reel, validate(EditPlan, saved)).reel
     return select(reel, asked.cues, *ruler_of(reel).span(asked))
 
 
