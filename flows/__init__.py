@@ -12,10 +12,10 @@ from ..reels.keeping import (
     get_cut,
     get_reel,
     list_reels,
-    provenance_report,
     validate_plan,
 )
 from ..reels.notes import get_notes, set_goal, set_memory
+from ..reels.origins import provenance_report
 from ..reels.proposals import get_variation_result, list_proposals, pick_variation
 from ..reels.rendering import plan_cue_sheet
 from ..reels.shows import plan_show

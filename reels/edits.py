@@ -12,7 +12,7 @@ from ..sounds.own_files import own_file
 from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
 from . import cells as model
-from .authorship import Authorship
+from .authorship import authorship
 from .ops import apply_ops
 from .staleness import clashes, effects
 
@@ -126,9 +126,10 @@ def _as_previewed(reel: Head, plan: EditPlan, used_ids: set[str]) -> list[CellCh
     previewed = model.differences(base, apply_ops(base, plan.ops, used_ids)[0])
     if found := clashes(plan, base, previewed, reel.cells):
         raise _stale(version, model.in_words(found))
-    authors = Authorship(reels.steps(reel))
     cues = {model.parse(change.address)[2] for change in previewed}
-    if replaced := sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version)):
+    with authorship(reel) as authors:
+        replaced = sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version))
+    if replaced:
         raise _stale(version, [f"{cue}: the cue with that id was removed" for cue in replaced])
     return previewed
 

@@ -15,10 +15,8 @@ from ..schema.reels import (
     EditPlan,
     GetCut,
     GetReel,
-    OneReel,
     PlanCheck,
     PlanFault,
-    ProvenanceReport,
     ReelList,
     ReelView,
     ShotView,
@@ -34,7 +32,6 @@ from ..timeline.timecode import RATES
 from . import cells as model
 from .checking import cleaned, with_ids
 from .edits import cells_at, check_references, edit_reel, state_of, try_edit
-from .origins import report_origins
 from .review import to_review
 
 _LISTED_DELIVERIES = 10
@@ -95,10 +92,6 @@ def validate_plan(request: UsePlan | dict[str, Any]) -> PlanCheck:
     except HitpointError as error:
         faults = [PlanFault(code=f.code, message=f.message, field=f.field, suggested_fix=f.hint) for f in error.faults]
         return PlanCheck(valid=False, faults=faults, diff=[])
-
-
-def provenance_report(request: OneReel | dict[str, Any]) -> ProvenanceReport:
-    return report_origins(reels.head(validate(OneReel, request).reel))
 
 
 def saved_plan(request: UsePlan | dict[str, Any]) -> EditPlan:

@@ -5,31 +5,31 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..schema.base import Json
 from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.errors import Faults, HitpointError
-from ..schema.reel_steps import Head
-from ..schema.reels import CueOrigin, ProvenanceReport
+from ..schema.reels import CueOrigin, OneReel, ProvenanceReport
 from ..schema.take import Take
+from ..schema.validation import validate
 from ..sheets.cue_sounds import SourcedCue, source_cues
 from ..sounds.sources import source_named
 from ..store import takes
 from ..store.reels import reels
 from . import cells as model
-from .authorship import Authorship
+from .authorship import authorship
 
 
-def report_origins(reel: Head) -> ProvenanceReport:
-    authors = Authorship(reels.steps(reel))
+def provenance_report(request: OneReel | Json) -> ProvenanceReport:
+    """Who added and changed each cue of the `reel`, and what its sound was made from. Raises `not_found`."""
+    reel = reels.head(validate(OneReel, request).reel)
     sheet = model.sheet_of(reel.cells)
+    checked = CueSheet.model_validate(sheet) if sheet["cues"] else None
+    sourced = source_cues(checked.cues, checked.defaults, Faults()) if checked else []
     cues = []
-    if sheet["cues"]:
-        checked = CueSheet.model_validate(sheet)
-        sourced = source_cues(checked.cues, checked.defaults, Faults())
+    with authorship(reel) as authors:
         for item in sourced:
-            who = {
-                "added_by": authors.added(item.id, reel.version).author,
-                "changed_by": authors.editors(item.id, reel.version),
-            }
+            added_by = authors.added(item.id, reel.version).author
+            who = {"added_by": added_by, "changed_by": authors.editors(item.id, reel.version)}
             origin = _origin(item, sourced[item.owner or 0].cue)
             cues.append(CueOrigin.model_validate({"id": item.id, "name": item.cue.name or ""} | who | origin))
     counts = dict(Counter(cue.source for cue in cues))

@@ -77,6 +77,12 @@ def since(reel: Head, version: int) -> list[Step]:
     return sorted(steps(reel, "version > ?", version), key=lambda step: -step.version)
 
 
+def written_at(reel: Head, version: int) -> float | None:
+    with transaction() as db:
+        query = "SELECT max(created) FROM reel_steps WHERE reel = ? AND version = ?"
+        return db.execute(query, (reel.key, version)).fetchone()[0]
+
+
 def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = -1) -> list[Step]:
     """What is in effect of the edits, latest first. One that was redone in part comes in two parts."""
     condition = "kind = 'edit' AND live_since > ? AND author = coalesce(?, author)"

@@ -357,6 +357,22 @@ def test_a_cue_that_is_brought_back_keeps_its_authors(reel):
         assert authors()["Z"] == expected
 
 
+def test_authors_are_read_on_from_the_last_step_seen_and_never_from_another_home(reel, tmp_path, monkeypatch):
+    def editors():
+        return api.provenance_report(REEL).cues[0].changed_by
+
+    assert editors() == []
+    edit(gain("A", -1), by="agent")
+    asked, since = [], reels.since
+    monkeypatch.setattr(reels, "since", lambda reel, version: asked.append(version) or since(reel, version))
+    assert (editors(), asked) == (["agent"], [1])
+
+    monkeypatch.setenv("HITPOINT_HOME", str(tmp_path / "other"))
+    api.create_reel(REEL | {"sheet": sheet_of(*CUES)})
+    edit(gain("A", -1))
+    assert editors() == ["user"]
+
+
 def test_a_reel_is_conformed_only_from_its_own_cut(trailer, tmp_path):
     old = str(shutil.copy(ROOT / "examples/trailer-cut1.edl", tmp_path / "renamed.edl"))
     once = conform(old_cut=old)
