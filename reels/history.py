@@ -20,7 +20,7 @@ def get_history(request: GetHistory | dict[str, Any]) -> History:
     asked = validate(GetHistory, request)
     reel = reels.head(asked.reel)
     steps = reels.history(reel, asked.limit, asked.before_version)
-    return History(reel=reel.name, version=reel.version, steps=steps, checkpoints=_checkpoints(reel))
+    return History(reel=reel.name, version=reel.version, steps=steps, checkpoints=checkpoints(reel))
 
 
 def undo(request: TakeBack | dict[str, Any]) -> Edited:
@@ -75,7 +75,7 @@ def save_checkpoint(request: Checkpoint | dict[str, Any]) -> History:
     asked = validate(Checkpoint, request)
     reel = reels.head(asked.reel)
     name = one_line(asked.name)
-    if _checkpoints(reel).get(name, reel.version) != reel.version:
+    if checkpoints(reel).get(name, reel.version) != reel.version:
         raise HitpointError(
             "already_exists", f"There is a checkpoint {quoted(name)} already.", "/name", "Use another name."
         )
@@ -88,7 +88,7 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
     asked = validate(Checkpoint, request)
 
     def write(reel: Head) -> Edited:
-        known = _checkpoints(reel)
+        known = checkpoints(reel)
         label = f"Back to {one_line(asked.name)}"
         if (version := known.get(one_line(asked.name))) is None:
             message = f"There is no checkpoint {quoted(asked.name)}."
@@ -128,7 +128,7 @@ def _new_since(reel: Head, undone: Step) -> list[Step]:
     return new
 
 
-def _checkpoints(reel: Head) -> dict[str, int]:
+def checkpoints(reel: Head) -> dict[str, int]:
     return {name: row["version"] for name, row in records.of(reel, "checkpoint").items()}
 
 

@@ -32,7 +32,9 @@ from ..timeline.timecode import RATES
 from . import cells as model
 from .checking import cleaned, with_ids
 from .edits import cells_at, check_references, edit_reel, state_of, try_edit
+from .history import checkpoints
 from .review import to_review
+from .time_ops import Times
 
 _LISTED_DELIVERIES = 10
 
@@ -56,11 +58,14 @@ def get_reel(request: GetReel | dict[str, Any]) -> ReelView:
     reel = reels.head(asked.reel)
     shown = replace(reel, version=asked.version, cells=cells_at(reel, asked.version)) if asked.version else reel
     deliveries = [DeliveryRow(**row) for row in reversed(records.of(reel, "delivery").values())]
-    checkpoints = {name: row["version"] for name, row in records.of(reel, "checkpoint").items()}
     state = state_of(shown)
-    waiting = [cue["id"] for cue in to_review(state.sheet)]
+    times = Times(state.sheet["timeline"])
     return ReelView(
-        **dict(state), deliveries=deliveries[:_LISTED_DELIVERIES], checkpoints=checkpoints, to_review=waiting
+        **dict(state),
+        deliveries=deliveries[:_LISTED_DELIVERIES],
+        checkpoints=checkpoints(reel),
+        to_review=[cue["id"] for cue in to_review(state.sheet)],
+        bar_seconds={cue["id"]: float(times.seconds(cue)) for cue in state.sheet["cues"] if cue.get("at_bar")},
     )
 
 

@@ -1,6 +1,6 @@
 // A stored reel: its cues to edit, agents' proposals, and the history.
 
-import { address, call, finish, readJson } from "./api.js";
+import { address, call, finish } from "./api.js";
 import { audition, playButton } from "./audition.js";
 import { deliveryRoute, lastPart } from "./delivered.js";
 import { badge, button, empty, fill, h, plural, route, say, section, shelf, signed, when } from "./dom.js";
@@ -17,10 +17,10 @@ export async function reels({ root, signal, status }, asked) {
   const name = asked ?? (await call("list_reels")).reels[0]?.reel;
   if (!name) return fill(root, empty("No reels yet", "A reel is a cue sheet that you and your agents edit together. Make one with `hitpoint reel create NAME SHEET`."));
   const list = h("nav.shelf", { "aria-label": "Reels" }), head = h("header"), side = h("aside.inspector");
-  let reel, origins, bars, seen, steps = 30, queue = Promise.resolve();
+  let reel, origins, seen, steps = 30, queue = Promise.resolve();
 
   const gain = (cue) => Number(cue.gain_db ?? reel.sheet.defaults?.gain_db ?? 0);
-  const frame = (cue) => frameOf(cue, reel.sheet, status) ?? clockOf(reel.sheet).frameAt(bars[cue.id]);
+  const frame = (cue) => frameOf(cue, reel.sheet, status) ?? clockOf(reel.sheet).frameAt(reel.bar_seconds[cue.id]);
   const place = (cue) => clockOf(reel.sheet).label(frame(cue));
   const sound = (cue) => origins.get(cue.id)?.take_id && address("takes", origins.get(cue.id).take_id, "sound");
   const state = (cue) =>
@@ -96,9 +96,8 @@ export async function reels({ root, signal, status }, asked) {
     if (now === seen) return;
     const [view, report, history] = await Promise.all(
       [["get_reel"], ["provenance_report"], ["get_history", steps]].map(([tool, limit]) => call(tool, { reel: name, limit })));
-    const times = view.sheet.cues.some((cue) => cue.at_bar) && (await readJson(["bars"], { reel: name, version: view.version }));
     await released();
-    [seen, reel, bars, origins] = [now, view, times, new Map(report.cues.map((cue) => [cue.id, cue]))];
+    [seen, reel, origins] = [now, view, new Map(report.cues.map((cue) => [cue.id, cue]))];
     const last = reel.deliveries.find((delivery) => delivery.job_id), { cues, timeline } = reel.sheet;
     fill(list, shelf(all.reels.map((row) => [route("reels", row.reel), row.reel, `v${row.version} · ${plural(row.cue_count, "cue")}`]), route("reels", reel.reel)));
     fill(head,

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ...delivery import listening
-from ...reels.time_ops import Times
 from ...schema import limits
 from ...schema.errors import HitpointError
 from ..handlers import Call, Handlers
@@ -66,10 +65,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.get("/bars")
     def bars(reel: str = "", version: str = "") -> Response:
-        """The seconds into the track of each cue that has `at_bar`, by its id."""
-        sheet = call("get_reel", {"reel": reel, "version": version}).sheet
-        times = Times(sheet["timeline"])
-        return answer({cue["id"]: float(times.seconds(cue)) for cue in sheet["cues"] if cue.get("at_bar")})
+        return answer(call("get_reel", {"reel": reel, "version": version}).bar_seconds)
 
     @router.get("/jobs/{job_id}/reels")
     def show_reels(job_id: str) -> Response:

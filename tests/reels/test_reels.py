@@ -393,6 +393,12 @@ def test_a_cue_awaits_review_until_it_is_moved(trailer):
     assert waiting() == ("pass", 0, [])
 
 
+def test_a_reel_gives_the_times_of_its_cues_in_bars(reel):
+    edit({"type": "timeline.set", "patch": {"tempo": 120}}, setting("A", at_bar="2|2"))
+    assert api.get_reel(REEL).bar_seconds == {"A": 2.5}
+    assert api.get_reel(REEL | {"version": 1}).bar_seconds == {}
+
+
 def test_an_automatic_id_is_never_given_twice(reel):
     new = add(at_seconds=1, same_as="A")
     edit(new)
