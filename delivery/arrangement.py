@@ -7,22 +7,27 @@ from typing import Any
 from ..dsp.audio import db_to_gain
 from ..dsp.fades import DECLICK_S
 from ..dsp.mix import Reader, Voice
+from ..schema.cue_sheet import CueSheet
 from ..schema.output import Output
-from ..sounds.placeable import Sound
+from ..schema.take import Take
+from ..sounds.placeable import Sound, UserFile
 from ..timeline.clock import Clock
-from ..timeline.placement import Placement
+from ..timeline.placement import Placement, extended_length, place
 
 
 @dataclass(frozen=True)
-class Placed:
+class SoundCue:
     id: str
     name: str
     target: int
     gain_db: float
     sound: Sound
+    source: Take | UserFile
+
+
+@dataclass(frozen=True)
+class Placed(SoundCue):
     at: Placement
-    origin: dict[str, Any]
-    """Where the sound came from, for its provenance record."""
 
     @property
     def label(self) -> str:
@@ -66,3 +71,14 @@ class Arrangement:
         fade_out = min(self.declick, at.stop - cue.hit_sample - 1) if at.tail_cut else 0
         gain = db_to_gain(cue.gain_db + track_gain_db)
         return Voice(cue.reader, cue.sound.digest, at.origin, at.start, at.stop, gain, fade_in, fade_out)
+
+
+def arrange(sheet: CueSheet, clock: Clock, length: int, cues: list[SoundCue]) -> Arrangement:
+    """Lays each sound so that its HIT is on its cue. `length` is the track's, before any tail extends it."""
+    if sheet.timeline.tail == "extend":
+        length = extended_length(clock, length, [cue.target - cue.sound.sync_sample + cue.sound.frames for cue in cues])
+    placed = []
+    for cue in cues:
+        at = place(clock, length, target=cue.target, sync_sample=cue.sound.sync_sample, frames=cue.sound.frames)
+        placed.append(Placed(**vars(cue), at=at))
+    return Arrangement(sheet.name, clock, length, sheet.output, placed)

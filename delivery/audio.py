@@ -21,7 +21,7 @@ from ..timeline.edl import reel_name
 from .arrangement import Arrangement, Placed
 from .bwf import Stamp
 from .encoder import Encoder
-from .provenance import Signer
+from .provenance import Signer, origin
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
@@ -198,10 +198,19 @@ class AudioWriter:
                     "name": c.name,
                     "hit_sample": c.hit_sample - start,
                     "gain_db": c.gain_db,
-                    "source": c.origin,
+                    "source": origin(c.source),
                 }
                 for c in cues
             ],
         }
         self._signer.write(slot, claim)
         return {"path": str(slot.final), "provenance": str(slot.provenance.final), **about}
+
+
+@dataclass(frozen=True)
+class DeliveredAudio:
+    arrangement: Arrangement
+    levels: Levels
+    track: Written[AudioFile]
+    clips: list[Written[Clip]]
+    """One for each cue, or none."""

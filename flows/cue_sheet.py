@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from ..delivery.result import Checks
+from ..reels.deliveries import note_delivery
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
 from ..sheets.describing import describe_plan
@@ -11,7 +13,7 @@ from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
-from ..tasks.report import Checks, note_delivery, publish_cue_table, write_reports
+from ..tasks.report import publish_cue_table, write_reports
 from ..tasks.resolve import resolve_cues
 from ..tasks.write import check_placements, write_audio, write_timelines
 from .job import again_if_the_cache_fails, job_flow
@@ -35,7 +37,7 @@ def render_cue_sheet(
         timelines = write_timelines(plan.sheet, arrangement, audio, folder)
         onsets = check_onsets(cue_sounds)
         placements = check_placements(arrangement, audio, folder)
-        result = write_reports(plan, cue_sounds, arrangement, audio, Checks(onsets, placements), timelines, folder)
+        result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, folder)
     note_delivery(plan, result)
     publish_cue_table(result)
     return result

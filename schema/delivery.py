@@ -150,6 +150,18 @@ class CueSheetPlan(SheetOutcome):
     """For new takes and the cache, beside the delivery."""
 
 
+class SheetSummary(SheetOutcome):
+    """What a result says of the sheet and its sounds, before any file is written."""
+
+    generated: int
+    reused: int
+    renders: int
+    reel: str | None
+    version: int | None
+    cues: list[PlannedCue]
+    cue_warnings: list[list[Notice]]
+
+
 class CueSheetResult(SheetOutcome):
     type: Literal["cue_sheet"] = "cue_sheet"
     format_version: int = REPORT_FORMAT

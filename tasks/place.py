@@ -3,13 +3,11 @@
 from functools import partial
 
 from ..delivery import audio
-from ..delivery.arrangement import Arrangement, Placed
-from ..delivery.provenance import origin
+from ..delivery.arrangement import Arrangement, SoundCue, arrange
 from ..schema.delivery import Levels
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSounds
 from ..store.progress import report
-from ..timeline.placement import extended_length, place
 from .kinds import Outcome, cached, step
 
 _MEASURING = "Measuring the track"
@@ -21,19 +19,11 @@ class _Measured(Outcome):
 
 @step("Placing cues")
 def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
-    length = plan.length
-    if plan.sheet.timeline.tail == "extend":
-        ends = [
-            cue_sound.cue.target - cue_sound.sound.sync_sample + cue_sound.sound.frames for cue_sound in cue_sounds.cues
-        ]
-        length = extended_length(plan.clock, length, ends)
-    placed = []
-    for cue_sound in cue_sounds.cues:
-        cue = cue_sound.cue
-        sound = cue_sound.sound
-        at = place(plan.clock, length, target=cue.target, sync_sample=sound.sync_sample, frames=sound.frames)
-        placed.append(Placed(cue.id, cue.name, cue.target, cue.cue.gain_db, sound, at, origin(cue_sound.order.source)))
-    return Arrangement(plan.sheet.name, plan.clock, length, plan.sheet.output, placed)
+    cues = [
+        SoundCue(item.cue.id, item.cue.name, item.cue.target, item.cue.cue.gain_db, item.sound, item.order.source)
+        for item in cue_sounds.cues
+    ]
+    return arrange(plan.sheet, plan.clock, plan.length, cues)
 
 
 def measure_track(arrangement: Arrangement) -> Levels:

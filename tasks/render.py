@@ -2,18 +2,14 @@
 
 from typing import Any
 
-from ..dsp.mix import in_runs
 from ..schema.delivery import OnsetCheck
-from ..schema.errors import Faults, HitpointError
-from ..schema.own_file import OwnFile
+from ..schema.errors import HitpointError
 from ..schema.take import Take
-from ..sheets.cue_sounds import NewSound
-from ..sheets.plan import Plan, failure, refuse_failures
-from ..sheets.rendered import CueSound, CueSounds
+from ..sheets.plan import Plan
+from ..sheets.rendered import CueSound, CueSounds, sound_orders, with_sounds
 from ..sounds import placeable
 from ..sounds.onsets import check_onset
-from ..sounds.placeable import Sound, SoundOrder, UserFile
-from ..store import user_files
+from ..sounds.placeable import Sound, SoundOrder
 from ..store.audio import CacheDamaged
 from ..store.progress import report
 from .kinds import Outcome, cached
@@ -21,7 +17,7 @@ from .kinds import Outcome, cached
 
 class _Rendered(Outcome):
     sound: Sound | None = None
-    error: dict[str, Any] | None = None
+    error: dict[str, Any] = {}  # noqa: RUF012
 
     def still_holds(self) -> bool:
         return self.sound is not None and self.sound.is_intact()
@@ -33,26 +29,9 @@ class _Onset(Outcome):
 
 def render_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
     report("Reading files")
-    own = list({cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)})
-    files = {file.own: file for file in in_runs(_hashed, own, 1 + len(own) // 8)}
-    orders = []
-    for cue in plan.cues:
-        source = cue.source
-        source = takes[source.identity] if isinstance(source, NewSound) else source
-        source = files[source] if isinstance(source, OwnFile) else source
-        own_sync_s = cue.source.sync_s if isinstance(cue.source, OwnFile) else None
-        sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else own_sync_s
-        orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
-
-    cues = []
-    failed = list(plan.failed)
-    for cue, order, rendered in zip(plan.cues, orders, _render_sound(orders), strict=True):
-        if rendered.sound:
-            cues.append(CueSound(cue, order, rendered.sound))
-        elif rendered.error:
-            failed.append(failure(cue.id, cue.source_field, HitpointError.from_json(rendered.error)))
-    refuse_failures(plan.sheet, failed, Faults(), survivors=len(cues))
-    return CueSounds(takes, cues, failed)
+    orders = sound_orders(plan, takes)
+    rendered = [item.sound or HitpointError.from_json(item.error) for item in _render_sound(orders)]
+    return with_sounds(plan, takes, orders, rendered)
 
 
 def render_takes(orders: list[SoundOrder]) -> list[Sound]:
@@ -65,11 +44,6 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
 
 def check_onsets(cue_sounds: CueSounds) -> list[OnsetCheck]:
     return [onset.check for onset in _check_onset(cue_sounds.cues)]
-
-
-def _hashed(file: OwnFile) -> UserFile:
-    with file.discreetly():
-        return UserFile(file, user_files.digest(file.path))
 
 
 @cached("Rendering sounds", _Rendered)

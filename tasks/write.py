@@ -1,15 +1,14 @@
 """Writes a cue sheet's audio, reads it back, and writes the timelines."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from ..delivery.arrangement import Arrangement
-from ..delivery.audio import AudioWriter, Written
+from ..delivery.audio import AudioWriter, DeliveredAudio
 from ..delivery.handoffs.aaf import write_aaf
 from ..delivery.read_back import placed_right
 from ..schema.cue_sheet import CueSheet
-from ..schema.delivery import AudioFile, Clip, Levels
+from ..schema.delivery import Levels
 from ..store.outputs.folder import DeliveryFolder
 from ..store.progress import report, stop_if_asked
 from ..timeline.edl import write_edl, write_resolve_markers
@@ -24,14 +23,6 @@ _STEMS = "Writing stems"
 _AAF = "Writing the AAF"
 
 
-@dataclass(frozen=True)
-class DeliveredAudio:
-    levels: Levels
-    track: Written[AudioFile]
-    clips: list[Written[Clip]]
-    """One for each cue, or none."""
-
-
 @step(_TRACK)
 def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
     """The last WAV files may still be in the folder's spool when it returns."""
@@ -39,10 +30,12 @@ def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folde
     cue_points = "wav_cues" in sheet.markers
     of_track = partial(report, _TRACK)
     if sheet.stems == "clips":
-        return DeliveredAudio(levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points))
+        return DeliveredAudio(
+            arrangement, levels, *writer.track_and_clips(of_track, partial(report, _CLIPS), cue_points=cue_points)
+        )
     track = writer.track(of_track, cue_points=cue_points)
     stems = writer.stems(partial(report, _STEMS), cue_points=cue_points) if sheet.stems == "full_length" else []
-    return DeliveredAudio(levels, track, stems)
+    return DeliveredAudio(arrangement, levels, track, stems)
 
 
 @step("Checking placements")
@@ -53,7 +46,7 @@ def check_placements(arrangement: Arrangement, audio: DeliveredAudio, folder: De
 @step("Writing timelines")
 def write_timelines(
     sheet: CueSheet, arrangement: Arrangement, audio: DeliveredAudio, folder: DeliveryFolder
-) -> dict[str, Path]:
+) -> dict[str, str]:
     """The paths of the interchange files, by their names in the result."""
     whole = (0, arrangement.clock.frames_in(arrangement.length))
     hits = [Hit(cue.id, cue.label, cue.hit_sample) for cue in arrangement.cues]
@@ -70,7 +63,7 @@ def write_timelines(
     if "resolve_markers" in sheet.markers:
         files["resolve_markers"] = folder.write_text(f"{sheet.name} markers", ".edl", write_resolve_markers(timeline))
     if not {"reaper", "aaf"} & set(sheet.markers):
-        return files
+        return {key: str(path) for key, path in files.items()}
     session = build_session(
         sheet.name, arrangement.clock, arrangement.length, _regions(arrangement, audio, folder.path), hits
     )
@@ -82,7 +75,7 @@ def write_timelines(
         folder.spool.wait_for(list(sources.values()), stop_if_asked)
         write_aaf(slot.staged, session, sources, arrangement.output.bits, partial(report, _AAF))
         files["aaf"] = slot.final
-    return files
+    return {key: str(path) for key, path in files.items()}
 
 
 def _regions(arrangement: Arrangement, audio: DeliveredAudio, folder: Path) -> list[Region]:

@@ -1,0 +1,94 @@
+"""What a delivery says of itself: the result, with its warnings, and the reports in its folder."""
+
+from dataclasses import dataclass
+
+from ..schema.delivery import CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, SheetSummary, Track, TrackFormat
+from ..store.outputs.folder import DeliveryFolder
+from .arrangement import Placed
+from .audio import DeliveredAudio
+from .reports import CSV_ENCODING, cues_csv
+
+
+@dataclass(frozen=True)
+class Checks:
+    """One of each for each cue."""
+
+    onsets: list[OnsetCheck]
+    placements: list[bool]
+
+
+def write_result(
+    summary: SheetSummary,
+    track: TrackFormat,
+    audio: DeliveredAudio,
+    checks: Checks,
+    handoffs: dict[str, str],
+    folder: DeliveryFolder,
+    flow_run_id: str,
+) -> CueSheetResult:
+    cues = [_delivered(index, summary, audio, checks) for index in range(summary.cue_count)]
+    table = folder.write_text("report", ".csv", cues_csv(cues, summary.failed), CSV_ENCODING)
+    report = folder.claim("report", ".json")
+    manifest = folder.claim("result", ".json")
+    result = CueSheetResult(
+        **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
+        warnings=[*_track_notices(audio), *summary.warnings, *(notice for cue in cues for notice in cue.warnings)],
+        folder=str(folder.path),
+        manifest=str(manifest.final),
+        flow_run_id=flow_run_id,
+        track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
+        files=Files(report_json=str(report.final), report_csv=str(table), **handoffs),
+        cues=cues,
+    )
+    report.write_json(result.report_json())
+    manifest.write_json(result.model_dump_json(indent=1))
+    return result
+
+
+def _delivered(index: int, summary: SheetSummary, audio: DeliveredAudio, checks: Checks) -> DeliveredCue:
+    placed = audio.arrangement.cues[index]
+    clock = audio.arrangement.clock
+    return DeliveredCue(
+        **dict(summary.cues[index]),
+        hit_sample=placed.hit_sample,
+        hit_seconds=placed.hit_sample / clock.sample_rate,
+        hit_timecode=clock.timecode(placed.hit_sample),
+        lead_truncated_s=placed.at.lead_cut / clock.sample_rate,
+        tail_truncated_s=placed.at.tail_cut / clock.sample_rate,
+        clip=audio.clips[index].file if audio.clips else None,
+        placement_check="ok" if checks.placements[index] else "failed",
+        onset_check=checks.onsets[index],
+        warnings=[*summary.cue_warnings[index], *_cue_notices(placed, clock.sample_rate, checks.placements[index])],
+    )
+
+
+def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Notice]:
+    texts = {}
+    if not placed_right:
+        texts["placement_failed"] = "The written audio does not hold this sound on its cue. Do not use this delivery."
+    if lead := cue.at.lead_cut / sample_rate:
+        texts["lead_truncated"] = (
+            f"{lead:.3g} s of lead-in would start before the track and is cut; the HIT is on the cue."
+        )
+    if tail := cue.at.tail_cut / sample_rate:
+        texts["tail_truncated"] = (
+            f"{tail:.3g} s of tail is cut at the end of the track. Set `finish.max_tail_s`, or `timeline.tail: extend`."
+        )
+    if not cue.sound.peak:
+        texts["silent_sound"] = "The sound is silent."
+    return [Notice(code=code, text=text, cue=cue.id) for code, text in texts.items()]
+
+
+def _track_notices(audio: DeliveredAudio) -> list[Notice]:
+    levels = audio.levels
+    texts = {}
+    if levels.clipped:
+        texts["clipped"] = (
+            "The audio goes over full scale and is clipped; the levels reported are those before clipping. "
+            "Lower the gains, or use `normalize: ceiling` or `bit_depth: 32f`."
+        )
+    elif levels.true_peak_dbtp is not None and levels.true_peak_dbtp > audio.arrangement.output.ceiling_db:
+        texts["true_peak_above_ceiling"] = f"The true peak is {levels.true_peak_dbtp:+.2f} dBTP, over the ceiling."
+    if not audio.arrangement.cues:
+        texts["no_cues"] = "Every cue is disabled, so the track is silent."
+    return [Notice(code=code, text=text) for code, text in texts.items()]
