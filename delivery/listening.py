@@ -9,7 +9,7 @@ from ..schema.delivery import Track
 from ..schema.errors import HitpointError
 from ..schema.text import quoted
 from ..schema.validation import validate
-from ..store import jobs, takes
+from ..store import job_records, takes
 from . import playback, waveforms
 from .playback import Wav
 
@@ -37,7 +37,7 @@ def prepare_waveform(job_id: str) -> Iterator[None]:
 
 def show_reels(job_id: str) -> dict[str, dict[str, Any]]:
     """The results of a show's reels by the names of their subfolders, which are unique. Any other job has none."""
-    job = jobs.get(job_id)
+    job = job_records.get(job_id)
     if job.tool != "render_show":
         return {}
     if not job.result:
@@ -75,7 +75,7 @@ def take_sound(take_id: str) -> Wav:
 
 def _result(job_id: str, reel: str | None) -> dict[str, Any]:
     if reel is None:
-        return jobs.get(job_id).result or {}
+        return job_records.get(job_id).result or {}
     if not (result := show_reels(job_id).get(reel)):
         raise HitpointError("not_found", f"The job delivered no reel {quoted(reel)}.", hint="`get_job` lists them.")
     return result

@@ -7,10 +7,10 @@ from ..schema.errors import HitpointError
 from ..sounds.adjust.adjustment import Adjustment, describe_moves
 from ..sounds.adjust.meanings import offer_readings
 from ..tasks.adjust import guard_moves, guard_result, render_moves, resolve_moves, save_adjusted
-from .job import job_flow, named_after
+from .job import job_flow
 
 
-@job_flow(run_name=named_after("name", "moves", "take_id"))
+@job_flow()
 def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     adjustment = resolve_moves(request)
     if adjustment.request.dry_run:

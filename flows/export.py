@@ -8,10 +8,10 @@ from ..schema.settings import Settings
 from ..store.outputs.folder import open_delivery
 from ..tasks.export import report_export, resolve_export, write_sounds
 from ..tasks.render import render_takes
-from .job import job_flow, named_after
+from .job import job_flow
 
 
-@job_flow(run_name=named_after("name", "take_id"))
+@job_flow()
 def export_take(
     request: Export | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> ExportResult:

@@ -9,10 +9,10 @@ from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
 from ..tasks.generate import make_sounds, report_sounds, resolve_direction, save_sounds
 from ..tasks.render import render_takes
-from .job import job_flow, named_after
+from .job import job_flow
 
 
-@job_flow(run_name=named_after("name", "direction", "style"))
+@job_flow()
 def generate_impact(
     request: Generate | dict[str, Any],
     out: Path | str | None = None,

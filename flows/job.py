@@ -16,6 +16,7 @@ from prefect.utilities.annotations import quote
 from ..dsp.blas import one_blas_thread
 from ..dsp.mix import THREADS
 from ..schema.text import one_line
+from ..schema.tools import TOOLS
 from ..store.audio import CacheDamaged
 from ..store.disk_faults import naming_disk_faults
 from ..store.progress import MONITOR, JobStopped
@@ -45,14 +46,22 @@ class _JobFlow(Flow[P, R]):
 
 
 def job_flow(
-    run_name: Callable[[dict[str, Any]], str], ending: Callable[[Any], Any] = quote
+    run_name: Callable[[dict[str, Any]], str] | None = None, ending: Callable[[Any], Any] = quote
 ) -> Callable[[Callable[P, R]], Flow[P, R]]:
-    """A flow whose runs are named from their parameters, and which ends `Cancelled` when its job is stopped.
+    """The flow of the tool of the same name. It ends `Cancelled` when its job is stopped.
 
+    A run has the tool's label as its name, unless `run_name` makes one from the flow's parameters.
     `ending` gives Prefect the result, or a state that holds it. Unquoted, every cue would be searched for futures.
     """
 
     def decorate(function: Callable[P, R]) -> Flow[P, R]:
+        tool = TOOLS[function.__name__]
+
+        def name() -> str:
+            parameters = flow_run.parameters
+            text = run_name(parameters) if run_name else tool.label_of(parameters["request"])
+            return one_line(text)[:80] or "Untitled"
+
         @wraps(function)
         def run(*args: P.args, **kwargs: P.kwargs) -> R:
             if monitor := MONITOR.get():
@@ -68,7 +77,7 @@ def job_flow(
 
         return _JobFlow(
             run,
-            flow_run_name=lambda: one_line(run_name(flow_run.parameters))[:80] or "Untitled",
+            flow_run_name=name,
             task_runner=cast(Any, ThreadPoolTaskRunner(max_workers=THREADS)),
             validate_parameters=False,
             persist_result=False,
@@ -88,14 +97,3 @@ def again_if_the_cache_fails(function: Callable[P, R]) -> Callable[P, R]:
         return function(*args, **kwargs)
 
     return run
-
-
-def named_after(*keys: str) -> Callable[[dict[str, Any]], str]:
-    """Names a run by the first of these fields that its request has, even if the request will be refused."""
-
-    def name(parameters: dict[str, Any]) -> str:
-        request = dict(parameters["request"] or {})
-        value = next((request[key] for key in keys if request.get(key)), "")
-        return " + ".join(map(str, value)) if isinstance(value, list) else str(value)
-
-    return name

@@ -26,17 +26,17 @@ from ..store.reels import reels
 from ..tasks.excerpts import cue_levels, play, sound_cues, sound_levels
 from ..tasks.measure import report_measures, set_gains, survey_passage, survey_reference, write_preview
 from ..tasks.render import check_onsets
-from .job import job_flow, named_after
+from .job import job_flow
 
 Json = dict[str, Any]
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def render_preview(request: Excerpt | Json, out: Path | str | None = None, settings: Settings | None = None) -> Preview:
     return write_preview(play(check_excerpt(validate(Excerpt, request))), out, settings)
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def render_and_measure(request: Measure | Json) -> Measured:
     asked = validate(Measure, request)
     selection = check_excerpt(asked)
@@ -46,7 +46,7 @@ def render_and_measure(request: Measure | Json) -> Measured:
     return report_measures(asked, passage, survey_passage(passage, cues), cues, baseline)
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def compare_to_reference(request: Compare | Json) -> Comparison:
     asked = validate(Compare, request)
     selection = check_excerpt(asked)
@@ -58,7 +58,7 @@ def compare_to_reference(request: Compare | Json) -> Comparison:
     return Comparison(**dict(passage.heard), measures=ours, reference=theirs, deltas=deltas, changes=changes)
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def verify_outcome(request: Verify | Json) -> Verified:
     asked = validate(Verify, request)
     reel, clauses = find_clauses(asked)
@@ -66,7 +66,7 @@ def verify_outcome(request: Verify | Json) -> Verified:
     return keep_verdict(reel, asked.goal_id, [judge(clause, facts) for clause in clauses])
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def match_levels(request: MatchLevels | Json) -> Matched:
     asked = validate(MatchLevels, request)
     selection = select(reels.head(asked.reel), asked.cues)

@@ -9,10 +9,10 @@ from ..schema.proposals import (
 )
 from ..tasks.excerpts import sound_cues, sound_levels
 from ..tasks.measure import write_options
-from .job import job_flow, named_after
+from .job import job_flow
 
 
-@job_flow(run_name=named_after("reel"))
+@job_flow()
 def propose_variations(request: Propose | dict[str, Any]) -> ProposalView:
     offer = check_proposal(request)
     cues = [sound_cues(plan).cues[0] for plan in offer.plans]

@@ -9,11 +9,12 @@ from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
 from ..tasks.rebuild import grow_variations, report_rebuilt, resolve_reference, save_rebuilt_takes, split_reference
 from ..tasks.render import render_takes
-from .job import job_flow, named_after
+from .job import job_flow
 
 
 def _run_name(parameters: dict[str, Any]) -> str:
-    return named_after("name")(parameters) or Path(named_after("audio_path")(parameters)).stem or "Reference"
+    request = dict(parameters["request"] or {})
+    return str(request.get("name") or Path(str(request.get("audio_path") or "")).stem or "Reference")
 
 
 @job_flow(run_name=_run_name)

@@ -7,10 +7,10 @@ from ..schema.samples import AddFolder, Scan, ScanResult
 from ..schema.validation import validate
 from ..sounds.samples import folders
 from ..tasks.scan import measure_files, report_scan, survey_folder
-from .job import job_flow, named_after
+from .job import job_flow
 
 
-@job_flow(run_name=named_after("path"))
+@job_flow()
 def add_samples(request: AddFolder | dict[str, Any]) -> ScanResult:
     survey = survey_folder(folders.add(Path(validate(AddFolder, request).path)))
     return report_scan([survey], measure_files(survey))

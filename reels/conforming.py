@@ -1,5 +1,6 @@
 """Carries a sheet, or a stored reel, over to a new cut."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from ..schema.validation import validate
 from ..sheets.conform.cut_files import named_cut
 from ..sheets.conform.cut_fit import is_same_edit
 from ..sheets.conform.sheet import Conformed, Spotted, conform, read_spots
+from ..sheets.requests import sheet_name
 from ..store.handovers import document
 from ..store.outputs.checks import check_destination
 from ..store.outputs.folder import choose_folder
@@ -113,3 +115,10 @@ def plan_conform(request: Conform | dict[str, Any], settings: Settings | None = 
     """A dry run, at once and with no flow run."""
     change = check_conform(request, None, settings)
     return record_change(change, follow_cuts(change))
+
+
+def job_label(request: Conform) -> str:
+    cut = "a new cut"
+    with suppress(HitpointError):  # A retry's cut may be gone.
+        cut = document(request, "new_cut", "new_cut_id").stem
+    return f"{(request.reel or sheet_name(request.sheet or {}))[:48]} to {cut}"

@@ -8,7 +8,7 @@ from pydantic import Field
 from .base import NUMERIC, Record, Request
 from .cue_sheet import Count
 from .jobs import Job, JobId
-from .tool import Tool
+from .tool import SERVICE, Tool
 
 
 class ListRuns(Request):
@@ -55,7 +55,22 @@ class Waveform(Record):
 
 
 DASHBOARD_TOOLS = (
-    Tool("list_runs", ListRuns, RunList, None, "What Prefect knows of jobs: time, and tasks cached or computed."),
-    Tool("rerun_job", JobId, Job, None, "Start a job again, with its arguments, as whoever started it.", "adds"),
+    Tool(
+        "list_runs",
+        ListRuns,
+        RunList,
+        None,
+        "What Prefect knows of jobs: time, and tasks cached or computed.",
+        handler=SERVICE,
+    ),
+    Tool(
+        "rerun_job",
+        JobId,
+        Job,
+        None,
+        "Start a job again, with its arguments, as whoever started it.",
+        "adds",
+        handler=SERVICE,
+    ),
     Tool("get_waveform", GetWaveform, Waveform, None, "The peaks of a delivered track, or of a part of it."),
 )

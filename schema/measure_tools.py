@@ -1,13 +1,11 @@
 """The tools that play, measure and judge a reel, and that offer the user a choice. `tool_search` finds them."""
 
-from dataclasses import replace
-
 from . import measuring as m
 from . import proposals as p
 from .handover import FileField
-from .tool import Tool
+from .tool import Tool, unlisted
 
-_TOOLS = (
+MEASURE_TOOLS = unlisted(
     Tool(
         "render_preview",
         m.Excerpt,
@@ -15,6 +13,8 @@ _TOOLS = (
         "POST /reel/preview",
         "Preview a time range or some cues of a reel, or of a plan, as one WAV file to listen to.",
         "adds",
+        check="reels.prechecks:render_preview",
+        label=("reel",),
     ),
     Tool(
         "render_and_measure",
@@ -24,6 +24,8 @@ _TOOLS = (
         "Measure a reel, a range or some cues: loudness, true peak, bands, width, each hit's loudness, the change "
         "from a baseline, and on request a spectrogram. Measure before and after an edit.",
         "adds",
+        check="reels.prechecks:render_and_measure",
+        label=("reel",),
     ),
     Tool(
         "compare_to_reference",
@@ -33,6 +35,8 @@ _TOOLS = (
         "Compare the loudness, bands and width of a reel, a range or some cues with a reference sound file or take.",
         "adds",
         files=(FileField("audio_path", "asset_id", "cue"),),
+        check="reels.prechecks:compare_to_reference",
+        label=("reel",),
     ),
     Tool(
         "verify_outcome",
@@ -42,6 +46,8 @@ _TOOLS = (
         'Check a reel against written clauses, like "no cue above -14 LUFS", "every onset ok" or "silent from '
         '01:00:10:00 to 01:00:12:00". The verdict is achieved, partial or failed, with the evidence.',
         "adds",
+        check="reels.prechecks:verify_outcome",
+        label=("reel",),
     ),
     Tool(
         "match_levels",
@@ -50,6 +56,8 @@ _TOOLS = (
         "POST /reel/match-levels",
         "Set a reel's cue gains to one hit loudness under a ceiling, as one step. A second run changes nothing.",
         "sets",
+        check="reels.prechecks:match_levels",
+        label=("reel",),
     ),
     Tool(
         "propose_variations",
@@ -60,6 +68,9 @@ _TOOLS = (
         "the user picks one.",
         "adds",
         files=(FileField("audio_path", "asset_id", "cue", ("variations", "patch")),),
+        check="reels.prechecks:propose_variations",
+        label=("reel",),
+        title="Propose",
     ),
     Tool(
         "get_variation_result",
@@ -71,4 +82,3 @@ _TOOLS = (
     Tool("list_proposals", p.ListProposals, p.ProposalList, "GET /proposals", "Proposals, those that wait first."),
     Tool("pick_variation", p.Pick, p.ProposalView, None, "Pick one of a proposal's options, or the original.", "sets"),
 )
-MEASURE_TOOLS = tuple(replace(tool, listed=False) for tool in _TOOLS)

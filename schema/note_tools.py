@@ -1,12 +1,10 @@
 """The tools of a reel's notes. They are found with `tool_search`."""
 
-from dataclasses import replace
-
 from . import notes as n
 from .reels import OneReel
-from .tool import Tool
+from .tool import Tool, unlisted
 
-_TOOLS = (
+NOTE_TOOLS = unlisted(
     Tool(
         "get_briefing",
         OneReel,
@@ -33,4 +31,3 @@ _TOOLS = (
     ),
     Tool("get_notes", n.GetNotes, n.Notes, "GET /reel/notes", "List a reel's goals, decisions and memories in full."),
 )
-NOTE_TOOLS = tuple(replace(tool, listed=False) for tool in _TOOLS)

@@ -1,11 +1,9 @@
 """The tools of stored reels. Most are left out of the MCP list, and found with `tool_search`."""
 
-from dataclasses import replace
-
 from . import reels as r
 from .base import Request
 from .handover import FileField
-from .tool import Tool
+from .tool import Tool, unlisted
 
 _IN_OPS = tuple(FileField("audio_path", "asset_id", "cue", ("ops", key)) for key in ("patch", "cue"))
 
@@ -22,7 +20,7 @@ _LISTED = (
         files=_IN_OPS,
     ),
 )
-_FOUND = (
+_FOUND = unlisted(
     Tool(
         "create_reel",
         r.CreateReel,
@@ -66,4 +64,4 @@ _FOUND = (
         "Who made each cue of a reel, and from what source: synthesis, samples, a file or AI.",
     ),
 )
-REEL_TOOLS = (*_LISTED, *(replace(tool, listed=False) for tool in _FOUND))
+REEL_TOOLS = (*_LISTED, *_FOUND)

@@ -3,12 +3,12 @@
 It lives here, and not with the handlers, so that a client can read it without loading the service.
 """
 
-from .adjust import Adjust, AdjustResult
+from .adjust import Adjust, AdjustPlan, AdjustResult
 from .base import Request
-from .conform import Conform, ConformResult
+from .conform import Conform, ConformPlan, ConformResult
 from .cue_sheet import Render
 from .dashboard import DASHBOARD_TOOLS
-from .delivery import CueSheetResult
+from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .handover import FileField
@@ -23,7 +23,7 @@ from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan,
 from .show import Show, ShowResult
 from .sound import SoundFields
 from .status import Status
-from .tool import Tool
+from .tool import SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
 
 _CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
@@ -35,6 +35,7 @@ _TOOLS = (
         Status,
         "GET /status",
         "Call this first. Tells what is running, the default sample rate, the exports folder and the limits.",
+        handler=SERVICE,
     ),
     Tool(
         "list_styles",
@@ -57,6 +58,9 @@ _TOOLS = (
         "POST /generate",
         "Make one or two new hits (A and B) from a direction or a style. Each is kept as a take and written as a file.",
         "adds",
+        check="sounds.generation:check_generate",
+        label=("name", "direction", "style"),
+        title="Generate",
     ),
     Tool(
         "list_takes",
@@ -80,6 +84,10 @@ _TOOLS = (
         "POST /takes/{take_id}/adjust",
         "Change how a take sounds, with words like bigger or with exact values. Saves a new take; writes no file.",
         "adds",
+        check="sounds.adjust.adjustment:plan_adjustment",
+        plan=AdjustPlan,
+        label=("name", "moves", "take_id"),
+        title="Adjust",
     ),
     Tool(
         "export_take",
@@ -88,6 +96,9 @@ _TOOLS = (
         "POST /takes/{take_id}/export",
         "Write a take as a file, in any format and at any rate. The take does not change.",
         "adds",
+        check="sounds.export_plan:check_export",
+        label=("name", "take_id"),
+        title="Export",
     ),
     Tool(
         "reconstruct_from_audio",
@@ -98,6 +109,9 @@ _TOOLS = (
         "it. Use only a file that the user has the rights to.",
         "adds",
         files=(FileField("audio_path", "source_id", "reference"),),
+        check="sounds.rebuild:check_reconstruct",
+        label=("name", "audio_path"),
+        title="Rebuild",
     ),
     Tool("open_take", OneTake, TakeRow, None, 'Make a take the one that "open" stands for.', "sets"),
     Tool("mark_take", MarkTake, TakeRow, None, "Mark a take as a favourite, or remove the mark.", "sets"),
@@ -110,8 +124,24 @@ _TOOLS = (
         "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
         files=(_CUE_FILES,),
+        check="reels.prechecks:render_cue_sheet",
+        plan=CueSheetPlan,
+        label=("reel", "name"),
+        title="Render",
+        abridge=CueSheetResult.abridged,
     ),
-    Tool("render_show", Show, ShowResult, None, "Render several reels, each into a folder of its own.", "adds"),
+    Tool(
+        "render_show",
+        Show,
+        ShowResult,
+        None,
+        "Render several reels, each into a folder of its own.",
+        "adds",
+        check="reels.prechecks:render_show",
+        plan=ShowResult,
+        label=("name",),
+        title="Show",
+    ),
     Tool(
         "conform_cue_sheet",
         Conform,
@@ -122,6 +152,10 @@ _TOOLS = (
         "`doubt` is set, tell the user first.",
         "adds",
         files=(FileField("old_cut", "old_cut_id", "document"), FileField("new_cut", "new_cut_id", "document")),
+        check="reels.prechecks:conform_cue_sheet",
+        plan=ConformPlan,
+        label="reels.conforming:job_label",
+        title="Conform",
     ),
     Tool(
         "import_cues",
@@ -131,20 +165,52 @@ _TOOLS = (
         "Make a cue sheet from a cut's markers or cut points, a DAW's marker list, or a spotting spreadsheet.",
         files=(FileField("path", "asset_id", "document"),),
     ),
-    Tool("add_samples", AddFolder, ScanResult, None, "Add a folder to the sample library, and scan it.", "sets"),
-    Tool("rescan_samples", Scan, ScanResult, None, "Measure the samples that are new or changed.", "sets"),
+    Tool(
+        "add_samples",
+        AddFolder,
+        ScanResult,
+        None,
+        "Add a folder to the sample library, and scan it.",
+        "sets",
+        check="sounds.samples.library:check_folder",
+        label=("path",),
+        title="Scan",
+    ),
+    Tool(
+        "rescan_samples",
+        Scan,
+        ScanResult,
+        None,
+        "Measure the samples that are new or changed.",
+        "sets",
+        label=("path",),
+        title="Scan",
+    ),
     Tool("remove_samples", Folder, FolderList, None, "Take a folder out of the sample library.", "sets"),
     Tool("set_sample", SetSample, SampleRow, None, "Correct, tag or mark a sample.", "sets"),
-    Tool("get_job", JobId, Job, "GET /jobs/{job_id}", "Read a job once."),
+    Tool("get_job", JobId, Job, "GET /jobs/{job_id}", "Read a job once.", handler=SERVICE),
     Tool(
         "wait_for_job",
         JobWait,
         Job,
         "GET /jobs/{job_id}/wait",
         "Wait for a job to end, for at most wait_s. Call it again while the state is running.",
+        handler=SERVICE,
     ),
-    Tool("cancel_job", JobId, Job, "POST /jobs/{job_id}/cancel", "Stop a job. Takes already made are kept.", "ends"),
-    Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False),
+    Tool(
+        "cancel_job",
+        JobId,
+        Job,
+        "POST /jobs/{job_id}/cancel",
+        "Stop a job. Takes already made are kept.",
+        "ends",
+        handler=SERVICE,
+    ),
+    Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False, handler=SERVICE),
     *UPKEEP_TOOLS,
+    *REEL_TOOLS,
+    *MEASURE_TOOLS,
+    *DASHBOARD_TOOLS,
+    *NOTE_TOOLS,
 )
-TOOLS = {tool.name: tool for tool in (*_TOOLS, *REEL_TOOLS, *MEASURE_TOOLS, *DASHBOARD_TOOLS, *NOTE_TOOLS)}
+TOOLS = {tool.name: tool for tool in _TOOLS}

@@ -5,7 +5,7 @@ from pydantic import Field
 from .base import Record, Request
 from .jobs import JobRequest
 from .status import PrefectStatus
-from .tool import Tool
+from .tool import SERVICE, Tool
 
 
 class Prune(Request):
@@ -53,8 +53,23 @@ class Verified(Record):
 
 
 UPKEEP_TOOLS = (
-    Tool("cache_info", Request, CacheInfo, None, "The sizes of the cache and of Prefect's database."),
-    Tool("prune_cache", Prune, Pruned, None, "Bring the cache, the runs and the jobs within their limits.", "sets"),
+    Tool("cache_info", Request, CacheInfo, None, "The sizes of the cache and of Prefect's database.", handler=SERVICE),
+    Tool(
+        "prune_cache",
+        Prune,
+        Pruned,
+        None,
+        "Bring the cache, the runs and the jobs within their limits.",
+        "sets",
+        handler=SERVICE,
+    ),
     Tool("verify_cache", Verify, Verified, None, "Remove damaged cached audio, and name damaged takes.", "sets"),
-    Tool("check_prefect", Request, PrefectStatus, None, "Ask the service's Prefect server whether it is well."),
+    Tool(
+        "check_prefect",
+        Request,
+        PrefectStatus,
+        None,
+        "Ask the service's Prefect server whether it is well.",
+        handler=SERVICE,
+    ),
 )

@@ -11,6 +11,7 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.settings import load_settings
 from ..schema.telemetry import TELEMETRY_OFF
+from ..schema.tool import Tool
 from ..schema.tools import TOOLS
 
 _POLL_S = 2
@@ -31,29 +32,28 @@ def main(name: str) -> None:
         hint = "Start it, or mend the address, PREFECT_API_AUTH_STRING or PREFECT_API_KEY."
         message = f"Cannot use the Prefect server in PREFECT_API_URL: {why}."
         raise HitpointError("app_not_running", message, hint=hint) from error
-    deployments = [_deployment(tool.name, tool.about, name) for tool in TOOLS.values() if tool.is_job]
+    deployments = [_deployment(tool, name) for tool in TOOLS.values() if tool.is_job]
     print(*(f"{one.flow_name}/{name}" for one in deployments), "Ctrl-C stops serving these.", sep="\n", flush=True)
     # One at a time, as in the service: a run uses every core.
     serve(*deployments, limit=1, print_starting_message=False, query_seconds=_POLL_S)
 
 
-def _deployment(tool: str, about: str, name: str) -> Any:
+def _deployment(tool: Tool, name: str) -> Any:
     from prefect.exceptions import InvalidNameError
     from prefect.types.entrypoint import EntrypointType
 
-    from .. import flows
-
+    flow: Any = tool.load_handler()
     try:
-        deployment = getattr(flows, tool).to_deployment(
+        deployment = flow.to_deployment(
             name,
-            description=about,
+            description=tool.about,
             version=version("hitpoint"),
             entrypoint_type=EntrypointType.MODULE_PATH,
             enforce_parameter_schema=False,  # Hitpoint's own check accepts more spellings, and gives hints.
         )
     except InvalidNameError as error:
         raise HitpointError("invalid_request", str(error), hint="Choose another `--name`.") from error
-    # Runs use this machine's settings.
+    # Runs use this machine's settings. Prefect has no public way to leave a parameter out of a deployment's form.
     deployment._parameter_openapi_schema.properties.pop("settings", None)
     return deployment
 

@@ -10,7 +10,7 @@ from collections import deque
 from datetime import UTC, datetime
 
 from ..schema.jobs import Job, JobRow
-from ..store import jobs as records
+from ..store import job_records
 
 Event = tuple[int, JobRow]
 _REMEMBERED = 5000
@@ -35,8 +35,10 @@ class Events:
     def after(self, last_id: int) -> tuple[list[Event], int]:
         """The events that the caller may see, and the id to go on from."""
         with self._lock:
-            recent = [event for event in self._recent if event[0] > last_id and records.is_visible(event[1])]
+            recent = [event for event in self._recent if event[0] > last_id and job_records.is_visible(event[1])]
             forgotten = self._forgotten
             latest = self.latest
-        older = records.updated_between((last_id + 0.5) / 1e6, (forgotten + 0.5) / 1e6) if last_id < forgotten else []
+        older = (
+            job_records.updated_between((last_id + 0.5) / 1e6, (forgotten + 0.5) / 1e6) if last_id < forgotten else []
+        )
         return [(round(job.updated.timestamp() * 1e6), job) for job in older if job.updated] + recent, latest

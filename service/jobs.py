@@ -19,7 +19,7 @@ from ..schema.caller import Caller, acting_as, caller
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
-from ..store import jobs as records
+from ..store import job_records
 from ..store.disk_faults import disk_fault
 from ..store.progress import MONITOR, Monitor
 from .events import Events
@@ -34,7 +34,7 @@ _QUIT = HitpointError("interrupted", "The service ended during the job.", hint=R
 
 
 @dataclass(frozen=True)
-class Order:
+class NewJob:
     tool: str
     label: str
     work: Callable[[], BaseModel]
@@ -44,7 +44,7 @@ class Order:
 
 
 @dataclass
-class _Open:
+class _OpenJob:
     job: Job
     monitor: Monitor = field(default_factory=Monitor)
     ended: threading.Event = field(default_factory=threading.Event)
@@ -57,7 +57,7 @@ class JobQueue:
     def __init__(self) -> None:
         self.events = Events()
         self._worker = ThreadPoolExecutor(1, "job")
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, _OpenJob] = {}
         self._lock = threading.RLock()
         self._closed = False
 
@@ -66,9 +66,9 @@ class JobQueue:
         """The one that is running, then those that wait."""
         return [entry.job for entry in list(self._open.values())]
 
-    def submit(self, order: Order) -> str:
+    def submit(self, new: NewJob) -> str:
         with self._lock:
-            if job_id := records.repeated(order.idempotency_key, order.fingerprint):
+            if job_id := job_records.repeated(new.idempotency_key, new.fingerprint):
                 return job_id
             if self._closed or len(self._open) >= limits.QUEUED_JOBS:
                 message = "The service is stopping." if self._closed else f"{len(self._open)} jobs are waiting already."
@@ -77,38 +77,38 @@ class JobQueue:
             job = Job(
                 job_id=f"job-{secrets.token_hex(8)}",
                 state="running",
-                tool=order.tool,
-                label=order.label,
+                tool=new.tool,
+                label=new.label,
                 author=caller().name,
                 created=now,
                 updated=now,
                 progress=Progress(stage="Waiting for its turn" if self._open else "Starting"),
             )
-            records.add(job, order.idempotency_key, order.fingerprint, order.call)
-            entry = self._open[job.job_id] = _Open(self.events.publish(job))
-            self._worker.submit(self._run, entry, order.work, replace(caller(), job_id=job.job_id))
+            job_records.add(job, new.idempotency_key, new.fingerprint, new.call)
+            entry = self._open[job.job_id] = _OpenJob(self.events.publish(job))
+            self._worker.submit(self._run, entry, new.work, replace(caller(), job_id=job.job_id))
         return job.job_id
 
     def wait(self, job_id: str, seconds: float) -> Job:
         if not (entry := self._visible(job_id)):
-            return records.get(job_id)
+            return job_records.get(job_id)
         entry.ended.wait(seconds)
-        return records.with_partial(entry.job)
+        return job_records.with_partial(entry.job)
 
     def newest(self, limit: int) -> list[JobRow]:
         live = {job.job_id: job.row for job in self.open_jobs}
-        return [live.get(job.job_id, job) for job in records.newest(limit)]
+        return [live.get(job.job_id, job) for job in job_records.newest(limit)]
 
     def cancel(self, job_id: str) -> Job:
         if not (entry := self._visible(job_id)):
-            state = records.get(job_id).state
+            state = job_records.get(job_id).state
             raise HitpointError("not_running", f"The job has ended: it is {state}.", "/job_id", "`get_job` reads it.")
         self._stop(entry)
         deadline = time.monotonic() + limits.WAIT_SECONDS
         while not entry.ended.wait(_WIND_DOWN_S) and time.monotonic() < deadline:
             if entry.monitor.halted.is_set():
                 self._end(entry, **entry.if_stopped)
-        return records.with_partial(entry.job)
+        return job_records.with_partial(entry.job)
 
     def between(self, chore: Callable[..., bool], *arguments: Any) -> bool:
         """Run a short chore in its turn, while no job does."""
@@ -137,22 +137,22 @@ class JobQueue:
 
     def recover(self, mark_crashed: Callable[[str], None]) -> None:
         """End the jobs that an earlier service left running."""
-        for row in records.unfinished():
+        for row in job_records.unfinished():
             if row.flow_run_id:
                 mark_crashed(row.flow_run_id)
-            self._end(_Open(Job(**dict(row))), state="interrupted", error=_QUIT.to_json())
+            self._end(_OpenJob(Job(**dict(row))), state="interrupted", error=_QUIT.to_json())
 
-    def _visible(self, job_id: str) -> _Open | None:
+    def _visible(self, job_id: str) -> _OpenJob | None:
         entry = self._open.get(job_id)
-        return entry if entry and records.is_visible(entry.job) else None
+        return entry if entry and job_records.is_visible(entry.job) else None
 
-    def _stop(self, entry: _Open) -> None:
+    def _stop(self, entry: _OpenJob) -> None:
         with self._lock:
             entry.monitor.stop.set()
             if not entry.started:
                 self._end(entry, **entry.if_stopped)
 
-    def _run(self, entry: _Open, work: Callable[[], BaseModel], who: Caller) -> None:
+    def _run(self, entry: _OpenJob, work: Callable[[], BaseModel], who: Caller) -> None:
         with self._lock:
             if entry.ended.is_set():
                 return
@@ -170,30 +170,30 @@ class JobQueue:
             outcome = entry.if_stopped if stopped else {"state": "failed", "error": explain(error).to_json()}
         self._end(entry, **outcome)
 
-    def _record_flow_run(self, entry: _Open, flow_run_id: str) -> None:
+    def _record_flow_run(self, entry: _OpenJob, flow_run_id: str) -> None:
         if not entry.job.flow_run_id:
             self._change(entry, flow_run_id=flow_run_id)
-            records.update(entry.job)
+            job_records.update(entry.job)
 
-    def _tell(self, entry: _Open, progress: Progress) -> None:
+    def _tell(self, entry: _OpenJob, progress: Progress) -> None:
         last = entry.job.progress
         now = time.monotonic()
         if last != progress and (not last or last.stage != progress.stage or now - entry.told > _PROGRESS_EVERY_S):
             entry.told = now
             self._change(entry, progress=progress)
 
-    def _change(self, entry: _Open, **fields: Any) -> None:
+    def _change(self, entry: _OpenJob, **fields: Any) -> None:
         with self._lock:
             if entry.job.state == "running":
                 entry.job = self.events.publish(entry.job.model_copy(update=fields))
 
-    def _end(self, entry: _Open, **outcome: Any) -> None:
+    def _end(self, entry: _OpenJob, **outcome: Any) -> None:
         with self._lock:
             if entry.ended.is_set():
                 return
             self._change(entry, progress=None, **outcome)
             try:
-                records.update(entry.job)
+                job_records.update(entry.job)
             except HitpointError:
                 logger.exception("The end of %s could not be recorded", entry.job.job_id)
             self._open.pop(entry.job.job_id, None)

@@ -13,7 +13,7 @@ from ..schema.status import Address, Ai, Engine, Exports, PrefectStatus, Samples
 from ..sounds.ai.model import ready_model
 from ..sounds.samples import search
 from ..store import handovers, takes
-from ..store.jobs import is_visible
+from ..store.job_records import is_visible
 
 
 def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectStatus, dashboard_url: str) -> Status:

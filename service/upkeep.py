@@ -10,8 +10,7 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.settings import Settings, load_settings
 from ..schema.upkeep import CacheInfo, Pruned, Usage
-from ..store import cache_files
-from ..store import jobs as records
+from ..store import cache_files, job_records
 from .jobs import JobQueue
 from .prefect_history import PrefectHistory
 
@@ -72,12 +71,12 @@ def describe(settings: Settings, history: PrefectHistory | None) -> CacheInfo:
         records_bytes=sum(file.size for file in cache_files.files_in(folder / cache_files.RECORDS)),
         prefect=history.usage() if history else None,
         prefect_limit_bytes=settings.prefect_bytes,
-        jobs=records.count(),
+        jobs=job_records.count(),
     )
 
 
 def _steps(settings: Settings, history: PrefectHistory | None, surplus: list[cache_files.File]) -> Iterator[None]:
-    while records.forget_oldest(settings.jobs_kept):
+    while job_records.forget_oldest(settings.jobs_kept):
         yield
     if history:
         yield from history.trim(settings.prefect_bytes)

@@ -5,17 +5,13 @@ import { deliveryRoute, lastPart } from "./delivered.js";
 import { badge, button, empty, facts, fill, guarded, h, plural, prose, route, section, when } from "./dom.js";
 import { poll, released } from "./redraw.js";
 import { Table } from "./table.js";
+import { TITLES } from "./titles.js";
 
-const KINDS = {
-  render_cue_sheet: "Render", conform_cue_sheet: "Conform", generate_impact: "Generate", adjust_take: "Adjust",
-  export_take: "Export", reconstruct_from_audio: "Rebuild", add_samples: "Scan", rescan_samples: "Scan",
-  propose_variations: "Propose", render_show: "Show",
-};
 const PAGE = 30, MOST_NOTICES = 20;
 /** Prefect stores a task run a moment after it ends. */
 const SETTLED_MS = 4000;
 
-const kind = (job) => KINDS[job.tool] ?? job.tool.replaceAll("_", " ");
+const kind = (job) => TITLES[job.tool] ?? job.tool.replaceAll("_", " ");
 const duration = (s) => (s < 60 ? `${s.toFixed(1)} s` : `${Math.floor(s / 60)} min ${Math.floor(s % 60)} s`);
 const total = (run, key) => run?.tasks.reduce((sum, task) => sum + task[key], 0) ?? "";
 

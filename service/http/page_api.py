@@ -1,5 +1,6 @@
 """The dashboard's routes: its own files, the tools as the user, job events, and what it plays."""
 
+import json
 import time
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from ...delivery import listening
 from ...schema import limits
 from ...schema.errors import HitpointError
+from ...schema.tools import TOOLS
 from ..handlers import Call, Handlers
 from .event_stream import event_stream
 from .media import media
@@ -24,6 +26,11 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 def page_routes(handlers: Handlers, session: Session) -> APIRouter:
     files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _TYPES}
     router = APIRouter()
+
+    @router.get("/dashboard/titles.js")
+    async def titles() -> Response:
+        by_tool = {tool.name: tool.title for tool in TOOLS.values() if tool.title}
+        return Response(f"export const TITLES = {json.dumps(by_tool)};", media_type=_TYPES[".js"])
 
     @router.get("/")
     @router.get("/dashboard/{name}")

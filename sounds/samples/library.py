@@ -5,12 +5,16 @@ from typing import Any
 
 from ...schema.errors import HitpointError
 from ...schema.library import ListTakes
-from ...schema.samples import Folder, FolderList, SampleList, SampleRow, SetSample
+from ...schema.samples import AddFolder, Folder, FolderList, SampleList, SampleRow, SetSample
 from ...schema.text import one_line
 from ...schema.validation import validate
 from . import folders, index, search
 from .queries import indexed_words, search_terms
 from .scan import measure_outdated
+
+
+def check_folder(request: AddFolder | dict[str, Any]) -> Path:
+    return folders.require_folder(Path(validate(AddFolder, request).path))
 
 
 def remove_samples(request: Folder | dict[str, Any]) -> FolderList:

@@ -15,7 +15,7 @@ from hitpoint.schema.jobs import Job
 from hitpoint.schema.settings import load_settings
 from hitpoint.service import upkeep
 from hitpoint.service.checkup import check_up
-from hitpoint.store import jobs
+from hitpoint.store import job_records
 from hitpoint.store.database import transaction
 from hitpoint.store.working import working
 from support import Cli, PrefectApi, burst, endless_sheet, save, sheet_of
@@ -57,13 +57,13 @@ def test_old_jobs_go_unless_something_needs_them():
         job = Job(
             job_id=str(number), state="complete" if number else "running", author="user", created=datetime.now(UTC)
         )
-        jobs.add(job, "key" if number == 1 else None, "", {})
+        job_records.add(job, "key" if number == 1 else None, "", {})
     with transaction() as db:
         db.execute(
             """INSERT INTO reel_records VALUES (1, 1, 'delivery', 'a', '{"job_id": "2"}'), (2, 1, 'a', 'a', '{}')"""
         )
     upkeep.prune(load_settings({"jobs_kept": "50"}), None, everything=False)
-    assert sorted(int(job.job_id) for job in jobs.newest(99)) == [0, 1, 2, *range(10, 60)]
+    assert sorted(int(job.job_id) for job in job_records.newest(99)) == [0, 1, 2, *range(10, 60)]
 
 
 def test_only_replaced_or_later_code_takes_a_service_s_place(tmp_path, monkeypatch):
