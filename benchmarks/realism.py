@@ -19,7 +19,8 @@ from scipy import signal
 
 from hitpoint.dsp.finish.chain import NEW_TAKE, finish_sound
 from hitpoint.dsp.onset import onset_offset_ms
-from hitpoint.dsp.synth.engine import Sound, synthesise
+from hitpoint.dsp.synth.engine import synthesise
+from hitpoint.dsp.synth.kind import LayeredSound
 from hitpoint.schema.sound import SoundFields
 from hitpoint.sounds.recipes import recipe_for
 from hitpoint.sounds.styles import builtin_presets
@@ -47,12 +48,12 @@ Measure = Callable[[np.ndarray], dict[str, float]]
 Ranges = dict[tuple[str, str], tuple[float, float, float]]
 
 
-def layers_of(fields: SoundFields, seed: int) -> Sound:
+def layers_of(fields: SoundFields, seed: int) -> LayeredSound:
     recipe = recipe_for(fields, seed)
     return synthesise(recipe, seed=seed, sample_rate=RATE, whoosh_s=fields.whoosh_s, length_s=fields.length_s)
 
 
-def finished(fields: SoundFields, sound: Sound) -> np.ndarray:
+def finished(fields: SoundFields, sound: LayeredSound) -> np.ndarray:
     settings = NEW_TAKE.but(read_direction(fields).finish)
     return finish_sound(sound.layers, sound.hit_sample, RATE, settings).audio.astype(float)
 

@@ -13,7 +13,7 @@ from scipy import signal
 from hitpoint.dsp.card import measure_card
 from hitpoint.dsp.finish.chain import finish_sound
 from hitpoint.dsp.onset import onset_offset_ms
-from hitpoint.dsp.synth.engine import Sound
+from hitpoint.dsp.synth.kind import LayeredSound
 from hitpoint.schema.adjust import Adjust
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.finish import FinishSettings, SoundCard
@@ -31,22 +31,22 @@ RATE, SEEDS, WORD_SEEDS = 48_000, range(1, 21), (1, 2, 3)
 NEAR_COPY, LEAST_PASSING = 0.9, 0.95
 
 
-def play(style: str, seed: int) -> tuple[Sound, FinishSettings]:
+def play(style: str, seed: int) -> tuple[LayeredSound, FinishSettings]:
     design = Design(SoundFields.model_validate({"style": style}), seed, RATE, {})
     made = source_named("synth").make(design)
     return made.sound, design.finish_for(made)
 
 
-def card_of(sound: Sound, settings: FinishSettings) -> SoundCard:
+def card_of(sound: LayeredSound, settings: FinishSettings) -> SoundCard:
     finished = finish_sound(sound.layers, sound.hit_sample, RATE, settings)
     return measure_card(finished.audio, sound.hit_sample, RATE, finished.limiting)
 
 
-def subject_of(sound: Sound, settings: FinishSettings) -> Subject:
+def subject_of(sound: LayeredSound, settings: FinishSettings) -> Subject:
     return Subject(settings, frozenset(sound.layers), card_of(sound, settings))
 
 
-def adjusted(sound: Sound, parent: Subject, root: SoundCard, word: str) -> tuple[Moves, SoundCard]:
+def adjusted(sound: LayeredSound, parent: Subject, root: SoundCard, word: str) -> tuple[Moves, SoundCard]:
     planned = plan_moves(Adjust.model_validate({"take_id": "x", "moves": [word]}), parent)
     moves = guard(planned, root, trial := card_of(sound, planned.settings))
     card = card_of(sound, moves.settings) if moves.guards else trial
@@ -101,7 +101,7 @@ def sweep_words(seed: int) -> bool:
     return share >= LEAST_PASSING and not tally["unsafe"]
 
 
-def five_bigger_are_safe(sound: Sound, root: Subject) -> bool:
+def five_bigger_are_safe(sound: LayeredSound, root: Subject) -> bool:
     parent = root
     for _ in range(5):
         try:

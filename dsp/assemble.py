@@ -8,8 +8,7 @@ from scipy import ndimage
 from ..schema.sound import LAYERS, Layer
 from .audio import Audio, db_to_gain
 from .filters import high_pass, low_pass
-from .synth.engine import PEAK_DBTP, WHOOSH_LEVEL, Sound
-from .true_peak import true_peak
+from .synth.kind import WHOOSH_LEVEL, LayeredSound, at_new_take_peak
 
 _LEVELS_DB: dict[Layer, float] = {"whoosh": -5, "sub": -2, "crack": -6, "body": 0, "debris": -12}
 _WINDOW_S = 0.05
@@ -29,7 +28,7 @@ class Part:
     """The frame that lands on the HIT."""
 
 
-def assemble(parts: dict[Layer, Part], sample_rate: int, *, full_hit: bool) -> Sound:
+def assemble(parts: dict[Layer, Part], sample_rate: int, *, full_hit: bool) -> LayeredSound:
     """The HIT comes after the longest lead-in. With `full_hit`, what joins the Body sits just under it."""
     parts = {name: part for name, part in parts.items() if part.audio.any()}
     gains = {name: db_to_gain(_LEVELS_DB[name]) / _level(part.audio, sample_rate) for name, part in parts.items()}
@@ -47,8 +46,7 @@ def assemble(parts: dict[Layer, Part], sample_rate: int, *, full_hit: bool) -> S
         around = (hit - part.point, after - (len(part.audio) - part.point))
         layers[name] = np.pad(part.audio * np.float32(gains[name]), (around, (0, 0)))
     total = np.sum([audio * (WHOOSH_LEVEL if name == "whoosh" else 1) for name, audio in layers.items()], axis=0)
-    gain = np.float32(db_to_gain(PEAK_DBTP) / true_peak(total))
-    return Sound({name: audio * gain for name, audio in layers.items()}, hit)
+    return at_new_take_peak(layers, total, hit)
 
 
 def _level(audio: Audio, sample_rate: int) -> float:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from ..schema.sound import LAYERS, Layer
+from ..schema.sound import Layer
 from .audio import Audio, db_to_gain
 from .fades import fade_out_curve
 from .filters import high_pass, low_pass
 from .onset import find_hit
-from .synth.engine import PEAK_DBTP, WHOOSH_LEVEL, Sound
+from .synth.kind import WHOOSH_LEVEL, LayeredSound, at_new_take_peak
 from .synth.recipe import Recipe
-from .true_peak import true_peak
 
 _HOP_S = 0.01
 _ATTACK_HOPS = 12
@@ -56,7 +55,9 @@ def find_strike(audio: Audio, sample_rate: int) -> Strike:
     return Strike(hit, float(margin if hit <= len(audio) // 2 else min(margin, -1)))
 
 
-def fit_layers(raw: dict[Layer, Audio], sample_rate: int, recipe: Recipe, *, whoosh_s: float, length_s: float) -> Sound:
+def fit_layers(
+    raw: dict[Layer, Audio], sample_rate: int, recipe: Recipe, *, whoosh_s: float, length_s: float
+) -> LayeredSound:
     """Each recording's own HIT goes to `whoosh_s`, and its level to the recipe's. `raw` has a `body` that sounds."""
     lead = round(whoosh_s * sample_rate)
     after = round(length_s * sample_rate)
@@ -81,8 +82,7 @@ def fit_layers(raw: dict[Layer, Audio], sample_rate: int, recipe: Recipe, *, who
         start = max(0, lead - front)
         layers["whoosh"] = rush * _gain(rush[start : start + front], total[lead : lead + front], recipe.whoosh_db)
         total += WHOOSH_LEVEL * layers["whoosh"]
-    gain = np.float32(db_to_gain(PEAK_DBTP) / true_peak(total))
-    return Sound({name: layers[name] * gain for name in LAYERS if name in layers}, lead)
+    return at_new_take_peak(layers, total, lead)
 
 
 def _from_hit(name: Layer, audio: Audio, sample_rate: int, frames: int) -> Audio:

@@ -52,7 +52,12 @@ class FinishSettings(Record):
         return self.model_copy(update=values)
 
     def level(self, layer: str) -> float:
-        return getattr(self, f"{layer}_level")
+        """A layer that has no control plays as it was made."""
+        return getattr(self, f"{layer}_level", 1.0)
+
+
+LEVEL_CONTROLS = {name.removesuffix("_level"): name for name in FinishSettings.model_fields if name.endswith("_level")}
+"""By layer."""
 
 
 class ControlValues(Request):

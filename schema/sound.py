@@ -1,15 +1,20 @@
 """The fields that describe a new sound."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
 from .base import NUMERIC, Request, spelt
 from .roles import Role
+from .sound_kinds import KINDS
 from .sources import BUILT_IN_MODEL, DEFAULT_SOURCE, SourceName
 
-Layer = Literal["whoosh", "sub", "crack", "body", "debris"]
-LAYERS: tuple[Layer, ...] = get_args(Layer)
+LAYERS = tuple(dict.fromkeys(layer for kind in KINDS.values() for layer in kind.layers))
+"""The layers of every kind, in the order in which they are summed."""
+if TYPE_CHECKING:
+    Layer = str
+else:
+    Layer = Literal[*LAYERS]
 Variation = Literal["A", "B"]
 
 _MENU = spelt(str.capitalize)

@@ -6,6 +6,7 @@ from typing import Any
 from .base import Record
 from .finish import FinishSettings, Limiting
 from .sound import Layer, Variation
+from .sound_kinds import DEFAULT_KIND
 
 USER = "user"
 """The author of what the command line and the Python API make."""
@@ -23,6 +24,7 @@ class Lineage(Record):
 class TakeAudio(Record):
     """Audio by digest. The layers have one length, and all of it has the same HIT."""
 
+    kind: str = DEFAULT_KIND
     sample_rate: int
     hit_sample: int
     layers: dict[Layer, str]

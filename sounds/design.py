@@ -5,18 +5,18 @@ from functools import cached_property
 from typing import Any
 
 from ..dsp.finish.chain import NEW_TAKE
-from ..dsp.synth.engine import Sound
+from ..dsp.synth.kind import LayeredSound
 from ..dsp.synth.recipe import Recipe
 from ..schema.direction import Reading
-from ..schema.finish import FinishSettings
-from ..schema.sound import LAYERS, SoundFields
+from ..schema.finish import LEVEL_CONTROLS, FinishSettings
+from ..schema.sound import SoundFields
 from .recipes import recipe_for
 from .words.directions import read_direction
 
 
 @dataclass(frozen=True)
 class Made:
-    sound: Sound
+    sound: LayeredSound
     finish: dict[str, Any]
     """The controls that the source wants in place of a new take's."""
     made_from: dict[str, Any]
@@ -55,5 +55,5 @@ class Design:
 
     def finish_for(self, made: Made) -> FinishSettings:
         """The finish that the take starts with. The request wins over the source."""
-        absent = {f"{layer}_level": 0.0 for layer in LAYERS if layer not in made.sound.layers}
+        absent = {control: 0.0 for layer, control in LEVEL_CONTROLS.items() if layer not in made.sound.layers}
         return NEW_TAKE.but(made.finish | absent | self.finish)

@@ -26,7 +26,8 @@ from ..schema.library import (
 )
 from ..schema.output import SoundOutput
 from ..schema.samples import SampleList
-from ..schema.sound import LAYERS, Controls, Layer, SoundFields
+from ..schema.sound import Controls, Layer, SoundFields
+from ..schema.sound_kinds import KINDS
 from ..schema.sources import DEFAULT_SOURCE, SOURCES
 from ..schema.take import Take
 from ..schema.validation import validate
@@ -84,7 +85,7 @@ def get_take(request: GetTake | dict[str, Any]) -> TakeView:
         seed=take.seed,
         sound=take.sound,
         hit=Hit(seconds=take.hit_sample / take.sample_rate, sample=take.hit_sample),
-        layers={layer: _layer(take, layer) for layer in LAYERS},
+        layers={layer: _layer(take, layer) for layer in KINDS[take.kind].layers},
         controls=describe_controls(take.finish),
         lineage=Family.model_validate(dict(take.lineage) | kin),
         open=OpenSound(source_take_id=take.take_id) if query.take_id == takes.OPEN else None,

@@ -10,6 +10,7 @@ from ..dsp.resample import resample
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
 from ..schema.sound import Layer
+from ..schema.sound_kinds import KINDS
 from ..schema.take import Take
 from ..store.audio import take_audio
 from .placeable import Sound, SoundOrder
@@ -18,16 +19,16 @@ _TOLERANCE_MS = 2
 
 
 def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
-    """`n/a` for a sound that lands by a sync point."""
-    if order.sync_s is not None:
-        return OnsetCheck(status="n/a")
+    """`n/a` for a sound that lands by a sync point, or whose kind has no attack."""
     source = order.source
+    if order.sync_s is not None or (isinstance(source, Take) and not KINDS[source.kind].attack):
+        return OnsetCheck(status="n/a")
     rate = order.sample_rate
     hit = sound.sync_sample
     if not isinstance(source, Take):
         audio = sound.load()
         return _verdict(onset_offset_ms(audio, rate, hit), doubt_about_hit(audio, rate, hit), "file")
-    attack = _sum_of(source, [name for name in source.layers if name != "whoosh"], rate)
+    attack = _sum_of(source, [name for name in source.layers if name in KINDS[source.kind].attack], rate)
     if _is_recording(source):
         # All that comes before a recording's HIT is in its Whoosh, even a main attack that the HIT has missed.
         doubt = doubt_about_hit(sound.load(), rate, hit)

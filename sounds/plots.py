@@ -65,7 +65,7 @@ def _draw(take: Take) -> Any:
 
     for name, audio in shape_layers(load_layers(take), take.hit_sample, rate, take.finish)[0].items():
         at, level_db = envelope_db(audio, rate)
-        layers.plot(start + at / rate, level_db, color=_LAYER_COLOURS[name], linewidth=1.1, label=name.capitalize())
+        layers.plot(start + at / rate, level_db, color=_LAYER_COLOURS.get(name), linewidth=1.1, label=name.capitalize())
     layers.set(ylim=(-80, 0), ylabel="Layers before reverb, dBFS", xlabel="Seconds from the HIT")
     layers.set_xlim(start - 0.01 * (stop - start), stop)
     if layers.lines:

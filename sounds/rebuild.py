@@ -14,7 +14,7 @@ from ..dsp.onset import find_hit, onset_offset_ms
 from ..dsp.reconstruct.split import ceiling_gain_db, plain_finish, split
 from ..dsp.reconstruct.vary import vary
 from ..dsp.resample import resample
-from ..dsp.synth.engine import Sound
+from ..dsp.synth.kind import LayeredSound
 from ..schema import limits
 from ..schema.base import Record, SampleRate, choices
 from ..schema.delivery import Notice
@@ -162,7 +162,7 @@ def split_faithfully(rebuild: Rebuild) -> Rebuilt:
     struck = onset_offset_ms(audio, rate, hit) is not None
     layers = split(audio * np.float32(db_to_gain(gain_db)), hit, rate, struck=struck)
     finish = plain_finish(layers, hit, rate).but(rebuild.request.finish.given)
-    kept = take_audio.keep(Sound(layers, hit), rate, finish, {})
+    kept = take_audio.keep(LayeredSound(layers, hit), rate, finish, {})
     return Rebuilt(audio=kept, gain_db=gain_db, struck=struck, doubt=doubt_about_hit(audio, rate, hit))
 
 

@@ -6,10 +6,11 @@ from ..dsp.audio import Audio
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import NEW_TAKE, finish_sound
 from ..dsp.finish.reverb import added_seconds
-from ..dsp.synth.engine import Sound
+from ..dsp.synth.kind import LayeredSound
 from ..schema.errors import HitpointError
 from ..schema.finish import FinishSettings, SoundCard
-from ..schema.sound import LAYERS, Layer
+from ..schema.sound import Layer
+from ..schema.sound_kinds import MOST_LAYERS
 from ..schema.take import Take, TakeAudio
 from ..store import cache
 from ..store.audio import AudioStore, take_audio
@@ -19,12 +20,17 @@ FLOAT_FRAME_BYTES = 8
 
 
 def keep(
-    sound: Sound, sample_rate: int, settings: FinishSettings, made_from: dict[str, Any], store: AudioStore | None = None
+    sound: LayeredSound,
+    sample_rate: int,
+    settings: FinishSettings,
+    made_from: dict[str, Any],
+    store: AudioStore | None = None,
 ) -> TakeAudio:
     """Finish new layers, and store them with their mix; by default in the home."""
     store = store or take_audio()
     finished = finish_sound(sound.layers, sound.hit_sample, sample_rate, settings)
     return TakeAudio(
+        kind=sound.kind,
         sample_rate=sample_rate,
         hit_sample=sound.hit_sample,
         layers={name: store.put(audio) for name, audio in sound.layers.items()},
@@ -76,4 +82,4 @@ def _load(take: Take, digest: str) -> Audio:
 
 def new_take_bytes(seconds: float, sample_rate: int) -> int:
     """At most the size of a take whose layers are this long, with a new take's finish."""
-    return round(((len(LAYERS) + 1) * (seconds + SLACK_S) + added_seconds(NEW_TAKE)) * sample_rate * FLOAT_FRAME_BYTES)
+    return round(((MOST_LAYERS + 1) * (seconds + SLACK_S) + added_seconds(NEW_TAKE)) * sample_rate * FLOAT_FRAME_BYTES)

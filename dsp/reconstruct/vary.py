@@ -7,7 +7,8 @@ import numpy as np
 from ..audio import Audio, db_to_gain
 from ..onset import find_hit, onset_offset_ms
 from ..resample import resample
-from ..synth.engine import Sound, synthesise
+from ..synth.engine import synthesise
+from ..synth.kind import LayeredSound
 from ..synth.parts import RATE, Rng, decay, energy, faded, frames_in, rise, seconds, with_energy
 from ..synth.recipe import Recipe
 from .measure import measure
@@ -24,7 +25,7 @@ _ONSET_MS = 1.0
 
 def vary(
     reference: Audio, sample_rate: int, steer: Steer, *, guests: tuple[Recipe, ...] = (), length_s: float = 0, seed: int
-) -> Sound:
+) -> LayeredSound:
     """`length_s` is the whole length; 0 keeps the reference's. `guests` are synthesised sounds to strike with it."""
     frames = round(length_s * sample_rate) or len(reference)
     shortest = round(_SHORTEST_STRIKE_S * sample_rate)
@@ -50,7 +51,7 @@ def vary(
         lead = with_energy(_grown(rows[:, :at][:, ::-1], calm, before, for_lead), energy(rows[:, :at]) * before / at)
         audio[:hit] = _at_rate(lead, sample_rate)[:hit][::-1]
     audio = _struck(audio, hit, sample_rate)
-    return Sound(split(audio * np.float32(db_to_gain(ceiling_gain_db(audio))), hit, sample_rate), hit)
+    return LayeredSound(split(audio * np.float32(db_to_gain(ceiling_gain_db(audio))), hit, sample_rate), hit)
 
 
 def _grown(sound: np.ndarray, steer: Steer, frames: int, rng: Rng, *, modes: bool = False) -> np.ndarray:

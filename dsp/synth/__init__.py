@@ -1,1 +1,1 @@
-"""The built-in five-layer synthesiser."""
+"""The built-in synthesiser."""

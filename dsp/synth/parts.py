@@ -3,8 +3,12 @@
 Inside the synthesiser all audio is float32 at `RATE`, with time on the last axis. Stereo is two rows, mid and side.
 """
 
+from functools import cache
+
 import numpy as np
-from scipy import fft
+from scipy import fft, signal
+
+from ..audio import Audio
 
 RATE = 48_000
 LN_1000 = float(np.log(1000))
@@ -119,3 +123,32 @@ def saturated(audio: np.ndarray, drive: float) -> np.ndarray:
     channels *= gain
     left, right = channels / np.sqrt(1 + channels * channels)
     return at_rate(np.stack([left + right, left - right]), 2 * RATE, RATE) / (2 * gain)
+
+
+def cleaned(audio: np.ndarray, most_frames: int, *, fade: float = 0.35) -> np.ndarray:
+    """With no DC, nothing above 20 kHz and no bass in the side. The filters are causal, so nothing comes early."""
+    audio = np.pad(audio, ((0, 0), (0, frames_in(0.08))))[:, :most_frames]
+    clean = np.zeros_like(audio)
+    for row, sections in enumerate(_filters()):
+        if audio[row].any():
+            clean[row] = signal.sosfilt(sections, audio[row])
+    # What the length cuts short fades over its last part; what ends by itself needs only its last few frames.
+    fade_frames = max(frames_in(0.04), clean.shape[1] - (1 - fade) * most_frames)
+    return faded(clean, fade_frames / clean.shape[1])
+
+
+@cache
+def _filters() -> tuple[np.ndarray, np.ndarray]:
+    # A slope, as a microphone has. A wall shows as an edge in a spectrogram, and rings.
+    top = np.asarray(signal.butter(8, 17_000, fs=RATE, output="sos"))
+    mid, side = (signal.butter(order, hz, "highpass", fs=RATE, output="sos") for order, hz in ((2, 16), (4, 190)))
+    return np.r_[top, mid], np.r_[top, side]
+
+
+def placed(audio: np.ndarray, start: int, frames: int) -> Audio:
+    """Mid and side as left and right, from frame `start` of a layer that is `frames` long."""
+    mid, side = faded(audio[:, : frames - start].copy(), 0.001)
+    layer = np.zeros((frames, 2), np.float32)
+    layer[start : start + len(mid), 0] = mid + side
+    layer[start : start + len(mid), 1] = mid - side
+    return layer

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Literal, get_args
 
+from ...schema.sound_kinds import DEFAULT_KIND, KindName
+
 Shape = Literal["plate", "bar", "tube", "bell", "shell", "box", "block", "membrane", "kettle", "string"]
 Harmony = Literal["fifths", "minor", "major", "cluster"]
 CrackKind = Literal["fracture", "slap", "shock", "spark", "snaps"]
@@ -24,6 +26,8 @@ class Recipe:
 
     `thud`, `ring`, `other`, `chord`, `zap`, `groan` and `warp` are shares of the Body's energy. Noise has the rest.
     """
+
+    kind: KindName = DEFAULT_KIND
 
     # The strike
     contact_ms: float = _number(0.4, 0.03, 4)

@@ -6,7 +6,6 @@ from typing import Any
 from ...dsp.audio import db_to_gain, gain_to_db
 from ...schema.adjust import Guard
 from ...schema.finish import CEILING_DBTP, SoundCard
-from ...schema.sound import LAYERS
 from . import checks
 from .controls import safe_range
 from .moves import Moves, protect_attack
@@ -72,7 +71,7 @@ def _keep_level(moves: Moves, trial: SoundCard) -> None:
     if abs(drift) <= checks.LEVEL_DRIFT_LU:
         return
     settings = moves.settings
-    levels = {f"{layer}_level": settings.level(layer) for layer in LAYERS if moves.subject.sounds(layer)}
+    levels = {control: getattr(settings, control) for control in moves.subject.level_controls}
     if drift > 0:
         gain_db = -drift - trial.turned_down_db
         why = "the hit got louder"

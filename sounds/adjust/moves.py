@@ -8,8 +8,7 @@ from typing import Any
 from ...dsp.audio import db_to_gain
 from ...schema.adjust import Adjust, Amount, Change, Guard, NoChange, control_range
 from ...schema.errors import Faults, HitpointError
-from ...schema.finish import FinishSettings, SoundCard
-from ...schema.sound import LAYERS
+from ...schema.finish import LEVEL_CONTROLS, FinishSettings, SoundCard
 from .controls import label, safe_range, shown
 from .words import Reading, Step, Word, read_moves
 
@@ -31,6 +30,11 @@ class Subject:
 
     def sounds(self, layer: str) -> bool:
         return self.settings.level(layer) > 0 and (layer in self.layers or layer == "sub")
+
+    @property
+    def level_controls(self) -> list[str]:
+        """Those of the layers that sound."""
+        return [control for layer, control in LEVEL_CONTROLS.items() if self.sounds(layer)]
 
     @property
     def at_ceiling(self) -> bool:
@@ -157,8 +161,7 @@ def _apply_words(moves: Moves) -> None:
             if step.note:
                 moves.notes.append(step.note)
                 continue
-            every = [f"{layer}_level" for layer in LAYERS if subject.sounds(layer)]
-            for control in every if step.control == "layers" else [step.control]:
+            for control in subject.level_controls if step.control == "layers" else [step.control]:
                 if (layer := _layer_of(control)) and not subject.sounds(layer):
                     moves.obstacles[word.name].append(f"No {layer.capitalize()} sounds in this take.")
                 else:
@@ -272,7 +275,7 @@ def _add_notes(moves: Moves) -> None:
 
 def _layer_of(control: str) -> str | None:
     layer = "body" if control == "punch" else control.partition("_")[0]
-    return layer if layer in LAYERS else None
+    return layer if layer in LEVEL_CONTROLS else None
 
 
 def _beyond_safe(control: str, value: Any) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from ...dsp.audio import Audio, as_stereo, sample_peak
 from ...dsp.resample import resample
 from ...dsp.strike import find_strike, fit_layers
-from ...dsp.synth.engine import Sound
+from ...dsp.synth.kind import LayeredSound
 from ...schema.errors import HitpointError
 from ...schema.neural import Prompt
 from ...schema.sound import Layer, SoundFields
@@ -39,7 +39,7 @@ _SILENT = 1e-4
 
 @dataclass(frozen=True)
 class Performance:
-    sound: Sound
+    sound: LayeredSound
     passes: int
     clear_strike: bool
 

@@ -10,7 +10,8 @@ from typing import Any
 from ... import configs
 from ...schema.errors import HitpointError
 from ...schema.samples import Candidate, Category, Picked
-from ...schema.sound import LAYERS, Layer, SoundFields
+from ...schema.sound import Layer, SoundFields
+from ...schema.sound_kinds import KINDS
 from ..styles import preset_for
 from . import search
 from .words import spellings, words_of
@@ -65,7 +66,7 @@ def pick_pair(sound: SoundFields, seed: int) -> tuple[Picks, Picks]:
     score = _scorer(wishes, sound.length_s, search.recently_built(seed, RECENT_BUILDS))
     a: Picks = {}
     b: Picks = {}
-    for layer in LAYERS:
+    for layer in KINDS["hit"].layers:
         if layer != "whoosh" or sound.whoosh_s:
             for categories in [_CATEGORIES[layer]] if layer != "whoosh" else _lead_ins(wishes):
                 found = [candidate for candidate in pool if candidate.category in categories]

@@ -9,11 +9,11 @@ from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
+from ...dsp.synth.engine import ALL_KINDS
 from ...dsp.synth.recipe import Recipe
 from ...schema.direction import Reading, Understood
 from ...schema.sound import SoundFields
 from ..styles import Preset, builtin_presets, preset_for
-from .describe import layers_of
 from .effects import Effect, within_ranges
 from .lexicon import Choice, Source, lexicon
 from .phrases import Term, phrases_in, unwanted_in
@@ -60,7 +60,7 @@ def read_direction(sound: SoundFields) -> Reading:
     return Reading(
         family=meant.family,
         label=meant.label,
-        layers=layers_of(meant.recipe, whoosh=sound.whoosh_s > 0),
+        layers=ALL_KINDS[meant.recipe.kind].describe(meant.recipe, whoosh=sound.whoosh_s > 0),
         one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in meant.terms),
         understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in meant.terms],
         unknown_words=meant.unknown,

@@ -7,9 +7,11 @@ import pytest
 from scipy import ndimage, signal
 
 from hitpoint.dsp.onset import onset_offset_ms
-from hitpoint.dsp.synth.engine import PEAK_DBTP, WHOOSH_LEVEL, synthesise
+from hitpoint.dsp.synth.engine import ALL_KINDS, synthesise
+from hitpoint.dsp.synth.kind import PEAK_DBTP, WHOOSH_LEVEL
 from hitpoint.dsp.synth.recipe import CHOICES, RANGES, Recipe
 from hitpoint.schema.sound import LAYERS, SoundFields
+from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.sounds.recipes import recipe_for
 from hitpoint.sounds.styles import builtin_presets
 from support import true_peak_db
@@ -165,3 +167,13 @@ def test_recipes_at_the_ends_of_their_ranges_play(seed):
     kinds = {name: choices[seed % len(choices)] for name, choices in CHOICES.items()}
     sound = play(replace(Recipe(), **numbers, **kinds), seed=seed, whoosh_s=0.2, length_s=1)
     assert true_peak_db(mix(sound)) == pytest.approx(PEAK_DBTP, abs=0.5)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_kind_plays_and_describes_the_layers_of_its_row(kind):
+    recipe = Recipe(kind=kind)
+    sound = synthesise(recipe, seed=1, sample_rate=48000, whoosh_s=0.1, length_s=1)
+    assert set(sound.layers) == set(ALL_KINDS[kind].describe(recipe, whoosh=True)) == set(KINDS[kind].layers)
+    assert set(KINDS[kind].attack) <= set(sound.layers)
+    assert (sound.kind, sound.hit_sample) == (kind, 4800)
+    assert {len(audio) for audio in sound.layers.values()} == {52800}

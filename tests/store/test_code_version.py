@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from hitpoint import flows
+from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.schema.sources import SOURCES
 from hitpoint.store import code_version as versions
 from hitpoint.tasks.kinds import _OUTCOMES
@@ -53,7 +54,7 @@ def test_what_a_render_reads_is_in_its_key(emptied_by, pattern):
     assert RENDER in emptied_by(pattern)
 
 
-@pytest.mark.parametrize("row", [*SOURCES.values()], ids=lambda row: row.implementation)
+@pytest.mark.parametrize("row", [*SOURCES.values(), *KINDS.values()], ids=lambda row: row.implementation)
 def test_code_that_only_a_table_names_is_in_the_key_of_what_runs_it(row):
     file = Path(importlib.import_module(row.implementation.partition(":")[0]).__file__)
     for module in ("tasks.build", "tasks.generate", "sounds.worker"):

@@ -1,7 +1,7 @@
-"""A recipe's layers in a few plain words."""
+"""A hit's layers in a few plain words."""
 
-from ...dsp.synth.recipe import Recipe
 from ...schema.sound import Layer
+from .recipe import Recipe
 
 _WHOOSHES = {
     "air": "a rush of air",
