@@ -24,8 +24,8 @@ from hitpoint.sounds.adjust.moves import Moves, Subject, plan_moves
 from hitpoint.sounds.adjust.words import sound_words
 from hitpoint.sounds.design import Design
 from hitpoint.sounds.making import variation_seed
-from hitpoint.sounds.recipes import style_ids
 from hitpoint.sounds.sources import source_named
+from hitpoint.sounds.styles import styles as all_styles
 
 RATE, SEEDS, WORD_SEEDS = 48_000, range(1, 21), (1, 2, 3)
 NEAR_COPY, LEAST_PASSING = 0.9, 0.95
@@ -57,7 +57,7 @@ def adjusted(sound: LayeredSound, parent: Subject, root: SoundCard, word: str) -
 def sweep_seeds() -> bool:
     """A and B of every seed. Likeness is the size of the correlation of two whole waveforms."""
     offsets, peaks, likeness = [], [], {}
-    for style in style_ids():
+    for style in all_styles():
         waves = []
         for seed in (variation_seed(seed, letter) for seed in SEEDS for letter in ("A", "B")):
             sound, settings = play(style, seed)
@@ -77,7 +77,7 @@ def sweep_seeds() -> bool:
 def sweep_words(seed: int) -> bool:
     tally: Counter[str] = Counter()
     misses: dict[str, list[Any]] = defaultdict(list)
-    for style in style_ids():
+    for style in all_styles():
         sound, settings = play(style, seed)
         root = subject_of(sound, settings)
         for name, word in sound_words().items():

@@ -12,6 +12,11 @@ from .job import job_flow
 
 @job_flow()
 def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
+    """Change a take by sound words or exact values, and return the new take, measured against the old.
+
+    With `dry_run`, returns only the plan. Raises `HitpointError` for an unknown take or word, or if nothing would
+    change.
+    """
     adjustment = resolve_moves(request)
     if adjustment.request.dry_run:
         return describe_moves(adjustment)

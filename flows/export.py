@@ -15,6 +15,11 @@ from .job import job_flow
 def export_take(
     request: Export | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> ExportResult:
+    """Write a take as a file, at any rate and with any finish, and return where it is and where its HIT falls.
+
+    The file goes into `out`, or else into the exports folder. Raises `HitpointError` for a wrong request, an unknown
+    take, or a full disk.
+    """
     order, path = resolve_export(request, out, settings)
     sounds = render_takes([order.sound])
     with open_delivery(path, dated=not out) as folder:

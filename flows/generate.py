@@ -18,6 +18,11 @@ def generate_impact(
     out: Path | str | None = None,
     settings: Settings | None = None,
 ) -> GenerateResult:
+    """Make one or two takes from a direction or a style, and return them with their files.
+
+    The files go into `out`, or else into the exports folder. Raises `HitpointError` for a wrong request, a source that
+    is not ready, or a full disk.
+    """
     generation = resolve_direction(request, out, settings)
     orders = save_sounds(generation, make_sounds(generation))
     sounds = render_takes([order.sound for order in orders])

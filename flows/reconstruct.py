@@ -21,6 +21,11 @@ def _run_name(parameters: dict[str, Any]) -> str:
 def reconstruct_from_audio(
     request: Reconstruct | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
 ) -> ReconstructResult:
+    """Rebuild a recording as a take, grow two variations from it, and return them with their files.
+
+    The files go into `out`, or else into the exports folder. Raises `HitpointError` for a wrong request, or a recording
+    that is unreadable, silent, too short or too long.
+    """
     rebuild = resolve_reference(request, out, settings)
     faithful = split_reference(rebuild)
     orders = save_rebuilt_takes(rebuild, faithful, grow_variations(rebuild))

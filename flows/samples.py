@@ -12,12 +12,14 @@ from .job import job_flow
 
 @job_flow()
 def add_samples(request: AddFolder | dict[str, Any]) -> ScanResult:
+    """Add the folder at `path` to the library, and return what was found. Raises `HitpointError` if it is missing."""
     survey = survey_folder(folders.add(Path(validate(AddFolder, request).path)))
     return report_scan([survey], measure_files(survey))
 
 
 @job_flow(run_name=lambda _: "Samples")
 def rescan_samples(request: Scan | dict[str, Any] | None = None) -> ScanResult:
+    """Scan the folder at `path`, or all, and return what changed. Raises `HitpointError` if it was never added."""
     path = validate(Scan, request or {}).path
     surveys = [survey_folder(root) for root in ([folders.find(Path(path))] if path else folders.roots())]
     return report_scan(surveys, sum(map(measure_files, surveys)))

@@ -44,6 +44,7 @@ from .words.directions import read_direction
 
 
 def list_styles() -> Catalogue:
+    """Return the styles, models, sound words and menus. Raises `HitpointError` if the user's `styles.toml` is wrong."""
     return Catalogue(
         styles=list(styles().values()),
         my_directions=[style for style in styles().values() if not style.builtin],
@@ -60,6 +61,7 @@ def list_styles() -> Catalogue:
 
 
 def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
+    """Return how a sound's fields would be read, and make nothing. Raises `HitpointError` if they name no sound."""
     sound = validate(SoundFields, request)
     faults = Faults()
     check_new_sound(sound, faults)
@@ -68,6 +70,7 @@ def preview_direction(request: SoundFields | dict[str, Any]) -> Reading:
 
 
 def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | SampleList:
+    """Return a page of the takes, or the samples, that match a search. Raises `HitpointError` for a wrong request."""
     query = validate(ListTakes, request or {})
     if query.scope == "samples":
         caller().require_samples("/scope")
@@ -77,6 +80,7 @@ def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | 
 
 
 def get_take(request: GetTake | dict[str, Any]) -> TakeView:
+    """Return the take with this id: its layers, controls and lineage. Raises `HitpointError` if there is none."""
     query = validate(GetTake, request)
     take = takes.get(query.take_id)
     kin = {"root": take.lineage.root or take.take_id, "children": takes.children(take)}
@@ -95,13 +99,14 @@ def get_take(request: GetTake | dict[str, Any]) -> TakeView:
 
 
 def open_take(request: OneTake | dict[str, Any]) -> TakeRow:
-    """Make a take the one that `"open"` stands for."""
+    """Make a take the one that `"open"` stands for, and return its row. Raises `HitpointError` if it is unknown."""
     take = takes.get(validate(OneTake, request).take_id)
     takes.set_open(take)
     return _row(take, takes.is_favorite(take))
 
 
 def mark_take(request: MarkTake | dict[str, Any]) -> TakeRow:
+    """Mark or unmark a take as a favourite, and return its row. Raises `HitpointError` if it is unknown."""
     mark = validate(MarkTake, request)
     take = takes.get(mark.take_id)
     takes.set_favorite(take, mark.favorite)

@@ -16,8 +16,8 @@ from ..store import takes
 from ..store.audio import AudioStore
 from . import take_audio
 from .design import Design
-from .recipes import style_ids
 from .sources import source_named
+from .styles import styles
 
 
 def variation_seed(seed: int, variation: Variation) -> int:
@@ -26,13 +26,11 @@ def variation_seed(seed: int, variation: Variation) -> int:
 
 
 def check_sound_fields(fields: dict[str, Any], where: str, faults: Faults) -> None:
-    if fields.get("style") is not None and fields["style"] not in style_ids():
-        hint = did_you_mean(fields["style"], style_ids())
-        faults.add(f"{where}/style", f"There is no style {quoted(fields['style'])}.", hint)
+    if (style := fields.get("style")) is not None and style not in styles():
+        faults.add(f"{where}/style", f"There is no style {quoted(style)}.", did_you_mean(style, styles()))
     for key in ("model", "whoosh_model") if source_named(fields.get("source")).uses_models else ():
-        if (model := fields.get(key, BUILT_IN_MODEL)) != BUILT_IN_MODEL and model != model_name(
-            caller().settings.ai_model
-        ):
+        model = fields.get(key, BUILT_IN_MODEL)
+        if model != BUILT_IN_MODEL and model != model_name(caller().settings.ai_model):
             message = f"There is no model {quoted(fields[key])}."
             faults.add(f"{where}/{key}", message, f"Use `{BUILT_IN_MODEL}`.", code="feature_unavailable")
 

@@ -56,12 +56,16 @@ class Rebuild:
     def label(self) -> str:
         return self.name
 
+    @property
+    def variations(self) -> list["VariationOrder"]:
+        return [VariationOrder(self, letter) for letter in NAMES][: self.request.variations]
+
     def at_session_rate(self) -> Audio:
         return as_stereo(resample(self.audio, self.reference.sample_rate, self.export_plan.session_rate))
 
 
 @dataclass(frozen=True)
-class Growth:
+class VariationOrder:
     rebuild: Rebuild
     letter: Variation
 
@@ -109,8 +113,8 @@ def check_reconstruct(
 def save_rebuilt(rebuild: Rebuild, faithful: Rebuilt | None, variations: Sequence[Rebuilt]) -> list[FileOrder]:
     new = [_take(rebuild, faithful, f"{rebuild.name} Faithful", "A", 0, {})] if faithful else []
     asked = rebuild.request.model_dump(include=_STEERING, exclude_none=True)
-    for growth, made in zip(growths(rebuild), variations, strict=True):
-        new.append(_take(rebuild, made, growth.label, growth.letter, growth.seed, asked))
+    for order, made in zip(rebuild.variations, variations, strict=True):
+        new.append(_take(rebuild, made, order.label, order.letter, order.seed, asked))
     return [rebuild.export_plan.order(take, take.name, {}) for take in map(takes.add, new)]
 
 
@@ -144,10 +148,6 @@ def _read_reference(request: Reconstruct) -> tuple[Reference, Audio]:
     return Reference(name=file.path.name, sha256=sha256, sample_rate=rate, duration_s=seconds), audio
 
 
-def growths(rebuild: Rebuild) -> list[Growth]:
-    return [Growth(rebuild, letter) for letter in NAMES][: rebuild.request.variations]
-
-
 def _take(rebuild: Rebuild, made: Rebuilt, name: str, letter: Variation, seed: int, asked: dict[str, Any]) -> Take:
     origin = rebuild.reference.model_dump(include={"name", "sha256"}) | ({} if asked else {"gain_db": made.gain_db})
     audio = made.audio.model_copy(update={"made_from": {"reference": origin}})
@@ -166,14 +166,14 @@ def split_faithfully(rebuild: Rebuild) -> Rebuilt:
     return Rebuilt(audio=kept, gain_db=gain_db, struck=struck, doubt=doubt_about_hit(audio, rate, hit))
 
 
-def grow(growth: Growth) -> Rebuilt:
-    rebuild = growth.rebuild
+def grow(order: VariationOrder) -> Rebuilt:
+    rebuild = order.rebuild
     request = rebuild.request
     character = rebuild.character
     rate = rebuild.export_plan.session_rate
-    steer = character.steer_for(growth.letter, request.variation)
+    steer = character.steer_for(order.letter, request.variation)
     sound = vary(
-        rebuild.at_session_rate(), rate, steer, guests=character.guests, length_s=request.length_s, seed=growth.seed
+        rebuild.at_session_rate(), rate, steer, guests=character.guests, length_s=request.length_s, seed=order.seed
     )
     finish = FinishSettings(whoosh_level=float("whoosh" in sound.layers)).but(character.finish | request.finish.given)
     return Rebuilt(audio=take_audio.keep(sound, rate, finish, {}))

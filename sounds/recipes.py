@@ -5,7 +5,7 @@ import numpy as np
 from ..dsp.synth.recipe import Recipe
 from ..schema.sound import SoundFields
 from ..schema.text import one_line
-from .styles import preset_for, styles
+from .styles import preset_for
 from .words.directions import interpret
 from .words.effects import Effect, within_ranges
 
@@ -40,10 +40,6 @@ _VARIATION: dict[str, float] = {
 }
 _PITCH_OCTAVES = 0.17
 _GOLDEN = 0x9E3779B97F4A7C15
-
-
-def style_ids() -> list[str]:
-    return list(styles())
 
 
 def sound_name(sound: SoundFields) -> str:

@@ -9,12 +9,11 @@ from ..schema.reconstruct import Reconstruct, ReconstructResult
 from ..schema.settings import Settings
 from ..sounds.export_plan import FileOrder, file_notices
 from ..sounds.rebuild import (
-    Growth,
     Rebuild,
     Rebuilt,
+    VariationOrder,
     check_reconstruct,
     grow,
-    growths,
     rebuild_notices,
     save_rebuilt,
     split_faithfully,
@@ -42,7 +41,7 @@ def split_reference(rebuild: Rebuild) -> Rebuilt | None:
 
 
 def grow_variations(rebuild: Rebuild) -> Sequence[Rebuilt]:
-    return _grow_variation(growths(rebuild))
+    return _grow_variation(rebuild.variations)
 
 
 save_rebuilt_takes = step("Saving takes")(save_rebuilt)
@@ -76,5 +75,5 @@ def _split_reference(rebuild: Rebuild) -> _Kept:
 
 
 @cached(MAKING, _Kept)
-def _grow_variation(growth: Growth) -> _Kept:
-    return _Kept(**dict(grow(growth)))
+def _grow_variation(order: VariationOrder) -> _Kept:
+    return _Kept(**dict(grow(order)))

@@ -4,18 +4,10 @@ from prefect.runtime import flow_run
 
 from ..schema.samples import ScanResult
 from ..sounds.samples import scan
-from ..sounds.samples.folders import Root
 from .kinds import step
 
-
-@step(scan.LOOKING)
-def survey_folder(root: Root) -> scan.Survey:
-    return scan.survey_root(root)
-
-
-@step(scan.MEASURING)
-def measure_files(survey: scan.Survey) -> int:
-    return scan.measure_pending(survey)
+survey_folder = step(scan.LOOKING)(scan.survey_folder)
+measure_files = step(scan.MEASURING)(scan.measure_files)
 
 
 def report_scan(surveys: list[scan.Survey], measured: int) -> ScanResult:

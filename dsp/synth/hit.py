@@ -40,6 +40,8 @@ _SHORTEST_LEAD_S = 0.02
 
 
 class Hit(Kind):
+    describe = staticmethod(layers_of)
+
     def play(
         self, recipe: Recipe, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool
     ) -> LayeredSound:
@@ -59,9 +61,6 @@ class Hit(Kind):
             layers["whoosh"] = _lead_in(recipe, for_whoosh, total, lead, sample_rate)
             total += WHOOSH_LEVEL * layers["whoosh"]
         return at_new_take_peak(layers, total, lead)
-
-    def describe(self, recipe: Recipe, *, whoosh: bool) -> dict[Layer, str]:
-        return layers_of(recipe, whoosh=whoosh)
 
 
 def _fitted(recipe: Recipe, length_s: float) -> Recipe:

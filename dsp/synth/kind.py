@@ -31,8 +31,9 @@ class Kind(ABC):
     ) -> LayeredSound:
         """Some or all of its layers, of one length: `whoosh_s` before the sync point, and `length_s` from it."""
 
+    @staticmethod
     @abstractmethod
-    def describe(self, recipe: Recipe, *, whoosh: bool) -> dict[Layer, str]:
+    def describe(recipe: Recipe, *, whoosh: bool) -> dict[Layer, str]:
         """What each layer will do, in a few plain words."""
 
 

@@ -132,5 +132,5 @@ def _adjusted_take(adjustment: Adjustment, moves: Moves, mix: Audio, card: Sound
 
 
 def plan_adjustment(request: Adjust | dict[str, Any]) -> AdjustPlan:
-    """A dry run, at once and with no flow run."""
+    """Return what `adjust_take` would change for this request, at once and with no flow run. Raises as that does."""
     return describe_moves(check_adjust(request))

@@ -63,8 +63,8 @@ def roots() -> list[Root]:
 def add(path: Path) -> Root:
     """The folder's entry, or that of an added folder which holds it."""
     path = require_folder(path)
-    if holder := max((root for root in roots() if path.is_relative_to(root.path)), key=_depth, default=None):
-        return holder
+    if holders := [root for root in roots() if path.is_relative_to(root.path)]:
+        return max(holders, key=lambda root: len(root.path.parts))
     with transaction() as db:
         query = "INSERT INTO sample_folders (path, name) VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET removed = 0"
         db.execute(query, (os.fsencode(path), one_line(path.name).casefold()))
@@ -137,7 +137,3 @@ def walk(root: Root, unreadable: list[Skipped], others: Counter[str]) -> Iterato
             except OSError as error:
                 unreadable.append(Skipped(path=one_line(entry.path), reason=f"It cannot be read: {error.strerror}."))
         pending += reversed(inner)
-
-
-def _depth(root: Root) -> int:
-    return len(root.path.parts)

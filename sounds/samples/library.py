@@ -9,8 +9,8 @@ from ...schema.samples import AddFolder, Folder, FolderList, SampleList, SampleR
 from ...schema.text import one_line
 from ...schema.validation import validate
 from . import folders, index, search
-from .queries import indexed_words, search_terms
 from .scan import measure_outdated
+from .words import indexed_words
 
 
 def check_folder(request: AddFolder | dict[str, Any]) -> Path:
@@ -18,16 +18,16 @@ def check_folder(request: AddFolder | dict[str, Any]) -> Path:
 
 
 def remove_samples(request: Folder | dict[str, Any]) -> FolderList:
+    """Drop the folder at `path` from the library, and return the rest. Raises `HitpointError` if it was never added."""
     folders.remove(folders.find(Path(validate(Folder, request).path)))
     return FolderList(folders=folders.rows())
 
 
 def list_samples(query: ListTakes) -> SampleList:
     """A search. What it lists is measured again first, if an earlier version of Hitpoint measured it."""
-    terms = search_terms(query.search or "")
-    found = search.search(query, *terms)
+    found = search.search(query)
     if measure_outdated([row.sample_id for row in found.samples]):
-        found = search.search(query, *terms)
+        found = search.search(query)
     if count := index.count_outdated():
         note = (
             f"Samples that an earlier version indexed: {count}. "
@@ -38,6 +38,10 @@ def list_samples(query: ListTakes) -> SampleList:
 
 
 def set_sample(request: SetSample | dict[str, Any]) -> SampleRow:
+    """Set a sample's category, tags, marks or sync point, and return its row.
+
+    Raises `HitpointError` for an unknown sample, or a sync point past its end.
+    """
     asked = validate(SetSample, request)
     measure_outdated([asked.sample_id])
     key, row = search.describe(asked.sample_id)

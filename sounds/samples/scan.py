@@ -18,7 +18,7 @@ from .categories import categorise
 from .embedded import embedded_text
 from .folders import Root
 from .index import Scanned
-from .queries import indexed_words
+from .words import indexed_words
 
 LOOKING = "Looking for files"
 MEASURING = "Measuring samples"
@@ -46,7 +46,7 @@ class Survey:
     offline: bool = False
 
 
-def survey_root(root: Root) -> Survey:
+def survey_folder(root: Root) -> Survey:
     survey = Survey(root)
     known = index.known(root)
     found = {}
@@ -74,7 +74,7 @@ def survey_root(root: Root) -> Survey:
     return survey
 
 
-def measure_pending(survey: Survey) -> int:
+def measure_files(survey: Survey) -> int:
     """Each batch is kept as it is done, so a scan that is stopped goes on from there."""
     root = survey.root
     done = 0
@@ -86,8 +86,8 @@ def measure_pending(survey: Survey) -> int:
         index.keep(root, batch)
         broken = [file for file, _ in batch if file.problem]
         survey.skipped += [Skipped(path=one_line(str(root.path / f.relative)), reason=f.problem or "") for f in broken]
-        done = done + len(batch)
-        measured = measured + len(batch) - len(broken)
+        done += len(batch)
+        measured += len(batch) - len(broken)
         report(MEASURING, done, len(survey.pending))
     index.note_if_up_to_date()
     return measured

@@ -12,15 +12,16 @@ from ...schema.samples import CATEGORY_NAMES, Candidate, Picked, SampleList, Sam
 from ...schema.text import one_line, quoted
 from ...store import user_files
 from ...store.database import transaction
+from .words import Term, search_terms
 
-Term = Sequence[str]
 _DARK_HZ = 700
 _BRIGHT_HZ = 2500
 _MATCHING = "id IN (SELECT rowid FROM sample_words WHERE sample_words MATCH ?)"
 
 
-def search(query: ListTakes, wanted: Sequence[Term], unwanted: Sequence[Sequence[Term]]) -> SampleList:
-    """A sample is left out if it matches every term of one of the `unwanted`."""
+def search(query: ListTakes) -> SampleList:
+    """A sample is left out if it matches every term of one `-word`."""
+    wanted, unwanted = search_terms(query.search or "")
     filters: list[tuple[str, object]] = [(_MATCHING, _all_of(wanted))] if wanted else []
     filters += [(f"NOT {_MATCHING}", _all_of(terms)) for terms in unwanted if terms]
     filters += [("favorite = ?", query.favorite)] if query.favorite is not None else []
@@ -144,7 +145,7 @@ def _picked(row: sqlite3.Row) -> Picked:
 def _listed(row: sqlite3.Row) -> SampleRow:
     sample = _picked(row)
     measures = sample.measures
-    hz = sample.measures.brightness_hz
+    hz = measures.brightness_hz
     return SampleRow(
         **{key: row[key] for key in ("sample_id", "name", "category", "folder", "favorite", "excluded")},
         tags=json.loads(row["tags"]),

@@ -1,11 +1,13 @@
-"""Splits file names into words, and knows the other ways in which a word is written."""
+"""Splits file names and searches into words, and knows the other ways in which a word is written."""
 
 import re
 import unicodedata
 from functools import cache
 
 from ... import configs
+from ...schema.text import folded
 
+Term = list[str]
 _ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "\u0131": "i"})
@@ -54,3 +56,15 @@ def _other_numbers(word: str) -> list[str]:
 def _spelling_groups() -> dict[str, list[str]]:
     groups = [line.split() for line in configs.load("sample_words")["spellings"]]
     return {word: group for group in groups for word in group}
+
+
+def indexed_words(*texts: str) -> str:
+    """`DoorSlam` is found as door, slam and doorslam."""
+    text = " ".join(texts)
+    return " ".join(dict.fromkeys([*words_of(text), *re.findall(r"[^\W_]+", folded(text))]))
+
+
+def search_terms(search: str) -> tuple[list[Term], list[list[Term]]]:
+    """The terms that must all match, and those of each `-word`."""
+    chunks = [(chunk.startswith("-"), [spellings(word) for word in words_of(chunk)]) for chunk in search.split()]
+    return [term for minus, terms in chunks if not minus for term in terms], [terms for minus, terms in chunks if minus]

@@ -15,7 +15,7 @@ from ...schema.direction import Reading, Understood
 from ...schema.sound import SoundFields
 from ..styles import Preset, builtin_presets, preset_for
 from .effects import Effect, within_ranges
-from .lexicon import Choice, Source, lexicon
+from .lexicon import BaseSound, Choice, lexicon
 from .phrases import Term, phrases_in, unwanted_in
 
 _GENERAL = "general"
@@ -144,7 +144,7 @@ def _start(name: str, things: list[_Thing], terms: list[Term]) -> Interpretation
     )
 
 
-def _label(source: Source, things: list[_Thing], terms: list[Term]) -> str:
+def _label(source: BaseSound, things: list[_Thing], terms: list[Term]) -> str:
     if source.designed:
         return source.label
     action = next((term.entry.label for term in terms if term.entry.label), None)

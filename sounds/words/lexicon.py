@@ -14,7 +14,7 @@ from .effects import Effect
 Role = Literal["material", "object", "action", "size", "quality", "part", "place", "not_a_hit"]
 
 
-class Source(Request):
+class BaseSound(Request):
     """A whole sound that words can start from."""
 
     label: str
@@ -55,7 +55,7 @@ class Choice(Effect):
 @dataclass(frozen=True)
 class Lexicon:
     entries: dict[tuple[str, ...], Entry]
-    sources: dict[str, Source]
+    sources: dict[str, BaseSound]
     controls: dict[str, dict[str, Choice]]
     grammar: dict[str, frozenset[str]]
     idioms: dict[str, str]
@@ -72,7 +72,7 @@ def lexicon() -> Lexicon:
     entries = [Entry(role=role, **entry) for role in get_args(Role) for entry in data[role]]
     return Lexicon(
         entries={tuple(words.replace("-", " ").split()): entry for entry in entries for words in entry.spellings},
-        sources={name: Source(**source) for name, source in data["source"].items()},
+        sources={name: BaseSound(**source) for name, source in data["source"].items()},
         controls={
             menu: {value: Choice(**choice) for value, choice in choices.items()}
             for menu, choices in data["control"].items()
