@@ -1,6 +1,7 @@
-"""One Prefect flow for each kind of job. This is also the Python API."""
+"""One Prefect flow for each kind of job. This is also the Python API: every name that is imported here."""
+# ruff: noqa: F401
 
-from .. import tasks as _  # noqa: F401 (it turns Prefect's telemetry off, so it goes first)
+from .. import tasks as _  # It turns Prefect's telemetry off, so it goes first.
 from ..delivery.listening import get_waveform
 from ..reels.briefing import get_briefing
 from ..reels.conforming import plan_conform
@@ -36,57 +37,4 @@ from .reconstruct import reconstruct_from_audio
 from .samples import add_samples, rescan_samples
 from .show import render_show
 
-__all__ = [
-    "HitpointError",
-    "add_samples",
-    "adjust_take",
-    "apply_ops",
-    "apply_plan",
-    "compare_to_reference",
-    "conform_cue_sheet",
-    "create_reel",
-    "export_take",
-    "generate_impact",
-    "get_briefing",
-    "get_cut",
-    "get_history",
-    "get_notes",
-    "get_reel",
-    "get_take",
-    "get_variation_result",
-    "get_waveform",
-    "import_cues",
-    "list_proposals",
-    "list_reels",
-    "list_styles",
-    "list_takes",
-    "mark_take",
-    "match_levels",
-    "open_take",
-    "pick_variation",
-    "plan_adjustment",
-    "plan_conform",
-    "plan_cue_sheet",
-    "plan_show",
-    "preview_direction",
-    "propose_variations",
-    "provenance_report",
-    "reconstruct_from_audio",
-    "redo",
-    "remove_samples",
-    "render_and_measure",
-    "render_cue_sheet",
-    "render_preview",
-    "render_show",
-    "rescan_samples",
-    "restore_checkpoint",
-    "revert_my_changes",
-    "save_checkpoint",
-    "set_goal",
-    "set_memory",
-    "set_sample",
-    "undo",
-    "validate_plan",
-    "verify_cache",
-    "verify_outcome",
-]
+__all__ = sorted(name for name, value in globals().items() if callable(value))  # pyright: ignore[reportUnsupportedDunderAll]

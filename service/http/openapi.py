@@ -1,4 +1,7 @@
-"""The OpenAPI document of the agents' API, from the tools' declarations."""
+"""The OpenAPI document of the agents' API, from the tools' declarations.
+
+FastAPI's own would lack the arguments, which the tools check themselves, and the shapes of the jobs' results.
+"""
 
 import re
 from functools import cache
@@ -8,10 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from ...schema.adjust import AdjustPlan
-from ...schema.conform import ConformPlan
 from ...schema.connection import AGENT_API
-from ...schema.delivery import CueSheetPlan
 from ...schema.flat_schema import flat_schema
 from ...schema.handover import HandedOver, Handover
 from ...schema.jobs import Job, JobRow
@@ -19,7 +19,6 @@ from ...schema.tools import TOOLS, Tool
 from .wire import OTHER_REFUSAL, STATUSES, TOO_LARGE, Hello
 
 Json = dict[str, Any]
-_PLANS = {"adjust_take": AdjustPlan, "render_cue_sheet": CueSheetPlan, "conform_cue_sheet": ConformPlan}
 _TEXT = {"type": ["string", "null"]}
 _ERROR = {
     "type": "object",
@@ -31,9 +30,8 @@ _ERROR = {
 @cache
 def openapi() -> Json:
     tools = [tool for tool in TOOLS.values() if tool.route]
-    models = dict.fromkeys(
-        [HandedOver, JobRow, *_PLANS.values(), *(shape for tool in tools for shape in _shapes(tool))]
-    )
+    shapes = [shape for tool in tools for shape in (tool.result, tool.also, tool.plan) if shape]
+    models = dict.fromkeys([HandedOver, JobRow, *shapes])
     refs, shared = models_json_schema(
         [(model, "serialization") for model in models], ref_template="#/components/schemas/{model}"
     )
@@ -55,10 +53,6 @@ def openapi() -> Json:
     }
 
 
-def _shapes(tool: Tool) -> list[type[BaseModel]]:
-    return [tool.result, tool.also] if tool.also else [tool.result]
-
-
 def _tool_operation(tool: Tool, method: str, path: str, schemas: dict[type[BaseModel], Json]) -> Json:
     request = flat_schema(tool.request, {file.path for file in tool.files} | ({"wait_s"} if tool.is_job else set()))
     in_path = re.findall(r"{(\w+)}", path)
@@ -68,9 +62,11 @@ def _tool_operation(tool: Tool, method: str, path: str, schemas: dict[type[BaseM
     request["required"] = [key for key in request.get("required", ()) if key not in in_path]
     if tool.is_job:
         answers = {"202": _json(f"A job. Once it is complete, its result is a {tool.result.__name__}.", schemas[Job])}
-        answers |= {"200": _json("A dry run's plan.", schemas[_PLANS[tool.name]])} if tool.name in _PLANS else {}
+        answers |= {"200": _json("A dry run's plan.", schemas[tool.plan])} if tool.plan else {}
     else:
-        answers = {"200": _json("The result.", {"anyOf": [schemas[shape] for shape in _shapes(tool)]})}
+        answers = {
+            "200": _json("The result.", {"anyOf": [schemas[shape] for shape in (tool.result, tool.also) if shape]})
+        }
     operation = _operation(tool.name, tool.about, parameters + (_query(request) if method == "GET" else []), answers)
     has_body = method != "GET" and request["properties"]
     return operation | ({"requestBody": _json("The tool's arguments.", request)} if has_body else {})
