@@ -5,16 +5,9 @@ from .. import tasks as _  # It turns Prefect's telemetry off, so it goes first.
 from ..delivery.listening import get_waveform
 from ..reels.briefing import get_briefing
 from ..reels.conforming import plan_conform
+from ..reels.edits import apply_ops, apply_plan, validate_plan
 from ..reels.history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
-from ..reels.keeping import (
-    apply_ops,
-    apply_plan,
-    create_reel,
-    get_cut,
-    get_reel,
-    list_reels,
-    validate_plan,
-)
+from ..reels.keeping import create_reel, get_cut, get_reel, list_reels
 from ..reels.notes import get_notes, set_goal, set_memory
 from ..reels.origins import provenance_report
 from ..reels.proposals import get_variation_result, list_proposals, pick_variation

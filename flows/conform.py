@@ -1,9 +1,9 @@
 """A sheet and two cuts in; the sheet for the new cut, a change report and a change EDL out."""
 
 from pathlib import Path
-from typing import Any
 
 from ..reels.conforming import record_change
+from ..schema.base import Json
 from ..schema.conform import Conform, ConformPlan, ConformResult
 from ..schema.settings import Settings
 from ..store.outputs.folder import open_delivery
@@ -13,8 +13,12 @@ from .job import job_flow
 
 @job_flow(run_name=lambda parameters: f"To {Path(str(dict(parameters['request']).get('new_cut') or 'a new cut')).stem}")
 def conform_cue_sheet(
-    request: Conform | dict[str, Any], out: Path | str | None = None, settings: Settings | None = None
+    request: Conform | Json, out: Path | str | None = None, settings: Settings | None = None
 ) -> ConformResult | ConformPlan:
+    """Moves the cues of a `sheet` or `reel` from `old_cut` to `new_cut`. Returns the new sheet and each cue's status.
+
+    Reports go into `out`, or else the exports folder; a `dry_run` writes none. Raises `invalid_request` or `not_found`.
+    """
     change = resolve_change(request, out, settings)
     conformed = move_cues(change)
     if change.request.dry_run:

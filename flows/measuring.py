@@ -1,13 +1,13 @@
 """Part of a reel is played, measured, judged or levelled."""
 
 from pathlib import Path
-from typing import Any
 
-from ..reels.measure.clauses import judge
+from ..reels.measure.clauses import judge, keep_verdict
 from ..reels.measure.deltas import difference, in_words
-from ..reels.measure.evidence import Meters, ReelFacts, find_clauses, keep_verdict
+from ..reels.measure.evidence import Meters, ReelFacts, find_clauses
 from ..reels.measure.selection import check_excerpt, select
 from ..reels.measure.surveys import find_baseline, find_reference
+from ..schema.base import Json
 from ..schema.measuring import (
     Compare,
     Comparison,
@@ -28,16 +28,19 @@ from ..tasks.measure import report_measures, set_gains, survey_passage, survey_r
 from ..tasks.render import check_onsets
 from .job import job_flow
 
-Json = dict[str, Any]
-
 
 @job_flow()
 def render_preview(request: Excerpt | Json, out: Path | str | None = None, settings: Settings | None = None) -> Preview:
+    """Writes a range or some cues of a `reel` as one stamped WAV file, in `out` if given, and returns its path.
+
+    Raises `not_found` for a reel, cue or plan, or `invalid_request` for a range that is not on the track.
+    """
     return write_preview(play(check_excerpt(validate(Excerpt, request))), out, settings)
 
 
 @job_flow()
 def render_and_measure(request: Measure | Json) -> Measured:
+    """The levels and spectrum of part of a `reel`, and their change from a `baseline`. Raises as `render_preview`."""
     asked = validate(Measure, request)
     selection = check_excerpt(asked)
     baseline = find_baseline(asked, selection)
@@ -48,11 +51,13 @@ def render_and_measure(request: Measure | Json) -> Measured:
 
 @job_flow()
 def compare_to_reference(request: Compare | Json) -> Comparison:
+    """The measures of part of a `reel` and of a file or take, and how they differ. Raises as `render_preview`."""
     asked = validate(Compare, request)
     selection = check_excerpt(asked)
     source = find_reference(asked)
     passage = play(selection)
-    ours, theirs = survey_passage(passage, cue_levels(passage.cue_sounds)).measures, survey_reference(source)
+    ours = survey_passage(passage, cue_levels(passage.cue_sounds)).measures
+    theirs = survey_reference(source)
     deltas = difference(ours, theirs)
     changes = in_words(ours, theirs)
     return Comparison(**dict(passage.heard), measures=ours, reference=theirs, deltas=deltas, changes=changes)
@@ -60,6 +65,10 @@ def compare_to_reference(request: Compare | Json) -> Comparison:
 
 @job_flow()
 def verify_outcome(request: Verify | Json) -> Verified:
+    """Judges a `reel` by `clauses`, or by those of a goal, which keeps the verdict. Returns each with its evidence.
+
+    Raises `not_found`, or `invalid_request` if there is no clause. One that cannot be judged is `unknown`.
+    """
     asked = validate(Verify, request)
     reel, clauses = find_clauses(asked)
     facts = ReelFacts(reel, Meters(play, cue_levels, survey_passage, check_onsets))
@@ -68,6 +77,10 @@ def verify_outcome(request: Verify | Json) -> Verified:
 
 @job_flow()
 def match_levels(request: MatchLevels | Json) -> Matched:
+    """Sets the gains of the cues of a `reel` for one hit loudness, as one step or a plan, and returns their levels.
+
+    Raises `not_found`, `stale_version` if the reel changed meanwhile, or `invalid_request` if no cue sounds.
+    """
     asked = validate(MatchLevels, request)
     selection = select(reels.head(asked.reel), asked.cues)
     cue_sounds = sound_cues(selection.plan)

@@ -35,7 +35,10 @@ def _ending(show: ShowResult) -> Any:
 
 @job_flow(run_name=lambda parameters: show_name(parameters["request"]), ending=_ending)
 def render_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
-    """Render each reel of a show (a file's path, a dict or a `Show`) into a folder of its own."""
+    """Renders each reel of a show (a file's path, a dict or a `Show`) into a folder of its own, under `out` if given.
+
+    Returns each reel's result or error. Raises `HitpointError` only for a fault of the show itself.
+    """
     show_plan = check_show(request, out, settings)
     render = plan_cue_sheet if show_plan.show.dry_run else _render_reel
     # One after another, so that a reel finds the takes of those before it.

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
+from ..schema.base import Json
 from ..schema.cue_sheet import LENGTHS, POSITIONS, SOURCES, Cue, CueSheet, Timeline
 from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.roles import Role
@@ -17,7 +18,7 @@ _FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "sound": 2, "
 _MOST_LINES = 25
 
 
-def spread(fields: dict[str, Any], prefix: str, suffix: str = "") -> Cells:
+def spread(fields: Json, prefix: str, suffix: str = "") -> Cells:
     cells: Cells = {}
     for key, value in fields.items():
         if key in _SHARED:
@@ -29,7 +30,7 @@ def spread(fields: dict[str, Any], prefix: str, suffix: str = "") -> Cells:
     return cells
 
 
-def cells_of(sheet: dict[str, Any], ranks: dict[str, int], cut: str | None) -> Cells:
+def cells_of(sheet: Json, ranks: dict[str, int], cut: str | None) -> Cells:
     cells = spread({key: value for key, value in sheet.items() if key not in ("timeline", "cues")}, "sheet")
     cells |= spread(sheet["timeline"], "timeline") | ({"cut": cut} if cut else {})
     for cue in sheet["cues"]:
@@ -42,7 +43,7 @@ def ranks_of(cells: Cells) -> dict[str, int]:
     return {address[len(RANK) + 5 :]: rank for address, rank in cells.items() if address.startswith(f"cue/{RANK}/")}
 
 
-def sheet_of(cells: Cells) -> dict[str, Any]:
+def sheet_of(cells: Cells) -> Json:
     parts: dict[tuple[str, str], list[tuple[str, Any]]] = defaultdict(list)
     for address, value in cells.items():
         kind, key, cue = parse(address)
@@ -75,8 +76,7 @@ def in_words(changes: list[CellChange]) -> list[str]:
     by_owner: dict[str, dict[str, CellChange]] = {owner(change.address): {} for change in changes}
     for change in sorted(changes, key=lambda change: _FIRST.get(parse(change.address)[1], 3)):
         by_owner[owner(change.address)][parse(change.address)[1]] = change
-    lines = [f"{name}: {_what_happened(cells)}" for name, cells in by_owner.items()]
-    return shortened(lines)
+    return shortened([f"{name}: {_what_happened(cells)}" for name, cells in by_owner.items()])
 
 
 def shortened(lines: list[str]) -> list[str]:
@@ -88,8 +88,8 @@ def owner(address: str) -> str:
     return cue or kind
 
 
-def _gathered(cells: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
+def _gathered(cells: list[tuple[str, Any]]) -> Json:
+    fields: Json = {}
     for key, value in sorted(cells, key=lambda cell: (_FIRST.get(cell[0], 3), cell[0])):
         outer, dot, inner = key.partition(".")
         if dot:
@@ -112,17 +112,11 @@ def _what_happened(cells: dict[str, CellChange]) -> str:
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(_shown(item) if "timecode" in key else f"{key} {_shown(item)}" for key, item in value.items())
-    text = (
-        "unset"
-        if value is None
-        else value
-        if isinstance(value, str)
-        else f"{value:.10g}"
-        if type(value) is float
-        else json.dumps(value)
-    )
+    if value is None:
+        return "unset"
+    text = value if isinstance(value, str) else f"{value:.10g}" if type(value) is float else json.dumps(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def reel_sheet(reel: Head) -> dict[str, Any]:
+def reel_sheet(reel: Head) -> Json:
     return {"name": reel.name} | sheet_of(reel.cells)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import Fault, Faults, HitpointError
 from ..schema.validation import salvage_sheet
@@ -17,9 +17,7 @@ JOB_KEYS = ("wait_s", "idempotency_key", "dry_run")
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
 
 
-def cleaned(
-    sheet: dict[str, Any], only: Collection[str] | None = None, written: Collection[tuple[str, str]] = ()
-) -> dict[str, Any]:
+def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collection[tuple[str, str]] = ()) -> Json:
     """The sheet with its values in their standard form. With `only`, other cues are taken to be as good as before.
 
     `written` has the cues and keys that have just been set, which must have an effect.
@@ -52,7 +50,7 @@ def cleaned(
     return clean | {"cues": [checked.get(index, cue) for index, cue in enumerate(cues)]}
 
 
-def with_ids(sheet: dict[str, Any]) -> dict[str, Any]:
+def with_ids(sheet: Json) -> Json:
     """A clean sheet in which every cue has an id, and still has the sound that it had without one."""
     if not sheet["cues"]:
         return sheet
@@ -61,7 +59,7 @@ def with_ids(sheet: dict[str, Any]) -> dict[str, Any]:
     return sheet | {"cues": [{"id": id_} | cue | ({"known_as": was} if was else {}) for cue, id_, was in named]}
 
 
-def _with_kin(cues: list[dict[str, Any]], ids: set[str]) -> list[int]:
+def _with_kin(cues: list[Json], ids: set[str]) -> list[int]:
     """Those cues, and all that are tied to them by `same_as`."""
     ties = [(cue["id"], str(cue["same_as"])) for cue in cues if "same_as" in cue]
     while more := {end for tie in ties if not ids.isdisjoint(tie) for end in tie} - ids:

@@ -4,16 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..schema.base import Json
 from ..schema.cue_sheet import FILE_KEYS, SOURCES
 from ..schema.errors import Fault, HitpointError
 from ..schema.reel_steps import CellChange, Cells, Head
-from ..schema.reels import Edit, Edited, EditPlan, Op, ReelState
+from ..schema.reels import ApplyOps, Edit, Edited, EditPlan, Op, PlanCheck, PlanFault, ReelState, UsePlan
+from ..schema.text import quoted
+from ..schema.validation import validate
+from ..sheets.requests import anchored
 from ..sounds.own_files import own_file
 from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
-from . import cells as model
 from .authorship import authorship
-from .ops import apply_ops
+from .cells import changed, differences, in_words, parse, sheet_of, shortened
+from .ops import run_ops
 from .staleness import clashes, effects
 
 _KEPT_PLANS = 100
@@ -28,9 +32,49 @@ class Trial(NamedTuple):
     reel: Head
 
 
+def apply_ops(request: ApplyOps | Json) -> Edited:
+    """Applies all the `ops` to a `reel` as one step, or none. Returns the reel and a diff, and for a `dry_run` a plan.
+
+    Raises `invalid_request`, `not_found` or `ambiguous` for an op, and `stale_version` for an old `base_version`.
+    """
+    edit = validate(ApplyOps, anchored(request))
+    return edit_reel(edit, dry_run=edit.dry_run)
+
+
+def apply_plan(request: UsePlan | Json) -> Edited:
+    """Applies a `plan`, or the saved one with this `plan_id`, and returns the reel and a diff.
+
+    Raises `stale_version` if a later change bears on the plan, and otherwise as `apply_ops` does.
+    """
+    return edit_reel(_saved_plan(request))
+
+
+def validate_plan(request: UsePlan | Json) -> PlanCheck:
+    """The diff that `apply_plan` would make, or its faults. Raises `not_found` for an unknown plan or reel."""
+    plan = _saved_plan(request)
+    reel = reels.head(plan.reel)
+    try:
+        return PlanCheck(valid=True, faults=[], diff=in_words(try_edit(reel, plan).changes))
+    except HitpointError as error:
+        faults = [PlanFault(code=f.code, message=f.message, field=f.field, suggested_fix=f.hint) for f in error.faults]
+        return PlanCheck(valid=False, faults=faults, diff=[])
+
+
+def _saved_plan(request: UsePlan | Json) -> EditPlan:
+    asked = validate(UsePlan, anchored(request))
+    if asked.plan:
+        return asked.plan
+    if asked.plan_id is None:
+        raise HitpointError("invalid_request", "No plan is named.", "/plan_id", "Give `plan_id` or `plan`.")
+    if not (saved := records.find("plan", asked.plan_id)):
+        hint = "A reel keeps its last 100 plans. A dry run of `apply_ops` makes one."
+        raise HitpointError("not_found", f"There is no plan {quoted(asked.plan_id)}.", "/plan_id", hint)
+    return validate(EditPlan, saved)
+
+
 def state_of(reel: Head) -> ReelState:
     cut = cuts.reference(reel.cells.get("cut"))
-    return ReelState(reel=reel.name, version=reel.version, sheet=model.sheet_of(reel.cells), cut=cut)
+    return ReelState(reel=reel.name, version=reel.version, sheet=sheet_of(reel.cells), cut=cut)
 
 
 def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]) -> Edited:
@@ -51,10 +95,10 @@ def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]
 
 
 def commit(reel: Head, changes: list[CellChange], skipped: list[str] | None = None, **step: Any) -> Edited:
-    diff = model.in_words(changes)
+    diff = in_words(changes)
     if changes:
-        reel = reels.append(reel, model.changed(reel.cells, changes), changes, diff, **step)
-    return Edited(**dict(state_of(reel)), diff=diff, skipped=model.shortened(skipped or []))
+        reel = reels.append(reel, changed(reel.cells, changes), changes, diff, **step)
+    return Edited(**dict(state_of(reel)), diff=diff, skipped=shortened(skipped or []))
 
 
 def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -> Edited:
@@ -72,7 +116,7 @@ def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -
         plan = EditPlan.model_validate(asked | {"base_version": reel.version, "plan_id": records.new_id("plan")})
         saved = {"format_version": plan.format_version} | plan.model_dump(mode="json", exclude_unset=True)
         records.put(reel, "plan", str(plan.plan_id), saved, keep=_KEPT_PLANS)
-        return Edited(**dict(state_of(trial.reel)), diff=model.in_words(trial.changes), plan=saved)
+        return Edited(**dict(state_of(trial.reel)), diff=in_words(trial.changes), plan=saved)
 
     return writing(edit.reel, None if isinstance(edit, EditPlan) else edit.base_version, write)
 
@@ -80,20 +124,20 @@ def edit_reel(edit: Edit, *, dry_run: bool = False, heard: Sequence[str] = ()) -
 def try_edit(reel: Head, edit: Edit) -> Trial:
     used = reels.cue_ids(reel) if any(op.type == "cue.add" for op in edit.ops) else set()
     previewed = _as_previewed(reel, edit, used) if isinstance(edit, EditPlan) else None
-    cells, ops = apply_ops(reel.cells, edit.ops, used)
-    changes = model.differences(reel.cells, cells)
+    cells, ops = run_ops(reel.cells, edit.ops, used)
+    changes = differences(reel.cells, cells)
     if previewed is not None and effects(changes) != effects(previewed):
         version = edit.base_version or 0
-        raise _stale(version, model.in_words(model.differences(cells_at(reel, version), reel.cells)))
+        raise _stale(version, in_words(differences(cells_at(reel, version), reel.cells)))
     check_references(changes, lambda cue: _op_of(edit, cue))
-    return Trial(changes, ops, replace(reel, cells=model.changed(reel.cells, changes)))
+    return Trial(changes, ops, replace(reel, cells=changed(reel.cells, changes)))
 
 
 def check_references(changes: list[CellChange], where: Callable[[str], str]) -> None:
     """What a change newly points to must exist, and be the caller's to use. A handed-over file is then kept."""
     faults: list[Fault] = []
     for change in changes:
-        _, key, cue = model.parse(change.address)
+        _, key, cue = parse(change.address)
         named = (change.after or {}) if key == "sound" else {"cut_id": change.after} if change.address == "cut" else {}
         for field, value in named.items():
             try:
@@ -115,7 +159,7 @@ def cells_at(reel: Head, version: int) -> Cells:
         message = f"There is no version {version}."
         raise HitpointError("not_found", message, "/version", f"The reel has versions 1 to {reel.version}.")
     undone = [CellChange(c.address, c.after, c.before) for step in reels.since(reel, version) for c in step.changes]
-    return model.changed(reel.cells, undone)
+    return changed(reel.cells, undone)
 
 
 def _as_previewed(reel: Head, plan: EditPlan, used_ids: set[str]) -> list[CellChange] | None:
@@ -123,10 +167,10 @@ def _as_previewed(reel: Head, plan: EditPlan, used_ids: set[str]) -> list[CellCh
     if (version := plan.base_version or reel.version) == reel.version:
         return None
     base = cells_at(reel, version)
-    previewed = model.differences(base, apply_ops(base, plan.ops, used_ids)[0])
+    previewed = differences(base, run_ops(base, plan.ops, used_ids)[0])
     if found := clashes(plan, base, previewed, reel.cells):
-        raise _stale(version, model.in_words(found))
-    cues = {model.parse(change.address)[2] for change in previewed}
+        raise _stale(version, in_words(found))
+    cues = {parse(change.address)[2] for change in previewed}
     with authorship(reel) as authors:
         replaced = sorted(cue for cue in cues if authors.added(cue, version) != authors.added(cue, reel.version))
     if replaced:

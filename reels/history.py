@@ -1,8 +1,8 @@
 """A reel's history: reading it, and going back in it. Going back is itself a step, so nothing is ever lost."""
 
 from dataclasses import replace
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.reel_steps import Head, Step
@@ -11,22 +11,24 @@ from ..schema.take import USER
 from ..schema.text import one_line, quoted
 from ..schema.validation import validate
 from ..store.reels import records, reels
-from . import cells as model
+from .cells import differences
 from .edits import cells_at, commit, writing
 from .taking_back import take_back
 
 
-def get_history(request: GetHistory | dict[str, Any]) -> History:
+def get_history(request: GetHistory | Json) -> History:
+    """The checkpoints of a `reel`, and its last `limit` steps before `before_version`. Raises `not_found`."""
     asked = validate(GetHistory, request)
     reel = reels.head(asked.reel)
     steps = reels.history(reel, asked.limit, asked.before_version)
     return History(reel=reel.name, version=reel.version, steps=steps, checkpoints=checkpoints(reel))
 
 
-def undo(request: TakeBack | dict[str, Any]) -> Edited:
-    """An agent takes back its own last step. The user takes back the last step, whoever made it.
+def undo(request: TakeBack | Json) -> Edited:
+    """Takes back an agent's own last step in a `reel`, or for the user anyone's. Returns the reel and a diff.
 
-    What an undo has to keep goes on standing, and later undos pass over it for as long as it is held.
+    What later work holds is `skipped`. It goes on standing, and later undos pass over it for as long as it is held.
+    Raises `nothing_to_change`, `stale_version` or `not_found`.
     """
     asked = validate(TakeBack, request)
     who = caller()
@@ -49,8 +51,8 @@ def undo(request: TakeBack | dict[str, Any]) -> Edited:
     return writing(asked.reel, asked.base_version, write)
 
 
-def redo(request: TakeBack | dict[str, Any]) -> Edited:
-    """Takes back the caller's last undo, but for what other authors have changed since."""
+def redo(request: TakeBack | Json) -> Edited:
+    """Takes back the caller's last undo in a `reel`, but for what others have changed. Returns and raises as `undo`."""
     asked = validate(TakeBack, request)
 
     def write(reel: Head) -> Edited:
@@ -65,13 +67,18 @@ def redo(request: TakeBack | dict[str, Any]) -> Edited:
     return writing(asked.reel, asked.base_version, write)
 
 
-def revert_my_changes(request: Revert | dict[str, Any]) -> Edited:
+def revert_my_changes(request: Revert | Json) -> Edited:
+    """Takes back the caller's steps in a `reel` after `since_version`, as one step. Returns the reel and a diff.
+
+    What other authors' later work holds is `skipped`. Raises `stale_version` or `not_found`.
+    """
     asked = validate(Revert, request)
     label = "Reverted own changes" + (f" since version {asked.since_version}" if asked.since_version else "")
     return writing(asked.reel, asked.base_version, lambda reel: _revert(reel, asked.since_version or 0, label))
 
 
-def save_checkpoint(request: Checkpoint | dict[str, Any]) -> History:
+def save_checkpoint(request: Checkpoint | Json) -> History:
+    """Gives the present version of a `reel` a `name`. Returns its history; raises `already_exists` or `not_found`."""
     asked = validate(Checkpoint, request)
     reel = reels.head(asked.reel)
     name = one_line(asked.name)
@@ -83,8 +90,11 @@ def save_checkpoint(request: Checkpoint | dict[str, Any]) -> History:
     return get_history({"reel": reel.name, "limit": 1})
 
 
-def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
-    """For the user, the reel is as it was then. An agent takes back only what it did itself since."""
+def restore_checkpoint(request: Checkpoint | Json) -> Edited:
+    """Takes a `reel` back to the checkpoint of this `name`, and returns it with a diff.
+
+    An agent takes back only what it did itself since. Raises `not_found` or `stale_version`.
+    """
     asked = validate(Checkpoint, request)
 
     def write(reel: Head) -> Edited:
@@ -95,7 +105,7 @@ def restore_checkpoint(request: Checkpoint | dict[str, Any]) -> Edited:
             raise HitpointError("not_found", message, "/name", did_you_mean(asked.name, known))
         if caller().is_agent:
             return _revert(reel, version, label)
-        return commit(reel, model.differences(reel.cells, cells_at(reel, version)), label=label, restores=version)
+        return commit(reel, differences(reel.cells, cells_at(reel, version)), label=label, restores=version)
 
     return writing(asked.reel, asked.base_version, write)
 

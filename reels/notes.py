@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 from threading import Lock
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.notes import Decision, GetNotes, Goal, GoalResult, Memory, MemoryResult, Notes, SetGoal, SetMemory
@@ -16,7 +16,11 @@ from ..store.reels import records, reels
 _WRITING = Lock()
 
 
-def set_goal(request: SetGoal | dict[str, Any]) -> GoalResult:
+def set_goal(request: SetGoal | Json) -> GoalResult:
+    """Makes a goal of the user's `words`, or changes the one with `goal_id`, and returns it with its decisions.
+
+    Raises `not_found`, or `invalid_request`, as when an agent would drop what the user wrote.
+    """
     asked = validate(SetGoal, request)
     if (asked.decision is None) != (asked.reason is None):
         field = "/reason" if asked.decision else "/decision"
@@ -35,7 +39,11 @@ def set_goal(request: SetGoal | dict[str, Any]) -> GoalResult:
     return GoalResult(**dict(goal), decisions=decisions)
 
 
-def set_memory(request: SetMemory | dict[str, Any]) -> MemoryResult:
+def set_memory(request: SetMemory | Json) -> MemoryResult:
+    """Keeps `text` with a `reel`, or retires a memory, and returns that memory.
+
+    Raises `not_found`, `nothing_to_change` if it has ended already, or `invalid_request` if it is the user's to end.
+    """
     asked = validate(SetMemory, request)
     if (asked.text is None) == (asked.retire is None) or (asked.retire and asked.supersedes):
         hint = "Give `text`, with `supersedes` if it replaces a memory; or give `retire` alone."
@@ -55,7 +63,8 @@ def set_memory(request: SetMemory | dict[str, Any]) -> MemoryResult:
     return MemoryResult(**dict(written[0]))
 
 
-def get_notes(request: GetNotes | dict[str, Any]) -> Notes:
+def get_notes(request: GetNotes | Json) -> Notes:
+    """The goals, decisions and memories of a `reel`; with `include_past`, also those that ended. Raises `not_found`."""
     asked = validate(GetNotes, request)
     reel = reels.head(asked.reel)
     past = asked.include_past
@@ -110,7 +119,7 @@ def _ended(reel: Head, memory_id: str, status: str, field: str) -> Memory:
     return memory.model_copy(update={"status": status, "ended_by": caller().name})
 
 
-def _record(reel: Head, kind: str, name: str, field: str) -> dict[str, Any]:
+def _record(reel: Head, kind: str, name: str, field: str) -> Json:
     if name not in (known := records.of(reel, kind)):
         raise HitpointError("not_found", f"The reel has no {kind} {quoted(name)}.", field, did_you_mean(name, known))
     return known[name]
@@ -120,5 +129,5 @@ def _the_users(message: str, field: str, way: str) -> HitpointError:
     return HitpointError("invalid_request", message, field, f"{way}, or ask the user to change it.")
 
 
-def _signature() -> dict[str, Any]:
+def _signature() -> Json:
     return {"author": caller().name, "created": datetime.now(UTC)}

@@ -7,17 +7,17 @@ from itertools import count
 from typing import Any
 
 from ..schema import limits
+from ..schema.base import Json
 from ..schema.cue_sheet import LENGTHS, MAKING, POSITIONS, SOURCES, Cue
-from ..schema.errors import Fault, HitpointError, did_you_mean
+from ..schema.errors import Fault, HitpointError, did_you_mean, inside
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
 from ..schema.text import folded, quoted
-from ..schema.validation import M, validate
+from ..schema.validation import validate
 from .cells import cells_of, ranks_of, sheet_of
 from .checking import JOB_KEYS, cleaned
 from .time_ops import Times
 
-Json = dict[str, Any]
 _TIME = {*POSITIONS, "frames", "seconds"}
 _ARGUMENTS = {
     "cue.add": {"patch", "cue", *POSITIONS},
@@ -29,7 +29,7 @@ _ARGUMENTS = {
 }
 
 
-def apply_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> tuple[Cells, list[Op]]:
+def run_ops(cells: Cells, ops: Sequence[Op], used_ids: Collection[str]) -> tuple[Cells, list[Op]]:
     """The new cells, and the ops with the id of the cue that each found or added, which is none of the `used_ids`."""
     draft = _Draft(cells, used_ids)
     faults = []
@@ -115,8 +115,8 @@ class _Draft:
             field = self.blame[f"#{cue}"] + at[2] if f"#{cue}" in self.blame else self._last
             return replace(fault, field=field, message=f"Cue {cue}: {fault.message}")
         part = "/timeline" if (fault.field or "").startswith("/timeline") else ""
-        inside = (fault.field or "").removeprefix(part)
-        return replace(fault, field=self.blame[part] + inside if part in self.blame else self._last)
+        key = (fault.field or "").removeprefix(part)
+        return replace(fault, field=self.blame[part] + key if part in self.blame else self._last)
 
     def _cue_add(self, op: Op) -> None:
         cues = self.sheet["cues"]
@@ -126,7 +126,8 @@ class _Draft:
                 "invalid_request", f"A reel has at most {limits.CUES} cues.", hint="Start another reel."
             )
         free = (name for number in count(len(cues) + 1) if (name := f"C{number:03}") not in self._used)
-        cue_id = _checked(Cue, {"id": (op.patch or {}).get("id")}).id or op.cue or next(free)
+        with inside("/patch"):
+            cue_id = validate(Cue, {"id": (op.patch or {}).get("id")}).id or op.cue or next(free)
         if any(cue["id"] == cue_id for cue in cues):
             raise HitpointError(
                 "invalid_request", f"There is a cue {quoted(cue_id)} already.", "/patch/id", "Use another id."
@@ -197,7 +198,9 @@ class _Draft:
         self.blame[""] = self._where
 
     def _cut_set(self, op: Op) -> None:
-        self.cut = _checked(CutPatch, _needed(op)).cut_id
+        patch = _needed(op)
+        with inside("/patch"):
+            self.cut = validate(CutPatch, patch).cut_id
 
     def _cue(self, op: Op) -> Json:
         if op.cue is None:
@@ -225,13 +228,6 @@ def _needed(op: Op) -> Json:
             "invalid_request", f"`{op.type}` has nothing to set.", "/patch", 'Give one like {"gain_db": -3}.'
         )
     return op.patch
-
-
-def _checked(model: type[M], patch: Json) -> M:
-    try:
-        return validate(model, patch)
-    except HitpointError as error:
-        raise HitpointError.of([replace(fault, field=f"/patch{fault.field}") for fault in error.faults]) from None
 
 
 def _new_tempo(tempo: Any, patch: Any) -> Any:

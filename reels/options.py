@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
 from ..delivery.bwf import Stamp
 from ..delivery.encoder import Encoder
 from ..dsp.audio import db_to_gain
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import Fault, HitpointError
 from ..schema.finish import CEILING_DBTP
@@ -23,11 +23,10 @@ from ..sheets.requests import checked_plan
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
-from . import cells as model
+from .cells import sheet_of
 from .edits import try_edit
-from .measure.levels import SoundLevel, cue_level
-from .measure.matching import gain_for, highest_common
-from .measure.selection import ruler_of
+from .measure.levels import SoundLevel, cue_level, gain_for, highest_common
+from .measure.selection import Ruler
 from .ops import find_cue, patched
 
 
@@ -42,15 +41,15 @@ class PlannedOptions:
     folder: Path
 
 
-def setting(reel: str, cue: str, patch: dict[str, Any], **about: str | int | None) -> EditPlan:
+def setting(reel: str, cue: str, patch: Json, **about: str | int | None) -> EditPlan:
     ops = [{"type": "cue.set", "cue": cue, "patch": patch}]
     return validate(EditPlan, {"reel": reel, "ops": ops, "heard": [cue], **about})
 
 
-def check_proposal(request: Propose | dict[str, Any]) -> PlannedOptions:
+def check_proposal(request: Propose | Json) -> PlannedOptions:
     asked = validate(Propose, request)
     reel = reels.head(asked.reel)
-    cue = find_cue(model.sheet_of(reel.cells)["cues"], asked.cue)["id"]
+    cue = find_cue(sheet_of(reel.cells)["cues"], asked.cue)["id"]
     options = [Option(key=ORIGINAL, label="As it is")]
     plans = [_alone(reel, cue)]
     faults: list[Fault] = []
@@ -70,7 +69,7 @@ def check_proposal(request: Propose | dict[str, Any]) -> PlannedOptions:
             faults += [replace(fault, field=where + key) for fault, key in zip(error.faults, inside, strict=True)]
             continue
         if patch.get("take_id"):  # "open" will not always be this take.
-            patch["take_id"] = find_cue(model.sheet_of(trial.reel.cells)["cues"], cue)["take_id"]
+            patch["take_id"] = find_cue(sheet_of(trial.reel.cells)["cues"], cue)["take_id"]
         options.append(Option.model_validate({"key": "ABCD"[index], "label": variation.label, "patch": patch}))
     if faults:
         raise HitpointError.of(faults)
@@ -81,13 +80,12 @@ def check_proposal(request: Propose | dict[str, Any]) -> PlannedOptions:
 
 def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
     """At the loudness of the cue in the reel, or as near to it as every option can come."""
-    pairs = [(level.hit_lufs, level.peak_dbtp) for level in levels]
-    bounds = (highest_common(pairs, CEILING_DBTP), cue_level(cues[0], levels[0]).hit_loudness_lufs)
+    bounds = (highest_common(levels, CEILING_DBTP), cue_level(cues[0], levels[0]).hit_loudness_lufs)
     target = min((bound for bound in bounds if bound is not None), default=0)
     options = []
     with open_delivery(offer.folder) as folder:
-        for option, one, level, pair in zip(offer.options, cues, levels, pairs, strict=True):
-            gain_db = gain_for(pair, target, CEILING_DBTP) or 0
+        for option, one, level in zip(offer.options, cues, levels, strict=True):
+            gain_db = gain_for(level, target, CEILING_DBTP) or 0
             rate = one.order.sample_rate
             source = one.order.source
             audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db)
@@ -117,7 +115,7 @@ def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[Soun
 
 def _alone(reel: Head, cue: str) -> Plan:
     """A cue that is switched off can be heard too, wherever it lies."""
-    sheet = ruler_of(reel).only((), 0, 0)
+    sheet = Ruler(reel).only((), 0, 0)
     heard = {"enabled": True, "at_samples": 0, "offset_ms": 0}
     sheet["cues"] = [patched(one, heard) if one["id"] == cue else one for one in sheet["cues"]]
     return checked_plan(sheet | {"on_cue_error": "stop"}, caller().settings, reel)

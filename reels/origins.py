@@ -3,7 +3,6 @@
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ..schema.base import Json
 from ..schema.cue_sheet import Cue, CueSheet
@@ -15,14 +14,14 @@ from ..sheets.cue_sounds import SourcedCue, source_cues
 from ..sounds.sources import source_named
 from ..store import takes
 from ..store.reels import reels
-from . import cells as model
 from .authorship import authorship
+from .cells import sheet_of
 
 
 def provenance_report(request: OneReel | Json) -> ProvenanceReport:
     """Who added and changed each cue of the `reel`, and what its sound was made from. Raises `not_found`."""
     reel = reels.head(validate(OneReel, request).reel)
-    sheet = model.sheet_of(reel.cells)
+    sheet = sheet_of(reel.cells)
     checked = CueSheet.model_validate(sheet) if sheet["cues"] else None
     sourced = source_cues(checked.cues, checked.defaults, Faults()) if checked else []
     cues = []
@@ -36,7 +35,7 @@ def provenance_report(request: OneReel | Json) -> ProvenanceReport:
     return ProvenanceReport(reel=reel.name, version=reel.version, cues=cues, by_source=counts)
 
 
-def _origin(item: SourcedCue, owner: Cue) -> dict[str, Any]:
+def _origin(item: SourcedCue, owner: Cue) -> Json:
     origin = {"source": owner.source, "take_id": None, "made_by": None, "adjusted_by": [], "made_from": {}}
     if owner.sample_id:
         return origin | {"source": "sample", "made_from": {"sample_id": owner.sample_id}}

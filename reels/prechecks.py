@@ -1,8 +1,8 @@
 """What each job on a sheet or a reel refuses before it is queued. For a dry run, the check gives the answer."""
 
 from pathlib import Path
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.conform import ConformPlan
 from ..schema.delivery import CueSheetPlan
 from ..schema.measuring import Compare, Excerpt, MatchLevels, Measure, Verify
@@ -18,8 +18,6 @@ from .measure.surveys import find_baseline, find_reference
 from .options import check_proposal
 from .rendering import check_sheet
 from .shows import check_show, plan_show
-
-Json = dict[str, Any]
 
 
 def render_cue_sheet(arguments: Json, out: Path | None, settings: Settings) -> CueSheetPlan | None:

@@ -2,21 +2,12 @@
 
 import threading
 import time
-from typing import Any
 
 from ..schema import limits
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
-from ..schema.proposals import (
-    ORIGINAL,
-    GetProposal,
-    ListProposals,
-    Option,
-    Pick,
-    Proposal,
-    ProposalList,
-    ProposalView,
-)
+from ..schema.proposals import ORIGINAL, GetProposal, ListProposals, Option, Pick, Proposal, ProposalList, ProposalView
 from ..schema.validation import validate
 from ..store import state
 from ..store.reels import proposal_rows
@@ -27,7 +18,8 @@ _POLL_S = 0.1
 _picking = threading.Lock()
 
 
-def get_variation_result(request: GetProposal | dict[str, Any]) -> ProposalView:
+def get_variation_result(request: GetProposal | Json) -> ProposalView:
+    """The proposal with this `proposal_id`, after waiting up to `wait_s` for the user's pick. Raises `not_found`."""
     asked = validate(GetProposal, request)
     deadline = time.monotonic() + asked.wait_s
     while (proposal := proposal_rows.get(asked.proposal_id)).status == "pending" and time.monotonic() < deadline:
@@ -35,13 +27,18 @@ def get_variation_result(request: GetProposal | dict[str, Any]) -> ProposalView:
     return ProposalView(**dict(proposal))
 
 
-def list_proposals(request: ListProposals | dict[str, Any] | None = None) -> ProposalList:
+def list_proposals(request: ListProposals | Json | None = None) -> ProposalList:
+    """The proposals that wait, then the latest of the rest, for one `reel` or for all. Raises `not_found`."""
     found = proposal_rows.listed(validate(ListProposals, request or {}).reel)
     decided = [one for one in found if one.status != "pending"][: limits.LISTED_CUES]
     return ProposalList(proposals=[one for one in found if one.status == "pending"] + decided)
 
 
-def pick_variation(request: Pick | dict[str, Any]) -> ProposalView:
+def pick_variation(request: Pick | Json) -> ProposalView:
+    """Settles a proposal with the user's `pick`, which is applied to its cue or word, and returns the proposal.
+
+    Raises `not_found`, `stale_version` if the cue has changed, or `invalid_request` for an agent or a second pick.
+    """
     asked = validate(Pick, request)
     if caller().is_agent:
         raise HitpointError("invalid_request", "Only the user picks.", hint="Wait with `get_variation_result`.")

@@ -1,8 +1,8 @@
 """What a render will do, for a sheet or for the stored reel that it names."""
 
 from pathlib import Path
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.delivery import CueSheetPlan
 from ..schema.errors import HitpointError
 from ..schema.reels import OneReel
@@ -29,7 +29,7 @@ def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings 
     return plan, folder
 
 
-def _planned(data: dict[str, Any], settings: Settings) -> Plan:
+def _planned(data: Json, settings: Settings) -> Plan:
     if "reels" in data:
         hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
         raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
@@ -43,5 +43,5 @@ def _planned(data: dict[str, Any], settings: Settings) -> Plan:
 
 
 def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:
-    """A dry run, at once and with no flow run."""
+    """What `render_cue_sheet` would make of these arguments, at once and with no flow run. Raises as its check does."""
     return describe_plan(check_sheet(sheet, out, settings)[0])

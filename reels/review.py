@@ -1,12 +1,9 @@
 """Which of a reel's cues a conform has left for a person to settle."""
 
-from typing import Any
-
+from ..schema.base import Json
 from ..schema.cue_sheet import Was
 from ..sheets.reviews import open_review
 from .time_ops import Times
-
-Json = dict[str, Any]
 
 
 def to_review(sheet: Json) -> list[Json]:

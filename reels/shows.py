@@ -5,16 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.errors import HitpointError
 from ..schema.settings import Settings, load_settings
-from ..schema.sheet_file import anchor_paths, read_sheet
-from ..schema.show import ReelOutcome, Show, ShowReel, ShowResult
+from ..schema.show import ReelOutcome, Show, ShowResult
 from ..schema.text import file_stem, one_line
 from ..schema.validation import validate
-from ..sheets.requests import Sheet, sheet_name
+from ..sheets.requests import Sheet, sheet_data, sheet_name
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.outputs.path_lengths import folder_name
 from ..store.progress import JobStopped, stages_under, stop_if_asked
@@ -23,7 +22,7 @@ from .rendering import plan_cue_sheet
 
 logger = logging.getLogger(__name__)
 
-ShowRequest = Show | dict[str, Any] | Path | str
+ShowRequest = Show | Json | Path | str
 _Render = Callable[[Sheet, Path, Settings], CueSheetResult | CueSheetPlan]
 
 _REEL_FOLDER = 16
@@ -33,7 +32,7 @@ _REEL_FOLDER = 16
 @dataclass(frozen=True)
 class PlannedReel:
     name: str
-    sheet: Path | dict[str, Any]
+    sheet: Path | Json
     folder: Path
     position: str
 
@@ -54,12 +53,7 @@ def show_name(request: ShowRequest) -> str:
 
 def check_show(request: ShowRequest, out: Path | str | None, settings: Settings | None) -> ShowPlan:
     """Refuses only what is wrong with the show itself. A reel's own faults are found in its turn."""
-    if isinstance(request, Path | str):
-        data = read_sheet(Path(request)).data
-    else:
-        data = request.model_dump() if isinstance(request, Show) else dict(request)
-        anchor_paths(data, Path.cwd())
-    show = validate(Show, data)
+    show = validate(Show, sheet_data(request))
     settings = settings or load_settings()
     where = Path(out) if out else None
     folder = choose_folder(show.name, exports=settings.exports, destination=None, out=where, spare=_REEL_FOLDER)
@@ -67,16 +61,16 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
     taken: set[str] = set()
     reels = []
     for number, entry in enumerate(show.reels, 1):
-        name = one_line(sheet_name(sheet := _sheet(entry)))[:80]
-        reels.append(
-            PlannedReel(name, sheet, folder / _free_name(folder, name, taken), f"Reel {number} of {len(show.reels)}")
-        )
+        sheet = Path(entry.path) if entry.path else {"reel": entry.reel}
+        name = one_line(sheet_name(sheet))[:80]
+        position = f"Reel {number} of {len(show.reels)}"
+        reels.append(PlannedReel(name, sheet, folder / _free_name(folder, name, taken), position))
     return ShowPlan(show, folder, settings, reels)
 
 
 def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutcome:
     stop_if_asked()
-    about: dict[str, Any] = {"name": reel.name, "path": str(reel.sheet) if isinstance(reel.sheet, Path) else None}
+    about: Json = {"name": reel.name, "path": str(reel.sheet) if isinstance(reel.sheet, Path) else None}
     try:
         with stages_under(reel.position):
             result = render(reel.sheet, reel.folder, settings)
@@ -105,10 +99,6 @@ def report_show(show_plan: ShowPlan, reels: list[ReelOutcome], flow_run_id: str 
     return show
 
 
-def _sheet(entry: ShowReel) -> Path | dict[str, Any]:
-    return Path(entry.path) if entry.path else {"reel": entry.reel}
-
-
 def _free_name(folder: Path, name: str, taken: set[str]) -> str:
     """Distinct even on a disk that ignores letter case."""
     stem = folder_name(folder, file_stem(name), spare=len(" 99"))
@@ -119,6 +109,6 @@ def _free_name(folder: Path, name: str, taken: set[str]) -> str:
 
 
 def plan_show(request: ShowRequest, out: Path | str | None = None, settings: Settings | None = None) -> ShowResult:
-    """A dry run, at once and with no flow run."""
+    """A dry run of `render_show`, at once and with no flow run. Each reel's result is its plan, or its error."""
     show_plan = check_show(request, out, settings)
     return report_show(show_plan, [attempt(plan_cue_sheet, reel, show_plan.settings) for reel in show_plan.reels])

@@ -1,16 +1,14 @@
 """The arithmetic of ops that move things in time. A position keeps its unit wherever that unit can hold the result."""
 
 from fractions import Fraction
-from typing import Any
 
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.validation import validate
 from ..timeline.clock import exact, to_samples
 from ..timeline.positions import Positions, moved_position, written_seconds
-
-Json = dict[str, Any]
 
 
 class Times:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..schema.base import Json
 from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
 from ..schema.finish import TAIL_CONTROLS
@@ -78,7 +79,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     return result
 
 
-def _written(fields: CueDefaults) -> dict[str, Any]:
+def _written(fields: CueDefaults) -> Json:
     written = fields.model_dump(exclude_unset=True)
     return written | {"finish": fields.finish.given} if "finish" in written else written
 
@@ -98,7 +99,7 @@ def cue_ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
     return ids
 
 
-def _has_one_source(own: dict[str, Any], defaults: dict[str, Any], where: str, faults: Faults) -> bool:
+def _has_one_source(own: Json, defaults: Json, where: str, faults: Faults) -> bool:
     given = [key for key in _DESCRIBING if key in own][:1] + [key for key in GIVEN_SOUNDS if key in own]
     if len(given) > 1:
         faults.add(f"{where}/{given[1]}", f"More than one source: {', '.join(given)}.", "Keep one of them.")
@@ -127,7 +128,7 @@ def _chain(index: int, cues: Sequence[Cue], ids: list[str], faults: Faults) -> l
     return chain
 
 
-def _fill(chain: list[dict[str, Any]], defaults: dict[str, Any]) -> dict[str, Any]:
+def _fill(chain: list[Json], defaults: Json) -> Json:
     """The nearer wins: the cue's own fields, then those shared along its `same_as` chain, then the defaults."""
     own = chain[0]
     shared = [{key: fields[key] for key in _SHARED_BY_SAME_AS & set(fields)} for fields in reversed(chain[1:])]

@@ -6,10 +6,9 @@ import unicodedata
 from collections import Counter
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 from ..schema import limits
-from ..schema.base import SampleRate, choices
+from ..schema.base import Json, SampleRate, choices
 from ..schema.cue_sheet import GIVEN_SOUNDS, POSITIONS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
 from ..schema.importing import Import, Imported
@@ -34,7 +33,7 @@ _TEXTS = _GIVEN_SOUNDS | {key for key, field in Cue.model_fields.items() if fiel
 _PLACING = {"id", *POSITIONS, *Role.UNHEARD.keys(Cue)} - {"enabled"}
 _NUMBER = re.compile(r"'?([-+\u2212]?\d*[.,]?\d{1,30}) ?(db|ms|s)?")
 
-CueData = dict[str, Any]
+CueData = Json
 
 
 def import_sheet(path: Path, request: Import) -> Imported:
@@ -62,7 +61,7 @@ def _naming(name: str, error: HitpointError) -> HitpointError:
     return HitpointError(error.code, message, error.field, error.hint, faults if len(faults) > 1 else ())
 
 
-def _sheet(spotting: Spotting, request: Import) -> dict[str, Any]:
+def _sheet(spotting: Spotting, request: Import) -> Json:
     rate = spotting.rate = _rate(spotting, request)
     cues = _cues(spotting, request)
     if not cues and not spotting.faults:
@@ -156,8 +155,8 @@ def _typed(cue: CueData, fields: dict[str, str]) -> CueData:
     return {key: typed[key] for key in sorted(cue, key=lambda key: key != "name")}
 
 
-def _timeline(spotting: Spotting, cues: list[CueData], asked: str | None, rate: FrameRate | None) -> dict[str, Any]:
-    timeline: dict[str, Any] = {}
+def _timeline(spotting: Spotting, cues: list[CueData], asked: str | None, rate: FrameRate | None) -> Json:
+    timeline: Json = {}
     start = _start(spotting, cues, asked, rate) if rate else 0
     sample_rate = spotting.sample_rate
     if sample_rate is None and any("at_samples" in cue for cue in cues):
@@ -309,7 +308,10 @@ def _share_sounds(spotting: Spotting, cues: list[CueData], undescribed: set[str]
     )
 
 
-def import_cues(request: Import | dict[str, Any]) -> Imported:
-    """A sheet from markers, cut points or a spotting list. It answers at once, with no flow run."""
+def import_cues(request: Import | Json) -> Imported:
+    """A sheet and notes, from the markers, cut points or spotting list at `path`, at once and with no flow run.
+
+    Raises `not_found`, or `invalid_request` with each row that cannot be read.
+    """
     request = validate(Import, request)
     return import_sheet(document(request, "path", "asset_id"), request)

@@ -1,7 +1,8 @@
 """Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import cache, partial
+from typing import Any
 
 from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.finish.reverb import added_seconds
@@ -13,7 +14,9 @@ from ..schema.own_file import OwnFile
 from ..schema.reel_steps import Head
 from ..schema.take import Take
 from ..schema.validation import salvage_sheet
+from ..sounds.own_files import own_file
 from ..sounds.recipes import sound_name
+from ..store import takes
 from ..store.outputs.checks import check_bit_depth, check_destination
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
@@ -22,12 +25,12 @@ from .cue_sounds import NewSound, SourcedCue, source_cues
 from .reviews import is_lost, lost_notice, open_review, review_notice
 
 
-class Library(Protocol):
-    """What a plan needs to know of the disk. A lookup that fails raises `HitpointError`."""
+class _Library:
+    """Looks each thing up once, however many cues use it."""
 
-    def take(self, take_id: str) -> Take: ...
-    def take_for(self, identity: str) -> Take | None: ...
-    def own_file(self, key: str, value: str) -> tuple[OwnFile, float]: ...
+    def __init__(self, *, stored: bool) -> None:
+        self.take = cache(takes.get)
+        self.own_file = cache(partial(own_file, stored=stored))
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class Plan:
         return len(self.described) - len(self.known)
 
 
-def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
+def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
+    library = _Library(stored=reel is not None)
     faults = Faults()
     sheet = salvage_sheet(raw, faults)
     positions = Positions(sheet.timeline, default_sample_rate, faults)
@@ -102,16 +106,17 @@ def plan_sheet(raw: Any, library: Library, default_sample_rate: int) -> Plan:
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
 
     described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
-    known = {identity: take for identity in described if (take := library.take_for(identity))}
+    known = {identity: take for identity in described if (take := takes.find(identity, hidden_too=False))}
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
     _check_aaf_size(sheet, aaf_bytes(sheet, positions.clock, positions.length or 0, cues), faults)
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
-    disabled = [item.id for item in sourced if not item.cue.enabled]
-    off = _off_notices([item for item in sourced if not item.cue.enabled], positions)
-    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known, off)
+    off = [item for item in sourced if not item.cue.enabled]
+    disabled = [item.id for item in off]
+    about_off = _off_notices(off, positions)
+    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known, about_off, reel)
 
 
 def _review(cue: Cue, positions: Positions) -> str | None:
@@ -136,7 +141,7 @@ def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *,
     faults.raise_any()
 
 
-def _find_source(item: SourcedCue, owner: Cue, library: Library) -> tuple[NewSound | Take | OwnFile, float]:
+def _find_source(item: SourcedCue, owner: Cue, library: _Library) -> tuple[NewSound | Take | OwnFile, float]:
     finish = item.cue.finish.given
     for key in FILE_KEYS:
         if (value := getattr(owner, key)) is not None:

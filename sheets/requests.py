@@ -1,40 +1,32 @@
 """A sheet as it is given (a file, a dict or a model), planned against what this home holds."""
 
-from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from ..schema.base import Json, Request
 from ..schema.caller import caller
 from ..schema.cue_sheet import CueSheet
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import Head
 from ..schema.settings import Settings
 from ..schema.sheet_file import anchor_paths, read_sheet
-from ..sounds.own_files import own_file
-from ..store import takes
 from .plan import Plan, plan_sheet
 from .source_needs import require_sources
 
-Sheet = CueSheet | dict[str, Any] | Path | str
+Sheet = CueSheet | Json | Path | str
 
 
-class _Library:
-    """Looks each thing up once, however many cues use it."""
-
-    def __init__(self, *, stored: bool) -> None:
-        self.take = cache(takes.get)
-        self.take_for = partial(takes.find, hidden_too=False)
-        self.own_file = cache(partial(own_file, stored=stored))
+def anchored(request: Any) -> Any:
+    """The user's relative paths count from the working folder. An agent's are left as they are."""
+    if isinstance(request, dict) and not caller().is_agent:
+        anchor_paths(request := dict(request), Path.cwd())
+    return request
 
 
-def sheet_data(sheet: Sheet) -> dict[str, Any]:
+def sheet_data(sheet: Request | Json | Path | str) -> Json:
     if isinstance(sheet, Path | str):
         return read_sheet(Path(sheet)).data
-    data = sheet.model_dump(exclude_unset=True) if isinstance(sheet, CueSheet) else dict(sheet)
-    if not caller().is_agent:
-        anchor_paths(data, Path.cwd())
-    return data
+    return anchored(sheet.model_dump(exclude_unset=True) if isinstance(sheet, Request) else dict(sheet))
 
 
 def sheet_name(sheet: Sheet) -> str:
@@ -46,9 +38,8 @@ def sheet_name(sheet: Sheet) -> str:
         return Path(str(sheet)).stem
 
 
-def checked_plan(data: dict[str, Any], settings: Settings, reel: Head | None = None) -> Plan:
+def checked_plan(data: Json, settings: Settings, reel: Head | None = None) -> Plan:
     """Give `reel` only if the data is that reel's own, or has been checked against its author."""
-    library: Any = _Library(stored=reel is not None)
-    plan = replace(plan_sheet(data, library, settings.default_session_rate), reel=reel)
+    plan = plan_sheet(data, settings.default_session_rate, reel)
     require_sources(plan)
     return plan

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import Protocol
 
 from ...schema.errors import HitpointError
-from ...schema.measuring import CueLevel, Judged, Measures, Status, Verdict
+from ...schema.measuring import CueLevel, Judged, Status, Verdict, Verified
+from ...schema.reel_steps import Head
+from ...store.reels import records
+from ..review import lost, to_review
+from .evidence import ReelFacts
 
 Finding = tuple[Status, str]
 FORMS = (
@@ -28,20 +31,7 @@ _NEAR_DB = 0.5
 _NAMED = 8
 
 
-class Facts(Protocol):
-    """What cannot be had raises `HitpointError`."""
-
-    def cues(self) -> list[CueLevel]: ...
-    def cue(self, name: str) -> CueLevel: ...
-    def mix(self) -> Measures: ...
-    def onsets(self) -> dict[str, str]: ...
-    def to_review(self) -> list[str]: ...
-    def lost(self) -> list[str]: ...
-    def samples_late(self, name: str, time: str | float) -> int: ...
-    def peak_between(self, start: str | float | None, stop: str | float | None) -> tuple[float, list[str]]: ...
-
-
-def judge(clause: str, facts: Facts) -> Judged:
+def judge(clause: str, facts: ReelFacts) -> Judged:
     text = " ".join(re.sub("[\u2212\u2010-\u2014]", "-", clause).split()).rstrip(".")
     status = "unknown"
     evidence = f"It cannot be read. The forms are: {'; '.join(FORMS)}."
@@ -58,6 +48,14 @@ def judge(clause: str, facts: Facts) -> Judged:
 def verdict(clauses: Sequence[Judged]) -> Verdict:
     found = {clause.status for clause in clauses}
     return "achieved" if found == {"pass"} else "failed" if "fail" in found and "pass" not in found else "partial"
+
+
+def keep_verdict(reel: Head, goal_id: str | None, judged: list[Judged]) -> Verified:
+    found = verdict(judged)
+    if goal_id is not None:
+        still_open = [clause.clause for clause in judged if clause.status != "pass"]
+        records.put(reel, "verdict", goal_id, {"verdict": found, "version": reel.version, "open_clauses": still_open})
+    return Verified(reel=reel.name, version=reel.version, goal_id=goal_id, verdict=found, clauses=judged)
 
 
 def _bounds(match: re.Match[str]) -> Callable[[float | None], bool]:
@@ -91,49 +89,49 @@ def _finding(holds: bool, evidence: str) -> Finding:
     return "pass" if holds else "fail", evidence
 
 
-def _all_cues(match: re.Match[str], facts: Facts) -> Finding:
+def _all_cues(match: re.Match[str], facts: ReelFacts) -> Finding:
     holds = _bounds(match)
     unit = match["unit"]
     wanted = match["all"].lower() != "no"
-    cues = sorted(facts.cues(), key=lambda cue: -inf if (db := _level(cue, unit)) is None else db, reverse=True)
+    cues = sorted(facts.cues, key=lambda cue: -inf if (db := _level(cue, unit)) is None else db, reverse=True)
     named = [f"{cue.id} {_said(_level(cue, unit), unit)}" for cue in cues]
     if wrong := [text for cue, text in zip(cues, named, strict=True) if holds(_level(cue, unit)) != wanted]:
         return "fail", f"{len(wrong)} of {len(cues)} cues: {_some(wrong)}."
     return "pass", f"{len(cues)} cues, from {named[-1]} to {named[0]}."
 
 
-def _one_cue(match: re.Match[str], facts: Facts) -> Finding:
+def _one_cue(match: re.Match[str], facts: ReelFacts) -> Finding:
     cue = facts.cue(match["cue"])
     value = _level(cue, match["unit"])
     return _finding(_bounds(match)(value), f"{cue.id} is {_said(value, match['unit'])}.")
 
 
-def _mix(match: re.Match[str], facts: Facts) -> Finding:
+def _mix(match: re.Match[str], facts: ReelFacts) -> Finding:
     what = match["what"].lower()
     lufs = match["unit"].lower() == "lufs"
     if ("peak" in what and lufs) or ("loudness" in what and not lufs):
         return "unknown", "Give a loudness in LUFS, and a peak in dBTP."
-    value = facts.mix().loudness_lufs if lufs else facts.mix().true_peak_dbtp
+    value = facts.mix.loudness_lufs if lufs else facts.mix.true_peak_dbtp
     return _finding(_bounds(match)(value), f"The mix as placed is {_said(value, match['unit'])}.")
 
 
-def _no_clipping(match: re.Match[str], facts: Facts) -> Finding:
-    peak = facts.mix().true_peak_dbtp
+def _no_clipping(match: re.Match[str], facts: ReelFacts) -> Finding:
+    peak = facts.mix.true_peak_dbtp
     return _finding(peak is None or peak <= 0, f"The mix as placed is {_said(peak, 'dBTP')}.")
 
 
-def _spread(match: re.Match[str], facts: Facts) -> Finding:
-    cues = facts.cues()
+def _spread(match: re.Match[str], facts: ReelFacts) -> Finding:
+    cues = facts.cues
     if silent := [cue.id for cue in cues if cue.hit_loudness_lufs is None]:
         return "fail", f"Silent: {_some(silent)}."
     levels = [(cue.hit_loudness_lufs or 0, cue.id) for cue in cues]
-    (low, softest) = min(levels)
-    (high, loudest) = max(levels)
+    low, softest = min(levels)
+    high, loudest = max(levels)
     spread = round(high - low, 2)
     return _finding(spread <= float(match["by"]), f"{spread:g} LU, from {softest} {low:g} to {loudest} {high:g} LUFS.")
 
 
-def _louder(match: re.Match[str], facts: Facts) -> Finding:
+def _louder(match: re.Match[str], facts: ReelFacts) -> Finding:
     cues = facts.cue(match["cue"]), facts.cue(match["second"])
     first, second = (-inf if cue.hit_loudness_lufs is None else cue.hit_loudness_lufs for cue in cues)
     lead = round(first - second if match["way"].lower() == "louder" else second - first, 2)
@@ -141,7 +139,7 @@ def _louder(match: re.Match[str], facts: Facts) -> Finding:
     return _finding(lead >= float(match["by"] or 0.01), f"{evidence}.")
 
 
-def _onsets(match: re.Match[str], facts: Facts) -> Finding:
+def _onsets(match: re.Match[str], facts: ReelFacts) -> Finding:
     onsets = facts.onsets()
     if wrong := [cue for cue, status in onsets.items() if status == "review"]:
         return "fail", f"{len(wrong)} of {len(onsets)} onsets need review: {_some(wrong)}."
@@ -150,20 +148,21 @@ def _onsets(match: re.Match[str], facts: Facts) -> Finding:
     return "pass" if good else "unknown", f"{good} onsets are ok.{unchecked}"
 
 
-def _reviewed(match: re.Match[str], facts: Facts) -> Finding:
-    cues = facts.to_review()
-    remark = f" Lost with their picture, and switched off: {_some(lost)}." if (lost := facts.lost()) else ""
+def _reviewed(match: re.Match[str], facts: ReelFacts) -> Finding:
+    cues = [cue["id"] for cue in to_review(facts.sheet)]
+    off = [cue["id"] for cue in lost(facts.sheet)]
+    remark = f" Lost with their picture, and switched off: {_some(off)}." if off else ""
     return _finding(not cues, f"A conform left for review: {_some(cues) or 'none'}.{remark}")
 
 
-def _lands(match: re.Match[str], facts: Facts) -> Finding:
+def _lands(match: re.Match[str], facts: ReelFacts) -> Finding:
     late = facts.samples_late(match["cue"], _time(match["start"]) or 0)
     return _finding(
         not late, f"It lands {abs(late)} samples {'after' if late > 0 else 'before' if late else 'from'} that."
     )
 
 
-def _silent(match: re.Match[str], facts: Facts) -> Finding:
+def _silent(match: re.Match[str], facts: ReelFacts) -> Finding:
     peak_db, cues = facts.peak_between(_time(match["start"]), _time(match["stop"]))
     if peak_db == -inf:
         return "pass", "Every sample is zero."
@@ -188,7 +187,7 @@ _LIMIT = (
     rf"(?:,? (?:within|±|\+/-) ?(?P<near>{_SIZE})(?: ?(?:LU|dB))?)?"
 )
 _CUE = r"(?:cue )?[\"“]?(?P<{}>.+?)[\"”]?".format
-_RULES: list[tuple[str, Callable[[re.Match[str], Facts], Finding]]] = [
+_RULES: list[tuple[str, Callable[[re.Match[str], ReelFacts], Finding]]] = [
     (rf"(?P<all>no|every|each|all) (?:cue|hit)s?{_LIMIT}", _all_cues),
     (rf"(?P<what>(?:integrated )?loudness|(?:true )?peak|mix|track|reel){_LIMIT}", _mix),
     (r"no clipping|nothing clips", _no_clipping),

@@ -8,17 +8,15 @@ from ...dsp.audio import gain_to_db
 from ...dsp.survey import Survey, highest_sample
 from ...schema.delivery import OnsetCheck
 from ...schema.errors import HitpointError
-from ...schema.measuring import CueLevel, Judged, Measures, Verified, Verify
+from ...schema.measuring import CueLevel, Measures, Verify
 from ...schema.reel_steps import Head
 from ...schema.text import quoted
 from ...sheets.rendered import CueSounds
 from ...store.reels import records, reels
 from ..cells import reel_sheet
 from ..ops import find_cue
-from ..review import lost, to_review
-from .clauses import verdict
 from .passage import Passage
-from .selection import Selection, ruler_of, select
+from .selection import Ruler, Selection, select
 
 
 def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
@@ -38,14 +36,6 @@ def find_clauses(asked: Verify) -> tuple[Head, list[str]]:
     return reel, clauses
 
 
-def keep_verdict(reel: Head, goal_id: str | None, judged: list[Judged]) -> Verified:
-    found = verdict(judged)
-    if goal_id is not None:
-        still_open = [clause.clause for clause in judged if clause.status != "pass"]
-        records.put(reel, "verdict", goal_id, {"verdict": found, "version": reel.version, "open_clauses": still_open})
-    return Verified(reel=reel.name, version=reel.version, goal_id=goal_id, verdict=found, clauses=judged)
-
-
 class Meters(NamedTuple):
     """The work that evidence takes, which a flow has done by tasks."""
 
@@ -56,41 +46,33 @@ class Meters(NamedTuple):
 
 
 class ReelFacts:
+    """What cannot be had raises `HitpointError`."""
+
     def __init__(self, reel: Head, meters: Meters) -> None:
+        self.sheet = reel_sheet(reel)
         self._reel = reel
         self._meters = meters
 
-    def cues(self) -> list[CueLevel]:
-        return self._levels
-
     def cue(self, name: str) -> CueLevel:
         return self._meters.cue_levels(self._complete(select(self._reel, [name])).cue_sounds)[0]
-
-    def mix(self) -> Measures:
-        return self._mix
 
     def onsets(self) -> dict[str, str]:
         cue_sounds = self._whole.cue_sounds
         checks = self._meters.onsets(cue_sounds)
         return {one.cue.id: check.status for one, check in zip(cue_sounds.cues, checks, strict=True)}
 
-    def to_review(self) -> list[str]:
-        return [cue["id"] for cue in to_review(reel_sheet(self._reel))]
-
-    def lost(self) -> list[str]:
-        return [cue["id"] for cue in lost(reel_sheet(self._reel))]
-
     def samples_late(self, name: str, time: str | float) -> int:
-        cue = find_cue(reel_sheet(self._reel)["cues"], name)["id"]
+        cue = find_cue(self.sheet["cues"], name)["id"]
         plan = select(self._reel, [cue]).plan
-        return plan.cues[0].target - ruler_of(self._reel).sample(time)
+        return plan.cues[0].target - Ruler(self._reel).sample(time)
 
     def peak_between(self, start: str | float | None, stop: str | float | None) -> tuple[float, list[str]]:
-        ruler = ruler_of(self._reel)
-        first, last = 0 if start is None else ruler.sample(start), ruler.end if stop is None else ruler.sample(stop)
-        if not 0 <= first < min(last, ruler.end):
+        ruler = Ruler(self._reel)
+        first = 0 if start is None else ruler.sample(start)
+        last = ruler.end if stop is None else min(ruler.sample(stop), ruler.end)
+        if not 0 <= first < last:
             raise HitpointError("invalid_request", "That is no range within the track.")
-        passage = self._complete(select(self._reel, None, first, min(last, ruler.end)))
+        passage = self._complete(select(self._reel, None, first, last))
         peak = highest_sample(passage.track, ruler.clock.sample_rate)
         return gain_to_db(peak), [one.cue.id for one in passage.cue_sounds.cues]
 
@@ -102,11 +84,11 @@ class ReelFacts:
         return passage
 
     @cached_property
-    def _levels(self) -> list[CueLevel]:
+    def cues(self) -> list[CueLevel]:
         return self._meters.cue_levels(self._whole.cue_sounds)
 
     @cached_property
-    def _mix(self) -> Measures:
+    def mix(self) -> Measures:
         return self._meters.survey(self._whole, []).measures
 
     def _complete(self, selection: Selection) -> Passage:

@@ -8,7 +8,7 @@ from ...dsp.mix import Mixer
 from ...dsp.survey import cropped
 from ...schema.measuring import Heard, Range
 from ...sheets.rendered import CueSounds
-from .. import cells as model
+from ..cells import shortened
 from .selection import Selection
 
 
@@ -36,7 +36,7 @@ class Passage:
             from_timecode=clock.timecode(self.start),
             to_timecode=clock.label(clock.frames_in(self.stop)),
         )
-        notes = model.shortened([f"{cue.id} is left out: {cue.message}" for cue in self.cue_sounds.failed])
+        notes = left_out(self.cue_sounds)
         return Heard(reel=reel.name, version=reel.version, range=span, cue_count=len(self.cue_sounds.cues), notes=notes)
 
 
@@ -49,3 +49,7 @@ def passage_of(selection: Selection, cue_sounds: CueSounds, arrangement: Arrange
     inside = [cue.at.start < stop and cue.at.stop > start for cue in arrangement.cues]
     heard = [cue for cue, sounds in zip(cue_sounds.cues, inside, strict=True) if sounds]
     return Passage(selection, replace(cue_sounds, cues=heard), arrangement, start, stop)
+
+
+def left_out(cue_sounds: CueSounds) -> list[str]:
+    return shortened([f"{cue.id} is left out: {cue.message}" for cue in cue_sounds.failed])

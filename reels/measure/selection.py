@@ -1,21 +1,33 @@
-"""The part of a reel that a request asks to hear."""
+"""The part of a reel that a request asks to hear, worked out before any sound is made."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
+from ...dsp.finish.chain import NEW_TAKE
+from ...dsp.finish.reverb import added_seconds
+from ...schema import limits
+from ...schema.base import Json
 from ...schema.caller import caller
-from ...schema.errors import HitpointError
+from ...schema.cue_sheet import Cue
+from ...schema.errors import Faults, HitpointError, blaming
 from ...schema.measuring import Excerpt
 from ...schema.reel_steps import Head
 from ...schema.reels import EditPlan
+from ...schema.take import Take
 from ...schema.text import quoted
-from ...schema.validation import validate
-from ...sheets.plan import Plan
+from ...schema.validation import salvage_sheet, validate
+from ...sheets.cue_sounds import NewSound, source_cues
+from ...sheets.plan import CuePlan, Plan, longest_track
 from ...sheets.requests import checked_plan
+from ...sounds.words.directions import read_direction
 from ...store.reels import records, reels
+from ...timeline.clock import to_samples
+from ...timeline.positions import Positions
 from ..cells import reel_sheet
 from ..edits import try_edit
 from ..ops import find_cue
-from .excerpts import Ruler, within_reach
+
+_SLACK_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,20 +48,11 @@ def check_excerpt(asked: Excerpt) -> Selection:
             message = f"The reel has no plan {quoted(asked.plan_id)}."
             raise HitpointError("not_found", message, "/plan_id", "A dry run of `apply_ops` makes one.")
         reel = try_edit(reel, validate(EditPlan, saved)).reel
-    return select(reel, asked.cues, *ruler_of(reel).span(asked))
-
-
-def ruler_of(reel: Head) -> Ruler:
-    sheet = reel_sheet(reel)
-    if not sheet["cues"]:
-        raise HitpointError("invalid_request", "The reel has no cues.", "/reel", "Add one with `apply_ops`.")
-    # Nothing is delivered here, so the limits of a delivery's files do not apply.
-    output = sheet.get("output", {}) | {"format": "FLAC", "bit_depth": "24"}
-    return Ruler(sheet | {"markers": [], "output": output}, caller().settings.default_session_rate)
+    return select(reel, asked.cues, *Ruler(reel).span(asked))
 
 
 def select(reel: Head, names: list[str] | None = None, start: int | None = None, stop: int | None = None) -> Selection:
-    ruler = ruler_of(reel)
+    ruler = Ruler(reel)
     cues = reel_sheet(reel)["cues"]
     ids = names and [find_cue(cues, name, f"/cues/{index}")["id"] for index, name in enumerate(names)]
     span = start or 0, stop or ruler.end
@@ -58,4 +61,91 @@ def select(reel: Head, names: list[str] | None = None, start: int | None = None,
         message = f"Cue {off} is switched off."
         field = f"/cues/{(ids or []).index(off)}"
         raise HitpointError("invalid_request", message, field, "Set `enabled: true`, or leave it out.")
-    return Selection(reel, within_reach(plan, *span), ids and sorted(set(ids)), start, stop)
+    return Selection(reel, _within_reach(plan, *span), ids and sorted(set(ids)), start, stop)
+
+
+class Ruler:
+    """A reel's clock, and where its cues are on it."""
+
+    def __init__(self, reel: Head) -> None:
+        sheet = reel_sheet(reel)
+        if not sheet["cues"]:
+            raise HitpointError("invalid_request", "The reel has no cues.", "/reel", "Add one with `apply_ops`.")
+        # Nothing is delivered here, so the limits of a delivery's files do not apply.
+        output = sheet.get("output", {}) | {"format": "FLAC", "bit_depth": "24"}
+        self._data = sheet | {"markers": [], "output": output}
+        self._sheet = salvage_sheet(self._data, Faults())
+        self._rate = caller().settings.default_session_rate
+        self._positions = Positions(self._sheet.timeline, self._rate, Faults())
+        self.clock = self._positions.clock
+        self.end = longest_track(self._sheet, self.clock, self._positions.length or 0)
+
+    def sample(self, time: str | float, field: str | None = None) -> int:
+        """For a timecode, or seconds from the track's start."""
+        faults = Faults()
+        with blaming(field):
+            cue = validate(Cue, {"at_timecode" if isinstance(time, str) else "at_seconds": time})
+            seconds = Positions(self._sheet.timeline, self._rate, faults).seconds(cue, "")
+            faults.raise_any()
+        assert seconds is not None
+        return to_samples(seconds, self.clock.sample_rate)
+
+    def span(self, asked: Excerpt) -> tuple[int | None, int | None]:
+        """None for an edge that is not given."""
+        start, first = self._edge(asked, "from")
+        stop, last = self._edge(asked, "to")
+        if start is not None and not 0 <= start < self.end:
+            raise HitpointError("invalid_request", "The range starts outside the track.", first, self._extent())
+        if stop is not None and stop <= (start or 0):
+            raise HitpointError("invalid_request", "The range does not end after its start.", last, self._extent())
+        return start, None if stop is None else min(stop, self.end)
+
+    def only(self, ids: Collection[str] | None, start: int, stop: int) -> Json:
+        """The sheet with the other cues switched off, and those too far away for any sound to span the gap."""
+        far = limits.AUDIO_FILE_SECONDS[1] * self.clock.sample_rate
+        cues = []
+        sourced = source_cues(self._sheet.cues, self._sheet.defaults, Faults())
+        for cue, item in zip(self._data["cues"], sourced, strict=True):
+            target = self._positions.target(item.cue, "") or 0
+            kept = (ids is None or item.id in ids) and start - far <= target < stop + far
+            cues.append(cue if kept else cue | {"enabled": False})
+        return self._data | {"cues": cues}
+
+    def _edge(self, asked: Excerpt, edge: str) -> tuple[int | None, str | None]:
+        keys = [key for key in (f"{edge}_timecode", f"{edge}_seconds") if getattr(asked, key) is not None]
+        if len(keys) > 1:
+            raise HitpointError("invalid_request", f"Both {' and '.join(keys)}.", f"/{keys[1]}", "Keep one of them.")
+        return (self.sample(getattr(asked, keys[0]), f"/{keys[0]}"), f"/{keys[0]}") if keys else (None, None)
+
+    def _extent(self) -> str:
+        start = f", from {self.clock.timecode(0)}" if self.clock.rate else ""
+        return f"The track is {self.end / self.clock.sample_rate:g} s long{start}."
+
+
+def _within_reach(plan: Plan, start: int, stop: int) -> Plan:
+    rate = plan.clock.sample_rate
+    cues = []
+    for cue in plan.cues:
+        before_s, after_s = _reach_s(cue, plan.known)
+        if cue.target - (before_s + _SLACK_S) * rate < stop and cue.target + (after_s + _SLACK_S) * rate > start:
+            cues.append(cue)
+    described = {new.identity: new for cue in cues for new in cue.variations}
+    known = {identity: take for identity, take in plan.known.items() if identity in described}
+    return replace(plan, cues=cues, described=described, known=known)
+
+
+def _reach_s(cue: CuePlan, known: dict[str, Take]) -> tuple[float, float]:
+    """The most that it can sound before and after its place."""
+    source = cue.source
+    finish = cue.cue.finish.given
+    source = known.get(source.identity, source) if isinstance(source, NewSound) else source
+    if isinstance(source, Take):
+        lead_s = source.hit_sample / source.sample_rate
+        seconds = source.seconds + max(0, added_seconds(source.finish.but(finish)) - added_seconds(source.finish))
+    elif isinstance(source, NewSound):
+        room = NEW_TAKE.but(read_direction(source.sound).finish | finish)
+        lead_s = source.sound.whoosh_s
+        seconds = lead_s + source.sound.length_s + added_seconds(room)
+    else:
+        lead_s = seconds = cue.seconds
+    return cue.cue.sync_at_s or lead_s, seconds

@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +13,9 @@ from ...dsp.onset import find_hit
 from ...dsp.overview import spectrogram_db
 from ...dsp.survey import Survey, read, survey
 from ...schema import limits
+from ...schema.base import Json
 from ...schema.caller import caller
-from ...schema.errors import HitpointError, did_you_mean
+from ...schema.errors import HitpointError, blaming, did_you_mean
 from ...schema.library import Picture
 from ...schema.measuring import Baseline, Compare, CueLevel, Measure, Measured, Measures
 from ...schema.own_file import OwnFile
@@ -36,7 +36,7 @@ _KEPT_BASELINES = 100
 _FINE_PICTURE_S = 20
 
 
-def find_baseline(asked: Measure, selection: Selection) -> dict[str, Any] | None:
+def find_baseline(asked: Measure, selection: Selection) -> Json | None:
     if asked.baseline is None:
         return records.of(selection.reel, "measure").get(_previous(selection))
     saved = records.of(selection.reel, "baseline")
@@ -51,10 +51,8 @@ def find_reference(asked: Compare) -> Take | OwnFile:
     if len(keys) != 1:
         field = f"/{keys[1] if keys else 'audio_path'}"
         raise HitpointError("invalid_request", "Give one reference.", field, "Name a sound file or a take.")
-    try:
+    with blaming(f"/{keys[0]}"):
         return takes.get(asked.take_id) if asked.take_id is not None else own_file(keys[0], getattr(asked, keys[0]))[0]
-    except HitpointError as error:
-        raise HitpointError(error.code, error.message, f"/{keys[0]}", error.hint) from None
 
 
 def survey_passage(passage: Passage, cues: list[CueLevel]) -> Survey:
@@ -80,7 +78,7 @@ def survey_reference(source: Take | OwnFile) -> Measures:
 
 
 def report_measures(
-    asked: Measure, passage: Passage, found: Survey, cues: list[CueLevel], baseline: dict[str, Any] | None
+    asked: Measure, passage: Passage, found: Survey, cues: list[CueLevel], baseline: Json | None
 ) -> Measured:
     selection = passage.selection
     heard = passage.heard

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...schema.base import Request
-from ...schema.errors import HitpointError
+from ...schema.errors import blaming
 from ...store.handovers import document
 from ...timeline.cut import Cut
 from ...timeline.cuts import read_cut
@@ -12,8 +12,5 @@ from ...timeline.timecode import FrameRate
 
 def named_cut(request: Request, key: str, rate: FrameRate | None) -> Cut:
     path = document(request, key, f"{key}_id")
-    try:
-        cut = read_cut(path, rate)
-    except HitpointError as error:
-        raise HitpointError(error.code, error.message, f"/{key}", error.hint) from None
-    return replace(cut, name=path.stem)
+    with blaming(f"/{key}"):
+        return replace(read_cut(path, rate), name=path.stem)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
+from ...schema.base import Json
 from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Landing
@@ -18,7 +18,7 @@ _STILL_OPEN = "Not settled since an earlier conform: "
 @dataclass(frozen=True)
 class Move:
     landing: Landing
-    keys: dict[str, Any]
+    keys: Json
     """The cue's keys to set; None removes one."""
     is_off: bool = False
     """Its picture is out of the cut, surely or not."""
@@ -68,7 +68,7 @@ class Mover:
             move = move if is_fixed and not doubt.holds_for_fixed else self._doubted(move, frame, doubt)
         return self._noted(move, memory, was)
 
-    def _moved(self, cue: Cue, frame: int, was: Was | None, memory: dict[str, Any]) -> Move:
+    def _moved(self, cue: Cue, frame: int, was: Was | None, memory: Json) -> Move:
         own_anchor = anchor_of(cue, self._defaults)
         anchor = self._anchor(cue, was)
         if anchor == "fixed":
@@ -98,7 +98,7 @@ class Mover:
         reason = f"{doubt.reason} {move.landing.reason} It is switched off." if move.is_off else doubt.reason
         return replace(move, landing=replace(move.landing, verdict="review", reason=reason))
 
-    def _noted(self, move: Move, memory: dict[str, Any], was: Was | None) -> Move:
+    def _noted(self, move: Move, memory: Json, was: Was | None) -> Move:
         """With its place, and any doubt of it, in its `was`. Only a person settles a doubt of an earlier conform."""
         landing = move.landing
         note = move.keys["was"]
@@ -143,6 +143,6 @@ class Mover:
         return Landing("sure", frame, f"{held}." if cue.at_bar else f"{held} to its timecode.")
 
 
-def _kept(was: Was) -> dict[str, Any]:
+def _kept(was: Was) -> Json:
     """A reason goes once its doubt is settled."""
     return was.model_dump(exclude_defaults=True, exclude={"action", "reason"})

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, get_args
+from typing import get_args
 
+from ...schema.base import Json
 from ...schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, NewShot
 from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue, CueSheet
 from ...schema.delivery import Notice
@@ -26,10 +27,10 @@ from .moves import Move, Mover, anchor_of
 
 
 @dataclass(frozen=True)
-class Spotted:
+class TimedSheet:
     """A sheet whose times are sound. Its sounds are not looked at: a conform needs none of them."""
 
-    data: dict[str, Any]
+    data: Json
     sheet: CueSheet
     clock: Clock
     length: int
@@ -44,7 +45,7 @@ class Conformed:
     follower: Follower
 
 
-def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
+def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     faults = Faults()
     sheet = salvage_sheet(data, faults)
     positions = Positions(sheet.timeline, default_sample_rate, faults)
@@ -53,22 +54,22 @@ def read_spots(data: dict[str, Any], default_sample_rate: int) -> Spotted:
     frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
     faults.raise_any()
     bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
-    return Spotted(data, sheet, positions.clock, positions.length or 0, frames, bars)
+    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars)
 
 
-def conform(spotted: Spotted, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
-    start = spotted.clock.start_frame
-    stop = start + spotted.clock.frames_in(spotted.length)
-    if stop == max(spotted.frames) + 1 > old.stop > start:
+def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
+    start = timed.clock.start_frame
+    stop = start + timed.clock.frames_in(timed.length)
+    if stop == max(timed.frames) + 1 > old.stop > start:
         stop = old.stop  # An earlier conform stretched the sheet to hold that cue.
-    spots = list(zip(spotted.sheet.cues, spotted.frames, strict=True))
-    following = [frame for cue, frame in spots if anchor_of(cue, spotted.sheet.defaults) != "fixed"]
-    fit = fit_cuts(spotted.clock, stop, following, old, new)
+    spots = list(zip(timed.sheet.cues, timed.frames, strict=True))
+    following = [frame for cue, frame in spots if anchor_of(cue, timed.sheet.defaults) != "fixed"]
+    fit = fit_cuts(timed.clock, stop, following, old, new)
     comparison = Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks)))
     old = comparison.old.top
     new = comparison.new.top
     follower = comparison.top
-    mover = Mover(comparison, spotted.sheet.defaults)
+    mover = Mover(comparison, timed.sheet.defaults)
     followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
     doubts = find_doubts(follower, followed, fit)
     moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
@@ -77,16 +78,16 @@ def conform(spotted: Spotted, old: Cut, new: Cut, ignore_tracks: Sequence[str] =
     placed = [move.landing.frame for move in moves]
     first = min(new.start - max(0, old.start - start), *placed)
     last = max(new.stop + max(0, stop - fit.old.stop), max(placed) + 1)
-    clock = replace(spotted.clock, start_frame=first)
+    clock = replace(timed.clock, start_frame=first)
 
-    ids = cue_ids(spotted.sheet.cues, Faults())
-    rows = zip(ids, spotted.sheet.cues, spotted.frames, moves, strict=True)
+    ids = cue_ids(timed.sheet.cues, Faults())
+    rows = zip(ids, timed.sheet.cues, timed.frames, moves, strict=True)
     cues = [_reported(*row, clock, mover.hours_later) for row in rows]
     counts = Counter(cue.status for cue in cues)
     shaken = (doubt.notice.text for doubt in doubts if any(doubt.shakes(*cue) for cue in followed))
     plan = ConformPlan(
         doubt=next(shaken, None),
-        sheet=_moved_sheet(spotted, moves, clock, last - first, mover.hours_later),
+        sheet=_moved_sheet(timed, moves, clock, last - first, mover.hours_later),
         cues=cues,
         counts={status: counts[status] for status in get_args(CueStatus)},
         old_cut=_summary(old, clock),
@@ -118,27 +119,27 @@ def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]
     return warnings
 
 
-def _moved_sheet(spotted: Spotted, moves: list[Move], clock: Clock, frames: int, later: int) -> dict[str, Any]:
-    data = deepcopy(spotted.data)
-    old_clock = spotted.clock
+def _moved_sheet(timed: TimedSheet, moves: list[Move], clock: Clock, frames: int, later: int) -> Json:
+    data = deepcopy(timed.data)
+    old_clock = timed.clock
     data.pop("idempotency_key", None)
     timeline = data["timeline"]
     if clock.start_frame != old_clock.start_frame:
         timeline["start_timecode"] = clock.label(0)
-    was = old_clock.frames_in(spotted.length)
+    was = old_clock.frames_in(timed.length)
     if (clock.start_frame, frames) != (old_clock.start_frame, was):
-        timeline |= moved_position(spotted.sheet.timeline, LENGTHS, clock, was, frames)
-    if spotted.sheet.timeline.tempo and (place := _bar_one(spotted, clock, later)):
+        timeline |= moved_position(timed.sheet.timeline, LENGTHS, clock, was, frames)
+    if timed.sheet.timeline.tempo and (place := _bar_one(timed, clock, later)):
         tempo = timeline["tempo"]
         first, *rest = tempo if isinstance(tempo, list) else [tempo if isinstance(tempo, dict) else {"bpm": tempo}]
         timeline["tempo"] = [first | place, *rest] if isinstance(tempo, list) else first | place
-    rows = zip(data["cues"], spotted.sheet.cues, spotted.frames, moves, strict=True)
+    rows = zip(data["cues"], timed.sheet.cues, timed.frames, moves, strict=True)
     for index, (raw, cue, frame, move) in enumerate(rows):
         before, after = frame - old_clock.start_frame, move.landing.frame - clock.start_frame
-        if index in spotted.bars:
+        if index in timed.bars:
             if move.landing.frame != frame + later:
                 del raw["at_bar"]
-                raw["at_seconds"] = max(0.0, written_seconds(spotted.bars[index] + (after - before) / clock.fps))
+                raw["at_seconds"] = max(0.0, written_seconds(timed.bars[index] + (after - before) / clock.fps))
         elif (before, frame) != (after, move.landing.frame):
             raw |= moved_position(cue, POSITIONS, clock, before, after)
         for key, value in move.keys.items():
@@ -146,10 +147,10 @@ def _moved_sheet(spotted: Spotted, moves: list[Move], clock: Clock, frames: int,
     return data
 
 
-def _bar_one(spotted: Spotted, clock: Clock, later: int) -> dict[str, Any]:
+def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
     """What keeps the music at its timecode when the track's start moves, or takes it along to another hour."""
-    first = (spotted.sheet.timeline.tempo or [])[0]
-    old = spotted.clock
+    first = (timed.sheet.timeline.tempo or [])[0]
+    old = timed.clock
     if first.at_timecode is not None and old.rate:
         return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
     if not (shift := old.start_frame + later - clock.start_frame):

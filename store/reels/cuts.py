@@ -6,6 +6,7 @@ import zlib
 from fractions import Fraction
 from typing import Any
 
+from ...schema.base import Json
 from ...schema.errors import HitpointError
 from ...schema.reels import CutRef
 from ...schema.text import quoted
@@ -58,7 +59,7 @@ def _column(name: str, cut_id: str) -> Any:
     raise HitpointError("not_found", f"There is no cut {quoted(cut_id)}.", hint="A conform's result has its cuts' ids.")
 
 
-def _record(cut: Cut) -> dict[str, Any]:
+def _record(cut: Cut) -> Json:
     return {
         "format_version": _FORMAT,
         "name": cut.name,

@@ -3,7 +3,6 @@
 from ...schema.caller import caller
 from ...schema.errors import HitpointError
 from ...schema.proposals import Proposal
-from ...schema.reel_steps import Head
 from ...schema.take import USER
 from ...schema.text import quoted
 from . import records, reels
@@ -31,15 +30,12 @@ def get(proposal_id: str) -> Proposal:
     return proposal
 
 
-def listed(reel: Head | str | None = None) -> list[Proposal]:
+def listed(reel: str | None = None) -> list[Proposal]:
     """Newest first. With no reel, those of every reel and word."""
-    if reel:
-        names = {reel.name if isinstance(reel, Head) else reels.head(reel).name}
-    else:
-        names = {None, *(row.reel for row in reels.rows())}
+    names = {reels.head(reel).name} if reel else {None, *(row.reel for row in reels.rows())}
     found = map(Proposal.model_validate, reversed(records.of(None, _KIND).values()))
     return [one for one in found if one.reel in names and (caller().sees_takes or one.author != USER)]
 
 
-def pending(reel: Head | str | None = None) -> list[Proposal]:
-    return [proposal for proposal in listed(reel) if proposal.status == "pending"]
+def pending() -> list[Proposal]:
+    return [proposal for proposal in listed() if proposal.status == "pending"]

@@ -2,12 +2,10 @@
 
 import json
 import secrets
-from typing import Any
 
+from ...schema.base import Json
 from ...schema.reel_steps import Head
 from ..database import transaction
-
-Json = dict[str, Any]
 
 
 def new_id(kind: str) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
-from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.conform.sheet import conform, time_sheet
 from hitpoint.timeline.conform.changes import stretches
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.timecode import RATES
@@ -30,7 +30,7 @@ def sheet_for(cut, *cues):
 
 
 def follow(sheet, old, new):
-    return conform(read_spots(sheet, 48000), old, new).plan
+    return conform(time_sheet(sheet, 48000), old, new).plan
 
 
 def landed(old, new, frame, **fields):
@@ -201,7 +201,7 @@ def try_recuts(rng, uses, rounds, tally):
         new = cut_of(changed)
         frames = [start + rng.randrange(use.frames) * (rng.random() > 0.2) for start, use in rng.choices(shots, k=60)]
         sheet = sheet_for(old, *frames)
-        conformed = conform(read_spots(sheet, 48000), old, new)
+        conformed = conform(time_sheet(sheet, 48000), old, new)
         for frame, cue in zip(frames, conformed.plan.cues, strict=True):
             place = None if cue.shift_frames is None else frame + cue.shift_frames
             wrong = cue.status != "review" and place not in right_places(uses, changed, frame)

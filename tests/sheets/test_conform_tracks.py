@@ -12,7 +12,7 @@ from cut_files import WRITERS, Overlay
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sheet_file import read_sheet
-from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.conform.sheet import conform, time_sheet
 from hitpoint.sheets.describing import describe_plan
 from hitpoint.store.database import transaction
 from hitpoint.store.reels import cuts
@@ -46,7 +46,7 @@ def sheet_for(cut, *cues):
 
 def follow(old, new, *cues, ignore=(), sheet=None):
     old, new = (cut_of(cut) if isinstance(cut, list) else cut for cut in (old, new))
-    return conform(read_spots(sheet or sheet_for(old, *cues), 48000), old, new, ignore).plan
+    return conform(time_sheet(sheet or sheet_for(old, *cues), 48000), old, new, ignore).plan
 
 
 def fates(plan):

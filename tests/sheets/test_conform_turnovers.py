@@ -10,7 +10,7 @@ from math import floor
 import pytest
 
 from cut_files import ANGLES, WRITERS, Overlay, laid
-from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.conform.sheet import conform, time_sheet
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.shot import Shot
 from hitpoint.timeline.timecode import RATES
@@ -26,7 +26,7 @@ def answers(old, new, frames):
     timeline = {"fps": old.rate.name, "start_timecode": old.rate.label(old.start)}
     timeline["duration_frames"] = old.stop - old.start
     sheet = {"timeline": timeline, "defaults": {"direction": "a thud"}, "cues": [{"at_frame": f} for f in frames]}
-    return conform(read_spots(sheet, 48000), old, new).plan.cues
+    return conform(time_sheet(sheet, 48000), old, new).plan.cues
 
 
 def filmed(rng, shots):

@@ -1,7 +1,7 @@
 import pytest
 
 from hitpoint.schema.decoding import decoded
-from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.conform.sheet import conform, time_sheet
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.cuts.common import file_name
 from hitpoint.timeline.spotting.files import read_spotting
@@ -62,7 +62,7 @@ def test_two_clips_swap_in_any_code_page(tmp_path, pair, old_encoding, new_encod
     (tmp_path / "old.edl").write_bytes(EDL.format(*pair.split()).encode(old_encoding))
     (tmp_path / "new.edl").write_bytes(EDL.format(*pair.split()[::-1]).encode(new_encoding))
     timeline = {"fps": "24", "start_timecode": "01:00:00:00", "duration_frames": 240}
-    spots = read_spots({"timeline": timeline, "cues": [{"at_frame": 24, "direction": "a thud"}]}, 48000)
+    spots = time_sheet({"timeline": timeline, "cues": [{"at_frame": 24, "direction": "a thud"}]}, 48000)
     (cue,) = conform(spots, *(read_cut(tmp_path / name, RATES["24"]) for name in ("old.edl", "new.edl"))).plan.cues
     assert (cue.status, cue.new_timecode) == ("moved", "01:00:06:00")
 

@@ -7,7 +7,7 @@ import pytest
 from hitpoint import flows as api
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
-from hitpoint.sheets.conform.sheet import conform, read_spots
+from hitpoint.sheets.conform.sheet import conform, time_sheet
 from recut import HOUR, Use, cut_of
 from support import sheet_of
 
@@ -98,7 +98,7 @@ def test_ops_take_bars_and_a_new_tempo_moves_their_cues():
 
 def followed(sheet, old, new):
     before = deepcopy(sheet)
-    plan = conform(read_spots(sheet, 48000), old, new).plan
+    plan = conform(time_sheet(sheet, 48000), old, new).plan
     assert sheet == before
     return plan
 
