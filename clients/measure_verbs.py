@@ -20,16 +20,16 @@ _MEASURES = {
 
 def add_verbs(verb: AddVerb) -> None:
     playing = verb(preview, "write a range or some cues as one file")
-    playing.add_argument("-o", "--out", type=Path, metavar="FOLDER")
+    playing.add_argument("-o", "--out", type=Path, metavar="FOLDER", help="write here, not in the exports folder")
     measuring = verb(measure, "loudness, peak, bands and width, and how they changed")
-    measuring.add_argument("--save-as", metavar="NAME")
-    measuring.add_argument("--baseline", metavar="NAME")
-    measuring.add_argument("--spectrogram", action="store_true")
+    measuring.add_argument("--save-as", metavar="NAME", help="keep the result as a baseline")
+    measuring.add_argument("--baseline", metavar="NAME", help="compare with this one, not with your last measure")
+    measuring.add_argument("--spectrogram", action="store_true", help="also draw a spectrogram")
     comparing = verb(compare, "measure it against a sound file or a take")
     comparing.add_argument("reference", metavar="FILE_OR_TAKE")
     matching = verb(match, "set the gains to one hit loudness")
-    matching.add_argument("--target", metavar="LUFS")
-    matching.add_argument("--ceiling", metavar="DBTP")
+    matching.add_argument("--target", metavar="LUFS", help="the hit loudness (the highest that every cue can reach)")
+    matching.add_argument("--ceiling", metavar="DBTP", help="each cue's highest true peak (the reel's ceiling)")
     matching.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
     for command in (playing, measuring, comparing, matching):
         command.add_argument(
@@ -37,11 +37,11 @@ def add_verbs(verb: AddVerb) -> None:
         )
     for command in (playing, measuring, comparing):
         command.add_argument("--from", dest="start", metavar="TIME", help="a timecode, or seconds")
-        command.add_argument("--to", dest="stop", metavar="TIME")
+        command.add_argument("--to", dest="stop", metavar="TIME", help="where it ends, exclusive")
         command.add_argument("--plan", metavar="ID", help="as this plan would leave it")
     judging = verb(verify, "judge written clauses; exits with 1 unless all pass")
     judging.add_argument("clauses", nargs="*", metavar="CLAUSE", help='like "no cue above -14 LUFS"')
-    judging.add_argument("--goal", metavar="ID")
+    judging.add_argument("--goal", metavar="ID", help="judge this goal's clauses, and keep the verdict")
     verb(proposals, "the alternatives that wait for your pick", of_reel=False).add_argument(
         "reel", nargs="?", metavar="REEL"
     )

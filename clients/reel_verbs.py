@@ -47,15 +47,15 @@ def _add_keeping(verb: AddVerb) -> None:
     out.add_argument("--version", dest="at_version", help="an earlier version")
     delivering = verb(render, "deliver it")
     following = verb(conform, "follow a new cut, as one step")
-    following.add_argument("--new", type=Path, required=True, metavar="CUT")
+    following.add_argument("--new", type=Path, required=True, metavar="CUT", help="the cut to follow")
     following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
     add_ignore_tracks(following)
     for command in (out, delivering, following):
-        command.add_argument("-o", "--out", type=Path, metavar="PATH")
+        command.add_argument("-o", "--out", type=Path, metavar="PATH", help="write here")
     for command in (delivering, following):
-        command.add_argument("--dry-run", action="store_true")
+        command.add_argument("--dry-run", action="store_true", help="only show what would happen")
     verb(provenance, "who made each cue, and from what")
-    verb(history, "its steps, newest first").add_argument("--limit")
+    verb(history, "its steps, newest first").add_argument("--limit", help="how many")
     for name, tool, about in (
         ("undo", "undo", "take back the last step"),
         ("redo", "redo", "put back what you undid"),
@@ -79,14 +79,14 @@ def _add_editing(verb: AddVerb) -> None:
             "fields", nargs="+", metavar="KEY=VALUE", help="like gain_db=-3 or finish.reverb=0.3; KEY= removes"
         )
     where = nudge.add_mutually_exclusive_group(required=True)
-    where.add_argument("--to", metavar="TIMECODE")
-    where.add_argument("--bar", metavar="BAR|BEAT")
-    where.add_argument("--by", metavar="FRAMES")
+    where.add_argument("--to", metavar="TIMECODE", help="to this frame")
+    where.add_argument("--bar", metavar="BAR|BEAT", help="to this place in the music")
+    where.add_argument("--by", metavar="FRAMES", help="later, or earlier if negative")
     many = verb(edit, "apply the ops in a file")
     many.add_argument("file", metavar="FILE", help="YAML or JSON with `ops`; - reads standard input")
     for command in (change, new, drop, nudge, settle, many):
-        command.add_argument("--label")
-        command.add_argument("--reason")
+        command.add_argument("--label", help="what the step does, for the history")
+        command.add_argument("--reason", help="why")
         command.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
         command.add_argument("--plan", type=Path, metavar="FILE", help="a dry run that also writes the plan here")
     for run, about in ((validate, "check a plan against the reel as it is now"), (apply, "apply a plan")):

@@ -30,7 +30,7 @@ def add_verbs(verb: AddVerb) -> None:
     change.add_argument("sample", metavar="SAMPLE", help="its id")
     change.add_argument("--category", help="whoosh, riser, sub, crack, body, full, debris, other, or auto")
     change.add_argument("--tags", metavar="A,B", help="replaces its tags")
-    change.add_argument("--favorite", action=BooleanOptionalAction)
+    change.add_argument("--favorite", action=BooleanOptionalAction, help="rank it higher in a build")
     change.add_argument("--exclude", action=BooleanOptionalAction, help="never pick it for a build")
     change.add_argument("--sync", metavar="SECONDS", help="the point that lands on a HIT, or auto")
 

@@ -26,7 +26,7 @@ class Settings(Request):
     exports: Path = Field(Path("exports"), description="Where deliveries go; a relative path starts at the home.")
     default_session_rate: SampleRate = Field(48000, description="Hz, where a request names no rate.")
     export_defaults: SoundOutput = Field(default_factory=lambda: SoundOutput.model_validate({}))
-    idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = Field(30, description="The service then exits.")
+    idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = Field(30, description="Idle time before exit.")
     cache_gb: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(10, description="Limit of the cached files.")
     prefect_mb: Annotated[float, Field(ge=2, le=10**6), NUMERIC] = Field(500, description="Limit of the run history.")
     jobs_kept: Annotated[int, Field(ge=50, le=10**9), NUMERIC] = Field(2000, description="How many job records stay.")
@@ -34,13 +34,15 @@ class Settings(Request):
     share_takes: bool = Field(True, description="Whether agents may see and use your takes, reels and styles.")
     share_samples: bool = Field(False, description="Whether agents may list your samples and place them by id.")
     min_free_gb: Annotated[float, Field(ge=0, le=10**9), NUMERIC] = Field(5, description="Agents must leave this free.")
-    handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(2, description="Agents' files.")
+    handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(
+        2, description="The most that agents may hand over as files in a day."
+    )
     requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = Field(20, description="For the HTTP API.")
     ai_enabled: bool = Field(True, description="If false, new AI sounds are refused. Existing takes still play.")
     ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^[^\x00]+$", description="Hub name or folder.")
     ai_device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto tries cuda, mps, cpu.")
     ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = Field(None, description="Denoising steps.")
-    dask_scheduler: Annotated[str, AfterValidator(_scheduler_address)] | None = None
+    dask_scheduler: Annotated[str, AfterValidator(_scheduler_address)] | None = Field(None, description="Its address.")
     shared_folder: Path | None = Field(None, description="For Dask: an absolute path, the same on every machine.")
 
     @property
