@@ -8,7 +8,7 @@ REQUIRE_PYTHON = $(or $(PYTHON),false) $(IS_SUPPORTED) || { \
 BIN := .venv/bin
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-slow test-ai lint bench setup which-python
+.PHONY: demo test test-slow test-ai lint docs bench setup which-python
 
 demo: setup
 	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
@@ -28,6 +28,10 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+
+# Writes the pages of docs/reference that follow from declarations.
+docs: setup
+	$(BIN)/python tests/reference_pages.py
 
 # Runs them all, and fails if any misses its target.
 bench: setup

@@ -1,4 +1,4 @@
-"""Measures the synthesiser against recorded impacts: the tables and the picture of docs/sound.md.
+"""Measures the synthesiser against recorded impacts: the tables and the picture of docs/reference/sound.md.
 
     python benchmarks/realism.py [--seeds 20] [--picture docs/sound.png]
 

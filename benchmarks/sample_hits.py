@@ -1,4 +1,4 @@
-"""Counts the real one-shots whose HIT moves when something is put in front: the table of docs/samples.md.
+"""Counts the real one-shots whose HIT moves when something is put in front: the table of docs/reference/samples.md.
 
 It needs `data/sounds` in a folder `shared` beside the checkout.
 """

@@ -118,7 +118,7 @@ class Limiting(Record):
 
 
 class SoundCard(Limiting):
-    """Measures of a finished sound; `docs/finish.md` defines each. Null where there is nothing to measure."""
+    """Measures of a finished sound; `docs/reference/sound.md` defines each. Null where there is nothing to measure."""
 
     loudness_lufs: float | None
     hit_loudness_lufs: float | None

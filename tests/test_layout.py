@@ -1,5 +1,4 @@
 import ast
-import re
 import subprocess
 import sys
 import tomllib
@@ -64,23 +63,3 @@ def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {path.parent.relative_to(ROOT) for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")}
     assert set(listed) - {"hitpoint.docs"} == {".".join(("hitpoint", *path.parts)) for path in found}
-
-
-def test_the_docs_name_every_sheet_key_tool_and_setting():
-    from hitpoint.schema.cue_sheet import Cue, Timeline
-    from hitpoint.schema.finish import Finish, SoundCard
-    from hitpoint.schema.output import Output, SoundOutput
-    from hitpoint.schema.settings import Settings
-    from hitpoint.schema.sound import Controls
-    from hitpoint.schema.tools import TOOLS
-
-    quoted = set(re.findall(r"`(?:output\.)?(\w+)`", "".join(p.read_text("utf-8") for p in ROOT.glob("docs/*.md"))))
-    models = [Timeline, Cue, Output, SoundOutput, Controls, Finish, SoundCard, Settings]
-    models += [tool.request for tool in TOOLS.values()]
-    assert {*TOOLS, *(key for model in models for key in model.model_fields)} - quoted == set()
-
-
-def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"

@@ -67,7 +67,7 @@ def test_an_edit_shows_at_once(save):
 
 
 def test_the_manuals_example_is_valid(save):
-    manual = (Path(__file__).parents[2] / "docs" / "sound.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "sound.md").read_text("utf-8")
     save(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0])
     assert len(styles()) == 15
 
