@@ -6,7 +6,7 @@ from typing import Any
 
 from ..dsp.audio import db_to_gain
 from ..dsp.fades import DECLICK_S
-from ..dsp.mix import Reader, Voice
+from ..dsp.mix import Mixer, Reader, Voice
 from ..schema.cue_sheet import CueSheet
 from ..schema.output import Output
 from ..schema.take import Take
@@ -63,6 +63,9 @@ class Arrangement:
     @property
     def declick(self) -> int:
         return round(DECLICK_S * self.clock.sample_rate)
+
+    def mixer(self, cues: list[Placed], track_gain_db: float = 0) -> Mixer:
+        return Mixer([self.voice(cue, track_gain_db) for cue in cues])
 
     def voice(self, cue: Placed, track_gain_db: float) -> Voice:
         """A cut edge gets a short fade, which never reaches the HIT."""

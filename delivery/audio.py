@@ -6,25 +6,27 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import astuple, dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from ..dsp.audio import db_to_gain, gain_to_db
 from ..dsp.levels import Span, gain_to_fit_db, measure_mix
-from ..dsp.mix import Mixer, Voice, blocks, in_order
+from ..dsp.mix import Mixer, blocks, in_order
 from ..dsp.pcm import headroom
 from ..schema.delivery import AudioFile, Clip, Levels
 from ..schema.text import file_stem
 from ..store.cache import ArrayMemory
 from ..store.outputs.folder import DeliveryFolder, Slot
 from ..store.passages import Block, EncodedPassages
-from ..timeline.edl import reel_name
+from ..store.progress import report
 from .arrangement import Arrangement, Placed
-from .bwf import Stamp
+from .bwf import Stamp, reel_name
 from .encoder import Encoder
 from .provenance import Signer, origin
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
+WRITING_TRACK = "Writing the track"
 _REPORT_EVERY = 8
 
 
@@ -34,6 +36,16 @@ class Written(Generic[F]):
     file: F
 
 
+@dataclass(frozen=True)
+class DeliveredAudio:
+    arrangement: Arrangement
+    levels: Levels
+    track: Written[AudioFile]
+    clips: list[Written[Clip]]
+    """One for each cue, or none."""
+    full_length: bool
+
+
 def passage_memory() -> ArrayMemory:
     """The levels of passages, which a delivery and a measurement of a reel share."""
     return ArrayMemory("passage", __name__)
@@ -41,7 +53,7 @@ def passage_memory() -> ArrayMemory:
 
 def measure(arrangement: Arrangement, progress: Progress) -> Levels:
     output = arrangement.output
-    mixer = Mixer([arrangement.voice(cue, 0) for cue in arrangement.cues])
+    mixer = arrangement.mixer(arrangement.cues)
     measured = measure_mix(mixer, arrangement.length, arrangement.clock.sample_rate, passage_memory(), progress)
     # Sounds may cancel in the track, so a clip can be hotter than the track is.
     clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in arrangement.cues), default=0)
@@ -60,84 +72,87 @@ def measure(arrangement: Arrangement, progress: Progress) -> Levels:
 
 
 class AudioWriter:
-    def __init__(self, arrangement: Arrangement, gain_db: float, folder: DeliveryFolder) -> None:
-        self._layout = arrangement
+    def __init__(self, arrangement: Arrangement, levels: Levels, folder: DeliveryFolder, *, cue_points: bool) -> None:
+        self._arrangement = arrangement
         self._clock = arrangement.clock
-        self._gain_db = gain_db
+        self._levels = levels
         self._folder = folder
+        self._cue_points = cue_points
         output = arrangement.output
         self._encoder = Encoder(output.format, arrangement.clock.sample_rate, output.bits, output.dithered)
         self._signer = Signer()
         self._passages = EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
 
-    def track(self, progress: Progress, *, cue_points: bool) -> Written[AudioFile]:
-        arrangement = self._layout
+    def write(self, stems: str) -> DeliveredAudio:
+        """`stems` is as in the sheet. The last WAV files may still be in the folder's spool when it returns."""
+        if stems == "clips":
+            return DeliveredAudio(self._arrangement, self._levels, *self._track_and_clips(), full_length=False)
+        track = self._track(partial(report, WRITING_TRACK))
+        cues = self._arrangement.cues if stems == "full_length" else []
+        written = [self._stem(cue, done) for done, cue in enumerate(cues)]
+        return DeliveredAudio(self._arrangement, self._levels, track, written, full_length=True)
+
+    def _track(self, progress: Progress) -> Written[AudioFile]:
+        arrangement = self._arrangement
         slot = self._folder.claim(arrangement.label, self._encoder.suffix, signed=True)
-        points = [(cue.hit_sample, cue.label) for cue in arrangement.cues] if cue_points else []
+        points = [(cue.hit_sample, cue.label) for cue in arrangement.cues] if self._cue_points else []
         reel = reel_name("MIX", json.dumps([self._clock.stamp, arrangement.content]), self._reels)
         stamp = Stamp(self._clock.stamp, self._clock.rate, arrangement.label, arrangement.label, reel, points)
-        stream = self._stream([arrangement.voice(cue, self._gain_db) for cue in arrangement.cues], progress)
+        stream = self._stream(arrangement.cues, progress)
         return Written(slot, AudioFile(**self._write(slot, stream, 0, arrangement.length, stamp, arrangement.cues)))
 
-    def track_and_clips(
-        self, of_track: Progress, of_clips: Progress, *, cue_points: bool
-    ) -> tuple[Written[AudioFile], list[Written[Clip]]]:
+    def _track_and_clips(self) -> tuple[Written[AudioFile], list[Written[Clip]]]:
         """One file is written by one core, so half of the clips are written beside the track."""
-        groups = self._clips(cue_points)
-        total = len(self._layout.cues)
+        groups = self._clips()
+        total = len(self._arrangement.cues)
         clips: dict[int, Written[Clip]] = {}
 
         def keep_up(done: int, passages: int) -> None:
-            of_track(done, passages)
+            report(WRITING_TRACK, done, passages)
             while 2 * len(clips) * passages < total * done:
                 clips.update(next(groups))
 
         with closing(groups):
-            written = self.track(keep_up, cue_points=cue_points)
+            written = self._track(keep_up)
             for group in groups:
                 clips.update(group)
-                of_clips(len(clips), total)
+                report("Writing clips", len(clips), total)
         return written, [clips[index] for index in range(total)]
 
-    def stems(self, progress: Progress, *, cue_points: bool) -> list[Written[Clip]]:
-        arrangement = self._layout
-        written = []
-        for done, cue in enumerate(arrangement.cues):
-            voice = arrangement.voice(cue, self._gain_db)
-            stream = self._stream([voice], lambda *_, done=done: progress(done, len(arrangement.cues)))
-            slot = self._claim(cue, 0, "Stems")
-            stamp = self._stamp(cue, 0, cue_points)
-            written.append(self._write_clip(cue, slot, stream, 0, arrangement.length, stamp))
-        return written
+    def _stem(self, cue: Placed, done: int) -> Written[Clip]:
+        stream = self._stream([cue], lambda *_: report("Writing stems", done, len(self._arrangement.cues)))
+        slot = self._claim(cue, 0, "Stems")
+        return self._write_clip(cue, slot, stream, 0, self._arrangement.length, self._stamp(cue, 0))
 
-    def _clips(self, cue_points: bool) -> Generator[dict[int, Written[Clip]], None, None]:
+    def _clips(self) -> Generator[dict[int, Written[Clip]], None, None]:
         """By their cues' indices, a few at a time. Cues that place the same samples share one encoding of them."""
-        arrangement = self._layout
-        slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in arrangement.cues]
-        stamps = [self._stamp(cue, cue.at.clip_start, cue_points) for cue in arrangement.cues]
+        cues = self._arrangement.cues
+        slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in cues]
+        stamps = [self._stamp(cue, cue.at.clip_start) for cue in cues]
         alike: dict[Any, list[int]] = defaultdict(list)
-        for index, cue in enumerate(arrangement.cues):
+        for index, cue in enumerate(cues):
             alike[cue.content].append(index)
 
         def write(group: list[int]) -> dict[int, Written[Clip]]:
-            voice = arrangement.voice(arrangement.cues[group[0]], self._gain_db)
+            first = cues[group[0]]
+            mixer = self._arrangement.mixer([first], self._levels.gain_db)
+            sound = list(self._encoded(mixer, blocks(first.at.start, first.at.stop, self._clock.sample_rate)))
+            silence = self._encoder.silence
             written = {}
-            sound = list(self._encoded(Mixer([voice]), blocks(voice.start, voice.stop, self._clock.sample_rate)))
             for index in group:
-                cue = arrangement.cues[index]
-                at = arrangement.cues[index].at
-                silence = self._encoder.silence
+                cue = cues[index]
+                at = cue.at
                 padded = [silence(at.start - at.clip_start), *sound, silence(at.clip_stop - at.stop)]
                 written[index] = self._write_clip(cue, slots[index], padded, at.clip_start, at.clip_stop, stamps[index])
             return written
 
-        each = map if arrangement.output.format == "WAV" else in_order  # The spool has its own threads.
+        each = map if self._encoder.format == "WAV" else in_order  # The spool has its own threads.
         yield from each(write, alike.values())
 
-    def _stream(self, voices: list[Voice], progress: Progress) -> Iterator[Block]:
-        mixer = Mixer(voices)
-        spans = mixer.passages(self._layout.length, self._clock.sample_rate)
+    def _stream(self, cues: list[Placed], progress: Progress) -> Iterator[Block]:
+        mixer = self._arrangement.mixer(cues, self._levels.gain_db)
+        spans = mixer.passages(self._arrangement.length, self._clock.sample_rate)
         for done, block in enumerate(self._encoded(mixer, spans), 1):
             yield block
             if done % _REPORT_EVERY == 1:
@@ -163,12 +178,12 @@ class AudioWriter:
         stem = f"{file_stem(cue.id, size=64)} {start} {cue.name}"
         return self._folder.claim(stem, self._encoder.suffix, inside=inside, signed=True)
 
-    def _stamp(self, cue: Placed, start: int, cue_points: bool) -> Stamp:
+    def _stamp(self, cue: Placed, start: int) -> Stamp:
         time_reference = self._clock.stamp + start
         hit = cue.hit_sample - start
-        reel = reel_name(cue.id, repr((cue.content, self._gain_db, time_reference, hit)), self._reels)
-        points = [(hit, cue.label)] if cue_points else []
-        return Stamp(time_reference, self._clock.rate, self._layout.label, cue.label, reel, points)
+        reel = reel_name(cue.id, repr((cue.content, self._levels.gain_db, time_reference, hit)), self._reels)
+        points = [(hit, cue.label)] if self._cue_points else []
+        return Stamp(time_reference, self._clock.rate, self._arrangement.label, cue.label, reel, points)
 
     def _write_clip(
         self, cue: Placed, slot: Slot, data: Iterable[Block], start: int, stop: int, stamp: Stamp
@@ -189,9 +204,9 @@ class AudioWriter:
             "reel": stamp.reel,
         }
         claim = {
-            "sheet": self._layout.label,
+            "sheet": self._arrangement.label,
             "file": {"name": slot.final.name, "sample_rate": self._clock.sample_rate, **about, **digest},
-            "gain_db": self._gain_db,
+            "gain_db": self._levels.gain_db,
             "cues": [
                 {
                     "id": c.id,
@@ -205,12 +220,3 @@ class AudioWriter:
         }
         self._signer.write(slot, claim)
         return {"path": str(slot.final), "provenance": str(slot.provenance.final), **about}
-
-
-@dataclass(frozen=True)
-class DeliveredAudio:
-    arrangement: Arrangement
-    levels: Levels
-    track: Written[AudioFile]
-    clips: list[Written[Clip]]
-    """One for each cue, or none."""

@@ -1,10 +1,13 @@
 """The chunks of a Broadcast Wave file: EBU Tech 3285 `bext`, iXML, and labelled cue points."""
 
+import hashlib
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import count
 from xml.sax.saxutils import escape
 
 from ..schema.text import ascii_only, one_line
@@ -24,6 +27,18 @@ class Stamp:
     reel: str = ""
     cues: Sequence[tuple[int, str]] = ()
     """Labelled points, in samples from the file's start."""
+
+
+def reel_name(cue_id: str, content: str, taken: set[str]) -> str:
+    """Eight ASCII characters, added to `taken`: the end of the cue's id, then a hash of the clip's `content`.
+
+    An NLE relinks by reel and timecode, so a clip that moved or changed must not keep its old reel.
+    """
+    prefix = re.sub(r"[^A-Z0-9]", "", ascii_only(cue_id).upper())[-4:] or "HP"
+    hashes = (hashlib.sha256(f"{attempt} {content}".encode()).hexdigest().upper() for attempt in count())
+    reel = next(name for digest in hashes if (name := f"{prefix}{digest}"[:8]) not in taken)
+    taken.add(reel)
+    return reel
 
 
 def wav_ends(stamp: Stamp, *, frames: int, sample_rate: int, bits: int) -> tuple[bytes, bytes]:

@@ -1,26 +1,20 @@
 """Reads the written audio back, and checks that each cue's sound is where the cue asked for it."""
 
-from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ..dsp.audio import db_to_gain
 from ..dsp.pcm import step
 from ..dsp.placement_check import ExpectedSound, PlacementCheck
-from ..schema.delivery import AudioFile, Clip
 from ..store.outputs.spool import Spool
-from .arrangement import Arrangement
-from .audio import Written
+from ..store.progress import stop_if_asked
+from .audio import DeliveredAudio
 from .encoder import reading_back
 
 
-def placed_right(
-    arrangement: Arrangement,
-    gain_db: float,
-    track: Written[AudioFile],
-    clips: Sequence[Written[Clip]],
-    spool: Spool,
-    tick: Callable[[], None],
-) -> list[bool]:
+def placed_right(audio: DeliveredAudio, spool: Spool) -> list[bool]:
+    arrangement = audio.arrangement
+    track = audio.track
+    clips = audio.clips
     readers = {
         digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in arrangement.cues}.items()
     }
@@ -31,7 +25,7 @@ def placed_right(
             cue.sound.sync_sample,
             cue.sound.loudest_sample,
             cue.target,
-            db_to_gain(cue.gain_db + gain_db),
+            db_to_gain(cue.gain_db + audio.levels.gain_db),
         )
         for cue in arrangement.cues
     ]
@@ -40,11 +34,11 @@ def placed_right(
     last = arrangement.length - (arrangement.declick if any(cue.at.tail_cut for cue in arrangement.cues) else 0)
     bits = arrangement.output.bits
     check = PlacementCheck(expected, span=(first, last), step=None if bits == 32 else step(bits))
-    spool.wait_for([track.slot.staged], tick)
+    spool.wait_for([track.slot.staged], stop_if_asked)
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(expected))]
     for index in spool.as_finished([clip.slot.staged for clip in clips]):
-        tick()
+        stop_if_asked()
         with reading_back(clips[index].slot.staged) as read:
             right[index] &= check.in_clip(index, read, clips[index].file.time_reference - track.file.time_reference)
     return right

@@ -37,7 +37,7 @@ def write_result(
         manifest=str(manifest.final),
         flow_run_id=flow_run_id,
         track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
-        files=Files(report_json=str(report.final), report_csv=str(table), **handoffs),
+        files=Files.model_validate({"report_json": str(report.final), "report_csv": str(table), **handoffs}),
         cues=cues,
     )
     report.write_json(result.report_json())

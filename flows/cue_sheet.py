@@ -34,9 +34,9 @@ def render_cue_sheet(
     with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
         levels = measure_track(arrangement)
         audio = write_audio(plan.sheet, arrangement, levels, folder)
-        timelines = write_timelines(plan.sheet, arrangement, audio, folder)
+        timelines = write_timelines(plan.sheet, audio, folder)
         onsets = check_onsets(cue_sounds)
-        placements = check_placements(arrangement, audio, folder)
+        placements = check_placements(audio, folder)
         result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, folder)
     note_delivery(plan, result)
     publish_cue_table(result)

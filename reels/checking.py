@@ -9,7 +9,7 @@ from ..schema.caller import caller
 from ..schema.errors import Fault, Faults, HitpointError
 from ..schema.validation import salvage_sheet
 from ..sheets.cue_sounds import cue_ids, former_names, source_cues
-from ..sheets.plan import check_outputs
+from ..sheets.outputs import check_outputs
 from ..store.outputs.checks import check_destination
 from ..timeline.positions import Positions
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from . import limits
 from .base import NUMERIC, Name, Request, SampleRate, spelt
 from .finish import Finish
+from .handoffs import HandoffName
 from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
@@ -144,9 +145,7 @@ class CueSheet(JobRequest):
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
     output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
-    markers: list[Annotated[Literal["edl", "resolve_markers", "wav_cues", "aaf", "reaper"], _LOWER]] = Field(
-        [], max_length=16
-    )
+    markers: list[Annotated[HandoffName, _LOWER]] = Field([], max_length=16)  # pyright: ignore[reportInvalidTypeForm]
     on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = Field("stop", description="skip delivers the rest.")
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
     dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")

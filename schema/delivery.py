@@ -1,9 +1,12 @@
 """What `render_cue_sheet` returns. Samples count from the track's first sample, at the track's rate."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
+
+from pydantic import create_model
 
 from . import limits
 from .base import Record
+from .handoffs import HANDOFFS
 
 REPORT_FORMAT = 1
 
@@ -113,14 +116,12 @@ class Track(AudioFile, TrackFormat, Levels):
     pass
 
 
-class Files(Record):
-    report_json: str
-    report_csv: str
-    otio: str
-    edl: str | None = None
-    resolve_markers: str | None = None
-    aaf: str | None = None
-    reaper: str | None = None
+_FILES: dict[str, Any] = {"report_json": (str, ...), "report_csv": (str, ...)}
+_FILES |= {row.name: (str, ...) if row.always else (str | None, None) for row in HANDOFFS.values() if row.writer}
+
+
+class Files(create_model("Files", __base__=Record, **_FILES)):
+    pass
 
 
 class Estimate(Record):

@@ -7,6 +7,8 @@ from pydantic import Field
 from .base import FROM_TEXT, Request, SampleRate, spelt
 
 MP3_RATES = (44100, 48000)
+STEREO = 2
+"""The channels of every take, and of what a sheet delivers."""
 
 
 class Encoding(Request):
@@ -21,6 +23,14 @@ class Encoding(Request):
     @property
     def bits(self) -> int:
         return int(self.bit_depth[:2])
+
+    @property
+    def channel_count(self) -> int:
+        return STEREO
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.channel_count * self.bits // 8
 
 
 class Output(Encoding):

@@ -1,28 +1,27 @@
 """What a plan will cost in time and disk space."""
 
 from ..schema.delivery import Estimate
+from ..schema.handoffs import Embedding
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
 from ..schema.take import Take
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from .cue_sounds import NewSound
-from .plan import CuePlan, Plan, aaf_bytes, longest_track
+from .outputs import embedded_bytes, longest_track
+from .plan import CuePlan, Plan
 
 # Seconds of work on two cores; the range allows for machines half as fast and twice as fast.
 _FIXED_S = 0.5
 _PER_NEW_SOUND_S = 0.2
 _PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
-_AAF_PER_GB_S = 8.0
-_AAF_PER_CUE_S = 0.025
 
 
 def delivery_bytes(plan: Plan) -> int:
     """At most this much audio is written. FLAC needs next to nothing for silence."""
-    sounding = _sounding_frames(plan)
-    if plan.sheet.output.format == "FLAC":
-        return 2 * sounding * plan.sheet.output.bits // 4 + _aaf_bytes(plan)
-    return _written_frames(plan) * plan.sheet.output.bits // 4 + _aaf_bytes(plan)
+    output = plan.sheet.output
+    frames = 2 * _sounding_frames(plan) if output.format == "FLAC" else _written_frames(plan)
+    return frames * output.frame_bytes + sum(size for _, _, size in _embedded(plan))
 
 
 def take_bytes(plan: Plan) -> int:
@@ -44,14 +43,14 @@ def cache_bytes(plan: Plan) -> int:
     distinct = {(_sound_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
-    return sound_cache_bytes(plan) + frames * (output.bits // 4 if output.format == "WAV" else FLOAT_FRAME_BYTES)
+    return sound_cache_bytes(plan) + frames * (output.frame_bytes if output.format == "WAV" else FLOAT_FRAME_BYTES)
 
 
 def estimate(plan: Plan) -> Estimate:
-    gigabytes = _written_frames(plan) * plan.sheet.output.bits / 4e9
+    gigabytes = _written_frames(plan) * plan.sheet.output.frame_bytes / 1e9
     seconds = _FIXED_S + _PER_NEW_SOUND_S * plan.new_sounds + _PER_GB_S[plan.sheet.output.format] * gigabytes
-    if aaf := _aaf_bytes(plan):
-        seconds += _AAF_PER_GB_S * aaf / 1e9 + _AAF_PER_CUE_S * len(plan.cues)
+    for _, cost, size in _embedded(plan):
+        seconds += cost.seconds_per_gb * size / 1e9 + cost.seconds_per_cue * len(plan.cues)
     low = round(seconds / 2, 1)
     high = round(seconds * 2, 1)
     new = _to_make(plan)
@@ -83,8 +82,8 @@ def _frames(cue: CuePlan, plan: Plan) -> int:
     return round((cue.seconds + SLACK_S) * plan.clock.sample_rate)
 
 
-def _aaf_bytes(plan: Plan) -> int:
-    return aaf_bytes(plan.sheet, plan.clock, plan.length, plan.cues)
+def _embedded(plan: Plan) -> list[tuple[str, Embedding, int]]:
+    return embedded_bytes(plan.sheet, plan.clock, plan.length, [cue.seconds for cue in plan.cues])
 
 
 def _sounding_frames(plan: Plan) -> int:

@@ -17,11 +17,12 @@ from ..schema.validation import salvage_sheet
 from ..sounds.own_files import own_file
 from ..sounds.recipes import sound_name
 from ..store import takes
-from ..store.outputs.checks import check_bit_depth, check_destination
+from ..store.outputs.checks import check_destination
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
 from .cue_notices import CueNotices
 from .cue_sounds import NewSound, SourcedCue, source_cues
+from .outputs import check_embedded_sizes, check_outputs
 from .reviews import is_lost, lost_notice, open_review, review_notice
 
 
@@ -110,7 +111,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
-    _check_aaf_size(sheet, aaf_bytes(sheet, positions.clock, positions.length or 0, cues), faults)
+    check_embedded_sizes(sheet, positions.clock, positions.length or 0, [cue.seconds for cue in cues], faults)
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]
@@ -157,47 +158,3 @@ def _name_of(source: NewSound | Take | OwnFile) -> str:
     if isinstance(source, NewSound):
         return sound_name(source.sound)
     return source.alias or source.path.stem if isinstance(source, OwnFile) else source.name
-
-
-def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
-    output = sheet.output
-    check_bit_depth(output, faults)
-    for index, marker in enumerate(sheet.markers):
-        if marker not in ("wav_cues", "reaper"):
-            positions.require_fps(f"`{marker}`")
-        if marker in ("edl", "wav_cues") and output.format != "WAV":
-            faults.add(f"/markers/{index}", f"`{marker}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
-        if marker == "edl" and sheet.stems != "clips":
-            faults.add(f"/markers/{index}", "`edl` needs clips to point to.", "Set `stems: clips`, or drop it.")
-        if marker == "aaf" and output.bits == 32:
-            faults.add(f"/markers/{index}", "`aaf` holds 16 or 24 bits.", "Set `output.bit_depth: 24`, or drop it.")
-    limit = limits.TRACK_BYTES.get(output.format)
-    size = longest_track(sheet, positions.clock, positions.length or 0) * output.bits // 4
-    if limit and size > limit:
-        message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
-        faults.add(
-            "/output/format", f"{message} FLAC has no such limit.", "Set `output.format: FLAC`, or split the reel."
-        )
-
-
-def _check_aaf_size(sheet: CueSheet, size: int, faults: Faults) -> None:
-    if size > limits.AAF_BYTES:
-        message = f"The AAF would be up to {size / 1e9:.2f} GB; DAWs keep to {limits.AAF_BYTES / 1e9:g} GB."
-        hint = "Split the reel" if sheet.stems == "clips" else "Set `stems: clips`, split the reel"
-        faults.add(f"/markers/{sheet.markers.index('aaf')}", message, f"{hint}, or drop `aaf`.")
-
-
-def aaf_bytes(sheet: CueSheet, clock: Clock, length: int, cues: list[CuePlan]) -> int:
-    """At most the size of the AAF, which holds the clips, the stems or else the track. Nothing if none is asked for."""
-    if "aaf" not in sheet.markers:
-        return 0
-    track = longest_track(sheet, clock, length)
-    clips = [min(track, round((cue.seconds + 0.1) * clock.sample_rate)) for cue in cues]
-    held = {"clips": clips, "full_length": [track] * len(cues), "none": [track]}[sheet.stems]
-    # The container adds a dictionary, each cue's objects, and 4 bytes for each sector of 4,096.
-    return 600_000 + 40_000 * len(cues) + round(1.001 * sum(held) * sheet.output.bits / 4)
-
-
-def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:
-    """The track's samples if its tails ring on for as long as they may."""
-    return length + (limits.TAIL_EXTEND_SECONDS * clock.sample_rate if sheet.timeline.tail == "extend" else 0)

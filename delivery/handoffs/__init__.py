@@ -1,1 +1,16 @@
-"""The files that carry a delivery into a DAW or an editing program."""
+"""A writer for each row of `schema/handoffs.py`: a module with `write(session, folder)`, which gives its file's path.
+
+A writer that reads the audio first waits for it, with `folder.spool.wait_for`.
+"""
+
+from importlib import import_module
+
+from ...schema.handoffs import HANDOFFS
+from ...store.outputs.folder import DeliveryFolder
+from ..session import Session
+
+
+def write_handoffs(asked: list[str], session: Session, folder: DeliveryFolder) -> dict[str, str]:
+    """The files' paths, by their keys in the result."""
+    rows = [row for row in HANDOFFS.values() if row.writer and (row.always or row.name in asked)]
+    return {row.name: str(import_module(f".{row.writer}", __name__).write(session, folder)) for row in rows}

@@ -1,17 +1,19 @@
 """An AAF with the delivered audio inside. Pro Tools wants mono essence, so each track becomes a panned pair."""
 
-from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import aaf2
 import numpy as np
 import soundfile
 
 from ...dsp.pcm import pack
 from ...schema.text import one_line
-from ...timeline.session import Region, Session
+from ...store.outputs.folder import DeliveryFolder
+from ...store.progress import report, stop_if_asked
+from ..session import Region, Session
 
 _SIDES = "LR"
 _BLOCK = 1 << 18
@@ -19,26 +21,16 @@ _MONO_AUDIO_PAN = "9d2ea893-0968-11d3-8a38-0050040ef7d2"
 _PAN = "e4962322-2267-11d3-8a4c-0050040ef7d2"
 
 
-def write_aaf(
-    path: Path, session: Session, sources: Mapping[Path, Path], bits: int, progress: Callable[[int, int], None]
-) -> None:
-    """`sources` says where each region's file can be read now. Progress counts samples."""
-    import aaf2
-
-    total = sum(region.length for track in session.tracks for region in track)
-    done = 0
-
-    def advance(samples: int) -> None:
-        nonlocal done
-        done += samples
-        progress(done, total)
-
-    file: Any = aaf2.open(str(path), "w")
+def write(session: Session, folder: DeliveryFolder) -> Path:
+    slot = folder.claim(session.name, ".aaf")
+    folder.spool.wait_for([region.slot.staged for region in session.regions], stop_if_asked)
+    file: Any = aaf2.open(str(slot.staged), "w")
     with file.f, file:  # pyaaf2 leaves its handle open if its last write fails.
-        writer = _Writer(file, session, bits)
-        for track in session.tracks:
-            writer.add_track([(region, writer.embed(region, sources[region.path], advance)) for region in track])
+        writer = _Writer(file, session)
+        for track in session.tracks():
+            writer.add_track([(region, writer.embed(region)) for region in track])
         writer.add_markers()
+    return slot.final
 
 
 def _samples_per_unit(session: Session) -> int:
@@ -48,12 +40,14 @@ def _samples_per_unit(session: Session) -> int:
 
 
 class _Writer:
-    def __init__(self, file: Any, session: Session, bits: int) -> None:
+    def __init__(self, file: Any, session: Session) -> None:
         self._file = file
         self._new = file.create
         self._session = session
         self._clock = session.clock
-        self._bits = bits
+        self._bits = session.bits
+        self._samples_done = 0
+        self._samples = sum(len(region.samples) for region in session.regions)
         self._unit = _samples_per_unit(session)
         self._edit_rate = Fraction(session.clock.sample_rate, self._unit)
         self._track_numbers = count(1)
@@ -62,17 +56,17 @@ class _Writer:
         self._composition.usage = "Usage_TopLevel"
         self._add_timecode(self._composition, 0, session.length)
 
-    def embed(self, region: Region, source: Path, advance: Callable[[int], None]) -> Any:
+    def embed(self, region: Region) -> Any:
         """A master clip, over a mono file for each side, over a tape that holds the reel and source timecode."""
-        length = self._units(region.length)
+        length = self._units(len(region.samples))
         # A DAW names the files that it unpacks after these, so they take the file's name and not the cue's.
-        master = self._add(self._new.MasterMob(region.path.stem))
+        master = self._add(self._new.MasterMob(region.slot.final.stem))
         tape = self._add(self._new.SourceMob(region.reel))
         tape.descriptor = self._new.TapeDescriptor()
         streams = []
         for number, side in enumerate(_SIDES, 1):
             self._add_slot(tape, self._new.SourceClip(media_kind="sound", length=length), number)
-            mono = self._add(self._new.SourceMob(f"{region.path.stem}.{side}"))
+            mono = self._add(self._new.SourceMob(f"{region.slot.final.stem}.{side}"))
             mono.descriptor = self._describe_mono(length * self._unit)
             self._add_slot(mono, self._clip(tape, number, length), 1)
             self._add_slot(master, self._clip(mono, 1, length), number)
@@ -80,13 +74,14 @@ class _Writer:
             essence.mob_id = mono.mob_id
             self._file.content.essencedata.append(essence)
             streams.append(essence.open("w"))
-        self._add_timecode(tape, region.start, region.length)
-        for block in soundfile.blocks(source, _BLOCK, dtype="int32"):
+        self._add_timecode(tape, region.samples.start, len(region.samples))
+        for block in soundfile.blocks(region.slot.staged, _BLOCK, dtype="int32"):
             for stream, channel in zip(streams, np.transpose(block), strict=True):
                 stream.write(bytes(pack(channel >> (32 - self._bits), self._bits)))
-            advance(len(block))
+            self._samples_done += len(block)
+            report("Writing the AAF", self._samples_done, self._samples)
         for stream in streams:
-            stream.write(bytes(-region.length % self._unit * self._bits // 8))
+            stream.write(bytes(-len(region.samples) % self._unit * self._bits // 8))
         self._file.save()  # Until then, pyaaf2 keeps every new object in memory.
         return master
 
@@ -96,8 +91,8 @@ class _Writer:
             parts = []
             end = 0
             for region, master in clips:
-                start = self._units(region.start)
-                length = self._units(region.length)
+                start = self._units(region.samples.start)
+                length = self._units(len(region.samples))
                 parts += [*self._gap(start - end), self._clip(master, channel + 1, length)]
                 end = start + length
             sequence = self._new.Sequence("sound", whole)
@@ -145,7 +140,7 @@ class _Writer:
 
     def _add_timecode(self, mob: Any, start: int, length: int) -> None:
         clock = self._clock
-        rate = self._clock.rate
+        rate = clock.rate
         assert rate
         first, stop = clock.frames_around(start, start + length)
         timecode = self._new.Timecode(rate.base, bool(rate.dropped), stop - first)

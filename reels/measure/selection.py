@@ -17,7 +17,8 @@ from ...schema.take import Take
 from ...schema.text import quoted
 from ...schema.validation import salvage_sheet, validate
 from ...sheets.cue_sounds import NewSound, source_cues
-from ...sheets.plan import CuePlan, Plan, longest_track
+from ...sheets.outputs import longest_track
+from ...sheets.plan import CuePlan, Plan
 from ...sheets.requests import checked_plan
 from ...sounds.words.directions import read_direction
 from ...store.reels import records, reels

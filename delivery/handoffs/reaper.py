@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
 
-from ..schema.text import one_line
-from .clock import Clock
-from .session import Region, Session
+from ...schema.text import one_line
+from ...store.outputs.folder import DeliveryFolder
+from ...timeline.clock import Clock
+from ..session import Region, Session
 
 _RATE_MENU = ("23.976", "24", "25", "29.97df", "29.97", "30", "75", "48", "50", "60")
 
 
-def write_reaper(session: Session) -> str:
+def write(session: Session, folder: DeliveryFolder) -> Path:
     clock = session.clock
     lines = [
         f"SAMPLERATE {clock.sample_rate} 1 0",
@@ -21,10 +23,10 @@ def write_reaper(session: Session) -> str:
     ]
     for number, hit in enumerate(session.hits, 1):
         lines.append(f"MARKER {number} {_seconds(hit.sample, clock.sample_rate)} {_quoted(hit.label)} 0")
-    for number, track in enumerate(session.tracks, 1):
-        items = (line for region in track for line in _item(region, clock.sample_rate))
+    for number, track in enumerate(session.tracks(), 1):
+        items = (line for region in track for line in _item(region, session, folder))
         lines += _block("TRACK", [f"NAME A{number}", *items])
-    return "\n".join([*_block('REAPER_PROJECT 0.1 "6.0" 0', lines), ""])
+    return folder.write_text(session.name, ".rpp", "\n".join([*_block('REAPER_PROJECT 0.1 "6.0" 0', lines), ""]))
 
 
 def _ruler(clock: Clock) -> str:
@@ -35,18 +37,20 @@ def _ruler(clock: Clock) -> str:
     return f"TIMEMODE 5 {preset} -1 {rate.base} {pull_down}"
 
 
-def _item(region: Region, sample_rate: int) -> list[str]:
-    kind = "FLAC" if region.path.suffix == ".flac" else "WAVE"  # Reaper's WAVE source reads AIFF too.
+def _item(region: Region, session: Session, folder: DeliveryFolder) -> list[str]:
+    sample_rate = session.clock.sample_rate
+    path = region.slot.final.relative_to(folder.path)
+    kind = "FLAC" if path.suffix == ".flac" else "WAVE"  # Reaper's WAVE source reads AIFF too.
     lines = [
-        f"POSITION {_seconds(region.start, sample_rate)}",
-        f"SNAPOFFS {_seconds(region.hit_offset, sample_rate)}",
-        f"LENGTH {_seconds(region.length, sample_rate)}",
+        f"POSITION {_seconds(region.samples.start, sample_rate)}",
+        f"SNAPOFFS {_seconds(region.hit.sample - region.samples.start if region.hit else 0, sample_rate)}",
+        f"LENGTH {_seconds(len(region.samples), sample_rate)}",
         "LOOP 0",
         "FADEIN 1 0 0",  # A default fade would blunt a HIT on the clip's first sample.
         "FADEOUT 1 0 0",
-        f"NAME {_quoted(region.name)}",
+        f"NAME {_quoted(region.hit.label if region.hit else session.name)}",
         "SOFFS 0",
-        *_block(f"SOURCE {kind}", [f'FILE "{region.path.as_posix()}"']),
+        *_block(f"SOURCE {kind}", [f'FILE "{path.as_posix()}"']),
     ]
     return _block("ITEM", lines)
 

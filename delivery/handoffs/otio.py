@@ -1,0 +1,48 @@
+"""An OpenTimelineIO timeline: audio tracks in whole frames, and a marker for each HIT on the timeline and its clip."""
+
+from pathlib import Path
+from typing import Any
+
+import opentimelineio
+
+from ...schema.text import one_line
+from ...store.outputs.folder import DeliveryFolder
+from ..session import Hit, Session
+
+otio: Any = opentimelineio
+"""Its classes are compiled and have no type stubs."""
+
+
+def write(session: Session, folder: DeliveryFolder) -> Path:
+    clock = session.clock
+    fps = float(clock.fps)
+
+    def span(start: int, frames: int) -> Any:
+        time = otio.opentime.RationalTime
+        return otio.opentime.TimeRange(time(start, fps), time(frames, fps))
+
+    def marker(hit: Hit, first_frame: int) -> Any:
+        metadata = {"hitpoint": {"cue": hit.cue, "hit_sample": hit.sample}}
+        at = span(first_frame + clock.frame_at(hit.sample), 0)
+        return otio.schema.Marker(one_line(hit.label), at, "RED", metadata)
+
+    about = {"format_version": 1, "fps": clock.rate.name if clock.rate else None, "sample_rate": clock.sample_rate}
+    timeline = otio.schema.Timeline(
+        one_line(session.name), global_start_time=span(clock.start_frame, 0).start_time, metadata={"hitpoint": about}
+    )
+    timeline.tracks.markers.extend([marker(hit, 0) for hit in session.hits])
+    for number, regions in enumerate(session.tracks(in_frames=True), 1):
+        track = otio.schema.Track(f"A{number}", kind=otio.schema.TrackKind.Audio)
+        end = 0
+        for region in regions:
+            if gap := region.frames.start - end:
+                track.append(otio.schema.Gap(source_range=span(0, gap)))
+            whole = span(clock.start_frame + region.frames.start, len(region.frames))
+            reference = otio.schema.ExternalReference(region.slot.final.as_uri(), whole)
+            clip = otio.schema.Clip(region.slot.final.name, reference, whole, {"cmx_3600": {"reel": region.reel}})
+            if region.hit:
+                clip.markers.append(marker(region.hit, clock.start_frame))
+            track.append(clip)
+            end = region.frames.stop
+        timeline.tracks.append(track)
+    return folder.write_text(session.name, ".otio", otio.core.serialize_json_to_string(timeline, indent=1))

@@ -1,0 +1,61 @@
+"""Checks a sheet's `output` and `markers` against what each format needs, and can hold."""
+
+from ..schema import limits
+from ..schema.cue_sheet import CueSheet
+from ..schema.errors import Faults
+from ..schema.handoffs import HANDOFFS, Embedding
+from ..sounds.take_audio import SLACK_S
+from ..store.outputs.checks import check_bit_depth
+from ..timeline.clock import Clock
+from ..timeline.positions import Positions
+
+
+def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
+    output = sheet.output
+    check_bit_depth(output, faults)
+    for index, name in enumerate(sheet.markers):
+        handoff = HANDOFFS[name]
+        field = f"/markers/{index}"
+        if handoff.needs_fps:
+            positions.require_fps(f"`{name}`")
+        if handoff.needs_wav and output.format != "WAV":
+            faults.add(field, f"`{name}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
+        if handoff.needs_clips and sheet.stems != "clips":
+            faults.add(field, f"`{name}` needs clips to point to.", "Set `stems: clips`, or drop it.")
+        if output.bit_depth not in handoff.bit_depths:
+            hint = f"Set `output.bit_depth: {handoff.bit_depths[-1]}`, or drop it."
+            faults.add(field, f"`{name}` holds {' or '.join(handoff.bit_depths)} bits.", hint)
+    limit = limits.TRACK_BYTES.get(output.format)
+    size = longest_track(sheet, positions.clock, positions.length or 0) * output.frame_bytes
+    if limit and size > limit:
+        message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
+        hint = "Set `output.format: FLAC`, or split the reel."
+        faults.add("/output/format", f"{message} FLAC has no such limit.", hint)
+
+
+def check_embedded_sizes(sheet: CueSheet, clock: Clock, length: int, seconds: list[float], faults: Faults) -> None:
+    for name, cost, size in embedded_bytes(sheet, clock, length, seconds):
+        if size > cost.limit_bytes:
+            label = HANDOFFS[name].label
+            message = f"The {label} would be up to {size / 1e9:.2f} GB; DAWs keep to {cost.limit_bytes / 1e9:g} GB."
+            hint = "Split the reel" if sheet.stems == "clips" else "Set `stems: clips`, split the reel"
+            faults.add(f"/markers/{sheet.markers.index(name)}", message, f"{hint}, or drop `{name}`.")
+
+
+def embedded_bytes(
+    sheet: CueSheet, clock: Clock, length: int, seconds: list[float]
+) -> list[tuple[str, Embedding, int]]:
+    """At most the size of each hand-off that holds the audio. `seconds` has the length of each cue's sound."""
+    track = longest_track(sheet, clock, length)
+    clips = sum(min(track, round((sound_s + SLACK_S) * clock.sample_rate)) for sound_s in seconds)
+    audio = {"clips": clips, "full_length": track * len(seconds), "none": track}[sheet.stems] * sheet.output.frame_bytes
+    return [
+        (name, cost, cost.fixed_bytes + cost.bytes_per_cue * len(seconds) + round(cost.bytes_per_audio_byte * audio))
+        for name in dict.fromkeys(sheet.markers)
+        if (cost := HANDOFFS[name].embeds)
+    ]
+
+
+def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:
+    """The track's samples if its tails ring on for as long as they may."""
+    return length + (limits.TAIL_EXTEND_SECONDS * clock.sample_rate if sheet.timeline.tail == "extend" else 0)
