@@ -9,9 +9,6 @@ import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
 import { concern, waveform } from "./waveform.js";
 
-const FILES = {
-  report_csv: "Report CSV", report_json: "JSON", otio: "OTIO", edl: "EDL", resolve_markers: "Markers", aaf: "AAF", reaper: "Reaper",
-};
 const PRE_ROLLS = [0.5, 1, 2, 4], POST_ROLL_S = 3;
 
 const urgency = (cue) => ({ failed: 0, review: 1 })[concern(cue)] ?? (cue.warnings.length ? 2 : 3);
@@ -51,6 +48,7 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
   }
 
   const { base, peaks } = found, result = await readJson([...base, "files", "manifest"]), { track, cues } = result;
+  const labels = { report_csv: "Report CSV", report_json: "JSON", ...await readJson(["handoffs"]) };
   const clock = new Clock(track.fps, track.start_timecode);
   // A result with no `review` key leaves that to its reel.
   if (result.reel && cues.some((cue) => cue.review === undefined)) {
@@ -150,7 +148,7 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
       h(".spacer"), screen.opener, strip.buttons),
     result.warnings.filter((w) => !w.cue || w.code === "cue_skipped").slice(0, 5).map((w) => h("p.notice", w.cue && `${w.cue}: `, w.text)),
     table.element,
-    h(".bar.files", file("track", `Track ${track.format}`), Object.keys(FILES).filter((name) => result.files[name]).map((name) => file(name, FILES[name])),
+    h(".bar.files", file("track", `Track ${track.format}`), Object.keys(labels).filter((name) => result.files[name]).map((name) => file(name, labels[name])),
       h(".spacer"), result.disabled.length > 0 && h("span.dim", `${result.disabled.length} switched off`),
       button("Copy the folder's path", () => navigator.clipboard.writeText(result.folder), { title: result.folder })),
     audio);

@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from ...delivery import listening
 from ...schema import limits
 from ...schema.errors import HitpointError
+from ...schema.handoffs import HANDOFFS
 from ...schema.tools import TOOLS
 from ..handlers import Call, Handlers
 from .event_stream import event_stream
@@ -73,6 +74,10 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     @router.get("/bars")
     def bars(reel: str = "", version: str = "") -> Response:
         return answer(call("get_reel", {"reel": reel, "version": version}).bar_seconds)
+
+    @router.get("/handoffs")
+    def handoff_labels() -> Response:
+        return answer({name: row.label for name, row in HANDOFFS.items()})
 
     @router.get("/jobs/{job_id}/reels")
     def show_reels(job_id: str) -> Response:
