@@ -65,7 +65,7 @@ class Arrangement:
         return round(DECLICK_S * self.clock.sample_rate)
 
     def mixer(self, cues: list[Placed], track_gain_db: float = 0) -> Mixer:
-        return Mixer([self.voice(cue, track_gain_db) for cue in cues])
+        return Mixer([self.voice(cue, track_gain_db) for cue in cues], self.output.channel_count)
 
     def voice(self, cue: Placed, track_gain_db: float) -> Voice:
         """A cut edge gets a short fade, which never reaches the HIT."""

@@ -79,7 +79,9 @@ class AudioWriter:
         self._folder = folder
         self._cue_points = cue_points
         output = arrangement.output
-        self._encoder = Encoder(output.format, arrangement.clock.sample_rate, output.bits, output.dithered)
+        self._encoder = Encoder(
+            output.format, arrangement.clock.sample_rate, output.channel_count, output.bits, output.dithered
+        )
         self._signer = Signer()
         self._passages = EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
@@ -168,7 +170,6 @@ class AudioWriter:
         def encode(span: Span) -> Block:
             audio = mixer.mix(*span)
             content = mixer.describe(*span)
-            assert audio is not None
             return self._passages.put(content, self._encoder.encode(audio, zlib.crc32(repr(content).encode())))
 
         return in_order(encode, spans, known)

@@ -15,6 +15,7 @@ from ..timeline.timecode import FrameRate
 
 _PCM = 1
 _FLOAT = 3
+_MODES = {1: "mono", 2: "stereo"}
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,19 @@ def reel_name(cue_id: str, content: str, taken: set[str]) -> str:
     return reel
 
 
-def wav_ends(stamp: Stamp, *, frames: int, sample_rate: int, bits: int) -> tuple[bytes, bytes]:
-    """What goes before and after the samples of a stereo file. 32 bits means float."""
-    frame_bytes = bits // 4
+def wav_ends(stamp: Stamp, *, frames: int, sample_rate: int, channels: int, bits: int) -> tuple[bytes, bytes]:
+    """What goes before and after the samples of a file. 32 bits means float."""
+    frame_bytes = channels * bits // 8
     kind = _FLOAT if bits == 32 else _PCM
-    fields = struct.pack("<HHIIHH", kind, 2, sample_rate, sample_rate * frame_bytes, frame_bytes, bits)
+    fields = struct.pack("<HHIIHH", kind, channels, sample_rate, sample_rate * frame_bytes, frame_bytes, bits)
     head = _chunk(b"fmt ", fields + (b"\0\0" if kind == _FLOAT else b""))
     if kind == _FLOAT:
         head += _chunk(b"fact", struct.pack("<I", frames))
-    head += _chunk(b"bext", _bext(stamp, sample_rate, bits)) + _chunk(b"iXML", _ixml(stamp, sample_rate, bits))
+    head += _chunk(b"bext", _bext(stamp, sample_rate, channels, bits)) + _chunk(
+        b"iXML", _ixml(stamp, sample_rate, bits)
+    )
     head += b"data" + struct.pack("<I", frames * frame_bytes)
-    tail = _cue_chunks(stamp.cues)
+    tail = bytes(frames * frame_bytes % 2) + _cue_chunks(stamp.cues)
     return b"RIFF" + struct.pack("<I", 4 + len(head) + frames * frame_bytes + len(tail)) + b"WAVE" + head, tail
 
 
@@ -65,10 +68,10 @@ def _even(text: str, filler: bytes) -> bytes:
     return body + filler * (len(body) % 2)
 
 
-def _bext(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
+def _bext(stamp: Stamp, sample_rate: int, channels: int, bits: int) -> bytes:
     texts = (ascii_only(stamp.note), "Hitpoint", stamp.reel, *datetime.now().isoformat(" ", "seconds").split())
     fixed = struct.pack("<256s32s32s10s8sQH254x", *(text.encode() for text in texts), stamp.time_reference, 1)
-    return fixed + _even(f"A=PCM,F={sample_rate},W={bits},M=stereo,T=Hitpoint\r\n", b"\0")
+    return fixed + _even(f"A=PCM,F={sample_rate},W={bits},M={_MODES.get(channels, 'multitrack')},T=Hitpoint\r\n", b"\0")
 
 
 def _ixml(stamp: Stamp, sample_rate: int, bits: int) -> bytes:

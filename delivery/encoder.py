@@ -1,4 +1,4 @@
-"""Writes stereo audio files block by block. Every format gets the same samples."""
+"""Writes audio files block by block. Every format gets the same samples."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from ..dsp.mix import Reader
 from ..dsp.pcm import pack, quantise
 from ..schema.file_digest import FileDigest, Part, digest_of, read_digest
 from ..store.outputs.spool import write_now
-from ..store.passages import Block, hashed
+from ..store.passages import Block, block_sample_bytes, hashed
 from .bwf import Stamp, wav_ends
 
 Put = Callable[[Path, Iterable[Block]], None]
@@ -26,6 +26,7 @@ _ZEROS = memoryview(bytes(2**20))
 class Encoder:
     format: str
     sample_rate: int
+    channels: int
     bits: int
     """32 means float."""
     dither: bool
@@ -42,14 +43,16 @@ class Encoder:
         return hashed(pack(samples, self.bits) if self.format == "WAV" else (samples << (32 - self.bits)).tobytes())
 
     def silence(self, frames: int) -> Block:
-        size = frames * (self.bits // 4 if self.format == "WAV" else 8)
+        size = frames * self.channels * block_sample_bytes(self.format, self.bits)
         return Block(_zeros(size), _hash_of_zeros(size), silent=True)
 
     def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp, put: Put = write_now) -> FileDigest:
         """Write `frames` of encoded blocks. Only WAV has room for the stamp, and only WAV goes through `put`."""
         if self.format != "WAV":
             return self._write_with_libsndfile(path, blocks)
-        head, tail = wav_ends(stamp, frames=frames, sample_rate=self.sample_rate, bits=self.bits)
+        head, tail = wav_ends(
+            stamp, frames=frames, sample_rate=self.sample_rate, channels=self.channels, bits=self.bits
+        )
         parts = []
 
         def noted() -> Iterator[Block]:
@@ -63,7 +66,8 @@ class Encoder:
 
     def _write_with_libsndfile(self, path: Path, blocks: Iterable[Block]) -> FileDigest:
         try:
-            with soundfile.SoundFile(path, "w", self.sample_rate, 2, f"PCM_{self.bits}", format=self.format) as file:
+            subtype = f"PCM_{self.bits}"
+            with soundfile.SoundFile(path, "w", self.sample_rate, self.channels, subtype, format=self.format) as file:
                 for block in blocks:
                     file.buffer_write(bytes(block.data), "int32")
         except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile asserts that a write was whole.
@@ -87,7 +91,7 @@ def reading_back(path: Path) -> Iterator[Reader]:
 
         def read(start: int, stop: int) -> Audio:
             if start >= file.frames:
-                return np.zeros((0, 2), np.float32)
+                return np.zeros((0, file.channels), np.float32)
             file.seek(start)
             audio = np.empty((min(stop, file.frames) - start, file.channels), np.float32)
             return audio[: file.buffer_read_into(audio.data, "float32")]

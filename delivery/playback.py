@@ -4,44 +4,50 @@ import struct
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..dsp.audio import Audio
+from ..dsp.audio import SAMPLE_BYTES, Audio
 from ..schema.delivery import Track
 from ..schema.take import Take
 from ..sounds.take_audio import load_mix
 from .waveforms import open_track
 
 _HEADER_BYTES = 44
-_FRAME_BYTES = 8
 _BLOCK = 2**16
 
 
 @dataclass(frozen=True)
 class Wav:
-    """Stereo, in 32-bit floats."""
+    """In 32-bit floats."""
 
     rate: int
     frames: int
+    channels: int
     read: Callable[[int, int], Audio]
 
     @property
+    def frame_bytes(self) -> int:
+        return SAMPLE_BYTES * self.channels
+
+    @property
     def size(self) -> int:
-        return _HEADER_BYTES + self.frames * _FRAME_BYTES
+        return _HEADER_BYTES + self.frames * self.frame_bytes
 
     def chunks(self, start: int, stop: int) -> Iterator[bytes]:
         """The bytes `[start, stop)` of the file."""
-        shape = struct.pack("<IHHIIHH", 16, 3, 2, self.rate, self.rate * _FRAME_BYTES, _FRAME_BYTES, 32)
+        shape = struct.pack(
+            "<IHHIIHH", 16, 3, self.channels, self.rate, self.rate * self.frame_bytes, self.frame_bytes, 32
+        )
         sizes = [struct.pack("<I", self.size - before) for before in (8, _HEADER_BYTES)]
         yield b"".join([b"RIFF", sizes[0], b"WAVEfmt ", shape, b"data", sizes[1]])[start:stop]
         start, stop = max(0, start - _HEADER_BYTES), stop - _HEADER_BYTES
-        for frame in range(start // _FRAME_BYTES, -(-stop // _FRAME_BYTES), _BLOCK):
+        for frame in range(start // self.frame_bytes, -(-stop // self.frame_bytes), _BLOCK):
             block = self.read(frame, min(frame + _BLOCK, self.frames))
-            at = frame * _FRAME_BYTES
+            at = frame * self.frame_bytes
             yield block.astype("<f4").tobytes()[max(0, start - at) : stop - at]
 
 
 def take_wav(take: Take) -> Wav:
     mix = load_mix(take)
-    return Wav(take.sample_rate, take.frames, lambda start, stop: mix[start:stop])
+    return Wav(take.sample_rate, *mix.shape, lambda start, stop: mix[start:stop])
 
 
 def track_wav(track: Track) -> Wav:
@@ -50,4 +56,4 @@ def track_wav(track: Track) -> Wav:
             file.seek(start)
             return file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
 
-    return Wav(track.sample_rate, track.duration_samples, read)
+    return Wav(track.sample_rate, track.duration_samples, track.channels, read)

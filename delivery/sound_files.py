@@ -89,7 +89,7 @@ def write_sound(order: FileOrder, sound: Sound, folder: DeliveryFolder) -> Expor
 def _write(slot: Slot, sound: Audio | bytes, sample_rate: int, output: SoundOutput, stamp: Stamp) -> FileDigest:
     if isinstance(sound, bytes):
         return digest_of([Part(slot.staged.write_bytes(sound), hashed(sound).sha256)])
-    encoder = Encoder(output.format, sample_rate, output.bits, output.dithered)
+    encoder = Encoder(output.format, sample_rate, sound.shape[1], output.bits, output.dithered)
     return encoder.write(slot.staged, [encoder.encode(sound, zlib.crc32(sound.tobytes()))], len(sound), stamp)
 
 

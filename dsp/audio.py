@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Audio = NDArray[np.float32]
 """Frames by channels; full scale is 1."""
+SAMPLE_BYTES = 4
 
 
 def db_to_gain(db: float) -> float:
@@ -17,8 +18,8 @@ def gain_to_db(gain: float) -> float:
     return 20 * math.log10(gain) if gain > 0 else -math.inf
 
 
-def silence(frames: int) -> Audio:
-    return np.zeros((frames, 2), np.float32)
+def silence(frames: int, channels: int) -> Audio:
+    return np.zeros((frames, channels), np.float32)
 
 
 def sample_peak(audio: Audio) -> float:

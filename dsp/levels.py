@@ -61,7 +61,6 @@ def measure_mix(
     def measure(span: Span) -> np.ndarray:
         audio = mixer.mix(span[0] - settle, span[1] + REACH)
         floor = true_peak
-        assert audio is not None
         peaks = [sample_peak(audio[settle:-REACH]), true_peak_within(audio[settle - REACH :], floor), floor]
         return np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
 

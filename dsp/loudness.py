@@ -18,18 +18,24 @@ _HOPS_PER_WINDOW = 4
 _OFFSET_LU = -0.691
 _ABSOLUTE_GATE = 10 ** ((-70 - _OFFSET_LU) / 10)
 _RELATIVE_GATE = 0.1
+_WEIGHTS = {6: (1.0, 1.0, 1.0, 0.0, 1.41, 1.41)}
+"""Six channels are 5.1 in the WAV order: the LFE does not count, and the surrounds count 1.5 dB more."""
 
 
 @cache
 def _k_weighting(sample_rate: int) -> np.ndarray:
     """The "DeMan" design is the one that gives the standard's own coefficients at 48 kHz."""
-    stages = pyloudnorm.Meter(sample_rate, filter_class="DeMan")._filters.values()
+    stages = (
+        pyloudnorm.IIRfilter(3.99984385397, 0.7071752369554193, 1681.9744509555319, sample_rate, "high_shelf_DeMan"),
+        pyloudnorm.IIRfilter(0.0, 0.5003270373253953, 38.13547087613982, sample_rate, "high_pass_DeMan"),
+    )
     return np.array([[*stage.b, *stage.a] for stage in stages])
 
 
 def cell_energies(audio: Audio, sample_rate: int) -> np.ndarray:
-    """K-weighted energy of each `CELL` frames of stereo, summed over channels. The filter settles within 100 ms."""
-    return filtered_energies(audio, _k_weighting(sample_rate), CELL)
+    """K-weighted energy of each `CELL` frames, summed over channels. The filter settles within 100 ms."""
+    channels = audio.shape[1]
+    return filtered_energies(audio, _WEIGHTS.get(channels, (1.0,) * channels), _k_weighting(sample_rate), CELL)
 
 
 def integrated_loudness(powers: np.ndarray) -> float | None:

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from scipy import signal
 
-from .audio import Audio
+from .audio import Audio, as_stereo
 from .biquads import filtered
 
 _STEP_S = 0.005
@@ -69,7 +69,7 @@ def _powers(audio: Audio, sample_rate: int, hit: int, above_hz: float) -> tuple[
     """The power of each step before the HIT, and of each from it on."""
     step = _step(sample_rate)
     lead = -hit % step
-    band = filtered(audio, _high_pass(sample_rate, above_hz), lead)
+    band = filtered(as_stereo(audio), _high_pass(sample_rate, above_hz), lead)
     steps = np.pad(band, ((0, -len(band) % step), (0, 0))).reshape(-1, step * band.shape[1])
     power = np.einsum("sf,sf->s", steps, steps, dtype=np.float64)
     first = (hit + lead) // step

@@ -53,23 +53,24 @@ class Voice:
 
 
 class Mixer:
-    def __init__(self, voices: Sequence[Voice]) -> None:
+    def __init__(self, voices: Sequence[Voice], channels: int) -> None:
+        self.channels = channels
         self.voices = voices
         self._by_start = sorted(range(len(voices)), key=lambda index: voices[index].start)
         self._starts = [voices[index].start for index in self._by_start]
         self._last_stops = list(accumulate((voices[index].stop for index in self._by_start), max))
 
-    def mix(self, start: int, stop: int) -> Audio | None:
-        """The track in `[start, stop)`, or None where nothing sounds."""
+    def mix(self, start: int, stop: int) -> Audio:
+        """The track in `[start, stop)`. Every voice has the track's channels."""
         block = None
         for voice in self._sounding(start, stop):
             first, last = max(start, voice.start), min(stop, voice.stop)
             if block is None and (first, last) == (start, stop):
                 block = voice.render(first, last)
             else:
-                block = silence(stop - start) if block is None else block
+                block = silence(stop - start, self.channels) if block is None else block
                 block[first - start : last - start] += voice.render(first, last)
-        return block
+        return silence(stop - start, self.channels) if block is None else block
 
     def describe(self, start: int, stop: int) -> list[Any]:
         """Everything that `mix` depends on, counted from `start`: the same wherever on the track the span lies."""

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from scipy import ndimage, signal
 
-from .audio import Audio, loudest_frame, sample_peak
+from .audio import Audio, as_stereo, loudest_frame, sample_peak
 from .biquads import filtered
 from .compiled import kernel
 
@@ -87,7 +87,7 @@ def _hop(sample_rate: int) -> int:
 
 def _as_heard(audio: Audio, sample_rate: int, lead: int = 0) -> Audio:
     """Without offset and slow drift, which can be large ahead of an attack but are not heard as its start."""
-    return filtered(audio, _high_pass(sample_rate), lead)
+    return filtered(as_stereo(audio), _high_pass(sample_rate), lead)
 
 
 @cache

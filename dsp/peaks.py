@@ -1,4 +1,4 @@
-"""Peaks: rows of the lowest and the highest sample of both channels."""
+"""Peaks: rows of the lowest and the highest sample of any channel."""
 
 import numpy as np
 

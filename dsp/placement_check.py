@@ -71,12 +71,12 @@ class PlacementCheck:
 
     def _matches(self, found: np.ndarray, sounds: Sequence[ExpectedSound], start: int, stop: int) -> bool:
         parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in sounds)
-        expected, tolerance = self._expected(stop - start, *parts)
+        expected, tolerance = self._expected(stop - start, found.shape[1], *parts)
         return found.shape == expected.shape and _is_within(found, expected, self._step or 0.0, tolerance)
 
-    def _sum(self, length: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
+    def _sum(self, length: int, channels: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
         """A window, and how far a file may be from it. `first` is the sound's frame at the window's start."""
-        expected = np.zeros((length, 2))
+        expected = np.zeros((length, channels))
         size = 0.0
         for read, frames, gain, first in parts:
             low, high = max(0, first), min(frames, first + length)

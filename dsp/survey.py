@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from ..schema.measuring import Measures
-from .audio import Audio, gain_to_db, sample_peak, silence
+from .audio import gain_to_db, sample_peak
 from .levels import Memory, measure_mix
 from .mix import Mixer, Voice, blocks, in_order
 
@@ -31,11 +31,6 @@ class Survey:
     """Energy, by `ROWS_HZ` and by time."""
 
 
-def read(mixer: Mixer, start: int, stop: int) -> Audio:
-    audio = mixer.mix(start, stop)
-    return silence(stop - start) if audio is None else audio
-
-
 def cropped(mixer: Mixer, start: int, stop: int) -> Mixer:
     """`[start, stop)` as a track of its own, with one voice for each stretch that sounds."""
     stretches: list[list[int]] = []
@@ -50,18 +45,18 @@ def cropped(mixer: Mixer, start: int, stop: int) -> Mixer:
     def voice(first: int, last: int) -> Voice:
         name = hashlib.sha256(repr(mixer.describe(first, last)).encode()).hexdigest()
         origin = first - start
-        return Voice(lambda a, b: read(mixer, first + a, first + b), name, origin, origin, last - start, 1)
+        return Voice(lambda a, b: mixer.mix(first + a, first + b), name, origin, origin, last - start, 1)
 
-    return Mixer([voice(*stretch) for stretch in stretches])
+    return Mixer([voice(*stretch) for stretch in stretches], mixer.channels)
 
 
 def highest_sample(track: Mixer, sample_rate: int) -> float:
     spans = (span for voice in track.voices for span in blocks(voice.start, voice.stop, sample_rate))
-    return max(in_order(lambda span: sample_peak(read(track, *span)), spans), default=0.0)
+    return max(in_order(lambda span: sample_peak(track.mix(*span)), spans), default=0.0)
 
 
 def survey(track: Mixer, frames: int, sample_rate: int, memory: Memory, progress: Callable[[int, int], None]) -> Survey:
-    """`track` is from `cropped`. A span of under half a second is measured with silence after it."""
+    """`track` is stereo, from `cropped`. A span of under half a second is measured with silence after it."""
     levels = measure_mix(track, max(frames, sample_rate // 2), sample_rate, memory, progress)
     hop = round(_HOP_S * sample_rate)
     hz = np.fft.rfftfreq(2 * hop, 1 / sample_rate)
@@ -70,7 +65,7 @@ def survey(track: Mixer, frames: int, sample_rate: int, memory: Memory, progress
     spectrum = np.zeros(len(hz))
     products = np.zeros((2, 2))
     work = list(_work(track, hop))
-    for done, (centres, power, product) in enumerate(in_order(partial(_spectra, hop), work), 1):
+    for done, (centres, power, product) in enumerate(in_order(partial(_spectra, hop, track.channels), work), 1):
         spectrum += power.sum(0)
         products += product
         np.add.at(picture, np.minimum(centres * len(picture) // frames, len(picture) - 1), power @ shares.T)
@@ -102,9 +97,9 @@ def _work(track: Mixer, hop: int) -> Iterator[tuple[Voice, np.ndarray]]:
             yield voice, centres[first : first + _HOPS_PER_BLOCK]
 
 
-def _spectra(hop: int, work: tuple[Voice, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _spectra(hop: int, channels: int, work: tuple[Voice, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     voice, centres = work
-    audio = read(Mixer([voice]), int(centres[0]) - hop, int(centres[-1]) + hop)
+    audio = Mixer([voice], channels).mix(int(centres[0]) - hop, int(centres[-1]) + hop)
     # The squares of this window sum to one, so a hit counts the same wherever it falls.
     window = np.sin(np.pi / 2 * np.sin(np.pi * (np.arange(2 * hop) + 0.5) / (2 * hop)) ** 2).astype(np.float32)
     spectra = np.asarray(fft.rfft(sliding_window_view(audio, 2 * hop, axis=0)[::hop] * window))

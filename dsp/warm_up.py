@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..schema.output import STEREO
 from .audio import Audio, silence
 from .levels import measure_mix
 from .mix import Mixer, Voice
@@ -22,14 +23,15 @@ class _Forgetful:
 
 
 def warm_up() -> None:
-    click = silence(_FRAMES)
+    click = silence(_FRAMES, STEREO)
     click[_FRAMES // 2] = 0.5
 
     def read(start: int, stop: int) -> Audio:
         return click[start:stop].copy()
 
     hit = find_hit(click, _RATE)
-    measure_mix(Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)]), _FRAMES, _RATE, _Forgetful(), lambda *_: None)
+    mixer = Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)], STEREO)
+    measure_mix(mixer, _FRAMES, _RATE, _Forgetful(), lambda *_: None)
     for seed in (None, 0):
         pack(quantise(click, 24, dither_seed=seed), 24)
     PlacementCheck([ExpectedSound(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)

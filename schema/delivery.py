@@ -7,6 +7,7 @@ from pydantic import create_model
 from . import limits
 from .base import Record
 from .handoffs import HANDOFFS
+from .output import STEREO
 
 REPORT_FORMAT = 1
 
@@ -95,7 +96,7 @@ class TrackFormat(Record):
     format: str
     bit_depth: str
     sample_rate: int
-    channels: int = 2
+    channels: int = STEREO
     fps: str | None
     start_timecode: str | None
     end_timecode: str | None

@@ -31,6 +31,7 @@ def track_format(clock: Clock, length: int, output: Output) -> TrackFormat:
         format=output.format,
         bit_depth=output.bit_depth,
         sample_rate=clock.sample_rate,
+        channels=output.channel_count,
         fps=clock.rate.name if clock.rate else None,
         start_timecode=clock.label(0),
         end_timecode=clock.label(clock.frames_in(length)),

@@ -7,6 +7,7 @@ from ..schema.sound import SoundFields
 from ..schema.take import Take
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
+from ..store.passages import block_sample_bytes
 from .cue_sounds import NewSound
 from .outputs import embedded_bytes, longest_track
 from .plan import CuePlan, Plan
@@ -43,7 +44,7 @@ def cache_bytes(plan: Plan) -> int:
     distinct = {(_sound_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
-    return sound_cache_bytes(plan) + frames * (output.frame_bytes if output.format == "WAV" else FLOAT_FRAME_BYTES)
+    return sound_cache_bytes(plan) + frames * output.channel_count * block_sample_bytes(output.format, output.bits)
 
 
 def estimate(plan: Plan) -> Estimate:

@@ -66,7 +66,7 @@ def plan_export(
     where = Path(out) if out else None
     folder = choose_folder(request.name or name, exports=settings.exports, destination=request.destination, out=where)
     frames = (seconds + 2 * (_LONGEST_TAIL_S + (request.hit_at_s or 0))) * (output.sample_rate or rate)
-    size = round(frames * (1 + request.stems * MOST_LAYERS) * output.bits / 4)
+    size = round(frames * (1 + request.stems * MOST_LAYERS) * output.frame_bytes)
     mixes = round((seconds + 2 * _LONGEST_TAIL_S) * rate * FLOAT_FRAME_BYTES)
     require_room(folder, size, takes=new_take_bytes(seconds, rate) + mixes if makes_takes else 0, cache=mixes)
     return ExportPlan(request, rate, output, folder)

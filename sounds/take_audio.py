@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from ..dsp.audio import Audio
+from ..dsp.audio import SAMPLE_BYTES, Audio
 from ..dsp.card import measure_card
 from ..dsp.finish.chain import NEW_TAKE, finish_sound
 from ..dsp.finish.reverb import added_seconds
 from ..dsp.synth.kind import LayeredSound
 from ..schema.errors import HitpointError
 from ..schema.finish import FinishSettings, SoundCard
+from ..schema.output import STEREO
 from ..schema.sound import Layer
 from ..schema.sound_kinds import MOST_LAYERS
 from ..schema.take import Take, TakeAudio
@@ -16,7 +17,7 @@ from ..store import cache
 from ..store.audio import AudioStore, take_audio
 
 SLACK_S = 0.1
-FLOAT_FRAME_BYTES = 8
+FLOAT_FRAME_BYTES = STEREO * SAMPLE_BYTES
 
 
 def keep(

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from ..dsp.audio import Audio
+from ..dsp.audio import SAMPLE_BYTES, Audio
 from ..schema.errors import HitpointError
 from ..schema.home import Home
+from ..schema.output import STEREO
 from .atomic import replacing
 from .database import transaction
 from .unchanged import while_unchanged
 
 _HEADER_BYTES = 128
-_SAMPLE_BYTES = 4
 _CHANNELS = re.compile(rb"'shape': \(\d+, ([1-9]\d{0,3})\)")
 
 
@@ -69,7 +69,7 @@ class AudioStore:
             with open(f"{self.folder}/{digest[:2]}/{digest}.npy", "rb", 0) as file:  # noqa: PTH123 (the hottest path)
                 channels = _channels(file.read(_HEADER_BYTES))
                 audio = np.empty((stop - start, channels), "<f4")
-                file.seek(_HEADER_BYTES + start * channels * _SAMPLE_BYTES)
+                file.seek(_HEADER_BYTES + start * channels * SAMPLE_BYTES)
                 if file.readinto(audio.data) == audio.nbytes:
                     return audio
         except OSError as error:
@@ -131,7 +131,7 @@ def _read(path: Path) -> Audio | None:
 def _channels(header: bytes) -> int:
     """A damaged header is taken for a stereo one, which the digest then confirms or refutes."""
     found = _CHANNELS.search(header)
-    return int(found[1]) if found else 2
+    return int(found[1]) if found else STEREO
 
 
 def _digest(audio: Audio) -> str:
@@ -142,4 +142,4 @@ def _digest(audio: Audio) -> str:
 
 def _channel_mark(audio: Audio) -> bytes:
     """Keeps the same numbers in another shape apart. Stereo has none: its digests are part of the store's format."""
-    return b"" if audio.shape[1] == 2 else b"%4d channels" % audio.shape[1]
+    return b"" if audio.shape[1] == STEREO else b"%4d channels" % audio.shape[1]

@@ -30,6 +30,11 @@ def hashed(data: bytes | memoryview) -> Block:
     return Block(data, hashlib.sha256(data).digest())
 
 
+def block_sample_bytes(file_format: str, bits: int) -> int:
+    """A WAV file's blocks are its own bytes. Those of other formats are 32-bit integers, for libsndfile."""
+    return bits // 8 if file_format == "WAV" else 4
+
+
 class EncodedPassages:
     def __init__(self, encoding: Any, module: str) -> None:
         """`module` is the `__name__` of the one that mixes and encodes them."""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...schema.finish import FinishSettings
+from ...schema.output import STEREO
 from ...schema.sound import LAYERS, Layer
 from ..audio import Audio, as_stereo, db_to_gain, silence
 from ..card import CLEAR_STEP_DB, STEP_S, step_db
@@ -83,4 +84,6 @@ def _plain_sub(frames: int, hit: int, sample_rate: int) -> Audio:
     time = np.arange(frames - hit) / sample_rate
     phase = 2 * np.pi * (46 * time + 24 * 0.15 * (1 - np.exp(-time / 0.15)))
     tone = 0.3 * (np.sin(phase) + 0.2 * np.sin(2 * phase)) * np.exp(-4.5 * time) * np.minimum(time / 0.003, 1)
-    return np.concatenate([silence(hit), as_stereo(tone.astype(np.float32)[:, None]) * fade_out_curve(len(time))])
+    return np.concatenate(
+        [silence(hit, STEREO), as_stereo(tone.astype(np.float32)[:, None]) * fade_out_curve(len(time))]
+    )

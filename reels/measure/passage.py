@@ -24,7 +24,7 @@ class Passage:
     @cached_property
     def track(self) -> Mixer:
         """From the passage's start, and before the gain that fits a whole delivery under its ceiling."""
-        return cropped(Mixer([self.arrangement.voice(cue, 0) for cue in self.arrangement.cues]), self.start, self.stop)
+        return cropped(self.arrangement.mixer(self.arrangement.cues), self.start, self.stop)
 
     @property
     def heard(self) -> Heard:

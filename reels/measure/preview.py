@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...delivery.bwf import Stamp
 from ...delivery.encoder import Encoder
+from ...dsp.audio import SAMPLE_BYTES
 from ...dsp.mix import blocks, in_order
-from ...dsp.survey import read
 from ...schema import limits
 from ...schema.caller import caller
 from ...schema.errors import HitpointError
@@ -25,18 +25,19 @@ def write_preview(passage: Passage, out: Path | str | None, settings: Settings |
     """In floating point: the gain that fits the whole track under its ceiling is not known from a part of it."""
     clock = passage.arrangement.clock
     frames = passage.stop - passage.start
+    size = frames * passage.track.channels * SAMPLE_BYTES
     name = f"{passage.selection.reel.name} preview"
-    if 8 * frames > limits.TRACK_BYTES["WAV"]:
+    if size > limits.TRACK_BYTES["WAV"]:
         raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
     exports = (settings or caller().settings).exports
     path = choose_folder(name, exports=exports, destination=None, out=Path(out) if out else None)
-    require_room(path, 8 * frames)
-    encoder = Encoder("WAV", clock.sample_rate, 32, False)
+    require_room(path, size)
+    encoder = Encoder("WAV", clock.sample_rate, passage.track.channels, 32, False)
     spans = blocks(0, frames, clock.sample_rate)
     track = passage.track
 
     def stream() -> Iterator[Block]:
-        for done, audio in enumerate(in_order(lambda span: read(track, *span), spans), 1):
+        for done, audio in enumerate(in_order(lambda span: track.mix(*span), spans), 1):
             yield encoder.encode(audio, 0)
             report(WRITING, done, len(spans))
 

@@ -11,7 +11,7 @@ from ...dsp.loudness import sound_loudness
 from ...dsp.mix import Mixer, Voice
 from ...dsp.onset import find_hit
 from ...dsp.overview import spectrogram_db
-from ...dsp.survey import Survey, read, survey
+from ...dsp.survey import Survey, survey
 from ...schema import limits
 from ...schema.base import Json
 from ...schema.caller import caller
@@ -73,7 +73,7 @@ def survey_reference(source: Take | OwnFile) -> Measures:
         hit = find_hit(audio, rate)
     voice = Voice(lambda a, b: audio[a:b].copy(), hashlib.sha256(audio.tobytes()).hexdigest(), 0, 0, len(audio), 1)
     loudness = sound_loudness(audio, rate, hit)[1]
-    measures = _survey(Mixer([voice]), len(audio), rate).measures
+    measures = _survey(Mixer([voice], audio.shape[1]), len(audio), rate).measures
     return measures.model_copy(update={"hit_loudness_lufs": loudness and round(loudness, 2)})
 
 
@@ -127,7 +127,7 @@ def _picture(passage: Passage, found: Survey) -> Picture:
     start = passage.start
     stop = passage.stop
     if stop - start <= _FINE_PICTURE_S * rate:
-        power_db = spectrogram_db(read(passage.track, 0, stop - start), rate, 1000)[1]
+        power_db = spectrogram_db(passage.track.mix(0, stop - start), rate, 1000)[1]
     else:
         power_db = 10 * np.log10(found.picture / (found.picture.max() + 1e-30) + 1e-15)
     marks = [(cue.target / rate, cue.id) for cue in passage.arrangement.cues if start <= cue.target < stop]

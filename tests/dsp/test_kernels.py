@@ -17,16 +17,16 @@ def noise(frames, channels):
     return np.random.default_rng(frames).uniform(-1, 1, (2 * frames, channels)).astype("f4")[::2]
 
 
-@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("channels", [1, 2, 6])
 @pytest.mark.parametrize("frames", [1, 127, 128, 129, 20_001])
 def test_the_filters_agree_with_scipy(frames, channels):
     audio = noise(frames, channels)
-    stereo = np.broadcast_to(audio, (frames, 2)).astype("f8")
-    wanted = np.pad(signal.sosfilt(SECTIONS[:1], stereo, axis=0), ((7, 0), (0, 0)))
+    weights = tuple(np.linspace(1, 2, channels).tolist())
+    wanted = np.pad(signal.sosfilt(SECTIONS[:1], audio.astype("f8"), axis=0), ((7, 0), (0, 0)))
     np.testing.assert_allclose(filtered(audio, SECTIONS[0], lead=7), wanted, atol=2e-7)
-    power = np.square(signal.sosfilt(SECTIONS, stereo, axis=0)).sum(1)
+    power = np.square(signal.sosfilt(SECTIONS, audio.astype("f8"), axis=0)) @ weights
     cells = np.add.reduceat(power, np.arange(0, frames, 128))
-    np.testing.assert_allclose(filtered_energies(audio, SECTIONS, 128), cells, rtol=1e-6)
+    np.testing.assert_allclose(filtered_energies(audio, weights, SECTIONS, 128), cells, rtol=1e-6)
 
 
 def test_a_filter_comes_to_rest_before_its_numbers_are_subnormal():
@@ -56,9 +56,9 @@ def test_a_damaged_kernel_file_is_made_again(tmp_path, fresh_kernel, suffix):
     fresh_kernel()(1)
     (kept,) = tmp_path.rglob(f"*.{suffix}")
     kept.write_bytes(b"")
-    for hits in (0, 1):
-        twice = fresh_kernel()
-        assert (twice(21), twice.stats.cache_hits.total()) == (42, hits)
+    assert [fresh_kernel()(21) for _ in range(2)] == [42, 42]
+    twice = numba.njit(runpy.run_path(str(tmp_path / "twice.py"), run_name="support")["twice"], cache=True)
+    assert (twice(21), twice.stats.cache_hits.total()) == (42, 1)
 
 
 def test_a_kernel_runs_when_it_cannot_be_written(tmp_path, fresh_kernel):

@@ -25,7 +25,8 @@ def mixer_of(*placed):
         [
             Voice(lambda a, b, audio=audio: audio[a:b].copy(), str(hash(audio.tobytes())), at, at, at + len(audio), 1)
             for audio, at in placed
-        ]
+        ],
+        2,
     )
 
 

@@ -17,7 +17,7 @@ from support import burst
 def test_a_mix_is_the_same_however_it_is_cut_into_blocks(cuts):
     audio = burst(lead=0)
     shapes = [(-500, 0, 2000, 0.5, 96, 0), (700, 700, 3000, 1, 0, 96)]
-    mixer = Mixer([Voice(lambda a, b: audio[a:b].copy(), "", *shape) for shape in shapes])
+    mixer = Mixer([Voice(lambda a, b: audio[a:b].copy(), "", *shape) for shape in shapes], 2)
     edges = [0, *sorted(cuts), 3000]
     assert np.array_equal(np.concatenate(list(map(mixer.mix, edges, edges[1:]))), mixer.mix(0, 3000))
 

@@ -74,7 +74,7 @@ def test_a_long_mix_is_measured_in_flat_memory_and_bands_are_where_they_say():
     voices = [Voice(lambda a, b: tone[a:b].copy(), "t", at, at, at + 96000, 1) for at in range(0, 120 * 48000, 96000)]
     frames = 600 * 48000
     tracemalloc.start()
-    found = survey(cropped(Mixer(voices), 0, frames), frames, 48000, passage_memory(), lambda *_: None).measures
+    found = survey(cropped(Mixer(voices, 2), 0, frames), frames, 48000, passage_memory(), lambda *_: None).measures
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6  # What sounds is 46 MB.
