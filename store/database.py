@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from ..schema.errors import HitpointError
 from ..schema.home import Home
@@ -78,6 +79,12 @@ def transaction() -> Iterator[sqlite3.Connection]:
     except sqlite3.DatabaseError as error:
         hint = "Check that the disk has room, or restore the file from a backup."
         raise HitpointError("store_unavailable", f"Cannot use {home.database}: {error}.", hint=hint) from error
+
+
+def run(statement: str, *values: Any) -> list[Any]:
+    """One statement, as a transaction of its own, and the rows that it gives."""
+    with transaction() as db:
+        return db.execute(statement, values).fetchall()
 
 
 def _refuse_if_lost(home: Home) -> None:

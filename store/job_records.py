@@ -10,7 +10,7 @@ from ..schema.errors import HitpointError, did_you_mean
 from ..schema.jobs import Job, JobRow
 from ..schema.take import USER
 from ..schema.text import quoted
-from . import takes
+from . import database, takes
 from .database import transaction
 
 _KEY_SECONDS = 24 * 3600
@@ -22,42 +22,30 @@ def is_visible(job: JobRow) -> bool:
 
 def add(job: Job, idempotency_key: str | None, fingerprint: str, call: dict[str, Any]) -> None:
     texts = job.row.model_dump_json(), json.dumps(call, default=str)
-    with transaction() as db:
-        db.execute(
-            "INSERT INTO jobs (job_id, author, created, updated, state, idempotency_key, fingerprint, record, call)"
-            " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)",
-            (job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, *texts),
-        )
+    database.run(
+        "INSERT INTO jobs (job_id, author, created, updated, state, idempotency_key, fingerprint, record, call)"
+        " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)",
+        *(job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, *texts),
+    )
 
 
 def update(job: Job) -> None:
-    with transaction() as db:
-        db.execute(
-            "UPDATE jobs SET state = ?, updated = ?, record = ?, result = ? WHERE job_id = ?",
-            (
-                job.state,
-                (job.updated or datetime.now()).timestamp(),
-                job.row.model_dump_json(),
-                job.model_dump_json(include={"result"}),
-                job.job_id,
-            ),
-        )
+    updated = (job.updated or datetime.now()).timestamp()
+    texts = job.row.model_dump_json(), job.model_dump_json(include={"result"})
+    statement = "UPDATE jobs SET state = ?, updated = ?, record = ?, result = ? WHERE job_id = ?"
+    database.run(statement, job.state, updated, *texts, job.job_id)
 
 
 def get(job_id: str) -> Job:
-    with transaction() as db:
-        query = f"SELECT record, result FROM jobs WHERE job_id = ? AND {_visible()}"
-        row = db.execute(query, (job_id,)).fetchone()
-    if not row:
-        hint = did_you_mean(job_id, [job.job_id for job in newest(5)])
-        raise HitpointError("not_found", f"There is no job {quoted(job_id)}.", "/job_id", hint)
-    return with_partial(Job.model_validate(json.loads(row[0]) | json.loads(row[1] or "{}")))
+    for record, result in database.run(f"SELECT record, result FROM jobs WHERE job_id = ? AND {_visible()}", job_id):
+        return with_partial(Job.model_validate(json.loads(record) | json.loads(result or "{}")))
+    hint = did_you_mean(job_id, [job.job_id for job in newest(5)])
+    raise HitpointError("not_found", f"There is no job {quoted(job_id)}.", "/job_id", hint)
 
 
 def call_of(job: JobRow) -> dict[str, Any]:
     """What started the job: its arguments, and whose they were."""
-    with transaction() as db:
-        return json.loads(db.execute("SELECT call FROM jobs WHERE job_id = ?", (job.job_id,)).fetchone()[0])
+    return json.loads(database.run("SELECT call FROM jobs WHERE job_id = ?", job.job_id)[0][0])
 
 
 def with_partial(job: Job) -> Job:
@@ -83,8 +71,7 @@ def unfinished() -> list[JobRow]:
 
 
 def count() -> int:
-    with transaction() as db:
-        return db.execute("SELECT count(*) FROM jobs").fetchone()[0]
+    return database.run("SELECT count(*) FROM jobs")[0][0]
 
 
 def forget_oldest(kept: int) -> bool:
@@ -113,9 +100,8 @@ def repeated(idempotency_key: str | None, fingerprint: str) -> str | None:
 
 
 def _rows(condition: str, *values: float | str) -> list[JobRow]:
-    with transaction() as db:
-        rows = db.execute(f"SELECT record FROM jobs WHERE {_visible()} AND {condition}", values)
-        return [JobRow.model_validate_json(record) for (record,) in rows]
+    rows = database.run(f"SELECT record FROM jobs WHERE {_visible()} AND {condition}", *values)
+    return [JobRow.model_validate_json(record) for (record,) in rows]
 
 
 def _visible() -> str:

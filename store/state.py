@@ -1,14 +1,12 @@
 """Small named values that belong to no take or job."""
 
-from .database import transaction
+from . import database
 
 
 def get(name: str) -> str | None:
-    with transaction() as db:
-        row = db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
-    return row[0] if row else None
+    rows = database.run("SELECT value FROM state WHERE name = ?", name)
+    return rows[0][0] if rows else None
 
 
 def put(name: str, value: str) -> None:
-    with transaction() as db:
-        db.execute("REPLACE INTO state (name, value) VALUES (?, ?)", (name, value))
+    database.run("REPLACE INTO state (name, value) VALUES (?, ?)", name, value)

@@ -12,7 +12,7 @@ from ..schema.jobs import MadeTake
 from ..schema.library import ListTakes
 from ..schema.take import USER, Take
 from ..schema.text import folded, quoted
-from . import state
+from . import database, state
 from .database import transaction
 
 OPEN = "open"
@@ -59,10 +59,8 @@ def get(take_id: str) -> Take:
 
 
 def find(identity: str, *, hidden_too: bool = True) -> Take | None:
-    with transaction() as db:
-        query = f"SELECT record FROM takes WHERE identity = ? AND {1 if hidden_too else _visible()}"
-        row = db.execute(query, (identity,)).fetchone()
-    return Take.model_validate_json(row[0]) if row else None
+    rows = database.run(f"SELECT record FROM takes WHERE identity = ? AND {1 if hidden_too else _visible()}", identity)
+    return Take.model_validate_json(rows[0][0]) if rows else None
 
 
 def share(take_ids: list[str]) -> None:
@@ -71,9 +69,8 @@ def share(take_ids: list[str]) -> None:
 
 
 def made_by(job_id: str) -> list[MadeTake]:
-    with transaction() as db:
-        rows = db.execute(f"SELECT record FROM takes WHERE job_id = ? AND {_visible()}", (job_id,))
-        return [MadeTake.model_validate_json(record) for (record,) in rows]
+    rows = database.run(f"SELECT record FROM takes WHERE job_id = ? AND {_visible()}", job_id)
+    return [MadeTake.model_validate_json(record) for (record,) in rows]
 
 
 def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
@@ -101,21 +98,16 @@ def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
 
 
 def children(take: Take) -> list[str]:
-    with transaction() as db:
-        rows = db.execute(
-            f"SELECT take_id FROM takes WHERE parent = ? AND {_visible()} ORDER BY rowid", (take.take_id,)
-        )
-        return [child for (child,) in rows]
+    rows = database.run(f"SELECT take_id FROM takes WHERE parent = ? AND {_visible()} ORDER BY rowid", take.take_id)
+    return [child for (child,) in rows]
 
 
 def is_favorite(take: Take) -> bool:
-    with transaction() as db:
-        return bool(db.execute("SELECT favorite FROM takes WHERE take_id = ?", (take.take_id,)).fetchone()[0])
+    return bool(database.run("SELECT favorite FROM takes WHERE take_id = ?", take.take_id)[0][0])
 
 
 def set_favorite(take: Take, favorite: bool) -> None:
-    with transaction() as db:
-        db.execute("UPDATE takes SET favorite = ? WHERE take_id = ?", (favorite, take.take_id))
+    database.run("UPDATE takes SET favorite = ? WHERE take_id = ?", favorite, take.take_id)
 
 
 def set_open(take: Take) -> None:
@@ -123,8 +115,7 @@ def set_open(take: Take) -> None:
 
 
 def count() -> int:
-    with transaction() as db:
-        return db.execute(f"SELECT count(*) FROM takes WHERE {_visible()}").fetchone()[0]
+    return database.run(f"SELECT count(*) FROM takes WHERE {_visible()}")[0][0]
 
 
 def _visible() -> str:
