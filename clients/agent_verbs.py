@@ -18,6 +18,7 @@ from .verbs import (
     JOB_READERS,
     AddVerb,
     add_out,
+    asks,
     connected,
     print_json,
     read_arguments,
@@ -35,7 +36,8 @@ def add_verbs(verb: AddVerb) -> None:
     secret = verb(token, "print the address and token of the HTTP API")
     secret.add_argument("--renew", action="store_true", help="make a new token; the old one stops working")
 
-    listing = verb(jobs, "list jobs, wait for one, or cancel one")
+    jobs = asks("list_jobs", _print_jobs, "limit")
+    listing = verb(jobs, "list jobs, wait for one, or cancel one", name="jobs")
     inner = listing.add_subparsers(metavar="VERB")
     for command in (listing, verb(jobs, "list jobs, newest first (the default)", name="list", under=inner)):
         command.add_argument("--limit", help="how many (20)")
@@ -81,12 +83,9 @@ def token(args: Namespace) -> int:
     return show_result(args, about, lambda _: print_fields({"Address": about["url"], "Token": about["token"]}))
 
 
-def jobs(args: Namespace) -> int:
-    def show(found: Json) -> None:
-        header = ["Job", "Started", "By", "Tool", "Of", "State"]
-        print_table(header, map(_job_cells, found["jobs"]), if_empty="There are no jobs yet.")
-
-    return show_result(args, run_tool("list_jobs", {"limit": args.limit}), show)
+def _print_jobs(found: Json) -> None:
+    header = ["Job", "Started", "By", "Tool", "Of", "State"]
+    print_table(header, map(_job_cells, found["jobs"]), if_empty="There are no jobs yet.")
 
 
 def wait(args: Namespace) -> int:

@@ -10,7 +10,6 @@ from typing import Any
 from ..schema.errors import HitpointError
 from . import (
     agent_verbs,
-    ai_verbs,
     picture_verbs,
     reel_verbs,
     render_verb,
@@ -30,7 +29,6 @@ _VERBS = (
     sample_verbs,
     reel_verbs,
     agent_verbs,
-    ai_verbs,
     upkeep_verbs,
     service_verbs,
 )

@@ -7,7 +7,7 @@ from typing import Any
 from ..schema.paths import user_path
 from .service import Json
 from .terminal import print_table, say, shortened
-from .verbs import AddVerb, run_tool, show_job, show_result
+from .verbs import AddVerb, asks, run_tool, show_job, show_result
 
 _MEASURES = {
     "loudness_lufs": "Loudness, LUFS",
@@ -27,7 +27,8 @@ def add_verbs(verb: AddVerb) -> None:
     measuring.add_argument("--spectrogram", action="store_true", help="also draw a spectrogram")
     comparing = verb(compare, "measure it against a sound file or a take")
     comparing.add_argument("reference", metavar="FILE_OR_TAKE")
-    matching = verb(match, "set the gains to one hit loudness")
+    match = asks("match_levels", _print_matched, "reel", "cues", "dry_run", target_lufs="target", ceiling_db="ceiling")
+    matching = verb(match, "set the gains to one hit loudness", name="match")
     matching.add_argument("--target", metavar="LUFS", help="the hit loudness (the highest that every cue can reach)")
     matching.add_argument("--ceiling", metavar="DBTP", help="each cue's highest true peak (the reel's ceiling)")
     matching.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
@@ -42,9 +43,9 @@ def add_verbs(verb: AddVerb) -> None:
     judging = verb(verify, "judge written clauses; exits with 1 unless all pass")
     judging.add_argument("clauses", nargs="*", metavar="CLAUSE", help='like "no cue above -14 LUFS"')
     judging.add_argument("--goal", metavar="ID", help="judge this goal's clauses, and keep the verdict")
-    verb(proposals, "the alternatives that wait for your pick", of_reel=False).add_argument(
-        "reel", nargs="?", metavar="REEL"
-    )
+    proposals = asks("list_proposals", _print_proposals, "reel")
+    waiting = verb(proposals, "the alternatives that wait for your pick", name="proposals", of_reel=False)
+    waiting.add_argument("reel", nargs="?", metavar="REEL")
     picking = verb(pick, "pick one of a proposal's options", of_reel=False)
     picking.add_argument("proposal", metavar="ID")
     picking.add_argument("key", metavar="KEY", help="A to D, or original to decline")
@@ -77,17 +78,11 @@ def compare(args: Namespace) -> int:
     return show_job(args, run_tool("compare_to_reference", _excerpt(args, **reference)), show)
 
 
-def match(args: Namespace) -> int:
-    def show(done: Json) -> None:
-        _print_cues(done["cues"])
-        say(
-            *done["notes"], f"{done['target_lufs']:g} LUFS: {done['changed']} changed, {done['off_target']} off target."
-        )
-        if done["plan_id"]:
-            say(f"Dry run. To do it: hitpoint reel apply {done['plan_id']}")
-
-    request = {"target_lufs": args.target, "ceiling_db": args.ceiling, "dry_run": args.dry_run}
-    return show_job(args, run_tool("match_levels", {"reel": args.reel, "cues": args.cues, **request}), show)
+def _print_matched(done: Json) -> None:
+    _print_cues(done["cues"])
+    say(*done["notes"], f"{done['target_lufs']:g} LUFS: {done['changed']} changed, {done['off_target']} off target.")
+    if done["plan_id"]:
+        say(f"Dry run. To do it: hitpoint reel apply {done['plan_id']}")
 
 
 def verify(args: Namespace) -> int:
@@ -100,17 +95,14 @@ def verify(args: Namespace) -> int:
     return show_job(args, job, show) or int(job["result"]["verdict"] != "achieved")
 
 
-def proposals(args: Namespace) -> int:
-    def show(found: Json) -> None:
-        for one in found["proposals"]:
-            say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
-            if one["status"] == "pending":
-                say(*([f"    {one['reason']}"] if one["reason"] else []))
-                say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
-        if not found["proposals"]:
-            say("There are no proposals.")
-
-    return show_result(args, run_tool("list_proposals", {"reel": args.reel}), show)
+def _print_proposals(found: Json) -> None:
+    for one in found["proposals"]:
+        say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
+        if one["status"] == "pending":
+            say(*([f"    {one['reason']}"] if one["reason"] else []))
+            say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
+    if not found["proposals"]:
+        say("There are no proposals.")
 
 
 def pick(args: Namespace) -> int:

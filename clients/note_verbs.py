@@ -1,10 +1,8 @@
 """`hitpoint reel`: goals, memories and the briefing."""
 
-from argparse import Namespace
-
 from .service import Json
 from .terminal import say
-from .verbs import AddVerb, run_tool, show_result
+from .verbs import AddVerb, asks
 
 _LISTS = {
     "decisions": "Decisions",
@@ -16,51 +14,40 @@ _LISTS = {
 
 
 def add_verbs(verb: AddVerb) -> None:
-    verb(briefing, "where the work stands")
-    verb(notes, "its goals, decisions and memories").add_argument("--all", action="store_true", help="past ones too")
-    aim = verb(goal, "start a goal, or change one")
+    verb(asks("get_briefing", _print_briefing, "reel"), "where the work stands", name="briefing")
+    notes = asks("get_notes", _print_notes, "reel", include_past="all")
+    listing = verb(notes, "its goals, decisions and memories", name="notes")
+    listing.add_argument("--all", action="store_true", help="past ones too")
+    goal = asks(
+        "set_goal", _print_goal, "reel", "words", "status", "decision", "reason", goal_id="id", clauses="clause"
+    )
+    aim = verb(goal, "start a goal, or change one", name="goal")
     aim.add_argument("words", nargs="?", metavar="WORDS", help="what you want, for a new goal")
     aim.add_argument("--id", metavar="GOAL", help="the goal to change")
     aim.add_argument("--clause", action="append", help="what must hold; repeat it. Replaces the goal's clauses.")
     aim.add_argument("--status", help="open, parked, achieved or abandoned")
     aim.add_argument("--decision", help="a choice that was made")
     aim.add_argument("--reason", help="why")
-    keep = verb(remember, "keep a lasting note")
+    remember = asks("set_memory", _print_memory, "reel", "text", "kind", "supersedes")
+    keep = verb(remember, "keep a lasting note", name="remember")
     keep.add_argument("text", metavar="TEXT")
     keep.add_argument("--kind", help="fact, preference, constraint, rejected_option or know_how")
     keep.add_argument("--supersedes", metavar="MEMORY", help="the memory that it replaces")
-    verb(retire, "retire a memory that no longer holds").add_argument("memory", metavar="MEMORY")
+    retire = asks("set_memory", _print_memory, "reel", retire="memory")
+    verb(retire, "retire a memory that no longer holds", name="retire").add_argument("memory", metavar="MEMORY")
 
 
-def briefing(args: Namespace) -> int:
-    return show_result(args, run_tool("get_briefing", {"reel": args.reel}), _print_briefing)
+def _print_notes(found: Json) -> None:
+    for aim in found["goals"]:
+        say(*_goal_lines(aim, found["decisions"]))
+    for memory in found["memories"]:
+        _print_memory(memory)
+    if not found["goals"] and not found["memories"]:
+        say("There are no notes yet.")
 
 
-def notes(args: Namespace) -> int:
-    def listing(found: Json) -> None:
-        goals = [line for aim in found["goals"] for line in _goal_lines(aim, found["decisions"])]
-        say(*([*goals, *map(_memory_line, found["memories"])] or ["There are no notes yet."]))
-
-    return show_result(args, run_tool("get_notes", {"reel": args.reel, "include_past": args.all}), listing)
-
-
-def goal(args: Namespace) -> int:
-    given = {key: getattr(args, key) for key in ("reel", "words", "status", "decision", "reason")}
-    saved = run_tool("set_goal", given | {"goal_id": args.id, "clauses": args.clause})
-    return show_result(args, saved, lambda aim: say(*_goal_lines(aim, aim["decisions"])))
-
-
-def remember(args: Namespace) -> int:
-    return _set_memory(args, text=args.text, kind=args.kind, supersedes=args.supersedes)
-
-
-def retire(args: Namespace) -> int:
-    return _set_memory(args, retire=args.memory)
-
-
-def _set_memory(args: Namespace, **given: str | None) -> int:
-    saved = run_tool("set_memory", {"reel": args.reel, **given})
-    return show_result(args, saved, lambda memory: say(_memory_line(memory)))
+def _print_goal(aim: Json) -> None:
+    say(*_goal_lines(aim, aim["decisions"]))
 
 
 def _print_briefing(found: Json) -> None:
@@ -85,6 +72,6 @@ def _goal_lines(aim: Json, decisions: list[Json]) -> list[str]:
     return lines + [f"  {d['author']} decided: {d['decision']} (why: {d['reason']})" for d in own]
 
 
-def _memory_line(memory: Json) -> str:
+def _print_memory(memory: Json) -> None:
     past = "" if memory["status"] == "active" else f", {memory['status']}"
-    return f"{memory['memory_id']} ({memory['kind']}, {memory['author']}{past}): {memory['text']}"
+    say(f"{memory['memory_id']} ({memory['kind']}, {memory['author']}{past}): {memory['text']}")

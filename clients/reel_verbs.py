@@ -14,13 +14,13 @@ from .picture_verbs import add_ignore_tracks, ignored_tracks, print_changes
 from .service import Json
 from .sheet_text import fresh_text, save_new
 from .terminal import print_fields, print_table, say, say_aside, shortened
-from .verbs import AddVerb, absolute, locate_errors, pairs, read_arguments, run_tool, show_job, show_result
+from .verbs import AddVerb, absolute, asks, locate_errors, pairs, read_arguments, run_tool, show_job, show_result
 
 
 def add_verbs(verb: AddVerb) -> None:
-    inner = verb(reels, "keep a sheet as a reel, with history, undo and measures", name="reel").add_subparsers(
-        metavar="VERB"
-    )
+    reels = asks("list_reels", _print_reels)
+    top = verb(reels, "keep a sheet as a reel, with history, undo and measures", name="reel")
+    inner = top.add_subparsers(metavar="VERB")
 
     def reel_verb(
         run: Callable[[Namespace], int], about: str, *, name: str = "", of_reel: bool = True
@@ -42,7 +42,7 @@ def _add_keeping(verb: AddVerb) -> None:
     new = verb(create, "store a sheet as a reel")
     new.add_argument("sheet", type=Path, metavar="SHEET")
     new.add_argument("--cut", type=Path, help="the cut that it fits, so that a conform needs only the new one")
-    verb(show, "its cues, cut and deliveries")
+    verb(asks("get_reel", _print_cues, "reel"), "its cues, cut and deliveries", name="show")
     out = verb(export, "write it as a sheet")
     out.add_argument("--version", dest="at_version", help="an earlier version")
     delivering = verb(render, "deliver it")
@@ -54,16 +54,18 @@ def _add_keeping(verb: AddVerb) -> None:
         command.add_argument("-o", "--out", type=Path, metavar="PATH", help="write here")
     for command in (delivering, following):
         command.add_argument("--dry-run", action="store_true", help="only show what would happen")
-    verb(provenance, "who made each cue, and from what")
-    verb(history, "its steps, newest first").add_argument("--limit", help="how many")
+    verb(asks("provenance_report", _print_provenance, "reel"), "who made each cue, and from what", name="provenance")
+    steps = verb(asks("get_history", _print_steps, "reel", "limit"), "its steps, newest first", name="history")
+    steps.add_argument("--limit", help="how many")
     for name, tool, about in (
         ("undo", "undo", "take back the last step"),
         ("redo", "redo", "put back what you undid"),
         ("revert", "revert_my_changes", "take back all your own steps, and keep the agents'"),
     ):
-        verb(_going_back, about, name=name).set_defaults(tool=tool)
-    for run, about in ((checkpoint, "name this version"), (restore, "go back to a checkpoint, as a new step")):
-        verb(run, about).add_argument("name", metavar="NAME")
+        verb(asks(tool, print_edit, "reel"), about, name=name)
+    verb(checkpoint, "name this version").add_argument("name", metavar="NAME")
+    restore = asks("restore_checkpoint", print_edit, "reel", "name")
+    verb(restore, "go back to a checkpoint, as a new step", name="restore").add_argument("name", metavar="NAME")
 
 
 def _add_editing(verb: AddVerb) -> None:
@@ -93,12 +95,9 @@ def _add_editing(verb: AddVerb) -> None:
         verb(run, about, of_reel=False).add_argument("plan", metavar="PLAN", help="its id or its file")
 
 
-def reels(args: Namespace) -> int:
-    def table(found: Json) -> None:
-        rows = [[r["reel"], str(r["version"]), str(r["cue_count"]), _when(r["updated"])] for r in found["reels"]]
-        print_table(["Reel", "Version", "Cues", "Changed"], rows, if_empty="There are no reels yet.")
-
-    return show_result(args, run_tool("list_reels", {}), table)
+def _print_reels(found: Json) -> None:
+    rows = [[r["reel"], str(r["version"]), str(r["cue_count"]), _when(r["updated"])] for r in found["reels"]]
+    print_table(["Reel", "Version", "Cues", "Changed"], rows, if_empty="There are no reels yet.")
 
 
 def create(args: Namespace) -> int:
@@ -107,14 +106,11 @@ def create(args: Namespace) -> int:
     return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=absolute(args.cut)), _print_summary)
 
 
-def show(args: Namespace) -> int:
-    def cues(reel: Json) -> None:
-        rows = [_cue_cells(cue, reel["to_review"]) for cue in reel["sheet"]["cues"]]
-        print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], rows)
-        print()
-        _print_summary(reel)
-
-    return show_result(args, _on_reel("get_reel", args), cues)
+def _print_cues(reel: Json) -> None:
+    rows = [_cue_cells(cue, reel["to_review"]) for cue in reel["sheet"]["cues"]]
+    print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], rows)
+    print()
+    _print_summary(reel)
 
 
 def export(args: Namespace) -> int:
@@ -138,42 +134,26 @@ def conform(args: Namespace) -> int:
     return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
 
 
-def provenance(args: Namespace) -> int:
+def _print_provenance(found: Json) -> None:
     def cells(cue: Json) -> list[str]:
         makers = ", ".join(dict.fromkeys(filter(None, [cue["made_by"], *cue["adjusted_by"]])))
-        return [
-            cue["id"],
-            shortened(cue["name"], 24),
-            cue["added_by"],
-            ", ".join(cue["changed_by"]),
-            cue["source"],
-            makers,
-        ]
+        changers = ", ".join(cue["changed_by"])
+        return [cue["id"], shortened(cue["name"], 24), cue["added_by"], changers, cue["source"], makers]
 
-    header = ["Cue", "Name", "Added by", "Changed by", "Source", "Sound by"]
-    return show_result(
-        args, _on_reel("provenance_report", args), lambda found: print_table(header, map(cells, found["cues"]))
-    )
+    print_table(["Cue", "Name", "Added by", "Changed by", "Source", "Sound by"], map(cells, found["cues"]))
 
 
-def history(args: Namespace) -> int:
-    def steps(found: Json) -> None:
-        for step in found["steps"]:
-            marks = [name for name, version in found["checkpoints"].items() if version == step["version"]]
-            after = "".join(f"  [{mark}]" for mark in marks + ["undone"] * step["undone"])
-            say(f"{step['version']:>4}  {_when(step['created'])}  {step['author']}: {step['label']}{after}")
-            say(*(f"        {line}" for line in [step["reason"], *step["diff"][:5]] if line))
-
-    return show_result(args, _on_reel("get_history", args, limit=args.limit), steps)
+def _print_steps(found: Json) -> None:
+    for step in found["steps"]:
+        marks = [name for name, version in found["checkpoints"].items() if version == step["version"]]
+        after = "".join(f"  [{mark}]" for mark in marks + ["undone"] * step["undone"])
+        say(f"{step['version']:>4}  {_when(step['created'])}  {step['author']}: {step['label']}{after}")
+        say(*(f"        {line}" for line in [step["reason"], *step["diff"][:5]] if line))
 
 
 def checkpoint(args: Namespace) -> int:
     saved = _on_reel("save_checkpoint", args, name=args.name)
     return show_result(args, saved, lambda _: say(f"Version {saved['version']} is {args.name}."))
-
-
-def restore(args: Namespace) -> int:
-    return show_result(args, _on_reel("restore_checkpoint", args, name=args.name), print_edit)
 
 
 def set_cue(args: Namespace) -> int:
@@ -223,10 +203,6 @@ def print_edit(edited: Json) -> None:
         print(f"Dry run. To do it: hitpoint reel apply {plan['plan_id']}")
     else:
         say(f"{'' if edited['diff'] else 'Nothing changed. '}{edited['reel']} is at version {edited['version']}.")
-
-
-def _going_back(args: Namespace) -> int:
-    return show_result(args, _on_reel(args.tool, args), print_edit)
 
 
 def _apply(args: Namespace, request: Json) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .service import Json
 from .terminal import print_table, say, shortened
-from .verbs import AddVerb, absolute, run_tool, show_job, show_result
+from .verbs import AddVerb, asks, run_tool, show_result
 
 _MOST_SKIPPED = 20
 
@@ -22,9 +22,13 @@ def add_verbs(verb: AddVerb) -> None:
         command.add_argument("--favorite", action="store_true", help="only favourites")
         command.add_argument("--limit", help="how many (20)")
         command.add_argument("--offset", help="how many to skip")
-    for run, about in ((add, "add a folder and measure its files"), (remove, "take a folder out; no file is touched")):
-        verb(run, about, under=inner).add_argument("path", type=Path, metavar="FOLDER")
-    again = verb(rescan, "measure what is new or changed", under=inner)
+    for name, run, about in (
+        ("add", asks("add_samples", _print_scan, "path"), "add a folder and measure its files"),
+        ("remove", asks("remove_samples", _print_folders, "path"), "take a folder out; no file is touched"),
+    ):
+        verb(run, about, name=name, under=inner).add_argument("path", type=Path, metavar="FOLDER")
+    rescan = asks("rescan_samples", _print_scan, "path")
+    again = verb(rescan, "measure what is new or changed", name="rescan", under=inner)
     again.add_argument("path", type=Path, nargs="?", metavar="FOLDER", help="only this one")
     change = verb(set_sample, "correct or mark a sample", name="set", under=inner)
     change.add_argument("sample", metavar="SAMPLE", help="its id")
@@ -45,27 +49,11 @@ def samples(args: Namespace) -> int:
     return show_result(args, run_tool("list_takes", request), _print_samples)
 
 
-def add(args: Namespace) -> int:
-    return show_job(args, run_tool("add_samples", _folder(args)), _print_scan)
-
-
-def rescan(args: Namespace) -> int:
-    return show_job(args, run_tool("rescan_samples", _folder(args)), _print_scan)
-
-
-def remove(args: Namespace) -> int:
-    return show_result(args, run_tool("remove_samples", _folder(args)), _print_folders)
-
-
 def set_sample(args: Namespace) -> int:
     tags = None if args.tags is None else [tag.strip() for tag in args.tags.split(",") if tag.strip()]
     request = {"category": args.category, "tags": tags, "favorite": args.favorite, "excluded": args.exclude}
     row = run_tool("set_sample", request | {"sample_id": args.sample, "sync_s": args.sync})
     return show_result(args, row, lambda row: _print_samples({"samples": [row], "total": 1}))
-
-
-def _folder(args: Namespace) -> Json:
-    return {"path": absolute(args.path)}
 
 
 def _print_scan(result: Json) -> None:

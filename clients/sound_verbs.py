@@ -9,7 +9,7 @@ from . import take_view
 from .service import Json
 from .sheet_text import save_new
 from .terminal import say
-from .verbs import AddVerb, absolute, pairs, run_tool, show_job, show_result
+from .verbs import AddVerb, absolute, asks, pairs, run_tool, show_job, show_result
 
 # Each flag, with the field that it fills. The service checks the values, so they stay text here.
 _DIRECTION = {
@@ -70,7 +70,7 @@ def add_verbs(verb: AddVerb) -> None:
         command.add_argument("direction", nargs="*", metavar="WORD", help="the sound in plain words")
         _add_flags(command, _DIRECTION)
     _add_flags(make, _MAKING)
-    verb(styles, "list the styles and the sound words")
+    verb(asks("list_styles", take_view.print_catalogue), "list the styles and the sound words", name="styles")
 
     change = _with_take(verb(adjust, "change a take with words or values, as a new take"))
     change.add_argument("moves", nargs="*", metavar="WORD", help="like bigger, or 'more reverb'")
@@ -110,10 +110,6 @@ def generate(args: Namespace) -> int:
 
 def preview(args: Namespace) -> int:
     return show_result(args, run_tool("preview_direction", _direction(args)), take_view.print_reading)
-
-
-def styles(args: Namespace) -> int:
-    return show_result(args, run_tool("list_styles", {}), take_view.print_catalogue)
 
 
 def adjust(args: Namespace) -> int:

@@ -1,4 +1,4 @@
-"""The verbs that check deliveries and look after the home: `verify`, `cache` and `doctor`."""
+"""The verbs that check deliveries and look after the home: `ai`, `verify`, `cache` and `doctor`."""
 
 import json
 import subprocess
@@ -11,22 +11,37 @@ from .connect import find_service, is_running
 from .launch import module_command
 from .service import Json
 from .terminal import print_error, print_fields, say
-from .verbs import AddVerb, print_json, run_tool, show_job, show_result
+from .verbs import AddVerb, asks, print_json, run_tool, show_job, show_result
 
 _FAULT = 2
 
 
 def add_verbs(verb: AddVerb) -> None:
+    inner = verb(download, "set up the optional neural model", name="ai").add_subparsers(metavar="VERB", required=True)
+    verb(download, "download the model that the `ai_model` setting names; needs the `ai` extra", under=inner)
     command = verb(verify_files, "check audio files against their signed provenance records", name="verify")
     command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
     command.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
+    info = asks("cache_info", _print_info)
     inner = verb(info, "show, prune or verify the cache", name="cache").add_subparsers(metavar="VERB")
-    verb(info, "show the sizes of the cache and of Prefect's database", under=inner)
-    command = verb(prune, "bring the cache, the runs and the jobs within their limits now", under=inner)
+    verb(info, "show the sizes of the cache and of Prefect's database", name="info", under=inner)
+    prune = asks("prune_cache", _print_pruned, everything="all")
+    command = verb(prune, "bring the cache, the runs and the jobs within their limits now", name="prune", under=inner)
     command.add_argument("--all", action="store_true", help="remove every cached file; takes are not among them")
     verb(verify, "remove cached audio that is damaged, and name the takes that are", under=inner)
     command = verb(doctor, "check the settings, the folders, the store and the service")
     command.add_argument("--no-start", action="store_true", help="leave the service alone if it is not running")
+
+
+def download(args: Namespace) -> int:
+    """In a process of its own, whose progress goes straight to standard error."""
+    child = subprocess.run(module_command("sounds.ai.model"), stdout=subprocess.PIPE, check=False)
+    if child.returncode:
+        raise HitpointError("engine_not_ready", "The download was cut short.", hint="Run it again to go on.")
+    answer = json.loads(child.stdout.splitlines()[-1])
+    if "error" in answer:
+        raise HitpointError.from_json(answer["error"])
+    return show_result(args, answer, lambda _: print_fields({"Model": answer["model"], "Folder": answer["folder"]}))
 
 
 def verify_files(args: Namespace) -> int:
@@ -38,17 +53,10 @@ def verify_files(args: Namespace) -> int:
     return 0 if is_well else _FAULT
 
 
-def info(args: Namespace) -> int:
-    return show_result(args, run_tool("cache_info", {}), _print_info)
-
-
-def prune(args: Namespace) -> int:
-    def show(result: Json) -> None:
-        before, after = result["before"]["files"], result["after"]["files"]
-        print(f"Removed {_files({key: max(0, before[key] - after[key]) for key in before})}.")
-        _print_info(result["after"])
-
-    return show_result(args, run_tool("prune_cache", {"everything": args.all}), show)
+def _print_pruned(result: Json) -> None:
+    before, after = result["before"]["files"], result["after"]["files"]
+    print(f"Removed {_files({key: max(0, before[key] - after[key]) for key in before})}.")
+    _print_info(result["after"])
 
 
 def verify(args: Namespace) -> int:

@@ -82,6 +82,21 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
     return 0 if job["state"] == "complete" else JOB_INCOMPLETE
 
 
+def asks(tool: str, show: Callable[[Json], None], *same: str, **renamed: str) -> Callable[[Namespace], int]:
+    """A verb that only calls a tool and shows the result.
+
+    The request's fields are the parsed arguments: `same` under their own names, and `renamed` as `field="argument"`.
+    """
+
+    def run(args: Namespace) -> int:
+        given = {field: getattr(args, name) for field, name in ({name: name for name in same} | renamed).items()}
+        request = {field: absolute(value) if isinstance(value, Path) else value for field, value in given.items()}
+        answer = run_tool(tool, request)
+        return (show_job if "job_id" in answer else show_result)(args, answer, show)
+
+    return run
+
+
 def pairs(texts: list[str]) -> Json:
     """Values by name, from texts like `reverb=0.3`."""
     found: Json = {}
