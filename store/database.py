@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +62,8 @@ MIGRATIONS = [
         "CREATE TABLE cuts (cut_id TEXT PRIMARY KEY, name TEXT NOT NULL, record BLOB NOT NULL)",
     ],
 ]
+_IDLE: list[tuple[object, sqlite3.Connection]] = []
+_MOST_IDLE = 4
 
 
 @contextmanager
@@ -71,7 +73,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
     home.create()
     _refuse_if_lost(home)
     try:
-        with closing(sqlite3.connect(home.database, timeout=30)) as db:
+        with _connection(home.database) as db:
             if _version(db) != len(MIGRATIONS):
                 _migrate(db, home)
             with db:
@@ -108,6 +110,27 @@ def _is_blank(path: Path) -> bool:
         return not path.stat().st_size
     except OSError as error:
         return isinstance(error, FileNotFoundError)
+
+
+@contextmanager
+def _connection(path: Path) -> Iterator[sqlite3.Connection]:
+    """A few are kept: opening one costs 0.5 ms, and a render asks three times for each take.
+
+    One to a file that was replaced is not used.
+    """
+    file = (path, path.stat().st_ino if path.exists() else None)
+    db = None
+    with suppress(IndexError):
+        while db is None:
+            its_file, idle = _IDLE.pop()
+            db = idle if its_file == file else idle.close()
+    db = db or sqlite3.connect(path, timeout=30, check_same_thread=False)
+    try:
+        yield db
+    except BaseException:
+        db.close()
+        raise
+    _IDLE.append((file, db)) if len(_IDLE) < _MOST_IDLE and file[1] else db.close()
 
 
 def _version(db: sqlite3.Connection) -> int:
