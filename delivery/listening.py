@@ -15,6 +15,10 @@ from .playback import Wav
 
 
 def get_waveform(request: GetWaveform | dict[str, Any]) -> Waveform:
+    """The lowest and highest sample in each of `columns`, over a range of the track that the job `job_id` delivered.
+
+    Raises `HitpointError`: `invalid_request` for an empty range, and `not_found` if there is no such track or file.
+    """
     asked = validate(GetWaveform, request)
     track = _track(asked.job_id, asked.reel)
     start, stop = asked.start_sample, track.duration_samples

@@ -24,7 +24,11 @@ from .job import again_if_the_cache_fails, job_flow
 def render_cue_sheet(
     sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None
 ) -> CueSheetResult | CueSheetPlan:
-    """Render a sheet (a file's path, a dict or a `CueSheet`) into `out`, or else into the exports folder."""
+    """Render a sheet (a file's path, a dict or a `CueSheet`) into the folder `out`, or else into the exports folder.
+
+    Returns the delivery, or the plan of a `dry_run`. Raises `HitpointError` with every fault of the sheet, or if a
+    sound cannot be had or a file written; no file is then left.
+    """
     plan, path = resolve_cues(sheet, out, settings)
     if plan.sheet.dry_run:
         return describe_plan(plan)

@@ -9,7 +9,10 @@ from .job import job_flow
 
 @job_flow(run_name=lambda parameters: "Cache and takes")
 def verify_cache(request: dict[str, Any] | None = None) -> Verified:
-    """Remove cached audio that is damaged, and name the takes that are."""
+    """Remove cached audio that is damaged, and return what was removed and which takes are damaged.
+
+    `request` has no keys. Damage raises nothing; a home that cannot be read raises `HitpointError`.
+    """
     checked, removed = check_cache()
     takes, damaged = check_takes()
     return Verified(checked=checked, removed=removed, takes=takes, damaged_takes=damaged)

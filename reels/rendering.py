@@ -43,5 +43,8 @@ def _planned(data: Json, settings: Settings) -> Plan:
 
 
 def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:
-    """What `render_cue_sheet` would make of these arguments, at once and with no flow run. Raises as its check does."""
+    """Takes what `render_cue_sheet` takes, and returns its plan at once, with no flow run and nothing written.
+
+    Raises `HitpointError` with every fault that can be found without doing the work.
+    """
     return describe_plan(check_sheet(sheet, out, settings)[0])
