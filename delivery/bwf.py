@@ -6,7 +6,6 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from itertools import count
 from xml.sax.saxutils import escape
 
@@ -75,26 +74,17 @@ def _bext(stamp: Stamp, sample_rate: int, channels: int, bits: int) -> bytes:
 
 
 def _ixml(stamp: Stamp, sample_rate: int, bits: int) -> bytes:
-    since_midnight = {
-        "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_HI": stamp.time_reference >> 32,
-        "TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_LO": stamp.time_reference & 0xFFFFFFFF,
-    }
-    about = _elements({"PROJECT": stamp.project, "TAPE": stamp.reel, "NOTE": stamp.note})
-    speed = _rates(stamp.rate, sample_rate, bits) + _elements(since_midnight)
-    body = f"<BWFXML><IXML_VERSION>1.61</IXML_VERSION>{about}<SPEED>{speed}</SPEED></BWFXML>"
-    return _even(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}', b" ")
-
-
-@lru_cache(8)
-def _rates(rate: FrameRate | None, sample_rate: int, bits: int) -> str:
     speed: dict[str, object] = {}
-    if rate:
+    if rate := stamp.rate:
         fps = f"{rate.fps.numerator}/{rate.fps.denominator}"
         speed = dict.fromkeys(("MASTER_SPEED", "CURRENT_SPEED", "TIMECODE_RATE"), fps)
         speed["TIMECODE_FLAG"] = "DF" if rate.dropped else "NDF"
-    return _elements(
-        speed | {"FILE_SAMPLE_RATE": sample_rate, "AUDIO_BIT_DEPTH": bits, "TIMESTAMP_SAMPLE_RATE": sample_rate}
-    )
+    speed |= {"FILE_SAMPLE_RATE": sample_rate, "AUDIO_BIT_DEPTH": bits, "TIMESTAMP_SAMPLE_RATE": sample_rate}
+    speed["TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_HI"] = stamp.time_reference >> 32
+    speed["TIMESTAMP_SAMPLES_SINCE_MIDNIGHT_LO"] = stamp.time_reference & 0xFFFFFFFF
+    about = _elements({"PROJECT": stamp.project, "TAPE": stamp.reel, "NOTE": stamp.note})
+    body = f"<BWFXML><IXML_VERSION>1.61</IXML_VERSION>{about}<SPEED>{_elements(speed)}</SPEED></BWFXML>"
+    return _even(f'<?xml version="1.0" encoding="UTF-8"?>\n{body}', b" ")
 
 
 def _elements(values: Mapping[str, object]) -> str:

@@ -14,10 +14,7 @@ from .encoder import reading_back
 def placed_right(audio: DeliveredAudio, spool: Spool) -> list[bool]:
     arrangement = audio.arrangement
     track = audio.track
-    clips = audio.clips
-    readers = {
-        digest: lru_cache(8)(cue.reader) for digest, cue in {c.sound.digest: c for c in arrangement.cues}.items()
-    }
+    readers = {cue.sound.digest: lru_cache(8)(cue.reader) for cue in arrangement.cues}
     expected = [
         ExpectedSound(
             readers[cue.sound.digest],
@@ -34,11 +31,11 @@ def placed_right(audio: DeliveredAudio, spool: Spool) -> list[bool]:
     last = arrangement.length - (arrangement.declick if any(cue.at.tail_cut for cue in arrangement.cues) else 0)
     bits = arrangement.output.bits
     check = PlacementCheck(expected, span=(first, last), step=None if bits == 32 else step(bits))
-    spool.wait_for([track.slot.staged], stop_if_asked)
+    spool.finish(stop_if_asked)
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(expected))]
-    for index in spool.as_finished([clip.slot.staged for clip in clips]):
+    for index, clip in enumerate(audio.clips):
         stop_if_asked()
-        with reading_back(clips[index].slot.staged) as read:
-            right[index] &= check.in_clip(index, read, clips[index].file.time_reference - track.file.time_reference)
+        with reading_back(clip.slot.staged) as read:
+            right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)
     return right

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from ..dsp.peaks import peaks_every, peaks_in
+from ..dsp.overview import column_starts, extremes
 from ..schema.delivery import Track
 from ..schema.errors import HitpointError
 from ..store.cache import ArrayMemory
@@ -27,12 +27,14 @@ def peaks(track: Track, start: int, stop: int, columns: int) -> np.ndarray:
     if stop - start < columns * _HOP:
         with open_track(track.path) as file:
             file.seek(start)
-            return peaks_in(file.read(stop - start, "float32", always_2d=True), columns)
-    numbers = range(start // _PART, (stop - 1) // _PART + 1)
-    with ThreadPoolExecutor(2) as pool:
-        found = np.concatenate(list(pool.map(lambda number: part_peaks(track, number), numbers)))
-    first = numbers[0] * _PART
-    return peaks_in(found[(start - first) // _HOP : -((first - stop) // _HOP)], columns)
+            found = file.read(stop - start, "float32", always_2d=True)
+    else:  # The extremes of extremes are those of the audio.
+        numbers = range(start // _PART, (stop - 1) // _PART + 1)
+        with ThreadPoolExecutor(2) as pool:
+            found = np.concatenate(list(pool.map(lambda number: part_peaks(track, number), numbers)))
+        first = numbers[0] * _PART
+        found = found[(start - first) // _HOP : -((first - stop) // _HOP)]
+    return extremes(found, column_starts(len(found), columns))
 
 
 def part_peaks(track: Track, number: int) -> np.ndarray:
@@ -44,7 +46,8 @@ def part_peaks(track: Track, number: int) -> np.ndarray:
             # Whole numbers are read faster, and 16 bits are more than a screen shows.
             kind, scale = ("float32", 1) if file.subtype == "FLOAT" else ("int16", 2**15)
             blocks = (file.read(_BLOCK, kind, always_2d=True) for _ in range(_PART // _BLOCK))
-            found = np.concatenate([peaks_every(block, _HOP) for block in blocks]) / np.float32(scale)
+            found = np.concatenate([extremes(block, np.arange(0, len(block), _HOP)) for block in blocks])
+            found = found / np.float32(scale)
             memory.put([(content, found)])
     return found.reshape(-1, 2)
 

@@ -64,15 +64,6 @@ def measure_mix(
         peaks = [sample_peak(audio[settle:-REACH]), true_peak_within(audio[settle - REACH :], floor), floor]
         return np.concatenate([peaks, cell_energies(audio[:-REACH], sample_rate)[settle // CELL :]], dtype="<f4")
 
-    def remembering(new: list[Span], found: Iterable[np.ndarray]) -> Iterator[tuple[Span, np.ndarray]]:
-        entries = []
-        for span, numbers in zip(new, found, strict=True):
-            entries.append((key(span), numbers))
-            if len(entries) == _KEPT_TOGETHER or span == new[-1]:
-                memory.put(entries)
-                entries = []
-            yield span, numbers
-
     def measured() -> Iterator[tuple[Span, np.ndarray]]:
         """The remembered ones first: they need no thread, and their peak spares the others a search."""
         new = []
@@ -81,7 +72,13 @@ def measure_mix(
                 new.append(span)
             else:
                 yield span, known
-        yield from remembering(new, in_runs(measure, new, _RUN))
+        entries = []
+        for span, numbers in zip(new, in_runs(measure, new, _RUN), strict=True):
+            entries.append((key(span), numbers))
+            if len(entries) == _KEPT_TOGETHER or span == new[-1]:
+                memory.put(entries)
+                entries = []
+            yield span, numbers
 
     bounds: list[tuple[float, Span]] = []
     for done, (span, numbers) in enumerate(measured(), 1):

@@ -12,10 +12,16 @@ _WINDOWS_S = {0: 0.17, 200: 0.043, 1600: 0.011}
 """From each frequency up: long windows part the low notes, and short ones keep the attack sharp."""
 
 
-def extremes(audio: Audio, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The first frame of each column, and its lowest and highest sample."""
-    starts = np.unique(np.linspace(0, len(audio), columns, endpoint=False).astype(int))
-    return starts, np.minimum.reduceat(audio.min(1), starts), np.maximum.reduceat(audio.max(1), starts)
+def extremes(audio: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """A row for each stretch from one start to the next: the lowest and the highest sample of any channel."""
+    flat = audio.reshape(-1)
+    return np.stack([extreme.reduceat(flat, starts * audio.shape[1]) for extreme in (np.minimum, np.maximum)], axis=1)
+
+
+def column_starts(frames: int, columns: int) -> np.ndarray:
+    """The first frame of each column. With fewer frames than columns, each frame is one."""
+    columns = min(columns, frames)
+    return np.arange(columns) * frames // max(columns, 1)
 
 
 def envelope_db(audio: Audio, sample_rate: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ passages near the highest level so far are interpolated. The result is that of i
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from .audio import Audio, sample_peak
 from .compiled import kernel
@@ -65,7 +66,8 @@ def _windows_near(audio: Audio, level: float) -> Iterator[tuple[np.ndarray, np.n
     wanted = np.flatnonzero(near[:-1] | near[1:])
     for first in range(0, len(wanted), _BATCH):
         batch = wanted[first : first + _BATCH]
-        yield batch, _rows(audio, CHUNK * batch, 2 * CHUNK)
+        padded = np.pad(audio[CHUNK * batch[0] : CHUNK * (batch[-1] + 2)], ((0, CHUNK), (0, 0)))
+        yield batch, sliding_window_view(padded, 2 * CHUNK, axis=0)[CHUNK * (batch - batch[0])].reshape(-1, 2 * CHUNK)
 
 
 @kernel()
@@ -78,16 +80,3 @@ def _any_over(samples: np.ndarray, size: int, level: float) -> np.ndarray:
             over = np.int32(over + (abs(part[at]) > level))
         found[number] = over > 0
     return found
-
-
-@kernel()
-def _rows(audio: Audio, starts: np.ndarray, size: int) -> np.ndarray:
-    """Silence follows the audio's end."""
-    channels = audio.shape[1]
-    rows = np.zeros((len(starts) * channels, size), np.float32)
-    for row in range(len(rows)):
-        part = audio[starts[row // channels] :][:size]
-        channel = row % channels
-        for at in range(len(part)):
-            rows[row, at] = part[at, channel]
-    return rows

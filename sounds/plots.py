@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dsp.finish.layers import shape_layers
-from ..dsp.overview import envelope_db, extremes, spectrogram_db
+from ..dsp.overview import column_starts, envelope_db, extremes, spectrogram_db
 from ..schema.home import Home
 from ..schema.take import Take
 from ..schema.text import one_line
@@ -49,7 +49,8 @@ def _draw(take: Take) -> Any:
     about = f"{take.take_id}   HIT at {card.hit_s:g} s   tail {card.tail_s:g} s   {levels}"
     wave.set_title(f"{one_line(take.name)[:100]}\n{about}", loc="left", parse_math=False)
 
-    at, lows, highs = extremes(mix, _COLUMNS)
+    at = column_starts(len(mix), _COLUMNS)
+    lows, highs = extremes(mix, at).T
     wave.fill_between(start + at / rate, lows, highs, color="#33475b", linewidth=0.4)
     wave.set(ylim=(-1, 1), ylabel="Waveform")
     wave.annotate("HIT", (0, 1), (4, -12), textcoords="offset points", color=_HIT_COLOUR, weight="bold")

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +46,7 @@ class AudioStore:
         return digest
 
     def path(self, digest: str) -> Path:
-        return _path(self.folder, digest)
+        return self.folder.joinpath(digest[:2], f"{digest}.npy")
 
     def holds(self, digest: str, frames: int) -> bool:
         """Whether the file is there and is what its name says."""
@@ -96,11 +95,6 @@ def checksum(audio: Audio) -> str:
     total = xxhash.xxh3_128(_channel_mark(audio))
     total.update(np.ascontiguousarray(audio, "<f4").data)
     return total.hexdigest()
-
-
-@lru_cache(4096)
-def _path(folder: Path, digest: str) -> Path:
-    return folder.joinpath(digest[:2], f"{digest}.npy")
 
 
 @while_unchanged

@@ -10,7 +10,7 @@ from ..schema.upkeep import DamagedTake
 from .audio import AudioStore, cached_audio, take_audio
 from .cache_files import files_in
 from .database import transaction
-from .passages import is_intact
+from .passages import read_passage
 
 OnProgress = Callable[[int, int], None]
 
@@ -19,7 +19,7 @@ def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]
     """How many files were checked, and which were removed."""
     store = cached_audio()
     removed = []
-    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: is_intact}
+    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: read_passage}
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
     for number, (path, check) in enumerate(files):
         on_progress(number, len(files))

@@ -45,42 +45,36 @@ class EncodedPassages:
             self._folder.mkdir(parents=True, exist_ok=True)
 
     def get(self, content: Any) -> Block | None:
-        path, name = self._place(content)
-        if block := _checked(path, name):
+        path = self._path(content)
+        if block := read_passage(path):
             with suppress(OSError):
                 os.utime(path)
         return block
 
     def put(self, content: Any, block: Block) -> Block:
         """A passage that cannot be kept costs only time."""
-        path, name = self._place(content)
+        path = self._path(content)
         try:
-            with open(path, "wb") as file:  # noqa: PTH123 (a hot path)
-                file.write(block.data)
-                file.write(block.sha256 + _sum(block, name))
+            with path.open("wb") as file:
+                file.writelines([block.data, block.sha256 + _sum(block, path.name)])
         except OSError:
             with suppress(OSError):
-                Path(path).unlink()
+                path.unlink()
         return block
 
-    def _place(self, content: Any) -> tuple[str, str]:
-        name = cache.key("pcm", [self._encoding, content], self._module)
-        return f"{self._folder}{os.sep}{name}", name
+    def _path(self, content: Any) -> Path:
+        return self._folder / cache.key("pcm", [self._encoding, content], self._module)
 
 
-def is_intact(path: Path) -> bool:
-    return _checked(str(path), path.name) is not None
-
-
-def _checked(path: str, name: str) -> Block | None:
+def read_passage(path: Path) -> Block | None:
+    """None if it is missing or damaged."""
     try:
-        with open(path, "rb", 0) as file:  # noqa: PTH123
-            content = file.read()
+        content = path.read_bytes()
     except OSError:
         return None
     end = -_HASH_BYTES - _SUM_BYTES
     block = Block(memoryview(content)[:end], content[end:-_SUM_BYTES])
-    return block if content[-_SUM_BYTES:] == _sum(block, name) else None
+    return block if content[-_SUM_BYTES:] == _sum(block, path.name) else None
 
 
 def _sum(block: Block, name: str) -> bytes:

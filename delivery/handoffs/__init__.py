@@ -1,6 +1,6 @@
 """A writer for each row of `schema/handoffs.py`: a module with `write(session, folder)`, which gives its file's path.
 
-A writer that reads the audio first waits for it, with `folder.spool.wait_for`.
+A writer that reads the audio first waits for it, with `folder.spool.finish`.
 """
 
 from importlib import import_module

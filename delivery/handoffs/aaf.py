@@ -23,7 +23,7 @@ _PAN = "e4962322-2267-11d3-8a4c-0050040ef7d2"
 
 def write(session: Session, folder: DeliveryFolder) -> Path:
     slot = folder.claim(session.name, ".aaf")
-    folder.spool.wait_for([region.slot.staged for region in session.regions], stop_if_asked)
+    folder.spool.finish(stop_if_asked)
     file: Any = aaf2.open(str(slot.staged), "w")
     with file.f, file:  # pyaaf2 leaves its handle open if its last write fails.
         writer = _Writer(file, session)

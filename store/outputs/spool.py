@@ -1,13 +1,12 @@
 """Writes a delivery's WAV files on threads of their own.
 
 Threads that each make many short calls spend more on handing over the interpreter's lock than they gain. So one thread
-prepares every file, and goes on to the timelines and checks, while these only move bytes.
+prepares every file, and goes on to the timelines, while these only move bytes.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +35,6 @@ def write_now(path: Path, blocks: Iterable[Block]) -> None:
 
 
 class _Sent(NamedTuple):
-    number: int
     future: Future[None]
     added_bytes: int
 
@@ -46,7 +44,6 @@ class Spool:
 
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(THREADS, "spool")
-        self._numbers = count(1)
         self._batch: list[_Piece] = []
         self._batch_bytes = 0
         self._ahead: deque[_Sent] = deque()
@@ -60,23 +57,12 @@ class Spool:
             if self._batch_bytes >= _BATCH_BYTES:
                 self._send()
 
-    def as_finished(self, paths: Sequence[Path]) -> Iterator[int]:
-        """The index of each path, once its file is whole."""
-        self._send()
-        numbers = [sent.number if (sent := self._latest.get(path)) else 0 for path in paths]
-        for index in sorted(range(len(paths)), key=numbers.__getitem__):
-            while self._ahead and self._ahead[0].number <= numbers[index]:
-                self._ahead.popleft().future.result()
-            yield index
-
-    def wait_for(self, paths: Sequence[Path], tick: Callable[[], None]) -> None:
-        for _ in self.as_finished(paths):
-            tick()
-
-    def finish(self) -> None:
+    def finish(self, tick: Callable[[], None] = lambda: None) -> None:
+        """Waits until every file is whole, with a `tick` after each batch."""
         self._send()
         while self._ahead:
             self._ahead.popleft().future.result()
+            tick()
 
     def close(self) -> None:
         """What is unwritten is dropped, and nothing is written after this."""
@@ -91,7 +77,7 @@ class Spool:
         after = [sent.future for piece in batch if (sent := self._latest.get(piece.path))]
         sizes = {id(buffer): len(buffer) for piece in batch for buffer in piece.buffers}
         added = sum(size for key, size in sizes.items() if key not in self._last_buffers)
-        self._ahead.append(sent := _Sent(next(self._numbers), self._pool.submit(_write, batch, after), added))
+        self._ahead.append(sent := _Sent(self._pool.submit(_write, batch, after), added))
         self._latest |= {piece.path: sent for piece in batch}
         self._last_buffers = set(sizes)
         ahead = self._ahead

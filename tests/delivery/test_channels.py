@@ -48,6 +48,7 @@ def test_the_mix_of_stored_sounds_is_their_sum(mixer, track):
     assert np.array_equal(np.concatenate(blocks), track)
 
 
+@pytest.mark.slow  # The filters are compiled for each number of channels.
 def test_the_meters_agree_with_pyloudnorm_and_scipy(mixer, track, channels):
     measured = measure_mix(mixer, FRAMES, RATE, passage_memory(), lambda *_: None)
     counted = np.delete(track, LFE, axis=1) if channels == 6 else track

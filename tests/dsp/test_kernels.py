@@ -17,7 +17,7 @@ def noise(frames, channels):
     return np.random.default_rng(frames).uniform(-1, 1, (2 * frames, channels)).astype("f4")[::2]
 
 
-@pytest.mark.parametrize("channels", [1, 2, 6])
+@pytest.mark.parametrize("channels", [1, 2, pytest.param(6, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("frames", [1, 127, 128, 129, 20_001])
 def test_the_filters_agree_with_scipy(frames, channels):
     audio = noise(frames, channels)

@@ -29,7 +29,7 @@ def spool():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_each_file_is_whole_when_it_is_named(tmp_path, spool, monkeypatch, seed):
+def test_each_file_is_whole_when_the_spool_has_finished(tmp_path, spool, monkeypatch, seed):
     for name, size in {"_BATCH_BYTES": 3000, "_HELD_BYTES": 20_000, "_SHORTEST_HOLE": 500, "_CALL_BYTES": 700}.items():
         monkeypatch.setattr(spooling, name, size)
     rng, wanted = random.Random(seed), {}
@@ -46,8 +46,8 @@ def test_each_file_is_whole_when_it_is_named(tmp_path, spool, monkeypatch, seed)
 
     for name in "abc":
         spool.write(tmp_path / name, blocks(tmp_path / name, others=True))
-    paths = list(wanted)
-    assert {paths[index]: paths[index].read_bytes() for index in spool.as_finished(paths)} == wanted
+    spool.finish()
+    assert {path: path.read_bytes() for path in wanted} == wanted
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems may fill a hole.")
@@ -66,13 +66,13 @@ def test_a_failed_write_is_raised_and_nothing_is_overwritten(tmp_path, spool):
     assert path.read_text() == "mine"
 
 
-def test_a_file_that_could_not_be_written_is_never_named(tmp_path, spool):
+def test_a_file_that_could_not_be_written_fails_the_finish(tmp_path, spool):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with before_each_write(tmp_path, full), pytest.raises(OSError, match="No space"):
         spool.write(tmp_path / "clip", [sound(10)])
-        next(spool.as_finished([tmp_path / "clip"]))
+        spool.finish()
 
 
 @pytest.mark.parametrize(("shared", "accepted"), [(False, 8), (True, 20)])
