@@ -24,18 +24,19 @@ def provenance_report(request: OneReel | Json) -> ProvenanceReport:
     sheet = sheet_of(reel.cells)
     checked = CueSheet.model_validate(sheet) if sheet["cues"] else None
     sourced = source_cues(checked.cues, checked.defaults, Faults()) if checked else []
+    made = takes.find_visible(new.identity for item in sourced for new in item.variations)
     cues = []
     with authorship(reel) as authors:
         for item in sourced:
             added_by = authors.added(item.id, reel.version).author
             who = {"added_by": added_by, "changed_by": authors.editors(item.id, reel.version)}
-            origin = _origin(item, sourced[item.owner or 0].cue)
+            origin = _origin(item, sourced[item.owner or 0].cue, made)
             cues.append(CueOrigin.model_validate({"id": item.id, "name": item.cue.name or ""} | who | origin))
     counts = dict(Counter(cue.source for cue in cues))
     return ProvenanceReport(reel=reel.name, version=reel.version, cues=cues, by_source=counts)
 
 
-def _origin(item: SourcedCue, owner: Cue) -> Json:
+def _origin(item: SourcedCue, owner: Cue, made: dict[str, Take]) -> Json:
     origin = {"source": owner.source, "take_id": None, "made_by": None, "adjusted_by": [], "made_from": {}}
     if owner.sample_id:
         return origin | {"source": "sample", "made_from": {"sample_id": owner.sample_id}}
@@ -45,7 +46,7 @@ def _origin(item: SourcedCue, owner: Cue) -> Json:
     line: list[Take] = []
     with suppress(HitpointError):  # The take may be one that this caller cannot see.
         picked = item.variations["AB".index(owner.pick)].identity if item.variations else ""
-        take = takes.get(owner.take_id) if owner.take_id else takes.find(picked, hidden_too=False)
+        take = takes.get(owner.take_id) if owner.take_id else made.get(picked)
         while take:
             line.insert(0, take)
             take = takes.get(take.lineage.parent) if take.lineage.parent else None

@@ -107,7 +107,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
 
     described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
-    known = {identity: take for identity in described if (take := takes.find(identity, hidden_too=False))}
+    known = takes.find_visible(described) if described else {}
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")

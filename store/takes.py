@@ -3,7 +3,9 @@
 So is `shared`: whether agents see a take while the user's own takes are hidden from them.
 """
 
+import json
 import secrets
+from collections.abc import Iterable
 from datetime import datetime
 
 from ..schema.caller import caller
@@ -58,9 +60,16 @@ def get(take_id: str) -> Take:
     raise HitpointError("not_found", message, "/take_id", did_you_mean(take_id, newest, cutoff=0.9))
 
 
-def find(identity: str, *, hidden_too: bool = True) -> Take | None:
-    rows = database.run(f"SELECT record FROM takes WHERE identity = ? AND {1 if hidden_too else _visible()}", identity)
+def find(identity: str) -> Take | None:
+    rows = database.run("SELECT record FROM takes WHERE identity = ?", identity)
     return Take.model_validate_json(rows[0][0]) if rows else None
+
+
+def find_visible(identities: Iterable[str]) -> dict[str, Take]:
+    """Those of these takes that exist and that the caller may see, by identity."""
+    query = f"SELECT identity, record FROM takes WHERE identity IN (SELECT value FROM json_each(?)) AND {_visible()}"
+    rows = database.run(query, json.dumps(list(identities)))
+    return {identity: Take.model_validate_json(record) for identity, record in rows}
 
 
 def share(take_ids: list[str]) -> None:
