@@ -6,9 +6,11 @@ mixer's code or arithmetic, and is subtracted from audio that was read back from
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from .compiled import kernel
 from .mix import Reader
 
 _BEFORE = 64
@@ -16,6 +18,8 @@ _AFTER = 192
 _ONE_READ = 1024
 """Two places this near are compared in one window."""
 _FLOAT_ERROR = 1e-5
+_REMEMBERED = 1024
+"""Windows. Cues that share a sound and a gain expect the same."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class PlacementCheck:
         self._firsts = np.array([sound.target - sound.sync for sound in expected], np.int64)
         self._ends = self._firsts + [sound.frames for sound in expected]
         self._windows = list(map(self._windows_of, expected))
+        self._expected = lru_cache(_REMEMBERED)(self._sum)
 
     def in_track(self, index: int, track: Reader) -> bool:
         """Whether the track holds this sound in its place, on top of any others that belong there."""
@@ -65,16 +70,37 @@ class PlacementCheck:
         return [(max(low, start - _BEFORE), min(high, stop + _AFTER)) for start, stop in spans if low < high]
 
     def _matches(self, found: np.ndarray, sounds: Sequence[ExpectedSound], start: int, stop: int) -> bool:
-        expected = np.zeros((stop - start, found.shape[1]))
+        parts = ((p.read, p.frames, p.gain, start - p.target + p.sync) for p in sounds)
+        expected, tolerance = self._expected(stop - start, found.shape[1], *parts)
+        return found.shape == expected.shape and _is_within(found, expected, self._step or 0.0, tolerance)
+
+    def _sum(self, length: int, channels: int, *parts: tuple[Reader, int, float, int]) -> tuple[np.ndarray, float]:
+        """A window, and how far a file may be from it. `first` is the sound's frame at the window's start."""
+        expected = np.zeros((length, channels))
         size = 0.0
-        for sound in sounds:
-            first = start - sound.target + sound.sync
-            low, high = max(0, first), min(sound.frames, first + stop - start)
-            part = sound.read(low, high).astype(np.float64) * sound.gain
-            expected[low - first : high - first] += part
-            size += np.abs(part).max(initial=0)
-        if self._step:  # A file of integers clips at full scale.
-            expected = expected.clip(-1, 1 - self._step)
+        for read, frames, gain, first in parts:
+            low, high = max(0, first), min(frames, first + length)
+            size += _add(expected[low - first : high - first], read(low, high), gain)
         # Rounding is half a step, and dither one more.
-        tolerance = 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12
-        return found.shape == expected.shape and bool(np.abs(found - expected).max(initial=0) <= tolerance)
+        return expected, 1.5 * (self._step or 0) + _FLOAT_ERROR * size + 1e-12
+
+
+@kernel()
+def _add(total: np.ndarray, part: np.ndarray, gain: float) -> float:
+    """Gives the highest level that it added."""
+    assert total.shape == part.shape
+    highest = 0.0
+    for at in np.ndindex(part.shape):
+        total[at] += gain * part[at]
+        highest = max(highest, float(abs(gain * part[at])))
+    return highest
+
+
+@kernel()
+def _is_within(found: np.ndarray, expected: np.ndarray, step: float, tolerance: float) -> bool:
+    """A file of integers, which has a `step`, clips at full scale."""
+    for at in np.ndindex(found.shape):
+        wanted = min(max(expected[at], -1.0), 1 - step) if step else expected[at]
+        if not abs(found[at] - wanted) <= tolerance:
+            return False
+    return True

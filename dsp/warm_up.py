@@ -11,6 +11,7 @@ from .levels import measure_mix
 from .mix import Mixer, Voice
 from .onset import find_hit
 from .pcm import pack, quantise
+from .placement_check import ExpectedSound, PlacementCheck
 
 _RATE = 48_000
 _FRAMES = 4800
@@ -28,8 +29,9 @@ def warm_up() -> None:
     def read(start: int, stop: int) -> Audio:
         return click[start:stop].copy()
 
-    find_hit(click, _RATE)
+    hit = find_hit(click, _RATE)
     mixer = Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)], STEREO)
     measure_mix(mixer, _FRAMES, _RATE, _Forgetful(), lambda *_: None)
     for seed in (None, 0):
         pack(quantise(click, 24, dither_seed=seed), 24)
+    PlacementCheck([ExpectedSound(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)
