@@ -47,7 +47,7 @@ class Wav:
 
 def take_wav(take: Take) -> Wav:
     mix = load_mix(take)
-    return Wav(take.sample_rate, *mix.shape, lambda start, stop: mix[start:stop])
+    return Wav(take.sample_rate, take.frames, mix.shape[1], lambda start, stop: mix[start:stop])
 
 
 def track_wav(track: Track) -> Wav:

@@ -35,7 +35,7 @@ def _k_weighting(sample_rate: int) -> np.ndarray:
 def cell_energies(audio: Audio, sample_rate: int) -> np.ndarray:
     """K-weighted energy of each `CELL` frames, summed over channels. The filter settles within 100 ms."""
     channels = audio.shape[1]
-    return filtered_energies(audio, _WEIGHTS.get(channels, (1.0,) * channels), _k_weighting(sample_rate), CELL)
+    return filtered_energies(audio, _WEIGHTS.get(channels) or (1.0,) * channels, _k_weighting(sample_rate), CELL)
 
 
 def integrated_loudness(powers: np.ndarray) -> float | None:

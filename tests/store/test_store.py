@@ -87,7 +87,7 @@ def test_a_full_disk_leaves_no_folder(tmp_path):
 
 def test_only_a_dead_process_s_hidden_folder_is_swept(tmp_path):
     code = (
-        "import os, sys, pathlib; from hitpoint.store.delivery.folder import open_delivery\n"
+        "import os, sys, pathlib; from hitpoint.store.outputs.folder import open_delivery\n"
         "with open_delivery(pathlib.Path(sys.argv[1])): os._exit(0)"
     )
     with open_delivery(tmp_path / "alive"):
