@@ -63,3 +63,38 @@ def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     found = {path.parent.relative_to(ROOT) for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")}
     assert set(listed) - {"hitpoint.docs"} == {".".join(("hitpoint", *path.parts)) for path in found}
+
+
+def functions(path):
+    return [node for node in ast.parse(path.read_text("utf-8")).body if isinstance(node, ast.FunctionDef)]
+
+
+def is_decorated(function, *names):
+    return any(ast.unparse(decorator).partition("(")[0] in names for decorator in function.decorator_list)
+
+
+def modules(folder, *but):
+    return pytest.mark.parametrize(
+        "path", [path for path in sorted((ROOT / folder).rglob("*.py")) if path.stem not in but], ids=lambda p: p.name
+    )
+
+
+@modules("flows", "__init__", "job")
+def test_flows_holds_only_flows_and_their_private_helpers(path):
+    public = [function for function in functions(path) if not function.name.startswith("_")]
+    assert public
+    assert [function.name for function in public if not is_decorated(function, "job_flow")] == []
+
+
+@modules("tasks", "__init__", "kinds")
+def test_every_module_of_tasks_has_a_task(path):
+    calls = [node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call)]
+    assert {ast.unparse(call.func) for call in calls} & {"step", "cached", "task"}
+
+
+def test_every_public_function_has_a_docstring():
+    from hitpoint import flows
+
+    public = {name: getattr(flows, name) for name in flows.__all__}
+    assert len(public) > 50
+    assert [name for name, function in public.items() if not getattr(function, "fn", function).__doc__] == []
