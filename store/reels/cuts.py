@@ -14,7 +14,7 @@ from ...timeline.cut import Cut
 from ...timeline.layers import rejoined
 from ...timeline.shot import Shot
 from ...timeline.timecode import RATES
-from ..database import transaction
+from ..database import run, transaction
 
 _FORMAT = 2
 """Version 1 is a list: name, rate, start, stop, the top picture, and the picture under it."""
@@ -53,9 +53,8 @@ def reference(cut_id: str | None) -> CutRef | None:
 
 
 def _column(name: str, cut_id: str) -> Any:
-    with transaction() as db:
-        if row := db.execute(f"SELECT {name} FROM cuts WHERE cut_id = ?", (cut_id,)).fetchone():
-            return row[0]
+    if rows := run(f"SELECT {name} FROM cuts WHERE cut_id = ?", cut_id):
+        return rows[0][0]
     raise HitpointError("not_found", f"There is no cut {quoted(cut_id)}.", hint="A conform's result has its cuts' ids.")
 
 

@@ -5,7 +5,7 @@ import secrets
 
 from ...schema.base import Json
 from ...schema.reel_steps import Head
-from ..database import transaction
+from ..database import run, transaction
 
 
 def new_id(kind: str) -> str:
@@ -29,13 +29,11 @@ def put(reel: Head | None, kind: str, name: str, record: Json, *, keep: int = -1
 
 def of(reel: Head | None, kind: str) -> dict[str, Json]:
     """By name, oldest first."""
-    with transaction() as db:
-        query = "SELECT name, record FROM reel_records WHERE reel = ? AND kind = ? ORDER BY id"
-        return {name: json.loads(record) for name, record in db.execute(query, (reel.key if reel else 0, kind))}
+    query = "SELECT name, record FROM reel_records WHERE reel = ? AND kind = ? ORDER BY id"
+    return {name: json.loads(record) for name, record in run(query, reel.key if reel else 0, kind)}
 
 
 def find(kind: str, name: str) -> Json | None:
     """By an id from `new_id`, in any reel. The caller opens its reel, which checks who may see it."""
-    with transaction() as db:
-        row = db.execute("SELECT record FROM reel_records WHERE kind = ? AND name = ?", (kind, name)).fetchone()
-    return json.loads(row[0]) if row else None
+    rows = run("SELECT record FROM reel_records WHERE kind = ? AND name = ?", kind, name)
+    return json.loads(rows[0][0]) if rows else None

@@ -14,7 +14,7 @@ from ...schema.reel_steps import CellChange, Cells, Head, Step
 from ...schema.reels import ReelRow, StepRow
 from ...schema.take import USER
 from ...schema.text import folded, quoted
-from ..database import transaction
+from ..database import run, transaction
 
 
 class Overtaken(Exception):
@@ -22,32 +22,25 @@ class Overtaken(Exception):
 
 
 def create(name: str, cells: Cells, changes: list[CellChange], diff: list[str]) -> Head:
+    query = "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
     with transaction() as db:
-        query = (
-            "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
-        )
         made = db.execute(query, (folded(name), name, caller().name))
         if not made.rowcount:
-            raise HitpointError(
-                "already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name."
-            )
+            message = f"There is a reel {quoted(name)} already."
+            raise HitpointError("already_exists", message, "/reel", "Use another name.")
         return _append(db, Head(made.lastrowid or 0, name, 0, {}), cells, changes, diff, kind="create", label="Created")
 
 
 def head(name: str) -> Head:
-    with transaction() as db:
-        row = db.execute(
-            "SELECT id, name, version, cells, author FROM reels WHERE folded = ?", (folded(name),)
-        ).fetchone()
-    if not row:
+    if not (found := run("SELECT id, name, version, cells, author FROM reels WHERE folded = ?", folded(name))):
         hint = did_you_mean(name, [reel.reel for reel in rows()])
         raise HitpointError("not_found", f"There is no reel {quoted(name)}.", "/reel", hint)
-    if row[4] == USER:
+    key, name, version, cells, author = found[0]
+    if author == USER:
         caller().require_takes("/reel")
         if caller().is_agent and caller().job_id:
-            with transaction() as db:
-                db.execute("UPDATE jobs SET shared = 0 WHERE job_id = ?", (caller().job_id,))
-    return Head(row[0], row[1], row[2], json.loads(row[3]))
+            run("UPDATE jobs SET shared = 0 WHERE job_id = ?", caller().job_id)
+    return Head(key, name, version, json.loads(cells))
 
 
 def rows() -> list[ReelRow]:
@@ -57,8 +50,7 @@ def rows() -> list[ReelRow]:
         " FROM reels r JOIN reel_steps s ON s.reel = id AND s.version = r.version"
         " WHERE r.author IS NOT ? ORDER BY created DESC"
     )
-    with transaction() as db:
-        found = db.execute(query, (None if caller().sees_takes else USER,)).fetchall()
+    found = run(query, None if caller().sees_takes else USER)
     return [ReelRow(reel=r[0], version=r[1], cue_count=r[2], author=r[3], updated=_when(r[4])) for r in found]
 
 
@@ -78,9 +70,7 @@ def since(reel: Head, version: int) -> list[Step]:
 
 
 def written_at(reel: Head, version: int) -> float | None:
-    with transaction() as db:
-        query = "SELECT max(created) FROM reel_steps WHERE reel = ? AND version = ?"
-        return db.execute(query, (reel.key, version)).fetchone()[0]
+    return run("SELECT max(created) FROM reel_steps WHERE reel = ? AND version = ?", reel.key, version)[0][0]
 
 
 def standing(reel: Head, after: int = 0, *, by: str | None = None, limit: int = -1) -> list[Step]:
@@ -103,8 +93,7 @@ def cue_ids(reel: Head) -> set[str]:
         "SELECT substr(json_extract(value, '$[0]'), length(?2) + 1) FROM reel_steps, json_each(changes)"
         " WHERE reel = ?1 AND instr(changes, ?2) AND instr(json_extract(value, '$[0]'), ?2) = 1"
     )
-    with transaction() as db:
-        return {row[0] for row in db.execute(query, (reel.key, "cue/rank/"))}
+    return {row[0] for row in run(query, reel.key, "cue/rank/")}
 
 
 def mark_tried(reel: Head, version: int) -> None:
@@ -147,14 +136,11 @@ def undone_since(reel: Head, version: int) -> set[tuple[int, str]]:
 def history(reel: Head, limit: int, before: int | None = None) -> list[StepRow]:
     names = ("version", "author", "kind", "label", "reason", "job_id")
     query = f"SELECT {', '.join(names)}, created, diff, live_since FROM reel_steps WHERE reel = ? AND version < ?"
-    with transaction() as db:
-        found = db.execute(f"{query} ORDER BY version DESC LIMIT ?", (reel.key, before or reel.version + 1, limit))
-        return [
-            StepRow(
-                **dict(zip(names, row, strict=False)), created=_when(at), diff=json.loads(diff), undone=live is None
-            )
-            for *row, at, diff, live in found
-        ]
+    found = run(f"{query} ORDER BY version DESC LIMIT ?", reel.key, before or reel.version + 1, limit)
+    return [
+        StepRow(**dict(zip(names, row, strict=False)), created=_when(at), diff=json.loads(diff), undone=live is None)
+        for *row, at, diff, live in found
+    ]
 
 
 def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) -> list[tuple[Step, dict[str, int]]]:
@@ -164,8 +150,7 @@ def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) ->
         f" FROM reel_steps WHERE reel = ? AND {condition}"
         " ORDER BY coalesce(live_since, version) DESC, version DESC LIMIT ?"
     )
-    with transaction() as db:
-        rows = db.execute(query, (reel.key, *values, limit)).fetchall()
+    rows = run(query, reel.key, *values, limit)
     found = []
     for version, author, kind, label, text, live_since, target, cut, live, reverses, restores in rows:
         changes = [CellChange(*change) for change in json.loads(text)]
