@@ -18,7 +18,7 @@ test: setup
 
 # Kills, restarts, Dask and other tests that take many seconds each.
 test-slow: setup
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 # In an environment of its own, because the other tests check that Hitpoint works without torch.
 test-ai: .venv-ai/installed

@@ -60,6 +60,7 @@ def test_faults_are_printed_with_their_lines(cli, tmp_path):
     assert "bad.yaml:5: invalid_request at /cues/1: No position." in done.stderr
 
 
+@pytest.mark.slow
 def test_call_s_exit_statuses(cli, tmp_path, hit_file):
     cue = {"at_seconds": 1, "audio_path": hit_file}
     assert cli.call("render_cue_sheet", sheet_of(cue, dry_run=True))["job_id"] == ""
@@ -93,6 +94,7 @@ def test_an_idempotency_key_returns_the_first_job(cli, hit_file):
     assert cli.call("render_cue_sheet", sheet | {"name": "x"}, exits=2)["error"]["code"] == "idempotency_conflict"
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_the_job_and_leaves_no_folder(cli, prefect_api, tmp_path, hit_file):
     sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file}, name="Endless", output={"format": "FLAC"})
     sheet["timeline"] |= {"duration_seconds": 10800, "sample_rate": 192000}

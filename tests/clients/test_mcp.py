@@ -78,6 +78,7 @@ def test_make_export_refinish_and_adjust(either, cli):
     assert (row["take_id"], row["author"], row["folder"]) == (adjusted["take"]["take_id"], "test-agent", "Agent")
 
 
+@pytest.mark.slow
 def test_every_example_in_the_guide_runs(agent, cli, tmp_path):
     guide = agent.do("read_resource", "hitpoint://agent-guide").contents[0].text
     assert guide == (ROOT / "docs" / "agent-guide.md").read_text("utf-8")

@@ -572,6 +572,7 @@ def test_as_many_redos_as_undos_bring_the_reel_back(reel, seed):
                 assert api.get_reel(REEL).sheet == before.sheet
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_edit_loses_no_confirmed_edit(reel):
     code = (
         "import itertools; from hitpoint.schema.reels import Edit; from hitpoint.tasks.reel_edits import edit_reel\n"
@@ -589,6 +590,7 @@ def test_a_kill_in_mid_edit_loses_no_confirmed_edit(reel):
     assert api.get_reel(REEL | {"version": 1}).sheet == reel.sheet
 
 
+@pytest.mark.slow
 def test_a_reel_on_the_command_line_from_cut_to_cut(cli, tmp_path):
     folder = shutil.copytree(ROOT / "examples", tmp_path / "examples")
 

@@ -111,6 +111,7 @@ def test_a_job_is_followed_to_its_end_cancelled_and_run_again(page, http, hit_fi
     expect(page.locator("tr[aria-current]")).to_contain_text(re.compile(r"complete.*Spotter.*\d s"))
 
 
+@pytest.mark.slow
 def test_a_cue_plays_with_pre_roll_against_a_local_picture(page, cli, hit_file):
     cues = [
         {"id": "A", "name": MARKUP, "at_timecode": "01:00:01:12", "audio_path": hit_file},
@@ -142,6 +143,7 @@ def test_a_cue_plays_with_pre_roll_against_a_local_picture(page, cli, hit_file):
     assert max(len(request.post_data_buffer or b"") for request in page.asked) < 200 < len(film["buffer"])
 
 
+@pytest.mark.slow
 def test_each_reel_of_a_show_is_a_delivery(page, cli, hit_file, tmp_path):
     cue = {"id": "A", "at_seconds": 1, "audio_path": hit_file}
     short = tmp_path / "short.json"
@@ -202,6 +204,7 @@ def test_a_conform_is_named_by_its_sheet_or_reel_and_cut_and_shows_its_warnings(
         expect(page.locator(".inspector")).to_contain_text("The old cut does not fit the sheet.")
 
 
+@pytest.mark.slow
 def test_a_proposal_is_heard_picked_and_undone_and_a_cue_is_edited(page, cli, hit_file):
     cue = {"id": "A", "name": MARKUP, "at_timecode": "01:00:02:00", "audio_path": hit_file}
     cli.call("create_reel", {"reel": "Picks / 1", "sheet": sheet_of(cue)})
@@ -256,6 +259,7 @@ def test_cues_in_bars_are_listed_by_their_time(page, http):
     expect(page.locator("tbody td:nth-child(4)")).to_have_text(in_order)
 
 
+@pytest.mark.slow
 def test_a_take_is_found_opened_for_agents_and_adjusted(page, cli):
     asked = {"direction": "a wooden knock", "name": "Gavel", "length_s": 1, "variations": 1}
     take_id = cli.call("generate_impact", asked)["result"]["variations"][0]["take_id"]

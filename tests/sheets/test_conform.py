@@ -236,6 +236,7 @@ def test_random_recuts_leave_no_cue_wrong_and_few_in_doubt():
 
 
 @pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+@pytest.mark.slow
 def test_random_recuts_of_real_lists():
     tally = Counter()
     for name in (

@@ -148,6 +148,7 @@ def test_refusals(read, tmp_path, text, rate, cause, field):
     assert caught.value.hint and tmp_path.name not in caught.value.message
 
 
+@pytest.mark.slow
 def test_long_lists_are_read_to_the_end_in_linear_time(read):
     def cost(count):
         text = "".join(event(n, f"R{n}", 7 * n, 10 * n, 15) for n in range(count))

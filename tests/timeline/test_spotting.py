@@ -177,6 +177,7 @@ def test_refusals(load, words):
         load(REFUSED[words], fps=None if words.startswith("Line 10") else 24)
 
 
+@pytest.mark.slow
 def test_damaged_files_are_read_or_refused(load, tmp_path):
     rng, read = random.Random(5), 0
     samples = [CLEAN, BOOK, *(content for content, _ in LISTS.values())]
