@@ -190,5 +190,5 @@ def test_a_job_stopped_inside_the_aaf_leaves_nothing(render, hit_file, tmp_path)
 
 
 def test_pyaaf2_loads_only_to_write_an_aaf():
-    code = "import sys, hitpoint.delivery.handoffs.aaf; sys.exit('aaf2' in sys.modules)"
+    code = "import sys, hitpoint.tasks.write; sys.exit('aaf2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
