@@ -27,8 +27,12 @@ def kernel(*liberties: str) -> Callable[[Callable[..., Any]], Callable[..., Any]
 
         def run(*arguments: Any) -> Any:
             nonlocal compiled
-            with suppress(Exception):
+            try:
                 return compiled(*arguments)
+            except (MemoryError, AssertionError, ArithmeticError):
+                raise  # These are the kernel's own.
+            except Exception:
+                pass
             with suppress(OSError, RuntimeError):  # It empties the files' index, so the next process writes them anew.
                 inlined(*liberties)(function, cache=True).recompile()
             compiled = unkept

@@ -21,16 +21,16 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
         time = otio.opentime.RationalTime
         return otio.opentime.TimeRange(time(start, fps), time(frames, fps))
 
-    def marker(hit: Hit, first_frame: int) -> Any:
+    def marker(hit: Hit) -> Any:
         metadata = {"hitpoint": {"cue": hit.cue, "hit_sample": hit.sample}}
-        at = span(first_frame + clock.frame_at(hit.sample), 0)
-        return otio.schema.Marker(one_line(hit.label), at, "RED", metadata)
+        return otio.schema.Marker(one_line(hit.label), span(clock.frame_at(hit.sample), 0), "RED", metadata)
 
     about = {"format_version": 1, "fps": clock.rate.name if clock.rate else None, "sample_rate": clock.sample_rate}
     timeline = otio.schema.Timeline(
         one_line(session.name), global_start_time=span(clock.start_frame, 0).start_time, metadata={"hitpoint": about}
     )
-    timeline.tracks.markers.extend([marker(hit, 0) for hit in session.hits])
+    markers = {hit: marker(hit) for hit in session.hits}
+    timeline.tracks.markers.extend(markers.values())
     for number, regions in enumerate(session.tracks(in_frames=True), 1):
         track = otio.schema.Track(f"A{number}", kind=otio.schema.TrackKind.Audio)
         end = 0
@@ -41,7 +41,9 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
             reference = otio.schema.ExternalReference(region.slot.final.as_uri(), whole)
             clip = otio.schema.Clip(region.slot.final.name, reference, whole, {"cmx_3600": {"reel": region.reel}})
             if region.hit:
-                clip.markers.append(marker(region.hit, clock.start_frame))
+                on_clip = markers[region.hit].clone()
+                on_clip.marked_range = span(clock.start_frame + clock.frame_at(region.hit.sample), 0)
+                clip.markers.append(on_clip)
             track.append(clip)
             end = region.frames.stop
         timeline.tracks.append(track)
