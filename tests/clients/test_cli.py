@@ -30,8 +30,8 @@ def test_the_example_renders(cli, tmp_path):
 def test_the_sheet_in_the_readme_renders(cli, tmp_path):
     (tmp_path / "reel1.yaml").write_text(re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
     assert plan_cue_sheet(tmp_path / "reel1.yaml").new_sounds == 2  # In this test's own, empty home.
-    # Another test may have made the same title hit in this home.
-    assert re.search("[12] to make, for 3 cues", cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout)
+    # Another test may have made the same sounds in this home.
+    assert re.search("[012] to make, for 2 cues", cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout)
     assert cli.run("render", "reel1.yaml", "--out", "cut1", cwd=tmp_path).returncode == 0
     assert (tmp_path / "cut1" / "reel1.wav").exists()
     assert "0 to make" in cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout

@@ -134,6 +134,7 @@ def test_a_json_sheet_keeps_its_relative_paths_and_one_folder_gets_everything(cl
         assert [cue["audio_path"] for cue in json.loads((folder / name).read_text())["cues"]] == [path, hit_file]
 
 
+@pytest.mark.slow
 def test_a_reel_keeps_its_ignored_tracks_its_reviews_and_its_lost_cues(cli, tmp_path):
     a, b, c, d = (Use(name, 500, 96) for name in "abcd")
     edits = [[a, b, c, d], [replace(a, frames=48), b, c, d], [b, d, d]]

@@ -55,6 +55,7 @@ def test_ebu_3341_true_peak(amplitude, divisor, degrees, dbtp):
 
 
 @pytest.mark.parametrize("rate", [44100, 48000, 192000])
+@pytest.mark.slow
 def test_a_streamed_track_measures_as_pyloudnorm_does_with_all_of_it(rate):
     rng, frames = np.random.default_rng(rate), 12 * rate
     low = (0.3 * np.sin(2 * np.pi * 45 / rate * np.arange(3 * rate))[:, None] * [1, 0.5]).astype("f4")

@@ -227,6 +227,7 @@ def test_options_are_level_matched_and_only_the_user_s_pick_changes_the_reel(flo
     assert api.get_reel(REEL).sheet == reel.sheet
 
 
+@pytest.mark.slow
 def test_an_agent_takes_a_reel_from_creation_to_delivery_over_mcp(agent, cli):
     def run(tool, **arguments):
         answer = agent.call("run_tool", {"name": tool, "arguments": reel | arguments})

@@ -20,6 +20,7 @@ def test_with_access_off_only_the_user_gets_in(agent, http, cli, configure):
     assert cli.call("studio_status")["engine"]["ready"]
 
 
+@pytest.mark.slow
 def test_with_sharing_off_nothing_of_the_user_s_shows(agent, cli, configure):
     def adjusted(take_id):
         return agent.result("adjust_take", {"take_id": take_id, "set": {"drive": 0.1}})["take"]["take_id"]

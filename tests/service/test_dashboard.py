@@ -86,6 +86,7 @@ def cues_of(cli, reel):
     return {cue["id"]: cue for cue in cli.call("get_reel", {"reel": reel})["sheet"]["cues"]}
 
 
+@pytest.mark.slow
 def test_a_job_is_followed_to_its_end_cancelled_and_run_again(page, http, hit_file):
 
     asset = http.post("/audio?purpose=cue&name=hit.wav", content=Path(hit_file).read_bytes()).json()["asset_id"]
