@@ -575,7 +575,7 @@ def test_as_many_redos_as_undos_bring_the_reel_back(reel, seed):
 @pytest.mark.slow
 def test_a_kill_in_mid_edit_loses_no_confirmed_edit(reel):
     code = (
-        "import itertools; from hitpoint.schema.reels import Edit; from hitpoint.tasks.reel_edits import edit_reel\n"
+        "import itertools; from hitpoint.schema.reels import Edit; from hitpoint.reels.edits import edit_reel\n"
         "for n in itertools.count(1):\n"
         "    ops = [{'type': 'cue.set', 'cue': cue, 'patch': {'name': str(n)}} for cue in 'AB']\n"
         "    print(edit_reel(Edit(reel='Reel 1', ops=ops)).version, flush=True)"
