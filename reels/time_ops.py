@@ -27,7 +27,9 @@ class Times:
 
     def frame(self, cue: Json) -> int:
         """From midnight, as a conform counts."""
-        return self._clock.start_frame + self._clock.frame_at(to_samples(self.seconds(cue), self._clock.sample_rate))
+        frame = self._positions.frame(_placed(cue), "")
+        self._faults.raise_any()
+        return frame
 
     def amount(self, frames: int | None, seconds: float | None) -> Fraction:
         if (frames is None) == (seconds is None):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..schema.cue_sheet import Cue, Was
 from ..schema.delivery import Notice
+from ..schema.text import listed
 
 _GUESS = "Its place was a guess."
 _NAMED = 12
@@ -25,5 +26,5 @@ def review_notice(cue_id: str, reason: str) -> Notice:
 
 
 def lost_notice(ids: Sequence[str]) -> Notice:
-    named = ", ".join(ids[:_NAMED]) + (f" and {len(ids) - _NAMED} more" if ids[_NAMED:] else "")
+    named = listed(ids, _NAMED)
     return Notice(code="cues_removed", text=f"Left out, because a picture change cut their picture: {named}.")

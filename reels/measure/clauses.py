@@ -7,6 +7,7 @@ from math import inf
 from ...schema.errors import HitpointError
 from ...schema.measuring import CueLevel, Judged, Status, Verdict, Verified
 from ...schema.reel_steps import Head
+from ...schema.text import listed
 from ...store.reels import records
 from ..review import lost, to_review
 from .evidence import ReelFacts
@@ -82,7 +83,7 @@ def _said(value: float | None, unit: str) -> str:
 
 
 def _some(items: Sequence[str]) -> str:
-    return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED} more" if items[_NAMED:] else "")
+    return listed(items, _NAMED)
 
 
 def _finding(holds: bool, evidence: str) -> Finding:

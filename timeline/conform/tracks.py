@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...schema.errors import HitpointError
-from ...schema.text import quoted
+from ...schema.text import listed, quoted
 from ..cut import Cut
 from ..layers import Canvas
 from ..shot import Shot
@@ -87,7 +87,7 @@ def by_track(cut: Cut, clips: Iterable[Shot]) -> list[str]:
     labels: dict[int, dict[str, None]] = defaultdict(dict)
     for clip in clips:
         labels[clip.track][clip.label or "an unnamed clip"] = None
-    return [f"{_track_label(cut, track)} ({_some(list(labels[track]))})" for track in sorted(labels)]
+    return [f"{_track_label(cut, track)} ({listed(list(labels[track]), _NAMED_CLIPS)})" for track in sorted(labels)]
 
 
 def _tracks_called(cut: Cut, name: str) -> set[int]:
@@ -115,8 +115,3 @@ def _all_tracks(cut: Cut) -> str:
 def _track_label(cut: Cut, track: int) -> str:
     name = cut.track_names.get(track, "")
     return f"V{track}" if name.replace("ideo", "").replace(" ", "") in ("", f"V{track}") else f"V{track} {quoted(name)}"
-
-
-def _some(labels: list[str]) -> str:
-    more = len(labels) - _NAMED_CLIPS
-    return ", ".join(labels[:_NAMED_CLIPS]) + (f" and {more} more" if more > 0 else "")

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from ...schema.errors import HitpointError
-from ...schema.text import one_line, quoted
+from ...schema.text import listed, one_line, quoted
 from ..cut import Cut, Marker
 from ..shot import BLACK, Shot
 from ..timecode import FrameRate
@@ -21,6 +21,7 @@ _LOCATOR = re.compile(
 _REMARKS = ("*", ">>>", "AUD", "EFFECT", "REM", "SPLIT", "GPI", "===", "\x1a")
 _BLACK_REELS = {"BL", "BLK", "BLACK", "SLUG"}
 _BLACK_NAMES = {"BLACK VIDEO", "SLUG"}
+_NAMED_EVENTS = 10
 _MOST_NOTES = 200
 _NORMAL = Fraction(1)
 
@@ -230,7 +231,9 @@ class _Reader:
             raise refusal(cause, f"Is {own} fps the list's rate? If not, export the cut as XML or AAF.", "/fps")
         rescale_fast_sources(pictures, self.record.rate.base)
         if fast := [event.number for event in pictures if event.rescaled]:
-            self.notes.append(f"The source timecode has a higher rate, which is assumed, in event {_listed(fast)}.")
+            self.notes.append(
+                f"The source timecode has a higher rate, which is assumed, in event {listed(fast, _NAMED_EVENTS)}."
+            )
         pictures = joined(pictures)
         tails = _tails(pictures)
         clips = [_shot(e, tails.get(id(e), 0)) for e in pictures if e.start < e.stop]
@@ -238,15 +241,13 @@ class _Reader:
         sound_stop = max((e.stop for e in self.events if not e.picture), default=0)
         uneven = [e.number for e in pictures if _is_uneven(e)]
         if uneven:
-            self.notes.append(f"Source and record lengths differ, so the speed is assumed, in event {_listed(uneven)}.")
+            self.notes.append(
+                f"Source and record lengths differ, so the speed is assumed, in event {listed(uneven, _NAMED_EVENTS)}."
+            )
         self.markers.sort(key=lambda marker: marker.frame)
         spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
         start, stop = min(spans)[0], max(stop for _, stop in spans)
         return Cut(self.name, self.record.rate, start, stop, clips, self.markers, self.notes, sound_stop)
-
-
-def _listed(numbers: list[str]) -> str:
-    return ", ".join(numbers[:10]) + (f" and {len(numbers) - 10} more" if len(numbers) > 10 else "")
 
 
 def _is_black(event: Event) -> bool:

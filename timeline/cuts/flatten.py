@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import opentimelineio as otio
 
-from ...schema.text import one_line, quoted
+from ...schema.text import listed, one_line, quoted
 from ..cut import Cut, Marker
 from ..shot import BLACK, Matter, Shot
 from ..timecode import RATES, FrameRate
@@ -52,8 +52,8 @@ def flatten(timeline: Any, rate: FrameRate, notes: list[str]) -> Cut:
     marks = _markers(timeline.tracks, hidden, trimmed=False)
     found = [Marker(start + at * rate.fps, name, note) for at, name, note in marks]
     if unseen := sorted(hidden - {marker.name for marker in found}):
-        listed = ", ".join(map(quoted, unseen[:10])) + (f" and {len(unseen) - 10} more" if len(unseen) > 10 else "")
-        notes.append(f"Markers on parts of clips that are trimmed away are left out: {listed}.")
+        named = listed(list(map(quoted, unseen)), 10)
+        notes.append(f"Markers on parts of clips that are trimmed away are left out: {named}.")
     # Linked picture and sound clips each carry a copy of a marker.
     markers = sorted(dict.fromkeys(found), key=lambda marker: marker.frame)
     if start == stop and not markers:
