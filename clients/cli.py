@@ -10,6 +10,7 @@ from typing import Any
 from ..schema.errors import HitpointError
 from . import (
     agent_verbs,
+    import_verb,
     picture_verbs,
     reel_verbs,
     render_verb,
@@ -25,6 +26,7 @@ from .verbs import print_json
 _VERBS = (
     render_verb,
     picture_verbs,
+    import_verb,
     sound_verbs,
     sample_verbs,
     reel_verbs,

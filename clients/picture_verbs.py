@@ -1,6 +1,5 @@
-"""The verbs that follow the picture: `conform` and `import`."""
+"""`hitpoint conform`: a sheet follows the picture."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,8 +7,8 @@ from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_sheet
 from .delivery_view import print_delivery
 from .service import Json
-from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, save_new
-from .terminal import print_fields, print_table, print_warnings, say, say_aside, shortened
+from .sheet_text import SHEET_SUFFIXES, changed_text, save_new
+from .terminal import print_fields, print_table, print_warnings, say, shortened
 from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, print_json, run_tool, show_job
 
 _ORDER = ("review", "removed", "moved")
@@ -26,15 +25,6 @@ def add_verbs(verb: AddVerb) -> None:
     either = follow.add_mutually_exclusive_group()
     either.add_argument("--render", action="store_true", help="deliver the new sheet at once")
     either.add_argument("--dry-run", action="store_true", help="only show the changes")
-
-    read = verb(import_cues, "make a sheet from markers, cut points or a spotting list", name="import")
-    read.add_argument("file", type=Path, metavar="FILE", help="a cut, a marker list or a spreadsheet")
-    read.add_argument("--fps", help="the frame rate, if the file names none")
-    read.add_argument("--points", help="markers, or cuts for a cue on every cut")
-    add_ignore_tracks(read)
-    read.add_argument("--start", metavar="TIMECODE", help="the track's start, if the file names none")
-    read.add_argument("--style", help="for cues whose text describes no sound")
-    read.add_argument("-o", "--out", type=Path, metavar="SHEET", help="save it here, and do not print it")
 
 
 def add_ignore_tracks(command: ArgumentParser) -> None:
@@ -75,26 +65,6 @@ def conform(args: Namespace) -> int:
         return 0 if job["render"]["state"] == "complete" else JOB_INCOMPLETE
     print()
     return show_job(args, job["render"], print_delivery)
-
-
-def import_cues(args: Namespace) -> int:
-    request = {"fps": args.fps, "points": args.points, "start_timecode": args.start, "style": args.style}
-    imported = run_tool("import_cues", request | {"path": absolute(args.file), "ignore_tracks": ignored_tracks(args)})
-    if args.out:
-        if args.out.suffix.lower() not in SHEET_SUFFIXES:
-            raise HitpointError(
-                "invalid_request", f"{args.out} is no name for a sheet.", hint="End it in .yaml or .json."
-            )
-        imported["path"] = str(save_new(args.out, fresh_text(imported["sheet"], args.out.suffix)))
-    if args.json:
-        print_json(imported)
-        return 0
-    say_aside(*(f"Note: {note}" for note in imported["notes"]))
-    if args.out:
-        say(f"{len(imported['sheet']['cues'])} cues in {imported['path']}")
-    else:
-        sys.stdout.buffer.write(fresh_text(imported["sheet"], ".yaml").encode())
-    return 0
 
 
 def print_changes(result: Json) -> None:

@@ -11,17 +11,20 @@ from .dashboard import DASHBOARD_TOOLS
 from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
+from .frames import FRAME_TOOLS
 from .handover import FileField
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .measure_tools import MEASURE_TOOLS
 from .note_tools import NOTE_TOOLS
+from .rebalance import REBALANCE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
 from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from .show import Show, ShowResult
 from .sound import SoundFields
+from .spotting import SPOTTING_TOOLS
 from .status import Status
 from .tool import SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
@@ -207,6 +210,9 @@ _TOOLS = (
         handler=SERVICE,
     ),
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False, handler=SERVICE),
+    *REBALANCE_TOOLS,
+    *SPOTTING_TOOLS,
+    *FRAME_TOOLS,
     *UPKEEP_TOOLS,
     *REEL_TOOLS,
     *MEASURE_TOOLS,

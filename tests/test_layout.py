@@ -14,7 +14,7 @@ ROWS = [
     {"tasks"},
     {"reels"},
     {"sheets", "delivery"},
-    {"sounds"},
+    {"sounds", "picture"},
     {"store"},
     {"dsp", "timeline"},
     {"schema", "configs"},
@@ -23,7 +23,7 @@ FOLDERS = sorted(set().union(*ROWS))
 FOREIGN = {
     "clients": {"prefect", "numpy", "scipy"},
     "service": {"numpy", "scipy", "soundfile"},
-    **{folder: {"prefect", "prefect_dask"} for folder in ("reels", "sheets", "delivery", "sounds")},
+    **{folder: {"prefect", "prefect_dask"} for folder in ("reels", "sheets", "delivery", "sounds", "picture")},
     "store": {"prefect", "matplotlib", "torch", "aaf2"},
     "dsp": {"prefect", "soundfile", "pathlib", "io"},
     "timeline": {"prefect", "numpy", "scipy", "soundfile"},

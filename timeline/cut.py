@@ -16,6 +16,19 @@ class Marker:
     note: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Unsure:
+    """The frames `[start, stop)` of an old cut that was matched by its movie, and why their fate is a guess."""
+
+    start: int
+    stop: int
+    reason: str
+    shifts: tuple[int, ...] = ()
+    """Other places in the new cut that they may have, best first, as frames to add."""
+    timing_only: bool = False
+    """The shot is known, and only the frame within it is not."""
+
+
 @dataclass(frozen=True)
 class Cut:
     name: str
@@ -34,6 +47,8 @@ class Cut:
     """The clips of all the angles of each multicam clip, on that clip's own clock."""
     ignored: frozenset[int] = frozenset()
     """The tracks that the user ruled out."""
+    unsure: list[Unsure] = field(default_factory=list)
+    """It holds for one comparison of movies, and is not stored."""
 
     @property
     def shots(self) -> list[Shot]:

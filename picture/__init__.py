@@ -1,0 +1,1 @@
+"""Movies and guide tracks: decode, fingerprint, match, spot and mux."""
