@@ -17,6 +17,8 @@ from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
+_TOP_KEYS = ("picture", "picture_id", "markers")
+"""Those that a conform may change."""
 _UNMARKED = {"enabled": True, "was": None}
 _HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
 """ruamel.yaml drops what stands above a `---`."""
@@ -47,9 +49,16 @@ def changed_text(original: Path, before: Json, after: Json, target: Path) -> str
     """The text of `original`, which reads as `before`, with the changes that make it `after`."""
     from ruamel.yaml import YAMLError
 
-    written = [cue.get("audio_path") for cue in read_document(original).written["cues"]]
-    before = _with_paths(before, written)
-    after = _with_paths(after, [path and _seen_from(target.parent, path, original.parent) for path in written])
+    as_written = read_document(original).written
+    written = [cue.get("audio_path") for cue in as_written["cues"]]
+    picture = as_written.get("picture")
+    if after.get("picture") != before.get("picture"):
+        new_picture = after.get("picture") and _nearby(target.parent, Path(after["picture"]))
+    else:
+        new_picture = picture and _seen_from(target.parent, picture, original.parent)
+    moved = [path and _seen_from(target.parent, path, original.parent) for path in written]
+    before = _with_paths(before, written, picture)
+    after = _with_paths(after, moved, new_picture)
     if original.suffix.lower() == ".json" or target.suffix.lower() == ".json":
         return fresh_text(after, target.suffix)
     try:
@@ -62,9 +71,17 @@ def changed_text(original: Path, before: Json, after: Json, target: Path) -> str
     return fresh_text(after, target.suffix)
 
 
-def _with_paths(sheet: Json, paths: list[str | None]) -> Json:
+def _with_paths(sheet: Json, paths: list[str | None], picture: str | None) -> Json:
     pairs = zip(sheet["cues"], paths, strict=True)
-    return sheet | {"cues": [cue | {"audio_path": path} if path else cue for cue, path in pairs]}
+    cues = [cue | {"audio_path": path} if path else cue for cue, path in pairs]
+    return sheet | {"cues": cues} | ({"picture": picture} if picture else {})
+
+
+def _nearby(folder: Path, path: Path) -> str:
+    """A file for a sheet in `folder`: relative, unless the two have no more than the disk's root in common."""
+    if folder.resolve().parts[:2] != path.parent.resolve().parts[:2]:
+        return str(path)
+    return _seen_from(folder, path.name, path.parent)
 
 
 def _seen_from(folder: Path, path: str, origin: Path) -> str:
@@ -95,7 +112,8 @@ def _patched(content: bytes, before: Json, after: Json) -> str:
     inner = 2 if document["timeline"].fa.flow_style() else document["timeline"].lc.col
     editor.indent(mapping=inner, sequence=dash + 2, offset=dash)
     document.pop("idempotency_key", None)
-    pairs = [(document["timeline"], before["timeline"], after["timeline"])]
+    tops = [{key: sheet[key] for key in _TOP_KEYS if key in sheet} for sheet in (before, after)]
+    pairs = [(document, *tops), (document["timeline"], before["timeline"], after["timeline"])]
     for node, old, new in [*pairs, *zip(document["cues"], before["cues"], after["cues"], strict=True)]:
         for key in old.keys() - new.keys():
             del node[key]

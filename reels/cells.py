@@ -5,14 +5,16 @@ from collections import defaultdict
 from typing import Any
 
 from ..schema.base import Json
-from ..schema.cue_sheet import LENGTHS, POSITIONS, SOURCES, Cue, CueSheet, Timeline
+from ..schema.cue_sheet import LENGTHS, PICTURES, POSITIONS, SOURCES, Cue, CueSheet, Timeline
 from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.roles import Role
 
 RANK = "rank"
 """A cue exists for as long as it has this cell, which also gives its place in the sheet."""
 CLOCK = {f"timeline/{key}" for key in Role.CLOCK.keys(Timeline)}
-_SHARED = dict.fromkeys(POSITIONS, "position") | dict.fromkeys(SOURCES, "sound") | dict.fromkeys(LENGTHS, "length")
+PICTURE = "sheet/movie"
+_GROUPS = {"position": POSITIONS, "sound": SOURCES, "length": LENGTHS, "movie": PICTURES}
+_SHARED = {key: cell for cell, keys in _GROUPS.items() for key in keys}
 _TABLES = Role.TABLE.keys(Cue, CueSheet)
 _FIRST = {"name": 0, "fps": 0, "position": 1, "start_timecode": 1, "sound": 2, "length": 2, "was": 4}
 _MOST_LINES = 25
@@ -95,7 +97,7 @@ def _gathered(cells: list[tuple[str, Any]]) -> Json:
         if dot:
             fields.setdefault(outer, {})[inner] = value
         elif key != RANK:
-            fields |= value if key in _SHARED.values() else {key: value}
+            fields |= value if key in _GROUPS else {key: value}
     return fields
 
 

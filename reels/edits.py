@@ -5,18 +5,19 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..schema.base import Json
-from ..schema.cue_sheet import FILE_KEYS, SOURCES
+from ..schema.cue_sheet import FILE_KEYS, PICTURES, SOURCES
 from ..schema.errors import Fault, HitpointError
 from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.reels import ApplyOps, Edit, Edited, EditPlan, Op, PlanCheck, PlanFault, ReelState, UsePlan
 from ..schema.text import quoted
 from ..schema.validation import validate
+from ..sheets.picture_file import picture_file
 from ..sheets.requests import anchored
 from ..sounds.own_files import own_file
 from ..store import handovers, takes
 from ..store.reels import cuts, records, reels
 from .authorship import authorship
-from .cells import changed, differences, in_words, parse, sheet_of, shortened
+from .cells import PICTURE, changed, differences, in_words, parse, sheet_of, shortened
 from .ops import run_ops
 from .staleness import clashes, effects
 
@@ -138,12 +139,16 @@ def check_references(changes: list[CellChange], where: Callable[[str], str]) -> 
     faults: list[Fault] = []
     for change in changes:
         _, key, cue = parse(change.address)
-        named = (change.after or {}) if key == "sound" else {"cut_id": change.after} if change.address == "cut" else {}
+        is_file = key == "sound" or change.address == PICTURE
+        named = (change.after or {}) if is_file else {"cut_id": change.after} if change.address == "cut" else {}
         for field, value in named.items():
             try:
                 if field in FILE_KEYS:
                     own_file(field, value)
                     handovers.pin(value) if field == "asset_id" else None
+                elif field in PICTURES:
+                    picture_file(field, value)
+                    handovers.pin(value) if field == "picture_id" else None
                 elif field == "take_id":
                     named[field] = takes.get(value).take_id  # "open" will not always be this take.
                 elif field == "cut_id":
@@ -191,8 +196,9 @@ def _pinned(op: Op) -> Op:
 
 
 def _op_of(edit: Edit, cue: str) -> str:
-    """The op that most likely gave a cue its source."""
-    sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & {*SOURCES, "cut_id"}]
+    """The op that most likely gave a cue its source, or the reel its cut or its picture."""
+    keys = {*SOURCES} if cue else {"cut_id", *PICTURES}
+    sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & keys]
     index = next(
         (n for n, op in sourcing if cue in (op.cue, (op.patch or {}).get("id"))), sourcing[0][0] if sourcing else 0
     )

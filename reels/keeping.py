@@ -42,7 +42,7 @@ def create_reel(request: CreateReel | Json) -> ReelView:
     ranks = {cue["id"]: rank for rank, cue in enumerate(sheet["cues"], 1)}
     cut = named_cut(asked, "cut", RATES.get(sheet["timeline"].get("fps", ""))) if asked.cut or asked.cut_id else None
     changes = differences({}, cells_of(sheet, ranks, cuts.keep(cut)[0] if cut else None))
-    check_references(changes, lambda cue: f"/sheet/cues/{ranks.get(cue, 1) - 1}")
+    check_references(changes, lambda cue: f"/sheet/cues/{ranks[cue] - 1}" if cue else "/sheet")
     reels.create(one_line(asked.reel), changed({}, changes), changes, [f"{len(ranks)} cues"])
     return get_reel({"reel": asked.reel})
 

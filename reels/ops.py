@@ -8,7 +8,7 @@ from typing import Any
 
 from ..schema import limits
 from ..schema.base import Json
-from ..schema.cue_sheet import LENGTHS, MAKING, POSITIONS, SOURCES, Cue
+from ..schema.cue_sheet import LENGTHS, MAKING, PICTURES, POSITIONS, SOURCES, Cue
 from ..schema.errors import Fault, HitpointError, did_you_mean, inside
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
@@ -70,6 +70,8 @@ def patched(fields: Json, patch: Json) -> Json:
     """Tables merge, a null removes its key, and a key displaces those that it excludes."""
     given = {key for key, value in patch.items() if value is not None}
     displaced = {key for group in (POSITIONS, LENGTHS, SOURCES) if not given.isdisjoint(group) for key in group}
+    if not patch.keys().isdisjoint(PICTURES):
+        displaced.update(PICTURES)
     if "direction" in given:
         displaced.discard("style")
     elif "style" not in given and not given.isdisjoint(SOURCES):

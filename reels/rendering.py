@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..schema.base import Json
+from ..schema.caller import caller
 from ..schema.delivery import CueSheetPlan
 from ..schema.errors import HitpointError
 from ..schema.reels import OneReel
@@ -39,6 +40,8 @@ def _planned(data: Json, settings: Settings) -> Plan:
         raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
     reel = reels.head(validate(OneReel, {"reel": name}).reel)
     given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
+    if "picture" in given:  # What the reel holds was checked against its author, and this was not.
+        caller().own_path(str(given["picture"]), "picture_id", "/picture")
     return checked_plan(patched(reel_sheet(reel), given), settings, reel)
 
 

@@ -141,6 +141,10 @@ class Cue(CueDefaults):
 class CueSheet(JobRequest):
     name: str = Field("Cue sheet", min_length=1, max_length=80, description="Names the folder and the track.")
     timeline: Timeline
+    picture: Annotated[str | None, Role.PATH] = Field(
+        None, min_length=1, max_length=4096, description="The movie that the sheet fits."
+    )
+    picture_id: AssetId | None = None
     defaults: Annotated[CueDefaults, Role.TABLE] = Field(default_factory=lambda: CueDefaults.model_validate({}))
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
     output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
@@ -162,6 +166,8 @@ class Render(CueSheet):
 POSITIONS = Role.POSITION.keys(Cue)
 LENGTHS = Role.LENGTH.keys(Timeline)
 SOURCES = Role.SOURCE.keys(Cue)
+PICTURES = ("picture", "picture_id")
+"""Two ways to name one movie: setting either clears the other."""
 FILE_KEYS = Role.FILE.keys(Cue)
 MAKING = (*SoundFields.model_fields, *Role.MAKING.keys(Cue))
 GIVEN_SOUNDS = tuple(key for key in SOURCES if key not in MAKING)

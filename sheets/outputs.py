@@ -13,6 +13,8 @@ from ..timeline.positions import Positions
 def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
     output = sheet.output
     check_bit_depth(output, faults)
+    if sheet.picture and sheet.picture_id:
+        faults.add("/picture", "Give one of `picture` and `picture_id`.", "Name one movie.")
     for index, name in enumerate(sheet.markers):
         handoff = HANDOFFS[name]
         field = f"/markers/{index}"

@@ -115,3 +115,5 @@ def test_every_key_that_is_declared_a_path_is_anchored(tmp_path):
     sheet = {"cues": [dict.fromkeys(Role.PATH.keys(Cue), "hit.wav")]}
     anchor_paths(sheet, tmp_path)
     assert set(sheet["cues"][0].values()) == {str(tmp_path / "hit.wav")}
+    anchor_paths(top := dict.fromkeys(Role.PATH.keys(CueSheet), "cut.mov"), tmp_path)
+    assert set(top.values()) == {str(tmp_path / "cut.mov")}

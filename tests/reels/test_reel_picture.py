@@ -1,0 +1,70 @@
+import os
+
+import pytest
+
+from hitpoint import flows as api
+from hitpoint.clients.sheet_text import changed_text
+from hitpoint.schema.caller import Caller, acting_as
+from hitpoint.schema.errors import HitpointError
+from hitpoint.schema.handover import Handover
+from hitpoint.schema.sheet_file import read_sheet
+from hitpoint.store import handovers
+from support import sheet_of
+
+REEL = {"reel": "Reel 1"}
+CUE = {"at_seconds": 1, "direction": "a door"}
+
+
+@pytest.fixture
+def movie(tmp_path):
+    (tmp_path / "cut 1.mov").write_bytes(b"It is not opened until a reference movie is asked for.")
+    return tmp_path / "cut 1.mov"
+
+
+def set_on_sheet(**patch):
+    return api.apply_ops(REEL | {"ops": [{"type": "sheet.set", "patch": patch}]})
+
+
+def picture_of(state):
+    return {key: value for key, value in state.sheet.items() if key.startswith("picture")}
+
+
+def test_a_reel_has_one_picture_which_an_op_sets_or_clears_and_undo_restores(movie, monkeypatch):
+    monkeypatch.chdir(movie.parent)
+    assert picture_of(api.create_reel(REEL | {"sheet": sheet_of(CUE, picture=movie.name)})) == {"picture": str(movie)}
+    handed = handovers.receive(Handover(purpose="document", name="cut2.mov"), [b"2"], 1, 100).asset_id
+    assert picture_of(set_on_sheet(picture_id=handed)) == {"picture_id": handed}
+    assert picture_of(set_on_sheet(picture=None)) == {}
+    os.utime(handovers.find(handed, "document").path.parent, (0, 0))
+    handovers.sweep()
+    assert picture_of(api.undo(REEL)) == {"picture_id": handed}
+    assert handovers.find(handed, "document").path.read_bytes() == b"2"
+    assert picture_of(api.undo(REEL)) == {"picture": str(movie)}
+    movie.unlink()
+    assert api.plan_cue_sheet(REEL).valid
+
+
+def test_a_picture_that_is_missing_or_not_the_callers_is_refused(movie):
+    api.create_reel(REEL | {"sheet": sheet_of(CUE)})
+    with pytest.raises(HitpointError, match="no movie at") as missing:
+        set_on_sheet(picture=str(movie.with_name("typo.mov")))
+    assert missing.value.field == "/ops/0/patch/picture"
+    with pytest.raises(HitpointError, match="one of `picture` and `picture_id`"):
+        set_on_sheet(picture=str(movie), picture_id="0" * 64)
+    with acting_as(Caller("agent")):
+        with pytest.raises(HitpointError, match="opens no path"):
+            set_on_sheet(picture=str(movie))
+        with pytest.raises(HitpointError, match="opens no path"):
+            api.plan_cue_sheet(REEL | {"picture": str(movie), "markers": []})
+
+
+@pytest.mark.parametrize("first", ["", "picture: cut 1.mov\n"])
+def test_a_saved_sheet_names_its_picture_from_its_own_folder(movie, first):
+    path = movie.with_name("reel.yaml")
+    path.write_text(f"# Mine\ntimeline: {{fps: 24}}\n{first}cues:\n  - {{at_frame: 5}}\n")
+    before = read_sheet(path).data
+    target = movie.parent / "new" / "reel.yaml"
+    assert ("picture: ../cut 1.mov" in changed_text(path, before, before, target)) == bool(first)
+    text = changed_text(path, before, before | {"picture": str(movie.with_name("cut 2.mov"))}, target)
+    assert text.startswith("# Mine\n")
+    assert "picture: ../cut 2.mov\n" in text
