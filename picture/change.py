@@ -86,6 +86,15 @@ def change_between(fingerprint: Fingerprint, area: Area, these: NDArray[np.intp]
     return change
 
 
+def likeness(fingerprint: Fingerprint, area: Area, these: NDArray[np.intp], those: NDArray[np.intp]) -> Curve:
+    """The correlation of each pair's detail, in place: 1 for one picture in any light, about 0 for unrelated ones."""
+    alike = np.zeros(len(these), np.float32)
+    for span in chunks(len(these)):
+        one, other = (_detail(halved(fingerprint.luma[at[span]], area)).astype(np.float32) for at in (these, those))
+        alike[span] = (one * other).sum((0, 1)) / np.sqrt((one * one).sum((0, 1)) * (other * other).sum((0, 1)) + 1)
+    return alike
+
+
 def halved(luma: Thumbnails, area: Area) -> NDArray[np.float32]:
     """Rows by columns by frames: the area, at half the size."""
     rows = luma[:, area[0]]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..dsp.blas import one_blas_thread
-from .change import Area, Changes, Curve, change_between, measure_changes, picture_area
+from .change import Area, Changes, Curve, change_between, likeness, measure_changes, picture_area
 from .fingerprint import Fingerprint
 
 Frames = NDArray[np.intp]
@@ -18,8 +18,13 @@ _HELD_CHANGE = 0.12
 _LONGEST_HOLD = 11
 _LONGEST_FLASH = 6
 _FLASH_LEVELS = 8
-_SAME_SHOT = 0.55
+_SAME_SHOT = 0.62
+_SAME_SHOT_PER_DETAIL = 1.3
+_CAME_BACK = 0.8
+_RELIT_LEVELS = 12
 _LEVEL_WEIGHT = 0.002
+_PLAIN = 0.15
+_RELIT = 0.45
 
 
 def hard_cuts(fingerprint: Fingerprint) -> list[int]:
@@ -33,8 +38,9 @@ def hard_cuts(fingerprint: Fingerprint) -> list[int]:
 
 def cuts_among(changes: Changes, fingerprint: Fingerprint, area: Area) -> list[int]:
     """A cut changes the picture more than the frames around it do, and the picture does not come back."""
-    change = changes.change + _LEVEL_WEIGHT * np.abs(np.diff(changes.level, prepend=changes.level[:1]))
     detail = np.maximum(changes.detail, np.roll(changes.detail, 1))
+    jump = np.abs(np.diff(changes.level, prepend=changes.level[:1]))
+    change = changes.change + np.where(detail < _PLAIN, _LEVEL_WEIGHT * jump, 0).astype(np.float32)
     margin = np.clip(detail / 2, _STANDS_OUT_WHEN_PLAIN, _STANDS_OUT)
     fresh = fresh_frames(change)[1:]
     found = fresh[_stand_out(change[fresh], margin[fresh])]
@@ -75,8 +81,10 @@ def _are_flashes(cuts: Frames, changes: Changes, fingerprint: Fingerprint, area:
     beyond = np.clip(beyond, 0, len(level) - 1)
     jump = level[light] - level[dark]
     is_over = (jump > _FLASH_LEVELS)[:, None] & (level[beyond] < (level[light] - 0.7 * jump)[:, None])
-    asked = np.flatnonzero(is_over.any(1) & (changes.detail[dark] > _STANDS_OUT_WHEN_PLAIN))
-    across = change_between(fingerprint, area, dark[asked], beyond[asked, is_over[asked].argmax(1)])
-    flashes = np.zeros(len(cuts), bool)
-    flashes[asked] = across < np.minimum(_SAME_SHOT, changes.change[cuts[asked]])
+    asked, lag = np.nonzero(is_over & (changes.detail[dark] > _STANDS_OUT_WHEN_PLAIN)[:, None])
+    across = change_between(fingerprint, area, dark[asked], beyond[asked, lag])
+    flashes = (jump > _RELIT_LEVELS) & (likeness(fingerprint, area, dark, light) > _RELIT)
+    # In a dim or plain shot, even unrelated pictures differ little.
+    same_shot = np.minimum(_SAME_SHOT, _SAME_SHOT_PER_DETAIL * changes.detail[dark[asked]])
+    flashes[asked[across < np.minimum(same_shot, _CAME_BACK * changes.change[cuts[asked]])]] = True
     return flashes
