@@ -40,7 +40,8 @@ class Home:
     @property
     def private(self) -> tuple[Path, ...]:
         """What an agent may not name as a file to read."""
-        return self.take_audio, self.cache, self.handovers, self.prefect, self.service, self.database, self.signing_key
+        folders = self.take_audio, self.fingerprints, self.cache, self.handovers, self.prefect, self.service
+        return *folders, self.database, self.signing_key
 
     @property
     def settings(self) -> Path:
@@ -54,6 +55,11 @@ class Home:
     def take_audio(self) -> Path:
         return self.root / "audio"
 
+    @property
+    def fingerprints(self) -> Path:
+        """Of the movies that stored cuts refer to."""
+        return self.root / "fingerprints"
+
     @cached_property
     def cache(self) -> Path:
         return self.root / "cache"
@@ -65,6 +71,10 @@ class Home:
     @cached_property
     def cached_passages(self) -> Path:
         return self.cache / "pcm"
+
+    @property
+    def cached_fingerprints(self) -> Path:
+        return self.cache / "fingerprints"
 
     @cached_property
     def cache_records(self) -> Path:

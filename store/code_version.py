@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 _ROOT = Path(__file__).parent.parent
-_LIBRARIES = ("numba", "numpy", "scipy", "soundfile", "pyloudnorm")
+_LIBRARIES = ("av", "numba", "numpy", "scipy", "soundfile", "pyloudnorm")
 _PACKAGE = "__init__.py"
 _IMPORT = re.compile(r"^[ \t]*from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 """Hitpoint imports itself only by relative imports, which this finds many times faster than a parser would."""
@@ -17,7 +17,7 @@ _BY_PATH = re.compile(r'"hitpoint\.([\w.]+):\w+"')
 
 @cache
 def code_version(module: str) -> str:
-    """A digest of the module's files and of the audio libraries' versions. `module` is a `__name__`."""
+    """A digest of the module's files and of the audio and movie libraries' versions. `module` is a `__name__`."""
     return hashlib.sha256(_libraries() + b"".join(sorted(map(_digest, files_of(module))))).hexdigest()
 
 

@@ -29,10 +29,10 @@ _WRITING_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 @contextmanager
-def open_container(path: Path, formats: tuple[str, ...] = SOUND_FORMATS) -> Iterator[InputContainer]:
+def open_container(path: Path, formats: tuple[str, ...] = SOUND_FORMATS, **options: str) -> Iterator[InputContainer]:
     """A file that is missing, cut short or in another format is refused. What FFmpeg raises in the block is damage."""
     head = _head_of_whole(path)
-    options = {"format_whitelist": ",".join(formats), "protocol_whitelist": "file"}
+    options |= {"format_whitelist": ",".join(formats), "protocol_whitelist": "file"}
     try:
         container = av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace")
     except av.FFmpegError as error:
@@ -44,6 +44,11 @@ def open_container(path: Path, formats: tuple[str, ...] = SOUND_FORMATS) -> Iter
             if error.errno in _WRITING_FAULTS:
                 raise
             raise unusable(path, f"is damaged ({error.strerror})") from error
+
+
+def format_of(container: InputContainer) -> str:
+    """Its name in `SOUND_FORMATS`."""
+    return container.format.name.partition(",")[0]
 
 
 def is_container(head: bytes) -> bool:

@@ -2,13 +2,11 @@
 
 from typing import BinaryIO
 
+from . import matroska
 from .wholeness import broken_container
 
 _MOST_ATOMS = 100_000
 _ATOMS_WITH_MEDIA = (b"mdat", b"moov", b"moof")
-_EBML = b"\x1a\x45\xdf\xa3"
-_SEGMENT = 0x18538067
-_MOST_ELEMENTS = 1_000_000
 _MXF = b"\x06\x0e\x2b\x34"
 _MXF_KEY_BYTES = 16
 _MXF_FOOTER_FIELD = slice(24, 32)
@@ -21,7 +19,7 @@ def cut_short(file: BinaryIO, size: int) -> str | None:
         return problem
     file.seek(0)
     magic = file.read(4)
-    declared = {_EBML: _matroska_bytes, _MXF: _mxf_bytes}.get(magic, _mov_bytes)(file, size)
+    declared = {matroska.MAGIC: matroska.declared_bytes, _MXF: _mxf_bytes}.get(magic, _mov_bytes)(file, size)
     if declared <= size:
         return None
     return f"is cut short: it has {size:,} bytes, and should have at least {declared:,}"
@@ -41,32 +39,6 @@ def _mov_bytes(file: BinaryIO, size: int) -> int:
         if at >= size:
             return at if head[4:8] in _ATOMS_WITH_MEDIA else 0
     return 0
-
-
-def _matroska_bytes(file: BinaryIO, size: int) -> int:
-    """An element of unknown length, as a live recording has, is entered. Any other is stepped over."""
-    at = 0
-    for _ in range(_MOST_ELEMENTS):
-        file.seek(at)
-        name, name_bytes = _ebml_number(file)
-        marked, length_bytes = _ebml_number(file)
-        if not name_bytes or not length_bytes:
-            break
-        unknown = (1 << 7 * length_bytes) - 1
-        length = marked & unknown
-        at += name_bytes + length_bytes + (0 if length == unknown else length)
-        if at >= size or (name == _SEGMENT and length != unknown):
-            return at
-    return 0
-
-
-def _ebml_number(file: BinaryIO) -> tuple[int, int]:
-    """Its value with the mark of its length, and its length. The length is 0 if there is no number."""
-    first = file.read(1)
-    if not any(first):
-        return 0, 0
-    length = 9 - first[0].bit_length()
-    return int.from_bytes(first + file.read(length - 1)), length
 
 
 def _mxf_bytes(file: BinaryIO, _: int) -> int:
