@@ -15,11 +15,12 @@ _STANDS_FAR_OUT = 0.3
 _UNRELATED = 0.6
 _HELD_SHARE = 0.3
 _HELD_CHANGE = 0.12
+_SHORT_HOLD = 4
+_LONG_HELD_CHANGE = 0.04
 _LONGEST_HOLD = 11
 _LONGEST_FLASH = 6
 _FLASH_LEVELS = 8
 _SAME_SHOT = 0.62
-_SAME_SHOT_PER_DETAIL = 1.3
 _CAME_BACK = 0.8
 _RELIT_LEVELS = 12
 _LEVEL_WEIGHT = 0.002
@@ -54,8 +55,9 @@ def fresh_frames(change: Curve) -> Frames:
         first, last = change[: -length - 1], change[length + 1 :]
         between = np.max([change[1 + frame : frame - length] for frame in range(length)], 0)
         moves = np.minimum(first, last)
+        noise = _HELD_CHANGE if length <= _SHORT_HOLD else _LONG_HELD_CHANGE
         # Between two unrelated pictures, it is a short shot that hardly moves.
-        is_hold = (between < np.minimum(_HELD_SHARE * moves, _HELD_CHANGE)) & (moves < _UNRELATED)
+        is_hold = (between < np.minimum(_HELD_SHARE * moves, noise)) & (moves < _UNRELATED)
         for frame in range(length):
             held[1 + frame : frame - length] |= is_hold
     return np.flatnonzero(~held)
@@ -84,7 +86,5 @@ def _are_flashes(cuts: Frames, changes: Changes, fingerprint: Fingerprint, area:
     asked, lag = np.nonzero(is_over & (changes.detail[dark] > _STANDS_OUT_WHEN_PLAIN)[:, None])
     across = change_between(fingerprint, area, dark[asked], beyond[asked, lag])
     flashes = (jump > _RELIT_LEVELS) & (likeness(fingerprint, area, dark, light) > _RELIT)
-    # In a dim or plain shot, even unrelated pictures differ little.
-    same_shot = np.minimum(_SAME_SHOT, _SAME_SHOT_PER_DETAIL * changes.detail[dark[asked]])
-    flashes[asked[across < np.minimum(same_shot, _CAME_BACK * changes.change[cuts[asked]])]] = True
+    flashes[asked[across < np.minimum(_SAME_SHOT, _CAME_BACK * changes.change[cuts[asked]])]] = True
     return flashes

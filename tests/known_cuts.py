@@ -136,3 +136,20 @@ def tally(found, true):
 def scores(right, false, missed):
     """Precision, recall and F1."""
     return right / max(right + false, 1), right / (right + missed), 2 * right / (2 * right + false + missed)
+
+
+def dissolved(shots, seed, count=20):
+    """Every shot dissolves to the next. Returns the pictures, and each dissolve's first blended and first clean frame."""
+    rng = np.random.default_rng(seed)
+    first, *others = pieces(rng, [frames for frames in shots if len(frames) >= 60], count, (60, 80))
+    parts = [first]
+    spans = []
+    for part in others:
+        length = rng.choice([6, 12, 18, 24])
+        share = np.arange(1, length + 1).reshape(-1, 1, 1, 1) / (length + 1)
+        blend = ((1 - share) * parts[-1][-length:] + share * part[:length]).astype(np.uint8)
+        parts[-1] = parts[-1][:-length]
+        start = sum(map(len, parts))
+        spans.append((start, start + int(length)))
+        parts += [blend, part[length:]]
+    return np.concatenate(parts), spans
