@@ -1,0 +1,81 @@
+"""The steps from two guides to what moved where."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..fingerprint import GUIDE_RATE, Guide
+from ..match import Match, Run
+from .doubts import Doubts
+from .gaps import bridge, doubt_the_rest
+from .landmarks import proposals
+from .layers import find_layers
+from .path import choose
+from .pieces import find_pieces, level_spans, spans_of
+from .placing import NOWHERE, Placing, place
+from .search import search
+from .stretches import Stretches
+from .timing import shifts_s
+from .track import Track, prepare
+
+_LONGEST_LULL_S = 0.5
+_LEAST_EFFORT_S = 600
+_PROPOSALS_PER_S = 4
+_TRIALS_PER_S = 8
+_QUICK_PROPOSALS_PER_S = 2
+_QUICK_TRIALS_PER_S = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """The new frames `[start, stop)` have the sound that the old guide had `shift_s` earlier."""
+
+    start: int
+    stop: int
+    shift_s: Fraction
+
+
+def match_guides(old: Guide, new: Guide, fps: Fraction) -> Match:
+    """Accounts for every old frame by sound alone. Unrelated guides give no runs."""
+    old_track, new_track = prepare(old, fps), prepare(new, fps)
+    placing = _listen(old_track, new_track, _PROPOSALS_PER_S, _TRIALS_PER_S)
+    bridge(placing, old_track, new_track)
+    doubt_the_rest(placing, old_track, new_track)
+    runs = []
+    taken = np.full(old_track.frames, np.iinfo(np.int32).min)
+    for start, stop in level_spans(placing.shift):
+        if placing.shift[start] != NOWHERE:
+            offset = int(placing.offset[start])
+            late_s = placing.shifts_s[placing.shift[start]] - offset / fps
+            runs.append(Run(start, stop, Fraction(start - offset), late_s=late_s))
+            taken[start - offset : stop - offset] = offset
+    return Match(runs, placing.doubts.spans(taken, new_track.frames))
+
+
+def heard(old: Guide, new: Guide, fps: Fraction) -> list[Heard]:
+    """In order, the spans in which the sound matches at one shift and no other."""
+    new_track = prepare(new, fps)
+    placing = _listen(prepare(old, fps), new_track, _QUICK_PROPOSALS_PER_S, _QUICK_TRIALS_PER_S)
+    shift = np.where(placing.sure, placing.shift, NOWHERE)
+    for start, stop in spans_of(placing.shift == NOWHERE):
+        if start and stop < len(shift) and stop - start <= new_track.frames_in(_LONGEST_LULL_S):
+            shift[start:stop] = shift[stop] if shift[start - 1] == shift[stop] else NOWHERE
+    spans = [(start, stop) for start, stop in level_spans(shift) if shift[start] != NOWHERE]
+    return [Heard(start, stop, placing.shifts_s[shift[start]]) for start, stop in spans]
+
+
+def _listen(old: Track, new: Track, proposals_per_s: int, trials_per_s: int) -> Placing:
+    """The work is rationed by the new guide's length."""
+    if not old.frames or not new.frames:
+        none = np.zeros(new.frames, np.int64)
+        return Placing([], none + NOWHERE, none, none.astype(np.float32), none.astype(bool), Doubts(old.frames))
+    seconds = max(len(new.white) // GUIDE_RATE, _LEAST_EFFORT_S)
+    found = Stretches(old, new)
+    found.try_proposals(proposals(old, new), proposals_per_s * seconds)
+    search(found, trials_per_s * seconds)
+    stretches = found.all()
+    path = choose(stretches, new)
+    pieces = find_pieces(stretches, path, old, new)
+    layers = find_layers(stretches, pieces, old, new)
+    return place(stretches, path, pieces, layers, shifts_s(pieces, old, new), old, new)
