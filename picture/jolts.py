@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter, maximum_filter1d
 
 from .change import Curve, chunks, halved
@@ -11,10 +12,14 @@ from .edit_points import Edit
 from .fingerprint import Fingerprint
 from .transitions import Frames, fresh_frames
 
+Flags = NDArray[np.bool_]
+
 _AFTER = 2
 _BEFORE = 4
 _LEAST_FLASH_LEVELS = 1
 _HALF_SCORE_FLASH_LEVELS = 4
+_BRIEF_LEVELS = 40
+_LONGEST_FLASH = 5
 _LEAST_MOTION = 0.08
 _HALF_SCORE_MOTION = 0.35
 _STILL_MOTION = 4
@@ -37,8 +42,9 @@ def find_jolts(fingerprint: Fingerprint, edit: Edit) -> list[Jolt]:
     is_edited = np.zeros(len(light), bool)
     is_edited[[0, *edit.cuts]] = True
     for point in edit.points:
-        is_edited[point.frame : point.frame + point.frames + 1] = True
-    flashes = _flashes(light, is_edited)
+        first = max(0, point.frame - 1) if point.frames else point.frame  # A fade starts before it can be seen.
+        is_edited[first : point.frame + point.frames + 1] = True
+    flashes = _flashes(light, is_edited & ~_is_brief(edit.changes.level))
     is_lit = np.zeros(len(light), bool)
     for flash in flashes:
         is_lit[flash.frame : flash.frame + _BEFORE] = True
@@ -58,7 +64,14 @@ def _light_and_motion(fingerprint: Fingerprint, edit: Edit) -> tuple[Curve, Curv
     return light, motion
 
 
-def _flashes(light: Curve, is_edited: np.ndarray) -> list[Jolt]:
+def _is_brief(level: Curve) -> Flags:
+    """Much lighter than the frame before, and not for long: a flash, even on a cut or in the black."""
+    jump = np.diff(level, prepend=level[:1])
+    soon = sliding_window_view(np.pad(level, (0, _LONGEST_FLASH), "edge"), _LONGEST_FLASH + 1).min(1)
+    return (jump > _BRIEF_LEVELS) & (soon < level - jump / 2)
+
+
+def _flashes(light: Curve, is_edited: Flags) -> list[Jolt]:
     light = np.where(is_edited, 0, light)
     usual = np.median(sliding_window_view(np.pad(light, (_BEFORE, 0)), _BEFORE)[:-1], 1)
     excess = light - 2 * usual
@@ -70,7 +83,7 @@ def _flashes(light: Curve, is_edited: np.ndarray) -> list[Jolt]:
     return flashes
 
 
-def _changes_of_pace(motion: Curve, is_barred: np.ndarray, fresh: Frames) -> list[Jolt]:
+def _changes_of_pace(motion: Curve, is_barred: Flags, fresh: Frames) -> list[Jolt]:
     width = _BEFORE + _AFTER
     if len(fresh) < width:
         return []

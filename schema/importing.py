@@ -8,6 +8,9 @@ from .base import Quoting, Request, spelt
 from .cue_sheet import FrameRate, Timecode, TrackNames
 from .handover import AssetId
 
+SPOT_IT = "Make a sheet from it with `spot_picture`, or with `hitpoint import`."
+"""The hint for a movie. The command line knows it, and goes on to that tool."""
+
 
 class Import(Request):
     path: str | None = Field(None, min_length=1, max_length=4096, description="A cut, marker list or spreadsheet.")

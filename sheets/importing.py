@@ -7,11 +7,12 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
+from ..picture.movie import is_movie
 from ..schema import limits
 from ..schema.base import Json, SampleRate, choices
 from ..schema.cue_sheet import GIVEN_SOUNDS, POSITIONS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
-from ..schema.importing import Import, Imported
+from ..schema.importing import SPOT_IT, Import, Imported
 from ..schema.roles import Role
 from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
@@ -39,13 +40,22 @@ CueData = Json
 def import_sheet(path: Path, request: Import) -> Imported:
     if request.style:
         preset_for(request.style)
+    if path.is_file() and is_movie(path):
+        raise refusal(f"{one_line(path.name)} is a movie or a sound file, and no list.", SPOT_IT)
     try:
         spotting = read_spotting(
             path, RATES[request.fps] if request.fps else None, request.points, request.ignore_tracks
         )
+    except HitpointError as error:
+        raise naming(one_line(path.name), error) from None
+    return sheet_of(spotting, path, request)
+
+
+def sheet_of(spotting: Spotting, path: Path, request: Import) -> Imported:
+    try:
         sheet = _sheet(spotting, request)
     except HitpointError as error:
-        raise _naming(one_line(path.name), error) from None
+        raise naming(one_line(path.name), error) from None
     notes = spotting.notes
     if len(notes) > _MOST_LISTED:
         notes = [*notes[: _MOST_LISTED - 10], f"{len(notes) - _MOST_LISTED} more notes are not shown.", *notes[-10:]]
@@ -53,7 +63,7 @@ def import_sheet(path: Path, request: Import) -> Imported:
     return Imported(sheet={"name": name[:80].strip(), **sheet}, notes=notes)
 
 
-def _naming(name: str, error: HitpointError) -> HitpointError:
+def naming(name: str, error: HitpointError) -> HitpointError:
     faults = error.faults[:_MOST_LISTED]
     more = f" {len(error.faults) - 10} more faults follow these." if len(error.faults) > 10 else ""
     message = " ".join(fault.message for fault in faults[:10]) + more
