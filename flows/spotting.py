@@ -11,8 +11,9 @@ from .job import job_flow
 def spot_picture(request: SpotPicture | Json) -> Spotted:
     """A sheet and notes from the movie at `path`, with a cue on each of its `cuts` or on each of its likely `hits`.
 
-    Raises `not_found`, or `invalid_request` for a movie that cannot be read or that has nothing to spot.
+    Raises `not_found`, `unsupported_audio` for a damaged movie, or `invalid_request` if it has nothing to spot.
     """
     order = find_movie(request)
-    fingerprint_movies([order.path])
+    with order.file.discreetly():
+        fingerprint_movies([order.file.path])
     return find_points(order)

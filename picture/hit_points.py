@@ -12,9 +12,9 @@ from .transients import Transient, find_transients
 
 _TOGETHER_S = 0.09
 _APART_S = 0.25
-_PICTURE_WEIGHT = 0.7
+_PICTURE_WEIGHT = 0.5
 _CUT_SCORE = 0.25
-_LEAST_SCORE = 0.1
+_LEAST_SCORE = 0.08
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ SPOTTING_TOOLS: tuple[Tool, ...] = (
         "POST /spot",
         "Make a cue sheet from a movie: its cuts, dissolves, fades and title cards, or ranked suggestions for hits.",
         "adds",
+        listed=False,
         files=(FileField("path", "asset_id", "document"),),
         handler="flows.spotting:spot_picture",
         check="sheets.spotting:check_spotting",

@@ -5,7 +5,6 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 
 from ..picture.edit_points import EditPoint, read_edit
 from ..picture.fingerprint import Fingerprint
@@ -13,13 +12,14 @@ from ..picture.hit_points import HitPoint, find_hits
 from ..picture.movie import is_movie, open_movie
 from ..schema import limits
 from ..schema.base import Json
-from ..schema.errors import HitpointError
+from ..schema.errors import HitpointError, inside
 from ..schema.importing import Import
+from ..schema.own_file import OwnFile
 from ..schema.spotting import EditPointFound, Evidence, HitFound, SpotPicture, Spotted
 from ..schema.text import one_line
 from ..schema.validation import validate
 from ..sounds.styles import preset_for
-from ..store.handovers import document
+from ..store.handovers import document, named_file
 from ..timeline.spotting.spots import Spot, Spotting, Time, refusal
 from .importing import naming, sheet_of
 from .movie_clock import MovieClock, clock_of
@@ -31,7 +31,7 @@ _FEWEST_HITS = 10
 @dataclass(frozen=True)
 class SpottingOrder:
     request: SpotPicture
-    path: Path
+    file: OwnFile
     clock: MovieClock
 
 
@@ -51,17 +51,19 @@ def order_spotting(request: SpotPicture | Json) -> SpottingOrder:
     request = validate(SpotPicture, request)
     if request.style:
         preset_for(request.style)
-    path = document(request, "path", "asset_id")
+    file = named_file(request, "path", "asset_id", "document")
+    path = file.path
     name = one_line(path.name)
     if path.is_file() and not is_movie(path):
         hint = "Read a cut or a list with `import_cues` (`hitpoint import`, with `--points markers` or `cuts`)."
         raise refusal(f"{name} is neither a movie nor a guide track.", hint)
-    movie = open_movie(path)
+    with inside("/path"), file.discreetly():
+        movie = open_movie(path)
     if request.points == "cuts" and not movie.rate:
         hint = "Give the movie, or set `points` to hits (`hitpoint import --points hits`) to spot from the sound."
         raise refusal(f"{name} has no picture, so it has no cuts.", hint, "/points")
     try:
-        return SpottingOrder(request, path, clock_of(movie, request))
+        return SpottingOrder(request, file, clock_of(movie, request))
     except HitpointError as error:
         raise naming(name, error) from None
 
@@ -75,9 +77,9 @@ def spot(order: SpottingOrder, fingerprint: Fingerprint) -> Spotted:
     add = _add_cuts if request.points == "cuts" else _add_hits
     points = add(spotting, order, clock.spotted_part(fingerprint))
     # As for a cut's shots, the names describe no sound.
-    imported = sheet_of(spotting, order.path, validate(Import, {"points": "cuts", "style": request.style}))
+    imported = sheet_of(spotting, order.file.path, validate(Import, {"points": "cuts", "style": request.style}))
     cues = imported.sheet.pop("cues")
-    picture = {"picture": str(order.path)} if request.path and fingerprint.has_picture else {}
+    picture = {"picture": str(order.file.path)} if request.path and fingerprint.has_picture else {}
     return Spotted(sheet={**imported.sheet, **picture, "cues": cues}, notes=imported.notes, points=points)
 
 
@@ -118,7 +120,7 @@ def _add_hits(spotting: Spotting, order: SpottingOrder, fingerprint: Fingerprint
     seconds = (clock.end - clock.first) / fps
     hits = [hit for hit in find_hits(fingerprint, fps) if hit.seconds < seconds]
     if not hits:
-        message = f"{one_line(order.path.name)} has no transient, flash or sudden motion that stands out."
+        message = f"{one_line(order.file.path.name)} has no transient, flash or sudden motion that stands out."
         raise refusal(message, "Spot its cuts instead, or write the cues yourself.", "/points")
     most = order.request.most or min(max(_FEWEST_HITS, round(seconds / _SECONDS_PER_HIT)), limits.NEW_SOUNDS)
     spotting.notes.append(

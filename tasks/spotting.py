@@ -14,4 +14,4 @@ def find_movie(request: SpotPicture | Json) -> SpottingOrder:
 
 @step("Spotting")
 def find_points(order: SpottingOrder) -> Spotted:
-    return spot(order, fingerprint_of(order.path))
+    return spot(order, fingerprint_of(order.file.path))
