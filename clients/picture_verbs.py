@@ -13,18 +13,32 @@ from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, p
 
 _ORDER = ("review", "removed", "moved")
 _MOST_LISTED = 25
+_A_CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file"
 
 
 def add_verbs(verb: AddVerb) -> None:
     follow = verb(conform, "move a sheet's cues to a new cut of the picture")
     follow.add_argument("sheet", type=Path, metavar="SHEET", help="it is left as it is")
-    follow.add_argument("--old", type=Path, required=True, metavar="CUT", help="the cut that the sheet fits")
-    follow.add_argument("--new", type=Path, required=True, metavar="CUT", help="EDL, .otio, FCP7 XML, AAF or FCPXML")
+    follow.add_argument("--old", type=Path, metavar="CUT", help="the cut that the sheet fits; default: its `picture`")
+    follow.add_argument("--new", type=Path, required=True, metavar="CUT", help=_A_CUT)
+    add_pictures(follow)
     follow.add_argument("-o", "--out", type=Path, metavar="PATH", help="a name for the new sheet, or a folder for all")
     add_ignore_tracks(follow)
+    follow.add_argument("--movie", action="store_true", help="the new sheet asks for a reference movie")
     either = follow.add_mutually_exclusive_group()
     either.add_argument("--render", action="store_true", help="deliver the new sheet at once")
     either.add_argument("--dry-run", action="store_true", help="only show the changes")
+
+
+def add_pictures(command: ArgumentParser) -> None:
+    for which in ("old", "new"):
+        about = f"the {which} cut's movie, to check its list"
+        command.add_argument(f"--{which}-picture", type=Path, metavar="MOVIE", help=about)
+
+
+def named_cuts(args: Namespace) -> Json:
+    paths = {"old_cut": args.old, "new_cut": args.new, "old_picture": args.old_picture, "new_picture": args.new_picture}
+    return {key: absolute(path) for key, path in paths.items()} | {"ignore_tracks": ignored_tracks(args)}
 
 
 def add_ignore_tracks(command: ArgumentParser) -> None:
@@ -44,13 +58,15 @@ def conform(args: Namespace) -> int:
     locate_errors(args, args.sheet, document, "/sheet")
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
-    cuts = {"old_cut": absolute(args.old), "new_cut": absolute(args.new)}
-    request = {"sheet": document.data, **cuts, "ignore_tracks": ignored_tracks(args), "dry_run": args.dry_run}
+    markers = document.data.get("markers") or []
+    wants_movie = args.movie and isinstance(markers, list) and "movie" not in markers
+    sheet = document.data | ({"markers": [*markers, "movie"]} if wants_movie else {})
+    request = {"sheet": sheet, **named_cuts(args), "dry_run": args.dry_run}
     job = run_tool("conform_cue_sheet", request, out=folder)
     if job["state"] != "complete" or args.dry_run:
         return show_job(args, job, print_changes)
     result = job["result"]
-    stem = f"{args.sheet.stem.removesuffix(f'.{args.old.stem}')}.{args.new.stem}"
+    stem = args.sheet.stem.removesuffix(f".{result['old_cut']['name']}") + f".{args.new.stem}"
     target = args.out if names_sheet else (folder or args.sheet.parent) / f"{stem}{args.sheet.suffix}"
     result["files"]["sheet"] = str(save_new(target, changed_text(args.sheet, document.data, result["sheet"], target)))
     if not args.json:
@@ -84,6 +100,7 @@ def print_changes(result: Json) -> None:
             "Cues": ", ".join(f"{count} {status}" for status, count in result["counts"].items() if count),
             "Picture": "{start_timecode} to {end_timecode}, {shots} shots".format(**result["new_cut"]),
             "New, with no cue": ", ".join(shots[:5]) + (f" and {len(shots) - 5} more" if shots[5:] else "") or None,
+            "Frames to review": "\n".join(files.get("review_frames", ())) or None,
             "Reel": result["reel"] and f"{result['reel']}, version {result['version']}",
             "To apply it": result["plan"] and f"hitpoint reel apply {result['plan']['plan_id']}",
             "New sheet": files.get("sheet"),

@@ -10,7 +10,7 @@ from typing import Any
 from ..schema.sheet_file import anchor_paths, read_document, read_sheet
 from . import measure_verbs, note_verbs
 from .delivery_view import print_delivery, print_plan
-from .picture_verbs import add_ignore_tracks, ignored_tracks, print_changes
+from .picture_verbs import add_ignore_tracks, add_pictures, named_cuts, print_changes
 from .service import Json
 from .sheet_text import fresh_text, save_new
 from .terminal import print_fields, print_table, say, say_aside, shortened
@@ -49,6 +49,7 @@ def _add_keeping(verb: AddVerb) -> None:
     following = verb(conform, "follow a new cut, as one step")
     following.add_argument("--new", type=Path, required=True, metavar="CUT", help="the cut to follow")
     following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
+    add_pictures(following)
     add_ignore_tracks(following)
     for command in (out, delivering, following):
         command.add_argument("-o", "--out", type=Path, metavar="PATH", help="write here")
@@ -129,8 +130,7 @@ def render(args: Namespace) -> int:
 
 
 def conform(args: Namespace) -> int:
-    request = {"reel": args.reel, "old_cut": absolute(args.old), "new_cut": absolute(args.new), "dry_run": args.dry_run}
-    request["ignore_tracks"] = ignored_tracks(args)
+    request = {"reel": args.reel, **named_cuts(args), "dry_run": args.dry_run}
     return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
 
 

@@ -7,6 +7,7 @@ from ..schema.base import Json
 from ..schema.conform import Conform, ConformPlan, ConformResult
 from ..schema.settings import Settings
 from ..store.outputs.folder import open_delivery
+from ..tasks.movies import fingerprint_movies
 from ..tasks.picture_change import move_cues, resolve_change, write_changes
 from .job import job_flow
 
@@ -20,8 +21,9 @@ def conform_cue_sheet(
     Reports go into `out`, or else the exports folder; a `dry_run` writes none. Raises `invalid_request` or `not_found`.
     """
     change = resolve_change(request, out, settings)
-    conformed = move_cues(change)
+    fingerprint_movies(change.movies)
+    followed = move_cues(change)
     if change.request.dry_run:
-        return record_change(change, conformed)
+        return record_change(change, followed)
     with open_delivery(change.folder, dated=not out) as folder:
-        return write_changes(change, conformed, folder)
+        return write_changes(change, followed, folder)

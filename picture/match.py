@@ -21,11 +21,21 @@ class Run:
     """For sound that was not moved by whole frames: how much later it comes than the frames say."""
 
 
+@dataclass(frozen=True, slots=True)
+class Slip:
+    """In the new frames `[start, stop)`, the guide sound comes later against the picture than it did."""
+
+    start: int
+    stop: int
+    late_s: Fraction
+
+
 @dataclass(frozen=True)
 class Match:
     runs: list[Run]
     """In order, and without overlaps. New frames in no run are new; old frames in none are gone, unless `unsure`."""
     unsure: list[Unsure]
-    """Old frames whose place, or whose loss, is a guess."""
+    """Old frames whose place, or whose loss, is a guess. In order, and without overlaps."""
     changed: list[tuple[int, int]] = field(default_factory=list)
     """Spans of the new movie that are found, but look different."""
+    slips: list[Slip] = field(default_factory=list)

@@ -4,33 +4,31 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic_core import to_json
-
-from ..delivery.reports import CSV_ENCODING, table_csv
+from ..picture.fingerprint import Fingerprint
+from ..picture.fingerprint_store import fingerprint_of
 from ..schema.base import Json
-from ..schema.conform import Conform, ConformFiles, ConformPlan
+from ..schema.conform import Conform, ConformPlan
+from ..schema.cue_sheet import PICTURES
 from ..schema.errors import Faults, HitpointError, inside
 from ..schema.reel_steps import Head
 from ..schema.reels import Edit, Op
 from ..schema.settings import Settings, load_settings
-from ..schema.text import quoted
 from ..schema.validation import validate
-from ..sheets.conform.cut_files import named_cut
-from ..sheets.conform.cut_fit import is_same_edit
-from ..sheets.conform.sheet import Conformed, TimedSheet, conform, time_sheet
+from ..sheets.conform.comparing import conform_turnovers
+from ..sheets.conform.sheet import Conformed, TimedSheet, time_sheet
+from ..sheets.conform.turnovers import CutFiles, Turnover, cut_files, keep_cuts, named_file, read_turnover
 from ..sheets.requests import sheet_name
 from ..store.handovers import document
 from ..store.outputs.checks import check_destination
 from ..store.outputs.folder import DeliveryFolder, choose_folder
-from ..store.reels import cuts, reels
+from ..store.reels import reels
 from ..store.room import require_room
-from ..timeline.conform.changes import stretches
-from ..timeline.edl import write_change_edl
+from ..timeline.conform.cross_check import movies_of
 from .cells import reel_sheet
+from .conform_pictures import check_movies, old_files, old_turnover, with_new_picture
 from .edits import edit_reel
 from .ops import patch_between
-
-CUE_COLUMNS = ("id", "name", "status", "old_timecode", "new_timecode", "shift_frames", "reason", "alternatives")
+from .review_frames import Screening, write_review_frames
 
 
 @dataclass(frozen=True)
@@ -38,8 +36,20 @@ class PictureChange:
     request: Conform
     timed: TimedSheet
     reel: Head | None
-    new_name: str
+    old: CutFiles
+    new: CutFiles
     folder: Path
+
+    @property
+    def movies(self) -> list[Path]:
+        return [files.movie.path for files in (self.old, self.new) if files.movie]
+
+
+@dataclass(frozen=True)
+class Followed:
+    conformed: Conformed
+    old: Turnover
+    new: Turnover
 
 
 def check_conform(
@@ -55,38 +65,39 @@ def check_conform(
     reel = reels.head(request.reel) if request.reel else None
     with inside("/sheet"):
         timed = time_sheet(reel_sheet(reel) if reel else request.sheet or {}, settings.default_session_rate)
-    if reel and not (reel.cells.get("cut") or request.old_cut or request.old_cut_id):
-        raise HitpointError("invalid_request", "The reel has no cut yet.", "/old_cut", "Give the old cut this once.")
-    new = document(request, "new_cut", "new_cut_id")
-    if not reel or request.old_cut or request.old_cut_id:
+    new = cut_files(request, "new_cut", "new_picture")
+    old = old_files(request, timed.sheet, reel, new)
+    if not (old.name or (reel and reel.cells.get("cut"))):
+        if reel:
+            raise HitpointError(
+                "invalid_request", "The reel has no cut yet.", "/old_cut", "Give the old cut this once."
+            )
         document(request, "old_cut", "old_cut_id")
-    name = f"{timed.sheet.name} to {new.stem}"
+    name = f"{timed.sheet.name} to {new.name or document(request, 'new_cut', 'new_cut_id')}"
+    check_movies(old, new)
     where = Path(out) if out else None
     folder = choose_folder(name, exports=settings.exports, destination=request.destination, out=where)
     require_room(folder, 0)
-    return PictureChange(request, timed, reel, new.stem, folder)
+    return PictureChange(request, timed, reel, old, new, folder)
 
 
-def follow_cuts(change: PictureChange) -> Conformed:
-    request = change.request
+def follow_cuts(change: PictureChange) -> Followed:
     rate = change.timed.clock.rate
     assert rate
-    stored = change.reel.cells.get("cut") if change.reel else None
-    old = named_cut(request, "old_cut", rate) if request.old_cut or request.old_cut_id else cuts.get(stored or "")
-    if stored and (request.old_cut or request.old_cut_id) and not is_same_edit(kept := cuts.get(stored), old, rate):
-        message = f"The reel fits {quoted(kept.name)}, and the old cut is another edit. It may be conformed already."
-        hint = "Leave the old cut out. If the reel's own is wrong, first clear it: `cut.set` with a null `cut_id`."
-        raise HitpointError("invalid_request", message, "/old_cut", hint)
-    return conform(change.timed, old, named_cut(request, "new_cut", rate), request.ignore_tracks)
+    old = old_turnover(change.old, change.reel, rate)
+    new = read_turnover(change.new, rate)
+    conformed = conform_turnovers(change.timed, old, new, change.request.ignore_tracks)
+    return Followed(with_new_picture(conformed, change.new, new), old, new)
 
 
-def record_change(change: PictureChange, conformed: Conformed) -> ConformPlan:
+def record_change(change: PictureChange, followed: Followed) -> ConformPlan:
     """Keeps the cuts. A reel takes the change as one step, or in a dry run as a plan."""
+    conformed = followed.conformed
     plan = conformed.plan
     reel = change.reel
     if change.request.dry_run and not reel:
         return plan
-    old_id, new_id = cuts.keep(conformed.follower.old.cut, conformed.follower.new.cut)
+    old_id, new_id = keep_cuts((conformed.follower.old.cut, followed.old), (conformed.follower.new.cut, followed.new))
     old_cut = plan.old_cut.model_copy(update={"cut_id": old_id})
     new_cut = plan.new_cut.model_copy(update={"cut_id": new_id})
     plan = plan.model_copy(update={"old_cut": old_cut, "new_cut": new_cut})
@@ -97,9 +108,11 @@ def record_change(change: PictureChange, conformed: Conformed) -> ConformPlan:
     ops = [Op(type="cut.set", patch={"cut_id": new_id})]
     if patch := patch_between(before["timeline"], plan.sheet["timeline"]):
         ops.append(Op(type="timeline.set", patch=patch))
+    if patch := {key: plan.sheet.get(key) for key in PICTURES if before.get(key) != plan.sheet.get(key)}:
+        ops.append(Op(type="sheet.set", patch=patch))
     pairs = zip(before["cues"], plan.sheet["cues"], strict=True)
     ops += [Op(type="cue.set", cue=old["id"], patch=patch) for old, new in pairs if (patch := patch_between(old, new))]
-    label = f"Conform to {change.new_name}"[:80]
+    label = f"Conform to {change.new.name}"[:80]
     edit = Edit(reel=reel.name, ops=ops, label=label, reason=counts, base_version=reel.version)
     edited = edit_reel(edit, dry_run=change.request.dry_run)
     return plan.model_copy(update={"reel": edited.reel, "version": edited.version, "plan": edited.plan})
@@ -121,21 +134,21 @@ def job_label(request: Conform) -> str:
     return f"{(request.reel or sheet_name(request.sheet or {}))[:48]} to {cut}"
 
 
-def write_change_files(change: PictureChange, conformed: Conformed, folder: DeliveryFolder) -> ConformFiles:
-    plan = conformed.plan
-    follower = conformed.follower
-    name = change.timed.sheet.name
-    cues = table_csv(CUE_COLUMNS, cue_rows(plan))
-    shots = table_csv(("name", "timecode", "frames"), map(dict, plan.new_shots))
-    moved = [(stretch.start, stretch.stop, stretch.shift) for stretch in stretches(follower)]
-    edl = write_change_edl(f"{plan.old_cut.name} to {plan.new_cut.name}", follower.new.cut.rate, moved)
-    return ConformFiles(
-        sheet=str(folder.write_text(f"{name} sheet", ".json", to_json(plan.sheet, indent=1).decode())),
-        report_csv=str(folder.write_text("changes", ".csv", cues, CSV_ENCODING)),
-        change_edl=str(folder.write_text("changes", ".edl", edl)),
-        new_shots_csv=str(folder.write_text("new shots", ".csv", shots, CSV_ENCODING)),
-    )
+def review_frames(change: PictureChange, followed: Followed, folder: DeliveryFolder) -> list[str]:
+    """Writes them, if both cuts have a picture."""
+    movies = movies_of(followed.conformed.comparison)
+    old = followed.old.movie
+    new = followed.new.movie
+    if not (movies and old and new and old.has_picture and new.has_picture):
+        return []
+    before = Screening(movies.old.top, old, change.old.movie.path if change.old.movie else _picture_of(change, old))
+    after = Screening(movies.new.top, new, change.new.movie and change.new.movie.path)
+    return write_review_frames(followed.conformed.plan.cues, before, after, folder)
 
 
-def cue_rows(plan: ConformPlan) -> list[Json]:
-    return [dict(cue) | {"alternatives": " ".join(cue.alternatives)} for cue in plan.cues]
+def _picture_of(change: PictureChange, movie: Fingerprint) -> Path | None:
+    """The sheet's `picture`, if that file is still this movie."""
+    with suppress(HitpointError):
+        if (file := named_file(change.timed.sheet, "picture")) and fingerprint_of(file.path).digest == movie.digest:
+            return file.path
+    return None

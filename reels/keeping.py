@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..schema.base import Json
-from ..schema.errors import inside
+from ..schema.errors import HitpointError, inside
 from ..schema.reels import (
     CreateReel,
     CutView,
@@ -16,7 +16,7 @@ from ..schema.reels import (
 )
 from ..schema.text import one_line
 from ..schema.validation import validate
-from ..sheets.conform.cut_files import named_cut
+from ..sheets.conform.turnovers import cut_files, keep_cuts, read_turnover
 from ..sheets.requests import anchored
 from ..store.reels import cuts, records, reels
 from ..timeline.conform.overlays import see_through
@@ -40,11 +40,21 @@ def create_reel(request: CreateReel | Json) -> ReelView:
     with inside("/sheet"):
         sheet = with_ids(cleaned(asked.sheet))
     ranks = {cue["id"]: rank for rank, cue in enumerate(sheet["cues"], 1)}
-    cut = named_cut(asked, "cut", RATES.get(sheet["timeline"].get("fps", ""))) if asked.cut or asked.cut_id else None
-    changes = differences({}, cells_of(sheet, ranks, cuts.keep(cut)[0] if cut else None))
+    cut_id = _kept_cut(asked, sheet["timeline"]) if asked.cut or asked.cut_id else None
+    changes = differences({}, cells_of(sheet, ranks, cut_id))
     check_references(changes, lambda cue: f"/sheet/cues/{ranks[cue] - 1}" if cue else "/sheet")
     reels.create(one_line(asked.reel), changed({}, changes), changes, [f"{len(ranks)} cues"])
     return get_reel({"reel": asked.reel})
+
+
+def _kept_cut(asked: CreateReel, timeline: Json) -> str:
+    rate = RATES.get(timeline.get("fps", ""))
+    turnover = read_turnover(cut_files(asked, "cut"), rate)
+    if turnover.listed:
+        return keep_cuts((turnover.listed, turnover))[0]
+    if not rate:
+        raise HitpointError("invalid_request", "A reel with a movie needs `fps`.", "/sheet/timeline/fps", "Set it.")
+    return keep_cuts((turnover.cut(rate, rate.frame(timeline.get("start_timecode") or "00:00:00:00")), turnover))[0]
 
 
 def get_reel(request: GetReel | Json) -> ReelView:

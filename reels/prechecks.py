@@ -30,8 +30,9 @@ def render_show(arguments: Json, out: Path | None, settings: Settings) -> ShowRe
 
 
 def conform_cue_sheet(arguments: Json, out: Path | None, settings: Settings) -> ConformPlan | None:
+    """A dry run that has movies to read is a job, which can be watched and stopped."""
     change = check_conform(arguments, out, settings)
-    return record_change(change, follow_cuts(change)) if change.request.dry_run else None
+    return record_change(change, follow_cuts(change)) if change.request.dry_run and not change.movies else None
 
 
 def render_preview(arguments: Json, out: Path | None, settings: Settings) -> None:

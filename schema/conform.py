@@ -12,16 +12,20 @@ from .handover import AssetId
 from .jobs import JobRequest
 
 CueStatus = Literal["unchanged", "moved", "review", "removed"]
-_CUT = "an EDL, .otio, FCP7 XML, AAF or FCPXML file."
+_CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file."
 
 
 class Conform(JobRequest):
     sheet: dict[str, Any] | None = Field(None, description="The cue sheet, as for render_cue_sheet.")
     reel: Name | None = Field(None, description="Or a stored reel, which is changed and needs only the new cut.")
     old_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut that it fits: {_CUT}")
-    new_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut to follow: {_CUT}")
+    new_cut: str | None = Field(None, min_length=1, max_length=4096, description="The cut to follow, likewise.")
     old_cut_id: AssetId | None = None
     new_cut_id: AssetId | None = None
+    old_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `old_cut`.")
+    new_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `new_cut`.")
+    old_picture_id: AssetId | None = None
+    new_picture_id: AssetId | None = None
     ignore_tracks: TrackNames = Field([], description="Video tracks that are no part of the edit, like V3 or new:V2.")
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names, for the reports.")
     dry_run: bool = Field(False, description="Return the new sheet and the changes, and write no file.")
@@ -66,6 +70,8 @@ class ConformPlan(Record):
     new_cut: CutSummary
     new_shots: list[NewShot]
     """Footage that the old cut did not have, and that has no cue."""
+    changed_shots: list[NewShot] = []  # noqa: RUF012
+    """Shots that are found in the new movie but look different, as a new effects version does."""
     warnings: list[Notice]
     reel: str | None = None
     version: int | None = None
@@ -78,6 +84,8 @@ class ConformFiles(Record):
     report_csv: str
     change_edl: str
     new_shots_csv: str
+    review_frames: list[str] = []  # noqa: RUF012
+    """With movies, pictures that show each `review` cue's old frame beside its candidates."""
 
 
 class ConformResult(Filed, ConformPlan):

@@ -81,6 +81,8 @@ class Was(Request):
     clip: str = ""
     reel: str = ""
     file: str = ""
+    movie: str = Field("", max_length=40)
+    """The digest of the movie in which `source_frame` counts, if the cue was lost by comparing movies."""
     source_frame: _Frame | None = None
     source_last: _Frame | None = None
     after_cut: Count | None = None

@@ -4,19 +4,11 @@ from pathlib import Path
 
 from prefect.runtime import flow_run
 
-from ..reels.conforming import (
-    CUE_COLUMNS,
-    PictureChange,
-    check_conform,
-    cue_rows,
-    follow_cuts,
-    record_change,
-    write_change_files,
-)
+from ..reels.conform_files import CUE_COLUMNS, cue_rows, write_change_files
+from ..reels.conforming import Followed, PictureChange, check_conform, follow_cuts, record_change, review_frames
 from ..schema.base import Json
 from ..schema.conform import Conform, ConformResult
 from ..schema.settings import Settings
-from ..sheets.conform.sheet import Conformed
 from ..store.outputs.folder import DeliveryFolder
 from .kinds import step
 from .report import publish_table
@@ -28,15 +20,16 @@ def resolve_change(request: Conform | Json, out: Path | str | None, settings: Se
 
 
 @step("Following the picture")
-def move_cues(change: PictureChange) -> Conformed:
+def move_cues(change: PictureChange) -> Followed:
     return follow_cuts(change)
 
 
 @step("Writing the changes")
-def write_changes(change: PictureChange, conformed: Conformed, folder: DeliveryFolder) -> ConformResult:
-    files = write_change_files(change, conformed, folder)
+def write_changes(change: PictureChange, followed: Followed, folder: DeliveryFolder) -> ConformResult:
+    files = write_change_files(change.timed.sheet.name, followed.conformed, folder)
+    files = files.model_copy(update={"review_frames": review_frames(change, followed, folder)})
     manifest = folder.claim("conform", ".json")
-    plan = record_change(change, conformed)
+    plan = record_change(change, followed)
     filed = {"folder": str(folder.path), "manifest": str(manifest.final), "flow_run_id": str(flow_run.id)}
     result = ConformResult.model_validate(dict(plan) | filed | {"type": "conform", "files": files})
     manifest.write_json(result.model_dump_json(indent=1))

@@ -47,8 +47,12 @@ class Cut:
     """The clips of all the angles of each multicam clip, on that clip's own clock."""
     ignored: frozenset[int] = frozenset()
     """The tracks that the user ruled out."""
-    unsure: list[Unsure] = field(default_factory=list)
-    """It holds for one comparison of movies, and is not stored."""
+    movie: str = ""
+    """The digest of its movie's fingerprint, if it has one."""
+    is_list: bool = True
+    """False if its shots were found in that movie."""
+    leader: int = 0
+    """How many of a movie's frames come before the programme."""
 
     @property
     def shots(self) -> list[Shot]:

@@ -10,7 +10,6 @@ import av
 import numpy as np
 
 from ...store.formats.container import unusable
-from ..fingerprint import GUIDE_RATE
 from .downsampling import Downsampler
 from .picture_track import refuse_if_long
 

@@ -27,7 +27,9 @@ class Doubt:
 
 def find_doubts(follower: Follower, followed: Sequence[tuple[int, Landing]], fit: Fit) -> list[Doubt]:
     """`followed` has the old frame and the landing of each cue that follows the picture."""
-    found = (_reads_as_one(follower), _mostly_removed(follower, followed), _nothing_moved(follower, followed))
+    found = [_mostly_removed(follower, followed)]
+    if follower.old.cut.is_list:
+        found = [_reads_as_one(follower), *found, _nothing_moved(follower, followed)]
     misfits = (notice for notice in fit.warnings if notice.code == "old_cut_mismatch")
     doubts = [Doubt(next(misfits), fit.doubt, holds_for_fixed=True)] if fit.doubt else []
     return doubts + [doubt for doubt in found if doubt]
@@ -99,10 +101,13 @@ def _mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]])
     is_cutdown = 2 * known > sum(shot.length for shot in follower.new.cut.shots)
     if is_cutdown:
         text += "It may be a cutdown, or only a part of the reel."
-    else:
+    elif follower.old.cut.is_list:
         text += "The two files may call the same footage by other names or timecodes."
+    else:
+        text += "The rest may have changed too much to be known again."
+    check = _CHECK if follower.old.cut.is_list else "Check that both files are of this reel."
     return Doubt(
-        Notice(code="most_cues_removed", text=f"{text} {_CHECK}"),
+        Notice(code="most_cues_removed", text=f"{text} {check}"),
         "Most cues have lost their picture.",
         lambda frame, landing: landing.verdict == "removed",
         losses_are_likely=is_cutdown,

@@ -8,11 +8,12 @@ from ...schema.base import Json
 from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Landing
-from ...timeline.conform.memory import edit_digest, picture_at, removed_from, restored, shows
+from ...timeline.conform.memory import edit_digest, picture_at, shows
 from ..reviews import open_review
 from .doubts import Doubt
 
 _STILL_OPEN = "Not settled since an earlier conform: "
+_MAY_BE_BACK = "Its picture was cut, and may be back: these files cannot be compared with that cut. It is switched off."
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,13 @@ class Mover:
             return Move(Landing("sure", was.frame, "It is back where it was in this cut."), back_on | {"was": None})
         memory = {"cut": self._old_digest, "frame": frame} | picture_at(self._comparison.top.old, frame)
         if was and was.source_frame is not None and (was.review or not self._is_on(cue)):
-            if landing := restored(self._comparison.top, was):
+            if landing := self._comparison.restored(was):
                 return self._noted(Move(landing, back_on | {"was": None}), memory, was)
             if not self._is_on(cue):
-                landing = Landing(
-                    "removed", self._follow(frame, "action").frame, "Its picture is still out of the cut."
-                )
+                place = self._follow(frame, "action").frame
+                landing = Landing("removed", place, "Its picture is still out of the cut.")
+                if not self._comparison.can_look_for(was):
+                    landing = Landing("review", place, _MAY_BE_BACK)
                 return self._noted(Move(landing, {"was": _kept(was)}, is_off=True), memory, was)
         move = self._moved(cue, frame, was, memory)
         if doubt := next((doubt for doubt in doubts if doubt.shakes(frame, move.landing)), None):
@@ -76,7 +78,7 @@ class Mover:
         landing = self._follow(frame, anchor)
         on_cut = self._comparison.is_on_cut(frame, anchor)
         if landing.verdict == "removed":
-            lost = removed_from(self._comparison.top, frame, on_cut=on_cut)
+            lost = self._comparison.lost(frame, on_cut=on_cut)
             lost |= {"disabled": True} if self._is_on(cue) else {}
             return Move(landing, {"enabled": False, "was": memory | lost}, is_off=True)
         back = self._comparison.back
@@ -124,6 +126,8 @@ class Mover:
     def _goes_back(self, was: Was | None) -> bool:
         if was is None or was.cut != self._new_digest:
             return False
+        if not self._new.is_list:
+            return was.cut != self._old_digest
         label = was.over or was.clip or was.file or was.reel
         return shows(self._comparison.top.new, was.frame, label) if label else was.cut != self._old_digest
 

@@ -24,6 +24,8 @@ from ..cue_sounds import cue_ids
 from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts
 from .moves import Move, Mover, anchor_of
+from .movie_notices import changed_shots, movie_notices
+from .sub_frame import later_by, to_the_sample
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,11 @@ class TimedSheet:
 @dataclass(frozen=True)
 class Conformed:
     plan: ConformPlan
-    follower: Follower
+    comparison: Comparison
+
+    @property
+    def follower(self) -> Follower:
+        return self.comparison.top
 
 
 def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
@@ -58,14 +64,28 @@ def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
 
 
 def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
+    """By two lists."""
+    fit = fitted(timed, old, new)
+    return conform_by(timed, Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks))), fit)
+
+
+def fitted(timed: TimedSheet, old: Cut, new: Cut) -> Fit:
+    spots = zip(timed.sheet.cues, timed.frames, strict=True)
+    following = [frame for cue, frame in spots if anchor_of(cue, timed.sheet.defaults) != "fixed"]
+    return fit_cuts(timed.clock, _stop(timed, old), following, old, new)
+
+
+def _stop(timed: TimedSheet, old: Cut) -> int:
     start = timed.clock.start_frame
     stop = start + timed.clock.frames_in(timed.length)
-    if stop == max(timed.frames) + 1 > old.stop > start:
-        stop = old.stop  # An earlier conform stretched the sheet to hold that cue.
+    was_stretched = stop == max(timed.frames) + 1 > old.stop > start  # By an earlier conform, to hold that cue.
+    return old.stop if was_stretched else stop
+
+
+def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit) -> Conformed:
+    """`comparison` is of the two cuts of `fit`."""
+    start = timed.clock.start_frame
     spots = list(zip(timed.sheet.cues, timed.frames, strict=True))
-    following = [frame for cue, frame in spots if anchor_of(cue, timed.sheet.defaults) != "fixed"]
-    fit = fit_cuts(timed.clock, stop, following, old, new)
-    comparison = Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks)))
     old = comparison.old.top
     new = comparison.new.top
     follower = comparison.top
@@ -73,11 +93,12 @@ def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] 
     followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
     doubts = find_doubts(follower, followed, fit)
     moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
+    moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
 
     # Room that the sheet left around the old cut stays, and every cue must be inside the track.
     placed = [move.landing.frame for move in moves]
-    first = min(new.start - max(0, old.start - start), *placed)
-    last = max(new.stop + max(0, stop - fit.old.stop), max(placed) + 1)
+    first = min(new.start + new.leader - max(0, old.start + old.leader - start), *placed)
+    last = max(new.stop + max(0, _stop(timed, fit.old) - fit.old.stop), max(placed) + 1)
     clock = replace(timed.clock, start_frame=first)
 
     ids = cue_ids(timed.sheet.cues, Faults())
@@ -93,9 +114,10 @@ def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] 
         old_cut=_summary(old, clock),
         new_cut=_summary(new, clock),
         new_shots=_new_shots(follower, moves, clock),
-        warnings=_warnings(follower, doubts, fit),
+        changed_shots=changed_shots(comparison, clock),
+        warnings=_warnings(follower, doubts, fit) + movie_notices(comparison, clock),
     )
-    return Conformed(plan, follower)
+    return Conformed(plan, comparison)
 
 
 def _new_shots(follower: Follower, moves: list[Move], clock: Clock) -> list[NewShot]:
@@ -104,6 +126,7 @@ def _new_shots(follower: Follower, moves: list[Move], clock: Clock) -> list[NewS
         NewShot(name=piece.label, timecode=_label(clock, piece.shot.start), frames=piece.length)
         for index, piece in enumerate(follower.new.pieces)
         if piece.footage and not follower.pairing.in_old[index] and index not in cued
+        if piece.shot.stop > follower.new.cut.start + follower.new.cut.leader
     ]
 
 
@@ -142,6 +165,8 @@ def _moved_sheet(timed: TimedSheet, moves: list[Move], clock: Clock, frames: int
                 raw["at_seconds"] = max(0.0, written_seconds(timed.bars[index] + (after - before) / clock.fps))
         elif (before, frame) != (after, move.landing.frame):
             raw |= moved_position(cue, POSITIONS, clock, before, after)
+        if move.landing.late_s:
+            raw |= later_by(raw, move.landing.late_s, timed.sheet.defaults, clock)
         for key, value in move.keys.items():
             raw.update({key: value}) if value is not None else raw.pop(key, None)
     return data
@@ -163,7 +188,7 @@ def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
 def _reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
     landing = move.landing
     removed = move.landing.verdict == "removed"
-    stays = landing.frame == frame and "enabled" not in move.keys
+    stays = landing.frame == frame and not landing.late_s and "enabled" not in move.keys
     return ConformedCue(
         id=cue_id,
         name=cue.name or cue.direction or cue.style or "",

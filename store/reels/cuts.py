@@ -45,6 +45,8 @@ def get(cut_id: str) -> Cut:
         sound_stop=record["sound_stop"],
         track_names=dict(record["track_names"]),
         multicams={name: _shots(rows) for name, rows in record["multicams"].items()},
+        movie=record.get("movie", ""),
+        is_list=record.get("is_list", True),
     )
 
 
@@ -69,7 +71,7 @@ def _record(cut: Cut) -> Json:
         "sound_stop": cut.sound_stop,
         "track_names": list(cut.track_names.items()),
         "multicams": {name: _rows(clips) for name, clips in cut.multicams.items()},
-    }
+    } | ({"movie": cut.movie, "is_list": cut.is_list} if cut.movie else {})
 
 
 def _rows(shots: list[Shot]) -> list[Any]:

@@ -5,10 +5,13 @@ from dataclasses import replace
 from functools import cache, cached_property
 from math import floor
 
+from ...schema.base import Json
+from ...schema.cue_sheet import Was
 from ..shot import Shot
 from .angles import Angles, is_time_of_day
 from .follow import Follower, Landing
 from .footage import Catalogue
+from .memory import removed_from, restored
 from .strip import Piece
 from .tracks import Tracks
 
@@ -43,6 +46,18 @@ class Comparison:
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
         followers = (self.top, self._up_to(_BOTTOM)) if self.old.contested_at(frame) else (self.top,)
         return any(follower.is_on_cut(frame, anchor) for follower in followers)
+
+    def lost(self, frame: int, *, on_cut: bool) -> Json:
+        """The keys of `Was` by which a later conform can find the picture of a cue that is removed."""
+        return removed_from(self.top, frame, on_cut=on_cut)
+
+    def restored(self, was: Was) -> Landing | None:
+        """Where the new cut has that picture again."""
+        return None if was.movie else restored(self.top, was)
+
+    def can_look_for(self, was: Was) -> bool:
+        """Whether `restored` would know the picture if it were back. A list cannot be searched for a movie's frame."""
+        return not (was.movie and self._new_footage)
 
     def _follower_up_to(self, track: int) -> Follower:
         old, new = self.old.up_to(track), self.new.up_to(track)

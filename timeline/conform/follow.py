@@ -1,6 +1,7 @@
 """Where a record frame of the old cut is in the new one, and why."""
 
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from math import floor
 from typing import Literal
 
@@ -19,6 +20,8 @@ class Landing:
     """For a frame that is gone, where the cut closed over it."""
     reason: str
     alternatives: list[int] = field(default_factory=list)
+    late_s: Fraction = Fraction(0)
+    """What it moves by beyond whole frames, which only sound can tell."""
 
 
 class Follower:

@@ -14,6 +14,8 @@ from .tracks import as_read
 
 def edit_digest(strip: Strip) -> str:
     """Names the edit, whatever file it came from, and whatever other cut it is compared with."""
+    if not strip.cut.is_list:
+        return f"cut-{strip.cut.movie[:10]}"
     if (alone := see_through(as_read(strip.cut))[0].top) is not strip.cut:
         strip = Strip(alone, strip.catalogue)
     edit = [(piece.shot.start, piece.shot.stop, piece.low, piece.high) for piece in strip.pieces]
@@ -22,7 +24,7 @@ def edit_digest(strip: Strip) -> str:
 
 def picture_at(strip: Strip, frame: int) -> dict[str, str]:
     """The key of `Was` that names the picture at a record frame, if it has a name."""
-    index = strip.at(frame)
+    index = strip.at(frame) if strip.cut.is_list else None
     return {"over": label} if index is not None and (label := strip.pieces[index].shot.label) else {}
 
 

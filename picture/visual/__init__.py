@@ -1,0 +1,60 @@
+"""Matches two movies by their picture. `match_pictures` names each step, and so the file to open next."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from ..guide import Heard
+from ..match import Match
+from .calibration import calibrate
+from .candidates import Search
+from .dissolves import follow_dissolves
+from .doubts import Doubts
+from .evidence import weigh
+from .film import Film
+from .looks import changed_shots
+from .path import find_path
+from .placing import bridge_gaps, placing_of
+from .prices import edit_prices, freed_at_trims
+from .runs import runs_of
+from .sound import leads, settle, slips
+from .support import DARK, support_of
+from .views import View
+
+__all__ = ["Film", "match_pictures"]
+
+_LEAST_FRAMES = 4
+
+
+def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) -> Match:
+    """Movies with no picture in common, but for black, give no runs."""
+    search = Search(*calibrate(old, new))
+    passages = leads(sound, fps)
+    blocks = search.blocks(passages)
+    evidence = weigh(search, blocks)
+
+    path = find_path(evidence, len(old), edit_prices(new))
+    prices = freed_at_trims(old, new, path)
+    path = find_path(evidence, len(old), prices)
+    support = support_of(path, evidence)
+    slipped = slips(path, support.sure, sound, fps)
+    if sound:
+        settle(evidence, path, support.sure, passages)
+        path = find_path(evidence, len(old), prices)
+        support = support_of(path, evidence)
+    lit = evidence.energy > DARK
+    if np.count_nonzero(support.confirmed & lit) < min(_LEAST_FRAMES, np.count_nonzero(lit)):
+        return Match([], [])
+
+    def view_at(frame: int) -> View:
+        block = blocks[bisect_right(blocks, frame, key=lambda block: block.start) - 1]
+        first, stop = block.reframed_shot
+        return block.reframed if block.reframed and first <= path.old_frames[frame] < stop else search.new
+
+    placing = placing_of(old, new, path, support)
+    faint_ends = follow_dissolves(placing, search.old, view_at)
+    bridge_gaps(placing)
+    unsure = Doubts(placing).gather(support, search, faint_ends)
+    return Match(runs_of(placing), unsure, changed_shots(placing, support, search.old, view_at), slipped)

@@ -1,0 +1,176 @@
+"""For each short block of the new movie, the old frames that it may show."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from ...store.progress import report
+from .calibration import REFRAMES
+from .film import Floats, Ints
+from .index import Index, outlines
+from .views import FAINT, View, energies, likeness, register
+
+STAGE = "Matching the picture"
+_BLOCK = 48
+_KEY_STEP = 6
+_INDEX_STEP = 2
+_REACH = 14
+"""How many frames to each side of a lead are tried."""
+_ALIKE = 0.45
+_MOST_LEADS = 3
+
+
+@dataclass
+class Block:
+    """New frames `[start, stop)`, all of one shot."""
+
+    start: int
+    stop: int
+    keys: Ints
+    """The frames that are looked up."""
+    shifts: set[int] = field(default_factory=set)
+    """Each lead, as old frame less new frame."""
+    best: list[int] = field(default_factory=list)
+    """The best lead of each key that has one."""
+    misfit: float = 1.0
+    """1 less the likeness of its best key to an old frame."""
+    reframed: View | None = None
+    """A view of its own, for the old shot `reframed_shot`."""
+    reframed_shot: tuple[int, int] = (0, 0)
+
+    def columns(self, old_length: int) -> Ints:
+        """The old frames to try, in order."""
+        spans = (np.arange(self.start + shift - _REACH, self.stop + shift + _REACH) for shift in self.shifts)
+        frames = np.unique(np.concatenate([np.zeros(0, int), *spans]))
+        return frames[(frames >= 0) & (frames < old_length)].astype(np.int32)
+
+
+class Search:
+    def __init__(self, old: View, new: View) -> None:
+        self.old = old
+        self.new = new
+        self.known = old.detail(old.film.luma)
+        """The detail of every old frame."""
+        self._reframes = [new.reframed(new.framing.reframed(*reframe)) for reframe in REFRAMES]
+        self._norms = np.sqrt(energies(self.known) + FAINT)
+        self._outlines = outlines(self.known)
+        self._index = Index(self._outlines[::_INDEX_STEP], np.arange(0, len(self.known), _INDEX_STEP, np.int32))
+
+    def blocks(self, hints: Sequence[tuple[int, int, int]]) -> list[Block]:
+        """A hint is a start and a stop in the new movie, and a lead for the frames between them."""
+        blocks = list(_blocks(self.new.film.edges.tolist()))
+        keys = np.concatenate([block.keys for block in blocks])
+        details = self.new.detail(self.new.film.luma[keys])
+        hits = self._index.nearest(outlines(details))[0]
+        edges = np.cumsum([0, *(len(block.keys) for block in blocks)]).tolist()
+        rows = [np.s_[first:stop] for first, stop in pairwise(edges)]
+        for block, own in zip(blocks, rows, strict=True):
+            report(STAGE, block.start, 2 * len(self.new.film))
+            self._follow_up(block, details[own], hits[own])
+        self._look_back(blocks, keys, details)
+        usual = float(np.percentile([block.misfit for block in blocks], 30))
+        for before, block in pairwise([None, *blocks]):
+            report(STAGE)
+            assert block
+            if block.misfit > min(0.25, 2.5 * usual + 0.04):
+                self._try_reframes(block, before)
+        _share_leads(blocks, len(self.known) - len(self.new.film))
+        starts = [block.start for block in blocks]
+        for start, stop, shift in hints:
+            for block in blocks[max(0, np.searchsorted(starts, start, "right") - 1) : np.searchsorted(starts, stop)]:
+                block.shifts.add(shift)
+        return blocks
+
+    def _follow_up(self, block: Block, details: Floats, hits: Ints) -> None:
+        """Each key gives its best lead, and others that are about as good and lie elsewhere."""
+        frames = np.unique(np.clip(hits[..., None] + np.arange(_INDEX_STEP), 0, len(self.known) - 1))
+        for key, alike in zip(block.keys.tolist(), likeness(details, self.known[frames]), strict=True):
+            block.misfit = min(block.misfit, 1 - float(alike.max()))
+            enough = max(_ALIKE, 1 - 3 * (1 - float(alike.max())) - 0.02)
+            for rank in range(_MOST_LEADS):
+                if alike[at := alike.argmax()] < enough:
+                    break
+                block.shifts.add(int(frames[at]) - key)
+                block.best += [int(frames[at]) - key] * (rank == 0)
+                alike[np.abs(frames - frames[at]) <= _REACH] = 0
+
+    def _look_back(self, blocks: list[Block], keys: Ints, details: Floats) -> None:
+        """Old frames that nothing has led to are looked for in the new movie, before they are taken to be gone."""
+        reached = np.zeros(len(self.known), bool)
+        for block in blocks:
+            reached[block.columns(len(reached))] = True
+        missed = np.flatnonzero(~reached)[:: _KEY_STEP // 2]
+        found = Index(outlines(details), np.arange(len(keys), dtype=np.int32)).nearest(self._outlines[missed], 2)[0]
+        owners = [block for block in blocks for _ in block.keys]
+        norms = np.sqrt(energies(details) + FAINT)
+        for frame, rows in zip(missed.tolist(), found, strict=True):
+            alike = details[rows] @ self.known[frame] / (norms[rows] * self._norms[frame])
+            block = owners[row := rows[alike.argmax()]]
+            if (
+                alike.max() >= max(_ALIKE, 1 - 3 * block.misfit - 0.02)
+                and len(block.shifts) < _MOST_LEADS * _BLOCK // _KEY_STEP
+            ):
+                block.shifts.add(frame - int(keys[row]))
+                block.misfit = min(block.misfit, 1 - float(alike.max()))
+
+    def _try_reframes(self, block: Block, before: Block | None) -> None:
+        key = int(block.keys[len(block.keys) // 2])
+        frame = self.new.film.luma[key]
+        if energies(self.new.detail(frame[None]))[0] < 4 * FAINT:
+            return
+        views = [self.new, *self._reframes, *([before.reframed] if before and before.reframed else ())]
+        details = np.concatenate([view.detail(frame[None]) for view in views])
+        leads = {key + shift for other in (block, before) if other for shift in other.best}
+        hits = {*self._index.nearest(outlines(details), 2)[0].ravel().tolist(), *leads}
+        frames = np.unique(np.clip(list(hits), 0, len(self.known) - 1))
+        alike = likeness(details, self.known[frames])
+        row, column = np.unravel_index(alike.argmax(), alike.shape)
+        if alike[row, column] < _ALIKE:
+            return
+        shot = self.old.film.shot_of(int(frames[column]))
+        view, shift, misfit = self._fit(block, views[row], int(frames[column]) - key, shot)
+        if misfit < min(0.3, 0.5 * block.misfit) and view.framing.is_near(self.new.framing):
+            block.reframed = view
+            block.reframed_shot = shot
+            block.misfit = misfit
+            block.best = [shift]
+            block.shifts.add(shift)
+            details = view.detail(self.new.film.luma[block.keys])
+            self._follow_up(block, details, self._index.nearest(outlines(details))[0])
+
+    def _fit(self, block: Block, view: View, shift: int, shot: tuple[int, int]) -> tuple[View, int, float]:
+        """A pan or a zoom makes a frame nearby look like the right one reframed, so their motion chooses the frame."""
+        luma = self.new.film.luma
+        key = int(block.keys[len(block.keys) // 2])
+        span = np.s_[max(block.start, key - 4) : min(block.stop, key + 5)]
+        first, stop = max(shot[0], key + shift - 3 * _REACH), min(shot[1], key + shift + 3 * _REACH)
+        view, alike = register(view, luma[key], self.known[key + shift])
+        moves = likeness(np.diff(view.detail(luma[span]), axis=0), np.diff(self.known[first:stop], axis=0))
+        scores = {step: np.trace(moves, step) for step in range(1 - len(moves), moves.shape[1])}
+        for step in sorted(scores, key=lambda step: -scores[step])[:2]:
+            if shot[0] <= (other := first + step + key - span.start) < shot[1] and other != key + shift:
+                fitted, also_alike = register(view, luma[key], self.known[other])
+                if also_alike > alike:
+                    view, alike, shift = fitted, also_alike, other - key
+        return view, shift, 1 - alike
+
+
+def _blocks(edges: list[int]) -> Iterator[Block]:
+    for first, last in pairwise(edges):
+        count = -((first - last) // _BLOCK)
+        for start, stop in pairwise(first + (last - first) * part // count for part in range(count + 1)):
+            keys = np.linspace(start, stop, 2 * max(1, round((stop - start) / _KEY_STEP)) + 1)[1::2]
+            yield Block(start, stop, keys.astype(np.int32))
+
+
+def _share_leads(blocks: list[Block], at_the_end: int) -> None:
+    """Picture that goes on from its neighbours needs no lead of its own. The movies' ends count as neighbours."""
+    for side, leads in ((blocks, [0]), (blocks[::-1], [at_the_end])):
+        for block in side:
+            block.shifts.update(leads)
+            is_telling = len(block.best) > 1 and max(block.best) - min(block.best) <= _INDEX_STEP
+            leads = (
+                block.best[:1] if is_telling else list(dict.fromkeys([*leads[:2], *block.best[-1:], *block.best[:1]]))
+            )

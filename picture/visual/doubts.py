@@ -1,0 +1,151 @@
+"""Says of each old frame whether its place, or its loss, is only a guess, and why."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...timeline.cut import Unsure
+from .candidates import Search
+from .film import Flags, Ints
+from .placing import NEW, Placing
+from .support import DARK, Support
+from .views import energies, likeness
+
+_REASONS = (
+    _NONE := "",
+    _STILL := "The picture hardly changes here, so its frames cannot be told apart.",
+    _TWINS := "The same picture shows in more than one place, and nothing decides between them.",
+    _ALTERED := "The picture in its place is not quite the same. It may be another version, or another take.",
+    _REPLACED := "Its picture was not found, but new picture stands in its place.",
+    _MAYBE_THERE := "Its frame seems to be cut, but it cannot be told from others that are left.",
+    _DARK := "It was over black or very dark picture that has changed.",
+    _FADING := "Its frame is at the faint end of a dissolve or a fade, or just cut off by it.",
+    _RETIMED := "Its shot now plays at another speed, which leaves its very frame in doubt.",
+    _NO_CUT := "Its shot no longer starts with a clear cut.",
+)
+_NO_SHIFT = np.iinfo(np.int32).max
+_RESEMBLES = 0.5
+
+
+class Doubts:
+    def __init__(self, placing: Placing) -> None:
+        self._placing = placing
+        self._shown = placing.shown()
+        self._reasons = np.zeros(len(placing.old), np.int32)
+        self._shifts = np.full((len(placing.old), 3), _NO_SHIFT, np.int32)
+        """The likeliest other place, the earliest and the latest."""
+
+    def gather(self, support: Support, search: Search, faint_ends: Sequence[tuple[int, int, int]]) -> list[Unsure]:
+        """A later reason replaces an earlier one."""
+        placing = self._placing
+        self._lose(np.flatnonzero(energies(search.known) < DARK), _DARK)
+        self._replaced()
+        self._rivals(*support.pairs)
+        for start, stop, shift in faint_ends:
+            self._lose(np.arange(start, stop), _FADING, shift)
+        for start, stop in placing.stretches():
+            if placing.retimed[start]:
+                self._retimed(start, stop)
+            self._soft_start(start, search)
+        confirmed = np.zeros(len(placing.old), bool)
+        confirmed[placing.frames[placing.confirmed]] = True
+        altered = placing.frames[(placing.frames != NEW) & ~placing.confirmed]
+        self._doubt(altered[~confirmed[altered]], _ALTERED)
+        return self._spans()
+
+    def _doubt(self, frames: np.ndarray, reason: str) -> None:
+        self._reasons[frames] = _REASONS.index(reason)
+
+    def _lose(self, frames: np.ndarray, reason: str, shift: int = _NO_SHIFT) -> None:
+        """Doubts those of the frames that seem to be gone."""
+        frames = frames[(frames >= 0) & (frames < len(self._shown))]
+        frames = frames[~self._shown[frames]]
+        self._doubt(frames, reason)
+        self._shifts[frames] = shift
+
+    def _rivals(self, new: Ints, old: Ints) -> None:
+        placing = self._placing
+        places = np.flatnonzero(placing.frames != NEW)
+        first, last = np.full(len(placing.old), len(placing.new)), np.full(len(placing.old), -1)
+        np.minimum.at(first, placing.frames[places], places)
+        np.maximum.at(last, placing.frames[places], places)
+        elsewhere = (new < first[old] - 1) | (new > last[old] + 1)
+        new, old = new[elsewhere], old[elsewhere]
+        chosen = placing.frames[new]
+        # One frame of a slow shot is several of the new movie.
+        is_slow = placing.retimed[new] & (chosen != NEW) & (last[chosen] > first[chosen])
+        contested = placing.contested & (placing.frames != NEW)
+        contested[new[is_slow]] = True
+        lost = ~self._shown[old]
+        self._doubt(placing.frames[contested], _STILL)
+        self._doubt(old[lost], _STILL)
+
+        kept = self._reasons[old] == _REASONS.index(_STILL)
+        new, old = new[kept], old[kept]
+        self._shifts[old] = (new - old)[:, None]
+        np.minimum.at(self._shifts[:, 1], old, new - old)
+        np.maximum.at(self._shifts[:, 2], old, new - old)
+        for shot in {placing.old.shot_of(frame) for frame in np.flatnonzero(self._is(_STILL)).tolist()}:
+            self._name_the_doubt(*shot)
+
+    def _name_the_doubt(self, start: int, stop: int) -> None:
+        """`_STILL` is kept for an old shot that is surely one new shot, so that a cue on its cut is safe."""
+        placing = self._placing
+        frames = start + np.flatnonzero(self._is(_STILL)[start:stop])
+        own = np.flatnonzero((placing.frames >= start) & (placing.frames < stop))
+        shifts = self._shifts[frames]
+        places = np.concatenate([own, (frames[:, None] + shifts)[shifts != _NO_SHIFT]])
+        first, last = placing.new.shot_of(int(own[0])) if len(own) else (0, 0)
+        is_elsewhere = ((places < first) | (places >= last)).any()
+        others = placing.frames[first:last]
+        is_alone = ((others == NEW) | ((others >= start) & (others < stop))).all()
+        if is_elsewhere or not is_alone or not len(own):
+            self._doubt(frames, _TWINS)
+            self._doubt(frames[~self._shown[frames]], _MAYBE_THERE)
+
+    def _is(self, reason: str) -> Flags:
+        return self._reasons == _REASONS.index(reason)
+
+    def _replaced(self) -> None:
+        placing = self._placing
+        ends = [(0, 0, 0, 0)]
+        for start, stop in placing.stretches():
+            ends.append((start, int(placing.frames[start]), stop, int(placing.frames[stop - 1]) + 1))
+        ends.append((len(placing.new), len(placing.old), 0, 0))
+        for (_, _, new_start, old_start), (new_stop, old_stop, _, _) in pairwise(ends):
+            lost = old_stop - old_start
+            is_whole = placing.old.cuts_to[[old_start, old_stop]].any()
+            if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not self._shown[old_start:old_stop].any():
+                self._lose(np.arange(old_start, old_stop), _REPLACED, new_start - old_start)
+
+    def _retimed(self, start: int, stop: int) -> None:
+        """Fast motion skips frames at its ends too."""
+        frames = self._placing.frames
+        skipped = int(np.abs(np.diff(frames[start:stop])).max(initial=0)) - 1
+        for place in (start, stop - 1):
+            for frame in range(frames[place] - skipped, frames[place] + skipped + 1):
+                self._lose(np.array([frame]), _RETIMED, place - frame)
+
+    def _soft_start(self, start: int, search: Search) -> None:
+        """New frames before a shot, with no cut between, are taken for its head. They must look like it."""
+        placing = self._placing
+        if placing.new.cuts_to[start] or placing.frames[start - 1] != NEW:
+            return
+        head = placing.new.shot_of(start)[0]
+        details = search.new.detail(placing.new.luma[[head, start]])
+        if likeness(details[:1], details[1:])[0, 0] < _RESEMBLES or (placing.frames[head:start] != NEW).any():
+            cut = placing.old.shot_of(int(placing.frames[start]))[0]
+            self._doubt(np.array([cut]), _NO_CUT)
+            self._shifts[cut] = start - cut
+
+    def _spans(self) -> list[Unsure]:
+        table = np.column_stack([self._reasons, self._shifts])
+        edges = [0, *(np.flatnonzero(np.diff(table, axis=0).any(1)) + 1).tolist(), len(table)]
+        spans = []
+        for start, stop in pairwise(edges):
+            reason, *shifts = table[start].tolist()
+            if reason:
+                others = tuple(dict.fromkeys(shift for shift in shifts if shift != _NO_SHIFT))
+                spans.append(Unsure(start, stop, _REASONS[reason], others, _REASONS[reason] == _STILL))
+        return spans

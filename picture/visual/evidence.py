@@ -1,0 +1,171 @@
+"""How well each new frame fits each old frame that it may show.
+
+Evidence is the logarithm of the energy that a pairing leaves unexplained. There are two kinds: of the picture, and of
+its change from the frame before, which no watermark or grade can fake. Costs are bytes, in `UNIT`s of a natural log.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...dsp.compiled import kernel
+from ...store.progress import report
+from .candidates import STAGE, Block, Search
+from .film import Floats, Ints
+from .views import FAINT, View, energies
+
+UNIT = 16
+STEPS = np.array([1, 0, 2, 3, 4, -1, -2], np.int32)
+"""How far the old movie may go on for one new frame. The first is normal speed."""
+LOOK = len(STEPS)
+"""The place in a state's costs of what it costs with no frame before it."""
+MISFIT = LOOK + 1
+"""And of its picture's evidence alone, as the size of a negative number."""
+_MOST_MOTION = 3.0
+_MOST_LOOK = 8.0
+_STRANGER = log(0.45)
+"""A frame that fits no old one better than this is new."""
+_REFRAMED_TRUST = 0.4
+"""A framing that was fitted to a frame flatters that frame."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """New frame `j` has the states `[first_state[j], first_state[j + 1])`, one for each old frame that it may show."""
+
+    first_state: NDArray[np.int64]
+    old_frames: Ints
+    costs: NDArray[np.uint8]
+    """States by the `STEPS`, `LOOK` and `MISFIT`."""
+    as_new: Ints
+    """For each new frame, what it costs to show no old one."""
+    motion: Floats
+    """For each new frame, from 0 if it is still or follows a cut, to 1 if it surely moves."""
+    energy: Floats
+    """Of each new frame's detail."""
+
+
+def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
+    length = len(search.new.film)
+    columns = [block.columns(len(search.known)) for block in blocks]
+    counts = np.repeat([len(frames) for frames in columns], [block.stop - block.start for block in blocks])
+    first_state = np.concatenate([[0], np.cumsum(counts)])
+    evidence = Evidence(
+        first_state,
+        np.empty(first_state[-1], np.int32),
+        np.empty((first_state[-1], MISFIT + 1), np.uint8),
+        np.zeros(length, np.int32),
+        np.zeros(length, np.float32),
+        np.zeros(length, np.float32),
+    )
+    for block, frames in zip(blocks, columns, strict=True):
+        report(STAGE, length + block.start, 2 * length)
+        _weigh_block(search, block, frames, evidence)
+    return evidence
+
+
+def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence) -> None:
+    rows = np.s_[block.start : block.stop]
+    misfits = np.empty((block.stop - block.start, len(frames)), np.float32)
+    moves = np.zeros((*misfits.shape, LOOK), np.float32)
+    trust = np.ones(len(frames), np.float32)
+    low, high = np.searchsorted(frames, block.reframed_shot)
+    trust[low:high] = _REFRAMED_TRUST
+    spans = list(pairwise([0, low, high, len(frames)]))
+    for view, (first, stop) in ((search.new, spans[2]), (search.new, spans[0]), (block.reframed, spans[1])):
+        if view and (first < stop or stop == len(frames)):
+            new, noise, change = _new_frames(view, block)
+            old = search.known[frames[first:stop]] * view.shown.ravel()
+            own = (misfits[:, first:stop], moves[:, first:stop])
+            _compare(new @ old.T, energies(new), change, noise, old, frames[first:stop], STEPS, FAINT, *own)
+            evidence.motion[rows] = np.maximum(change, 0) / (np.maximum(change, 0) + 6 * noise)
+            evidence.energy[rows] = energies(new)[1:]
+    states = np.s_[evidence.first_state[block.start] : evidence.first_state[block.stop]]
+    evidence.old_frames[states] = np.tile(frames, len(misfits))
+    limits = (_MOST_MOTION, _MOST_LOOK, _STRANGER, UNIT)
+    _to_costs(misfits, moves, trust, *limits, evidence.costs[states], evidence.as_new[rows])
+
+
+def _new_frames(view: View, block: Block) -> tuple[Floats, Floats, Floats]:
+    """The detail of the block and of one frame before it; each frame's noise; and its change, or -1 after a cut."""
+    grids = view.grids(view.film.luma[np.maximum(np.arange(block.start - 1, block.stop), 0)])
+    detail = view.detail_of(grids)
+    change = energies(np.diff(detail, axis=0))
+    energy = energies(detail)
+    # Any two frames of the right shots explain the change at a cut, so it says nothing of the timing.
+    change[change > 0.8 * (energy[1:] + energy[:-1]) + FAINT] = -1
+    change[0] = -1 if view.film.cuts_to[block.start] else change[0]
+    return detail, view.noise(grids[1:]), change
+
+
+@kernel("contract", "reassoc")
+def _compare(
+    products: Floats,
+    new_energy: Floats,
+    new_change: Floats,
+    noise: Floats,
+    old: Floats,
+    frames: Ints,
+    steps: Ints,
+    faint: float,
+    misfits: Floats,
+    moves: Floats,
+) -> None:
+    """The products of two frames' changes follow from those of the frames, so every speed is tried at little cost."""
+    for i in range(len(frames)):
+        old_energy = (old[i] * old[i]).sum()
+        for j in range(len(noise)):
+            both = (new_energy[j + 1] + faint) * (old_energy + faint)
+            floor = 0.003 + 0.3 * faint / (min(new_energy[j + 1], old_energy) + faint)
+            misfits[j, i] = np.log(max(1 - (products[j + 1, i] + faint) / np.sqrt(both), 0) + floor)
+        for way, step in enumerate(steps):
+            before = i - step
+            if not step or not 0 <= before < len(frames) or frames[before] != frames[i] - step:
+                continue
+            old_change = np.float32(0)
+            for cell in range(old.shape[1]):
+                old_change += (old[i, cell] - old[before, cell]) ** 2
+            for j in range(len(noise)):
+                shared = products[j + 1, i] - products[j + 1, before] - products[j, i] + products[j, before]
+                if new_change[j] >= 0 and shared > 0:
+                    gain = min(max((new_energy[j + 1] + faint) / (old_energy + faint), 0.25), 4)
+                    moves[j, i, way] = 2 * np.sqrt(gain) * shared / (new_change[j] + gain * old_change + noise[j])
+
+
+@kernel()
+def _to_costs(
+    misfits: Floats,
+    moves: Floats,
+    trust: Floats,
+    most_motion: float,
+    most_look: float,
+    stranger: float,
+    unit: int,
+    costs: NDArray[np.uint8],
+    as_new: Ints,
+) -> None:
+    """`moves` are the shares of the motion that are explained. Each frame's cheapest cost is 0."""
+    count, ways = moves.shape[1:]
+    least = np.exp(-most_motion)
+    row = np.empty((count, ways + 1), np.float32)
+    for j in range(len(misfits) if count else 0):
+        best = misfits[j].min()
+        for i in range(count):
+            behind = misfits[j, i] - best
+            # Being unlike costs more than being a little less alike does.
+            look = min(behind * trust[i] + 2 * max(0, misfits[j, i] - max(best, stranger)), most_look)
+            row[i] = look
+            for way in range(ways):
+                if moves[j, i, way] > 0.15:
+                    row[i, way] += np.log(max(1 - moves[j, i, way], least) / 0.85)
+        strange = min(max(1.5 * (stranger - best), -2), most_look)
+        cheapest = min(row.min(), strange)
+        as_new[j] = round(unit * (strange - cheapest))
+        for i in range(count):
+            costs[j * count + i, ways + 1] = max(0, -unit * misfits[j, i])
+            for way in range(ways + 1):
+                costs[j * count + i, way] = min(255, unit * (row[i, way] - cheapest) + 0.5)

@@ -1,0 +1,59 @@
+"""Finds shots that are the same footage, but with something added, taken out or moved."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from .film import Floats
+from .placing import Placing
+from .support import Support
+from .views import COLUMNS, ROWS, View
+
+_LEAST_LEVELS = 11
+_LEAST_CELLS = 3
+_LEAST_FRAMES = 2
+_TRIED = 6
+_SAMPLES = 40
+
+
+def changed_shots(
+    placing: Placing, support: Support, old: View, view_at: Callable[[int], View]
+) -> list[tuple[int, int]]:
+    """Spans of the new movie. A grade is no change, and nor is what the whole movie has, like a watermark."""
+
+    def excess(frame: int) -> Floats:
+        view = view_at(frame)
+        before = old.grids(old.film.luma[placing.frames[frame]])
+        return _unexplained(before, view.grids(view.film.luma[frame]), view.shown > 0)
+
+    plain = np.flatnonzero(placing.confirmed & ~placing.mixed)
+    if not len(plain):
+        return []
+    everywhere = np.percentile([excess(frame) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0)
+    allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
+    suspect = (support.misfit > 1.5 * support.usual_misfit + 0.004) & ~placing.mixed
+    edges = placing.new.edges
+    changed = []
+    for first, last in placing.stretches():
+        for start, stop in pairwise([first, *edges[(edges > first) & (edges < last)].tolist(), last]):
+            frames = start + np.flatnonzero(suspect[start:stop])
+            worst = frames[np.argsort(-support.misfit[frames])[:_TRIED]]
+            if sum((excess(frame) > allowed).sum() >= _LEAST_CELLS for frame in worst) >= _LEAST_FRAMES:
+                changed.append((start, stop))
+    return changed
+
+
+def _unexplained(old: Floats, new: Floats, shown: np.ndarray) -> Floats:
+    """For each cell, the levels of difference that neither a curve, a vignette nor a slight misalignment explains."""
+    y, x = np.mgrid[-1 : 1 : ROWS * 1j, -1 : 1 : COLUMNS * 1j]
+    level = (old - old.mean()) / (old.std() + 1)
+    down, across = np.gradient(old)
+    terms = [np.ones_like(level), level, level**2, np.tanh(level), *(old * slope for slope in (x, y, x * x, y * y))]
+    table = np.stack([*terms, down, across], -1)
+    kept = shown
+    difference = np.zeros_like(new)
+    for _ in range(3):
+        difference = np.abs(new - table @ np.linalg.lstsq(table[kept], new[kept])[0])
+        kept = shown & (difference <= 3 * np.median(difference[shown]) + 1)
+    return (difference - 0.25 * np.hypot(*np.gradient(new))) * shown

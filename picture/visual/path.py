@@ -1,0 +1,196 @@
+"""The cheapest way through the evidence, and how much dearer the cheapest way through each other state is.
+
+The new movie plays the old one at its own speed, or retimed, or shows something new. Each edit has a price.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...dsp.compiled import kernel
+from .evidence import STEPS, UNIT, Evidence
+from .film import Flags, Ints
+
+SURE = 4 * UNIT
+"""A way that costs less than this more than the best may be the true one. It is less than an edit."""
+_RETIMING = 4 * UNIT
+_RETIMED_FRAME = 2
+_SLIGHT = 3
+"""A difference of this many units is what a grade or a codec can add to every frame, so it must not add up."""
+_HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
+_FAR = 20_000
+_PAD = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    states: NDArray[np.int64]
+    """For each new frame, or -1 where it is new."""
+    old_frames: Ints
+    """Likewise."""
+    edits: Flags
+    """Whether each new frame does not go on from the one before."""
+    retimed: Flags
+    regrets: NDArray[np.uint8]
+    """For each state, how much more than the best way the best one through it costs."""
+    regret_as_new: Ints
+
+
+def find_path(evidence: Evidence, old_length: int, edit_costs: Ints) -> Path:
+    """`edit_costs` has the price of an edit before each new frame, and after the last."""
+    length = len(evidence.as_new)
+    graph = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new, edit_costs)
+    prices = (STEPS, _RETIMING, _RETIMED_FRAME, _FAR, _PAD, old_length)
+    so_far = np.empty((len(evidence.old_frames), 2), np.int16)
+    so_far_new = np.empty(length, np.int32)
+    came_by = np.empty((len(evidence.old_frames), 2), np.int8)
+    regrets = np.empty(len(evidence.old_frames), np.uint8)
+    regret_as_new = np.empty(length, np.int32)
+    _forward(*graph, _HEEDED, *prices, so_far, so_far_new, came_by)
+    _backward(*graph, _HEEDED, *prices, so_far, so_far_new, regrets, regret_as_new)
+    # Slight differences still choose among the ways that are as good as each other.
+    _forward(*graph, np.arange(256, dtype=np.int32), *prices, so_far, so_far_new, came_by)
+    states = np.empty(length, np.int64)
+    edits = np.zeros(length, bool)
+    retimed = np.zeros(length, bool)
+    _trace(*graph[:2], edit_costs, STEPS, old_length, so_far, so_far_new, came_by, states, edits, retimed)
+    old_frames = np.where(states < 0, -1, np.append(evidence.old_frames, 0)[states]).astype(np.int32)
+    return Path(states, old_frames, edits, retimed, regrets, regret_as_new)
+
+
+@kernel()
+def _forward(
+    first_state: NDArray[np.int64],
+    frames: Ints,
+    costs: NDArray[np.uint8],
+    as_new: Ints,
+    edit_costs: Ints,
+    heeded: Ints,
+    steps: Ints,
+    retiming: int,
+    retimed_frame: int,
+    far: int,
+    pad: int,
+    old_length: int,
+    so_far: NDArray[np.int16],
+    so_far_new: Ints,
+    came_by: NDArray[np.int8],
+) -> None:
+    """The cost up to each state, at normal speed and retimed, less that of the frame's best. -1 is an edit."""
+    last = np.full((old_length + 2 * pad, 2), far, np.int32)
+    last[pad - 1, 0] = 0  # Both movies start together.
+    last_new = far
+    for j in range(len(as_new)):
+        best = new = min(last_new, edit_costs[j]) + heeded[min(as_new[j], 255)]
+        for state in range(first_state[j], first_state[j + 1]):
+            at = frames[state] + pad
+            edited = edit_costs[j] + heeded[costs[state, len(steps)]]
+            going_on = last[at - 1, 0] + heeded[costs[state, 0]]
+            came_by[state, 0] = 0 if going_on <= edited else -1
+            so_far[state, 0] = min(going_on, edited)
+            came_by[state, 1] = -1
+            cheapest = edited + retiming
+            for way in range(len(steps)):
+                cost = last[at - steps[way], 1] + heeded[costs[state, way]] + retimed_frame
+                if cost < cheapest:
+                    cheapest = cost
+                    came_by[state, 1] = way
+            so_far[state, 1] = cheapest
+            best = min(best, going_on, edited, cheapest)
+        last[pad - 1, 0] = far
+        for state in range(first_state[max(j - 1, 0)], first_state[j]):
+            last[frames[state] + pad] = far
+        for state in range(first_state[j], first_state[j + 1]):
+            for mode in range(2):
+                so_far[state, mode] -= best
+                last[frames[state] + pad, mode] = so_far[state, mode]
+        last_new = so_far_new[j] = new - best
+
+
+@kernel()
+def _backward(
+    first_state: NDArray[np.int64],
+    frames: Ints,
+    costs: NDArray[np.uint8],
+    as_new: Ints,
+    edit_costs: Ints,
+    heeded: Ints,
+    steps: Ints,
+    retiming: int,
+    retimed_frame: int,
+    far: int,
+    pad: int,
+    old_length: int,
+    so_far: NDArray[np.int16],
+    so_far_new: Ints,
+    regrets: NDArray[np.uint8],
+    regret_as_new: Ints,
+) -> None:
+    """`ahead` is the cost from each old frame on with no edit next, and `edited` that with one."""
+    ahead = np.full((old_length + 2 * pad, 2), far, np.int32)
+    ahead[old_length - 1 + pad, 0] = 0  # Both movies end together.
+    edited = edit_costs[len(as_new)]
+    ahead_new = far
+    rest = np.empty((np.diff(first_state).max(), 2), np.int32)
+    for j in range(len(as_new) - 1, -1, -1):
+        first, stop = first_state[j], first_state[j + 1]
+        rest_new = min(ahead_new, edited)
+        best = so_far_new[j] + rest_new
+        for state in range(first, stop):
+            for mode in range(2):
+                rest[state - first, mode] = min(ahead[frames[state] + pad, mode], edited)
+                best = min(best, so_far[state, mode] + rest[state - first, mode])
+        regret_as_new[j] = so_far_new[j] + rest_new - best
+        ahead[old_length - 1 + pad, 0] = far
+        for state in range(stop, first_state[min(j + 2, len(as_new))]):
+            for step in steps:
+                ahead[frames[state] + pad - step, 0] = far
+                ahead[frames[state] + pad - step, 1] = far
+        edited = ahead_new = rest_new - best + heeded[min(as_new[j], 255)]
+        for state in range(first, stop):
+            normal, retimed = rest[state - first, 0] - best, rest[state - first, 1] - best
+            regrets[state] = min(so_far[state, 0] + normal, so_far[state, 1] + retimed, 255)
+            at = frames[state] + pad
+            edited = min(edited, heeded[costs[state, len(steps)]] + min(normal, retimed + retiming))
+            ahead[at - 1, 0] = normal + heeded[costs[state, 0]]
+            for way in range(len(steps)):
+                cost = retimed + heeded[costs[state, way]] + retimed_frame
+                ahead[at - steps[way], 1] = min(ahead[at - steps[way], 1], cost)
+        edited += edit_costs[j]
+
+
+@kernel()
+def _trace(
+    first_state: NDArray[np.int64],
+    frames: Ints,
+    edit_costs: Ints,
+    steps: Ints,
+    old_length: int,
+    so_far: NDArray[np.int16],
+    so_far_new: Ints,
+    came_by: NDArray[np.int8],
+    states: NDArray[np.int64],
+    edits: Flags,
+    retimed: Flags,
+) -> None:
+    """Back from the end. `wanted` is the old frame that the following one goes on from, -1 for new, -2 after an edit."""
+    wanted, mode = -2, 0
+    for state in range(first_state[-2], first_state[-1]):
+        if frames[state] == old_length - 1 and so_far[state, 0] <= edit_costs[-1]:
+            wanted = old_length - 1
+    for j in range(len(states) - 1, -1, -1):
+        states[j] = -1
+        for state in range(first_state[j], first_state[j + 1]):
+            if frames[state] == wanted or (wanted == -2 and min(so_far[state, 0], so_far[state, 1]) == 0):
+                states[j] = state
+                mode = mode if wanted >= 0 else int(so_far[state, 0] != 0)
+                break
+        if states[j] < 0:
+            edits[j] = not j or so_far_new[j - 1] > edit_costs[j]
+            wanted = -2 if edits[j] else -1
+        else:
+            way = came_by[states[j], mode]
+            retimed[j] = mode == 1
+            edits[j] = not j or way < 0
+            wanted = -2 if edits[j] else frames[states[j]] - steps[way]

@@ -1,0 +1,72 @@
+"""What the evidence says for each pairing on a path, and which other pairings are nearly as good."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .evidence import LOOK, MISFIT, STEPS, UNIT, Evidence
+from .film import Flags, Floats, Ints
+from .path import SURE, Path
+from .views import FAINT
+
+_WINDOW = 3
+"""Motion is judged over this many frames to each side."""
+_LOOSEST = 0.15
+DARK = 3 * FAINT
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """Each array has a value for each new frame."""
+
+    misfit: Floats
+    """1 less its likeness to its old frame."""
+    usual_misfit: float
+    confirmed: Flags
+    """It moves as its old frame does, or stands still and looks just like it."""
+    contested: Flags
+    """It may as well show another old frame, or none."""
+    pairs: tuple[Ints, Ints]
+    """The new and the old frame of every pairing that may be true, the likeliest last."""
+
+    @property
+    def sure(self) -> Flags:
+        return self.confirmed & ~self.contested
+
+
+def support_of(path: Path, evidence: Evidence) -> Support:
+    placed = path.states >= 0
+    costs = np.zeros((len(placed), MISFIT + 1), np.float32)
+    costs[placed] = evidence.costs[path.states[placed]] / UNIT
+    step = np.diff(path.old_frames, prepend=0)
+    way = (step[:, None] == STEPS).argmax(1)
+    goes_on = placed & ~path.edits
+    explained = _around((costs[:, LOOK] - costs[np.arange(len(placed)), way]) * goes_on, path.edits)
+    motion = _around(evidence.motion * goes_on, path.edits)
+    faintness = FAINT / (evidence.energy + FAINT)
+    misfit = np.maximum(np.exp(-costs[:, MISFIT]) - 0.45 * faintness, 0.003)
+    moves_alike = (motion > 1) & (explained > 0.45 * motion)
+    telling = moves_alike if moves_alike.any() else placed & (evidence.energy > DARK)
+    usual = float(np.median(misfit[telling])) if telling.any() else 0.0
+    moves_otherwise = (motion > 2.5) & (explained < 0.15 * motion)
+    looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
+    confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise))
+
+    states = np.flatnonzero(path.regrets < SURE)
+    states = states[np.argsort(path.regrets[states], kind="stable")[::-1]]
+    new = (np.searchsorted(evidence.first_state, states, "right") - 1).astype(np.int32)
+    old = evidence.old_frames[states]
+    contested = path.regret_as_new < SURE
+    contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
+    return Support(misfit, usual, confirmed, contested, (new, old))
+
+
+def _around(values: Floats, edits: Flags) -> Floats:
+    """The sum over a window that stays between two edits. At an edit it is moved, and not cut short."""
+    frames = np.arange(len(values))
+    edges = np.append(np.flatnonzero(edits), len(values))
+    part = np.cumsum(edits) - 1
+    first = np.maximum(np.minimum(frames - _WINDOW, edges[part + 1] - 2 * _WINDOW - 1), edges[part])
+    stop = np.minimum(first + 2 * _WINDOW + 1, edges[part + 1])
+    sums = np.concatenate([[0], np.cumsum(values, dtype=np.float64)])
+    return (sums[stop] - sums[first]).astype(np.float32)

@@ -1,0 +1,71 @@
+"""Finds the old cut of a conform among the request, the sheet and the reel, and gives the sheet its new picture."""
+
+from dataclasses import replace
+
+from ..picture.comparing import is_same_cut
+from ..picture.movie import open_movie
+from ..schema.base import Request
+from ..schema.cue_sheet import PICTURES, CueSheet
+from ..schema.delivery import Notice
+from ..schema.errors import HitpointError, blaming, inside
+from ..schema.reel_steps import Head
+from ..schema.text import quoted
+from ..sheets.conform.cut_fit import is_same_edit
+from ..sheets.conform.sheet import Conformed
+from ..sheets.conform.turnovers import CutFiles, Turnover, cut_files, named_file, read_turnover, stored_turnover
+from ..store.reels import cuts
+from ..timeline.timecode import FrameRate
+
+
+def old_files(request: Request, sheet: CueSheet, reel: Head | None, new: CutFiles) -> CutFiles:
+    """If the new cut has a movie and nothing else gives the old one's, that is the sheet's `picture`."""
+    files = cut_files(request, "old_cut", "old_picture")
+    stored = reel.cells.get("cut") if reel else None
+    if files.movie or not new.movie or (stored and stored_turnover(stored).movie):
+        return files
+    with inside("/sheet"):
+        picture = named_file(sheet, "picture")
+    if picture and new.list_file and not picture.path.exists():
+        return files
+    return replace(files, movie=picture and replace(picture, field="/sheet/picture"))
+
+
+def check_movies(*sides: CutFiles) -> None:
+    """Refuses at once what cannot even be opened."""
+    for file in (side.movie for side in sides if side.movie):
+        with blaming(file.field):
+            open_movie(file.path)
+
+
+def old_turnover(files: CutFiles, reel: Head | None, rate: FrameRate) -> Turnover:
+    """What the files give, and for the rest what the reel has kept. The two must be of one edit."""
+    given = read_turnover(files, rate)
+    if not (stored := reel.cells.get("cut") if reel else None):
+        return given
+    kept = stored_turnover(stored)
+    cut = cuts.get(stored)
+    if given.listed and kept.listed:
+        fits = is_same_edit(kept.listed, given.listed, rate)
+    else:
+        fits = not (given.movie and kept.movie) or is_same_cut(kept.movie, given.movie, rate)
+    if not fits:
+        message = f"The reel fits {quoted(cut.name)}, and the old cut is another edit. It may be conformed already."
+        hint = "Leave the old cut out. If the reel's own is wrong, first clear it: `cut.set` with a null `cut_id`."
+        raise HitpointError("invalid_request", message, "/old_cut", hint)
+    if not (given.listed or given.movie or kept.listed or kept.movie):
+        message = f"The fingerprint of {quoted(cut.name)} is missing from the home folder."
+        raise HitpointError("not_found", message, "/old_cut", "Give that movie as the old cut this once.")
+    return Turnover(given.listed or kept.listed, given.movie or kept.movie)
+
+
+def with_new_picture(conformed: Conformed, files: CutFiles, new: Turnover) -> Conformed:
+    """The old `picture` no longer fits the sheet. A reference movie made of it would be out of sync."""
+    plan = conformed.plan
+    sheet = {key: value for key, value in plan.sheet.items() if key not in PICTURES}
+    warnings = plan.warnings
+    if files.movie and new.movie and new.movie.has_picture:
+        sheet |= {"picture_id": files.movie.asset_id} if files.movie.asset_id else {"picture": str(files.movie.path)}
+    elif sheet != plan.sheet:
+        text = "The sheet's `picture` was of the old cut, so it is taken out. Set it to the new movie."
+        warnings = [*warnings, Notice(code="picture_cleared", text=text)]
+    return replace(conformed, plan=plan.model_copy(update={"sheet": sheet, "warnings": warnings}))

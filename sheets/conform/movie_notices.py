@@ -1,0 +1,38 @@
+"""What the movies tell of a picture change, beside the cues' places."""
+
+from ...schema.conform import NewShot
+from ...schema.delivery import Notice
+from ...schema.text import listed
+from ...timeline.clock import Clock
+from ...timeline.conform.by_movie import Findings
+from ...timeline.conform.comparison import Comparison
+from ...timeline.conform.cross_check import movies_of
+
+_MOST_NAMED = 8
+
+
+def changed_shots(comparison: Comparison, clock: Clock) -> list[NewShot]:
+    new = comparison.top.new
+    spans = ((new.at(start), start, stop) for start, stop in _findings(comparison).changed)
+    return [
+        NewShot(
+            name="" if index is None else new.pieces[index].label,
+            timecode=clock.label(start - clock.start_frame) or "",
+            frames=stop - start,
+        )
+        for index, start, stop in spans
+    ]
+
+
+def movie_notices(comparison: Comparison, clock: Clock) -> list[Notice]:
+    notices = [Notice(code=code, text=text) for code, text in _findings(comparison).notices]
+    if shots := changed_shots(comparison, clock):
+        places = listed([shot.timecode for shot in shots], _MOST_NAMED)
+        subject = "1 shot looks" if len(shots) == 1 else f"{len(shots)} shots look"
+        text = f"{subject} different in the new movie, at {places}. A new effects version may move the action."
+        notices.append(Notice(code="shots_look_different", text=text))
+    return notices
+
+
+def _findings(comparison: Comparison) -> Findings:
+    return movies.findings if (movies := movies_of(comparison)) else Findings([], [])
