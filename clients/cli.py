@@ -10,6 +10,7 @@ from typing import Any
 from ..schema.errors import HitpointError
 from . import (
     agent_verbs,
+    frames_verb,
     import_verb,
     picture_verbs,
     reel_verbs,
@@ -27,6 +28,7 @@ _VERBS = (
     render_verb,
     picture_verbs,
     import_verb,
+    frames_verb,
     sound_verbs,
     sample_verbs,
     reel_verbs,

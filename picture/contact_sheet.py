@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..schema.errors import HitpointError
 from .fingerprint import Fingerprint
-from .movie import frames_of, open_movie, upright
+from .movie import Movie, frames_of, open_movie, upright
 
 Rgb = NDArray[np.uint8]
 """Height by width by red, green and blue."""
@@ -32,7 +32,7 @@ _SEEK_FRAMES = 48
 class Panel:
     picture: Rgb
     label: str
-    """One line, written under the picture. It is cut to the picture's width."""
+    """One line of ASCII, which is all that the font has. It stands under the picture, and is cut to its width."""
     marked: bool = False
     """Its label stands on yellow."""
 
@@ -59,14 +59,18 @@ def contact_sheet(rows: Sequence[Sequence[Panel]]) -> bytes:
 
 def pictures_at(path: Path, frames: Sequence[int], width: int) -> list[Rgb]:
     """Upright, in the order asked for. Frames count from the movie's first. One that it lacks is a `HitpointError`."""
-    movie = open_movie(path)
+    return pictures_of(open_movie(path), frames, width)
+
+
+def pictures_of(movie: Movie, frames: Sequence[int], width: int) -> list[Rgb]:
+    """`pictures_at`, for a movie that is open."""
     found: dict[int, Rgb] = {}
     for run in _runs(sorted({frame for frame in frames if frame >= 0})):
         for number, frame in zip(range(run[0], run[-1] + 1), frames_of(movie, run[0]), strict=False):
             if number in run:
                 found[number] = np.asarray(upright(frame, width).to_ndarray(), np.uint8)
     if missing := [frame for frame in frames if frame not in found]:
-        message = f"{path.name} has no frame {missing[0]}, counted from its first."
+        message = f"{movie.path.name} has no frame {missing[0]}, counted from its first."
         raise HitpointError("invalid_request", message, hint="If it should have, the file is cut short.")
     return [found[frame] for frame in frames]
 

@@ -10,6 +10,8 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ..service import Json
 
+_IMAGE_TYPES = {".png": "image/png", ".jpg": "image/jpeg"}
+
 
 def tool_result(answer: Json, *, ends_work: bool = False) -> types.CallToolResult:
     """With `ends_work`, a job that failed or was interrupted makes the call an error."""
@@ -21,9 +23,9 @@ def tool_result(answer: Json, *, ends_work: bool = False) -> types.CallToolResul
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
     # A job may be read long after its picture has left the cache.
     picture = answer.get("picture") or (answer.get("result") or {}).get("picture")
-    if picture and Path(picture["path"]).is_file():
-        data = base64.b64encode(Path(picture["path"]).read_bytes()).decode()
-        content.append(types.ImageContent(data=data, mime_type="image/png"))
+    if picture and (path := Path(picture["path"])).is_file():
+        data = base64.b64encode(path.read_bytes()).decode()
+        content.append(types.ImageContent(data=data, mime_type=_IMAGE_TYPES[path.suffix]))
     if error := ends_work and answer["error"]:
         content.insert(0, types.TextContent(text=_in_words(HitpointError.from_json(error))))
     return types.CallToolResult(content=content, structured_content=answer, is_error=bool(error))

@@ -8,7 +8,15 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from ...delivery.playback import Wav
 
-_TYPES = {".wav": "audio/wav", ".flac": "audio/flac", ".png": "image/png", ".json": "application/json"}
+_TYPES = {
+    ".wav": "audio/wav",
+    ".flac": "audio/flac",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".mov": "video/quicktime",
+    ".mp4": "video/mp4",
+    ".json": "application/json",
+}
 
 
 def media(request: Request, source: Path | Wav) -> Response:
