@@ -12,6 +12,8 @@ AUDIO_FILE_SECONDS = (0.01, 120.0)
 REFERENCE_SECONDS = (0.04, 15.0)
 AUDIO_FILE_RATES = (8_000, 192_000)
 
+MOVIE_BYTES = 100_000_000_000
+"""For a movie or a guide track that an agent hands over."""
 SHOWN_FRAMES = 36
 SHOWN_PIXELS = 1568
 """The longest side of an image of frames."""

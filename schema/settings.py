@@ -37,6 +37,9 @@ class Settings(Request):
     handover_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(
         2, description="The most that agents may hand over as files in a day."
     )
+    movie_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(
+        200, description="The same for movies and guide tracks, which are counted apart."
+    )
     requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = Field(20, description="For the HTTP API.")
     ai_enabled: bool = Field(True, description="If false, new AI sounds are refused. Existing takes still play.")
     ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^[^\x00]+$", description="Hub name or folder.")
@@ -56,6 +59,11 @@ class Settings(Request):
     @property
     def handover_bytes_per_day(self) -> int:
         return round(self.handover_gb_per_day * 1e9)
+
+    @property
+    def movie_bytes_per_day(self) -> int:
+        """A user who lets agents hand over no files means movies too."""
+        return round(self.movie_gb_per_day * 1e9) if self.handover_gb_per_day else 0
 
 
 def load_settings(variables: Mapping[str, str] | None = None) -> Settings:

@@ -3,8 +3,10 @@
 It lives here, and not with the handlers, so that a client can read it without loading the service.
 """
 
+from dataclasses import replace
+
 from .adjust import Adjust, AdjustPlan, AdjustResult
-from .base import Request
+from .base import Json, Request
 from .conform import Conform, ConformPlan, ConformResult
 from .cue_sheet import Render
 from .dashboard import DASHBOARD_TOOLS
@@ -12,7 +14,7 @@ from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .frames import FRAME_TOOLS
-from .handover import FileField
+from .handover import FileField, sheet_picture
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
@@ -30,6 +32,12 @@ from .tool import SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
 
 _CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
+
+
+def _may_want_a_movie(sheet: Json) -> bool:
+    """A stored reel has `markers` of its own."""
+    return "movie" in str(sheet.get("markers")).lower() or bool(sheet.get("reel"))
+
 
 _TOOLS = (
     Tool(
@@ -126,7 +134,7 @@ _TOOLS = (
         "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
         "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
-        files=(_CUE_FILES,),
+        files=(_CUE_FILES, replace(sheet_picture(), needed=_may_want_a_movie)),
         check="reels.prechecks:render_cue_sheet",
         plan=CueSheetPlan,
         label=("reel", "name"),
@@ -150,11 +158,14 @@ _TOOLS = (
         Conform,
         ConformResult,
         "POST /conform",
-        "After a picture change, move every cue to where its frame went. Returns the new sheet, to be rendered, and "
-        "each cue as unchanged, moved, review or removed, with the reason. Mattes and titles are seen through. If "
-        "`doubt` is set, tell the user first.",
+        "After a picture change, move every cue to where its frame went. Each cut is a list, a movie or a guide "
+        "track. Returns the new sheet, to be rendered, and each cue as unchanged, moved, review or removed, with the "
+        "reason. If `doubt` is set, tell the user first.",
         "adds",
-        files=(FileField("old_cut", "old_cut_id", "document"), FileField("new_cut", "new_cut_id", "document")),
+        files=(
+            *(FileField(key, f"{key}_id", "document") for key in ("old_cut", "new_cut", "old_picture", "new_picture")),
+            sheet_picture("sheet"),
+        ),
         check="reels.prechecks:conform_cue_sheet",
         plan=ConformPlan,
         label="reels.conforming:job_label",

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -10,21 +11,30 @@ from typing import Any, Self
 
 from ...schema import limits
 from ...schema.errors import HitpointError
-from ...schema.handover import FileField
+from ...schema.handover import FileField, Handover, Purpose
 from ...schema.home import Home
 from ...schema.paths import user_path
-from ...schema.text import quoted
+from ...schema.text import one_line, quoted
 from ..service import Json, Service
+from .large_files import hand_over_large
 
 _ABOUT_THE_FILE = {"invalid_request", "not_found", "unsupported_audio", "private_audio"}
+_ABOUT_A_MOVIE = {*_ABOUT_THE_FILE, "quota_exceeded", "insufficient_storage"}
+"""A sheet's picture may not be needed, so a lack of room for it does not refuse the call by itself."""
+_paths: dict[str, str] = {}
+"""What each document's id stands for, over all calls: a job's result may be read in a later one."""
 
 
 class FileHandover:
     """Inside it, errors name the paths' fields and not the ids'."""
 
-    def __init__(self, service: Service, fields: tuple[FileField, ...]) -> None:
+    def __init__(
+        self, service: Service, fields: tuple[FileField, ...], deadline: float, tell: Callable[[str], None]
+    ) -> None:
         self._service = service
         self._fields = fields
+        self._deadline = deadline
+        self._tell = tell
         self._ids: dict[tuple[str, str], str] = {}
         self.unread: Json = {}
         """The service reports these with the request's other faults, or skips their cues if it is told to."""
@@ -39,7 +49,7 @@ class FileHandover:
     def with_ids(self, arguments: Json) -> Json:
         arguments = deepcopy(arguments)
         for field in self._fields:
-            for holder in _holders(arguments, field.inside)[: limits.CUES]:
+            for holder in filter(field.needed, _holders(arguments, field.inside)[: limits.CUES]):
                 if isinstance(path := holder.get(field.path), str) and path and holder.get(field.id) is None:
                     holder[field.id] = self._id_of(holder.pop(field.path), field.purpose)
                     if field.inside == ("cues",) and not holder.get("name"):
@@ -50,36 +60,51 @@ class FileHandover:
         parent, _, key = (pointer or "").rpartition("/")
         return next((f"{parent}/{field.path}" for field in self._fields if field.id == key), pointer)
 
-    def _id_of(self, path: str, purpose: str) -> str:
+    def _id_of(self, path: str, purpose: Purpose) -> str:
         if (path, purpose) not in self._ids:
+            request = Handover(purpose=purpose, name="file" + one_line(Path(path).suffix)[:9])
             try:
-                self._ids[path, purpose] = self._hand_over(user_path(path), purpose)
+                asset_id = self._hand_over(user_path(path), request)
             except HitpointError as error:
-                if error.code not in _ABOUT_THE_FILE:
+                if error.code not in (_ABOUT_A_MOVIE if request.is_movie else _ABOUT_THE_FILE):
                     raise
-                self._ids[path, purpose] = stand_in = f"unread-{len(self.unread)}"
-                self.unread[stand_in] = error.to_json()
+                asset_id = f"unread-{hashlib.sha256(ascii((path, purpose)).encode()).hexdigest()[:16]}"
+                self.unread[asset_id] = error.to_json()
+            self._ids[path, purpose] = asset_id
+            if purpose == "document":
+                _paths[asset_id] = path
         return self._ids[path, purpose]
 
-    def _hand_over(self, path: Path, purpose: str) -> str:
+    def _hand_over(self, path: Path, request: Handover) -> str:
         if not path.is_absolute():
             raise HitpointError("invalid_request", f"{quoted(str(path))} is not an absolute path.", hint="Give one.")
         try:
             _refuse_private(path)
             status = path.stat()
-            if not stat.S_ISREG(status.st_mode) or status.st_size > limits.AUDIO_FILE_BYTES:
-                message = f"{path} is not a file of up to {limits.AUDIO_FILE_BYTES // 10**6} MB."
-                raise HitpointError("unsupported_audio", message, hint="Name one file.")
+            if not stat.S_ISREG(status.st_mode):
+                raise HitpointError("unsupported_audio", f"{path} is not a file.", hint="Name one file.")
+            request.require_size(status.st_size, str(path))
+            if status.st_size > limits.AUDIO_FILE_BYTES:
+                return hand_over_large(self._service, path, request.purpose, self._deadline, self._tell)
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-                if self._service.has_file(digest, purpose):
+                if self._service.has_file(digest, request.purpose):
                     return digest
                 size = file.tell()
                 file.seek(0)
-                return self._service.hand_over(file, size, path.name, purpose)
+                return self._service.hand_over(file, size, path.name, request.purpose)
         except (OSError, ValueError) as error:
             reason = error.strerror if isinstance(error, OSError) else error
             raise HitpointError("not_found", f"Cannot read {path}: {reason}.", hint="Check the path.") from error
+
+
+def with_paths(answer: Json) -> Json:
+    """A sheet in a job's result names its picture as the agent did, so that it can be sent back or saved as it is."""
+    for keys in (("result", "sheet"), ("result", "reels", "sheet")):
+        for sheet in _holders(answer, keys):
+            if sheet.get("picture_id") in _paths:
+                sheet["picture"] = _paths[sheet.pop("picture_id")]
+    return answer
 
 
 def _holders(value: Any, keys: tuple[str, ...]) -> list[Json]:

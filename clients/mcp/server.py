@@ -106,7 +106,7 @@ async def _call_tool(context: ServerRequestContext, params: types.CallToolReques
             request = validate(JobWait, arguments)
             job = await bridge.call("get_job", {"job_id": request.job_id})
             return tool_result(await _waited(bridge, job, started + request.wait_s, tell), ends_work=True)
-        answer = await bridge.call(name, arguments)
+        answer = await bridge.call(name, arguments, tell)
         if not TOOLS[name].is_job:
             return tool_result(answer)
         if answer["state"] == "running" and tasks.are_declared(context):

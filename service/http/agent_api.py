@@ -9,8 +9,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from ...schema.connection import AGENT_API, CLIENT_HEADER
 from ...schema.errors import HitpointError
+from ...schema.handover import Handover
 from ...schema.jobs import Job
 from ...schema.tools import TOOLS, Tool
+from ...schema.validation import validate
 from ..handlers import Call, Handlers
 from .event_stream import event_stream
 from .session import Session
@@ -66,7 +68,8 @@ def agent_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.post("/audio")
     async def hand_over(request: Request) -> Response:
-        return await receive_file(request, dict(request.query_params), admit(request))
+        call = admit(request)
+        return await receive_file(request, validate(Handover, dict(request.query_params)), call, session)
 
     @router.get("/events")
     async def events(request: Request) -> Response:

@@ -7,13 +7,14 @@ from fastapi.concurrency import run_in_threadpool
 
 from ...schema import limits
 from ...schema.connection import USER_API
-from ...schema.handover import Handover
+from ...schema.handover import Handover, Offer, Sent
 from ...schema.json_file import read_json
 from ...schema.validation import validate
 from ...store import handovers
 from ..handlers import Call, Handlers
+from ..jobs import explain
 from .session import Session
-from .wire import answer, json_body, receive_file
+from .wire import answer, json_body, quota_of, receive_file
 
 
 def user_routes(handlers: Handlers, session: Session) -> APIRouter:
@@ -29,9 +30,24 @@ def user_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.post("/files")
     async def hand_over(request: Request) -> Response:
-        query: dict[str, Any] = dict(request.query_params)
-        call = validate(Call, read_json(query.pop("call", "{}").encode(), "call"))
-        return await receive_file(request, query, call)
+        query, call = _with_call(request)
+        sent = validate(Sent, query)
+        return await receive_file(request, sent, call, session, sent.asset_id)
+
+    @router.post("/files/offers")
+    def offer_file(request: Request) -> dict[str, bool]:
+        """Keeps a linked file. For any other, it only says whether a copy would be refused."""
+        query, call = _with_call(request)
+        offer = validate(Offer, query)
+        try:
+            with call.acting():
+                if offer.link:
+                    handovers.take_link(offer, quota_of(offer, call))
+                else:
+                    handovers.admit(offer, offer.bytes, quota_of(offer, call))
+        except OSError as error:
+            raise explain(error) from None
+        return {"kept": bool(offer.link)}
 
     @router.get("/files/{asset_id}")
     def find_file(asset_id: str, request: Request) -> dict[str, str]:
@@ -59,3 +75,9 @@ def user_routes(handlers: Handlers, session: Session) -> APIRouter:
         return {"stopping": True}
 
     return router
+
+
+def _with_call(request: Request) -> tuple[dict[str, Any], Call]:
+    query: dict[str, Any] = dict(request.query_params)
+    call = validate(Call, read_json(query.pop("call", "{}").encode(), "call"))
+    return query, call

@@ -1,6 +1,7 @@
 """Bodies in, and answers and errors out."""
 
 import json
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,10 +15,10 @@ from ...schema.base import Request as Arguments
 from ...schema.errors import HitpointError
 from ...schema.handover import Handover
 from ...schema.json_file import read_json
-from ...schema.validation import validate
 from ...store import handovers
 from ..handlers import Call
 from ..jobs import explain
+from .session import Session
 
 STATUSES = {
     400: ("invalid_request", "invalid_destination"),
@@ -30,6 +31,10 @@ STATUSES = {
 }
 OTHER_REFUSAL = 422
 TOO_LARGE = 413
+_BLOCK_BYTES = 2**21
+_DRAINED_BYTES = 10**9
+"""Some clients read no answer until they have sent everything. A refused body of up to this size is let run out,
+and so is any from the MCP server, which has asked beforehand."""
 
 
 class Hello(Arguments):
@@ -71,25 +76,42 @@ async def json_body(request: Request, largest: int = limits.SHEET_BYTES) -> dict
     return data
 
 
-async def receive_file(request: Request, query: dict[str, Any], call: Call) -> Response:
+async def receive_file(
+    request: Request, asked: Handover, call: Call, session: Session, asset_id: str | None = None
+) -> Response:
     chunks = request.stream()
+    declared_bytes = _declared_bytes(request)
 
-    async def next_chunk() -> bytes:
-        return await anext(chunks, b"")
+    async def next_chunks() -> bytes:
+        """Many at once, since each passage between the threads takes longer than a chunk does to write."""
+        block = []
+        while sum(map(len, block)) < _BLOCK_BYTES and (chunk := await anext(chunks, b"")):
+            block.append(chunk)
+        session.last_used = time.monotonic()
+        return b"".join(block)
 
     def arriving() -> Iterator[bytes]:
-        while chunk := from_thread.run(next_chunk):
-            yield chunk
+        while block := from_thread.run(next_chunks):
+            yield block
 
     def receive() -> Response:
         try:
             with call.acting():
-                quota = call.settings.handover_bytes_per_day
-                return answer(handovers.receive(validate(Handover, query), arriving(), _declared_bytes(request), quota))
+                return answer(handovers.receive(asked, arriving(), declared_bytes, quota_of(asked, call), asset_id))
         except OSError as error:
             raise explain(error) from None
 
-    return await run_in_threadpool(receive)
+    try:
+        return await run_in_threadpool(receive)
+    except HitpointError as error:
+        response = refusal(error)
+        if declared_bytes > _DRAINED_BYTES and not asset_id:
+            response.headers["Connection"] = "close"
+        return response
+
+
+def quota_of(asked: Handover, call: Call) -> int:
+    return call.settings.movie_bytes_per_day if asked.is_movie else call.settings.handover_bytes_per_day
 
 
 def _declared_bytes(request: Request) -> int:
