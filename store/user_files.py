@@ -15,43 +15,24 @@ from ..schema import limits
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.own_file import Flaw
 from .formats import wholeness
+from .formats.container import HEAD_BYTES
+from .formats.sound_track import SoundTrack, may_hold_picture, read_sound_track, tags
 from .unchanged import while_unchanged
 
 _NEEDS = (
-    "Use a mono or stereo WAV, AIFF, FLAC, OGG or MP3 file of "
+    "Use a mono or stereo WAV, AIFF, FLAC, CAF, M4A, OGG or MP3 file, or a movie, of "
     f"{limits.AUDIO_FILE_RATES[0] // 1000} to {limits.AUDIO_FILE_RATES[1] // 1000} kHz, "
-    f"{limits.AUDIO_FILE_SECONDS[0]:g} to {limits.AUDIO_FILE_SECONDS[1]:g} s and up to "
-    f"{limits.AUDIO_FILE_BYTES // 10**6} MB."
+    f"{limits.AUDIO_FILE_SECONDS[0]:g} to {limits.AUDIO_FILE_SECONDS[1]:g} s. "
+    f"Only a movie may be over {limits.AUDIO_FILE_BYTES // 10**6} MB."
 )
 _LOUDEST = 1000.0
 """+60 dBFS. Float files may go over full scale, but numbers past this are not audio."""
-UNREAD_FORMATS = {
-    ".m4a": "MPEG-4 audio",
-    ".m4b": "MPEG-4 audio",
-    ".alac": "Apple Lossless",
-    ".aac": "AAC",
-    ".wv": "WavPack",
-    ".ape": "Monkey's Audio",
-    ".tta": "True Audio",
-    ".wma": "Windows Media Audio",
-    ".ac3": "Dolby Digital",
-    ".eac3": "Dolby Digital Plus",
-    ".dts": "DTS",
-    ".mka": "Matroska audio",
-    ".weba": "WebM audio",
-    ".dsf": "DSD",
-    ".dff": "DSD",
-    ".amr": "AMR",
-    ".ncw": "Kontakt",
-    ".rx2": "REX",
-    ".rex": "REX",
-    ".wem": "Wwise",
-}
-"""Sound files that libsndfile does not read, by their usual endings."""
+UNREAD_FORMATS = {".ncw": "Kontakt", ".rx2": "REX", ".rex": "REX", ".wem": "Wwise"}
+"""Sound files that neither libsndfile nor FFmpeg reads, by their usual endings."""
 
 
 def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
-    """The length of a file that is within the limits, from its header alone."""
+    """The length of a file that is within the limits. Where libsndfile reads it, only its header is read."""
     length, _ = _header(path)
     if not span[0] <= length <= span[1]:
         hint = f"Use {span[0]:g} to {span[1]:g} s of it."
@@ -66,7 +47,9 @@ def flaws(path: Path) -> frozenset[Flaw]:
 
 @while_unchanged
 def _header(path: Path) -> tuple[float, frozenset[Flaw]]:
-    with _open(path) as file, path.open("rb") as raw:
+    if isinstance(file := _open(path), SoundTrack):
+        return len(file.audio) / file.sample_rate, file.flaws
+    with file, path.open("rb") as raw:
         return file.frames / file.samplerate, wholeness.flaws(raw, file.format)
 
 
@@ -81,12 +64,8 @@ def digest(path: Path) -> str:
 
 def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
     """The audio, with the channels it has, and its sample rate."""
-    with _open(path) as file:
-        try:
-            audio = np.asarray(file.read(file.frames, dtype="float32", always_2d=True), np.float32)
-        except soundfile.LibsndfileError as error:
-            raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
-        sample_rate = file.samplerate
+    file = _open(path)
+    audio, sample_rate = (file.audio, file.sample_rate) if isinstance(file, SoundTrack) else _read(path, file)
     if expected_digest and digest(path) != expected_digest:
         raise HitpointError("unsupported_audio", f"{path} changed while it was read.", hint="Run the job again.")
     if len(audio) < limits.AUDIO_FILE_SECONDS[0] * sample_rate:
@@ -96,20 +75,30 @@ def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
     return audio, sample_rate
 
 
-def _open(path: Path) -> soundfile.SoundFile:
+def _read(path: Path, file: soundfile.SoundFile) -> tuple[Audio, int]:
+    with file:
+        try:
+            return np.asarray(file.read(file.frames, dtype="float32", always_2d=True), np.float32), file.samplerate
+        except soundfile.LibsndfileError as error:
+            raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
+
+
+def _open(path: Path) -> soundfile.SoundFile | SoundTrack:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise _unsupported(path, "is not a file")
-        if status.st_size > limits.AUDIO_FILE_BYTES:
-            raise _unsupported(path, f"is {status.st_size / 1e6:.0f} MB")
         with path.open("rb") as raw:
+            if may_hold_picture(raw.read(HEAD_BYTES)):
+                return _decoded(path)
+            if status.st_size > limits.AUDIO_FILE_BYTES:
+                raise _unsupported(path, f"is {status.st_size / 1e6:.0f} MB")
             return _open_whole(path, raw)
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from error
 
 
-def _open_whole(path: Path, raw: BinaryIO) -> soundfile.SoundFile:
+def _open_whole(path: Path, raw: BinaryIO) -> soundfile.SoundFile | SoundTrack:
     if problem := wholeness.broken_container(raw):
         raise _unsupported(path, problem)
     raw.seek(0)
@@ -120,8 +109,11 @@ def _open_whole(path: Path, raw: BinaryIO) -> soundfile.SoundFile:
     try:
         file = soundfile.SoundFile(source)
     except (soundfile.LibsndfileError, TypeError) as error:
-        raise _unsupported(path, _why_unread(path, magic)) from error
-    if problem := _out_of_limits(file) or wholeness.broken_stream(raw, file):
+        if magic == b"fLaC" or path.suffix.lower() in UNREAD_FORMATS or tags(path) is None:
+            raise _unsupported(path, _why_unread(path, magic)) from error
+        return _decoded(path)
+    problem = _out_of_limits(file.frames, file.channels, file.samplerate) or wholeness.broken_stream(raw, file)
+    if problem:
         file.close()
         raise _unsupported(path, problem)
     return file
@@ -134,14 +126,22 @@ def _why_unread(path: Path, magic: bytes) -> str:
     return f"is {known}, which Hitpoint cannot read" if known else "is not audio in a known format"
 
 
-def _out_of_limits(file: soundfile.SoundFile) -> str | None:
-    length = file.frames / file.samplerate
-    if not file.frames:
+def _decoded(path: Path) -> SoundTrack:
+    track = read_sound_track(path, _NEEDS)
+    frames, channels = track.audio.shape
+    if problem := _out_of_limits(frames, channels, track.sample_rate):
+        raise _unsupported(path, problem)
+    return track
+
+
+def _out_of_limits(frames: int, channels: int, sample_rate: int) -> str | None:
+    length = frames / sample_rate
+    if not frames:
         return "is empty or cut short"
-    if file.channels > 2:
-        return f"has {file.channels} channels"
-    if not limits.AUDIO_FILE_RATES[0] <= file.samplerate <= limits.AUDIO_FILE_RATES[1]:
-        return f"has a sample rate of {file.samplerate} Hz"
+    if channels > 2:
+        return f"has {channels} channels"
+    if not limits.AUDIO_FILE_RATES[0] <= sample_rate <= limits.AUDIO_FILE_RATES[1]:
+        return f"has a sample rate of {sample_rate} Hz"
     if not limits.AUDIO_FILE_SECONDS[0] <= length <= limits.AUDIO_FILE_SECONDS[1]:
         return f"is {length:.3f} s long"
     return None

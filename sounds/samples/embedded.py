@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from ...store.formats import id3, vorbis_comments
 from ...store.formats.chunks import chunks
+from ...store.formats.container import HEAD_BYTES
+from ...store.formats.sound_track import may_hold_picture, tags
 
 MOST_CHARACTERS = 2000
 _MOST_TEXT_BYTES = 1 << 16
@@ -48,6 +50,9 @@ def embedded_text(path: Path) -> str:
             fields += _chunk_fields(file)
             fields += vorbis_comments.comments(file)
             fields += _mp3_fields(file)
+            file.seek(0)
+            if may_hold_picture(file.read(HEAD_BYTES)):
+                fields += (tags(path) or {}).items()
     named = [(re.sub(r"[\W_]", "", name).lower(), text) for name, text in fields]
     texts = (text for name, text in sorted(named, key=lambda field: field[0] != "catid") if name in _DESCRIBING)
     tidy = (" ".join(_UNPRINTABLE.sub(" ", text).split()) for text in texts)

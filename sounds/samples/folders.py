@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schema.errors import HitpointError, did_you_mean
+from ...schema.handover import MOVIE_SUFFIXES
 from ...schema.paths import user_path
 from ...schema.samples import FolderRow, Skipped
 from ...schema.text import one_line
@@ -14,35 +15,11 @@ from ...store.database import transaction
 from ...store.user_files import UNREAD_FORMATS
 
 _SUFFIXES = {
-    ".wav",
-    ".wave",
-    ".bwf",
-    ".w64",
-    ".rf64",
-    ".aif",
-    ".aiff",
-    ".aifc",
-    ".caf",
-    ".flac",
-    ".ogg",
-    ".oga",
-    ".opus",
-    ".mp3",
-    ".mp2",
-    ".bw64",
-    ".amb",
-    ".au",
-    ".snd",
-    ".sd2",
-    ".sf",
-    ".ircam",
-    ".paf",
-    ".voc",
-    ".avr",
-    ".svx",
-    ".8svx",
-    ".nist",
-    ".sph",
+    *(".wav", ".wave", ".bwf", ".w64", ".rf64", ".bw64", ".amb", ".aif", ".aiff", ".aifc", ".caf", ".flac"),
+    *(".ogg", ".oga", ".opus", ".mp3", ".mp2", ".m4a", ".m4b", ".alac", ".aac", ".mka", ".weba", ".wma", ".amr"),
+    *(".wv", ".ape", ".tta", ".ac3", ".eac3", ".dts", ".dsf", ".dff"),
+    *(".au", ".snd", ".sd2", ".sf", ".ircam", ".paf", ".voc", ".avr", ".svx", ".8svx", ".nist", ".sph"),
+    *MOVIE_SUFFIXES,
     *UNREAD_FORMATS,
 }
 """What is tried as a sound. One that cannot be read is reported by name."""

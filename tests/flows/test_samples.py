@@ -91,14 +91,14 @@ def test_a_scan_measures_once_reports_broken_files_and_changes_none(flows, tmp_p
 
 def test_a_scan_names_what_it_skips(flows, tmp_path):
     folder = make_library(tmp_path / "Kit", {"two.wav": np.r_[burst(level=0.3), burst(level=0.5)]})
-    for name in ("a.m4a", "b.WV", "cover.jpg", "back.jpg", "Old Door"):
+    for name in ("a.m4a", "b.NCW", "cover.jpg", "back.jpg", "Old Door"):
         (folder / name).write_bytes(bytes(2000))
     soundfile.write(folder / "field.amb", np.tile(burst(), 2), RATE, format="WAVEX")
     soundfile.write(folder / "sun.au", burst(), RATE)
     scan = flows.add_samples({"path": str(folder)})
     assert {os.path.relpath(file.path, folder): file.reason for file in scan.skipped} == {
-        "a.m4a": "It is MPEG-4 audio, which Hitpoint cannot read.",
-        "b.WV": "It is WavPack, which Hitpoint cannot read.",
+        "a.m4a": "It is not audio in a known format.",
+        "b.NCW": "It is Kontakt, which Hitpoint cannot read.",
         "field.amb": "It has 4 channels.",
     }
     assert scan.notes == ["Passed over, because they are not named as sound files: .jpg (2), no ending (1)."]
