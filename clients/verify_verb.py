@@ -8,6 +8,7 @@ from ..schema.provenance import SUFFIX, read_key, signer_of, verify
 from .service import Json
 
 _AUDIO = {".wav", ".aiff", ".flac", ".mp3"}
+_MOVIES = {".mov", ".mp4", ".webm", ".mkv"}
 
 
 def verify_paths(paths: list[Path], signer: str | None) -> list[Json]:
@@ -18,11 +19,12 @@ def verify_paths(paths: list[Path], signer: str | None) -> list[Json]:
 
 
 def _audio_files(path: Path) -> list[Path]:
-    """In a folder, both audio without a record and a record without audio are found."""
+    """In a folder, both audio without a record and a record without audio are found. So is a movie with a record."""
     if not path.is_dir():
         return [path.with_name(path.name.removesuffix(SUFFIX))]
-    named = {file.with_name(file.name.removesuffix(SUFFIX)) for file in path.rglob("*")}
-    found = sorted(file for file in named if file.suffix.lower() in _AUDIO and not file.name.startswith("."))
+    files = [file for file in path.rglob("*") if file.suffix.lower() in _AUDIO or file.name.endswith(SUFFIX)]
+    named = {file.with_name(file.name.removesuffix(SUFFIX)) for file in files}
+    found = sorted(file for file in named if file.suffix.lower() in _AUDIO | _MOVIES and not file.name.startswith("."))
     if not found:
         raise HitpointError("not_found", f"There is no audio in {path}.", hint="Name a delivery's folder.")
     return found

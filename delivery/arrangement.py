@@ -8,7 +8,7 @@ from ..dsp.audio import db_to_gain
 from ..dsp.fades import DECLICK_S
 from ..dsp.mix import Mixer, Reader, Voice
 from ..schema.cue_sheet import CueSheet
-from ..schema.output import Output
+from ..schema.output import MOVIE_KEYS, Output
 from ..schema.take import Take
 from ..sounds.placeable import Sound, UserFile
 from ..timeline.clock import Clock
@@ -58,7 +58,7 @@ class Arrangement:
     @property
     def content(self) -> Any:
         cues = [(cue.at.origin, *cue.content) for cue in self.cues]
-        return [self.clock.sample_rate, self.length, self.output.model_dump(), cues]
+        return [self.clock.sample_rate, self.length, self.output.model_dump(exclude=MOVIE_KEYS), cues]
 
     @property
     def declick(self) -> int:

@@ -15,7 +15,7 @@ from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
 from ..tasks.report import publish_cue_table, write_reports
 from ..tasks.resolve import resolve_cues
-from ..tasks.write import check_placements, write_audio, write_timelines
+from ..tasks.write import check_placements, write_audio, write_reference_movies, write_timelines
 from .job import again_if_the_cache_fails, job_flow
 
 
@@ -41,7 +41,8 @@ def render_cue_sheet(
         timelines = write_timelines(plan.sheet, audio, folder)
         onsets = check_onsets(cue_sounds)
         placements = check_placements(audio, folder)
-        result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, folder)
+        movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else None
+        result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, movies, folder)
     note_delivery(plan, result)
     publish_cue_table(result)
     return result

@@ -118,7 +118,11 @@ class Track(AudioFile, TrackFormat, Levels):
 
 
 _FILES: dict[str, Any] = {"report_json": (str, ...), "report_csv": (str, ...)}
-_FILES |= {row.name: (str, ...) if row.always else (str | None, None) for row in HANDOFFS.values() if row.writer}
+_FILES |= {
+    row.name: (str, ...) if row.always else (str | None, None)
+    for row in HANDOFFS.values()
+    if row.writer or row.needs_picture
+}
 
 
 class Files(create_model("Files", __base__=Record, **_FILES)):

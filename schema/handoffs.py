@@ -24,15 +24,19 @@ class Handoff:
     """What a sheet's `markers` asks for, and the key in the result's `files`."""
     label: str
     writer: str | None
-    """A module of `delivery/handoffs/`. None for what goes inside the audio files."""
+    """A module of `delivery/handoffs/`. None for what goes inside the audio files, and for the movies."""
     always: bool = False
     needs_fps: bool = False
     needs_wav: bool = False
     needs_clips: bool = False
+    needs_picture: bool = False
+    """It is a movie, which `delivery/movies.py` writes."""
     bit_depths: tuple[str, ...] = ("16", "24", "32f")
     embeds: Embedding | None = None
 
 
+MOVIE = "movie"
+REVIEW_MOVIE = "review_movie"
 # The container adds a dictionary, each cue's objects, and 4 bytes for each sector of 4,096.
 _AAF = Embedding(limits.AAF_BYTES, 600_000, 40_000, 1.001, seconds_per_gb=8.0, seconds_per_cue=0.025)
 _ROWS = (
@@ -42,6 +46,8 @@ _ROWS = (
     Handoff("wav_cues", "WAV cue points", None, needs_wav=True),
     Handoff("aaf", "AAF", "aaf", needs_fps=True, bit_depths=("16", "24"), embeds=_AAF),
     Handoff("reaper", "Reaper", "reaper"),
+    Handoff(MOVIE, "Movie", None, needs_fps=True, needs_picture=True),
+    Handoff(REVIEW_MOVIE, "Review movie", None, needs_fps=True, needs_picture=True),
 )
 HANDOFFS = {row.name: row for row in _ROWS}
 HandoffName: Any = Literal[tuple(row.name for row in _ROWS if not row.always)]

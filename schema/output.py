@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from .base import FROM_TEXT, Request, SampleRate, spelt
+from .base import FROM_TEXT, NUMERIC, Request, SampleRate, spelt
 
 MP3_RATES = (44100, 48000)
 STEREO = 2
 """The channels of every take, and of what a sheet delivers."""
+MOVIE_KEYS = {"guide", "guide_db"}
+"""The keys of `Output` that leave the track and its clips as they are."""
 
 
 class Encoding(Request):
@@ -38,6 +40,8 @@ class Output(Encoding):
 
     format: Annotated[Literal["WAV", "AIFF", "FLAC"], spelt(str.upper)] = "WAV"
     normalize: Annotated[Literal["ceiling", "none"], spelt(str.lower)] = "ceiling"
+    guide: bool = Field(True, description="false leaves the picture's own sound out of the movie.")
+    guide_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = Field(-6.0, description="That sound's gain.")
 
 
 class SoundOutput(Encoding):

@@ -1,5 +1,9 @@
 """What a plan will cost in time and disk space."""
 
+import math
+
+from ..picture.mux import review_copy
+from ..picture.mux.reference import Reference
 from ..schema.delivery import Estimate
 from ..schema.handoffs import Embedding
 from ..schema.own_file import OwnFile
@@ -16,13 +20,19 @@ from .plan import CuePlan, Plan
 _FIXED_S = 0.5
 _PER_NEW_SOUND_S = 0.2
 _PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
+_COPY_PER_GB_S = 5.0
+_COPY_PER_S = {"PCM": 0.01, "lossy": 0.05}
+_REVIEW_PER_S = 0.5
+_MOVIE_HEADER_BYTES = 100_000
+_INDEX_BYTES_PER_FRAME = 100
 
 
 def delivery_bytes(plan: Plan) -> int:
-    """At most this much audio is written. FLAC needs next to nothing for silence."""
+    """At most this much is written. FLAC needs next to nothing for silence."""
     output = plan.sheet.output
     frames = 2 * _sounding_frames(plan) if output.format == "FLAC" else _written_frames(plan)
-    return frames * output.frame_bytes + sum(size for _, _, size in _embedded(plan))
+    movies = _movie_bytes(plan.reference) if plan.reference else 0
+    return frames * output.frame_bytes + sum(size for _, _, size in _embedded(plan)) + movies
 
 
 def take_bytes(plan: Plan) -> int:
@@ -52,6 +62,7 @@ def estimate(plan: Plan) -> Estimate:
     seconds = _FIXED_S + _PER_NEW_SOUND_S * plan.new_sounds + _PER_GB_S[plan.sheet.output.format] * gigabytes
     for _, cost, size in _embedded(plan):
         seconds += cost.seconds_per_gb * size / 1e9 + cost.seconds_per_cue * len(plan.cues)
+    seconds += _movie_seconds(plan.reference) if plan.reference else 0
     low = round(seconds / 2, 1)
     high = round(seconds * 2, 1)
     new = _to_make(plan)
@@ -60,6 +71,28 @@ def estimate(plan: Plan) -> Estimate:
         low += least
         high += most
     return Estimate(low=round(low, 1), high=round(high, 1))
+
+
+def _movie_bytes(reference: Reference) -> int:
+    seconds = math.ceil(reference.movie.seconds)
+    rate = reference.clock.sample_rate
+    index = _MOVIE_HEADER_BYTES + _INDEX_BYTES_PER_FRAME * reference.frames
+    size = 0
+    if container := reference.container:
+        size += index + reference.file_bytes + seconds * container.sound_bytes_per_s(rate)
+    if reference.review_copy:
+        size += index + (seconds + review_copy.BUFFER_S) * review_copy.MOST_BIT_RATE // 8
+        size += seconds * review_copy.REVIEW.sound_bytes_per_s(rate)
+    return size
+
+
+def _movie_seconds(reference: Reference) -> float:
+    length_s = float(reference.movie.seconds)
+    seconds = _REVIEW_PER_S * length_s if reference.review_copy else 0
+    if container := reference.container:
+        seconds += _COPY_PER_GB_S * reference.file_bytes / 1e9
+        seconds += _COPY_PER_S["lossy" if container.sound_bit_rate else "PCM"] * length_s
+    return seconds
 
 
 def _to_make(plan: Plan) -> list[SoundFields]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.finish.reverb import added_seconds
+from ..picture.mux.reference import Reference
 from ..schema import limits
 from ..schema.cue_sheet import FILE_KEYS, Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
@@ -23,6 +24,7 @@ from ..timeline.positions import Positions
 from .cue_notices import CueNotices
 from .cue_sounds import NewSound, SourcedCue, source_cues
 from .outputs import check_embedded_sizes, check_outputs
+from .reference_plan import plan_reference, reference_notices
 from .reviews import is_lost, lost_notice, open_review, review_notice
 
 
@@ -64,8 +66,9 @@ class Plan:
     known: dict[str, Take]
     """Those of them that exist already."""
     notices: tuple[Notice, ...] = ()
-    """About the cues that are switched off."""
+    """About the cues that are switched off, and about the reference movie."""
     reel: Head | None = None
+    reference: Reference | None = None
 
     @property
     def new_sounds(self) -> int:
@@ -79,6 +82,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     positions = Positions(sheet.timeline, default_sample_rate, faults)
     check_outputs(sheet, positions, faults)
     check_destination(sheet.destination, faults)
+    reference = plan_reference(sheet, positions, faults, stored=reel is not None)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
 
     cues: list[CuePlan] = []
@@ -116,8 +120,11 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]
     disabled = [item.id for item in off]
-    about_off = _off_notices(off, positions)
-    return Plan(sheet, positions.clock, positions.length, cues, disabled, failed, described, known, about_off, reel)
+    about = _off_notices(off, positions)
+    if reference:
+        about += tuple(reference_notices(reference, {cue.id: cue.target for cue in cues}))
+    clock = positions.clock
+    return Plan(sheet, clock, positions.length, cues, disabled, failed, described, known, about, reel, reference)
 
 
 def _review(cue: Cue, positions: Positions) -> str | None:

@@ -9,6 +9,7 @@ from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
 from ..delivery.audio import DeliveredAudio
+from ..delivery.movies import Movies
 from ..delivery.reports import cue_row
 from ..delivery.result import Checks, write_result
 from ..schema.delivery import CueSheetResult
@@ -39,10 +40,15 @@ def write_reports(
     audio: DeliveredAudio,
     checks: Checks,
     handoffs: dict[str, str],
+    movies: Movies | None,
     folder: DeliveryFolder,
 ) -> CueSheetResult:
     track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output)
-    return write_result(summarise(plan, cue_sounds), track, audio, checks, handoffs, folder, str(flow_run.id))
+    summary = summarise(plan, cue_sounds)
+    if movies:
+        summary = summary.model_copy(update={"warnings": [*summary.warnings, *movies.notices]})
+        handoffs = handoffs | movies.files
+    return write_result(summary, track, audio, checks, handoffs, folder, str(flow_run.id))
 
 
 def publish_cue_table(result: CueSheetResult) -> None:

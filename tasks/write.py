@@ -3,8 +3,10 @@
 from ..delivery.arrangement import Arrangement
 from ..delivery.audio import WRITING_TRACK, AudioWriter, DeliveredAudio
 from ..delivery.handoffs import write_handoffs
+from ..delivery.movies import MEASURING, Movies, write_movies
 from ..delivery.read_back import placed_right
 from ..delivery.session import session_of
+from ..picture.mux.reference import Reference
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import Levels
 from ..store.outputs.folder import DeliveryFolder
@@ -19,6 +21,11 @@ def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folde
 @step("Writing timelines")
 def write_timelines(sheet: CueSheet, audio: DeliveredAudio, folder: DeliveryFolder) -> dict[str, str]:
     return write_handoffs(sheet.markers, session_of(audio), folder)
+
+
+@step(MEASURING)
+def write_reference_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFolder) -> Movies:
+    return write_movies(reference, audio, folder)
 
 
 @step("Checking placements")

@@ -102,7 +102,7 @@ class Ruler:
         return start, None if stop is None else min(stop, self.end)
 
     def only(self, ids: Collection[str] | None, start: int, stop: int) -> Json:
-        """The sheet with the other cues switched off, and those too far away for any sound to span the gap."""
+        """The sheet with no hand-offs, and with the other cues off, and those too far for any sound to span the gap."""
         far = limits.AUDIO_FILE_SECONDS[1] * self.clock.sample_rate
         cues = []
         sourced = source_cues(self._sheet.cues, self._sheet.defaults, Faults())
@@ -110,7 +110,7 @@ class Ruler:
             target = self._positions.target(item.cue, "") or 0
             kept = (ids is None or item.id in ids) and start - far <= target < stop + far
             cues.append(cue if kept else cue | {"enabled": False})
-        return self._data | {"cues": cues}
+        return self._data | {"cues": cues, "markers": []}
 
     def _edge(self, asked: Excerpt, edge: str) -> tuple[int | None, str | None]:
         keys = [key for key in (f"{edge}_timecode", f"{edge}_seconds") if getattr(asked, key) is not None]

@@ -1,0 +1,93 @@
+"""Copies a movie's picture into a new file, packet for packet, over new sound."""
+
+import io
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from fractions import Fraction
+from itertools import pairwise
+from pathlib import Path
+
+import av
+from av.container import OutputContainer
+
+from ...dsp.audio import Audio
+from ...store.formats.container import unusable
+from ..movie import Movie
+from .containers import CONTAINERS, MP4, Container
+from .edit_list import end_picture_at
+from .packets import Ends, retimed_packets, with_decode_times
+from .source import is_quicktime, open_picture
+from .writing import interleave, new_movie
+
+_INSTEAD = "Export it again, as a flat movie, or ask for `review_movie` in place of `movie`."
+_LEAST_TIMESCALE = 10_000
+
+
+def container_for(movie: Movie) -> Container:
+    """MP4 stays MP4. Otherwise it is the first that holds the codec. Refuses a picture that cannot be copied."""
+    with open_picture(movie) as (file, source):
+        if is_quicktime(source) and _has_inner_cuts(source):
+            raise unusable(movie.path, "has cuts inside its edit list, so its picture cannot be copied", _INSTEAD)
+        brand = file.metadata.get("major_brand", "qt")
+        is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
+        for container in (MP4, *CONTAINERS) if is_mp4 else CONTAINERS:
+            with suppress(ValueError, av.error.FFmpegError), av.open(io.BytesIO(), "w", container.format) as trial:
+                _add_copy(trial, source, movie)
+                trial.start_encoding()
+                return container
+        raise unusable(movie.path, f"is coded as {source.codec_context.name}, which cannot be copied", _INSTEAD)
+
+
+def write_copy(
+    path: Path, container: Container, movie: Movie, timecode: str, sound: Iterable[Audio], sample_rate: int
+) -> None:
+    """Frame 0 and the first sample of `sound` are both at time 0, which `timecode` labels."""
+    with open_picture(movie) as (_, source):
+        time_base = _time_base(source, movie)
+    options = {"movie_timescale": str(time_base.denominator)} if container.is_quicktime else {}
+    ends = Ends()
+    try:
+        with new_movie(path, container, **options) as file:
+            with open_picture(movie) as (_, source):
+                stream = _add_copy(file, source, movie)
+            stream.metadata["timecode"] = timecode
+            with closing(retimed_packets(movie, stream, time_base, ends)) as packets:
+                interleave(file, container, with_decode_times(packets), sound, sample_rate)
+    except av.error.FFmpegError as error:
+        if isinstance(error, OSError):
+            raise
+        raise unusable(movie.path, f"has a picture that cannot be copied ({error.strerror})", _INSTEAD) from error
+    if container.is_quicktime and ends.shown < ends.stored:
+        end_picture_at(path, ends.shown * time_base)
+
+
+def _has_inner_cuts(source: av.VideoStream) -> bool:
+    """Time goes back at such a cut, for the hidden frames that the next shown one is built from."""
+    return any(after.timestamp <= before.timestamp for before, after in pairwise(source.index_entries))
+
+
+def _time_base(source: av.VideoStream, movie: Movie) -> Fraction:
+    """One in which a frame is a whole number of ticks."""
+    assert movie.rate
+    if is_quicktime(source) and source.time_base:
+        return source.time_base
+    ticks = movie.rate.fps.numerator
+    return Fraction(1, ticks if ticks >= _LEAST_TIMESCALE else 1000 * ticks)
+
+
+def _add_copy(file: OutputContainer, source: av.VideoStream, movie: Movie) -> av.VideoStream:
+    assert movie.rate
+    stream = file.add_stream_from_template(source, opaque=True)
+    stream.time_base = _time_base(source, movie)
+    codec = stream.codec_context
+    codec.framerate = movie.rate.fps
+    if source.sample_aspect_ratio:
+        codec.sample_aspect_ratio = source.sample_aspect_ratio
+    if file.format.name in ("mov", "mp4"):
+        # The tag tells the kinds of ProRes apart, and Apple's players take HEVC only as `hvc1`.
+        tag = source.codec_context.codec_tag
+        if tag.isprintable() and (is_quicktime(source) or codec.name == "prores"):
+            codec.codec_tag = tag
+        elif codec.name == "hevc":
+            codec.codec_tag = "hvc1"
+    return stream
