@@ -31,7 +31,11 @@ _FULL_SCALE = 1 - step(24), "full scale"
 class Movies:
     files: dict[str, str]
     """Their paths, by their keys in the result."""
+    timecode: str | None
     notices: list[Notice]
+
+
+NO_MOVIES = Movies({}, None, [])
 
 
 def write_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFolder) -> Movies:
@@ -59,7 +63,7 @@ def write_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFo
             "gain_db": gain_db,
         }
         Signer().write(slot, claim)
-    return Movies({key: str(slot.final) for key, slot in slots.items()}, notices)
+    return Movies({key: str(slot.final) for key, slot in slots.items()}, reference.timecode, notices)
 
 
 def _gain_to_fit(reference: Reference, audio: DeliveredAudio) -> tuple[float, list[Notice]]:

@@ -6,6 +6,7 @@ from ..schema.delivery import CueSheetResult, DeliveredCue, Files, Notice, Onset
 from ..store.outputs.folder import DeliveryFolder
 from .arrangement import Placed
 from .audio import DeliveredAudio
+from .movies import Movies
 from .reports import CSV_ENCODING, cues_csv
 
 
@@ -23,6 +24,7 @@ def write_result(
     audio: DeliveredAudio,
     checks: Checks,
     handoffs: dict[str, str],
+    movies: Movies,
     folder: DeliveryFolder,
     flow_run_id: str,
 ) -> CueSheetResult:
@@ -30,14 +32,18 @@ def write_result(
     table = folder.write_text("report", ".csv", cues_csv(cues, summary.failed), CSV_ENCODING)
     report = folder.claim("report", ".json")
     manifest = folder.claim("result", ".json")
+    about_all = [*_track_notices(audio), *summary.warnings, *movies.notices]
     result = CueSheetResult(
         **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
-        warnings=[*_track_notices(audio), *summary.warnings, *(notice for cue in cues for notice in cue.warnings)],
+        warnings=[*about_all, *(notice for cue in cues for notice in cue.warnings)],
         folder=str(folder.path),
         manifest=str(manifest.final),
         flow_run_id=flow_run_id,
         track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
-        files=Files.model_validate({"report_json": str(report.final), "report_csv": str(table), **handoffs}),
+        files=Files.model_validate(
+            {"report_json": str(report.final), "report_csv": str(table), **handoffs, **movies.files}
+        ),
+        movie_timecode=movies.timecode,
         cues=cues,
     )
     report.write_json(result.report_json())

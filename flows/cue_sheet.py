@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..delivery.movies import NO_MOVIES
 from ..delivery.result import Checks
 from ..reels.deliveries import note_delivery
 from ..schema.delivery import CueSheetPlan, CueSheetResult
@@ -41,7 +42,7 @@ def render_cue_sheet(
         timelines = write_timelines(plan.sheet, audio, folder)
         onsets = check_onsets(cue_sounds)
         placements = check_placements(audio, folder)
-        movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else None
+        movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else NO_MOVIES
         result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, movies, folder)
     note_delivery(plan, result)
     publish_cue_table(result)

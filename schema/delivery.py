@@ -176,6 +176,8 @@ class CueSheetResult(SheetOutcome):
     flow_run_id: str
     track: Track
     files: Files
+    movie_timecode: str | None = None
+    """Of the first frame of the movies in `files`."""
     generated: int
     reused: int
     renders: int

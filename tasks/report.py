@@ -40,15 +40,11 @@ def write_reports(
     audio: DeliveredAudio,
     checks: Checks,
     handoffs: dict[str, str],
-    movies: Movies | None,
+    movies: Movies,
     folder: DeliveryFolder,
 ) -> CueSheetResult:
     track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output)
-    summary = summarise(plan, cue_sounds)
-    if movies:
-        summary = summary.model_copy(update={"warnings": [*summary.warnings, *movies.notices]})
-        handoffs = handoffs | movies.files
-    return write_result(summary, track, audio, checks, handoffs, folder, str(flow_run.id))
+    return write_result(summarise(plan, cue_sounds), track, audio, checks, handoffs, movies, folder, str(flow_run.id))
 
 
 def publish_cue_table(result: CueSheetResult) -> None:

@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from fractions import Fraction
-from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -19,15 +18,13 @@ from .packets import Ends, retimed_packets, with_decode_times
 from .source import is_quicktime, open_picture
 from .writing import interleave, new_movie
 
-_INSTEAD = "Export it again, as a flat movie, or ask for `review_movie` in place of `movie`."
+_INSTEAD = "Export it as H.264 or ProRes, or ask for `review_movie` in place of `movie`."
 _LEAST_TIMESCALE = 10_000
 
 
 def container_for(movie: Movie) -> Container:
     """MP4 stays MP4. Otherwise it is the first that holds the codec. Refuses a picture that cannot be copied."""
     with open_picture(movie) as (file, source):
-        if is_quicktime(source) and _has_inner_cuts(source):
-            raise unusable(movie.path, "has cuts inside its edit list, so its picture cannot be copied", _INSTEAD)
         brand = file.metadata.get("major_brand", "qt")
         is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
         for container in (MP4, *CONTAINERS) if is_mp4 else CONTAINERS:
@@ -59,11 +56,6 @@ def write_copy(
         raise unusable(movie.path, f"has a picture that cannot be copied ({error.strerror})", _INSTEAD) from error
     if container.is_quicktime and ends.shown < ends.stored:
         end_picture_at(path, ends.shown * time_base)
-
-
-def _has_inner_cuts(source: av.VideoStream) -> bool:
-    """Time goes back at such a cut, for the hidden frames that the next shown one is built from."""
-    return any(after.timestamp <= before.timestamp for before, after in pairwise(source.index_entries))
 
 
 def _time_base(source: av.VideoStream, movie: Movie) -> Fraction:

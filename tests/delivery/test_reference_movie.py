@@ -176,9 +176,7 @@ def test_an_edit_list_still_hides_what_it_hid(render, sheet, tmp_path):
         assert timecode(movie) == {"01:00:00:00"}
     with_edits(source, (500, 1024 + 512 * 3), (1000, 1024 + 512 * 30))
     with pytest.raises(HitpointError, match="cuts inside its edit list"):
-        plan_cue_sheet(sheet(source))
-    review = render(sheet(source, flash=12 + FLASH - 30, markers=["review_movie"])).files.review_movie
-    assert abs(click_after_flash_ms(review)) < 0.05
+        plan_cue_sheet(sheet(source, markers=["review_movie"]))
 
 
 @pytest.mark.slow
