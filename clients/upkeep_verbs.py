@@ -66,9 +66,13 @@ def verify(args: Namespace) -> int:
         for take in result["damaged_takes"]:
             say(f"{take['take_id']} ({take['name']}): restore from a backup")
             say(*(f"    {file}" for file in take["files"]))
+        for file in result["damaged_fingerprints"]:
+            say(f"The fingerprint of a stored cut's movie is damaged: restore {file} from a backup")
 
     job = run_tool("verify_cache", {})
-    return show_job(args, job, show) or (_FAULT if job["result"]["damaged_takes"] else 0)
+    if status := show_job(args, job, show):
+        return status
+    return _FAULT if job["result"]["damaged_takes"] or job["result"]["damaged_fingerprints"] else 0
 
 
 def doctor(args: Namespace) -> int:
@@ -129,6 +133,8 @@ def _print_info(about: Json) -> None:
     fields = {"Folder": about["folder"], "Cache": f"{_files(about['files'])} of {_size(about['limit_bytes'])}"}
     fields |= {f"  {kind}": _files(usage) for kind, usage in about["kinds"].items()}
     fields |= {"Records": _size(about["records_bytes"]), "Prefect": runs or "another server", "Jobs": about["jobs"]}
+    if about["kept_fingerprints"]["count"]:
+        fields["Kept fingerprints"] = _files(about["kept_fingerprints"])
     print_fields(fields)
 
 

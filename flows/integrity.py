@@ -3,16 +3,19 @@
 from typing import Any
 
 from ..schema.upkeep import Verified
-from ..tasks.integrity import check_cache, check_takes
+from ..tasks.integrity import check_cache, check_fingerprints, check_takes
 from .job import job_flow
 
 
 @job_flow(run_name=lambda parameters: "Cache and takes")
 def verify_cache(request: dict[str, Any] | None = None) -> Verified:
-    """Remove cached audio that is damaged, and return what was removed and which takes are damaged.
+    """Remove cached files that are damaged, and return them, and the takes and kept fingerprints that are damaged.
 
     `request` has no keys. Damage raises nothing; a home that cannot be read raises `HitpointError`.
     """
     checked, removed = check_cache()
     takes, damaged = check_takes()
-    return Verified(checked=checked, removed=removed, takes=takes, damaged_takes=damaged)
+    fingerprints = check_fingerprints()
+    return Verified(
+        checked=checked, removed=removed, takes=takes, damaged_takes=damaged, damaged_fingerprints=fingerprints
+    )

@@ -25,10 +25,12 @@ _SETTLED_NS = 2 * 10**9
 _EDGE_BYTES = 1 << 16
 
 
-def fingerprint_of(path: Path) -> Fingerprint:
+def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprint:
     """From the cache, or else made now, with progress. Raises `HitpointError` for a file that cannot be read."""
     identity = _identity(path)
     digest = digest_of(path)
+    if expected_digest not in (None, digest):
+        raise _changed(path)
     if not (found := _current(digest)):
         movie = open_movie(path)
         Home.current().create()

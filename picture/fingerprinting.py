@@ -28,6 +28,8 @@ from .reading.thumbnails import Thumbnailer
 CODE_VERSION = code_version(__name__)
 _REPORT_EVERY_S = 0.1
 _HASHED_BYTES = 1 << 20
+_SHORTCUTS = {"h264": {"skip_loop_filter": "noref"}}
+"""Block edges are left unsmoothed only in frames that no other is built on, so the error cannot grow."""
 _SHORTFALL_S = Fraction(6, 100)
 """Encoders differ on whether an MP3's header counts two of its frames."""
 
@@ -89,7 +91,7 @@ def _write_picture(
 ) -> list[str]:
     """Writes the luma and the chroma, feeds the sound to the mixdown on the way, and returns notes."""
     video = next(stream for stream in container.streams.video if stream.index == track.stream)
-    prepare(video)
+    prepare(video, **_SHORTCUTS.get(video.codec_context.name, {}))
 
     def packets() -> Iterator[av.Packet]:
         for packet in container.demux(video, *sound_streams(container)):

@@ -32,6 +32,8 @@ class CacheInfo(Record):
     """Flow runs, and the database's size. Null when the server is not Hitpoint's own."""
     prefect_limit_bytes: int
     jobs: int
+    kept_fingerprints: Usage = Usage(count=0, bytes=0)
+    """Of the movies that stored cuts refer to. They are not in the cache, and are never pruned."""
 
 
 class Pruned(Record):
@@ -50,6 +52,8 @@ class Verified(Record):
     removed: list[str]
     takes: int
     damaged_takes: list[DamagedTake]
+    damaged_fingerprints: list[str] = Field(default_factory=list)
+    """Files that stored cuts refer to."""
 
 
 UPKEEP_TOOLS = (

@@ -72,6 +72,7 @@ def describe(settings: Settings, history: PrefectHistory | None) -> CacheInfo:
         prefect=history.usage() if history else None,
         prefect_limit_bytes=settings.prefect_bytes,
         jobs=job_records.count(),
+        kept_fingerprints=_usage(list(cache_files.files_in(Home.current().fingerprints))),
     )
 
 

@@ -1,9 +1,9 @@
-"""This machine's side of the work on Dask: the shared folder, checking the workers, and waiting for their sounds."""
+"""This machine's side of the work on Dask: the shared folder, checking the workers, and waiting for their work."""
 
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,6 @@ from typing import Any
 from ..schema.errors import HitpointError
 from ..schema.take import TakeAudio
 from ..store.audio import AudioStore, take_audio
-from ..store.progress import report
 from .worker import Exchange, check_worker, code_version
 
 STAGE = "Making sounds on Dask"
@@ -52,12 +51,13 @@ def check_workers(client: Any, exchange: Exchange) -> None:
             raise unavailable(message, "Install the same `hitpoint[dask]` there.")
 
 
-def as_they_end(client: Any, futures: dict[int, Any]) -> Iterator[tuple[int, str]]:
+def as_they_end(client: Any, futures: dict[int, Any], tell: Callable[[int], None]) -> Iterator[tuple[int, str]]:
+    """`tell` is called all the while, with the number that have ended."""
     total = len(futures)
     last_seen = time.monotonic()
     last_asked = time.monotonic()
     while futures:
-        report(STAGE, total - len(futures), total)
+        tell(total - len(futures))
         number = next((number for number, future in futures.items() if future.done()), None)
         if number is not None:
             with _naming_the_cluster():
@@ -88,7 +88,7 @@ def _naming_the_cluster() -> Iterator[None]:
         raise
     except Exception as error:
         message = f"The work on Dask failed: {type(error).__name__}: {error}"
-        raise unavailable(message, "Run it again: the sounds already made are kept.") from error
+        raise unavailable(message, "Run it again: what was already made is kept.") from error
 
 
 def unavailable(message: str, hint: str) -> HitpointError:

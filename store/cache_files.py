@@ -54,8 +54,9 @@ def surplus(limit_bytes: int) -> list[File]:
 
 
 def abandoned_take_files() -> list[File]:
-    """What killed processes left half-written."""
-    return [file for file in files_in(Home.current().take_audio) if _is_abandoned(file)]
+    """What killed processes left half-written, among the takes and the kept fingerprints."""
+    home = Home.current()
+    return [file for folder in (home.take_audio, home.fingerprints) for file in files_in(folder) if _is_abandoned(file)]
 
 
 def remove(files: list[File]) -> Iterator[None]:

@@ -15,11 +15,15 @@ from .passages import read_passage
 OnProgress = Callable[[int, int], None]
 
 
-def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]:
+def remove_damaged_cache_files(
+    on_progress: OnProgress, fingerprint_is_whole: Callable[[Path], bool] | None = None
+) -> tuple[int, list[str]]:
     """How many files were checked, and which were removed."""
     store = cached_audio()
     removed = []
     checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: read_passage}
+    if fingerprint_is_whole:
+        checks[Home.current().cached_fingerprints] = fingerprint_is_whole
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
     for number, (path, check) in enumerate(files):
         on_progress(number, len(files))
@@ -27,6 +31,17 @@ def remove_damaged_cache_files(on_progress: OnProgress) -> tuple[int, list[str]]
             path.unlink(missing_ok=True)
             removed.append(str(path))
     return len(files), removed
+
+
+def damaged_fingerprints(on_progress: OnProgress, is_whole: Callable[[Path], bool]) -> list[str]:
+    """The kept ones that are damaged. They are left in place."""
+    paths = sorted(file.path for file in files_in(Home.current().fingerprints) if not file.is_partial)
+    damaged = []
+    for number, path in enumerate(paths):
+        on_progress(number, len(paths))
+        if not is_whole(Path(path)):
+            damaged.append(path)
+    return damaged
 
 
 def damaged_takes(on_progress: OnProgress = lambda done, total: None, *, read: bool) -> tuple[int, list[DamagedTake]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from prefect import task
@@ -29,29 +30,29 @@ def make_on_cluster(designs: Mapping[str, Design]) -> Iterator[tuple[str, TakeAu
         return
     settings = caller().settings
     report(STAGE, 0, len(wanted))
-    with open_exchange(settings.shared_folder) as exchange, _connected(str(settings.dask_scheduler)) as client:
+    with open_exchange(settings.shared_folder) as exchange, connected(str(settings.dask_scheduler)) as client:
         check_workers(client, exchange)
         futures = {}
         for number, (_, design) in enumerate(wanted):
             report(STAGE, 0, len(wanted))
             # Worked out here, and sent along, because the user's own styles are in this home.
             _ = design.recipe, design.reading
-            named = _synthesise.with_options(task_run_name=f"synthesise-sound: {_literal(design.label)}")
+            named = _synthesise.with_options(task_run_name=f"synthesise-sound: {literal(design.label)}")
             futures[number] = client.submit(named, design, exchange, number, pure=False)
-        for number, answer in as_they_end(client, futures):
+        for number, answer in as_they_end(client, futures, partial(report, STAGE, total=len(wanted))):
             yield wanted[number][0], bring_home(TakeAudio.model_validate_json(answer), exchange.store(number))
 
 
 def check_cluster() -> int:
     """The number of workers, if all could make a sound now."""
     settings = caller().settings
-    with open_exchange(settings.shared_folder) as exchange, _connected(str(settings.dask_scheduler)) as client:
+    with open_exchange(settings.shared_folder) as exchange, connected(str(settings.dask_scheduler)) as client:
         check_workers(client, exchange)
         return len(client.nthreads())
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def connected(address: str) -> Iterator[Any]:
     """Closing the client withdraws the tasks that have not started."""
     try:
         from prefect_dask.client import PrefectDaskClient
@@ -70,6 +71,6 @@ def _connected(address: str) -> Iterator[Any]:
             client.close()
 
 
-def _literal(label: str) -> str:
+def literal(label: str) -> str:
     """Prefect reads a run's name as a format string."""
     return one_line(label)[:60].replace("{", "{{").replace("}", "}}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import av
+import av.error
 import numpy as np
 
 from ...store.formats.container import unusable
@@ -109,7 +110,7 @@ class _Stream:
         """What cannot be decoded before the first sound or after the last is a tag, or a part of a block."""
         try:
             frames: list[av.AudioFrame] = packet.decode()  # pyright: ignore[reportAssignmentType]
-        except av.FFmpegError:
+        except av.error.FFmpegError:
             self._is_broken = self._downsampler is not None
             return
         for frame in frames:

@@ -9,6 +9,7 @@ from math import floor
 from pathlib import Path
 
 import av
+import av.error
 from av.container import InputContainer
 from av.stream import Disposition
 

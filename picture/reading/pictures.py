@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import av
+import av.error
 
 from ...schema.errors import HitpointError
 from ...store.formats.container import MOVIE_FORMATS, open_container, unusable
@@ -67,7 +68,7 @@ def shown(path: Path, track: PictureTrack, packets: Iterable[av.Packet], *, from
                 yield Shown(held, start, number)
             held = picture
             start = number
-    except av.FFmpegError as error:
+    except av.error.FFmpegError as error:
         raise _damaged(path, track, start) from error
     if held is None and not from_start:
         return

@@ -11,7 +11,7 @@ from av.stream import Stream
 
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
-from ...store.formats.container import format_of
+from ...store.formats.container import MOVIE_FORMATS, format_of, open_container
 from ...timeline.timecode import RATES, FrameRate
 from .picture_track import PictureTrack
 
@@ -39,8 +39,8 @@ def start_of_picture(path: Path, container: InputContainer, track: PictureTrack)
         return Start(track.rate, None, (f"{note} It was not used.",))
     rate, frame = found
     late = 0
-    if timecode_track and timecode_track.time_base and len(timecode_track.index_entries):
-        begins_s = timecode_track.index_entries[0].timestamp * timecode_track.time_base
+    if timecode_track and len(timecode_track.index_entries):
+        begins_s = _begins_s(path, timecode_track)
         late = floor((track.origin_s - track.lead_s - begins_s) * rate.fps + _ROUNDING_FRAMES)
     frame = (frame + late) % rate.frames_per_day
     note = f"{path.name} has timecode from {label} on, but its picture starts at {rate.label(frame)}."
@@ -62,6 +62,15 @@ def start_of_sound(path: Path, container: InputContainer) -> Start:
 
 def _label(owner: InputContainer | Stream) -> str | None:
     return next((text.strip() for key, text in owner.metadata.items() if key.lower() == "timecode"), None)
+
+
+def _begins_s(path: Path, timecode_track: Stream) -> Fraction:
+    """When the track's label holds. An edit may put that before the movie, which FFmpeg's own index does not show."""
+    first = timecode_track.index_entries[0]
+    with open_container(path, MOVIE_FORMATS, advanced_editlist="0") as unedited:
+        entries = unedited.streams[timecode_track.index].index_entries
+        stamp = next((entry.timestamp for entry in entries if entry.pos == first.pos), first.timestamp)
+    return stamp * (timecode_track.time_base or Fraction(0))
 
 
 def _counter(path: Path, container: InputContainer, timecode_track: Stream | None) -> int | None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import av
+import av.error
 from av.container import InputContainer
 
 from ...schema.errors import HitpointError, did_you_mean
@@ -35,12 +36,12 @@ def open_container(path: Path, formats: tuple[str, ...] = SOUND_FORMATS, **optio
     options |= {"format_whitelist": ",".join(formats), "protocol_whitelist": "file"}
     try:
         container = av.open(f"file:{path.absolute()}", container_options=options, metadata_errors="replace")
-    except av.FFmpegError as error:
+    except av.error.FFmpegError as error:
         raise _unopened(path, head) from error
     with container:
         try:
             yield container
-        except av.FFmpegError as error:
+        except av.error.FFmpegError as error:
             if error.errno in _WRITING_FAULTS:
                 raise
             raise unusable(path, f"is damaged ({error.strerror})") from error
