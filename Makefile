@@ -10,8 +10,12 @@ TORCH ?= torch==2.13.0
 
 .PHONY: demo test test-slow test-ai lint docs bench setup which-python
 
+# Draws the example's two cuts as movies, follows the change from them alone, and delivers a reference movie.
 demo: setup
-	$(BIN)/hitpoint render examples/trailer.yaml --out "out/demo $$(date '+%Y-%m-%d %H%M%S')"
+	@folder="out/demo $$(date '+%Y-%m-%d %H%M%S')" && set -x && \
+		$(BIN)/python examples/make_movies.py "$$folder" && \
+		$(BIN)/hitpoint conform examples/trailer.yaml --old "$$folder/cut1.mov" --new "$$folder/cut2.mov" \
+			--render --movie --out "$$folder/conformed"
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'

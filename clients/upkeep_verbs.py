@@ -19,7 +19,7 @@ _FAULT = 2
 def add_verbs(verb: AddVerb) -> None:
     inner = verb(download, "set up the optional neural model", name="ai").add_subparsers(metavar="VERB", required=True)
     verb(download, "download the model that the `ai_model` setting names; needs the `ai` extra", under=inner)
-    command = verb(verify_files, "check audio files against their signed provenance records", name="verify")
+    command = verb(verify_files, "check audio files and movies against their signed provenance records", name="verify")
     command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
     command.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
     info = asks("cache_info", _print_info)

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from functools import cache
 
 import numpy as np
 
@@ -26,12 +27,17 @@ def probe(path, *entries):
     return json.loads(ffmpeg("-of", "json", *entries, f"file:{path}", program="ffprobe"))
 
 
+@cache
+def header(path):
+    return probe(path, "-show_streams", "-show_format")
+
+
 def streams(path):
-    return {stream["codec_type"]: stream for stream in probe(path, "-show_streams")["streams"]}
+    return {stream["codec_type"]: stream for stream in header(path)["streams"]}
 
 
 def timecode(path):
-    found = probe(path, "-show_streams", "-show_format")
+    found = header(path)
     tags = [part.get("tags", {}) for part in (*found["streams"], found["format"])]
     return {value for some in tags for key, value in some.items() if key.lower() == "timecode"}
 
@@ -40,6 +46,7 @@ def decoded(path, kind, *options):
     return ffmpeg("-i", f"file:{path}", "-map", f"0:{kind}:0", *options, "-")
 
 
+@cache
 def times(path, kind, *options):
     frames = probe(path, "-select_streams", f"{kind}:0", "-show_entries", "frame=pts_time", *options)["frames"]
     return [float(frame["pts_time"]) for frame in frames]

@@ -58,7 +58,7 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
   if (signal.aborted) return;
 
   const audio = h("audio", { id: "track", preload: "none", src: address(...base, "sound") });
-  const screen = picture(audio, clock);
+  const screen = picture(audio, clock, result.files.review_movie && { url: address(...base, "files", "review_movie"), start: result.movie_timecode });
   const preRoll = h("select", PRE_ROLLS.map((s) => h("option", { value: s, selected: s === 1 }, `${s} s`)));
   const counter = h("input.counter", { "aria-label": "Playhead", onchange: locate, spellcheck: "false" });
   const playing = button("", toggle, { class: "play large", "aria-label": "Play or stop" });

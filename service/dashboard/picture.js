@@ -1,11 +1,13 @@
-// A picture file from the user's disk, kept in step with the track. It is only ever read by the browser.
+// A picture, kept in step with the track: the delivery's review copy, or a file that only the browser ever reads.
 
 import { button, h, say } from "./dom.js";
 
 /** The file outlasts the view, so that it is there for the next render. */
-let loaded = null;
+let chosen = null;
 
-export function picture(audio, clock) {
+/** `delivered` has the `url` and the `start` of a review copy, if there is one. */
+export function picture(audio, clock, delivered) {
+  let loaded = delivered || chosen;
   const video = h("video", { playsinline: true, "aria-label": "Picture" });
   const start = h("input.timecode", { "aria-label": "The picture's first frame", value: loaded?.start ?? clock.label(clock.start), onchange: restart });
   const input = h("input", { type: "file", accept: "video/*,.mov,.mkv", hidden: true, onchange: () => load(input.files[0]) });
@@ -19,8 +21,8 @@ export function picture(audio, clock) {
   };
 
   function load(file) {
-    if (loaded) URL.revokeObjectURL(loaded.url);
-    loaded = file && { url: URL.createObjectURL(file) };
+    if (chosen) URL.revokeObjectURL(chosen.url);
+    loaded = chosen = file && { url: URL.createObjectURL(file) };
     input.value = "";
     show();
   }

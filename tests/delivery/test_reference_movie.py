@@ -286,6 +286,34 @@ def test_a_stopped_movie_leaves_nothing(render, sheet, small, tmp_path, stage):
 
 
 @pytest.mark.slow
+def test_a_stored_reel_a_show_and_an_agent_get_their_movies(cli, agent, sheet, small):
+    cli.call("create_reel", {"reel": "With picture", "sheet": sheet(small)})
+    assert "Reel.mov" in cli.run("reel", "render", "With picture").stdout
+    show = cli.call("render_show", {"reels": [{"reel": "With picture"}]})["result"]["reels"][0]["result"]
+    for result in (show, agent.result("render_cue_sheet", sheet(small))):
+        assert packets(result["files"]["movie"]) == packets(small)
+    refusal = agent.refused("render_cue_sheet", sheet(small, fps="25"))
+    assert (refusal["field"], refusal["message"][:22]) == ("/picture", "small.mov is at 24 fps")
+    small.unlink()
+    assert cli.call("render_preview", {"reel": "With picture"})["state"] == "complete"
+
+
+@pytest.mark.slow
+def test_a_disk_that_fills_under_the_movie_is_named_and_nothing_is_left(render, sheet, tmp_path):
+    resource = pytest.importorskip("resource")
+    source = write_movie(tmp_path / "long.mov", shot(0, 2, (32, 18))[[0, 1] * 240], timecode="01:00:00:00")
+    (out := tmp_path / "out").mkdir()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, limits[1]))
+    try:
+        with pytest.raises(HitpointError, match="Cannot write to") as refused:
+            render(sheet(source), out)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (refused.value.code, list(out.iterdir())) == ("insufficient_storage", [])
+
+
+@pytest.mark.slow
 @pytest.mark.skipif(not REAL.is_dir(), reason="../shared/data/picture is absent")
 @pytest.mark.parametrize("name", ["sintel-trailer-smaller.mp4", "tears-of-steel-battle.webm"])
 def test_real_movies_keep_their_picture_and_their_sound_keeps_its_place(render, sheet, name):

@@ -15,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.timeline.timecode import RATES
+from movies import shot, write_movie
 from support import ROOT, endless_sheet, sheet_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -142,6 +143,19 @@ def test_a_cue_plays_with_pre_roll_against_a_local_picture(page, cli, hit_file):
     page.keyboard.press("Space")
     until(page, "track.paused && document.querySelector('video').paused")
     assert max(len(request.post_data_buffer or b"") for request in page.asked) < 200 < len(film["buffer"])
+
+
+@pytest.mark.slow
+def test_a_review_copy_is_shown_in_sync_and_the_movie_is_downloaded(page, cli, hit_file, tmp_path):
+    movie = write_movie(tmp_path / "cut.mov", shot(0, 72), timecode="00:59:59:00")
+    cue = {"id": "A", "at_seconds": 1, "audio_path": hit_file}
+    job = cli.call("render_cue_sheet", sheet_of(cue, picture=str(movie), markers=["movie", "review_movie"]))
+    page.show(f"deliveries/{job['job_id']}")
+    row(page, "A").click()
+    until(page, "(v => v.videoWidth === 160 && Math.abs(v.currentTime - 2) < 0.01)(document.querySelector('video'))")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Movie", exact=True).click()
+    assert download.value.path().read_bytes() == Path(job["result"]["files"]["movie"]).read_bytes()
 
 
 @pytest.mark.slow
