@@ -20,8 +20,9 @@ Rgb = NDArray[np.uint8]
 LABEL_HEIGHT = 26
 GAP = 6
 _FONT_SIZE = 18
-_PAPER = (56, 56, 56)
-"""Not black, so that a black frame has an outline."""
+_PAPER = (128, 128, 128)
+"""It outlines each picture together with its label, so that no label can be taken for that of the row below."""
+_CAPTION = (36, 36, 36)
 _MARK = (255, 210, 0)
 _JPEG_QUALITY = 88
 _SEEK_FRAMES = 48
@@ -88,7 +89,7 @@ def thumbnails_at(fingerprint: Fingerprint, frames: Sequence[int], width: int) -
 
 
 def _caption(panel: Panel, width: int, font: ImageFont.FreeTypeFont | ImageFont.ImageFont) -> Image.Image:
-    paper, ink = (_MARK, "black") if panel.marked else (_PAPER, "white")
+    paper, ink = (_MARK, "black") if panel.marked else (_CAPTION, "white")
     caption = Image.new("RGB", (width, LABEL_HEIGHT), paper)
     ImageDraw.Draw(caption).text((4, LABEL_HEIGHT // 2), " ".join(panel.label.split()), ink, font, anchor="lm")
     return caption

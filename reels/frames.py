@@ -128,8 +128,10 @@ def _picture_of(sheet: Json, cut_id: str | None) -> _Footage:
     if not (cut and fingerprint and fingerprint.has_picture):
         raise missing
     note = f"{missing.message} Only the thumbnails of its cut are left, which show little detail."
+    stamped = fingerprint.start(cut.rate)
+    rate, start = (cut.rate, cut.start) if stamped is None else (fingerprint.rate or cut.rate, stamped)
     pictures = partial(thumbnails_at, fingerprint)
-    return _Footage(cut.name, cut.rate, cut.start, len(fingerprint.luma), pictures, (note,), thumbnails_only=True)
+    return _Footage(cut.name, rate, start, len(fingerprint.luma), pictures, (note,), thumbnails_only=True)
 
 
 def _of_file(file: OwnFile) -> _Footage:

@@ -73,7 +73,7 @@ class FileField:
     inside: tuple[str, ...] = ()
     """The keys that lead to the object, or the list of objects, that has it."""
     needed: Callable[[Json], bool] = lambda _: True
-    """Whether that object's file will be opened. If not, its path is left as it is."""
+    """Whether a call with these arguments may open the file. If not, its path is left as it is."""
 
 
 def sheet_picture(*inside: str) -> FileField:

@@ -39,6 +39,11 @@ def _may_want_a_movie(sheet: Json) -> bool:
     return "movie" in str(sheet.get("markers")).lower() or bool(sheet.get("reel"))
 
 
+def _may_compare_movies(conform: Json) -> bool:
+    is_list = str(conform.get("new_cut")).lower().endswith((".edl", ".xml", ".fcpxml", ".otio", ".aaf"))
+    return not is_list or bool(conform.get("new_picture") or conform.get("new_picture_id"))
+
+
 _TOOLS = (
     Tool(
         "studio_status",
@@ -164,7 +169,7 @@ _TOOLS = (
         "adds",
         files=(
             *(FileField(key, f"{key}_id", "document") for key in ("old_cut", "new_cut", "old_picture", "new_picture")),
-            sheet_picture("sheet"),
+            replace(sheet_picture("sheet"), needed=_may_compare_movies),
         ),
         check="reels.prechecks:conform_cue_sheet",
         plan=ConformPlan,

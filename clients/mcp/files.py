@@ -47,9 +47,10 @@ class FileHandover:
             raise HitpointError.of([replace(fault, field=self._as_sent(fault.field)) for fault in error.faults])
 
     def with_ids(self, arguments: Json) -> Json:
+        fields = [field for field in self._fields if field.needed(arguments)]
         arguments = deepcopy(arguments)
-        for field in self._fields:
-            for holder in filter(field.needed, _holders(arguments, field.inside)[: limits.CUES]):
+        for field in fields:
+            for holder in _holders(arguments, field.inside)[: limits.CUES]:
                 if isinstance(path := holder.get(field.path), str) and path and holder.get(field.id) is None:
                     holder[field.id] = self._id_of(holder.pop(field.path), field.purpose)
                     if field.inside == ("cues",) and not holder.get("name"):

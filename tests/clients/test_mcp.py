@@ -11,6 +11,7 @@ import soundfile
 from jsonschema import Draft202012Validator
 
 from agents import mcp_agent
+from movies import shot, write_movie
 from support import HITPOINT, ROOT, SHARED, Cli, burst, read, save, sheet_of
 
 SPEC = SHARED / "spec" / "impact-studio.md"
@@ -86,6 +87,9 @@ def test_every_example_in_the_guide_runs(agent, cli, tmp_path):
     assert len(examples) == guide.count("```") / 2
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     save(tmp_path / "hit.wav", burst())
+    pictures = [*shot(1, 120), *shot(2, 120)]
+    write_movie(tmp_path / "cut3.mov", pictures, timecode="01:00:00:00")
+    write_movie(tmp_path / "cut4.mov", pictures[24:], timecode="01:00:00:00")
     schemas = {tool.name: tool.input_schema for tool in agent.do("list_tools").tools}
     known = {"/path/to": str(tmp_path)}
     for tool, text in examples:

@@ -104,3 +104,15 @@ def test_a_reel_s_picture_starts_at_its_timecode_track_or_else_with_the_sheet(st
         assert "opens no path" in refused(path=stamped).message
     with acting_as(Caller("agent", sees_takes=False)):
         assert refused(reel="A").code == "takes_not_shared"
+
+
+@pytest.mark.parametrize(("timecode", "label"), [("00:59:59:00", "01:00:00:06"), (None, "01:00:01:06")])
+def test_a_reel_whose_movie_is_gone_shows_the_thumbnails_of_its_cut(tmp_path, timecode, label):
+    movie = numbered_movie(tmp_path / "cut.mov", 40, timecode=timecode)
+    api.create_reel({"reel": "A", "sheet": sheet_of(CUE, picture=str(movie)), "cut": str(movie)})
+    whole, before = look(reel="A", timecodes=[label])
+    movie.unlink()
+    left, after = look(reel="A", timecodes=[label])
+    assert whole == left == {label: 30}
+    assert (before.thumbnails_only, after.thumbnails_only) == (False, True)
+    assert "Only the thumbnails" in after.notes[0]

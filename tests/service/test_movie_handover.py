@@ -25,7 +25,7 @@ from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.handover import FileField, Handover, sheet_picture
 from hitpoint.schema.home import Home
 from hitpoint.store import handovers
-from movies import SOUND_RATE
+from movies import SOUND_RATE, shot, write_movie
 from support import burst, sheet_of
 
 LARGE = 110_000_000
@@ -174,6 +174,20 @@ def test_a_picture_that_is_not_needed_is_not_copied_and_may_be_gone(agent, cli, 
     asked = {"sheet": sheet_of(cue, picture=str(movie)), "old_cut": str(edl), "new_cut": str(edl)}
     conformed = agent.result("conform_cue_sheet", asked)
     assert (conformed["counts"]["unchanged"], "picture_id" in conformed["sheet"]) == (1, False)
+
+
+@pytest.mark.slow
+def test_a_conform_takes_movies_by_path_and_its_sheet_names_the_new_one_by_path(agent, tmp_path, hit_file):
+    first, second = shot(1, 48), shot(2, 48)
+    old = write_movie(tmp_path / "old.mov", [*first, *second], timecode="01:00:00:00")
+    new = swollen(write_movie(tmp_path / "new.mov", [*first[:36], *second], timecode="01:00:00:00"), LARGE)
+    sheet = sheet_of({"at_timecode": "01:00:03:00", "audio_path": hit_file}, timeline={"duration_seconds": 4})
+    job = agent.call("conform_cue_sheet", {"sheet": sheet | {"picture": str(old)}, "new_cut": str(new), "wait_s": 0})
+    result = agent.result("wait_for_job", {"job_id": job["job_id"]})
+    assert [(cue["status"], cue["new_timecode"]) for cue in result["cues"]] == [("moved", "01:00:02:12")]
+    assert (result["sheet"]["picture"], "picture_id" in result["sheet"]) == (str(new), False)
+    gone = {"sheet": sheet, "old_cut": str(old), "new_cut": str(new), "new_picture": str(tmp_path / "gone.mov")}
+    assert agent.refused("conform_cue_sheet", gone)["field"] == "/new_picture"
 
 
 @pytest.mark.slow
