@@ -17,7 +17,7 @@ from ..store.formats.container import unreadable, unusable
 from .fingerprint import Fingerprint
 from .fingerprint_file import SUFFIX, checked_facts, facts_if_whole, read_fingerprint, write_fingerprint
 from .fingerprinting import CODE_VERSION, content_digest, write_fingerprint_of
-from .movie import open_movie
+from .movie import Movie, open_movie
 
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _SETTLED_NS = 2 * 10**9
@@ -28,11 +28,11 @@ _EDGE_BYTES = 1 << 16
 def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprint:
     """From the cache, or else made now, with progress. Raises `HitpointError` for a file that cannot be read."""
     identity = _identity(path)
-    digest = digest_of(path)
+    digest, movie = _identified(path, identity)
     if expected_digest not in (None, digest):
         raise _changed(path)
     if not (found := _current(digest)):
-        movie = open_movie(path)
+        movie = movie or open_movie(path)
         Home.current().create()
         with naming_disk_faults(), replacing(_cached(digest), durable=False) as file:
             write_fingerprint_of(movie, digest, file, _cached(digest).parent)
@@ -48,18 +48,7 @@ def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprin
 
 def digest_of(path: Path) -> str:
     """Names a movie's content. The file is read only if it is new to this home, or has changed."""
-    identity = _identity(path)
-    if identity and (known := cache.read(identity)):
-        return known.decode()
-    open_movie(path)  # What can be refused by its header is not read to its end first.
-    is_settled = _is_settled(path)
-    digest = content_digest(path)
-    if _identity(path) != identity:
-        raise _changed(path)
-    if identity and is_settled:
-        Home.current().create()
-        cache.write(identity, digest.encode())
-    return digest
+    return _identified(path, _identity(path))[0]
 
 
 def has_fingerprint(digest: str) -> bool:
@@ -99,6 +88,21 @@ def is_whole(path: Path) -> bool:
     """Reads a file of the store back, whatever was known of it."""
     facts = facts_if_whole(path)
     return facts is not None and path.name.startswith(facts.digest)
+
+
+def _identified(path: Path, identity: str | None) -> tuple[str, Movie | None]:
+    """The digest, and the movie if it had to be opened."""
+    if identity and (known := cache.read(identity)):
+        return known.decode(), None
+    movie = open_movie(path)  # What can be refused by its header is not read to its end first.
+    is_settled = _is_settled(path)
+    digest = content_digest(path)
+    if _identity(path) != identity:
+        raise _changed(path)
+    if identity and is_settled:
+        Home.current().create()
+        cache.write(identity, digest.encode())
+    return digest, movie
 
 
 def _current(digest: str) -> Path | None:

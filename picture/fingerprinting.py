@@ -67,6 +67,8 @@ def write_fingerprint_of(movie: Movie, digest: str, file: BinaryIO, scratch: Pat
         if track:
             notes = _write_picture(movie.path, track, container, mixdown, writer, scratch)
             seconds = movie.seconds
+            if movie.has_sound and not mixdown.heard_s:
+                notes.append(f"{movie.path.name} has a sound track with nothing in it that can be decoded.")
         else:
             seconds, notes = _read_guide_track(movie, container, mixdown)
         guide_samples = round(seconds * GUIDE_RATE) if mixdown.heard_s else 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...store.formats.container import unusable
 from .downsampling import Downsampler
-from .picture_track import refuse_if_long
+from .picture_track import is_for_decoder, refuse_if_long
 
 _WEIGHTS = np.array([1, 0.7], np.float32)
 """Of neighbouring channels. With equal weights, a pair with one side's polarity reversed would cancel."""
@@ -50,7 +50,8 @@ class Mixdown:
         return max((stream.heard_s for stream in self._streams.values()), default=Fraction(0))
 
     def feed(self, packet: av.Packet) -> None:
-        self._streams[packet.stream.index].feed(packet)
+        if is_for_decoder(packet):
+            self._streams[packet.stream.index].feed(packet)
 
     def guide(self, samples: int) -> Iterator[np.ndarray]:
         """In blocks, cut or filled with silence to that length."""

@@ -94,6 +94,11 @@ def survey(path: Path, container: InputContainer, video: av.VideoStream) -> Pict
     )
 
 
+def is_for_decoder(packet: av.Packet) -> bool:
+    """An empty packet ends a decoder's work, so only the one that PyAV adds after the last may reach it."""
+    return bool(packet.size) or packet.pts is None
+
+
 def refuse_if_long(path: Path, seconds: Fraction) -> None:
     if seconds > LONGEST_S:
         hint = f"The limit is {LONGEST_S // 60} minutes. Export it in reels."
@@ -108,7 +113,7 @@ def _opening_packets(container: InputContainer, video: av.VideoStream) -> Iterat
     size = 0
     for number, packet in enumerate(islice(container.demux(video), _SAMPLED_PACKETS)):
         size += packet.size
-        if size > _SAMPLED_BYTES and number >= _REORDERED_FRAMES:
+        if size > _SAMPLED_BYTES and number >= 2 * _REORDERED_FRAMES:
             return
         if packet.size:
             yield packet
@@ -119,7 +124,7 @@ def _first_frames(path: Path, stream: int, count: int) -> list[av.VideoFrame]:
     frames: list[av.VideoFrame] = []
     with open_container(path, MOVIE_FORMATS) as container:
         shown = 0
-        for packet in container.demux(stream):
+        for packet in filter(is_for_decoder, container.demux(stream)):
             frames += [frame for frame in packet.decode() if isinstance(frame, av.VideoFrame)]
             shown += not packet.is_discard
             if len(frames) >= count or shown > _MOST_UNDECODABLE:

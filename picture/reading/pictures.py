@@ -9,7 +9,7 @@ import av.error
 
 from ...schema.errors import HitpointError
 from ...store.formats.container import MOVIE_FORMATS, open_container, unusable
-from .picture_track import PictureTrack
+from .picture_track import PictureTrack, is_for_decoder
 
 _STRICT = {"hevc": {"err_detect": "explode"}}
 """Other decoders mark a frame that they had to patch."""
@@ -79,7 +79,7 @@ def shown(path: Path, track: PictureTrack, packets: Iterable[av.Packet], *, from
 
 def _decoded(packets: Iterable[av.Packet], coded: set[int]) -> Iterator[av.VideoFrame]:
     """Adds the stamp of each packet that should give a picture to `coded`."""
-    for packet in packets:
+    for packet in filter(is_for_decoder, packets):
         if packet.is_corrupt:
             raise av.error.InvalidDataError(0, "a packet is incomplete")
         if packet.pts is not None and not packet.is_discard:

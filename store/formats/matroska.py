@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
+from ..progress import stop_if_asked
+
 MAGIC = b"\x1a\x45\xdf\xa3"
 _SEGMENT = 0x18538067
 _CLUSTER = 0x1F43B675
@@ -44,6 +46,8 @@ def first_damage(file: BinaryIO) -> int | None:
             break
         if not _is_known(element) or (element.end or 0) > end:
             return element.start
+        if element.name == _CLUSTER:
+            stop_if_asked()
         if element.name == _SEGMENT:
             end = element.end or size
     return None

@@ -93,10 +93,10 @@ def test_every_channel_is_heard(tmp_path, channels):
 
 @pytest.mark.slow
 def test_every_track_of_an_mxf_is_heard(studio):
-    delays = ";".join(
-        f"[1]atrim=start={CLICK_S - tenths / 10:.1f},asetpts=N,apad=whole_dur=3" for tenths in range(1, 5)
-    )
-    path = studio.movie("split.mxf", f"-filter_complex {delays} -map 0 {DNXHR}")
+    tracks = range(1, 5)
+    moved = ";".join(f"[1]atrim=start={CLICK_S - n / 10:.1f},asetpts=N,apad=whole_dur=3[a{n}]" for n in tracks)
+    maps = " ".join(f"-map [a{n}]" for n in tracks)
+    path = studio.movie("split.mxf", f"-filter_complex {moved} -map 0 {maps} {DNXHR}")
     levels = heard_at(make_fingerprint(path).guide, 4)
     assert levels.min() > max(0.65 * levels.max(), 0.1)
 

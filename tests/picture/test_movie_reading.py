@@ -177,9 +177,8 @@ def test_a_timecode_that_cannot_be_is_named_and_not_used(tmp_path):
     ],
 )
 def test_an_edit_list_hides_frames_and_keeps_the_sound_with_the_rest(studio, source, options, start_s, first):
-    path = studio.copy(
-        studio.movie(source, options), f"from-{start_s}-{source}", f"-ss {start_s}", "-video_track_timescale 48000"
-    )
+    ticks = "-video_track_timescale 48000"  # A coarser clock would round the edit by more than a sample.
+    path = studio.copy(studio.movie(source, f"{options} {ticks}"), f"{start_s}-{source}", f"-ss {start_s}", ticks)
     fingerprint = check_frames(path, range(first, FRAMES))
     assert fingerprint.notes == ()
     assert click_in(fingerprint.guide) == pytest.approx((CLICK_S - first / 24) * SOUND_RATE, abs=CODED)
