@@ -21,7 +21,7 @@ from .fingerprint_file import Facts, Writer, blocks_of, mapped
 from .movie import Movie, open_movie, sound_streams
 from .reading.mixdown import Mixdown
 from .reading.picture_track import PictureTrack
-from .reading.pictures import prepare, shown
+from .reading.pictures import shown, video_of
 from .reading.rates import varying_note
 from .reading.thumbnails import Thumbnailer
 
@@ -92,8 +92,8 @@ def _write_picture(
     path: Path, track: PictureTrack, container: InputContainer, mixdown: Mixdown, writer: Writer, scratch: Path | None
 ) -> list[str]:
     """Writes the luma and the chroma, feeds the sound to the mixdown on the way, and returns notes."""
-    video = next(stream for stream in container.streams.video if stream.index == track.stream)
-    prepare(video, **_SHORTCUTS.get(video.codec_context.name, {}))
+    video = video_of(container, track)
+    video.codec_context.options = dict(_SHORTCUTS.get(video.codec_context.name, {}))
 
     def packets() -> Iterator[av.Packet]:
         for packet in container.demux(video, *sound_streams(container)):

@@ -15,6 +15,7 @@ from av.stream import Disposition
 
 from ...schema import limits
 from ...store.formats.container import MOVIE_FORMATS, format_of, open_container, unusable
+from ...store.progress import stop_if_asked
 from ...timeline.timecode import FrameRate
 from .orientation import Orientation
 from .rates import choose_rate, varies
@@ -74,7 +75,7 @@ def survey(path: Path, container: InputContainer, video: av.VideoStream) -> Pict
     if len(stamps) < 2:
         return None
     rate = choose_rate(path, stamps, tick_s, video.guessed_rate)
-    last_stamp, last_ticks = _last_picture(container, video, decoded[0])
+    last_stamp, last_ticks = _last_picture(path, container, video, decoded[0])
     last_picture = _frames_in(last_stamp - decoded[0], tick_s, rate)
     frames = last_picture + max(1, _frames_in(last_ticks, tick_s, rate))
     refuse_if_long(path, frames / rate.fps)
@@ -147,19 +148,27 @@ def _stamps(container: InputContainer, video: av.VideoStream, opening: list[int]
     return stamps if is_whole else stamps[: max(2, len(stamps) - _REORDERED_FRAMES)]
 
 
-def _last_picture(container: InputContainer, video: av.VideoStream, first_stamp: int) -> tuple[int, int]:
-    """Its stamp, and how many ticks it lasts."""
+def _last_picture(path: Path, container: InputContainer, video: av.VideoStream, first_stamp: int) -> tuple[int, int]:
+    """Its stamp, and how many ticks it lasts. A file that does not state its length is read through."""
     if format_of(container) == "mxf" and video.duration:
         return video.duration - 1, 1
-    tick_s = video.time_base or Fraction(1)
-    end = first_stamp + (video.duration or int(Fraction(container.duration or 0, av.time_base) / tick_s))
-    for start in (end, (first_stamp + end) // 2, first_stamp):
+    ticks = video.duration or int(Fraction(container.duration or 0, av.time_base) / (video.time_base or 1))
+    for start in (ticks, ticks // 2) if ticks else ():
         with suppress(av.error.PermissionError):  # So FFmpeg says that it cannot seek there.
-            container.seek(start, stream=video)
-            shown = (p for p in container.demux(video) if p.pts is not None and not p.is_discard)
-            if last := max(((packet.pts or 0, packet.duration or 0) for packet in shown), default=None):
+            container.seek(first_stamp + start, stream=video)
+            if last := _last_in(container, video.index):
                 return last
-    raise av.error.InvalidDataError(0, "its last frame cannot be found")
+    with open_container(path, MOVIE_FORMATS) as unread:
+        return _last_in(unread, video.index) or (first_stamp, 0)
+
+
+def _last_in(container: InputContainer, stream: int) -> tuple[int, int] | None:
+    last = None
+    for packet in container.demux(stream):
+        stop_if_asked()
+        if packet.pts is not None and not packet.is_discard and (last is None or packet.pts > last[0]):
+            last = packet.pts, packet.duration or 0
+    return last
 
 
 def _ticks_lost_at_edit(path: Path, container: InputContainer, video: av.VideoStream, opening: av.Packet) -> int:

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import av
 import av.error
+from av.container import InputContainer
 
 from ...schema.errors import HitpointError
 from ...store.formats.container import MOVIE_FORMATS, open_container, unusable
 from .picture_track import PictureTrack, is_for_decoder
-
-_STRICT = {"hevc": {"err_detect": "explode"}}
-"""Other decoders mark a frame that they had to patch."""
 
 
 class Shown(NamedTuple):
@@ -22,9 +20,11 @@ class Shown(NamedTuple):
     """It is `start` for a picture that the next one replaces within the same frame."""
 
 
-def prepare(video: av.VideoStream, **options: str) -> None:
+def video_of(container: InputContainer, track: PictureTrack) -> av.VideoStream:
+    """Set to decode on every core."""
+    video = next(stream for stream in container.streams.video if stream.index == track.stream)
     video.thread_type = "AUTO"
-    video.codec_context.options = {**_STRICT.get(video.codec_context.name, {}), **options}
+    return video
 
 
 def shown_from(path: Path, track: PictureTrack, first: int) -> Iterator[Shown]:
@@ -33,10 +33,13 @@ def shown_from(path: Path, track: PictureTrack, first: int) -> Iterator[Shown]:
     while True:
         target = 0 if track.is_counted else first - back
         with open_container(path, MOVIE_FORMATS) as container:
-            video = next(stream for stream in container.streams.video if stream.index == track.stream)
-            prepare(video)
-            if target > 0:
-                container.seek(track.first_stamp + int(target / track.rate.fps / track.tick_s), stream=video)
+            video = video_of(container, track)
+            try:
+                if target > 0:
+                    container.seek(track.first_stamp + int(target / track.rate.fps / track.tick_s), stream=video)
+            except av.error.PermissionError:  # So FFmpeg says that it cannot seek there.
+                back = first
+                continue
             pictures = shown(path, track, container.demux(video), from_start=target <= 0)
             opening = next(pictures, None)
             if opening and opening.start <= first:

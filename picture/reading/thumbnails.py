@@ -35,7 +35,7 @@ class Thumbnailer:
             )
         bits = _bits(picture.format.name)
         step = 1 << bits - 8
-        if is_full_range(picture):
+        if picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj"):
             black = 0
             luma_gain = chroma_gain = _WHITE / ((1 << bits) - 1)
         else:
@@ -53,10 +53,6 @@ class Thumbnailer:
         pixels = np.frombuffer(plane, np.uint8 if bits == 8 else "<u2").reshape(plane.height, -1)  # pyright: ignore[reportCallIssue, reportArgumentType]
         _average(pixels, plane.width, gain, offset, cells)
         return self._turn(cells).tobytes()
-
-
-def is_full_range(picture: av.VideoFrame) -> bool:
-    return picture.color_range == ColorRange.JPEG or picture.format.name.startswith("yuvj")
 
 
 @cache

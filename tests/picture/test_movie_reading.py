@@ -80,6 +80,7 @@ def test_a_movie_gives_its_rate_timecode_frames_and_guide(tmp_path):
         ("packed.mov", f"-c:v rawvideo -pix_fmt uyvy422 {PCM}", "24", EXACT),
         ("dnxhr.mxf", f"-map 0 -map 1 -map 1 -map 1 {DNXHR} {PCM}", "29.97", EXACT),
         ("xdcam.mxf", f"-c:v mpeg2video -q:v 2 -g 12 -bf 2 -pix_fmt yuv422p {PCM}", "25", EXACT),
+        ("streamed.mxf", f"{DNXHR} {PCM} -seekable 0", "25", EXACT),
         ("h264.mxf", f"{H264} {PCM}", "23.976", EXACT),
         ("h264.mkv", f"{H264} -c:a aac", "23.976", CODED),
         ("hevc.mkv", f"{HEVC} -pix_fmt yuv420p -c:a flac", "59.94", None),
@@ -95,7 +96,7 @@ def test_each_container_and_codec_gives_the_same_movie(studio, name, options, fp
     assert fingerprint.luma[1, [9, 9, 27], [20, 3, 16]].tolist() == pytest.approx([0, 255, 64], abs=2)
     assert fingerprint.chroma[1, :, 7, [3, 12]].astype(int) == pytest.approx(np.array([[128, 128], [101, 208]]), abs=3)
     shown = upright(next(frames_of(open_movie(studio.folder / name), 1)), 64).to_ndarray()
-    red = [213, 55, 36] if "dnxhr" in name else [200, 40, 40]  # DNxHR is always read as BT.709.
+    red = [213, 55, 36] if DNXHR in options else [200, 40, 40]  # DNxHR is always read as BT.709.
     assert shown[27, [16, 48]].astype(int) == pytest.approx(np.array([[64, 64, 64], red]), abs=4)
     late_s = 0
     if "opus" in options:  # Some versions of FFmpeg write the picture late by the delay of Opus.
@@ -296,6 +297,14 @@ def test_a_change_of_size_changes_no_thumbnail(studio):
     check_frames(path, range(FRAMES))
     frames = list(frames_of(open_movie(path), 29))[:2]
     assert [(frame.width, upright(frame, 64).height) for frame in frames] == [(256, 36), (96, 36)]
+
+
+@slow
+def test_the_decoder_s_shortcut_does_not_build_up(tmp_path):
+    path = write_movie(tmp_path / "coarse.mp4", shot(3, 120, (256, 144)), crf=32)
+    planes = np.frombuffer(ffmpeg("-i", path, *"-vf extractplanes=y -f rawvideo -".split()), np.uint8)
+    expected = (planes.reshape(-1, 36, 4, 64, 4).mean((2, 4)) - 16) * 255 / 219
+    assert np.abs(make_fingerprint(path).luma - expected.clip(0, 255)).mean((1, 2)).max() < 0.5
 
 
 @pytest.mark.parametrize("size", [(202, 114), (48, 30)])
