@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..dsp.audio import Audio, db_to_gain
 from ..dsp.levels import gain_to_fit_db
-from ..dsp.pcm import step
+from ..picture.mux.containers import Container
 from ..picture.mux.copying import write_copy
 from ..picture.mux.reference import Reference
 from ..picture.mux.review_copy import REVIEW, write_review_copy
@@ -16,7 +16,8 @@ from ..picture.mux.sound import mixed_blocks, true_peak_of
 from ..schema.delivery import Notice
 from ..schema.file_digest import FileDigest, Part, digest_of
 from ..schema.handoffs import MOVIE, REVIEW_MOVIE
-from ..store.outputs.folder import DeliveryFolder
+from ..schema.output import Output
+from ..store.outputs.folder import DeliveryFolder, Slot
 from ..store.progress import report, stop_if_asked
 from .audio import DeliveredAudio
 from .encoder import reading_back
@@ -24,7 +25,9 @@ from .provenance import Signer
 
 MEASURING = "Measuring the movie's sound"
 _PART_BYTES = 2**24
-_FULL_SCALE = 1 - step(24), "full scale"
+_LOSSY_CEILING_DB = -1
+"""AAC and Opus add to the peaks."""
+_STAGES = {MOVIE: "Writing the movie", REVIEW_MOVIE: "Writing the review copy"}
 
 
 @dataclass(frozen=True)
@@ -42,42 +45,50 @@ def write_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFo
     folder.spool.finish(stop_if_asked)
     name = audio.arrangement.label
     rate = reference.clock.sample_rate
-    slots = {}
+    movie = reference.movie
+    files = {}
+    notices = []
+    containers = {MOVIE: reference.container, REVIEW_MOVIE: REVIEW if reference.review_copy else None}
     with reference.file.discreetly():
-        gain_db, notices = _gain_to_fit(reference, audio)
-        if container := reference.container:
-            slots[MOVIE] = slot = folder.claim(name, container.suffix, signed=True)
-            with _sound(reference, audio, "Writing the movie", gain_db) as sound:
-                write_copy(slot.staged, container, reference.movie, reference.timecode, sound, rate)
-        if reference.review_copy:
-            slots[REVIEW_MOVIE] = slot = folder.claim(f"{name} review", REVIEW.suffix, signed=True)
-            with _sound(reference, audio, "Writing the review copy", gain_db) as sound:
-                write_review_copy(slot.staged, reference.movie, reference.timecode, sound, rate)
-    for slot in slots.values():
-        claim = {
-            "sheet": name,
-            "file": {"name": slot.final.name, "start_timecode": reference.timecode, **_digest(slot.staged)},
-            "picture": {"name": reference.file.name},
-            "track": {"name": audio.track.slot.final.name, "digest": audio.track.file.digest},
-            "guide_db": reference.guide_db,
-            "gain_db": gain_db,
-        }
-        Signer().write(slot, claim)
-    return Movies({key: str(slot.final) for key, slot in slots.items()}, reference.timecode, notices)
+        with _sound(reference, audio, MEASURING, 0) as sound:
+            peak = true_peak_of(sound)
+        for key, container in containers.items():
+            if container is None:
+                continue
+            slot = folder.claim(name if key == MOVIE else f"{name} review", container.suffix, signed=True)
+            limit_db = _limit_db(audio.arrangement.output, container)
+            gain_db = gain_to_fit_db(peak, db_to_gain(limit_db))
+            with _sound(reference, audio, _STAGES[key], gain_db) as sound:
+                if key == MOVIE:
+                    write_copy(slot.staged, container, movie, reference.timecode, sound, rate)
+                else:
+                    write_review_copy(slot.staged, movie, reference.timecode, sound, rate)
+            _sign(slot, reference, audio, gain_db)
+            files[key] = str(slot.final)
+            notices += [_turned_down(slot, limit_db, gain_db)] if gain_db else []
+    return Movies(files, reference.timecode, notices)
 
 
-def _gain_to_fit(reference: Reference, audio: DeliveredAudio) -> tuple[float, list[Notice]]:
-    """The track and the guide are turned down together, so that their balance stays as it was set."""
-    output = audio.arrangement.output
-    with _sound(reference, audio, MEASURING, 0) as sound:
-        peak = true_peak_of(sound)
-    limit, limit_name = (db_to_gain(output.ceiling_db), "the ceiling") if output.normalize == "ceiling" else _FULL_SCALE
-    if not (gain_db := gain_to_fit_db(peak, limit)):
-        return 0, []
-    text = (
-        f"The movie's sound would pass {limit_name}, so it is turned down by {-gain_db:g} dB. The track is as it was."
-    )
-    return gain_db, [Notice(code="movie_turned_down", text=text)]
+def _limit_db(output: Output, container: Container) -> float:
+    highest_db = _LOSSY_CEILING_DB if container.sound_bit_rate else 0
+    return min(highest_db, output.ceiling_db if output.normalize == "ceiling" else 0)
+
+
+def _turned_down(slot: Slot, limit_db: float, gain_db: float) -> Notice:
+    text = f"The sound of {slot.final.name} would pass {limit_db:g} dBTP, so it is turned down by {-gain_db:g} dB."
+    return Notice(code="movie_turned_down", text=f"{text} The track is as it was.")
+
+
+def _sign(slot: Slot, reference: Reference, audio: DeliveredAudio, gain_db: float) -> None:
+    claim = {
+        "sheet": audio.arrangement.label,
+        "file": {"name": slot.final.name, "start_timecode": reference.timecode, **_digest(slot.staged)},
+        "picture": {"name": reference.file.name},
+        "track": {"name": audio.track.slot.final.name, "digest": audio.track.file.digest},
+        "guide_db": reference.guide_db,
+        "gain_db": gain_db,
+    }
+    Signer().write(slot, claim)
 
 
 @contextmanager

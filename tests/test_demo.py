@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-
 from flash_and_click import packets, timecode
+
 from hitpoint.flows import plan_conform
 from hitpoint.schema.sheet_file import read_sheet
 from support import ROOT

@@ -32,5 +32,9 @@ MOV = Container("mov", ".mov", "pcm_s24le")
 MP4 = Container("mp4", ".mp4", "aac", (48_000, 44_100), 320_000)
 WEBM = Container("webm", ".webm", "libopus", (48_000,), 256_000)
 MKV = Container("matroska", ".mkv", "pcm_s24le")
-CONTAINERS = (MOV, MP4, WEBM, MKV)
-"""Those that DAWs play come first."""
+_MP4_ONLY = ("vp9", "av1")
+
+
+def choices_for(codec: str, *, is_mp4: bool) -> tuple[Container, ...]:
+    """To be tried in order. MP4 holds more codecs than players take from it."""
+    return (MP4, MOV, MKV) if is_mp4 or codec in _MP4_ONLY else (MOV, WEBM, MKV)

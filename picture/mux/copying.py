@@ -12,7 +12,7 @@ from av.container import OutputContainer
 from ...dsp.audio import Audio
 from ...store.formats.container import unusable
 from ..movie import Movie
-from .containers import CONTAINERS, MP4, Container
+from .containers import Container, choices_for
 from .edit_list import end_picture_at
 from .packets import Ends, retimed_packets, with_decode_times
 from .source import is_quicktime, open_picture
@@ -27,12 +27,16 @@ def container_for(movie: Movie) -> Container:
     with open_picture(movie) as (file, source):
         brand = file.metadata.get("major_brand", "qt")
         is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
-        for container in (MP4, *CONTAINERS) if is_mp4 else CONTAINERS:
+        codec = source.codec_context.codec.canonical_name
+        is_square = source.sample_aspect_ratio in (None, 1)
+        # PyAV cannot tell Matroska's writer the shape of a pixel.
+        for container in (each for each in choices_for(codec, is_mp4=is_mp4) if is_square or each.is_quicktime):
             with suppress(ValueError, av.error.FFmpegError), av.open(io.BytesIO(), "w", container.format) as trial:
                 _add_copy(trial, source, movie)
                 trial.start_encoding()
                 return container
-        raise unusable(movie.path, f"is coded as {source.codec_context.name}, which cannot be copied", _INSTEAD)
+        shape = "" if is_square else " with pixels that are not square"
+        raise unusable(movie.path, f"is coded as {codec}{shape}, which cannot be copied", _INSTEAD)
 
 
 def write_copy(

@@ -66,7 +66,8 @@ def is_same_picture(source, copy):
     hashes = [decoded(path, "v", "-fps_mode", "passthrough", "-f", "md5") for path in (source, copy)]
     keys = ("codec_name", "profile", "width", "height", "pix_fmt", "sample_aspect_ratio")
     keys += ("color_space", "color_transfer", "color_primaries")
-    before, after = ({key: streams(path)["video"].get(key) for key in keys} for path in (source, copy))
+    untagged = {"sample_aspect_ratio": "1:1"}
+    before, after = ({key: (untagged | streams(path)["video"]).get(key) for key in keys} for path in (source, copy))
     assert {key: after[key] for key in keys if before[key]} == {key: before[key] for key in keys if before[key]}
     return hashes[0] == hashes[1]
 
@@ -143,6 +144,7 @@ CODED = {
         ".mp4",
     ),
     "wide.mkv": (f"{H264} -aspect 3 -c:a flac", ".mov"),
+    "ffv1.mkv": ("-c:v ffv1 -c:a flac", ".mkv"),
     "vp9.webm": ("-c:v libvpx-vp9 -deadline realtime -c:a libopus", ".mp4"),
     "vp8.webm": ("-c:v libvpx -deadline realtime -c:a libopus", ".webm"),
 }
@@ -160,6 +162,12 @@ def test_each_codec_is_copied_into_a_file_that_holds_it(render, sheet, tmp_path,
     assert abs(click_after_flash_ms(copy)) < 1
     if source.suffix == suffix:
         assert streams(copy)["video"]["codec_tag"] == streams(source)["video"]["codec_tag"]
+
+
+@pytest.mark.slow
+def test_a_shape_that_cannot_be_kept_is_refused(sheet, tmp_path):
+    with pytest.raises(HitpointError, match="ffv1 with pixels that are not square"):
+        plan_cue_sheet(sheet(flash_movie(tmp_path / "wide.mkv", options="-c:v ffv1 -aspect 3")))
 
 
 @pytest.mark.slow
@@ -255,6 +263,8 @@ def test_a_loud_guide_turns_the_movie_down_with_a_warning_and_leaves_the_track(r
         assert codes(loud) == ["movie_turned_down"]
         assert limit_db - 0.1 < true_peak_db(sound(loud.files.movie)) < limit_db + 0.02
         assert np.array_equal(read(loud.track.path), read(off.track.path))
+    lossy = render(sheet(source, markers=["review_movie"], output={"normalize": "none", "guide_db": 12}))
+    assert -2 < true_peak_db(sound(lossy.files.review_movie)) < 0
     assert render(sheet(source, markers=[])).track.reel == off.track.reel
 
 
