@@ -63,7 +63,7 @@ def recut(pictures, seed, disguises=(), edits=EDITS, count=8):
     pieces = [Piece(list(range(a, b))) for a, b in zip(edges, [*edges[1:], length], strict=True)]
     spare = list(range(length, len(pictures)))
     for edit in rng.choice(edits, count):
-        _edit(pieces, str(edit), spare, rng)
+        _edit(pieces, str(edit), spare, change, rng)
     for piece in rng.permutation(pieces)[: len(pieces) // 4 * ("reframed shots" in disguises)]:
         piece.look["crop"] = rng.uniform(0, 0.1, 2)
     for piece in rng.permutation(pieces)[: int("effects" in disguises)]:
@@ -74,7 +74,7 @@ def recut(pictures, seed, disguises=(), edits=EDITS, count=8):
     return old, disguised(new, disguises, rng), Truth(places, altered, moving)
 
 
-def _edit(pieces, edit, spare, rng):
+def _edit(pieces, edit, spare, change, rng):
     at = int(rng.integers(len(pieces)))
     piece = pieces[at]
     length = len(piece.frames)
@@ -91,7 +91,8 @@ def _edit(pieces, edit, spare, rng):
         pieces.insert(int(rng.integers(len(pieces))), Piece(piece.frames[:60]))
     elif edit == "dissolve":
         piece.dissolve = int(rng.integers(6, 25))
-    elif edit == "speed" and length > 24 and not piece.look:
+    elif edit == "speed" and length > 24 and not piece.look and change[piece.frames[0] : piece.frames[-1]].any():
+        # A true still that is reversed shows nothing of it.
         speed = piece.look["speed"] = float(rng.choice([0.5, 0.75, 1.25, 1.5, 2, -1]))
         steps = np.arange(0, length, abs(speed)).astype(int)
         piece.frames = [piece.frames[step] for step in (steps if speed > 0 else steps[::-1])]

@@ -10,7 +10,7 @@ from ..guide import Heard
 from ..match import Match
 from .calibration import calibrate
 from .candidates import Search
-from .dissolves import follow_dissolves
+from .dissolves import blurred_edits, follow_dissolves
 from .doubts import Doubts
 from .evidence import weigh
 from .film import Film
@@ -55,6 +55,8 @@ def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) 
 
     placing = placing_of(old, new, path, support)
     faint_ends = follow_dissolves(placing, search.old, view_at)
+    faint_ends += blurred_edits(placing, support)
     bridge_gaps(placing)
-    unsure = Doubts(placing).gather(support, search, faint_ends)
-    return Match(runs_of(placing), unsure, changed_shots(placing, support, search.old, view_at), slipped)
+    runs = runs_of(placing)
+    unsure = Doubts(placing, runs).gather(support, search, faint_ends)
+    return Match(runs, unsure, changed_shots(placing, support, search.old, view_at), slipped)

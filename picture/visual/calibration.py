@@ -1,8 +1,10 @@
 """Finds how the new movie as a whole frames the old one's picture."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..fingerprint import HEIGHT, WIDTH
+from ..fingerprint import HEIGHT, WIDTH, Thumbnails
 from .film import Area, Film, Floats
 from .views import Framing, View, likeness, register
 
@@ -15,13 +17,14 @@ REFRAMES = [
 _OLD_SAMPLES = 2400
 _NEW_SAMPLES = 96
 _PAIRS = 16
+_SAME = 0.7
 
 
 def calibrate(old: Film, new: Film) -> tuple[View, View]:
     """A view of each movie, of all the picture that both have."""
-    framing = _framing(old, new)
-    ours = old.area
-    theirs = new.area
+    framing, pairs = _framing(old, new)
+    ours = old.interior
+    theirs = new.interior
     zoom_x, zoom_y, shift_x, shift_y = framing
     window = Area(
         max(ours.left, 0.5 + (theirs.left - 0.5 - shift_x) / zoom_x) + 0.5 / WIDTH,
@@ -30,36 +33,70 @@ def calibrate(old: Film, new: Film) -> tuple[View, View]:
         min(ours.bottom, 0.5 + (theirs.bottom - 0.5 - shift_y) / zoom_y) - 0.5 / HEIGHT,
     )
     shown = View(new, window, framing, View(old, window).shown).shown
-    return View(old, window, others=shown), View(new, window, framing, shown)
+    return _graded_alike(View(old, window, others=shown), View(new, window, framing, shown), *pairs)
 
 
-def _framing(old: Film, new: Film) -> Framing:
-    centre = View(old, old.area.inset(0.08, 0.12))
+def _framing(old: Film, new: Film) -> tuple[Framing, tuple[Thumbnails, Thumbnails]]:
+    """Also some old frames, and new ones that are like them."""
+    centre = View(old, old.area.inset(0.08, 0.14))
     stride = max(1, len(old) // _OLD_SAMPLES)
-    known = centre.detail(old.luma[::stride])
+    grids = centre.grids(old.luma[::stride])
+    known = centre.detail_of(grids)
     keys = new.luma[np.linspace(0, len(new) - 1, min(len(new), _NEW_SAMPLES)).astype(int)]
 
+    def seen(framing: Framing) -> View:
+        return View(new, centre.window, framing, centre.shown)
+
     def alike(framing: Framing) -> Floats:
-        return likeness(View(new, centre.window, framing, centre.shown).detail(keys), known)
+        view = seen(framing)
+        return likeness(view.detail(keys), known * view.shown.ravel())
 
     def worth(framing: Framing) -> float:
-        return float(-np.log(1.02 - alike(framing).max(1)).mean())
+        return float(-np.log(1.05 - alike(framing).max(1)).mean())
 
     plain = max(_plain_framings(old, new), key=worth)
-    guess = max([plain, *(plain.reframed(*reframe) for reframe in REFRAMES)], key=worth)
-    found = alike(guess)
+    view = seen(max([plain, *(plain.reframed(*reframe) for reframe in REFRAMES)], key=worth))
+    found = alike(view.framing)
     best = np.argsort(-found.max(1))[: 2 * _PAIRS : 2]
-    around = [np.s_[max(0, (at - 2) * stride - 4) : (at + 2) * stride + 5] for at in found.argmax(1)[best]]
-    nearby = [centre.detail(old.luma[frames]) for frames in around]
-    view = View(new, centre.window, guess, centre.shown)
+    nearby = [old.luma[max(0, (at - 2) * stride - 4) : (at + 2) * stride + 5] for at in found.argmax(1)[best]]
+
+    def closest(key: Thumbnails, frames: Thumbnails) -> Thumbnails:
+        return frames[likeness(view.detail(key[None]), view.detail_of(centre.grids(frames))).argmax()]
+
     for _ in range(2):
-        fits = []
-        for key, details in zip(keys[best], nearby, strict=True):
-            closest = details[likeness(view.detail(key[None]), details).argmax()]
-            fitted, how_alike = register(view, key, closest)
-            fits += [fitted.framing] * (how_alike > 0.7)
-        view = view.reframed(Framing(*np.median(fits, 0).tolist())) if fits else view
-    return view.framing if worth(view.framing) > worth(plain) + 0.02 else plain
+        fits = [
+            register(view, key, centre.grids(closest(key, some))) for key, some in zip(keys[best], nearby, strict=True)
+        ]
+        if framings := [fitted.framing for fitted, how_alike in fits if how_alike > _SAME]:
+            view = seen(Framing(*np.median(framings, 0).tolist()))
+    view = view if worth(view.framing) > worth(plain) + 0.02 else seen(plain)
+    found = alike(view.framing)
+    paired = found.max(1) > max(_SAME, np.percentile(found.max(1), 30) - 0.01)
+    return view.framing, (old.luma[found.argmax(1)[paired] * stride], keys[paired])
+
+
+def _graded_alike(old: View, new: View, before: Thumbnails, after: Thumbnails) -> tuple[View, View]:
+    """One is given the other's grade, if that helps. Crushed shadows cannot be brought back, so both ways are tried."""
+    if not (len(before) and old.shown.any()):
+        return old, new
+    shares = 50 - 50 * np.cos(np.linspace(0.02, 0.98, 25) * np.pi)
+    ours, theirs = (
+        np.percentile(view.grids(frames)[:, old.shown > 0], shares) for view, frames in ((old, before), (new, after))
+    )
+
+    def misfit(views: tuple[View, View]) -> float:
+        return float(np.log(1.003 - likeness(views[0].detail(before), views[1].detail(after)).diagonal()).mean())
+
+    graded = min(
+        (replace(old, grade=_curve(ours, theirs)), new), (old, replace(new, grade=_curve(theirs, ours))), key=misfit
+    )
+    return graded if misfit(graded) < misfit((old, new)) - 0.02 else (old, new)
+
+
+def _curve(levels: Floats, to: Floats) -> Floats:
+    """Beyond the levels that were seen, it goes on with a slope of 1."""
+    ends = np.interp(np.arange(256), [levels[0] - 256, *levels, levels[-1] + 256], [to[0] - 256, *to, to[-1] + 256])
+    return np.clip(ends, 0, 255).astype(np.float32)
 
 
 def _plain_framings(old: Film, new: Film) -> list[Framing]:

@@ -146,12 +146,12 @@ class Search:
         key = int(block.keys[len(block.keys) // 2])
         span = np.s_[max(block.start, key - 4) : min(block.stop, key + 5)]
         first, stop = max(shot[0], key + shift - 3 * _REACH), min(shot[1], key + shift + 3 * _REACH)
-        view, alike = register(view, luma[key], self.known[key + shift])
+        view, alike = register(view, luma[key], self.old.grids(self.old.film.luma[key + shift]))
         moves = likeness(np.diff(view.detail(luma[span]), axis=0), np.diff(self.known[first:stop], axis=0))
         scores = {step: np.trace(moves, step) for step in range(1 - len(moves), moves.shape[1])}
         for step in sorted(scores, key=lambda step: -scores[step])[:2]:
             if shot[0] <= (other := first + step + key - span.start) < shot[1] and other != key + shift:
-                fitted, also_alike = register(view, luma[key], self.known[other])
+                fitted, also_alike = register(view, luma[key], self.old.grids(self.old.film.luma[other]))
                 if also_alike > alike:
                     view, alike, shift = fitted, also_alike, other - key
         return view, shift, 1 - alike

@@ -1,106 +1,154 @@
 """Follows each stretch into a dissolve or a fade, for as long as it can be seen in the mix."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from .film import Floats
-from .placing import NEW, Placing
+from .placing import Placing
+from .support import Support
 from .views import View, energies
 
 _LONGEST = 72
 """Frames to each side of the middle."""
+_SHORTEST = 5
+"""Likewise, for a dissolve so short that it was taken for a cut."""
 _FAINTEST = 0.06
 _EVIDENT = 0.3
 """The correlation of a picture with what the other one leaves unexplained."""
 _TOO_ALIKE = 0.8
+_POOR = 0.03
 _SLACK = 2
 
-Stretch = tuple[int, int]
+
+class FaintEnd(NamedTuple):
+    """The old frames `[start, stop)` may or may not be in a dissolve, `shift` frames later."""
+
+    start: int
+    stop: int
+    shift: int
 
 
-def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]) -> list[tuple[int, int, int]]:
-    """Gives the old frames at the faint end of each, which may or may not be in it: a start, a stop and a shift."""
-    faint_ends = []
+@dataclass(frozen=True)
+class _Side:
+    """The stretch that goes out or comes in."""
+
+    start: int
+    stop: int
+    ahead: int
+    """Its old frame less its new frame, at the end that is meant."""
+    view: View
+    is_retimed: bool
+
+
+def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]) -> list[FaintEnd]:
+    def side(stretch: tuple[int, int] | None, end: int) -> _Side | None:
+        if not stretch:
+            return None
+        edge = stretch[end] - end
+        return _Side(*stretch, int(placing.frames[edge]) - edge, view_at(edge), bool(placing.retimed[edge]))
+
     stretches = [(start, stop) for start, stop in placing.stretches() if placing.confirmed[start:stop].any()]
-    for going, coming in pairwise([None, *stretches, None]):
-        is_joined = going and coming and coming[0] - going[1] < _LONGEST // 2
-        if is_joined and going and coming and not placing.new.cuts_to[going[1] : coming[0] + 1].any():
-            faint_ends += _cross(placing, old, view_at, going, coming)
-            continue
-        if going and not placing.new.cuts_to[going[1]]:
-            faint_ends += _cross(placing, old, view_at, going, None)
-        if coming and not placing.new.cuts_to[coming[0]]:
-            faint_ends += _cross(placing, old, view_at, None, coming)
-    return faint_ends
-
-
-def _cross(
-    placing: Placing, old: View, view_at: Callable[[int], View], going: Stretch | None, coming: Stretch | None
-) -> list[tuple[int, int, int]]:
-    edges = (going and going[1] - 1, coming and coming[0])
-    if any(edge is not None and placing.frames[edge] == NEW for edge in edges):
-        return []
-    out_shift, in_shift = (None if edge is None else int(placing.frames[edge]) - edge for edge in edges)
-    if out_shift == in_shift:
-        return []
-    middle = next(edge for edge in edges if edge is not None)
-    shot = placing.new.shot_of(middle)
-    first = max(shot[0], middle - _LONGEST, going[0] + 1 if going else 0)
-    stop = min(shot[1], middle + _LONGEST, coming[1] - 1 if coming else shot[1])
-    frames = np.arange(first, stop)
-    if len(frames) < 3:
-        return []
-    outgoing, incoming = (_old_relief(old, frames, shift) for shift in (out_shift, in_shift))
-    out_shows, in_shows = (
-        _shows(_new_relief(view_at(edge or middle), frames), one, other)
-        for edge, one, other in ((edges[0], outgoing, incoming), (edges[1], incoming, outgoing))
-    )
-    ends = first + _reach(out_shows, going[1] - first) if going else None
-    starts = stop - _reach(in_shows[::-1], stop - coming[0]) if coming else None
-    if going and coming and (ends, starts) == (going[1], coming[0]):
-        return []
-    length = max(ends or 0, middle) - min(stop if starts is None else starts, middle)
-    slack = _SLACK + length // (6 if going and coming else 2)
+    joints = [(side(going, 1), side(coming, 0)) for going, coming in pairwise([None, *stretches, None])]
+    cuts_to = placing.new.cuts_to
     faint_ends = []
-    if going and ends is not None and out_shift is not None and not placing.retimed[going[1] - 1]:
-        _lay_over_new(placing, going[1], ends, out_shift)
-        faint_ends.append((ends + out_shift, ends + out_shift + slack, -out_shift))
-    if coming and starts is not None and in_shift is not None and not placing.retimed[coming[0]]:
-        is_crossing = going and ends is not None and ends > starts and not placing.retimed[going[1] - 1]
-        if is_crossing and ends is not None and out_shift is not None:
-            placing.lay(starts, max(ends, coming[0]), in_shift, confirmed=True)
-            placing.contested[max(first, starts - _SLACK) : starts] = False
-            placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + out_shift)[1] - out_shift) - starts
-            faint_ends.append((starts + placing.tails[starts] + out_shift, ends + out_shift, -out_shift))
-        _lay_over_new(placing, starts, coming[0], in_shift)
-        faint_ends.append((starts + in_shift - slack, starts + in_shift, -in_shift))
-    placing.mixed[max(0, min(middle, starts or middle) - slack - length) : max(middle, ends or 0) + slack + length] = (
-        True
-    )
+    for going, coming in joints:
+        gap = coming.start - going.stop if going and coming else _LONGEST
+        has_cut = going and coming and cuts_to[going.stop : coming.start + 1].any()
+        if gap < (_SHORTEST if has_cut else _LONGEST // 2):
+            faint_ends += _follow(placing, old, going, coming, _SHORTEST if has_cut else _LONGEST)
+            continue
+        if going and not cuts_to[going.stop]:
+            faint_ends += _follow(placing, old, going, None, _LONGEST)
+        if coming and not cuts_to[coming.start]:
+            faint_ends += _follow(placing, old, None, coming, _LONGEST)
     return faint_ends
 
 
-def _lay_over_new(placing: Placing, start: int, stop: int, shift: int) -> None:
-    for frame in range(start, stop):
-        if not placing.confirmed[frame]:
-            placing.lay(frame, frame + 1, shift, confirmed=True)
+def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
+    """The edits that fit worse than the frames around them: dissolves, even if they could not be followed."""
+    poor = support.misfit > 2 * support.usual_misfit + _POOR
+    faint_ends = []
+    for start, stop in placing.stretches():
+        for edge, way in ((start, 1), (stop - 1, -1)):
+            inwards = poor[edge::way][: min(stop - start, _LONGEST // 2)]
+            depth = int(inwards.argmin()) if not inwards.all() else 0
+            if not depth or placing.mixed[edge] or placing.old.cuts_to[placing.frames[edge] + (way < 0)]:
+                continue
+            frame = int(placing.frames[edge])
+            first, last = sorted((edge, edge + way * (2 * depth + _SLACK)))
+            placing.mixed[max(first, 0) : last + 1] = True
+            first, last = sorted((frame, frame - way * (2 * depth + 2 * _SLACK)))
+            faint_ends.append(FaintEnd(first, last + 1, edge - frame))
+    return faint_ends
 
 
-def _old_relief(old: View, frames: np.ndarray, shift: int | None) -> Floats:
-    """Blank for a side that is not known."""
-    wanted = frames + (shift or 0)
-    exists = (wanted >= 0) & (wanted < len(old.film)) & (shift is not None)
-    return _new_relief(old, np.clip(wanted, 0, len(old.film) - 1)) * exists[:, None]
+def _follow(placing: Placing, old: View, going: _Side | None, coming: _Side | None, reach: int) -> list[FaintEnd]:
+    """One side may be unknown."""
+    middle = going.stop if going else coming.start if coming else 0
+    first, stop = placing.new.shot_of(middle) if reach == _LONGEST else (0, len(placing.new))
+    first = max(first, middle - reach, going.start + 1 if going else 0)
+    stop = min(stop, middle + reach, coming.stop - 1 if coming else stop)
+    frames = np.arange(first, stop)
+    if len(frames) < 3 or (going and coming and going.ahead == coming.ahead):
+        return []
+    outgoing = _old_relief(old, frames, going)
+    incoming = _old_relief(old, frames, coming)
+    ends = starts = middle
+    if going:
+        ends = first + _reach(_shares(_relief(going.view, frames), outgoing, incoming), going.stop - first)
+    if coming:
+        starts = stop - _reach(_shares(_relief(coming.view, frames), incoming, outgoing)[::-1], stop - coming.start)
+    if going and coming and (ends, starts) == (going.stop, coming.start):
+        return []
+    length = max(ends, middle) - min(starts, middle)
+    slack = _SLACK + length // (6 if going and coming else 2)
+    placing.mixed[max(0, middle - length - slack) : middle + length + slack] = True
+    return _lay(placing, going, coming, starts, ends, slack)
 
 
-def _new_relief(view: View, frames: np.ndarray) -> Floats:
+def _lay(
+    placing: Placing, going: _Side | None, coming: _Side | None, starts: int, ends: int, slack: int
+) -> list[FaintEnd]:
+    """As in a list, a dissolve belongs to the incoming shot, and the outgoing one has a tail under it."""
+    faint_ends = []
+    if going:
+        reach = going.stop if going.is_retimed else ends
+        _lay_over_unknown(placing, going.stop, reach, going.ahead)
+        beyond = ends + slack * (1 + going.is_retimed)
+        faint_ends.append(FaintEnd(min(starts, reach) + going.ahead, beyond + going.ahead, -going.ahead))
+    if coming:
+        if going and starts < ends and not (going.is_retimed or coming.is_retimed):
+            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
+            placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
+        elif not coming.is_retimed:
+            _lay_over_unknown(placing, starts, coming.start, coming.ahead)
+        before = starts - slack * (1 + coming.is_retimed)
+        faint_ends.append(FaintEnd(before + coming.ahead, coming.start + coming.ahead, -coming.ahead))
+    return faint_ends
+
+
+def _lay_over_unknown(placing: Placing, start: int, stop: int, ahead: int) -> None:
+    for frame in start + np.flatnonzero(~placing.confirmed[start:stop]):
+        placing.lay(frame, frame + 1, ahead, confirmed=True)
+
+
+def _old_relief(old: View, frames: np.ndarray, side: _Side | None) -> Floats:
+    """What a side would show in these new frames. It is blank where that is not known."""
+    wanted = frames + (side.ahead if side else 0)
+    exists = (wanted >= 0) & (wanted < len(old.film)) & bool(side)
+    return _relief(old, np.clip(wanted, 0, len(old.film) - 1)) * exists[:, None]
+
+
+def _relief(view: View, frames: np.ndarray) -> Floats:
     """Of the luma itself, in which a dissolve is a sum."""
     return view.relief(view.grids(view.film.luma[frames]))
 
 
-def _shows(mix: Floats, one: Floats, other: Floats) -> Floats:
+def _shares(mix: Floats, one: Floats, other: Floats) -> Floats:
     """How much of `one` is in each frame of the mix, beside `other`. It is 0 where that is not evident."""
 
     def without_other(frames: Floats) -> Floats:

@@ -6,9 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...timeline.cut import Unsure
+from ..match import Run
 from .candidates import Search
+from .dissolves import FaintEnd
 from .film import Flags, Ints
+from .index import Index, outlines
 from .placing import NEW, Placing
+from .runs import frames_shown
 from .support import DARK, Support
 from .views import energies, likeness
 
@@ -26,21 +30,26 @@ _REASONS = (
 )
 _NO_SHIFT = np.iinfo(np.int32).max
 _RESEMBLES = 0.5
+_STEP = 4
 
 
 class Doubts:
-    def __init__(self, placing: Placing) -> None:
+    def __init__(self, placing: Placing, runs: Sequence[Run]) -> None:
         self._placing = placing
-        self._shown = placing.shown()
+        self._shown = np.zeros(len(placing.old), bool)
+        for run in runs:
+            frames = frames_shown(run)
+            self._shown[frames.min() : frames.max() + 1 + run.tail] = True
         self._reasons = np.zeros(len(placing.old), np.int32)
         self._shifts = np.full((len(placing.old), 3), _NO_SHIFT, np.int32)
         """The likeliest other place, the earliest and the latest."""
 
-    def gather(self, support: Support, search: Search, faint_ends: Sequence[tuple[int, int, int]]) -> list[Unsure]:
+    def gather(self, support: Support, search: Search, faint_ends: Sequence[FaintEnd]) -> list[Unsure]:
         """A later reason replaces an earlier one."""
         placing = self._placing
         self._lose(np.flatnonzero(energies(search.known) < DARK), _DARK)
         self._replaced()
+        self._resembled(search)
         self._rivals(*support.pairs)
         for start, stop, shift in faint_ends:
             self._lose(np.arange(start, stop), _FADING, shift)
@@ -77,6 +86,7 @@ class Doubts:
         is_slow = placing.retimed[new] & (chosen != NEW) & (last[chosen] > first[chosen])
         contested = placing.contested & (placing.frames != NEW)
         contested[new[is_slow]] = True
+        contested &= ~placing.steady
         lost = ~self._shown[old]
         self._doubt(placing.frames[contested], _STILL)
         self._doubt(old[lost], _STILL)
@@ -119,13 +129,31 @@ class Doubts:
             if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not self._shown[old_start:old_stop].any():
                 self._lose(np.arange(old_start, old_stop), _REPLACED, new_start - old_start)
 
+    def _resembled(self, search: Search) -> None:
+        """A frame is not surely gone while new picture that is not accounted for looks somewhat like it."""
+        placing = self._placing
+        lost = np.flatnonzero(~self._shown)[::_STEP]
+        unknown = np.flatnonzero(~placing.confirmed)[::_STEP]
+        if not (len(lost) and len(unknown)):
+            return
+        details = search.new.detail(placing.new.luma[unknown])
+        found = Index(outlines(details), np.arange(len(unknown))).nearest(outlines(search.known[lost]), 3)[0]
+        for frame, rows in zip(lost.tolist(), found, strict=True):
+            alike = likeness(search.known[frame : frame + 1], details[rows])[0]
+            if alike.max() > _RESEMBLES:
+                first, stop = placing.old.shot_of(frame)
+                around = np.arange(max(first, frame - 2 * _STEP), min(stop, frame + 2 * _STEP))
+                self._lose(around, _MAYBE_THERE, int(unknown[rows[alike.argmax()]]) - frame)
+
     def _retimed(self, start: int, stop: int) -> None:
-        """Fast motion skips frames at its ends too."""
+        """Fast motion skips frames at its ends, and where its speed changes."""
         frames = self._placing.frames
-        skipped = int(np.abs(np.diff(frames[start:stop])).max(initial=0)) - 1
-        for place in (start, stop - 1):
-            for frame in range(frames[place] - skipped, frames[place] + skipped + 1):
-                self._lose(np.array([frame]), _RETIMED, place - frame)
+        skipped = max(1, int(np.abs(np.diff(frames[start:stop])).max(initial=0)))
+        for frame in range(frames[start:stop].min() - skipped, frames[start:stop].max() + skipped + 1):
+            if 0 <= frame < len(self._shown) and not self._shown[frame]:
+                self._lose(
+                    np.array([frame]), _RETIMED, start + int(np.abs(frames[start:stop] - frame).argmin()) - frame
+                )
 
     def _soft_start(self, start: int, search: Search) -> None:
         """New frames before a shot, with no cut between, are taken for its head. They must look like it."""

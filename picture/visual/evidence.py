@@ -24,7 +24,8 @@ STEPS = np.array([1, 0, 2, 3, 4, -1, -2], np.int32)
 LOOK = len(STEPS)
 """The place in a state's costs of what it costs with no frame before it."""
 MISFIT = LOOK + 1
-"""And of its picture's evidence alone, as the size of a negative number."""
+"""And of the logarithm of the misfit that noise does not explain, without its minus sign."""
+_PERFECT = 0.003
 _MOST_MOTION = 3.0
 _MOST_LOOK = 8.0
 _STRANGER = log(0.45)
@@ -69,9 +70,10 @@ def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
 
 
 def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence) -> None:
+    luma = search.old.film.luma
     rows = np.s_[block.start : block.stop]
-    misfits = np.empty((block.stop - block.start, len(frames)), np.float32)
-    moves = np.zeros((*misfits.shape, LOOK), np.float32)
+    misfits = np.empty((2, block.stop - block.start, len(frames)), np.float32)
+    moves = np.zeros((*misfits.shape[1:], LOOK), np.float32)
     trust = np.ones(len(frames), np.float32)
     low, high = np.searchsorted(frames, block.reframed_shot)
     trust[low:high] = _REFRAMED_TRUST
@@ -79,15 +81,20 @@ def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence)
     for view, (first, stop) in ((search.new, spans[2]), (search.new, spans[0]), (block.reframed, spans[1])):
         if view and (first < stop or stop == len(frames)):
             new, noise, change = _new_frames(view, block)
-            old = search.known[frames[first:stop]] * view.shown.ravel()
-            own = (misfits[:, first:stop], moves[:, first:stop])
-            _compare(new @ old.T, energies(new), change, noise, old, frames[first:stop], STEPS, FAINT, *own)
+            wanted = frames[first:stop]
+            old = search.known[wanted] if view is search.new else view.detail_of(search.old.grids(luma[wanted]))
+            own = (misfits[..., first:stop], moves[:, first:stop])
+            _compare(new @ old.T, energies(new), change, noise, old, wanted, STEPS, FAINT, *own)
             evidence.motion[rows] = np.maximum(change, 0) / (np.maximum(change, 0) + 6 * noise)
             evidence.energy[rows] = energies(new)[1:]
     states = np.s_[evidence.first_state[block.start] : evidence.first_state[block.stop]]
-    evidence.old_frames[states] = np.tile(frames, len(misfits))
+    evidence.old_frames[states] = np.tile(frames, len(moves))
     limits = (_MOST_MOTION, _MOST_LOOK, _STRANGER, UNIT)
-    _to_costs(misfits, moves, trust, *limits, evidence.costs[states], evidence.as_new[rows])
+    misfit, by_noise = misfits
+    evidence.costs[states, MISFIT] = -UNIT * np.log(np.clip(misfit - by_noise, _PERFECT, 1)).ravel()
+    _to_costs(
+        np.log(misfit + by_noise + _PERFECT), moves, trust, *limits, evidence.costs[states], evidence.as_new[rows]
+    )
 
 
 def _new_frames(view: View, block: Block) -> tuple[Floats, Floats, Floats]:
@@ -115,13 +122,16 @@ def _compare(
     misfits: Floats,
     moves: Floats,
 ) -> None:
-    """The products of two frames' changes follow from those of the frames, so every speed is tried at little cost."""
+    """`misfits` get 1 less each likeness, and how much of that may be noise.
+
+    The products of two frames' changes follow from those of the frames, so every speed is tried at little cost.
+    """
     for i in range(len(frames)):
         old_energy = (old[i] * old[i]).sum()
         for j in range(len(noise)):
             both = (new_energy[j + 1] + faint) * (old_energy + faint)
-            floor = 0.003 + 0.3 * faint / (min(new_energy[j + 1], old_energy) + faint)
-            misfits[j, i] = np.log(max(1 - (products[j + 1, i] + faint) / np.sqrt(both), 0) + floor)
+            misfits[0, j, i] = max(1 - (products[j + 1, i] + faint) / np.sqrt(both), 0)
+            misfits[1, j, i] = min(noise[j] / (new_energy[j + 1] + old_energy + 2 * faint), 0.3)
         for way, step in enumerate(steps):
             before = i - step
             if not step or not 0 <= before < len(frames) or frames[before] != frames[i] - step:
@@ -131,8 +141,10 @@ def _compare(
                 old_change += (old[i, cell] - old[before, cell]) ** 2
             for j in range(len(noise)):
                 shared = products[j + 1, i] - products[j + 1, before] - products[j, i] + products[j, before]
-                if new_change[j] >= 0 and shared > 0:
-                    gain = min(max((new_energy[j + 1] + faint) / (old_energy + faint), 0.25), 4)
+                gain = min(max((new_energy[j + 1] + faint) / (old_energy + faint), 0.25), 4)
+                if 0 <= 8 * new_change[j] < gain * old_change - 6 * noise[j]:
+                    moves[j, i, way] = -1
+                elif new_change[j] >= 0 and shared > 0:
                     moves[j, i, way] = 2 * np.sqrt(gain) * shared / (new_change[j] + gain * old_change + noise[j])
 
 
@@ -148,7 +160,10 @@ def _to_costs(
     costs: NDArray[np.uint8],
     as_new: Ints,
 ) -> None:
-    """`moves` are the shares of the motion that are explained. Each frame's cheapest cost is 0."""
+    """`moves` are the shares of the motion that are explained, or -1 where only the old frame moves.
+
+    Each frame's cheapest cost is 0.
+    """
     count, ways = moves.shape[1:]
     least = np.exp(-most_motion)
     row = np.empty((count, ways + 1), np.float32)
@@ -162,10 +177,11 @@ def _to_costs(
             for way in range(ways):
                 if moves[j, i, way] > 0.15:
                     row[i, way] += np.log(max(1 - moves[j, i, way], least) / 0.85)
+                elif moves[j, i, way] < 0:
+                    row[i, way] += 1
         strange = min(max(1.5 * (stranger - best), -2), most_look)
         cheapest = min(row.min(), strange)
         as_new[j] = round(unit * (strange - cheapest))
         for i in range(count):
-            costs[j * count + i, ways + 1] = max(0, -unit * misfits[j, i])
             for way in range(ways + 1):
                 costs[j * count + i, way] = min(255, unit * (row[i, way] - cheapest) + 0.5)

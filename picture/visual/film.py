@@ -16,8 +16,9 @@ Flags = NDArray[np.bool_]
 
 _SAMPLES = 400
 _BAR_LEVEL = 48
-_MOST_COVERED = 0.25
-"""More than this is no overlay, but a camera that stands still."""
+_MOST_COVERED = 0.3
+"""More than this is no overlay, but a camera that stands still. In varied picture, twice as much may be one."""
+_VARIED = 30
 _DIGITS = 14
 """How many pixels of a burnt-in timecode may lie to the left of its last digit."""
 
@@ -72,19 +73,28 @@ class Film:
         return Area(left / WIDTH, right / WIDTH, top / HEIGHT, bottom / HEIGHT)
 
     @cached_property
-    def hidden(self) -> Floats:
-        """1 for each pixel that shows a bar, a watermark or a burn-in."""
+    def interior(self) -> Area:
+        """Without the pixels that are part bar."""
         area = self.area
-        inside = np.s_[
-            round(area.top * HEIGHT) : round(area.bottom * HEIGHT), round(area.left * WIDTH) : round(area.right * WIDTH)
-        ]
+        dx = (area.left > 0 or area.right < 1) / WIDTH
+        dy = (area.top > 0 or area.bottom < 1) / HEIGHT
+        return Area(area.left + dx, area.right - dx, area.top + dy, area.bottom - dy)
+
+    @cached_property
+    def clear(self) -> Floats:
+        """0 for each pixel that shows a bar, a watermark or a burn-in, and 1 for the others."""
+        area = self.interior
+        rows = slice(round(area.top * HEIGHT), round(area.bottom * HEIGHT))
+        inside = (rows, slice(round(area.left * WIDTH), round(area.right * WIDTH)))
         following = self.luma[np.minimum(self._sampled + 1, len(self) - 1)]
         overlays = [_stays(self._sample[:, *inside]), _ticks(np.abs(self._sample - following)[:, *inside])]
-        hidden = np.ones((HEIGHT, WIDTH), np.float32)
-        hidden[inside] = 0
+        clear = np.zeros((HEIGHT, WIDTH), np.float32)
+        clear[inside] = 1
+        swing = np.ptp(np.percentile(self._sample[:, *inside], (20, 80), axis=0), axis=0)
+        most = _MOST_COVERED * (2 if np.median(swing) > _VARIED else 1)
         for overlay in overlays:
-            hidden[inside] += overlay * (overlay.mean() <= _MOST_COVERED)
-        return np.minimum(hidden, 1)
+            clear[inside] *= ~overlay | (overlay.mean() > most)
+        return clear
 
     @cached_property
     def _sampled(self) -> NDArray[np.intp]:
@@ -108,7 +118,7 @@ def _stays(frames: Floats) -> Flags:
     relief = frames - ndimage.uniform_filter(frames, (1, 5, 3), mode="nearest")
     low, middle, high = np.percentile(relief, (20, 50, 80), axis=0)
     marks = (np.abs(middle) > 4) & ((low > 1.5) | (high < -1.5))
-    return ndimage.binary_dilation(marks, np.ones((1, 3), bool))
+    return ndimage.binary_dilation(marks, np.ones((2, 3), bool))
 
 
 def _ticks(changes: Floats) -> Flags:

@@ -8,11 +8,12 @@ import numpy as np
 from .film import Floats
 from .placing import Placing
 from .support import Support
-from .views import COLUMNS, ROWS, View
+from .views import COLUMNS, ROWS, View, register
 
 _LEAST_LEVELS = 11
 _LEAST_CELLS = 3
 _LEAST_FRAMES = 2
+_CLEAR = 0.98
 _TRIED = 6
 _SAMPLES = 40
 
@@ -22,10 +23,15 @@ def changed_shots(
 ) -> list[tuple[int, int]]:
     """Spans of the new movie. A grade is no change, and nor is what the whole movie has, like a watermark."""
 
-    def excess(frame: int) -> Floats:
+    def excess(frame: int, *, refit: bool = False) -> Floats:
         view = view_at(frame)
         before = old.grids(old.film.luma[placing.frames[frame]])
-        return _unexplained(before, view.grids(view.film.luma[frame]), view.shown > 0)
+        view = register(view, view.film.luma[frame], before)[0] if refit else view
+        is_clear = (view.shown > 0) & (view.clear_share > _CLEAR) & (old.clear_share > _CLEAR)
+        return _unexplained(before, view.grids(view.film.luma[frame]), is_clear)
+
+    def differs(frame: int) -> bool:
+        return all((excess(frame, refit=refit) > allowed).sum() >= _LEAST_CELLS for refit in (False, True))
 
     plain = np.flatnonzero(placing.confirmed & ~placing.mixed)
     if not len(plain):
@@ -39,7 +45,7 @@ def changed_shots(
         for start, stop in pairwise([first, *edges[(edges > first) & (edges < last)].tolist(), last]):
             frames = start + np.flatnonzero(suspect[start:stop])
             worst = frames[np.argsort(-support.misfit[frames])[:_TRIED]]
-            if sum((excess(frame) > allowed).sum() >= _LEAST_CELLS for frame in worst) >= _LEAST_FRAMES:
+            if sum(map(differs, worst)) >= _LEAST_FRAMES:
                 changed.append((start, stop))
     return changed
 
@@ -53,7 +59,7 @@ def _unexplained(old: Floats, new: Floats, shown: np.ndarray) -> Floats:
     table = np.stack([*terms, down, across], -1)
     kept = shown
     difference = np.zeros_like(new)
-    for _ in range(3):
+    for _ in range(3 if shown.any() else 0):
         difference = np.abs(new - table @ np.linalg.lstsq(table[kept], new[kept])[0])
         kept = shown & (difference <= 3 * np.median(difference[shown]) + 1)
-    return (difference - 0.25 * np.hypot(*np.gradient(new))) * shown
+    return (difference - 0.3 * np.hypot(*np.gradient(new))) * shown

@@ -174,7 +174,7 @@ def _trace(
     edits: Flags,
     retimed: Flags,
 ) -> None:
-    """Back from the end. `wanted` is the old frame that the following one goes on from, -1 for new, -2 after an edit."""
+    """Back from the end. `wanted` is the old frame that the next goes on from; -1 is new, and -2 is any."""
     wanted, mode = -2, 0
     for state in range(first_state[-2], first_state[-1]):
         if frames[state] == old_length - 1 and so_far[state, 0] <= edit_costs[-1]:

@@ -28,6 +28,8 @@ class Placing:
     contested: Flags
     mixed: Flags
     """It is in or next to a dissolve."""
+    steady: Flags
+    """It is retimed, at a speed that is known."""
     tails: dict[int, int] = field(default_factory=dict)
     """By the frame at which a stretch stops: for how many more it shows under a dissolve."""
 
@@ -57,8 +59,17 @@ class Placing:
 
 def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
     """Without look-alikes: frames that a shot has gained are most like its old ones, but are no second use of them."""
-    arrays = (path.old_frames, path.edits, path.retimed, support.confirmed, support.contested)
-    placing = Placing(old, new, *(array.copy() for array in arrays), mixed=np.zeros(len(new), bool))  # pyright: ignore[reportArgumentType]
+    placing = Placing(
+        old,
+        new,
+        frames=path.old_frames.copy(),
+        edits=path.edits,
+        retimed=path.retimed.copy(),
+        confirmed=support.confirmed.copy(),
+        contested=support.contested.copy(),
+        mixed=np.zeros(len(new), bool),
+        steady=np.zeros(len(new), bool),
+    )
     sure = support.sure
     best_misfit = np.full(len(old), np.inf)
     np.minimum.at(best_misfit, path.old_frames[sure], support.misfit[sure])

@@ -10,16 +10,31 @@ from .placing import Placing
 
 _DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 25, 100)
 _MOSTLY = 0.9
+_LEAST_STEADY = 12
 
 
 def runs_of(placing: Placing) -> list[Run]:
     runs = []
     for start, stop in placing.stretches():
         if placing.retimed[start]:
-            runs += _retimed(start, placing.frames[start:stop])
+            runs += [_steadied(placing, run) for run in _retimed(start, placing.frames[start:stop])]
         else:
             runs.append(Run(start, stop, Fraction(int(placing.frames[start])), tail=placing.tails.get(stop, 0)))
     return runs
+
+
+def frames_shown(run: Run) -> Ints:
+    unit = run.old_in.denominator * run.speed.denominator
+    return (int(run.old_in * unit) + np.arange(run.stop - run.start) * int(run.speed * unit)) // unit
+
+
+def _steadied(placing: Placing, run: Run) -> Run:
+    """Retimed frames are each free to lie a little off. That they all lie on one line settles them."""
+    own = np.s_[run.start : run.stop]
+    placing.frames[own] = frames_shown(run)
+    if run.speed and run.stop - run.start >= _LEAST_STEADY and placing.confirmed[own].mean() >= _MOSTLY:
+        placing.steady[run.start + 1 : run.stop - 1] = True
+    return run
 
 
 def _retimed(start: int, frames: Ints) -> list[Run]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from .evidence import LOOK, MISFIT, STEPS, UNIT, Evidence
 from .film import Flags, Floats, Ints
@@ -12,6 +13,8 @@ from .views import FAINT
 _WINDOW = 3
 """Motion is judged over this many frames to each side."""
 _LOOSEST = 0.15
+_MIXED = 0.2
+"""Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
 DARK = 3 * FAINT
 
 
@@ -43,14 +46,15 @@ def support_of(path: Path, evidence: Evidence) -> Support:
     goes_on = placed & ~path.edits
     explained = _around((costs[:, LOOK] - costs[np.arange(len(placed)), way]) * goes_on, path.edits)
     motion = _around(evidence.motion * goes_on, path.edits)
-    faintness = FAINT / (evidence.energy + FAINT)
-    misfit = np.maximum(np.exp(-costs[:, MISFIT]) - 0.45 * faintness, 0.003)
+    misfit = np.exp(-costs[:, MISFIT])
     moves_alike = (motion > 1) & (explained > 0.45 * motion)
     telling = moves_alike if moves_alike.any() else placed & (evidence.energy > DARK)
     usual = float(np.median(misfit[telling])) if telling.any() else 0.0
     moves_otherwise = (motion > 2.5) & (explained < 0.15 * motion)
     looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
-    confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise))
+    is_mixed = (misfit > _MIXED + usual) & (path.retimed | binary_dilation(path.edits, iterations=_WINDOW))
+    confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
+    confirmed |= _between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
 
     states = np.flatnonzero(path.regrets < SURE)
     states = states[np.argsort(path.regrets[states], kind="stable")[::-1]]
@@ -59,6 +63,14 @@ def support_of(path: Path, evidence: Evidence) -> Support:
     contested = path.regret_as_new < SURE
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
     return Support(misfit, usual, confirmed, contested, (new, old))
+
+
+def _between(flags: Flags, edits: Flags) -> Flags:
+    """Whether each frame has a flag before it and one after it, with no edit on the way."""
+    part = np.cumsum(edits)
+    before = np.maximum.accumulate(np.where(flags, part, 0))
+    after = np.minimum.accumulate(np.where(flags, part, len(part) + 1)[::-1])[::-1]
+    return before == after
 
 
 def _around(values: Floats, edits: Flags) -> Floats:

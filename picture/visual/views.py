@@ -1,6 +1,6 @@
 """Sees the same window of the picture in two movies, whatever their size, bars and framing, as a grid of detail."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ _KNEE = 0.4
 """Detail is bent towards this, so that one bright object does not outweigh the rest."""
 _NOISE = 0.35
 """What coding leaves in a cell, in levels of luma."""
+_MOSTLY_CLEAR = 0.85
 _CHUNK = 256
 _MOST_ZOOM = 1.3
 _MOST_SHIFT = 0.15
@@ -68,21 +69,24 @@ class View:
     framing: Framing = Framing()  # noqa: RUF009
     others: Floats | None = None
     """The cells that the other movie shows."""
+    grade: Floats | None = None
+    """For each level of luma, the one that it has in the other movie."""
 
     def reframed(self, framing: Framing) -> "View":
-        return View(self.film, self.window, framing, self.others)
+        return replace(self, framing=framing)
 
     @cached_property
     def shown(self) -> Floats:
         """1 for each cell that is picture in both movies, and 0 for the others."""
         x, y = self._centres
         inside = np.outer((y > -0.2) & (y < HEIGHT - 0.8), (x > -0.2) & (x < WIDTH - 0.8))
-        own = ((_through(self._down, self.film.hidden, self._across) < 0.08) & inside).astype(np.float32)
+        own = ((self.clear_share > _MOSTLY_CLEAR) & inside).astype(np.float32)
         return own if self.others is None else own * self.others
 
     def grids(self, frames: Thumbnails) -> Floats:
         """Frames by `ROWS` by `COLUMNS`, in levels of luma."""
-        return _through(self._down, frames.astype(np.float32), self._across)
+        levels = frames if self.grade is None else self.grade.take(frames)
+        return _through(self._down, levels * self.film.clear, self._across) / self.clear_share
 
     def detail(self, frames: Thumbnails) -> Floats:
         """Frames by `CELLS`. A regrade changes little more than its size."""
@@ -103,6 +107,10 @@ class View:
     def noise(self, grids: Floats) -> Floats:
         """For each frame, the energy by which coding alone could change its detail."""
         return 2 * np.square(_NOISE / (grids + _TOE)).reshape(len(grids), CELLS) @ self.shown.ravel() + 1e-6
+
+    @cached_property
+    def clear_share(self) -> Floats:
+        return _through(self._down, self.film.clear, self._across) + np.float32(1e-6)
 
     @cached_property
     def _coverage(self) -> Floats:
@@ -143,15 +151,15 @@ def likeness(new: Floats, old: Floats) -> Floats:
     return new @ old.T / np.sqrt(np.outer(energies(new) + FAINT, energies(old) + FAINT))
 
 
-def register(view: View, frame: Thumbnails, old: Floats, steps: int = 6) -> tuple[View, float]:
-    """The view, near the given one, in which a new frame is most like an old one's detail, and that likeness."""
+def register(view: View, frame: Thumbnails, old: Floats, steps: int = 8) -> tuple[View, float]:
+    """The view, near the given one, in which a new frame is most like an old one's grid, and that likeness."""
     best = (view, -1.0)
     x, y = view.places
     for _ in range(steps):
         new = view.detail(frame[None])
-        seen = old * view.shown.ravel()
+        seen = view.detail_of(old[None])[0]
         alike = float(likeness(new, seen[None])[0, 0])
-        if alike < best[1] + 0.001:
+        if alike < best[1] + 0.0003:
             break
         best = (view, alike)
         down, across = np.gradient(new.reshape(ROWS, COLUMNS))

@@ -52,7 +52,17 @@ class MovieComparison(Comparison):
         return landing
 
     def as_matched(self, frame: int, anchor: str | None) -> Landing:
-        return self.top.follow(frame, "cut" if self.is_on_cut(frame, anchor) else "action")
+        """A frame that shows in only one place is surely there, whatever became of the rest of its shot."""
+        if self.is_on_cut(frame, anchor):
+            return self.top.follow(frame, "cut")
+        landing = self.top.follow(frame, "action")
+        if landing.verdict != "review" or landing.alternatives or (i := self.top.old.at(frame)) is None:
+            return landing
+        piece = self.top.old.pieces[i]
+        uses = (self.top.new.pieces[j] for j in self.top.pairing.in_new[i])
+        if not any(use.shows(int(piece.shot.source_at(frame))) for use in uses):
+            return landing
+        return Landing("sure", landing.frame, f"It is on the same frame of {piece.label}.")
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
         """Sound does not tell where the picture cuts."""
