@@ -117,8 +117,9 @@ def _firsts(reels: Sequence[Reel]) -> list[int]:
 def _film(reels: Sequence[Reel]) -> Film:
     first = reels[0].movie
     luma = np.concatenate([reel.movie.luma for reel in reels]) if len(reels) > 1 else first.luma
+    chroma = np.concatenate([reel.movie.chroma for reel in reels]) if len(reels) > 1 else first.chroma
     cuts = [int(shot.source_in) for shot in named([reel.cut for reel in reels], "")]
-    return Film(luma, first.aspect, cuts[1:])
+    return Film(luma, chroma, first.aspect, cuts[1:])
 
 
 def _guide(reels: Sequence[Reel]) -> Guide:

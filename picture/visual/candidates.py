@@ -71,11 +71,14 @@ class Search:
             self._follow_up(block, details[own], hits[own])
         self._look_back(blocks, keys, details)
         usual = float(np.percentile([block.misfit for block in blocks], 30))
+        poor = min(0.25, 2.5 * usual + 0.04)
         for before, block in pairwise([None, *blocks]):
             report(STAGE)
-            assert block
-            if block.misfit > min(0.25, 2.5 * usual + 0.04):
+            if block and block.misfit > poor:
                 self._try_reframes(block, before)
+        for after, block in [*pairwise(blocks[::-1]), *pairwise(blocks)]:
+            if after.reframed and not block.reframed and block.misfit > after.misfit:
+                self._try_reframes(block, after)
         _share_leads(blocks, len(self.known) - len(self.new.film))
         starts = [block.start for block in blocks]
         for start, stop, shift in hints:

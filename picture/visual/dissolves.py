@@ -22,6 +22,9 @@ _EVIDENT = 0.3
 _TOO_ALIKE = 0.8
 _POOR = 0.03
 _SLACK = 2
+_RETIMED_SLACK = 12
+_PROOF = 8
+"""A shot must show alone for this many frames before it is trusted to lead back into a dissolve."""
 
 
 class FaintEnd(NamedTuple):
@@ -76,13 +79,14 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
         for edge, way in ((start, 1), (stop - 1, -1)):
             inwards = poor[edge::way][: min(stop - start, _LONGEST // 2)]
             depth = int(inwards.argmin()) if not inwards.all() else 0
-            if not depth or placing.mixed[edge] or placing.old.cuts_to[placing.frames[edge] + (way < 0)]:
+            if not depth or placing.mixed[edge] or (depth > _SHORTEST and placing.new.cuts_to[edge + (way < 0)]):
                 continue
             frame = int(placing.frames[edge])
             first, last = sorted((edge, edge + way * (2 * depth + _SLACK)))
             placing.mixed[max(first, 0) : last + 1] = True
             first, last = sorted((frame, frame - way * (2 * depth + 2 * _SLACK)))
-            faint_ends.append(FaintEnd(first, last + 1, edge - frame))
+            shot = placing.old.shot_of(frame)
+            faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
     return faint_ends
 
 
@@ -118,15 +122,15 @@ def _lay(
     if going:
         reach = going.stop if going.is_retimed else ends
         _lay_over_unknown(placing, going.stop, reach, going.ahead)
-        beyond = ends + slack * (1 + going.is_retimed)
+        beyond = ends + slack + (ends - starts + _RETIMED_SLACK) * going.is_retimed
         faint_ends.append(FaintEnd(min(starts, reach) + going.ahead, beyond + going.ahead, -going.ahead))
     if coming:
         if going and starts < ends and not (going.is_retimed or coming.is_retimed):
-            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
+            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=coming.stop >= ends + _PROOF)
             placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
         elif not coming.is_retimed:
             _lay_over_unknown(placing, starts, coming.start, coming.ahead)
-        before = starts - slack * (1 + coming.is_retimed)
+        before = starts - slack - (ends - starts + _RETIMED_SLACK) * coming.is_retimed
         faint_ends.append(FaintEnd(before + coming.ahead, coming.start + coming.ahead, -coming.ahead))
     return faint_ends
 

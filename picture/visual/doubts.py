@@ -81,12 +81,7 @@ class Doubts:
         np.maximum.at(last, placing.frames[places], places)
         elsewhere = (new < first[old] - 1) | (new > last[old] + 1)
         new, old = new[elsewhere], old[elsewhere]
-        chosen = placing.frames[new]
-        # One frame of a slow shot is several of the new movie.
-        is_slow = placing.retimed[new] & (chosen != NEW) & (last[chosen] > first[chosen])
         contested = placing.contested & (placing.frames != NEW)
-        contested[new[is_slow]] = True
-        contested &= ~placing.steady
         lost = ~self._shown[old]
         self._doubt(placing.frames[contested], _STILL)
         self._doubt(old[lost], _STILL)
@@ -149,6 +144,9 @@ class Doubts:
         """Fast motion skips frames at its ends, and where its speed changes."""
         frames = self._placing.frames
         skipped = max(1, int(np.abs(np.diff(frames[start:stop])).max(initial=0)))
+        for place in start + np.flatnonzero(~(self._placing.confirmed & ~self._placing.contested)[start:stop]):
+            around = np.arange(frames[place] - skipped + 1, frames[place] + skipped)
+            self._doubt(around[(around >= 0) & (around < len(self._shown))], _RETIMED)
         for frame in range(frames[start:stop].min() - skipped, frames[start:stop].max() + skipped + 1):
             if 0 <= frame < len(self._shown) and not self._shown[frame]:
                 self._lose(

@@ -42,6 +42,7 @@ class Area:
 @dataclass(frozen=True, eq=False)
 class Film:
     luma: Thumbnails
+    chroma: Thumbnails
     aspect: float
     cuts: Sequence[int]
     """The first frame of each shot but the first."""

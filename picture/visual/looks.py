@@ -1,10 +1,12 @@
 """Finds shots that are the same footage, but with something added, taken out or moved."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from ..fingerprint import CHROMA_WIDTH, WIDTH
 from .film import Floats
 from .placing import Placing
 from .support import Support
@@ -14,6 +16,7 @@ _LEAST_LEVELS = 11
 _LEAST_CELLS = 3
 _LEAST_FRAMES = 2
 _CLEAR = 0.98
+_CHROMA_SCALE = WIDTH // CHROMA_WIDTH
 _TRIED = 6
 _SAMPLES = 40
 
@@ -27,8 +30,10 @@ def changed_shots(
         view = view_at(frame)
         before = old.grids(old.film.luma[placing.frames[frame]])
         view = register(view, view.film.luma[frame], before)[0] if refit else view
+        chroma = old.film.chroma[placing.frames[frame]]
+        colour = replace(old, grade=None).grids(chroma.repeat(_CHROMA_SCALE, 1).repeat(_CHROMA_SCALE, 2))
         is_clear = (view.shown > 0) & (view.clear_share > _CLEAR) & (old.clear_share > _CLEAR)
-        return _unexplained(before, view.grids(view.film.luma[frame]), is_clear)
+        return _unexplained(before, view.grids(view.film.luma[frame]), colour, is_clear)
 
     def differs(frame: int) -> bool:
         return all((excess(frame, refit=refit) > allowed).sum() >= _LEAST_CELLS for refit in (False, True))
@@ -38,7 +43,7 @@ def changed_shots(
         return []
     everywhere = np.percentile([excess(frame) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0)
     allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
-    suspect = (support.misfit > 1.5 * support.usual_misfit + 0.004) & ~placing.mixed
+    suspect = (support.misfit > 1.5 * support.usual_misfit + 0.008) & ~placing.mixed
     edges = placing.new.edges
     changed = []
     for first, last in placing.stretches():
@@ -50,13 +55,13 @@ def changed_shots(
     return changed
 
 
-def _unexplained(old: Floats, new: Floats, shown: np.ndarray) -> Floats:
-    """For each cell, the levels of difference that neither a curve, a vignette nor a slight misalignment explains."""
+def _unexplained(old: Floats, new: Floats, colour: Floats, shown: np.ndarray) -> Floats:
+    """For each cell, the levels of difference that neither a grade, a vignette nor a slight misalignment explains."""
     y, x = np.mgrid[-1 : 1 : ROWS * 1j, -1 : 1 : COLUMNS * 1j]
     level = (old - old.mean()) / (old.std() + 1)
     down, across = np.gradient(old)
     terms = [np.ones_like(level), level, level**2, np.tanh(level), *(old * slope for slope in (x, y, x * x, y * y))]
-    table = np.stack([*terms, down, across], -1)
+    table = np.stack([*terms, *colour, down, across], -1)
     kept = shown
     difference = np.zeros_like(new)
     for _ in range(3 if shown.any() else 0):

@@ -15,7 +15,8 @@ from .film import Flags, Ints
 SURE = 4 * UNIT
 """A way that costs less than this more than the best may be the true one. It is less than an edit."""
 _RETIMING = 4 * UNIT
-_RETIMED_FRAME = 2
+_STEP_PRICES = np.array([1, 3, 3, 5, 6, 4, 7], np.int32)
+"""For each of the `STEPS`. Without them, a retimed way would dart about to wherever the noise fits best."""
 _SLIGHT = 3
 """A difference of this many units is what a grade or a codec can add to every frame, so it must not add up."""
 _HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
@@ -41,7 +42,7 @@ def find_path(evidence: Evidence, old_length: int, edit_costs: Ints) -> Path:
     """`edit_costs` has the price of an edit before each new frame, and after the last."""
     length = len(evidence.as_new)
     graph = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new, edit_costs)
-    prices = (STEPS, _RETIMING, _RETIMED_FRAME, _FAR, _PAD, old_length)
+    prices = (STEPS, _RETIMING, _STEP_PRICES, _FAR, _PAD, old_length)
     so_far = np.empty((len(evidence.old_frames), 2), np.int16)
     so_far_new = np.empty(length, np.int32)
     came_by = np.empty((len(evidence.old_frames), 2), np.int8)
@@ -69,7 +70,7 @@ def _forward(
     heeded: Ints,
     steps: Ints,
     retiming: int,
-    retimed_frame: int,
+    step_prices: Ints,
     far: int,
     pad: int,
     old_length: int,
@@ -92,7 +93,7 @@ def _forward(
             came_by[state, 1] = -1
             cheapest = edited + retiming
             for way in range(len(steps)):
-                cost = last[at - steps[way], 1] + heeded[costs[state, way]] + retimed_frame
+                cost = last[at - steps[way], 1] + heeded[costs[state, way]] + step_prices[way]
                 if cost < cheapest:
                     cheapest = cost
                     came_by[state, 1] = way
@@ -118,7 +119,7 @@ def _backward(
     heeded: Ints,
     steps: Ints,
     retiming: int,
-    retimed_frame: int,
+    step_prices: Ints,
     far: int,
     pad: int,
     old_length: int,
@@ -155,7 +156,7 @@ def _backward(
             edited = min(edited, heeded[costs[state, len(steps)]] + min(normal, retimed + retiming))
             ahead[at - 1, 0] = normal + heeded[costs[state, 0]]
             for way in range(len(steps)):
-                cost = retimed + heeded[costs[state, way]] + retimed_frame
+                cost = retimed + heeded[costs[state, way]] + step_prices[way]
                 ahead[at - steps[way], 1] = min(ahead[at - steps[way], 1], cost)
         edited += edit_costs[j]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .film import Film, Flags, Ints
 from .path import Path
-from .support import Support
+from .support import Support, between
 
 NEW = -1
 _WORSE = 2.5
@@ -28,8 +28,6 @@ class Placing:
     contested: Flags
     mixed: Flags
     """It is in or next to a dissolve."""
-    steady: Flags
-    """It is retimed, at a speed that is known."""
     tails: dict[int, int] = field(default_factory=dict)
     """By the frame at which a stretch stops: for how many more it shows under a dissolve."""
 
@@ -68,31 +66,27 @@ def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
         confirmed=support.confirmed.copy(),
         contested=support.contested.copy(),
         mixed=np.zeros(len(new), bool),
-        steady=np.zeros(len(new), bool),
     )
     sure = support.sure
     best_misfit = np.full(len(old), np.inf)
     np.minimum.at(best_misfit, path.old_frames[sure], support.misfit[sure])
     taken = np.zeros(len(old), bool)
-    for start, stop in sorted(placing.stretches(), key=lambda s: (-sure[s[0] : s[1]].sum(), s[0] - s[1])):
+
+    def rank(stretch: tuple[int, int]) -> tuple[bool, float]:
+        own = np.s_[stretch[0] : stretch[1]]
+        return not sure[own].any(), float(np.median(support.misfit[own])) + 0.1 / (stretch[1] - stretch[0])
+
+    for start, stop in sorted(placing.stretches(), key=rank):
         own = np.s_[start:stop]
         frames = path.old_frames[own]
+        is_others = ~np.isin(frames, frames[sure[own]]) & (taken[frames] | np.isfinite(best_misfit[frames]))
         is_worse = support.misfit[own] > _WORSE * best_misfit[frames] + 0.005
         is_held = np.isin(frames, frames[support.confirmed[own]]) & ~support.confirmed[own]
-        dropped = (
-            is_held
-            | is_worse
-            | (~sure[own] & (taken[frames] | np.isfinite(best_misfit[frames])) & ~_is_own(frames, sure[own]))
-        )
+        dropped = is_others | (is_worse & taken[frames]) | (is_held & ~between(support.confirmed[own], path.edits[own]))
         placing.frames[own][dropped] = NEW
         taken[frames[~dropped]] = True
     placing.confirmed[placing.frames == NEW] = False
     return placing
-
-
-def _is_own(frames: Ints, sure: Flags) -> Flags:
-    """In slow motion, a stretch shows its own frames again."""
-    return np.isin(frames, frames[sure])
 
 
 def bridge_gaps(placing: Placing) -> None:

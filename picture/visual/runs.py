@@ -1,23 +1,38 @@
-"""Describes the old frames that a stretch shows as runs at steady speeds."""
+"""Describes the old frames that each stretch shows as runs at steady speeds."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from ..match import Run
-from .film import Ints
+from .evidence import LOOK, STEPS, UNIT, Evidence
+from .film import Flags, Ints
+from .path import SURE
 from .placing import Placing
 
-_DENOMINATORS = (1, 2, 3, 4, 5, 10, 20, 25, 100)
-_MOSTLY = 0.9
-_LEAST_STEADY = 12
+_SPEED_PARTS = (1, 2, 3, 4, 5, 10, 20, 24, 25, 100, 1000)
+"""A speed is a whole number of one of these parts."""
+_PHASES = 20
+_REACH = 4
+_FEWEST = 8
+_LONGEST = 600
+_TOLERANCE = 0.4 * UNIT
+"""For each frame, how much worse than the freely chosen frames those of a steady speed may fit."""
+_IMPOSSIBLE = 255
 
 
-def runs_of(placing: Placing) -> list[Run]:
+class _Line(NamedTuple):
+    old_in: Fraction
+    speed: Fraction
+
+
+def runs_of(placing: Placing, evidence: Evidence) -> list[Run]:
+    """It also puts retimed frames on their runs, and says which of those are contested."""
     runs = []
     for start, stop in placing.stretches():
         if placing.retimed[start]:
-            runs += [_steadied(placing, run) for run in _retimed(start, placing.frames[start:stop])]
+            runs += _retimed(placing, evidence, start, stop)
         else:
             runs.append(Run(start, stop, Fraction(int(placing.frames[start])), tail=placing.tails.get(stop, 0)))
     return runs
@@ -28,33 +43,61 @@ def frames_shown(run: Run) -> Ints:
     return (int(run.old_in * unit) + np.arange(run.stop - run.start) * int(run.speed * unit)) // unit
 
 
-def _steadied(placing: Placing, run: Run) -> Run:
-    """Retimed frames are each free to lie a little off. That they all lie on one line settles them."""
-    own = np.s_[run.start : run.stop]
-    placing.frames[own] = frames_shown(run)
-    if run.speed and run.stop - run.start >= _LEAST_STEADY and placing.confirmed[own].mean() >= _MOSTLY:
-        placing.steady[run.start + 1 : run.stop - 1] = True
-    return run
-
-
-def _retimed(start: int, frames: Ints) -> list[Run]:
-    """One run if a steady speed gives these frames, and otherwise several."""
-    steps = np.arange(len(frames))
-    if len(frames) == 1:
-        return [Run(start, start + 1, Fraction(int(frames[0])))]
-    slope = Fraction(float(np.polyfit(steps, frames, 1)[0]))
-    best = (0.0, Fraction(0), Fraction(0))
-    for speed in dict.fromkeys(Fraction(round(slope * parts), parts) for parts in _DENOMINATORS):
-        parts = speed.denominator
-        # In `parts` of a frame, the earliest start that gives each frame.
-        earliest = frames.astype(np.int64) * parts - steps * speed.numerator
-        for old_in in np.unique(np.percentile(earliest, (100, 95, 80), method="higher")).tolist():
-            errors = np.abs((old_in + steps * speed.numerator) // parts - frames)
-            share = float((errors == 0).mean())
-            if errors.max() <= 1 and not errors[[0, -1]].any() and share > best[0]:
-                best = (share, Fraction(int(old_in), parts), speed)
-    if best[0] >= _MOSTLY:
-        return [Run(start, start + len(frames), best[1], best[2])]
+def _retimed(placing: Placing, evidence: Evidence, start: int, stop: int) -> list[Run]:
+    """One run if a steady speed explains the frames, and otherwise several."""
+    own = np.s_[start:stop]
+    frames = placing.frames[own]
+    if stop - start < _FEWEST:
+        placing.contested[own] = True
+        return [Run(start + step, start + step + 1, Fraction(frame)) for step, frame in enumerate(frames.tolist())]
+    if stop - start <= _LONGEST and (steady := _steady(evidence, start, frames)):
+        line, placing.contested[own] = steady
+        run = Run(start, stop, *line)
+        placing.frames[own] = frames_shown(run)
+        return [run]
     bend = np.abs(frames - np.linspace(frames[0], frames[-1], len(frames)))
-    at = min(max(int(bend.argmax()), 1), len(frames) - 1)
-    return _retimed(start, frames[:at]) + _retimed(start + at, frames[at:])
+    at = start + min(max(int(bend.argmax()), len(frames) // 4), 3 * len(frames) // 4)
+    return _retimed(placing, evidence, start, at) + _retimed(placing, evidence, at, stop)
+
+
+def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags] | None:
+    """The best line near these frames, and where another that is nearly as good lies over a frame away from it."""
+    steps = np.arange(len(frames))
+    slope, first = np.polyfit(steps, frames + 0.5, 1)
+    speeds = dict.fromkeys(
+        Fraction(round(slope * parts) + nudge, parts)
+        for parts in _SPEED_PARTS
+        for nudge in (0, -1, 1)
+        if abs((round(slope * parts) + nudge) / parts - slope) * len(frames) <= 2 * _REACH
+    )
+    lines = []
+    shown = []
+    for speed in speeds:
+        parts = speed.denominator
+        centre = (first + (slope - float(speed)) * steps.mean()) * parts
+        starts = round(centre) + np.arange(-_REACH * parts, _REACH * parts + 1, max(1, parts // _PHASES))
+        lines += [_Line(Fraction(old_in, parts), speed) for old_in in starts.tolist()]
+        shown.append((starts[:, None] + steps * speed.numerator) // parts)
+    table = np.concatenate([*shown, frames[None]])
+    *costs, free = _costs(evidence, start, table).tolist()
+    best = int(np.argmin(costs))
+    if costs[best] > free + _TOLERANCE * len(frames):
+        return None
+    rivals = table[:-1][np.array(costs) < costs[best] + SURE]
+    a_frame = max(1.0, abs(float(lines[best].speed)))
+    is_off = np.abs(rivals - table[best]).max(0) > a_frame
+    is_slow_and_off = (np.abs(rivals - table[best]).mean(1) > 1.4 * abs(float(lines[best].speed))).any()
+    return lines[best], is_off | is_slow_and_off
+
+
+def _costs(evidence: Evidence, start: int, table: Ints) -> Ints:
+    """Of each row of old frames, for the new frames from `start` on."""
+    total = np.zeros(len(table), np.int32)
+    way_of = np.full(2 * _IMPOSSIBLE + 1, LOOK)
+    way_of[STEPS] = np.arange(len(STEPS))
+    ways = way_of[np.clip(np.diff(table, prepend=table[:, :1] - _IMPOSSIBLE), -_IMPOSSIBLE, _IMPOSSIBLE)]
+    for step, wanted in enumerate(table.T):
+        first, stop = evidence.first_state[start + step : start + step + 2]
+        states = np.minimum(first + np.searchsorted(evidence.old_frames[first:stop], wanted), stop - 1)
+        total += np.where(evidence.old_frames[states] == wanted, evidence.costs[states, ways[:, step]], _IMPOSSIBLE)
+    return total

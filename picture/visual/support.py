@@ -54,7 +54,7 @@ def support_of(path: Path, evidence: Evidence) -> Support:
     looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
     is_mixed = (misfit > _MIXED + usual) & (path.retimed | binary_dilation(path.edits, iterations=_WINDOW))
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
-    confirmed |= _between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
+    confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
 
     states = np.flatnonzero(path.regrets < SURE)
     states = states[np.argsort(path.regrets[states], kind="stable")[::-1]]
@@ -65,11 +65,11 @@ def support_of(path: Path, evidence: Evidence) -> Support:
     return Support(misfit, usual, confirmed, contested, (new, old))
 
 
-def _between(flags: Flags, edits: Flags) -> Flags:
+def between(flags: Flags, edits: Flags) -> Flags:
     """Whether each frame has a flag before it and one after it, with no edit on the way."""
-    part = np.cumsum(edits)
+    part = np.cumsum(edits) + 1
     before = np.maximum.accumulate(np.where(flags, part, 0))
-    after = np.minimum.accumulate(np.where(flags, part, len(part) + 1)[::-1])[::-1]
+    after = np.minimum.accumulate(np.where(flags, part, len(part) + 2)[::-1])[::-1]
     return before == after
 
 

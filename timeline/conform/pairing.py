@@ -35,9 +35,10 @@ class Pairing:
         self.owners = cache(self._owners)
         self._anchors: dict[tuple[int, int, int], bool] = {}
         self._uses = [new.overlapping(piece) for piece in old.pieces]
-        crowded = [i for i, uses in enumerate(self._uses) if len(uses) > _MOST_USES]
+        most = _MOST_USES if old.cut.is_list else len(new.pieces)  # A match of movies may part a shot into many.
+        crowded = [i for i, uses in enumerate(self._uses) if len(uses) > most]
         for i, uses in enumerate(self._uses):
-            if len(uses) <= _MOST_USES:
+            if len(uses) <= most:
                 self._link_kin(i, uses)
         self._twins = self._find_twins(crowded)
         if crowded:
