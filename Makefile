@@ -6,16 +6,16 @@ REQUIRE_PYTHON = $(or $(PYTHON),false) $(IS_SUPPORTED) || { \
 	echo "Hitpoint needs Python 3.11, 3.12 or 3.13. Install Python 3.13, or name one: make PYTHON=/path/to/python3.13" >&2; \
 	exit 1; }
 BIN := .venv/bin
+DEMO := out/demo-$(shell date +%Y%m%d-%H%M%S 2>/dev/null)
 TORCH ?= torch==2.13.0
 
 .PHONY: demo test test-slow test-ai lint docs bench setup which-python
 
 # Draws the example's two cuts as movies, follows the change from them alone, and delivers a reference movie.
 demo: setup
-	@folder="out/demo $$(date '+%Y-%m-%d %H%M%S')" && set -x && \
-		$(BIN)/python examples/make_movies.py "$$folder" && \
-		$(BIN)/hitpoint conform examples/trailer.yaml --old "$$folder/cut1.mov" --new "$$folder/cut2.mov" \
-			--render --movie --out "$$folder/conformed"
+	$(BIN)/python examples/make_movies.py $(DEMO)
+	$(BIN)/hitpoint conform examples/trailer.yaml --old $(DEMO)/cut1.mov --new $(DEMO)/cut2.mov \
+		--render --movie --out $(DEMO)/conformed
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'

@@ -97,7 +97,7 @@ def _seen_from(folder: Path, path: str, origin: Path) -> str:
 
 def _patched(content: bytes, before: Json, after: Json) -> str:
     from ruamel.yaml import YAML
-    from ruamel.yaml.comments import CommentedMap
+    from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
     editor = YAML()
     text = io.StringIO()
@@ -119,8 +119,11 @@ def _patched(content: bytes, before: Json, after: Json) -> str:
             del node[key]
         for key, value in new.items():
             if old.get(key) != value:
-                if isinstance(value, dict):
-                    value = CommentedMap(value)
+                if isinstance(value, list) and isinstance(node.get(key), list):
+                    node[key][:] = value
+                    continue
+                if isinstance(value, dict | list):
+                    value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
                     value.fa.set_flow_style()
                 if key in node or node.fa.flow_style():
                     node[key] = value

@@ -48,16 +48,15 @@ def write_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFo
     movie = reference.movie
     files = {}
     notices = []
-    containers = {MOVIE: reference.container, REVIEW_MOVIE: REVIEW if reference.review_copy else None}
+    asked = {MOVIE: reference.container, REVIEW_MOVIE: REVIEW if reference.review_copy else None}
+    containers = {key: container for key, container in asked.items() if container}
+    limits_db = {key: _limit_db(audio.arrangement.output, container) for key, container in containers.items()}
     with reference.file.discreetly():
         with _sound(reference, audio, MEASURING, 0) as sound:
-            peak = true_peak_of(sound)
+            peak = true_peak_of(sound, db_to_gain(min(limits_db.values())))
         for key, container in containers.items():
-            if container is None:
-                continue
             slot = folder.claim(name if key == MOVIE else f"{name} review", container.suffix, signed=True)
-            limit_db = _limit_db(audio.arrangement.output, container)
-            gain_db = gain_to_fit_db(peak, db_to_gain(limit_db))
+            gain_db = gain_to_fit_db(peak, db_to_gain(limits_db[key]))
             with _sound(reference, audio, _STAGES[key], gain_db) as sound:
                 if key == MOVIE:
                     write_copy(slot.staged, container, movie, reference.timecode, sound, rate)
@@ -65,7 +64,7 @@ def write_movies(reference: Reference, audio: DeliveredAudio, folder: DeliveryFo
                     write_review_copy(slot.staged, movie, reference.timecode, sound, rate)
             _sign(slot, reference, audio, gain_db)
             files[key] = str(slot.final)
-            notices += [_turned_down(slot, limit_db, gain_db)] if gain_db else []
+            notices += [_turned_down(slot, limits_db[key], gain_db)] if gain_db else []
     return Movies(files, reference.timecode, notices)
 
 

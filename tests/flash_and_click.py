@@ -53,7 +53,7 @@ def times(path, kind, *options):
 
 
 def sound_start_s(path):
-    return times(path, "a", "-read_intervals", "%+#8")[0]
+    return times(path, "a", "-read_intervals", "%+#60")[0]
 
 
 def pictures(path):

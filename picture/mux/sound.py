@@ -39,9 +39,10 @@ def mixed_blocks(reference: Reference, track: Reader, stage: str) -> Generator[A
             yield block
 
 
-def true_peak_of(blocks: Iterable[Audio]) -> float:
+def true_peak_of(blocks: Iterable[Audio], at_least: float) -> float:
+    """Or `at_least`, if that is higher. What is well under it takes no time."""
     edge = before = np.zeros((2 * REACH, STEREO), np.float32)
-    peak = 0.0
+    peak = at_least
     for block in chain(blocks, [edge]):
         joined = np.concatenate([before, block])
         peak = true_peak_within(joined, peak)

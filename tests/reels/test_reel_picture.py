@@ -68,3 +68,12 @@ def test_a_saved_sheet_names_its_picture_from_its_own_folder(movie, first):
     text = changed_text(path, before, before | {"picture": str(movie.with_name("cut 2.mov"))}, target)
     assert text.startswith("# Mine\n")
     assert "picture: ../cut 2.mov\n" in text
+
+
+@pytest.mark.parametrize("written", ["", "markers: [edl]\n\n# The cues\n"])
+def test_a_saved_sheet_gains_a_marker_in_place(tmp_path, written):
+    path = tmp_path / "reel.yaml"
+    path.write_text(f"timeline: {{fps: 24}}\n{written}cues:\n  - {{at_frame: 5}}\n")
+    before = read_sheet(path).data
+    text = changed_text(path, before, before | {"markers": ["edl", "movie"]}, path)
+    assert (written.replace("edl", "edl, movie") or "markers: [edl, movie]\n") in text
