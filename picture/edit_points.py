@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .blanks import Shows, runs, what_shows
 from .change import Area, Changes, Curve, measure_changes, picture_area
 from .dissolves import find_dissolves
-from .fingerprint import Fingerprint
+from .fingerprint import Fingerprint, Thumbnails
 from .transitions import cuts_among
 
 _LONGEST_FADE_S = 6
@@ -17,6 +17,9 @@ _SHORTEST_FADE = 2
 _LOOK_AHEAD_S = 0.25
 _LEVELLED_OFF = 0.3
 _LEAST_FADE_LEVELS = 4
+_NEW_TEXT_LEVELS = 24
+_NEW_TEXT_POINTS = 6
+_NEW_TEXT_RATIO = 3
 _NAMES = {
     Shows.BLACK: ("cut_to_black", "fade_out", "cut_from_black", "fade_in"),
     Shows.WHITE: ("cut_to_white", "fade_to_white", "cut_from_white", "fade_from_white"),
@@ -51,21 +54,25 @@ def read_edit(fingerprint: Fingerprint, fps: float) -> Edit:
 
     # Where two fall on one frame, the later in this list names it.
     points = [EditPoint(0, "first_shot")] if shows[0] == Shows.PICTURE else []
-    points += [EditPoint(cut, "cut") for cut in cuts if shows[cut] == Shows.PICTURE]
+    points += [EditPoint(cut, "cut") for cut in cuts if shows[cut] in (Shows.PICTURE, Shows.CARD)]
     points += _around_blanks(shows, changes.level, is_cut, fps)
     is_barred = is_cut[:-1] | (shows != Shows.PICTURE)
     for point in points:
         is_barred[point.frame : point.frame + point.frames] = True
     dissolves = find_dissolves(fingerprint, area, is_barred, fps)
     points += [EditPoint(start, "dissolve", stop - start) for start, stop in dissolves]
-    points += _cards(shows, cuts)
+    points += _cards(shows, fingerprint.luma)
     return Edit(sorted({point.frame: point for point in points}.values()), cuts, area, changes)
 
 
-def _cards(shows: NDArray[np.int8], cuts: list[int]) -> list[EditPoint]:
+def _cards(shows: NDArray[np.int8], luma: Thumbnails) -> list[EditPoint]:
+    """One card may follow another that is too like it to count as a cut."""
     cards = []
     for start, stop in runs(shows == Shows.CARD):
-        edges = [start, *(cut for cut in cuts if start < cut < stop), stop]
+        steps = (np.abs(after.astype(np.int16) - before) for before, after in pairwise(luma[start:stop]))
+        changed = np.array([0, *(np.count_nonzero(step > _NEW_TEXT_LEVELS) for step in steps), 0])
+        is_new = changed[1:-1] > _NEW_TEXT_POINTS + _NEW_TEXT_RATIO * np.maximum(changed[:-2], changed[2:])
+        edges = [start, *(start + 1 + np.flatnonzero(is_new)).tolist(), stop]
         cards += [EditPoint(first, "title_card", end - first) for first, end in pairwise(edges)]
     return cards
 
@@ -111,5 +118,7 @@ def _fade_length(level: Curve, is_cut: NDArray[np.bool_], shows: NDArray[np.int8
         if away[frame] >= _LEAST_FADE_LEVELS and slope < _LEVELLED_OFF * away[frame] / frame:
             full = frame
             break
+    while full < last and away[full + 1] - away[full] > away[full] / full / 2:
+        full += 1
     is_gradual = away[1] < 0.6 * away[full]
     return full - 1 if is_gradual and full > _SHORTEST_FADE else 0

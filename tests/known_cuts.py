@@ -1,13 +1,21 @@
 """Seeded edits whose cuts are known, and the real clips' own cuts."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 import av
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.ndimage import binary_dilation
+from scipy.signal import find_peaks, stft
 
-from movies import shot
+from hitpoint.picture.fingerprint import CHROMA_HEIGHT, CHROMA_WIDTH, HEIGHT, WIDTH, Fingerprint
+from hitpoint.picture.fingerprinting import make_fingerprint
+from hitpoint.picture.hit_points import find_hits
+from hitpoint.picture.transitions import hard_cuts
+from hitpoint.timeline.timecode import RATES
+from movies import shot, write_movie
 from support import SHARED
 
 REAL_CLIPS = SHARED / "data" / "picture"
@@ -23,6 +31,9 @@ CUTS = {
         *(1203, 1234, 1246, 1284, 1345, 1378, 1430, 1472, 1525, 1571, 1618, 1650, 1689),
     ],
 }
+# Likewise its fades and dissolves, a little wide. A cut that is reported in one counts as neither right nor false.
+GRADUAL = [(14, 110), (118, 127), (195, 226), (262, 280), (285, 306), (358, 392), (432, 476), (494, 553)]
+GRADUAL += [(680, 702), (756, 794), (815, 880), (943, 1016), (1100, 1137)]
 TRAILER_SHOTS = [(40, 118), (136, 214), (296, 336), (336, 372), (444, 508), (540, 573), (573, 623), (623, 660)]
 TRAILER_SHOTS += [(690, 762), (782, 830), (868, 960)]
 
@@ -153,3 +164,72 @@ def dissolved(shots, seed, count=20):
         spans.append((start, start + int(length)))
         parts += [blend, part[length:]]
     return np.concatenate(parts), spans
+
+
+def tally_clip(found, clip):
+    gradual = GRADUAL if clip == TRAILER else []
+    return tally([cut for cut in found if not any(start <= cut < stop for start, stop in gradual)], CUTS[clip])
+
+
+def tally_dissolves(points, true):
+    """Right, false and missed, and how many frames off each right one starts. It is right if it overlaps one."""
+    found = [(point.frame, point.frame + point.frames) for point in points if point.kind == "dissolve"]
+    left = list(true)
+    errors = []
+    for start, stop in found:
+        if span := next((span for span in left if start < span[1] and span[0] < stop), None):
+            left.remove(span)
+            errors.append(abs(start - span[0]))
+    return np.array([len(errors), len(found) - len(errors), len(left)]), errors
+
+
+def near_transients(clip, frames):
+    """For two meanings of a loud transient, whether each frame is within two of one. Hitpoint's search has no part.
+
+    In a jump in level, 20 ms are 6 dB louder than the 100 ms before them, and louder than the track's median. The
+    strongest onsets are the highest peaks of the spectral flux, as many as the track has seconds.
+    """
+    with av.open(str(clip)) as movie:
+        resampler = av.AudioResampler("flt", "mono", 48_000)
+        parts = [part.to_ndarray()[0] for frame in movie.decode(audio=0) for part in resampler.resample(frame)]
+    sound = np.concatenate(parts)
+    power = np.square(sound[: len(sound) // 480 * 480]).reshape(-1, 480).mean(1)
+    steps = np.lib.stride_tricks.sliding_window_view(power, 12)
+    before, after = steps[:, :10].mean(1), steps[:, 10:].mean(1)
+    jumps = np.flatnonzero((after > 4 * before) & (after > np.median(after))) + 10
+    spectra = np.sqrt(np.abs(stft(sound, nperseg=960)[2]))
+    flux = (spectra[:, 2:] - spectra[:, :-2]).clip(0).sum(0)
+    peaks = find_peaks(flux, distance=20)[0]
+    onsets = peaks[np.argsort(-flux[peaks])][: len(sound) // 48_000] + 1.5
+    return {
+        name: binary_dilation(np.isin(np.arange(frames), (0.24 * hundredths).astype(int)), iterations=2)
+        for name, hundredths in (("jumps in level", jumps), ("strongest onsets", onsets))
+    }
+
+
+def hit_frames(fingerprint, *, with_sound):
+    """In order of rank."""
+    fps = fingerprint.rate.fps
+    heard = fingerprint if with_sound else replace(fingerprint, guide=fingerprint.guide[:0])
+    return [int(hit.seconds * fps) for hit in find_hits(heard, fps)]
+
+
+def f1_of_edits(shots, path):
+    total = 0
+    for kind in EDITS:
+        pictures, cuts = edit(kind, shots, seed=3, count=8)
+        total += tally(hard_cuts(make_fingerprint(write_movie(path, pictures, crf=26))), cuts)
+    return scores(*total)[2]
+
+
+def fingerprint(pictures, sound=()):
+    """Made directly, which is far quicker than through a movie. `sound` is at the guide's rate."""
+    images = [Image.fromarray(picture).reduce(3).convert("YCbCr") for picture in pictures]
+    luma = np.array([image.getchannel(0) for image in images], np.uint8).reshape(-1, HEIGHT, WIDTH)
+    small = np.array([image.reduce(4) for image in images], np.uint8).reshape(-1, CHROMA_HEIGHT, CHROMA_WIDTH, 3)
+    guide = (np.clip(sound, -1, 1) * 32767).astype(np.int16)
+    return Fingerprint("0" * 32, "made", RATES["24"], None, luma, small.transpose(0, 3, 1, 2)[:, 1:], 16 / 9, guide)
+
+
+def played(whole, frames):
+    return replace(whole, luma=whole.luma[frames], chroma=whole.chroma[frames])
