@@ -22,6 +22,7 @@ _DIP_S = 0.5
 _DIP_SHARE = 0.15
 _SAMPLED_FRAMES = 200
 _SHOWS_THROUGH = 0.25
+_HIDES = 0.4
 
 
 class Shows(IntEnum):
@@ -83,15 +84,20 @@ def _grounds(luma: Thumbnails) -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
 
 
 def _burnt_in(luma: Thumbnails, is_dark: NDArray[np.bool_], is_picture: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Timecode and watermarks: what all the dark frames have in common, if the picture shows it too."""
+    """Timecode and watermarks: what all the dark frames have in common, if it marks or hides the picture too."""
     if not (is_dark.any() and is_picture.any()):
         return np.zeros(luma.shape[1:], bool)
     dark, picture = (np.flatnonzero(flags) for flags in (is_dark, is_picture))
     common = np.min([luma[dark[span]].min(0) for span in chunks(len(dark))], 0).astype(float)
-    usual = luma[picture[:: max(1, len(picture) // _SAMPLED_FRAMES)]].mean(0)
-    marks, usual_marks = (image - uniform_filter(image, 3) for image in (common, usual))
-    is_in_picture = (marks * usual_marks).sum() > _SHOWS_THROUGH * (marks * marks).sum()
-    return binary_dilation(common > np.median(common) + _FLAT_LEVELS, iterations=2) & is_in_picture
+    pictures = luma[picture[:: max(1, len(picture) // _SAMPLED_FRAMES)]]
+    is_marked = common > np.median(common) + _FLAT_LEVELS
+    if not is_marked.any():
+        return is_marked
+    marks, usual_marks = (image - uniform_filter(image, 3) for image in (common, pictures.mean(0)))
+    shows_through = (marks * usual_marks).sum() > _SHOWS_THROUGH * (marks * marks).sum()
+    spread = pictures.std(0)
+    is_boxed = np.average(spread[is_marked], weights=common[is_marked]) < _HIDES * np.median(spread)
+    return binary_dilation(is_marked, iterations=2) & (shows_through or is_boxed)
 
 
 def _dips(level: NDArray[np.float32], reach: int) -> NDArray[np.bool_]:

@@ -18,6 +18,7 @@ Detail = NDArray[np.int8]
 _CHUNK_FRAMES = 512
 _SAMPLED_FRAMES = 256
 _BAR_RANGE = 6
+_FILLED = 0.8
 _BLOCKS_DOWN, _BLOCKS_ACROSS = 3, 4
 _REACH = 2
 _FULL_DETAIL = 20  # The differences down one column of a block then fit in a byte.
@@ -38,15 +39,15 @@ class Changes:
     """The mean of the luma."""
 
 
-def sampled(luma: Thumbnails) -> Thumbnails:
-    return luma[:: max(1, len(luma) // _SAMPLED_FRAMES)]
-
-
 def picture_area(luma: Thumbnails) -> Area:
     """The rows and columns inside any bars. Bars stay the same, but for burn-ins on less than half of their length."""
-    varies = np.ptp(sampled(luma), axis=0) > _BAR_RANGE
+    frames = luma[:: max(1, len(luma) // _SAMPLED_FRAMES)]
+    varies = np.ptp(frames, axis=0) > _BAR_RANGE
     rows = _inside(varies.mean(1), HEIGHT)
-    return rows, _inside(varies[rows].mean(0), WIDTH)
+    columns = _inside(varies[rows].mean(0), WIDTH)
+    # Titles on black leave their edges dark too, but never fill what is inside.
+    is_filled = (frames[:, rows, columns] > frames.min() + np.int16(_BAR_RANGE)).mean((1, 2)).max() > _FILLED
+    return (rows, columns) if is_filled else (slice(0, HEIGHT), slice(0, WIDTH))
 
 
 def _inside(shares: NDArray[np.float64], size: int) -> slice:
@@ -69,8 +70,10 @@ def measure_changes(fingerprint: Fingerprint, area: Area) -> Changes:
         detail = _detail(small)
         chroma = fingerprint.chroma[span]
         colour = _colour_change(chroma[:-1], chroma[1:], area)
-        changes.change[span][1:] = _unexplained(detail[..., :-1], detail[..., 1:]) + colour
         changes.detail[span] = np.abs(detail).sum((0, 1), np.int16) / (_FULL_DETAIL * detail[..., 0].size)
+        # A small title that goes could otherwise be taken to have moved out of its block.
+        lost = -np.diff(changes.detail[span])
+        changes.change[span][1:] = np.maximum(_unexplained(detail[..., :-1], detail[..., 1:]), lost) + colour
         changes.level[span] = small.mean((0, 1))
     return changes
 

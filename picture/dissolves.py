@@ -26,7 +26,7 @@ def find_dissolves(
 ) -> list[tuple[int, int]]:
     """Each from its first blended frame to the first clean one. None holds a frame that `is_barred`."""
     energy = _energy(fingerprint, area)
-    barred_so_far = np.cumsum(is_barred)
+    barred_so_far = np.cumsum(is_barred, dtype=np.intp)
     found = []
     for seconds in _LENGTHS_S:
         length = 4 * max(1, round(seconds * fps / 4))
@@ -46,7 +46,7 @@ def _energy(fingerprint: Fingerprint, area: Area) -> Curve:
     energy = np.zeros(len(fingerprint.luma), np.float32)
     for span in chunks(len(energy)):
         small = halved(fingerprint.luma[span], area)
-        marks = small - uniform_filter(small, (5, 5, 1))
+        marks = small - uniform_filter(small, 5, axes=(0, 1))
         energy[span] = np.square(marks).mean((0, 1))
     return energy
 
@@ -54,7 +54,7 @@ def _energy(fingerprint: Fingerprint, area: Area) -> Curve:
 def _coarse(fingerprint: Fingerprint, area: Area, frames: NDArray[np.intp]) -> NDArray[np.float32]:
     """Frames by values: light and colour, so blurred that motion changes them little."""
     small = halved(fingerprint.luma[frames], area)
-    light = uniform_filter(small, (5, 5, 1))[1::2, 1::2].reshape(-1, len(frames)).T
+    light = uniform_filter(small, 5, axes=(0, 1))[1::2, 1::2].reshape(-1, len(frames)).T
     colour = fingerprint.chroma[frames][..., ::2].reshape(len(frames), -1)
     return np.hstack([light, np.float32(_COLOUR_WEIGHT) * colour])
 

@@ -91,7 +91,7 @@ def _around_blanks(shows: NDArray[np.int8], level: Curve, is_cut: NDArray[np.boo
             length = _fade_length(level[stop - 1 :], is_cut[stop:], shows[stop - 1 :], fps)
             plain_cut = "cut" if shows[stop - 1] == Shows.CARD else cut_from
             points.append(EditPoint(stop, fade_from if length else plain_cut, length))
-    for start, stop in runs(shows == Shows.CARD):
+    for _, stop in runs(shows == Shows.CARD):
         if stop < count and is_cut[stop] and shows[stop] in _NAMES:
             points.append(EditPoint(stop, _NAMES[Shows(shows[stop])][0]))
     return points

@@ -48,7 +48,7 @@ def find_jolts(fingerprint: Fingerprint, edit: Edit) -> list[Jolt]:
     is_lit = np.zeros(len(light), bool)
     for flash in flashes:
         is_lit[flash.frame : flash.frame + _BEFORE] = True
-    return flashes + _changes_of_pace(motion, is_edited | is_lit, fresh_frames(edit.changes.change))
+    return flashes + _changes_of_pace(motion, is_edited | is_lit, fresh_frames(edit.changes))
 
 
 def _light_and_motion(fingerprint: Fingerprint, edit: Edit) -> tuple[Curve, Curve]:

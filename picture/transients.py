@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d
 
@@ -76,8 +77,7 @@ def _means(powers: NDArray[np.float64], first: int, stop: int) -> NDArray[np.flo
     """For each block, the mean from `first` to `stop` blocks later. What comes before the guide is like its start."""
     opening = np.repeat(powers[:, :_BODY_BLOCKS].mean(1, keepdims=True), -first, 1)
     padded = np.pad(np.hstack([opening, powers]), ((0, 0), (0, stop)))
-    count = powers.shape[1]
-    return sum(padded[:, shift : shift + count] for shift in range(stop - first)) / (stop - first) + _SILENCE
+    return sliding_window_view(padded, stop - first, 1)[:, : powers.shape[1]].mean(2) + _SILENCE
 
 
 def _first_sample(guide: Guide, near: int, *, is_treble: bool) -> int:

@@ -25,6 +25,7 @@ _CAME_BACK = 0.8
 _RELIT_LEVELS = 12
 _LEVEL_WEIGHT = 0.002
 _PLAIN = 0.15
+_BLANK = 0.03
 _RELIT = 0.45
 
 
@@ -42,14 +43,17 @@ def cuts_among(changes: Changes, fingerprint: Fingerprint, area: Area) -> list[i
     detail = np.maximum(changes.detail, np.roll(changes.detail, 1))
     jump = np.abs(np.diff(changes.level, prepend=changes.level[:1]))
     change = changes.change + np.where(detail < _PLAIN, _LEVEL_WEIGHT * jump, 0).astype(np.float32)
-    margin = np.clip(detail / 2, _STANDS_OUT_WHEN_PLAIN, _STANDS_OUT)
-    fresh = fresh_frames(change)[1:]
+    margin = np.clip(detail / 2, _STANDS_OUT_WHEN_PLAIN, _STANDS_OUT, dtype=np.float32)
+    fresh = fresh_frames(changes)[1:]
     found = fresh[_stand_out(change[fresh], margin[fresh])]
     return found[~_are_flashes(found, changes, fingerprint, area)].tolist()
 
 
-def fresh_frames(change: Curve) -> Frames:
+def fresh_frames(changes: Changes) -> Frames:
     """All but those that repeat the frame before: in slow motion, after a pulldown, or in animation on twos."""
+    change = changes.change
+    is_blank = changes.detail < _BLANK
+    at_blank = is_blank | np.roll(is_blank, 1)
     held = np.zeros(len(change), bool)
     for length in range(1, min(_LONGEST_HOLD + 1, len(change) - 1)):
         first, last = change[: -length - 1], change[length + 1 :]
@@ -58,6 +62,7 @@ def fresh_frames(change: Curve) -> Frames:
         noise = _HELD_CHANGE if length <= _SHORT_HOLD else _LONG_HELD_CHANGE
         # Between two unrelated pictures, it is a short shot that hardly moves.
         is_hold = (between < np.minimum(_HELD_SHARE * moves, noise)) & (moves < _UNRELATED)
+        is_hold &= ~(at_blank[: -length - 1] | at_blank[length + 1 :])
         for frame in range(length):
             held[1 + frame : frame - length] |= is_hold
     return np.flatnonzero(~held)
@@ -83,7 +88,7 @@ def _are_flashes(cuts: Frames, changes: Changes, fingerprint: Fingerprint, area:
     beyond = np.clip(beyond, 0, len(level) - 1)
     jump = level[light] - level[dark]
     is_over = (jump > _FLASH_LEVELS)[:, None] & (level[beyond] < (level[light] - 0.7 * jump)[:, None])
-    asked, lag = np.nonzero(is_over & (changes.detail[dark] > _STANDS_OUT_WHEN_PLAIN)[:, None])
+    asked, lag = np.nonzero(is_over & (changes.detail[dark] > _BLANK)[:, None])
     across = change_between(fingerprint, area, dark[asked], beyond[asked, lag])
     flashes = (jump > _RELIT_LEVELS) & (likeness(fingerprint, area, dark, light) > _RELIT)
     flashes[asked[across < np.minimum(_SAME_SHOT, _CAME_BACK * changes.change[cuts[asked]])]] = True

@@ -150,7 +150,7 @@ def scores(right, false, missed):
 
 
 def dissolved(shots, seed, count=20):
-    """Every shot dissolves to the next. Returns the pictures, and each dissolve's first blended and first clean frame."""
+    """Shots that dissolve into each other, and each dissolve's first blended and first clean frame."""
     rng = np.random.default_rng(seed)
     first, *others = pieces(rng, [frames for frames in shots if len(frames) >= 60], count, (60, 80))
     parts = [first]

@@ -63,6 +63,18 @@ def test_white_is_told_from_black_and_a_card_may_be_on_it(shots):
     ]
 
 
+def test_black_under_timecode_in_a_thin_box_is_black(shots):
+    pictures = np.concatenate([black(12), shots[0][:12], shots[1][:12], shots[2][:12], black(12)])
+    pictures[:, 90:93, 60:130] = 50
+    kinds = [kind for _, kind, _ in points_of(pictures)]
+    assert kinds == ["cut_from_black", "cut", "cut", "cut_to_black"]
+
+
+def test_a_movie_of_nothing_but_titles():
+    found = points_of(black(4), card(10), black(4), card(10, "SOON")[:, ::-1], card(10, "IN CINEMAS")[:, ::-1])
+    assert found == [(4, "title_card", 10), (14, "cut_to_black", 0), (18, "title_card", 10), (28, "title_card", 10)]
+
+
 def test_a_flash_and_a_light_that_stays_on_are_no_cuts(shots):
     pictures = shots[0] // 2
     pictures[10:12] = 255
