@@ -1,28 +1,32 @@
-"""`hitpoint conform`: a sheet follows the picture."""
+"""`hitpoint conform`: a sheet, or a whole show, follows the picture."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..schema.errors import HitpointError
-from ..schema.sheet_file import read_sheet
+from ..schema.sheet_file import Document, read_sheet
+from .change_view import print_changes
 from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, save_new
-from .terminal import print_fields, print_table, print_warnings, say, shortened
+from .show_conform import conform_show, with_movie
 from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, print_json, run_tool, show_job
 
-_ORDER = ("review", "removed", "moved")
-_MOST_LISTED = 25
 _A_CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file"
 
 
 def add_verbs(verb: AddVerb) -> None:
-    follow = verb(conform, "move a sheet's cues to a new cut of the picture")
-    follow.add_argument("sheet", type=Path, metavar="SHEET", help="it is left as it is")
-    follow.add_argument("--old", type=Path, metavar="CUT", help="the cut that the sheet fits; default: its `picture`")
-    follow.add_argument("--new", type=Path, required=True, metavar="CUT", help=_A_CUT)
-    add_pictures(follow)
-    follow.add_argument("-o", "--out", type=Path, metavar="PATH", help="a name for the new sheet, or a folder for all")
+    follow = verb(conform, "move the cues of a sheet, or of a show's reels, to a new cut of the picture")
+    follow.add_argument("sheet", type=Path, metavar="SHEET", help="a sheet or a show; it is left as it is")
+    old = "the cut that the sheet fits; default: its `picture`. For a show, once for each reel"
+    new = f"{_A_CUT}. For a show, once for each reel, with - for one that is gone. For a sheet, once for each cutdown"
+    follow.add_argument("--old", type=Path, action="append", metavar="CUT", help=old)
+    follow.add_argument("--new", type=Path, action="append", metavar="CUT", help=new)
+    add_pictures(follow, "append")
+    follow.add_argument("--cutdown", action="store_true", help="the new cut is a short version, so most cues may go")
+    follow.add_argument(
+        "-o", "--out", type=Path, metavar="PATH", help="a name for the new sheet or show, or a folder for all"
+    )
     add_ignore_tracks(follow)
     follow.add_argument("--movie", action="store_true", help="the new sheet asks for a reference movie")
     either = follow.add_mutually_exclusive_group()
@@ -30,10 +34,10 @@ def add_verbs(verb: AddVerb) -> None:
     either.add_argument("--dry-run", action="store_true", help="only show the changes")
 
 
-def add_pictures(command: ArgumentParser) -> None:
+def add_pictures(command: ArgumentParser, action: str = "store") -> None:
     for which in ("old", "new"):
         about = f"the {which} cut's movie, to check its list"
-        command.add_argument(f"--{which}-picture", type=Path, metavar="MOVIE", help=about)
+        command.add_argument(f"--{which}-picture", type=Path, action=action, metavar="MOVIE", help=about)
 
 
 def named_cuts(args: Namespace) -> Json:
@@ -55,12 +59,20 @@ def conform(args: Namespace) -> int:
         hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
         raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
     document = read_sheet(args.sheet)
+    if "reels" not in document.data and not args.new:
+        raise HitpointError("invalid_request", "A conform needs the new cut.", hint="Give it with `--new`.")
+    cuts = {flag: getattr(args, flag) or [None] for flag in ("old", "new", "old_picture", "new_picture")}
+    if "reels" in document.data or args.cutdown or any(paths[1:] for paths in cuts.values()):
+        return conform_show(args, document, ignored_tracks(args))
+    vars(args).update({flag: paths[0] for flag, paths in cuts.items()})
+    return _conform_sheet(args, document)
+
+
+def _conform_sheet(args: Namespace, document: Document) -> int:
     locate_errors(args, args.sheet, document, "/sheet")
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
-    markers = document.data.get("markers") or []
-    wants_movie = args.movie and isinstance(markers, list) and "movie" not in markers
-    sheet = document.data | ({"markers": [*markers, "movie"]} if wants_movie else {})
+    sheet = with_movie(document.data) if args.movie else document.data
     request = {"sheet": sheet, **named_cuts(args), "dry_run": args.dry_run}
     job = run_tool("conform_cue_sheet", request, out=folder)
     if job["state"] != "complete" or args.dry_run:
@@ -81,37 +93,3 @@ def conform(args: Namespace) -> int:
         return 0 if job["render"]["state"] == "complete" else JOB_INCOMPLETE
     print()
     return show_job(args, job["render"], print_delivery)
-
-
-def print_changes(result: Json) -> None:
-    if doubt := result.get("doubt"):
-        say(f"Check this first. {doubt}", "")
-    changed = sorted(
-        (cue for cue in result["cues"] if cue["status"] in _ORDER), key=lambda c: _ORDER.index(c["status"])
-    )
-    listed = changed[: max(_MOST_LISTED, result["counts"]["review"] + result["counts"]["removed"])]
-    if listed:
-        print_table(["Cue", "Name", "Was", "Now", "Frames", "Status", "Why"], map(_cells, listed), right=["Frames"])
-        print(f"... and {len(changed) - len(listed)} more that moved.\n" * (len(changed) > len(listed)))
-    shots = [f"{shortened(shot['name'], 30)} at {shot['timecode']}" for shot in result["new_shots"]]
-    files = result.get("files", {})
-    print_fields(
-        {
-            "Cues": ", ".join(f"{count} {status}" for status, count in result["counts"].items() if count),
-            "Picture": "{start_timecode} to {end_timecode}, {shots} shots".format(**result["new_cut"]),
-            "New, with no cue": ", ".join(shots[:5]) + (f" and {len(shots) - 5} more" if shots[5:] else "") or None,
-            "Frames to review": "\n".join(files.get("review_frames", ())) or None,
-            "Reel": result["reel"] and f"{result['reel']}, version {result['version']}",
-            "To apply it": result["plan"] and f"hitpoint reel apply {result['plan']['plan_id']}",
-            "New sheet": files.get("sheet"),
-            "Report and change EDL": result.get("folder"),
-        }
-    )
-    print_warnings([warning for warning in result["warnings"] if warning["text"] != doubt])
-
-
-def _cells(cue: Json) -> list[str]:
-    shift = "" if cue["shift_frames"] is None else f"{cue['shift_frames']:+}"
-    reason = cue["reason"] + (f" Or: {', '.join(cue['alternatives'])}." if cue["alternatives"] else "")
-    names = [shortened(cue["id"], 16), shortened(cue["name"], 24)]
-    return [*names, cue["old_timecode"], cue["new_timecode"] or "", shift, cue["status"], reason]

@@ -58,22 +58,23 @@ def _render_show(args: Namespace, show: Json) -> int:
     if job["state"] == "stopped" and not args.json:
         say_aside("Stopped. The reels already delivered and the takes already made are kept.")
         return JOB_INCOMPLETE
-    return show_job(args, job, _print_show) or (0 if all(map(_is_good, job["result"]["reels"])) else JOB_INCOMPLETE)
+    return show_job(args, job, print_show) or (0 if all(map(is_good, job["result"]["reels"])) else JOB_INCOMPLETE)
 
 
 def _is_placed(delivery: Json) -> bool:
     return all(cue.get("placement_check") != "failed" for cue in delivery["cues"])
 
 
-def _is_good(reel: Json) -> bool:
+def is_good(reel: Json) -> bool:
     return not reel["error"] and _is_placed(reel["result"])
 
 
-def _print_show(show: Json) -> None:
+def print_show(show: Json) -> None:
     reels = show["reels"]
     print_table(["Reel", "Cues", "New sounds", "Outcome"], map(_cells, reels), right=["Cues", "New sounds"])
     print()
     print_fields({"Reels": f"{len(reels) - show['failed_reels']} of {len(reels)}"})
+    print_fields({"With no cue": ", ".join(show["empty_reels"]) or None})
     if any(reel["result"] and "folder" in reel["result"] for reel in reels):
         print_fields({"Folder": show["folder"]})
     for reel in reels:
@@ -92,7 +93,7 @@ def _cells(reel: Json) -> list[str]:
         return [name, "", "", "FAILED"]
     if "folder" not in result:
         return [name, str(result["cue_count"]), str(result["new_sounds"]), "valid (dry run)"]
-    outcome = f"in {Path(result['folder']).name}" if _is_good(reel) else "PLACEMENT FAILED"
+    outcome = f"in {Path(result['folder']).name}" if is_good(reel) else "PLACEMENT FAILED"
     return [name, str(result["cue_count"]), str(result["generated"]), outcome]
 
 

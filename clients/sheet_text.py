@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
-_TOP_KEYS = ("picture", "picture_id", "markers")
+_TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults")
 """Those that a conform may change."""
 _UNMARKED = {"enabled": True, "was": None}
 _HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
@@ -45,24 +46,30 @@ def fresh_text(sheet: Json, suffix: str) -> str:
     return yaml.safe_dump(sheet, allow_unicode=True, sort_keys=False, default_flow_style=None, width=_WIDE)
 
 
-def changed_text(original: Path, before: Json, after: Json, target: Path) -> str:
-    """The text of `original`, which reads as `before`, with the changes that make it `after`."""
+def changed_text(original: Path, before: Json, after: Json, target: Path, left: Collection[int] = ()) -> str:
+    """The text of `original`, which reads as `before`, with the changes that make it `after`.
+
+    `left` has the indexes of the cues that it no longer has. Those that it has gained are its last.
+    """
     from ruamel.yaml import YAMLError
 
     as_written = read_document(original).written
     written = [cue.get("audio_path") for cue in as_written["cues"]]
     picture = as_written.get("picture")
     if after.get("picture") != before.get("picture"):
-        new_picture = after.get("picture") and _nearby(target.parent, Path(after["picture"]))
+        new_picture = after.get("picture") and nearby(target.parent, Path(after["picture"]))
     else:
         new_picture = picture and _seen_from(target.parent, picture, original.parent)
-    moved = [path and _seen_from(target.parent, path, original.parent) for path in written]
+    stayed = [path for index, path in enumerate(written) if index not in left]
+    moved = [path and _seen_from(target.parent, path, original.parent) for path in stayed]
+    moved += [None] * (len(after["cues"]) - len(moved))
+    after = with_nearby_paths(after, target.parent)
     before = _with_paths(before, written, picture)
     after = _with_paths(after, moved, new_picture)
     if original.suffix.lower() == ".json" or target.suffix.lower() == ".json":
         return fresh_text(after, target.suffix)
     try:
-        text = _patched(original.read_bytes(), before, after)
+        text = _patched(original.read_bytes(), before, after, left)
         if _as_read(text, after, target) == _as_read(fresh_text(after, ".yaml"), after, target):
             return text
     except (YAMLError, HitpointError, LookupError, TypeError, ValueError):
@@ -71,13 +78,20 @@ def changed_text(original: Path, before: Json, after: Json, target: Path) -> str
     return fresh_text(after, target.suffix)
 
 
+def with_nearby_paths(sheet: Json, folder: Path) -> Json:
+    """For a sheet that is saved in `folder`."""
+    paths = [cue.get("audio_path") for cue in sheet["cues"]]
+    picture = sheet.get("picture") and nearby(folder, Path(sheet["picture"]))
+    return _with_paths(sheet, [path and nearby(folder, Path(path)) for path in paths], picture)
+
+
 def _with_paths(sheet: Json, paths: list[str | None], picture: str | None) -> Json:
     pairs = zip(sheet["cues"], paths, strict=True)
     cues = [cue | {"audio_path": path} if path else cue for cue, path in pairs]
     return sheet | {"cues": cues} | ({"picture": picture} if picture else {})
 
 
-def _nearby(folder: Path, path: Path) -> str:
+def nearby(folder: Path, path: Path) -> str:
     """A file for a sheet in `folder`: relative, unless the two have no more than the disk's root in common."""
     if folder.resolve().parts[:2] != path.parent.resolve().parts[:2]:
         return str(path)
@@ -95,7 +109,7 @@ def _seen_from(folder: Path, path: str, origin: Path) -> str:
     return (Path(os.path.relpath(origin, folder)) / path).as_posix()
 
 
-def _patched(content: bytes, before: Json, after: Json) -> str:
+def _patched(content: bytes, before: Json, after: Json, left: Collection[int]) -> str:
     from ruamel.yaml import YAML
     from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
@@ -114,7 +128,14 @@ def _patched(content: bytes, before: Json, after: Json) -> str:
     document.pop("idempotency_key", None)
     tops = [{key: sheet[key] for key in _TOP_KEYS if key in sheet} for sheet in (before, after)]
     pairs = [(document, *tops), (document["timeline"], before["timeline"], after["timeline"])]
-    for node, old, new in [*pairs, *zip(document["cues"], before["cues"], after["cues"], strict=True)]:
+    stayed = [cue for index, cue in enumerate(before["cues"]) if index not in left]
+    for index in sorted(left, reverse=True):
+        del document["cues"][index]
+    for _ in after["cues"][len(stayed) :]:
+        document["cues"].append(CommentedMap())
+        document["cues"][-1].fa.set_flow_style()
+        stayed.append({})
+    for node, old, new in [*pairs, *zip(document["cues"], stayed, after["cues"], strict=True)]:
         for key in old.keys() - new.keys():
             del node[key]
         for key, value in new.items():

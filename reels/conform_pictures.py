@@ -1,20 +1,23 @@
 """Finds the old cut of a conform among the request, the sheet and the reel, and gives the sheet its new picture."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 from ..picture.comparing import is_same_cut
 from ..picture.movie import open_movie
 from ..schema.base import Request
+from ..schema.conform import ConformPlan
 from ..schema.cue_sheet import PICTURES, CueSheet
 from ..schema.delivery import Notice
 from ..schema.errors import HitpointError, blaming, inside
 from ..schema.reel_steps import Head
 from ..schema.text import quoted
 from ..sheets.conform.cut_fit import is_same_edit
-from ..sheets.conform.sheet import Conformed
 from ..sheets.conform.turnovers import CutFiles, Turnover, cut_files, named_file, read_turnover, stored_turnover
 from ..store.reels import cuts
 from ..timeline.timecode import FrameRate
+
+P = TypeVar("P", bound=ConformPlan)
 
 
 def old_files(request: Request, sheet: CueSheet, reel: Head | None, new: CutFiles) -> CutFiles:
@@ -58,14 +61,13 @@ def old_turnover(files: CutFiles, reel: Head | None, rate: FrameRate) -> Turnove
     return Turnover(given.listed or kept.listed, given.movie or kept.movie)
 
 
-def with_new_picture(conformed: Conformed, files: CutFiles, new: Turnover) -> Conformed:
+def with_new_picture(plan: P, files: CutFiles, new: Turnover | None) -> P:
     """The old `picture` no longer fits the sheet. A reference movie made of it would be out of sync."""
-    plan = conformed.plan
     sheet = {key: value for key, value in plan.sheet.items() if key not in PICTURES}
     warnings = plan.warnings
-    if files.movie and new.movie and new.movie.has_picture:
+    if files.movie and new and new.movie and new.movie.has_picture:
         sheet |= {"picture_id": files.movie.asset_id} if files.movie.asset_id else {"picture": str(files.movie.path)}
     elif sheet != plan.sheet:
         text = "The sheet's `picture` was of the old cut, so it is taken out. Set it to the new movie."
         warnings = [*warnings, Notice(code="picture_cleared", text=text)]
-    return replace(conformed, plan=plan.model_copy(update={"sheet": sheet, "warnings": warnings}))
+    return plan.model_copy(update={"sheet": sheet, "warnings": warnings})

@@ -1,7 +1,7 @@
 """Carries a sheet, or a stored reel, over to a new cut."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..picture.fingerprint import Fingerprint
@@ -87,7 +87,7 @@ def follow_cuts(change: PictureChange) -> Followed:
     old = old_turnover(change.old, change.reel, rate)
     new = read_turnover(change.new, rate)
     conformed = conform_turnovers(change.timed, old, new, change.request.ignore_tracks)
-    return Followed(with_new_picture(conformed, change.new, new), old, new)
+    return Followed(replace(conformed, plan=with_new_picture(conformed.plan, change.new, new)), old, new)
 
 
 def record_change(change: PictureChange, followed: Followed) -> ConformPlan:
@@ -141,14 +141,16 @@ def review_frames(change: PictureChange, followed: Followed, folder: DeliveryFol
     new = followed.new.movie
     if not (movies and old and new and old.has_picture and new.has_picture):
         return []
-    before = Screening(movies.old.top, old, change.old.movie.path if change.old.movie else _picture_of(change, old))
+    before = Screening(
+        movies.old.top, old, change.old.movie.path if change.old.movie else picture_of(change.timed, old)
+    )
     after = Screening(movies.new.top, new, change.new.movie and change.new.movie.path)
     return write_review_frames(followed.conformed.plan.cues, before, after, folder)
 
 
-def _picture_of(change: PictureChange, movie: Fingerprint) -> Path | None:
+def picture_of(timed: TimedSheet, movie: Fingerprint) -> Path | None:
     """The sheet's `picture`, if that file is still this movie."""
     with suppress(HitpointError):
-        if (file := named_file(change.timed.sheet, "picture")) and fingerprint_of(file.path).digest == movie.digest:
+        if (file := named_file(timed.sheet, "picture")) and fingerprint_of(file.path).digest == movie.digest:
             return file.path
     return None

@@ -13,6 +13,7 @@ from ..schema.validation import validate
 from ..store.reels import records, reels
 from .cells import differences
 from .edits import cells_at, commit, writing
+from .rebalance_steps import refuse_to_part, take_back_together
 from .taking_back import take_back
 
 
@@ -28,6 +29,7 @@ def undo(request: TakeBack | Json) -> Edited:
     """Takes back an agent's own last step in a `reel`, or for the user anyone's. Returns the reel and a diff.
 
     What later work holds is `skipped`. It goes on standing, and later undos pass over it for as long as it is held.
+    A step of a `conform_show` is taken back in all its reels, or in none.
     Raises `nothing_to_change`, `stale_version` or `not_found`.
     """
     asked = validate(TakeBack, request)
@@ -38,6 +40,8 @@ def undo(request: TakeBack | Json) -> Edited:
         passed = list[Step]()
         found = reels.standing(reel, by=by, limit=1)
         for step in reels.standing(reel, by=by) if found and found[0].tried else found:
+            if together := take_back_together(reel, step):
+                return together
             back = take_back(reel.cells, [(step, [*_others(reel, step.live_since or 0), *passed])])
             if back.changes or not step.tried:
                 if not back.changes:
@@ -58,6 +62,8 @@ def redo(request: TakeBack | Json) -> Edited:
     def write(reel: Head) -> Edited:
         if not (step := reels.last_undo(reel, caller().name)):
             raise _nothing("There is no undo of yours to redo.")
+        if together := take_back_together(reel, step):
+            return together
         back = take_back(reel.cells, [(step, _new_since(reel, step))])
         if not back.changes:
             raise _nothing(f"Nothing can be redone. {'; '.join(back.skipped[:3])}".strip())
@@ -105,6 +111,7 @@ def restore_checkpoint(request: Checkpoint | Json) -> Edited:
             raise HitpointError("not_found", message, "/name", did_you_mean(asked.name, known))
         if caller().is_agent:
             return _revert(reel, version, label)
+        refuse_to_part(reel, range(version + 1, reel.version + 1))
         return commit(reel, differences(reel.cells, cells_at(reel, version)), label=label, restores=version)
 
     return writing(asked.reel, asked.base_version, write)
@@ -113,6 +120,7 @@ def restore_checkpoint(request: Checkpoint | Json) -> Edited:
 def _revert(reel: Head, since: int, label: str) -> Edited:
     others = _others(reel, since)
     mine = reels.standing(reel, since, by=caller().name)
+    refuse_to_part(reel, {step.version for step in mine})
     paired = [(step, [other for other in others if (other.live_since or 0) >= (step.live_since or 0)]) for step in mine]
     back = take_back(reel.cells, paired)
     return commit(reel, back.changes, back.skipped, label=label, reverses=back.reverses)

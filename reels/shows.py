@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,7 +18,9 @@ from ..sheets.requests import Sheet, sheet_data, sheet_name
 from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.outputs.path_lengths import folder_name
 from ..store.progress import JobStopped, stages_under, stop_if_asked
+from ..store.reels.reels import head
 from ..store.room import require_room
+from .cells import reel_sheet
 from .rendering import plan_cue_sheet
 
 logger = logging.getLogger(__name__)
@@ -43,6 +46,7 @@ class ShowPlan:
     folder: Path
     settings: Settings
     reels: list[PlannedReel]
+    empty_reels: list[str]
 
 
 def show_name(request: ShowRequest) -> str:
@@ -60,12 +64,26 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
     require_room(folder, 0)
     taken: set[str] = set()
     reels = []
+    empty = []
     for number, entry in enumerate(show.reels, 1):
+        if not (entry.path or entry.reel):
+            empty.append(entry.name or Path(entry.new_cut or "").stem)
+            continue
         sheet = Path(entry.path) if entry.path else {"reel": entry.reel}
         name = one_line(sheet_name(sheet))[:80]
+        if _has_no_cue(sheet):
+            empty.append(name)
+            continue
         position = f"Reel {number} of {len(show.reels)}"
         reels.append(PlannedReel(name, sheet, folder / _free_name(folder, name, taken), position))
-    return ShowPlan(show, folder, settings, reels)
+    return ShowPlan(show, folder, settings, reels, empty)
+
+
+def _has_no_cue(sheet: Path | Json) -> bool:
+    """A rebalance may leave a reel so."""
+    with suppress(HitpointError):
+        return (sheet_data(sheet) if isinstance(sheet, Path) else reel_sheet(head(sheet["reel"]))).get("cues") == []
+    return False
 
 
 def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutcome:
@@ -91,6 +109,7 @@ def report_show(show_plan: ShowPlan, reels: list[ReelOutcome], flow_run_id: str 
         flow_run_id=flow_run_id,
         failed_reels=sum(reel.error is not None for reel in reels),
         reels=reels,
+        empty_reels=show_plan.empty_reels,
     )
     if any(isinstance(reel.result, CueSheetResult) for reel in reels):
         # Written last: a show's folder without it was cut short.

@@ -143,6 +143,11 @@ def _fill(chain: list[Json], defaults: Json) -> Json:
     return filled
 
 
+def filled_in(chain: Sequence[Cue], defaults: CueDefaults) -> Cue:
+    """The first cue, with the defaults and with what the rest of its `same_as` chain shares."""
+    return Cue.model_validate(_fill([_written(cue) for cue in chain], _written(defaults)))
+
+
 def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]:
     """For each cue that describes a sound and has no id, the `known_as` that keeps that sound once it has one."""
     alike = Counter[str]()

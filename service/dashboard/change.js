@@ -1,6 +1,6 @@
 // A picture change: the two cuts, each cue's move, and the cues that need a decision.
 
-import { call, completed, finish } from "./api.js";
+import { call, finish, jobs } from "./api.js";
 import { badge, button, empty, facts, fill, form, h, route, say, shelf, signed, when } from "./dom.js";
 import { released } from "./redraw.js";
 import { accept, frameOf, isRemoved, replace, restore } from "./review.js";
@@ -11,31 +11,42 @@ import { Clock } from "./timecode.js";
 const ORDER = ["review", "removed", "moved", "unchanged"], LANE = 34, TOP = 42;
 
 /** The reel that a plain sheet's conform was kept as. */
-async function keptAs(job_id) {
+async function keptAs(source) {
   for (const { reel } of (await call("list_reels")).reels) {
     const { steps } = await call("get_history", { reel, before_version: 3 });
-    if (steps.some((step) => step.reason?.endsWith(job_id))) return reel;
+    if (steps.some((step) => step.reason === `Kept from ${source}`)) return reel;
   }
 }
 
-export async function changes({ root, signal, status, onJob, reload }, asked) {
-  const job_id = asked ?? completed("conform_cue_sheet")[0]?.job_id;
+const conforms = () => jobs().filter((job) => job.state === "complete" && ["conform_cue_sheet", "conform_show"].includes(job.tool));
+
+/** Links to the reels of a show. One that is gone has no change of its own to open. */
+const reelLinks = (job_id, reels, open) => h("nav.row", { "aria-label": "The show's reels" }, reels.map((reel, index) => reel.new_cut
+  ? h(reel === open ? "a.button.primary" : "a.button", { href: route("changes", job_id, index + 1), "aria-current": reel === open && "page" }, reel.name)
+  : h("span.dim", `${reel.name} is gone`)));
+
+/** `number` counts the reels of a show from 1. */
+export async function changes({ root, signal, status, onJob, reload }, asked, number) {
+  const job_id = asked ?? conforms()[0]?.job_id;
   if (!job_id) {
     onJob((job) => job.state === "complete" && reload());
     return fill(root, empty("No picture changes yet", "When a new cut arrives, run `hitpoint reel conform REEL --new CUT`, or `hitpoint conform SHEET --old CUT --new CUT`. A conform that was applied as a plan is under Reels."));
   }
   const list = h("nav.shelf", { "aria-label": "Picture changes" }), work = h(".work");
   const shelve = () => fill(list, shelf(
-    completed("conform_cue_sheet").map((job) => [route("changes", job.job_id), job.label, `${when(job.created)} · ${job.author}`]),
+    conforms().map((job) => [route("changes", job.job_id), job.label, `${when(job.created)} · ${job.author}`]),
     route("changes", job_id)));
   shelve();
   onJob((job) => job.state === "complete" && released().then(shelve));
   fill(root, list, work);
 
-  const { result } = await call("get_job", { job_id });
+  const whole = (await call("get_job", { job_id })).result, reels = whole?.type === "conform_show" && whole.reels;
+  const result = reels ? (reels[number - 1]?.new_cut ? reels[number - 1] : reels.find((one) => one.new_cut)) : whole;
+  const source = reels ? `reel ${reels.indexOf(result) + 1} of ${job_id}` : job_id;
   if (result?.type !== "conform") throw new Error("That job is not a finished conform.");
-  const cuts = await Promise.all([result.old_cut, result.new_cut].map(({ cut_id }) => call("get_cut", { cut_id })));
-  const name = result.reel ?? (await keptAs(job_id));
+  const cuts = await Promise.all([result.old_cut ?? result.new_cut, result.new_cut].map(({ cut_id }) => call("get_cut", { cut_id })));
+  if (!result.old_cut) cuts[0] = { ...cuts[0], name: "(a new reel)", shots: [] };
+  const name = result.reel ?? (await keptAs(source));
   let reel = name && (await call("get_reel", { reel: name }));
   if (signal.aborted) return;
 
@@ -46,7 +57,9 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
   /** The conform's verdict on a cue, and what has become of it in the reel since. */
   function standing(row) {
     const cue = isLive() ? reel.sheet.cues.find(({ id }) => id === row.id) : undefined;
-    const landed = row.new_timecode && clock.frame(row.new_timecode), from = clock.frame(row.old_timecode);
+    if (row.to_reel && row.to_reel !== result.name) return { ...row, id: `${row.old_id} → ${row.to_reel}`, from: clock.frame(row.old_timecode), to: null, state: "left" };
+    // A cue from another reel has no place in this one's old cut.
+    const landed = row.new_timecode && clock.frame(row.new_timecode), from = row.from_reel ? landed ?? cuts[1].start : clock.frame(row.old_timecode);
     if (!cue) return { ...row, from, to: landed, state: isLive() ? "deleted" : row.status };
     if (isRemoved(cue, reel.sheet)) return { ...row, cue, from, to: null, state: reel.to_review.includes(cue.id) ? "review" : "removed" };
     const to = frameOf(cue, reel.sheet, status) ?? landed;
@@ -56,6 +69,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
 
   // Each cut is drawn from its own start, so that a reel which moved to another hour still lines up.
   const xOf = (frame, side) => strip.x((frame - cuts[side].start) / clock.fps);
+  const sideOf = (row) => (row.from_reel && row.state !== "left" ? 1 : 0);
   function paint(pen, colour, width, height) {
     const tops = [TOP, height - LANE - 24];
     cuts.forEach((cut, side) => {
@@ -74,19 +88,21 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     const chosen = table.chosen, top = TOP + LANE, middle = (top + tops[1]) / 2;
     const labelled = [];
     for (const row of table.rows) {
-      const from = xOf(row.from, 0), to = row.to === null ? null : xOf(row.to, 1), urgent = { review: "review", removed: "failed" }[row.state];
+      const from = xOf(row.from, sideOf(row)), to = row.to === null ? null : xOf(row.to, 1), urgent = { review: "review", removed: "failed" }[row.state];
       pen.strokeStyle = pen.fillStyle = colour[urgent ?? (row === chosen ? "accent" : row.state === "unchanged" ? "dim" : "wave")];
       pen.lineWidth = row === chosen ? 3 : urgent ? 1.5 : 1;
       pen.beginPath();
-      pen.moveTo(from, top);
-      if (to === null) {
+      const start = sideOf(row) ? middle : top;
+      pen.moveTo(from, start);
+      if (row.state === "left") pen.lineTo(from, middle);
+      else if (to === null) {
         pen.lineTo(from, middle - 8);
         for (const side of [-4, 4]) (pen.moveTo(from - side, middle - 4), pen.lineTo(from + side, middle + 4));
       } else pen.bezierCurveTo(from, middle, to, middle, to, tops[1]);
       pen.stroke();
       const right = from + 6 + pen.measureText(row.id).width;
       if ((urgent || row === chosen || table.rows.length < 60) && labelled.every(([a, b]) => right < a || from > b)) {
-        pen.fillText(row.id, from + 4, top + 12);
+        pen.fillText(row.id, from + 4, start + 12);
         labelled.push([from, right]);
       }
     }
@@ -98,13 +114,13 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     ["Name", (row) => row.name, ".short"],
     ["Old", (row) => row.old_timecode, ".mono"],
     ["New", (row) => (row.to === null ? "–" : clock.label(row.to)), ".mono"],
-    ["Frames", (row) => row.to !== null && signed(row.shift_frames === null ? row.to - row.from : row.shift_frames + row.to - clock.frame(row.new_timecode)), ".mono.right"],
+    ["Frames", (row) => row.to !== null && !row.from_reel && signed(row.shift_frames === null ? row.to - row.from : row.shift_frames + row.to - clock.frame(row.new_timecode)), ".mono.right"],
     ["Why", (row) => h("span.dim", { title: row.reason }, row.reason), ".wide"],
-  ], { id: (row) => row.id, onChoose: (row) => (offer(row), strip.reveal((row.from - cuts[0].start) / clock.fps)) });
+  ], { id: (row) => row.id, onChoose: (row) => (offer(row), strip.reveal((row.from - cuts[sideOf(row)].start) / clock.fps)) });
   const strip = new Strip({
     label: "The old cut above the new one, with a line for each cue's move", clock, shortest: 1, paint, signal,
     length: Math.max(...cuts.map((cut) => cut.stop - cut.start)) / clock.fps,
-    onPoint: (x, y) => table.choose(nearest(table.rows, (row) => (y > 130 && row.to !== null ? xOf(row.to, 1) : xOf(row.from, 0)), x)),
+    onPoint: (x, y) => table.choose(nearest(table.rows, (row) => (y > 130 && row.to !== null ? xOf(row.to, 1) : xOf(row.from, sideOf(row))), x)),
   });
 
   async function change(tool, given) {
@@ -132,14 +148,14 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
     fill(decision, h("b.mono", row.id), h("span.grow", row.reason),
       row.state === "review" && button("Accept", () => settle("Accept", row, [accept(cue)]), { class: "primary" }),
       cue && isRemoved(cue, reel.sheet) && button("Restore", () => settle("Restore", row, [restore(cue, reel.sheet)]), { class: row.state === "removed" && "primary" }),
-      cue && row.alternatives.map((timecode) => button(`Use ${timecode}`, () => moveTo(timecode))),
+      cue && row.alternatives.filter((_, n) => (row.alternative_reels?.[n] ?? result.name) === result.name).map((timecode) => button(`Use ${timecode}`, () => moveTo(timecode))),
       cue && form(() => moveTo(place.value), place, h("button", "Re-place")));
   }
 
   async function keep(as) {
     await call("create_reel", { reel: as, sheet: result.sheet });
     const ops = [{ type: "cut.set", patch: { cut_id: result.new_cut.cut_id } }];
-    await call("apply_ops", { reel: as, ops, label: `Fits ${result.new_cut.name}`.slice(0, 80), reason: `Kept from ${job_id}` });
+    await call("apply_ops", { reel: as, ops, label: `Fits ${result.new_cut.name}`.slice(0, 80), reason: `Kept from ${source}` });
     await reload();
   }
 
@@ -149,10 +165,10 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
   }
 
   function show() {
-    table.show(result.cues.map(standing).sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || a.from - b.from));
+    table.show([...result.cues, ...(result.left ?? [])].map(standing).sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status) || a.from - b.from));
     const count = (state) => table.rows.filter((row) => row.state === state).length;
     fill(head,
-      h("", h("h1", `${result.old_cut.name} → ${result.new_cut.name}`), name ? h("a", { href: route("reels", name) }, `${name}, version ${reel.version}`) : result.sheet.name),
+      h("", h("h1", `${result.old_cut?.name ?? "A new reel"} → ${result.new_cut.name}`), name ? h("a", { href: route("reels", name) }, `${name}, version ${reel.version}`) : result.sheet.name),
       facts({ "To review": h(count("review") ? "span.review" : "span", count("review")), Removed: count("removed"), Moved: count("moved"), Unchanged: count("unchanged") }),
       isLive() && h(".row", button("Undo", () => change("undo")), button("Render", render)), strip.buttons);
     table.choose(table.chosen ?? table.rows[0]);
@@ -164,7 +180,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked) {
       form(() => keep(as.value.trim()), as, h("button.primary", "Keep as a reel")));
   }
   const notices = (isDoubt) => result.warnings.filter((w) => (w.text === result.doubt) === isDoubt).map((w) => h("p.notice", w.text));
-  fill(work, head, notices(true), h(".stage", strip.element), notices(false), decision, table.element);
+  fill(work, reels && reelLinks(job_id, reels, result), head, notices(true), h(".stage", strip.element), notices(false), decision, table.element);
   show();
   const primary = () => reel && decision.querySelector(".primary")?.click();
   return { step: (by) => table.step(by), keys: { ...strip.keys, a: primary }, help: { "↑ ↓": "cue", A: "accept or restore", "+ − 0": "zoom" } };

@@ -36,11 +36,18 @@ const showReel = (job_id, { name, result, error }) => error
   ? [h(".row", h("span.grow", name), badge("failed")), faults(error)]
   : [h(".row", h("a.grow", { href: deliveryRoute(job_id, result.folder) }, lastPart(result.folder)), h("span.dim", plural(result.cue_count, "cue"))), warnings(result)];
 
+const changedReel = (job_id, { name, counts, left, new_cut, doubt }, index) => [
+  h(".row", new_cut ? h("a.grow", { href: route("changes", job_id, index + 1) }, name) : h("span.grow", `${name} is gone`),
+    h("span.dim", [counts.review && `${counts.review} to review`, left.length && `${plural(left.length, "cue")} left`].filter(Boolean).join(", "))),
+  doubt && h("p.notice", doubt),
+];
+
 function resultLink({ job_id, result }) {
   const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
   if (result?.type === "cue_sheet") return ["Open the delivery", route("deliveries", job_id)];
   if (result?.type === "show") return result.failed_reels < result.reels.length && ["Open the first reel", route("deliveries", job_id)];
   if (result?.type === "conform") return ["Review the change", route("changes", job_id)];
+  if (result?.type === "conform_show") return ["Review the changes", route("changes", job_id)];
   if (result?.reel) return ["Open the reel", route("reels", result.reel)];
   return take && ["Open the take", route("takes", take)];
 }
@@ -77,6 +84,7 @@ export async function runs({ root, signal, status, onJob }) {
         full.state === "running" ? button("Cancel", () => call("cancel_job", { job_id })) : button("Run again", again))),
       error && section("Cause", faults(error)),
       result?.type === "show" && section("Reels", result.reels.map((reel) => showReel(job_id, reel))),
+      result?.type === "conform_show" && section("Reels", result.reels.map((reel, index) => changedReel(job_id, reel, index))),
       partial?.length > 0 && h("section", `It kept ${plural(partial.length, "take")} made before it ended.`),
       result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated })),
       result?.warnings?.length > 0 && section("Warnings", warnings(result)),

@@ -10,41 +10,51 @@ from ...schema.delivery import Notice
 from ...schema.errors import HitpointError
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.cross_check import CrossCheck
-from ...timeline.conform.overlays import see_through
-from ...timeline.conform.tracks import ignoring
 from ...timeline.cut import Cut
 from .cut_fit import Fit, at_rate, shifted
-from .sheet import Conformed, TimedSheet, conform, conform_by, fitted
+from .sheet import Conformed, TimedSheet, conform_by, fitted, tracks_of
 from .turnovers import Turnover
 
 
-def conform_turnovers(timed: TimedSheet, old: Turnover, new: Turnover, ignore_tracks: Sequence[str] = ()) -> Conformed:
+def conform_turnovers(
+    timed: TimedSheet, old: Turnover, new: Turnover, ignore_tracks: Sequence[str] = (), *, is_cutdown: bool = False
+) -> Conformed:
+    conformed = conform_by(timed, *compare_turnovers(timed, old, new, ignore_tracks), is_cutdown=is_cutdown)
+    return _unchecked(conformed, old, new) if bool(old.movie) != bool(new.movie) else conformed
+
+
+def compare_turnovers(
+    timed: TimedSheet, old: Turnover, new: Turnover, ignore_tracks: Sequence[str]
+) -> tuple[Comparison, Fit]:
     rate = timed.clock.rate
     start = timed.clock.start_frame
     assert rate
     if old.listed and new.listed:
-        if not (old.movie and new.movie):
-            return _unchecked(conform(timed, old.cut(rate, start), new.cut(rate, start), ignore_tracks), old, new)
         fit = fitted(timed, old.cut(rate, start), new.cut(rate, start))
-        return conform_by(timed, _cross_check(fit, old.movie, new.movie, ignore_tracks), fit)
+        if old.movie and new.movie:
+            return _cross_check(fit, old.movie, new.movie, ignore_tracks), fit
+        return Comparison(*tracks_of(fit, ignore_tracks)), fit
     if not (old.movie and new.movie):
         raise _nothing_alike(old)
     if ignore_tracks:
-        message = "A movie has no tracks to ignore."
-        raise HitpointError("invalid_request", message, "/ignore_tracks", "Leave `ignore_tracks` out.")
-    old_cut = cut_of(old.movie, rate, old.listed.start if old.listed else start)
-    fit = fitted(timed, old_cut, cut_of(new.movie, rate, new.listed.start if new.listed else start))
-    return conform_by(timed, compare_movies([Reel(old.movie, fit.old)], [Reel(new.movie, fit.new)]), fit)
+        raise no_tracks_in_a_movie()
+    fit = fitted(timed, old.movie_cut(rate, start), new.movie_cut(rate, start))
+    return compare_movies([Reel(old.movie, fit.old)], [Reel(new.movie, fit.new)]), fit
+
+
+def no_tracks_in_a_movie() -> HitpointError:
+    message = "A movie has no tracks to ignore."
+    return HitpointError("invalid_request", message, "/ignore_tracks", "Leave `ignore_tracks` out.")
 
 
 def _cross_check(fit: Fit, old: Fingerprint, new: Fingerprint, ignore_tracks: Sequence[str]) -> Comparison:
-    old_reel = _beside_its_list(old, fit.old, "old", fit.warnings)
-    new_reel = _beside_its_list(new, fit.new, "new", fit.warnings)
-    old_tracks, new_tracks = see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks))
+    old_reel = beside_its_list(old, fit.old, "old", fit.warnings)
+    new_reel = beside_its_list(new, fit.new, "new", fit.warnings)
+    old_tracks, new_tracks = tracks_of(fit, ignore_tracks)
     return CrossCheck(old_tracks, new_tracks, compare_movies([old_reel], [new_reel]))
 
 
-def _beside_its_list(movie: Fingerprint, listed: Cut, which: str, warnings: list[Notice]) -> Reel:
+def beside_its_list(movie: Fingerprint, listed: Cut, which: str, warnings: list[Notice]) -> Reel:
     """A movie with no timecode, or with that of another hour, starts where its list does."""
     cut = at_rate(cut_of(movie, listed.rate, listed.start), listed.rate, which, warnings, "picture")
     if cut.stop <= listed.start or listed.stop <= cut.start:
@@ -56,8 +66,6 @@ def _beside_its_list(movie: Fingerprint, listed: Cut, which: str, warnings: list
 
 
 def _unchecked(conformed: Conformed, old: Turnover, new: Turnover) -> Conformed:
-    if not new.movie and not old.movie:
-        return conformed
     text = f"The lists were not checked, because the {'new' if old.movie else 'old'} cut has no movie."
     warnings = [*conformed.plan.warnings, Notice(code="lists_not_checked", text=text)]
     return replace(conformed, plan=conformed.plan.model_copy(update={"warnings": warnings}))

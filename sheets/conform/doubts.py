@@ -27,12 +27,15 @@ class Doubt:
 
 def find_doubts(follower: Follower, followed: Sequence[tuple[int, Landing]], fit: Fit) -> list[Doubt]:
     """`followed` has the old frame and the landing of each cue that follows the picture."""
-    found = [_mostly_removed(follower, followed)]
+    found = [mostly_removed(follower, followed)]
     if follower.old.cut.is_list:
         found = [_reads_as_one(follower), *found, _nothing_moved(follower, followed)]
+    return misfit(fit) + [doubt for doubt in found if doubt]
+
+
+def misfit(fit: Fit) -> list[Doubt]:
     misfits = (notice for notice in fit.warnings if notice.code == "old_cut_mismatch")
-    doubts = [Doubt(next(misfits), fit.doubt, holds_for_fixed=True)] if fit.doubt else []
-    return doubts + [doubt for doubt in found if doubt]
+    return [Doubt(next(misfits), fit.doubt, holds_for_fixed=True)] if fit.doubt else []
 
 
 def _reads_as_one(follower: Follower) -> Doubt | None:
@@ -87,7 +90,8 @@ def _edit_passed_over(follower: Follower) -> Doubt | None:
     return Doubt(Notice(code="reads_as_one_shot", text=text), "The old cut reads as one shot.")
 
 
-def _mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]]) -> Doubt | None:
+def mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]], what: str = "reel") -> Doubt | None:
+    """`what` is what the two cuts are of."""
     lost = [follower.shot_under(frame) for frame, landing in followed if landing.verdict == "removed"]
     removed = len(lost)
     pieces = zip(follower.old.pieces, follower.pairing.in_new, strict=True)
@@ -100,12 +104,13 @@ def _mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]])
     known = sum(piece.length for piece, uses in pieces if uses)
     is_cutdown = 2 * known > sum(shot.length for shot in follower.new.cut.shots)
     if is_cutdown:
-        text += "It may be a cutdown, or only a part of the reel."
+        text += f"It may be a cutdown, or only a part of the {what}."
     elif follower.old.cut.is_list:
         text += "The two files may call the same footage by other names or timecodes."
     else:
         text += "The rest may have changed too much to be known again."
     check = _CHECK if follower.old.cut.is_list else "Check that both files are of this reel."
+    check = check if what == "reel" else "Check that each reel has its own two cuts."
     return Doubt(
         Notice(code="most_cues_removed", text=f"{text} {check}"),
         "Most cues have lost their picture.",

@@ -1,5 +1,6 @@
 """What a conform does with one cue: where it goes, and what it must remember. Frames count from midnight."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
@@ -9,6 +10,7 @@ from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Landing
 from ...timeline.conform.memory import edit_digest, picture_at, shows
+from ...timeline.conform.strip import Strip
 from ..reviews import open_review
 from .doubts import Doubt
 
@@ -31,11 +33,16 @@ def anchor_of(cue: Cue, defaults: CueDefaults) -> str | None:
 
 
 class Mover:
-    def __init__(self, comparison: Comparison, defaults: CueDefaults) -> None:
+    def __init__(
+        self, comparison: Comparison, defaults: CueDefaults, others: Mapping[int, Strip] | None = None
+    ) -> None:
+        """`others` are the new cuts of a show's other reels, each by the frames that `comparison` adds to its own."""
         self._comparison = comparison
         self._defaults = defaults
         self._old, self._new = comparison.old.top, comparison.new.top
-        self._old_digest, self._new_digest = edit_digest(comparison.top.old), edit_digest(comparison.top.new)
+        self._old_digest = edit_digest(comparison.top.old)
+        strips = {0: comparison.top.new, **(others or {})}
+        self._new_cuts = [(later, strip, edit_digest(strip)) for later, strip in strips.items()]
         self._follow = cache(comparison.follow)
         hour = self._old.rate.frames_per_day // 24
         self.hours_later = round(Fraction(self._new.start - self._old.start, hour)) * hour
@@ -45,15 +52,16 @@ class Mover:
         """What the two cuts alone say of a cue. None if it is fixed, or its picture was gone already."""
         was = self._memory(cue, frame)
         anchor = self._anchor(cue, was)
-        if anchor == "fixed" or self._goes_back(was) or (was and was.source_frame is not None and not self._is_on(cue)):
+        is_gone = was and was.source_frame is not None and not self._is_on(cue)
+        if anchor == "fixed" or is_gone or self._way_back(was) is not None:
             return None
         return self._follow(frame, anchor)
 
     def move(self, cue: Cue, frame: int, doubts: list[Doubt]) -> Move:
         was = self._memory(cue, frame)
         back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
-        if was and self._goes_back(was):
-            return Move(Landing("sure", was.frame, "It is back where it was in this cut."), back_on | {"was": None})
+        if (place := self._way_back(was)) is not None:
+            return Move(Landing("sure", place, "It is back where it was in this cut."), back_on | {"was": None})
         memory = {"cut": self._old_digest, "frame": frame} | picture_at(self._comparison.top.old, frame)
         if was and was.source_frame is not None and (was.review or not self._is_on(cue)):
             if landing := self._comparison.restored(was):
@@ -123,13 +131,16 @@ class Mover:
         was = cue.was
         return was if was and was.left_at == frame and not (was.disabled and self._is_on(cue)) else None
 
-    def _goes_back(self, was: Was | None) -> bool:
-        if was is None or was.cut != self._new_digest:
-            return False
-        if not self._new.is_list:
-            return was.cut != self._old_digest
+    def _way_back(self, was: Was | None) -> int | None:
+        """A cue's earlier place, if the cut that it remembers is here again."""
+        if was is None:
+            return None
         label = was.over or was.clip or was.file or was.reel
-        return shows(self._comparison.top.new, was.frame, label) if label else was.cut != self._old_digest
+        for later, strip, digest in self._new_cuts:
+            by_name = label and strip.cut.is_list
+            if was.cut == digest and (shows(strip, was.frame, label) if by_name else was.cut != self._old_digest):
+                return was.frame + later
+        return None
 
     def _is_on(self, cue: Cue) -> bool:
         return (cue if "enabled" in cue.model_fields_set else self._defaults).enabled

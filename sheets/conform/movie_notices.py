@@ -11,9 +11,11 @@ from ...timeline.conform.cross_check import movies_of
 _MOST_NAMED = 8
 
 
-def changed_shots(comparison: Comparison, clock: Clock) -> list[NewShot]:
+def changed_shots(comparison: Comparison, clock: Clock, within: range | None = None) -> list[NewShot]:
+    """`within` has the frames of one reel of a show."""
     new = comparison.top.new
-    spans = ((new.at(start), start, stop) for start, stop in _findings(comparison).changed)
+    changed = _findings(comparison).changed
+    spans = ((new.at(start), start, stop) for start, stop in changed if within is None or start in within)
     return [
         NewShot(
             name="" if index is None else new.pieces[index].label,
@@ -25,13 +27,20 @@ def changed_shots(comparison: Comparison, clock: Clock) -> list[NewShot]:
 
 
 def movie_notices(comparison: Comparison, clock: Clock) -> list[Notice]:
-    notices = [Notice(code=code, text=text) for code, text in _findings(comparison).notices]
-    if shots := changed_shots(comparison, clock):
-        places = listed([shot.timecode for shot in shots], _MOST_NAMED)
-        subject = "1 shot looks" if len(shots) == 1 else f"{len(shots)} shots look"
-        text = f"{subject} different in the new movie, at {places}. A new effects version may move the action."
-        notices.append(Notice(code="shots_look_different", text=text))
-    return notices
+    return match_notices(comparison) + changed_notice(changed_shots(comparison, clock))
+
+
+def match_notices(comparison: Comparison) -> list[Notice]:
+    return [Notice(code=code, text=text) for code, text in _findings(comparison).notices]
+
+
+def changed_notice(shots: list[NewShot]) -> list[Notice]:
+    if not shots:
+        return []
+    places = listed([shot.timecode for shot in shots], _MOST_NAMED)
+    subject = "1 shot looks" if len(shots) == 1 else f"{len(shots)} shots look"
+    text = f"{subject} different in the new movie, at {places}. A new effects version may move the action."
+    return [Notice(code="shots_look_different", text=text)]
 
 
 def _findings(comparison: Comparison) -> Findings:

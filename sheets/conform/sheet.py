@@ -17,7 +17,7 @@ from ...timeline.clock import Clock, exact
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Follower
 from ...timeline.conform.overlays import see_through
-from ...timeline.conform.tracks import ignoring, passed_over
+from ...timeline.conform.tracks import Tracks, ignoring, passed_over
 from ...timeline.cut import Cut
 from ...timeline.positions import Positions, moved_position, written_seconds
 from ..cue_sounds import cue_ids
@@ -51,6 +51,14 @@ class Conformed:
         return self.comparison.top
 
 
+def time_reel(data: Json, default_sample_rate: int) -> TimedSheet:
+    """A reel of a show may have no cue."""
+    if data.get("cues") != []:
+        return time_sheet(data, default_sample_rate)
+    timed = time_sheet(data | {"cues": [{"at_samples": 0}]}, default_sample_rate)
+    return replace(timed, data=data, sheet=timed.sheet.model_copy(update={"cues": []}), frames=[])
+
+
 def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     faults = Faults()
     sheet = salvage_sheet(data, faults)
@@ -66,7 +74,11 @@ def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
 def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
     """By two lists."""
     fit = fitted(timed, old, new)
-    return conform_by(timed, Comparison(*see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks))), fit)
+    return conform_by(timed, Comparison(*tracks_of(fit, ignore_tracks)), fit)
+
+
+def tracks_of(fit: Fit, ignore_tracks: Sequence[str]) -> list[Tracks]:
+    return see_through(*ignoring({"old": fit.old, "new": fit.new}, ignore_tracks))
 
 
 def fitted(timed: TimedSheet, old: Cut, new: Cut) -> Fit:
@@ -78,55 +90,63 @@ def fitted(timed: TimedSheet, old: Cut, new: Cut) -> Fit:
 def _stop(timed: TimedSheet, old: Cut) -> int:
     start = timed.clock.start_frame
     stop = start + timed.clock.frames_in(timed.length)
-    was_stretched = stop == max(timed.frames) + 1 > old.stop > start  # By an earlier conform, to hold that cue.
+    was_stretched = (
+        stop == max(timed.frames, default=start) + 1 > old.stop > start
+    )  # By an earlier conform, to hold that cue.
     return old.stop if was_stretched else stop
 
 
-def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit) -> Conformed:
-    """`comparison` is of the two cuts of `fit`."""
-    start = timed.clock.start_frame
+def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdown: bool = False) -> Conformed:
+    """`comparison` is of the two cuts of `fit`. In a cutdown of known footage, most cues may well be removed."""
     spots = list(zip(timed.sheet.cues, timed.frames, strict=True))
     old = comparison.old.top
     new = comparison.new.top
     follower = comparison.top
     mover = Mover(comparison, timed.sheet.defaults)
     followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
-    doubts = find_doubts(follower, followed, fit)
+    doubts = [doubt for doubt in find_doubts(follower, followed, fit) if not (is_cutdown and doubt.losses_are_likely)]
     moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
     moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
-
-    # Room that the sheet left around the old cut stays, and every cue must be inside the track.
-    placed = [move.landing.frame for move in moves]
-    first = min(new.start + new.leader - max(0, old.start + old.leader - start), *placed)
-    last = max(new.stop + max(0, _stop(timed, fit.old) - fit.old.stop), max(placed) + 1)
-    clock = replace(timed.clock, start_frame=first)
-
+    clock, frames = new_track(timed, fit.old, new, [move.landing.frame for move in moves])
+    moved = [moved_cue(timed, index, move, clock, mover.hours_later) for index, move in enumerate(moves)]
     ids = cue_ids(timed.sheet.cues, Faults())
     rows = zip(ids, timed.sheet.cues, timed.frames, moves, strict=True)
-    cues = [_reported(*row, clock, mover.hours_later) for row in rows]
-    counts = Counter(cue.status for cue in cues)
+    cues = [reported(*row, clock, mover.hours_later) for row in rows]
     shaken = (doubt.notice.text for doubt in doubts if any(doubt.shakes(*cue) for cue in followed))
+    cued = [move.landing.frame for move in moves if not move.is_off]
     plan = ConformPlan(
         doubt=next(shaken, None),
-        sheet=_moved_sheet(timed, moves, clock, last - first, mover.hours_later),
+        sheet=with_moved_timeline(timed, clock, frames, mover.hours_later) | {"cues": moved},
         cues=cues,
-        counts={status: counts[status] for status in get_args(CueStatus)},
-        old_cut=_summary(old, clock),
-        new_cut=_summary(new, clock),
-        new_shots=_new_shots(follower, moves, clock),
+        counts=counted(cues),
+        old_cut=summary(old, clock),
+        new_cut=summary(new, clock),
+        new_shots=new_shots(follower, cued, clock, range(new.start + new.leader, new.stop)),
         changed_shots=changed_shots(comparison, clock),
         warnings=_warnings(follower, doubts, fit) + movie_notices(comparison, clock),
     )
     return Conformed(plan, comparison)
 
 
-def _new_shots(follower: Follower, moves: list[Move], clock: Clock) -> list[NewShot]:
-    cued = {follower.new.at(move.landing.frame) for move in moves if not move.is_off}
+def new_track(timed: TimedSheet, old: Cut, new: Cut, placed: list[int]) -> tuple[Clock, int]:
+    """Its clock and its frames. Room that the sheet left around the old cut stays, and every cue must be inside."""
+    first = min([new.start + new.leader - max(0, old.start + old.leader - timed.clock.start_frame), *placed])
+    last = max([new.stop + max(0, _stop(timed, old) - old.stop), *(frame + 1 for frame in placed)])
+    return replace(timed.clock, start_frame=first), last - first
+
+
+def counted(cues: Sequence[ConformedCue]) -> dict[CueStatus, int]:
+    counts = Counter(cue.status for cue in cues)
+    return {status: counts[status] for status in get_args(CueStatus)}
+
+
+def new_shots(follower: Follower, cued_frames: list[int], clock: Clock, programme: range) -> list[NewShot]:
+    cued = set(map(follower.new.at, cued_frames))
     return [
         NewShot(name=piece.label, timecode=_label(clock, piece.shot.start), frames=piece.length)
         for index, piece in enumerate(follower.new.pieces)
         if piece.footage and not follower.pairing.in_old[index] and index not in cued
-        if piece.shot.stop > follower.new.cut.start + follower.new.cut.leader
+        if piece.shot.stop - 1 in programme
     ]
 
 
@@ -135,15 +155,18 @@ def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]
     warnings += [notice for notice in fit.warnings if notice not in warnings]
     if not any(follower.pairing.in_old):
         warnings.append(Notice(code="nothing_shared", text="The two cuts have no footage in common."))
-    for which, cut in (("old", follower.old.cut), ("new", follower.new.cut)):
-        if tracks := passed_over(cut):
-            text = f"Passed over in the {which} cut, as no part of the edit: {'; '.join(tracks)}."
-            warnings.append(Notice(code="tracks_passed_over", text=text))
-    return warnings
+    return warnings + passed_over_notice("old", follower.old.cut) + passed_over_notice("new", follower.new.cut)
 
 
-def _moved_sheet(timed: TimedSheet, moves: list[Move], clock: Clock, frames: int, later: int) -> Json:
-    data = deepcopy(timed.data)
+def passed_over_notice(which: str, cut: Cut) -> list[Notice]:
+    tracks = passed_over(cut)
+    text = f"Passed over in the {which} cut, as no part of the edit: {'; '.join(tracks)}."
+    return [Notice(code="tracks_passed_over", text=text)] if tracks else []
+
+
+def with_moved_timeline(timed: TimedSheet, clock: Clock, frames: int, later: int) -> Json:
+    """The sheet for a track of so many `frames` on this clock. Its cues are still to be replaced."""
+    data: Json = deepcopy(timed.data | {"cues": []})
     old_clock = timed.clock
     data.pop("idempotency_key", None)
     timeline = data["timeline"]
@@ -156,20 +179,25 @@ def _moved_sheet(timed: TimedSheet, moves: list[Move], clock: Clock, frames: int
         tempo = timeline["tempo"]
         first, *rest = tempo if isinstance(tempo, list) else [tempo if isinstance(tempo, dict) else {"bpm": tempo}]
         timeline["tempo"] = [first | place, *rest] if isinstance(tempo, list) else first | place
-    rows = zip(data["cues"], timed.sheet.cues, timed.frames, moves, strict=True)
-    for index, (raw, cue, frame, move) in enumerate(rows):
-        before, after = frame - old_clock.start_frame, move.landing.frame - clock.start_frame
-        if index in timed.bars:
-            if move.landing.frame != frame + later:
-                del raw["at_bar"]
-                raw["at_seconds"] = max(0.0, written_seconds(timed.bars[index] + (after - before) / clock.fps))
-        elif (before, frame) != (after, move.landing.frame):
-            raw |= moved_position(cue, POSITIONS, clock, before, after)
-        if move.landing.late_s:
-            raw |= later_by(raw, move.landing.late_s, timed.sheet.defaults, clock)
-        for key, value in move.keys.items():
-            raw.update({key: value}) if value is not None else raw.pop(key, None)
     return data
+
+
+def moved_cue(timed: TimedSheet, index: int, move: Move, clock: Clock, later: int | None) -> Json:
+    """On the new clock. The music is so many frames `later`, or None if the cue has left its reel's music."""
+    raw = deepcopy(timed.data["cues"][index])
+    frame = timed.frames[index]
+    before, after = frame - timed.clock.start_frame, move.landing.frame - clock.start_frame
+    if index in timed.bars:
+        if later is None or move.landing.frame != frame + later:
+            del raw["at_bar"]
+            raw["at_seconds"] = max(0.0, written_seconds(timed.bars[index] + (after - before) / clock.fps))
+    elif (before, frame) != (after, move.landing.frame):
+        raw |= moved_position(timed.sheet.cues[index], POSITIONS, clock, before, after)
+    if move.landing.late_s:
+        raw |= later_by(raw, move.landing.late_s, timed.sheet.defaults, clock)
+    for key, value in move.keys.items():
+        raw.update({key: value}) if value is not None else raw.pop(key, None)
+    return raw
 
 
 def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
@@ -185,7 +213,7 @@ def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
     return {"at_seconds": float(exact(first.at_seconds) + round(shift / clock.fps, 9))}
 
 
-def _reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
+def reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
     landing = move.landing
     removed = move.landing.verdict == "removed"
     stays = landing.frame == frame and not landing.late_s and "enabled" not in move.keys
@@ -201,7 +229,7 @@ def _reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later
     )
 
 
-def _summary(cut: Cut, clock: Clock) -> CutSummary:
+def summary(cut: Cut, clock: Clock) -> CutSummary:
     start, end = _label(clock, cut.start), _label(clock, cut.stop)
     tracks = passed_over(cut)
     return CutSummary(name=cut.name, start_timecode=start, end_timecode=end, shots=len(cut.shots), passed_over=tracks)

@@ -43,8 +43,11 @@ class Turnover:
         """The list, or else the movie's shots. `start` is for a movie with no timecode."""
         if self.listed:
             return replace(self.listed, movie=self.movie.digest if self.movie else "")
+        return self.movie_cut(rate, start)
+
+    def movie_cut(self, rate: FrameRate, start: int) -> Cut:
         assert self.movie
-        return cut_of(self.movie, rate, start)
+        return cut_of(self.movie, rate, self.listed.start if self.listed else start)
 
 
 def named_file(request: Request, key: str) -> NamedFile | None:

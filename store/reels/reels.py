@@ -22,13 +22,16 @@ class Overtaken(Exception):
 
 
 def create(name: str, cells: Cells, changes: list[CellChange], diff: list[str]) -> Head:
-    query = "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
     with transaction() as db:
-        made = db.execute(query, (folded(name), name, caller().name))
-        if not made.rowcount:
-            message = f"There is a reel {quoted(name)} already."
-            raise HitpointError("already_exists", message, "/reel", "Use another name.")
-        return _append(db, Head(made.lastrowid or 0, name, 0, {}), cells, changes, diff, kind="create", label="Created")
+        return create_in(db, name, cells, changes, diff)
+
+
+def create_in(db: sqlite3.Connection, name: str, cells: Cells, changes: list[CellChange], diff: list[str]) -> Head:
+    query = "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
+    made = db.execute(query, (folded(name), name, caller().name))
+    if not made.rowcount:
+        raise HitpointError("already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name.")
+    return append_in(db, Head(made.lastrowid or 0, name, 0, {}), cells, changes, diff, kind="create", label="Created")
 
 
 def head(name: str) -> Head:
@@ -56,7 +59,7 @@ def rows() -> list[ReelRow]:
 
 def append(reel: Head, cells: Cells, changes: list[CellChange], diff: list[str], **step: Any) -> Head:
     with transaction() as db:
-        return _append(db, reel, cells, changes, diff, **step)
+        return append_in(db, reel, cells, changes, diff, **step)
 
 
 def steps(reel: Head, condition: str = "1", *values: object, limit: int = -1) -> list[Step]:
@@ -160,7 +163,7 @@ def _read(reel: Head, condition: str, values: tuple[object, ...], limit: int) ->
     return found
 
 
-def _append(
+def append_in(
     db: sqlite3.Connection,
     reel: Head,
     cells: Cells,

@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.timeline.timecode import RATES
 from movies import shot, write_movie
+from rebalances import edl, scene, sheet
 from support import ROOT, endless_sheet, sheet_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -331,3 +332,27 @@ def test_a_page_on_another_port_can_neither_read_nor_drive_it(context, cli):
     assert "Planted" not in [reel["reel"] for reel in cli.call("list_reels")["reels"]]
     assert cookies[0].startswith("hitpoint-")
     assert httpx.post(f"{api}/tools/list_reels", headers={"Cookie": cookies[0]}, trust_env=False).status_code == 401
+
+
+@pytest.mark.slow
+def test_each_reel_of_a_rebalance_opens_and_an_undo_takes_back_all(page, cli, tmp_path):
+    a, b, c, d = map(scene, "ABCD")
+    for hour, uses in enumerate(([a, b], [c, d]), 1):
+        data = sheet("Part", hour, uses, {"id": "near", "at": 5}, {"id": "far", "at": 60})
+        cli.call("create_reel", {"reel": f"Part {hour}", "sheet": data, "cut": edl(tmp_path, f"old{hour}", uses, hour)})
+    cuts = [edl(tmp_path, f"new{hour}", uses, hour) for hour, uses in enumerate(([a], [b, c], [d]), 1)]
+    reels = zip([{"reel": "Part 1"}, {"reel": "Part 2"}, {"name": MARKUP + "3"}], cuts, strict=True)
+    job = cli.call("conform_show", {"name": "Parts", "reels": [reel | {"new_cut": cut} for reel, cut in reels]})
+    page.show("runs")
+    expect(row(page, job["job_id"])).to_contain_text("Conform show")
+    row(page, job["job_id"]).click()
+    page.get_by_role("link", name=MARKUP + "3").click()
+    expect(page.locator("h1")).to_have_text("A new reel → new3")
+    expect(row(page, "far")).to_contain_text("03:00:00:12")
+    page.get_by_role("link", name="Part 2", exact=True).click()
+    expect(row(page, "far")).to_contain_text("It went from Part 1 to Part 2")
+    expect(page.locator("tr", has_text="left")).to_contain_text("02:00:02:12")
+    page.screenshot(path="/tmp/show/change.png")
+    page.press_button("Undo")
+    expect(page.locator("#message")).to_contain_text("Part 1: undone too")
+    assert list(cues_of(cli, "Part 1")) == ["near", "far"]
