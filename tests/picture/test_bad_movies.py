@@ -133,6 +133,7 @@ def test_a_playlist_opens_nothing(tmp_path):
         assert "not a movie" in refusal(tmp_path / name, open_movie)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no such names")
 @pytest.mark.parametrize("name", ["concat:real.mp4", "file:real.mp4", "cut %03d?#.mp4", "ré ролик.mp4"])
 def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):

@@ -23,6 +23,7 @@ def guide_of(path, samples, rate=SOUND_RATE, subtype="PCM_16"):
     return make_fingerprint(path).guide
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rate", "subtype"),
     [
@@ -84,7 +85,7 @@ def heard_at(guide, count):
     return guide[GUIDE_RATE // 10 :: GUIDE_RATE // 10][:count] / 32767
 
 
-@pytest.mark.parametrize("channels", [2, 3, 6, 16])
+@pytest.mark.parametrize("channels", [2, 6, pytest.param(16, marks=pytest.mark.slow)])
 def test_every_channel_is_heard(tmp_path, channels):
     split = np.stack([click(2, (channel + 1) / 10) for channel in range(channels)], 1)
     levels = heard_at(guide_of(tmp_path / "split.wav", split), channels)

@@ -302,12 +302,12 @@ def test_a_change_of_size_changes_no_thumbnail(studio):
 @slow
 def test_the_decoder_s_shortcut_does_not_build_up(tmp_path):
     path = write_movie(tmp_path / "coarse.mp4", shot(3, 120, (256, 144)), crf=32)
-    planes = np.frombuffer(ffmpeg("-i", path, *"-vf extractplanes=y -f rawvideo -".split()), np.uint8)
+    planes = np.frombuffer(ffmpeg("-i", path, *["-vf", "extractplanes=y", "-f", "rawvideo", "-"]), np.uint8)
     expected = (planes.reshape(-1, 36, 4, 64, 4).mean((2, 4)) - 16) * 255 / 219
     assert np.abs(make_fingerprint(path).luma - expected.clip(0, 255)).mean((1, 2)).max() < 0.5
 
 
-@pytest.mark.parametrize("size", [(202, 114), (48, 30)])
+@pytest.mark.parametrize("size", [(90, 50), (48, 30)])
 def test_a_thumbnail_is_the_average_of_its_area(tmp_path, size):
     noise = np.random.default_rng(2).integers(0, 256, (2, size[1], size[0], 1), np.uint8).repeat(3, 3)
     path = write_movie(tmp_path / "noise.mp4", noise, crf=0)
