@@ -270,15 +270,16 @@ def outcomes(match, case):
 
 
 def tally(match, case):
-    """Counts all wrong and close frames, and the exact among those that sound. Retimed frames can only be unsure."""
+    """Counts all wrong and close frames; and of those that sound, the kept and the cut, and how many of each are exact."""
     results = outcomes(match, case)
-    counted = case.sounds.copy()
+    kept = np.zeros(len(results), bool)
+    cut = np.ones(len(results), bool)
     for clip in case.clips:
-        if clip.speed != 1:
-            counted[clip.first : clip.first + clip.frames] = False
-    return Counter(
-        wrong=int((results == "wrong").sum()),
-        close=int((results == "close").sum()),
-        exact=int((results[counted] == "exact").sum()),
-        sounding=int(counted.sum()),
-    )
+        if not clip.other:
+            kept[clip.first : clip.first + clip.frames] |= clip.speed == 1
+            cut[clip.first : clip.first + clip.frames] = False
+    exact = results == "exact"
+    counts = {"wrong": results == "wrong", "close": results == "close"}
+    for name, frames in (("kept", kept & case.sounds), ("cut", cut & case.sounds)):
+        counts |= {name: frames, f"{name} exact": frames & exact}
+    return Counter({name: int(frames.sum()) for name, frames in counts.items()})

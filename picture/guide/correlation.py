@@ -8,6 +8,7 @@ from ...dsp.compiled import kernel
 from .track import WHITE_RMS, Indices, Values, White
 
 _REACH = 4
+_PEAK_WIDTH = 6
 _TAPS = 2 * _REACH + 1
 _LEAST_POWER = 0.4 * WHITE_RMS**2
 """Thinner sound than this fills few bands, and cannot score in full."""
@@ -45,6 +46,15 @@ def align(old: White, new: White, starts: Indices, stops: Indices, lag: int) -> 
     best = int(np.argmax(straight**2 + 0.9 * turned**2))
     taps = straight[best] * _STRAIGHT[best] + turned[best] * _TURNED[best]
     return Alignment(lag, float(_DELAYS[best]), taps / np.float32(np.sqrt((taps**2).sum()) + 1e-9))
+
+
+def best_lag(old: White, new: White, starts: Indices, stops: Indices, lag: int, reach: int) -> tuple[int, float]:
+    """Also how many times higher it stands than any other in reach. A held note fits at each of its periods."""
+    sizes = np.abs(by_lag(old, new, starts, stops, lag, reach))
+    at = int(sizes.argmax())
+    peak = float(sizes[at])
+    sizes[max(at - _PEAK_WIDTH, 0) : at + _PEAK_WIDTH + 1] = 0
+    return lag - reach + at, peak / (float(sizes.max()) + 1)
 
 
 def by_lag(old: White, new: White, starts: Indices, stops: Indices, lag: int, reach: int) -> Values:

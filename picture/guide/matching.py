@@ -8,23 +8,23 @@ import numpy as np
 from ..fingerprint import GUIDE_RATE, Guide
 from ..match import Match, Run
 from .doubts import Doubts
-from .gaps import bridge, doubt_the_rest
+from .gaps import doubt_edges, doubt_gaps
+from .lulls import fill_lulls
 from .landmarks import proposals
 from .layers import find_layers
 from .path import choose
 from .pieces import find_pieces, level_spans, spans_of
 from .placing import NOWHERE, Placing, place
 from .search import search
-from .stretches import Stretches
+from .stretches import LEAST_EFFORT_S, Stretches
 from .timing import shifts_s
 from .track import Track, prepare
 
 _LONGEST_LULL_S = 0.5
-_LEAST_EFFORT_S = 600
-_PROPOSALS_PER_S = 4
-_TRIALS_PER_S = 8
-_QUICK_PROPOSALS_PER_S = 2
-_QUICK_TRIALS_PER_S = 1
+_PROPOSALS_PER_S = 3
+_TRIALS_PER_S = 5
+_QUICK_PROPOSALS_PER_S = 1.5
+_QUICK_TRIALS_PER_S = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +40,9 @@ def match_guides(old: Guide, new: Guide, fps: Fraction) -> Match:
     """Accounts for every old frame by sound alone. Unrelated guides give no runs."""
     old_track, new_track = prepare(old, fps), prepare(new, fps)
     placing = _listen(old_track, new_track, _PROPOSALS_PER_S, _TRIALS_PER_S)
-    bridge(placing, old_track, new_track)
-    doubt_the_rest(placing, old_track, new_track)
+    fill_lulls(placing, old_track, new_track)
+    doubt_edges(placing, new_track)
+    doubt_gaps(placing, old_track, new_track)
     runs = []
     taken = np.full(old_track.frames, np.iinfo(np.int32).min)
     for start, stop in level_spans(placing.shift):
@@ -65,15 +66,15 @@ def heard(old: Guide, new: Guide, fps: Fraction) -> list[Heard]:
     return [Heard(start, stop, placing.shifts_s[shift[start]]) for start, stop in spans]
 
 
-def _listen(old: Track, new: Track, proposals_per_s: int, trials_per_s: int) -> Placing:
+def _listen(old: Track, new: Track, proposals_per_s: float, trials_per_s: float) -> Placing:
     """The work is rationed by the new guide's length."""
     if not old.frames or not new.frames:
         none = np.zeros(new.frames, np.int64)
         return Placing([], none + NOWHERE, none, none.astype(np.float32), none.astype(bool), Doubts(old.frames))
-    seconds = max(len(new.white) // GUIDE_RATE, _LEAST_EFFORT_S)
+    seconds = max(len(new.white) // GUIDE_RATE, LEAST_EFFORT_S)
     found = Stretches(old, new)
-    found.try_proposals(proposals(old, new), proposals_per_s * seconds)
-    search(found, trials_per_s * seconds)
+    found.try_proposals(proposals(old, new), round(proposals_per_s * seconds))
+    search(found, round(trials_per_s * seconds))
     stretches = found.all()
     path = choose(stretches, new)
     pieces = find_pieces(stretches, path, old, new)

@@ -5,16 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...dsp.compiled import kernel
+from .correlation import best_lag
 from .path import NONE, Path
 from .stretches import CLEAR, Stretch, chance
 from .track import Flags, Indices, Track, Values
 
+CLEAN_FIT = 0.75
+"""The correlation of sound that nothing was added to."""
+SHORTEST_S = 0.25
+"""No piece is taken to hide in less."""
 _LULL_S = 0.2
 _LULL_SCORE = 3.0
 _INSIDE_S = 0.4
+_EDGE_PROOF = 4.5
+_LEAST_PROOF = 16.0
 _FADED = 0.72
 _LEAST_S = 0.2
-_CLEAN_FIT = 0.75
+_DISTINCT_LEAD = 2.4
+_DISTINCT_REACH = 400
 _PARTIAL_FIT = 0.5
 _PARTIAL_S = 3.0
 
@@ -52,13 +61,24 @@ def find_pieces(stretches: list[Stretch], path: Path, old: Track, new: Track) ->
     chosen = [(stretches[path.choice[a]], a, b) for a, b in level_spans(path.choice) if path.choice[a] != NONE]
     found = [(stretch, _heard_spans(stretch, start, stop, old, new)) for stretch, start, stop in chosen]
     heard = [np.concatenate([stretch.over(*span) for span in spans]) for stretch, spans in found if spans]
-    clean = bool(heard) and np.median(np.concatenate(heard)) > _CLEAN_FIT
+    clean = bool(heard and np.median(np.concatenate(heard)) > CLEAN_FIT)
     pieces = []
     for (stretch, spans), fits in zip((pair for pair in found if pair[1]), heard, strict=True):
-        partial = clean and len(fits) < new.frames_in(_PARTIAL_S) and np.percentile(fits, 75) < _PARTIAL_FIT
-        slight = bool(partial or (fits > 3 * chance(new)).sum() < new.frames_in(_LEAST_S))
+        slight = len(fits) < new.frames_in(_PARTIAL_S) and _is_slight(stretch, spans, fits, clean, old, new)
         pieces += [Piece(stretch, start, stop, slight) for start, stop in spans]
     return pieces
+
+
+def _is_slight(stretch: Stretch, spans: list[tuple[int, int]], fits: Values, clean: bool, old: Track, new: Track) -> bool:
+    """A short piece may be a stock effect, or a note that two tunes share."""
+    if (fits > 3 * chance(new)).sum() < new.frames_in(_LEAST_S):
+        return True
+    typical = np.percentile(fits, 75)
+    if typical > CLEAN_FIT:
+        return False
+    starts, stops = new.bounds[np.array(spans).T]
+    _, lead = best_lag(old.white, new.white, starts, stops, stretch.alignment.lag, _DISTINCT_REACH)
+    return bool(lead < _DISTINCT_LEAD or (clean and typical < _PARTIAL_FIT))
 
 
 def _heard_spans(stretch: Stretch, start: int, stop: int, old: Track, new: Track) -> list[tuple[int, int]]:
@@ -74,22 +94,24 @@ def _heard_spans(stretch: Stretch, start: int, stop: int, old: Track, new: Track
     spans = []
     for first, last in spans_of(~lull | (scores > CLEAR)):
         first += _unclear(scores[first:last], gains[first:last], inside)
-        last -= _unclear(scores[first:last][::-1], gains[first:last][::-1], inside)
-        if first < last:
+        last -= _unclear(scores[first:last][::-1].copy(), gains[first:last][::-1].copy(), inside)
+        if (scores[first:last] - 1.5).sum() > _LEAST_PROOF:
             spans.append((start + first, start + last))
     return spans
 
 
+@kernel()
 def _unclear(scores: Values, gains: Values, inside: int) -> int:
     """How many frames at the head fit only as chance might have it, or belong to a fade."""
     proof = 0.0
     first = 0
     while first < len(scores):
-        proof = max(0.0, proof + float(scores[first]) - 2)
-        if proof > CLEAR - 2:
+        proof = max(0.0, proof + scores[first] - 2)
+        if proof > _EDGE_PROOF:
             break
         first += 1
     for frame in range(first, min(first + inside, len(scores) - 1)):
-        if gains[frame] >= _FADED * np.median(gains[frame + 1 : frame + 1 + inside]):
+        after = gains[frame + 1 : frame + 1 + inside]
+        if 2 * (gains[frame] >= _FADED * after).sum() >= len(after):
             return frame
     return first

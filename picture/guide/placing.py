@@ -8,12 +8,13 @@ import numpy as np
 from . import doubts
 from .doubts import Doubts
 from .layers import Layer
-from .path import Path
+from .path import NONE, Path
 from .pieces import Piece
 from .stretches import Stretch
 from .track import Flags, Indices, Track, Values
 
 NOWHERE = -1
+_SAME_SAMPLES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ def place(
     placed = shift != NOWHERE
 
     rival_offsets = np.array([stretch.offset for stretch in stretches], np.int64)[path.rivals]
-    differs = (rival_offsets != offset[path.rival_frames]) | ~placed[path.rival_frames]
+    exact = np.array([stretch.alignment.shift for stretch in stretches])
+    chosen = path.choice[path.rival_frames]
+    differs = (chosen == NONE) | (np.abs(exact[path.rivals] - exact[chosen]) > _SAME_SAMPLES)
     rival_frames, rival_offsets = path.rival_frames[differs], rival_offsets[differs]
     contested = np.zeros(new.frames, bool)
     contested[rival_frames] = True

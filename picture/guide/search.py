@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from .stretches import Stretch, Stretches, chance
-from .track import Flags, Indices, Track
+from .track import Flags, Indices, Track, Values
 
 _SIZE = 1 << 15
 _QUERY = 1 << 13
 _BLOCK = _SIZE - _QUERY
-_LEAST_BLOCKS = 6
+_LEAST_BLOCKS = 8
+_BATCH = 4
+_AROUND_SAMPLES = 1000
 _KNOWN_SAMPLES = 200
 _LEAST_PEAK = 5.8
 """In standard deviations. Chance gives it to one trial in some thousands."""
@@ -36,7 +38,7 @@ def search(stretches: Stretches, trials: int) -> None:
     _search(stretches, old_mixed, (new_fits < _WHOLE_FIT) & ~new.faint, offsets, trials)
 
 
-def _best_fits(stretches: Stretches) -> tuple[NDArray[np.float32], NDArray[np.float32], Indices]:
+def _best_fits(stretches: Stretches) -> tuple[Values, Values, Indices]:
     """For each old and each new frame; and for each new one, the offset of the last that fitted."""
     old_fits = np.zeros(stretches.old.frames, np.float32)
     new_fits = np.zeros(stretches.new.frames, np.float32)
@@ -76,19 +78,27 @@ def _search(stretches: Stretches, old_open: Flags, new_open: Flags, offsets: Ind
         query = np.conj(fft.rfft(samples.astype(np.float32), _SIZE))
         expected = np.searchsorted(blocks, (start - offsets[first] * new.frame_samples) // _BLOCK)
         hits = []
-        for block in blocks[max(0, min(expected - each // 2, len(blocks) - each)) :][:each].tolist():
-            sums = np.abs(np.asarray(fft.irfft(spectrum(block) * query))[:_BLOCK])
-            latest = start - (block * _BLOCK - _QUERY)
-            for lag in known[first]:
-                if -_KNOWN_SAMPLES < latest - lag < _BLOCK + _KNOWN_SAMPLES:
-                    sums[max(latest - lag - _KNOWN_SAMPLES, 0) : latest - lag + _KNOWN_SAMPLES] = 0
-            at = int(sums.argmax())
-            spread = 1.25 * float(sums[max(at - 1000, 0) : at + 1000].mean())
-            if sums[at] > _LEAST_PEAK * spread:
-                hits.append((float(sums[at]), latest - at))
+        chosen = blocks[max(0, min(expected - each // 2, len(blocks) - each)) :][:each].tolist()
+        for batch in (chosen[at : at + _BATCH] for at in range(0, each, _BATCH)):
+            rows = np.asarray(fft.irfft(np.array([spectrum(block) * query for block in batch])))
+            for block, row in zip(batch, rows, strict=True):
+                latest = start - (block * _BLOCK - _QUERY)
+                if peak := _peak(np.abs(row[:_BLOCK]), [latest - lag for lag in known[first]]):
+                    hits.append((peak[0], latest - peak[1]))
         for _, lag in sorted(hits, reverse=True)[:4]:
             stretches.follow(start, stop, lag)
     return each * len(queries)
+
+
+def _peak(sizes: Values, known: list[int]) -> tuple[float, int] | None:
+    """The height and place of the highest that is not known, if it stands out."""
+    for at in known:
+        if -_KNOWN_SAMPLES < at < _BLOCK + _KNOWN_SAMPLES:
+            sizes[max(at - _KNOWN_SAMPLES, 0) : at + _KNOWN_SAMPLES] = 0
+    at = int(sizes.argmax())
+    around = sizes[max(at - _AROUND_SAMPLES, 0) : at + _AROUND_SAMPLES]
+    spread = np.sqrt(np.einsum("i,i", around, around) / len(around))
+    return (float(sizes[at]), at) if sizes[at] > _LEAST_PEAK * spread else None
 
 
 def _lasting(flags: Flags) -> Flags:

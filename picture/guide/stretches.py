@@ -6,20 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .correlation import Alignment, align, by_frame, by_lag
+from ...dsp.compiled import kernel
+from .correlation import Alignment, align, best_lag, by_frame
 from .track import HOP, Indices, Track, Values
 
 CLEAR = 5.0
 """A score that chance hardly ever gives to one frame."""
+LEAST_EFFORT_S = 600
+"""Work is rationed by the length of the new guide. A shorter one gets the ration of this."""
 _SEED_SAMPLES = (-640, 1920)
 _SEED_REACH = HOP + 32
-_PEAK_WIDTH = 6
 _SEED_LEAD = 1.6
 _LEAD = 1.9
-"""How far the best lag must stand above all others near it. A held note fits at each of its periods."""
+"""How far the best lag must stand above all others near it."""
 _PROOF_FRAMES = 24
-_DRIFT = 1.0
-_LEAST_TOTAL = 9.0
+_LEAST_PROOF_FRAMES = 6
+_ECHOES = 3
+_MOST_PASSES = 8
+"""Over the whole guide. After so many, a stretch is not followed far."""
 _PATIENCE_S = 4.0
 _MOST_DEPTH = 12
 _SAME_SAMPLES = 0.6
@@ -58,6 +62,8 @@ class Stretches:
         self.new = new
         self._by_hop: dict[int, list[Stretch]] = defaultdict(list)
         self._depth = np.zeros(new.frames, np.int32)
+        self._best = np.zeros(new.frames, np.float32)
+        self._ration = _MOST_PASSES * max(new.frames, new.frames_in(LEAST_EFFORT_S))
         self._chance = chance(new)
         self._frame_samples = new.frame_samples
         self._patience = new.frames_in(_PATIENCE_S)
@@ -69,7 +75,7 @@ class Stretches:
         """Tests at most `most` of those that are not yet known."""
         for sample, shift in proposals:
             frame = min(int(sample / self._frame_samples), self.new.frames - 1)
-            if self._depth[frame] >= _MOST_DEPTH or self._known(frame, shift, _SEED_REACH):
+            if self._depth[frame] >= _MOST_DEPTH or self._known(frame, shift):
                 continue
             starts, stops = (np.array([sample + reach]) for reach in _SEED_SAMPLES)
             lag, lead = self._peak(starts, stops, shift)
@@ -87,39 +93,46 @@ class Stretches:
         if not len(seed):
             return
         frame = first + int(np.argmax(seed))
-        if self._known(frame, lag, 2):
+        if any(abs(each.alignment.shift - lag) < 2 and each.over(frame, frame + 1) > 0.7 * seed.max() for each in self._near(lag)):
             return
-        first, last = self._extent(alignment, frame)
-        best = first + np.argsort(-self._fits(alignment, first, last))[:_PROOF_FRAMES]
-        spread = first + np.flatnonzero(self._fits(alignment, first, last) > 2 * self._chance)
-        best = np.union1d(best[: max(4, len(spread)) // 2], spread[:: len(spread) // _PROOF_FRAMES + 1])
+        start, stop = max(0, frame - self._patience), min(self.new.frames, frame + self._patience)
+        fits = self._fits(alignment, start, stop)
+        if self._is_echo(start, fits):
+            return
+        best = np.argsort(-fits)[:_PROOF_FRAMES]
+        best = start + best[fits[best] >= min(3 * self._chance, fits[best[: _LEAST_PROOF_FRAMES]].min())]
         starts, stops = self.new.bounds[best], self.new.bounds[best + 1]
         peak, lead = self._peak(starts, stops, lag)
         if abs(peak - lag) > 2 or lead < _LEAD:
             return
         alignment = align(self.old.white, self.new.white, starts, stops, peak)
-        first, last = self._extent(alignment, frame)
-        if (self._fits(alignment, first, last) / self._chance - _DRIFT).clip(0).sum() > _LEAST_TOTAL:
-            self._add(alignment, first, last)
+        start, stop = self._extent(alignment, frame)
+        if stop - start > 4 * self._patience:
+            spread = np.arange(start, stop, (stop - start) // (4 * _PROOF_FRAMES))
+            alignment = align(self.old.white, self.new.white, self.new.bounds[spread], self.new.bounds[spread + 1], peak)
+        self._add(alignment, start, stop)
+
+    def _is_echo(self, start: int, fits: Values) -> bool:
+        """A loop fits at each of its periods. Once a few shifts are known, a further one must do better somewhere."""
+        here = slice(start, start + len(fits))
+        heard = fits > 3 * self._chance
+        better = fits > 1.2 * self._best[here] + 2 * self._chance
+        return not heard.any() or (self._depth[here][heard].mean() > _ECHOES and better.sum() < _ECHOES)
 
     def _near(self, shift: float) -> list[Stretch]:
         hop = round(shift / HOP)
         return [stretch for step in (-1, 0, 1) for stretch in self._by_hop.get(hop + step, ())]
 
-    def _known(self, frame: int, shift: int, reach: int) -> bool:
+    def _known(self, frame: int, shift: int) -> bool:
         for stretch in self._near(shift):
-            if stretch.start <= frame < stretch.stop and abs(stretch.alignment.shift - shift) <= reach:
+            if stretch.start <= frame < stretch.stop and abs(stretch.alignment.shift - shift) <= _SEED_REACH:
                 at = frame - stretch.start
                 if stretch.fits[at : at + 4].sum() > 8 * self._chance:
                     return True
         return False
 
     def _peak(self, starts: Indices, stops: Indices, shift: int) -> tuple[int, float]:
-        sizes = np.abs(by_lag(self.old.white, self.new.white, starts, stops, shift, _SEED_REACH))
-        at = int(sizes.argmax())
-        peak = float(sizes[at])
-        sizes[max(at - _PEAK_WIDTH, 0) : at + _PEAK_WIDTH + 1] = 0
-        return shift - _SEED_REACH + at, peak / (float(sizes.max()) + 1)
+        return best_lag(self.old.white, self.new.white, starts, stops, shift, _SEED_REACH)
 
     def _fits(self, alignment: Alignment, start: int, stop: int) -> Values:
         return by_frame(self.old.white, self.new.white, self.new.bounds[start : stop + 1], alignment)
@@ -127,24 +140,22 @@ class Stretches:
     def _extent(self, alignment: Alignment, frame: int) -> tuple[int, int]:
         """From the first to the last frame with evidence, across lulls of up to `_PATIENCE_S`."""
         start, stop = frame, frame + 1
-        while True:
-            found = self._evident(self._fits(alignment, stop, stop + self._patience))
-            if not len(found):
+        step = self._patience
+        while self._ration > 0:
+            grown = _grown(self._fits(alignment, stop, stop + step) / self._chance, self._patience)
+            stop += grown
+            if step - grown >= self._patience:
                 break
-            stop += int(found[-1]) + 1
-        while True:
-            first = max(0, start - self._patience)
-            found = self._evident(self._fits(alignment, first, start))
-            if not len(found):
-                return start, stop
-            start = first + int(found[0])
-
-    def _evident(self, fits: Values) -> Indices:
-        scores = fits / self._chance
-        if not len(scores):
-            return np.zeros(0, np.int64)
-        lasting = np.convolve(scores, np.ones(7))[3:-3]
-        return np.flatnonzero((scores > CLEAR) | ((scores > 2) & (lasting > 12)))
+            step *= 2
+        step = self._patience
+        while self._ration > 0:
+            grown = _grown(self._fits(alignment, max(0, start - step), start)[::-1] / self._chance, self._patience)
+            start -= grown
+            if step - grown >= self._patience:
+                break
+            step *= 2
+        self._ration -= stop - start
+        return start, stop
 
     def _add(self, alignment: Alignment, start: int, stop: int) -> None:
         """It is joined to those of the same shift that it nearly touches."""
@@ -171,3 +182,19 @@ class Stretches:
             self._depth[other.start : other.stop] -= other.fits > 2 * self._chance
         self._by_hop[round(alignment.shift / HOP)].append(Stretch(alignment, offset, start, fits))
         self._depth[start:stop] += fits > 2 * self._chance
+        self._best[start:stop] = np.maximum(self._best[start:stop], fits)
+
+
+@kernel()
+def _grown(scores: Values, patience: int) -> int:
+    """The number of frames up to the last with evidence, before `patience` frames pass without any."""
+    grown = 0
+    proof = 0.0
+    for frame in range(len(scores)):
+        if frame - grown >= patience:
+            break
+        proof = max(0.0, proof + scores[frame] - 1.2)
+        if proof > CLEAR:
+            grown = frame + 1
+            proof = CLEAR / 2
+    return grown

@@ -28,7 +28,7 @@ _CLIP = 2.5 * WHITE_RMS
 _FAINT_DB = 35
 _SILENT_DB = 42
 _HANN = (np.sin(np.pi * np.arange(_WINDOW) / _WINDOW) ** 2).astype(np.float32)
-_TAPER = np.sqrt(_HANN) * np.float32(WHITE_RMS * 19)
+_TAPER = np.sqrt(_HANN) * np.float32(WHITE_RMS * 24)
 
 White = NDArray[np.int8]
 Values = NDArray[np.float32]
@@ -39,12 +39,15 @@ Flags = NDArray[np.bool_]
 @dataclass(frozen=True, eq=False)
 class Track:
     fps: Fraction
+    samples: Guide
     white: White
     """Sample for sample. Levels and EQ are gone, and a loud tone counts no more than any other band."""
     bounds: Indices
     """The first sample of each frame, and the end of the last."""
     level_db: Values
     """For each frame, the mean of its bands' levels."""
+    contour_db: Values
+    """The same for each hop."""
     faint: Flags
     """Frames that are silent, or far below the rest."""
     peak_hops: Values
@@ -85,9 +88,11 @@ def prepare(guide: Guide, fps: Fraction) -> Track:
     loud_db = np.percentile(sounding_db, 80) if len(sounding_db) else 0
     return Track(
         fps,
+        guide,
         white[: len(guide)],
         bounds,
         10 * np.log10(by_frame).mean(1),
+        10 * np.log10(powers + _SILENT_POWER).mean(1),
         total_db < max(_SILENT_DB, loud_db - _FAINT_DB),
         np.concatenate(peak_hops),
         np.concatenate(peak_bins),
