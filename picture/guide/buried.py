@@ -17,8 +17,8 @@ _HANN = np.hanning(_WINDOW).astype(np.float32)
 _BINS = slice(8, 344)
 _BANDS = 14
 _SPAN_S = 0.25
-_LEAST_SCORE = 3.5
-_MOST_SCORE = 2.5
+_LEAST_SCORE = 3.0
+_MOST_SCORE = 3.5
 """For one hop, so that a loud edge cannot vouch for the frames beside it."""
 _DECOYS = (-29, -11, 7, 19)
 """Wrong shifts in hops, which show how well this sound fits by chance."""

@@ -62,9 +62,9 @@ def by_lag(old: White, new: White, starts: Indices, stops: Indices, lag: int, re
     return _by_lag(old, new, starts, stops, lag, reach)
 
 
-def by_frame(old: White, new: White, bounds: Indices, alignment: Alignment) -> Values:
-    """The correlation in each of the new frames that `bounds` enclose. It is 0 where either has no sound."""
-    return _by_frame(old, new, bounds, alignment.lag, alignment.taps)
+def by_frame(old: White, new: White, starts: Indices, stops: Indices, alignment: Alignment) -> Values:
+    """The correlation in each of some new frames. It is 0 where either has no sound."""
+    return _by_frame(old, new, starts, stops, alignment.lag, alignment.taps)
 
 
 @kernel("reassoc", "contract")
@@ -89,12 +89,12 @@ def _by_lag(old: White, new: White, starts: Indices, stops: Indices, lag: int, r
 
 
 @kernel("reassoc", "contract")
-def _by_frame(old: White, new: White, bounds: Indices, lag: int, taps: Values) -> Values:
-    fits = np.zeros(max(len(bounds) - 1, 0), np.float32)
-    there = np.zeros(bounds[1] - bounds[0] + 2 * _TAPS if len(fits) else 0, np.float32)
+def _by_frame(old: White, new: White, starts: Indices, stops: Indices, lag: int, taps: Values) -> Values:
+    fits = np.zeros(len(starts), np.float32)
+    there = np.zeros((stops - starts).max() + 2 * _TAPS if len(fits) else 0, np.float32)
     for frame in range(len(fits)):
-        start = max(bounds[frame], lag + _REACH)
-        stop = min(bounds[frame + 1], len(old) + lag - _REACH, len(new), start + len(there) - _TAPS)
+        start = max(starts[frame], lag + _REACH, 0)
+        stop = min(stops[frame], len(old) + lag - _REACH, len(new))
         if stop <= start:
             continue
         here = new[start:stop]
@@ -110,6 +110,6 @@ def _by_frame(old: White, new: White, bounds: Indices, lag: int, taps: Values) -
             product += sample * value
             new_power += sample * sample
             old_power += value * value
-        least = _LEAST_POWER * (bounds[frame + 1] - bounds[frame])
+        least = _LEAST_POWER * (stops[frame] - starts[frame])
         fits[frame] = product / np.sqrt(max(new_power, least) * max(old_power, least))
     return fits

@@ -10,13 +10,14 @@ from .track import Indices
 
 LAYERS = "Part of the sound here moved and part did not, as when dialogue is recut over the same music."
 TWICE = "This sound repeats in the old guide, and its neighbours do not tell which use was kept."
+LOOP = "This sound is not found, but the new guide has a loop that could come from many places."
 SLIGHT = "Only a little of this sound is in the new guide. It may be the same effect in another shot."
 EDGE = "This is close to an edit that the sound does not place exactly."
 SILENT = "The guide is silent or faint here, and the sound before and after did not move alike."
 COVERED = "This sound is not heard in the new guide, though the sound around it is. It may be buried or replaced."
 REPLACED = "This sound is not found, and other sound stands in its place. It may be buried, retimed or replaced."
 BURIED = "This sound is not found, but it is quiet enough to be buried under the new guide's other sound."
-RETIMED = "This sound is not found, but the new guide has sound like it at another speed."
+RETIMED = "This sound is not found, but the new guide has sound like it. It may have been retimed."
 
 _MOST_SHIFTS = 4
 

@@ -6,8 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 from . import doubts
-from .pieces import CLEAN_FIT, SHORTEST_S, level_spans, spans_of
+from .pieces import SHORTEST_S, level_spans, spans_of
 from .placing import NOWHERE, Placing
+from .retimed import retimed
 from .stretches import chance
 from .track import Flags, Indices, Track
 
@@ -27,9 +28,10 @@ class _Side:
 
 def doubt_edges(placing: Placing, new: Track) -> None:
     """Sound may go on unheard past a run's end. In a crossfade it is also heard past the picture's cut."""
-    loose = ~placing.sure
-    beside_loose = np.convolve(loose, [1, 0, 1])[1:-1] > 0
-    placing.sure[beside_loose & (placing.fit < CLEAN_FIT) & (placing.fit != 0)] = False
+    sure = placing.sure.copy()
+    for inner, outer in ((np.s_[:-1], np.s_[1:]), (np.s_[1:], np.s_[:-1])):
+        loose = (placing.shift[outer] != placing.shift[inner]) & ~sure[outer]
+        placing.sure[inner] &= ~(loose & ~placing.abrupt[inner])
     known = placing.shown(placing.sure)
     ahead, behind = _rooms(~placing.sure)
     shortest = new.frames_in(SHORTEST_S)
@@ -59,9 +61,13 @@ def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
         for sides, frame, room in ((befores, stop, ahead[stop]), (afters, start, behind[start])):
             if frame - offset not in sides or room > sides[frame - offset].room:
                 sides[frame - offset] = _Side(offset, int(room))
-    near_room = _near_rooms(placing, runs, old, new)
+    # Under other sound, a change of speed is seldom recognised.
+    near_room = _near_rooms(placing, runs, old, new) & (not placing.is_clean)
     hidden = (old.faint | _may_be_buried(placing, old, new)) & bool((ahead >= shortest).any())
-    for start, stop in spans_of(~placing.shown(placed)):
+    missing = ~placing.shown(placed)
+    retimed_shifts = dict(retimed(old, new, missing, ~placed, placing.is_clean) if runs else ())
+    resembled = np.isin(np.arange(old.frames), list(retimed_shifts))
+    for start, stop in spans_of(missing):
         before, after = befores[start], afters[stop]
         frames = np.arange(start, stop)
         room = max(before.room, after.room)
@@ -71,10 +77,13 @@ def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
             (_from_the_ends(old.faint[frames]), doubts.SILENT),
             (replaced, doubts.REPLACED),
             (room * _FASTEST >= len(frames), doubts.EDGE),
+            (placing.has_loop, doubts.LOOP),
             (_lasting(hidden[frames], shortest), doubts.BURIED),
         ):
             placing.doubts.add(frames[flags & nearer], reason, before.offset, after.offset)
             placing.doubts.add(frames[flags & ~nearer], reason, after.offset, before.offset)
+        for frame in frames[resembled[start:stop]].tolist():
+            placing.doubts.add(frames, doubts.RETIMED, retimed_shifts[frame])
 
 
 def _near_rooms(placing: Placing, runs: list[tuple[int, int]], old: Track, new: Track) -> Flags:

@@ -23,7 +23,7 @@ def fill_lulls(placing: Placing, old: Track, new: Track) -> None:
         return
     shortest = new.frames_in(SHORTEST_S)
     settled = placing.shown(placing.sure)
-    clean = np.median(placing.fit[heard]) > CLEAN_FIT
+    clean = placing.is_clean
     ration = _PASSES * max(new.frames, new.frames_in(LEAST_EFFORT_S))
     for start, stop in sorted(spans_of(~heard), key=lambda span: span[0] - span[1]):
         sides = [side for side in (start - 1, stop) if 0 <= side < new.frames]
@@ -33,7 +33,8 @@ def fill_lulls(placing: Placing, old: Track, new: Track) -> None:
         alike = before == after and not settled[shown].any()
         differs = ~old.faint[shown] | (clean & ~new.faint[start:stop]) if alike else np.ones(stop - start, bool)
         trusted = placing.sure[sides].all()
-        if differs.sum() >= shortest and ration > 0:
+        flanks = np.r_[placing.fit[max(start - shortest, 0) : start], placing.fit[stop : stop + shortest]]
+        if differs.sum() >= shortest and np.median(flanks) < CLEAN_FIT and ration > 0:
             ration -= min(stop - start, new.frames_in(_FURTHEST_S)) * 2 + new.frames_in(_SIDE_S)
             _look_closer(placing, settled, sides, start, stop, old, new)
         if not alike:
@@ -50,7 +51,9 @@ def fill_lulls(placing: Placing, old: Track, new: Track) -> None:
                 placing.doubts.add(shown[first:last], reason if same_shift else doubts.EDGE, int(before))
 
 
-def _look_closer(placing: Placing, settled: Flags, sides: list[int], start: int, stop: int, old: Track, new: Track) -> None:
+def _look_closer(
+    placing: Placing, settled: Flags, sides: list[int], start: int, stop: int, old: Track, new: Track
+) -> None:
     """Frames that both sides claim go to neither."""
     furthest = new.frames_in(_FURTHEST_S)
     one_shift = len(set(placing.shift[sides].tolist())) == 1 and stop - start <= 2 * furthest

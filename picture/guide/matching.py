@@ -9,9 +9,9 @@ from ..fingerprint import GUIDE_RATE, Guide
 from ..match import Match, Run
 from .doubts import Doubts
 from .gaps import doubt_edges, doubt_gaps
-from .lulls import fill_lulls
 from .landmarks import proposals
 from .layers import find_layers
+from .lulls import fill_lulls
 from .path import choose
 from .pieces import find_pieces, level_spans, spans_of
 from .placing import NOWHERE, Placing, place
@@ -70,7 +70,7 @@ def _listen(old: Track, new: Track, proposals_per_s: float, trials_per_s: float)
     """The work is rationed by the new guide's length."""
     if not old.frames or not new.frames:
         none = np.zeros(new.frames, np.int64)
-        return Placing([], none + NOWHERE, none, none.astype(np.float32), none.astype(bool), Doubts(old.frames))
+        return Placing([], none + NOWHERE, none, none.astype(np.float32), none > 0, none > 0, Doubts(old.frames))
     seconds = max(len(new.white) // GUIDE_RATE, LEAST_EFFORT_S)
     found = Stretches(old, new)
     found.try_proposals(proposals(old, new), round(proposals_per_s * seconds))

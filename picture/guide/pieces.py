@@ -20,11 +20,12 @@ _LULL_SCORE = 3.0
 _INSIDE_S = 0.4
 _EDGE_PROOF = 4.5
 _LEAST_PROOF = 16.0
-_FADED = 0.72
+_FADED = 0.78
 _LEAST_S = 0.2
 _DISTINCT_LEAD = 2.4
 _DISTINCT_REACH = 400
 _PARTIAL_FIT = 0.5
+_NOTE_S = 1.2
 _PARTIAL_S = 3.0
 
 
@@ -69,13 +70,18 @@ def find_pieces(stretches: list[Stretch], path: Path, old: Track, new: Track) ->
     return pieces
 
 
-def _is_slight(stretch: Stretch, spans: list[tuple[int, int]], fits: Values, clean: bool, old: Track, new: Track) -> bool:
+def _is_slight(
+    stretch: Stretch, spans: list[tuple[int, int]], fits: Values, clean: bool, old: Track, new: Track
+) -> bool:
     """A short piece may be a stock effect, or a note that two tunes share."""
-    if (fits > 3 * chance(new)).sum() < new.frames_in(_LEAST_S):
+    heard = (fits > 3 * chance(new)).sum()
+    if heard < new.frames_in(_LEAST_S):
         return True
     typical = np.percentile(fits, 75)
     if typical > CLEAN_FIT:
         return False
+    if heard > new.frames_in(_NOTE_S):
+        return bool(clean and typical < _PARTIAL_FIT)
     starts, stops = new.bounds[np.array(spans).T]
     _, lead = best_lag(old.white, new.white, starts, stops, stretch.alignment.lag, _DISTINCT_REACH)
     return bool(lead < _DISTINCT_LEAD or (clean and typical < _PARTIAL_FIT))
@@ -112,6 +118,6 @@ def _unclear(scores: Values, gains: Values, inside: int) -> int:
         first += 1
     for frame in range(first, min(first + inside, len(scores) - 1)):
         after = gains[frame + 1 : frame + 1 + inside]
-        if 2 * (gains[frame] >= _FADED * after).sum() >= len(after):
+        if 2 * (gains[frame] * (1 + 1 / max(scores[frame], 1)) >= _FADED * after).sum() >= len(after):
             return frame
     return first

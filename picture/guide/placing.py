@@ -9,12 +9,13 @@ from . import doubts
 from .doubts import Doubts
 from .layers import Layer
 from .path import NONE, Path
-from .pieces import Piece
-from .stretches import Stretch
+from .pieces import CLEAN_FIT, SHORTEST_S, Piece
+from .stretches import Stretch, chance
 from .track import Flags, Indices, Track, Values
 
 NOWHERE = -1
 _SAME_SAMPLES = 2
+_ABRUPT_FIT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,17 @@ class Placing:
     """The shift in whole frames."""
     fit: Values
     sure: Flags
+    abrupt: Flags
+    """The first and last frames of pieces that plainly do not fade."""
     doubts: Doubts
+    has_loop: bool = False
+    """Some new frames fit in so many places that not all are known."""
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether little was laid over either guide."""
+        fits = self.fit[self.fit != 0]
+        return bool(len(fits) and np.percentile(fits, 25) > CLEAN_FIT)
 
     def shown(self, frames: Flags) -> Flags:
         """The old frames that these new ones show."""
@@ -51,12 +62,15 @@ def place(
     offset = np.zeros(new.frames, np.int64)
     fit = np.zeros(new.frames, np.float32)
     slight = np.zeros(new.frames, bool)
+    abrupt = np.zeros(new.frames, bool)
     for piece in pieces:
         here = slice(piece.start, piece.stop)
         shift[here] = numbers[shifts_s[piece.stretch]]
         offset[here] = round(shifts_s[piece.stretch] * new.fps)
         fit[here] = piece.fits
         slight[here] = piece.slight
+        wider = piece.stretch.over(piece.start - 1, piece.stop + 1)
+        abrupt[[piece.start, piece.stop - 1]] = (wider[[1, -2]] > _ABRUPT_FIT) & (wider[[0, -1]] < 2.5 * chance(new))
     shown = np.arange(new.frames) - offset
     shift[(shown < 0) | (shown >= old.frames)] = NOWHERE
     placed = shift != NOWHERE
@@ -68,9 +82,12 @@ def place(
     rival_frames, rival_offsets = path.rival_frames[differs], rival_offsets[differs]
     contested = np.zeros(new.frames, bool)
     contested[rival_frames] = True
-    placing = Placing(list(numbers), shift, offset, fit, placed & ~slight & ~contested, Doubts(old.frames))
-    for layer in layers:
-        _doubt_layer(layer, placing, new)
+    has_loop = (placed & ~slight & (np.bincount(rival_frames, minlength=new.frames) > 1)).sum() >= new.frames_in(
+        SHORTEST_S
+    )
+    sure = placed & ~slight & ~contested
+    placing = Placing(list(numbers), shift, offset, fit, sure, abrupt, Doubts(old.frames), bool(has_loop))
+    _doubt_layers(layers, placing)
 
     settled = placing.shown(placing.sure)
 
@@ -86,15 +103,35 @@ def place(
         doubt(frames[slight[frames]], doubts.SLIGHT, int(offset[piece.start]))
     # A guess at a second use would only compete with the use that is known.
     shift[placed & ~placing.sure & settled[shown.clip(0, old.frames - 1)]] = NOWHERE
+    shift[slight] = NOWHERE
+    _follow_movers(layers, placing, shifts_s, old)
     return placing
 
 
-def _doubt_layer(layer: Layer, placing: Placing, new: Track) -> None:
-    if layer.one.offset == layer.other.offset:
-        return
-    frames = np.arange(layer.start, layer.stop)
-    offsets = (layer.one.offset, layer.other.offset)
-    for stretch in (layer.one, layer.other):
-        within = frames[(frames >= stretch.start) & (frames < stretch.stop)]
-        placing.sure[within[placing.offset[within] == stretch.offset]] = False
-        placing.doubts.add(within - stretch.offset, doubts.LAYERS, *offsets)
+def _doubt_layers(layers: list[Layer], placing: Placing) -> None:
+    """A layer's own shifts are offered before those of layers near it."""
+    layers = [layer for layer in layers if layer.bed.offset != layer.mover.offset]
+    for reaching in (False, True):
+        for layer in layers:
+            reach = layer.reach * reaching
+            for stretch in (layer.bed, layer.mover):
+                frames = np.arange(max(layer.start - reach, stretch.start), min(layer.stop + reach, stretch.stop))
+                placing.sure[frames[placing.offset[frames] == stretch.offset]] = False
+                reason = doubts.LAYERS if layer.reach else doubts.EDGE
+                placing.doubts.add(frames - stretch.offset, reason, layer.mover.offset, layer.bed.offset)
+
+
+def _follow_movers(layers: list[Layer], placing: Placing, shifts_s: dict[Stretch, Fraction], old: Track) -> None:
+    """Picture goes with the dialogue more often than with the music, so that is the guess."""
+    numbers = {shift_s: number for number, shift_s in enumerate(placing.shifts_s)}
+    for layer in sorted(layers, key=lambda layer: layer.stop - layer.start):
+        if layer.reach and layer.bed.offset != layer.mover.offset:
+            shift_s = shifts_s.get(layer.mover, layer.mover.offset / old.fps)
+            offset = round(shift_s * old.fps)
+            frames = np.arange(max(layer.start, offset), min(layer.stop, old.frames + offset))
+            frames = frames[(placing.offset[frames] == layer.bed.offset) | (placing.shift[frames] == NOWHERE)]
+            if shift_s not in numbers:
+                numbers[shift_s] = len(placing.shifts_s)
+                placing.shifts_s.append(shift_s)
+            placing.shift[frames] = numbers[shift_s]
+            placing.offset[frames] = offset

@@ -32,10 +32,10 @@ def search(stretches: Stretches, trials: int) -> None:
     lost = 3 * chance(new)
     old_fits, new_fits, offsets = _best_fits(stretches)
     if (new_fits < lost).any():
-        trials -= _search(stretches, old_fits < lost, (new_fits < lost) & ~new.faint, offsets, 2 * trials // 3)
+        trials -= _search(stretches, old_fits < lost, (new_fits < lost) & ~new.faint, offsets, 2 * trials // 3, [])
     old_fits, new_fits, offsets = _best_fits(stretches)
     old_mixed = (old_fits < _WHOLE_FIT) & ~old.faint
-    _search(stretches, old_mixed, (new_fits < _WHOLE_FIT) & ~new.faint, offsets, trials)
+    _search(stretches, old_mixed, (new_fits < _WHOLE_FIT) & ~new.faint, offsets, trials, stretches.all())
 
 
 def _best_fits(stretches: Stretches) -> tuple[Values, Values, Indices]:
@@ -53,7 +53,9 @@ def _best_fits(stretches: Stretches) -> tuple[Values, Values, Indices]:
     return old_fits, new_fits, offsets[last]
 
 
-def _search(stretches: Stretches, old_open: Flags, new_open: Flags, offsets: Indices, trials: int) -> int:
+def _search(
+    stretches: Stretches, old_open: Flags, new_open: Flags, offsets: Indices, trials: int, ignored: list[Stretch]
+) -> int:
     """Returns the number of trials spent."""
     old, new = stretches.old, stretches.new
     old_open, new_open = _lasting(old_open), _lasting(new_open)
@@ -63,7 +65,7 @@ def _search(stretches: Stretches, old_open: Flags, new_open: Flags, offsets: Ind
     if not len(blocks) or not queries:
         return 0
     each = min(len(blocks), trials // len(queries))
-    known = _by_query(stretches.all(), queries)
+    known = _by_query(ignored, queries)
 
     @lru_cache(maxsize=256)
     def spectrum(block: int) -> NDArray[np.complex64]:

@@ -93,14 +93,17 @@ class Stretches:
         if not len(seed):
             return
         frame = first + int(np.argmax(seed))
-        if any(abs(each.alignment.shift - lag) < 2 and each.over(frame, frame + 1) > 0.7 * seed.max() for each in self._near(lag)):
+        if any(
+            abs(each.alignment.shift - lag) < 2 and each.over(frame, frame + 1) > 0.7 * seed.max()
+            for each in self._near(lag)
+        ):
             return
         start, stop = max(0, frame - self._patience), min(self.new.frames, frame + self._patience)
         fits = self._fits(alignment, start, stop)
         if self._is_echo(start, fits):
             return
         best = np.argsort(-fits)[:_PROOF_FRAMES]
-        best = start + best[fits[best] >= min(3 * self._chance, fits[best[: _LEAST_PROOF_FRAMES]].min())]
+        best = start + best[fits[best] >= min(3 * self._chance, fits[best[:_LEAST_PROOF_FRAMES]].min())]
         starts, stops = self.new.bounds[best], self.new.bounds[best + 1]
         peak, lead = self._peak(starts, stops, lag)
         if abs(peak - lag) > 2 or lead < _LEAD:
@@ -108,8 +111,11 @@ class Stretches:
         alignment = align(self.old.white, self.new.white, starts, stops, peak)
         start, stop = self._extent(alignment, frame)
         if stop - start > 4 * self._patience:
-            spread = np.arange(start, stop, (stop - start) // (4 * _PROOF_FRAMES))
-            alignment = align(self.old.white, self.new.white, self.new.bounds[spread], self.new.bounds[spread + 1], peak)
+            good = start + np.flatnonzero(self._fits(alignment, start, stop) > fits.max() / 2)
+            spread = np.union1d(best, good[:: len(good) // (4 * _PROOF_FRAMES) + 1])
+            alignment = align(
+                self.old.white, self.new.white, self.new.bounds[spread], self.new.bounds[spread + 1], peak
+            )
         self._add(alignment, start, stop)
 
     def _is_echo(self, start: int, fits: Values) -> bool:
@@ -135,7 +141,8 @@ class Stretches:
         return best_lag(self.old.white, self.new.white, starts, stops, shift, _SEED_REACH)
 
     def _fits(self, alignment: Alignment, start: int, stop: int) -> Values:
-        return by_frame(self.old.white, self.new.white, self.new.bounds[start : stop + 1], alignment)
+        bounds = self.new.bounds[start : stop + 1]
+        return by_frame(self.old.white, self.new.white, bounds[:-1], bounds[1:], alignment)
 
     def _extent(self, alignment: Alignment, frame: int) -> tuple[int, int]:
         """From the first to the last frame with evidence, across lulls of up to `_PATIENCE_S`."""

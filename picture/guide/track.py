@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -46,8 +47,6 @@ class Track:
     """The first sample of each frame, and the end of the last."""
     level_db: Values
     """For each frame, the mean of its bands' levels."""
-    contour_db: Values
-    """The same for each hop."""
     faint: Flags
     """Frames that are silent, or far below the rest."""
     peak_hops: Values
@@ -57,12 +56,12 @@ class Track:
     def frames(self) -> int:
         return len(self.bounds) - 1
 
-    @property
+    @cached_property
     def frame_samples(self) -> float:
         return float(GUIDE_RATE / self.fps)
 
     def frames_in(self, seconds: float) -> int:
-        return max(1, round(seconds * float(self.fps)))
+        return max(1, round(seconds * GUIDE_RATE / self.frame_samples))
 
 
 def prepare(guide: Guide, fps: Fraction) -> Track:
@@ -92,7 +91,6 @@ def prepare(guide: Guide, fps: Fraction) -> Track:
         white[: len(guide)],
         bounds,
         10 * np.log10(by_frame).mean(1),
-        10 * np.log10(powers + _SILENT_POWER).mean(1),
         total_db < max(_SILENT_DB, loud_db - _FAINT_DB),
         np.concatenate(peak_hops),
         np.concatenate(peak_bins),
