@@ -8,7 +8,7 @@ from ..schema.errors import HitpointError
 from ..schema.importing import SPOT_IT
 from .picture_verbs import add_ignore_tracks, ignored_tracks
 from .service import Json
-from .sheet_text import SHEET_SUFFIXES, _nearby, fresh_text, save_new
+from .sheet_text import SHEET_SUFFIXES, fresh_text, nearby, save_new
 from .terminal import say, say_aside
 from .verbs import AddVerb, absolute, print_json, run_tool, show_job
 
@@ -53,7 +53,7 @@ def _read_list(args: Namespace, request: Json) -> Json | None:
 def _deliver(args: Namespace, imported: Json) -> int:
     if args.out:
         sheet = imported["sheet"]
-        picture = {"picture": _nearby(args.out.parent, Path(sheet["picture"]))} if "picture" in sheet else {}
+        picture = {"picture": nearby(args.out.parent, Path(sheet["picture"]))} if "picture" in sheet else {}
         imported["path"] = str(save_new(args.out, fresh_text(sheet | picture, args.out.suffix)))
     if args.json:
         print_json(imported)

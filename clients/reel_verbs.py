@@ -9,8 +9,9 @@ from typing import Any
 
 from ..schema.sheet_file import anchor_paths, read_document, read_sheet
 from . import measure_verbs, note_verbs
+from .change_view import print_changes
 from .delivery_view import print_delivery, print_plan
-from .picture_verbs import add_ignore_tracks, add_pictures, named_cuts, print_changes
+from .picture_verbs import add_ignore_tracks, add_pictures, named_cuts
 from .service import Json
 from .sheet_text import fresh_text, save_new
 from .terminal import print_fields, print_table, say, say_aside, shortened

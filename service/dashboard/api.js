@@ -35,7 +35,6 @@ export async function finish(tool, given) {
 const known = new Map();
 export const jobEvents = new EventTarget();
 export const jobs = () => [...known.values()].sort((a, b) => Date.parse(b.created) - Date.parse(a.created));
-export const completed = (tool) => jobs().filter((job) => job.tool === tool && job.state === "complete");
 
 function learn(job) {
   const old = known.get(job.job_id);
