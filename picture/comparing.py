@@ -16,6 +16,7 @@ from .fingerprint import GUIDE_RATE, Fingerprint, Guide
 from .fingerprint_store import find_fingerprint
 from .guide import heard, match_guides
 from .match import Match
+from .paging import let_go
 from .seen_cuts import cut_of, named, shots_of_runs, split_at
 from .slips import slip_notice
 from .visual import Film, match_pictures
@@ -58,6 +59,7 @@ def _by_picture(old: Sequence[Reel], new: Sequence[Reel]) -> Match:
     fps = old[0].cut.rate.fps
     is_one_speed = len({reel.movie.rate.fps for reel in (*old, *new) if reel.movie.rate} | {fps}) == 1
     sound = heard(_guide(old), _guide(new), fps) if has_sound and is_one_speed else []
+    let_go(*(reel.movie.guide for reel in (*old, *new)))
     return match_pictures(_film(old), _film(new), sound, fps)
 
 

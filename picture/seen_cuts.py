@@ -12,6 +12,7 @@ from ..timeline.shot import Shot
 from ..timeline.timecode import FrameRate
 from .fingerprint import Fingerprint
 from .match import Run
+from .paging import let_go
 from .transitions import hard_cuts
 
 _LONGEST_LEADER_S = 120
@@ -27,6 +28,7 @@ def cut_of(movie: Fingerprint, rate: FrameRate, start: int) -> Cut:
     start = (movie.start(rate) or 0) if is_stamped else start
     frames = movie.frames(rate)
     edges = [0, *(hard_cuts(movie) if movie.has_picture else ()), frames]
+    let_go(movie.luma)
     shots = [Shot(start + first, start + stop, Fraction(first)) for first, stop in pairwise(edges)]
     to_the_hour = -start % (own_rate.frames_per_day // 24)
     has_leader = is_stamped and to_the_hour <= _LONGEST_LEADER_S * own_rate.base and to_the_hour < frames

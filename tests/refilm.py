@@ -190,6 +190,10 @@ def score(comparison, truth):
     """Counts, for a cue on every old frame, and the frames that are wrong and sure."""
     counts = Counter()
     wrong = []
+    # The whole shot of a new effect is rightly marked, also where the effect is on only a part of it.
+    effect = {place for frame in truth.altered for place in truth.places[frame]}
+    shots = (set(range(*shot)) for shot in comparison.findings.changed)
+    effect = effect.union(*(shot for shot in shots if shot & effect))
     for frame, places in enumerate(truth.places):
         landing = comparison.follow(frame, "action")
         if landing.verdict == "sure":
@@ -203,7 +207,7 @@ def score(comparison, truth):
         if frame in truth.altered:
             counts["altered"] += 1
             counts["marked"] += error is None
-        elif truth.moving[frame]:
+        elif truth.moving[frame] and effect.isdisjoint(places):
             counts["moving"] += 1
             counts["exact"] += error == 0
     return counts, wrong

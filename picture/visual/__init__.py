@@ -8,6 +8,7 @@ import numpy as np
 
 from ..guide import Heard
 from ..match import Match
+from ..paging import let_go
 from .calibration import calibrate
 from .candidates import Search
 from .dissolves import blurred_edits, follow_dissolves
@@ -15,12 +16,12 @@ from .doubts import Doubts
 from .evidence import weigh
 from .film import Film
 from .looks import changed_shots
-from .path import find_path
+from .path import Path, find_path, find_regrets
 from .placing import bridge_gaps, placing_of
 from .prices import edit_prices, freed_at_trims
 from .runs import runs_of
 from .sound import leads, settle, slips
-from .support import DARK, support_of
+from .support import DARK, Support, support_of
 from .views import View
 
 __all__ = ["Film", "match_pictures"]
@@ -30,28 +31,31 @@ _LEAST_FRAMES = 4
 
 def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) -> Match:
     """Movies with no picture in common, but for black, give no runs."""
-    search = Search(*calibrate(old, new))
+    views = calibrate(old, new)
+    let_go(old.luma, new.luma)
+    search = Search(*views)
     passages = leads(sound, fps)
     blocks = search.blocks(passages)
     evidence = weigh(search, blocks)
+    let_go(old.luma, new.luma)
 
-    path = find_path(evidence, len(old), edit_prices(new))
-    prices = freed_at_trims(old, new, path)
-    path = find_path(evidence, len(old), prices)
-    support = support_of(path, evidence)
-    slipped = slips(path, support.sure, sound, fps)
-    if sound:
-        settle(evidence, path, support.sure, passages)
+    prices = freed_at_trims(old, new, find_path(evidence, len(old), edit_prices(new)))
+
+    def solved() -> tuple[Path, Support]:
         path = find_path(evidence, len(old), prices)
-        support = support_of(path, evidence)
+        return path, support_of(path, find_regrets(evidence, len(old), prices), evidence)
+
+    path, support = solved()
+    slipped = slips(path, support.sure, sound, fps)
+    if settle(evidence, path, support.sure, passages):
+        path, support = solved()
     lit = evidence.energy > DARK
     if np.count_nonzero(support.confirmed & lit) < min(_LEAST_FRAMES, np.count_nonzero(lit)):
         return Match([], [])
 
     def view_at(frame: int) -> View:
         block = blocks[bisect_right(blocks, frame, key=lambda block: block.start) - 1]
-        first, stop = block.reframed_shot
-        return block.reframed if block.reframed and first <= path.old_frames[frame] < stop else search.new
+        return block.reframed if block.reframed and evidence.reframed[frame] else search.new
 
     placing = placing_of(old, new, path, support)
     faint_ends = follow_dissolves(placing, search.old, view_at)
@@ -59,4 +63,4 @@ def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) 
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
     unsure = Doubts(placing, runs).gather(support, search, faint_ends)
-    return Match(runs, unsure, changed_shots(placing, support, search.old, view_at), slipped)
+    return Match(runs, unsure, changed_shots(placing, support, evidence.energy, search.old, view_at), slipped)

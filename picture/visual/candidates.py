@@ -16,10 +16,12 @@ STAGE = "Matching the picture"
 _BLOCK = 48
 _KEY_STEP = 6
 _INDEX_STEP = 2
+_HITS = 10
 _REACH = 14
 """How many frames to each side of a lead are tried."""
 _ALIKE = 0.45
 _MOST_LEADS = 3
+_MOST_SHIFTS = 24
 
 
 @dataclass
@@ -34,11 +36,15 @@ class Block:
     """Each lead, as old frame less new frame."""
     best: list[int] = field(default_factory=list)
     """The best lead of each key that has one."""
-    misfit: float = 1.0
-    """1 less the likeness of its best key to an old frame."""
+    misfits: dict[int, float] = field(default_factory=dict)
+    """For each key, 1 less its likeness to the old frame that it is most like."""
     reframed: View | None = None
     """A view of its own, for the old shot `reframed_shot`."""
     reframed_shot: tuple[int, int] = (0, 0)
+
+    @property
+    def misfit(self) -> float:
+        return max(self.misfits.values())
 
     def columns(self, old_length: int) -> Ints:
         """The old frames to try, in order."""
@@ -53,17 +59,17 @@ class Search:
         self.new = new
         self.known = old.detail(old.film.luma)
         """The detail of every old frame."""
-        self._reframes = [new.reframed(new.framing.reframed(*reframe)) for reframe in REFRAMES]
+        self.reframes = [new.reframed(new.framing.reframed(*reframe)) for reframe in REFRAMES]
         self._norms = np.sqrt(energies(self.known) + FAINT)
         self._outlines = outlines(self.known)
-        self._index = Index(self._outlines[::_INDEX_STEP], np.arange(0, len(self.known), _INDEX_STEP, np.int32))
+        self._index = Index(self._outlines[::_INDEX_STEP])
 
     def blocks(self, hints: Sequence[tuple[int, int, int]]) -> list[Block]:
         """A hint is a start and a stop in the new movie, and a lead for the frames between them."""
         blocks = list(_blocks(self.new.film.edges.tolist()))
         keys = np.concatenate([block.keys for block in blocks])
         details = self.new.detail(self.new.film.luma[keys])
-        hits = self._index.nearest(outlines(details))[0]
+        hits = self._like(details, _HITS)
         edges = np.cumsum([0, *(len(block.keys) for block in blocks)]).tolist()
         rows = [np.s_[first:stop] for first, stop in pairwise(edges)]
         for block, own in zip(blocks, rows, strict=True):
@@ -77,7 +83,7 @@ class Search:
             if block and block.misfit > poor:
                 self._try_reframes(block, before)
         for after, block in [*pairwise(blocks[::-1]), *pairwise(blocks)]:
-            if after.reframed and not block.reframed and block.misfit > after.misfit:
+            if after.reframed and not block.reframed and block.misfit > 1.5 * min(after.misfits.values()):
                 self._try_reframes(block, after)
         _share_leads(blocks, len(self.known) - len(self.new.film))
         starts = [block.start for block in blocks]
@@ -86,11 +92,15 @@ class Search:
                 block.shifts.add(shift)
         return blocks
 
+    def _like(self, details: Floats, count: int) -> Ints:
+        """Some old frames for each."""
+        return _INDEX_STEP * self._index.nearest(outlines(details), count)
+
     def _follow_up(self, block: Block, details: Floats, hits: Ints) -> None:
         """Each key gives its best lead, and others that are about as good and lie elsewhere."""
         frames = np.unique(np.clip(hits[..., None] + np.arange(_INDEX_STEP), 0, len(self.known) - 1))
         for key, alike in zip(block.keys.tolist(), likeness(details, self.known[frames]), strict=True):
-            block.misfit = min(block.misfit, 1 - float(alike.max()))
+            block.misfits[key] = min(block.misfits.get(key, 1), 1 - float(alike.max()))
             enough = max(_ALIKE, 1 - 3 * (1 - float(alike.max())) - 0.02)
             for rank in range(_MOST_LEADS):
                 if alike[at := alike.argmax()] < enough:
@@ -105,48 +115,45 @@ class Search:
         for block in blocks:
             reached[block.columns(len(reached))] = True
         missed = np.flatnonzero(~reached)[:: _KEY_STEP // 2]
-        found = Index(outlines(details), np.arange(len(keys), dtype=np.int32)).nearest(self._outlines[missed], 2)[0]
+        found = Index(outlines(details)).nearest(self._outlines[missed], 2)
         owners = [block for block in blocks for _ in block.keys]
         norms = np.sqrt(energies(details) + FAINT)
         for frame, rows in zip(missed.tolist(), found, strict=True):
             alike = details[rows] @ self.known[frame] / (norms[rows] * self._norms[frame])
             block = owners[row := rows[alike.argmax()]]
-            if (
-                alike.max() >= max(_ALIKE, 1 - 3 * block.misfit - 0.02)
-                and len(block.shifts) < _MOST_LEADS * _BLOCK // _KEY_STEP
-            ):
-                block.shifts.add(frame - int(keys[row]))
-                block.misfit = min(block.misfit, 1 - float(alike.max()))
+            key = int(keys[row])
+            if alike.max() >= max(_ALIKE, 1 - 3 * block.misfits[key] - 0.02) and len(block.shifts) < _MOST_SHIFTS:
+                block.shifts.add(frame - key)
+                block.misfits[key] = min(block.misfits[key], 1 - float(alike.max()))
 
     def _try_reframes(self, block: Block, before: Block | None) -> None:
-        key = int(block.keys[len(block.keys) // 2])
+        poor = [key for key, misfit in block.misfits.items() if misfit >= block.misfit / 2]
+        key = poor[len(poor) // 2]
         frame = self.new.film.luma[key]
         if energies(self.new.detail(frame[None]))[0] < 4 * FAINT:
             return
-        views = [self.new, *self._reframes, *([before.reframed] if before and before.reframed else ())]
+        views = [self.new, *self.reframes, *([before.reframed] if before and before.reframed else ())]
         details = np.concatenate([view.detail(frame[None]) for view in views])
         leads = {key + shift for other in (block, before) if other for shift in other.best}
-        hits = {*self._index.nearest(outlines(details), 2)[0].ravel().tolist(), *leads}
+        hits = {*self._like(details, 3).ravel().tolist(), *leads}
         frames = np.unique(np.clip(list(hits), 0, len(self.known) - 1))
         alike = likeness(details, self.known[frames])
         row, column = np.unravel_index(alike.argmax(), alike.shape)
         if alike[row, column] < _ALIKE:
             return
         shot = self.old.film.shot_of(int(frames[column]))
-        view, shift, misfit = self._fit(block, views[row], int(frames[column]) - key, shot)
-        if misfit < min(0.3, 0.5 * block.misfit) and view.framing.is_near(self.new.framing):
+        view, shift, misfit = self._fit(block, key, views[row], int(frames[column]) - key, shot)
+        if misfit < min(0.3, 0.5 * block.misfits[key]) and view.framing.is_near(self.new.framing):
             block.reframed = view
             block.reframed_shot = shot
-            block.misfit = misfit
             block.best = [shift]
             block.shifts.add(shift)
             details = view.detail(self.new.film.luma[block.keys])
-            self._follow_up(block, details, self._index.nearest(outlines(details))[0])
+            self._follow_up(block, details, self._like(details, _HITS))
 
-    def _fit(self, block: Block, view: View, shift: int, shot: tuple[int, int]) -> tuple[View, int, float]:
+    def _fit(self, block: Block, key: int, view: View, shift: int, shot: tuple[int, int]) -> tuple[View, int, float]:
         """A pan or a zoom makes a frame nearby look like the right one reframed, so their motion chooses the frame."""
         luma = self.new.film.luma
-        key = int(block.keys[len(block.keys) // 2])
         span = np.s_[max(block.start, key - 4) : min(block.stop, key + 5)]
         first, stop = max(shot[0], key + shift - 3 * _REACH), min(shot[1], key + shift + 3 * _REACH)
         view, alike = register(view, luma[key], self.old.grids(self.old.film.luma[key + shift]))

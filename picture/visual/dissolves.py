@@ -22,9 +22,9 @@ _EVIDENT = 0.3
 _TOO_ALIKE = 0.8
 _POOR = 0.03
 _SLACK = 2
-_RETIMED_SLACK = 12
+_UNSURE_SLACK = 12
 _PROOF = 8
-"""A shot must show alone for this many frames before it is trusted to lead back into a dissolve."""
+"""A shot must be sure in most of this many frames before it is trusted to lead back into a dissolve."""
 
 
 class FaintEnd(NamedTuple):
@@ -44,7 +44,6 @@ class _Side:
     ahead: int
     """Its old frame less its new frame, at the end that is meant."""
     view: View
-    is_retimed: bool
 
 
 def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]) -> list[FaintEnd]:
@@ -52,7 +51,7 @@ def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]
         if not stretch:
             return None
         edge = stretch[end] - end
-        return _Side(*stretch, int(placing.frames[edge]) - edge, view_at(edge), bool(placing.retimed[edge]))
+        return _Side(*stretch, int(placing.frames[edge]) - edge, view_at(edge))
 
     stretches = [(start, stop) for start, stop in placing.stretches() if placing.confirmed[start:stop].any()]
     joints = [(side(going, 1), side(coming, 0)) for going, coming in pairwise([None, *stretches, None])]
@@ -60,14 +59,13 @@ def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]
     faint_ends = []
     for going, coming in joints:
         gap = coming.start - going.stop if going and coming else _LONGEST
-        has_cut = going and coming and cuts_to[going.stop : coming.start + 1].any()
-        if gap < (_SHORTEST if has_cut else _LONGEST // 2):
-            faint_ends += _follow(placing, old, going, coming, _SHORTEST if has_cut else _LONGEST)
+        if going and coming and gap < _LONGEST // 2 and _may_cross(placing, old, going, coming):
+            faint_ends += _follow(placing, old, going, coming)
             continue
         if going and not cuts_to[going.stop]:
-            faint_ends += _follow(placing, old, going, None, _LONGEST)
+            faint_ends += _follow(placing, old, going, None)
         if coming and not cuts_to[coming.start]:
-            faint_ends += _follow(placing, old, None, coming, _LONGEST)
+            faint_ends += _follow(placing, old, None, coming)
     return faint_ends
 
 
@@ -79,58 +77,80 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
         for edge, way in ((start, 1), (stop - 1, -1)):
             inwards = poor[edge::way][: min(stop - start, _LONGEST // 2)]
             depth = int(inwards.argmin()) if not inwards.all() else 0
-            if not depth or placing.mixed[edge] or (depth > _SHORTEST and placing.new.cuts_to[edge + (way < 0)]):
+            if not depth or (depth > _SHORTEST and placing.new.cuts_to[edge + (way < 0)]):
                 continue
             frame = int(placing.frames[edge])
             first, last = sorted((edge, edge + way * (2 * depth + _SLACK)))
+            was_followed = edge in placing.tails or edge + 1 in placing.tails
             placing.mixed[max(first, 0) : last + 1] = True
+            if was_followed:
+                continue
             first, last = sorted((frame, frame - way * (2 * depth + 2 * _SLACK)))
             shot = placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
     return faint_ends
 
 
-def _follow(placing: Placing, old: View, going: _Side | None, coming: _Side | None, reach: int) -> list[FaintEnd]:
+def _may_cross(placing: Placing, old: View, going: _Side, coming: _Side) -> bool:
+    """A quick dissolve may have been taken for a cut."""
+    if not placing.new.cuts_to[going.stop : coming.start + 1].any():
+        return True
+    frames = np.arange(max(going.start + 1, going.stop - _SHORTEST), min(coming.stop - 1, coming.start + _SHORTEST))
+    return coming.start - going.stop < _SHORTEST and _extent(old, going, coming, frames) != (coming.start, going.stop)
+
+
+def _follow(placing: Placing, old: View, going: _Side | None, coming: _Side | None) -> list[FaintEnd]:
     """One side may be unknown."""
     middle = going.stop if going else coming.start if coming else 0
-    first, stop = placing.new.shot_of(middle) if reach == _LONGEST else (0, len(placing.new))
-    first = max(first, middle - reach, going.start + 1 if going else 0)
-    stop = min(stop, middle + reach, coming.stop - 1 if coming else stop)
-    frames = np.arange(first, stop)
-    if len(frames) < 3 or (going and coming and going.ahead == coming.ahead):
+    first, stop = placing.new.shot_of(middle)
+    first = max(going.start + 1 if going else first, middle - _LONGEST)
+    stop = min(coming.stop - 1 if coming else stop, middle + _LONGEST)
+    starts, ends = _extent(old, going, coming, np.arange(first, stop))
+    if going and coming and (ends, starts) == (going.stop, coming.start):
         return []
+    length = max(ends, middle) - min(starts, middle)
+    slack = _SLACK + length // (4 if going and coming else 2)
+    placing.mixed[max(0, middle - length - slack) : middle + length + slack] = True
+    return _lay(placing, going, coming, starts, ends, slack)
+
+
+def _extent(old: View, going: _Side | None, coming: _Side | None, frames: np.ndarray) -> tuple[int, int]:
+    """Where the incoming side first shows, and where the outgoing one shows no more."""
+    ends = going.stop if going else coming.start if coming else 0
+    starts = coming.start if coming else ends
+    if len(frames) < 3 or (going and coming and going.ahead == coming.ahead):
+        return starts, ends
+    first = int(frames[0])
+    stop = first + len(frames)
     outgoing = _old_relief(old, frames, going)
     incoming = _old_relief(old, frames, coming)
-    ends = starts = middle
     if going:
         ends = first + _reach(_shares(_relief(going.view, frames), outgoing, incoming), going.stop - first)
     if coming:
         starts = stop - _reach(_shares(_relief(coming.view, frames), incoming, outgoing)[::-1], stop - coming.start)
-    if going and coming and (ends, starts) == (going.stop, coming.start):
-        return []
-    length = max(ends, middle) - min(starts, middle)
-    slack = _SLACK + length // (6 if going and coming else 2)
-    placing.mixed[max(0, middle - length - slack) : middle + length + slack] = True
-    return _lay(placing, going, coming, starts, ends, slack)
+    return starts, ends
 
 
 def _lay(
     placing: Placing, going: _Side | None, coming: _Side | None, starts: int, ends: int, slack: int
 ) -> list[FaintEnd]:
     """As in a list, a dissolve belongs to the incoming shot, and the outgoing one has a tail under it."""
+    is_sure = placing.confirmed & ~placing.contested & ~placing.retimed
+    alone_before = is_sure[max(going.start, starts - _PROOF) : starts] if going else is_sure[:0]
+    alone_after = is_sure[ends : min(coming.stop, ends + _PROOF)] if coming else is_sure[:0]
+    leads_in, leads_out = (np.count_nonzero(alone) > _PROOF // 2 for alone in (alone_before, alone_after))
     faint_ends = []
     if going:
-        reach = going.stop if going.is_retimed else ends
-        _lay_over_unknown(placing, going.stop, reach, going.ahead)
-        beyond = ends + slack + (ends - starts + _RETIMED_SLACK) * going.is_retimed
-        faint_ends.append(FaintEnd(min(starts, reach) + going.ahead, beyond + going.ahead, -going.ahead))
+        _lay_over_unknown(placing, going.stop, ends if leads_in else 0, going.ahead)
+        beyond = ends + slack + (ends - starts + _UNSURE_SLACK) * (not leads_in)
+        faint_ends.append(FaintEnd(min(starts, going.stop) + going.ahead, beyond + going.ahead, -going.ahead))
     if coming:
-        if going and starts < ends and not (going.is_retimed or coming.is_retimed):
-            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=coming.stop >= ends + _PROOF)
+        if going and starts < ends and leads_in and leads_out:
+            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
             placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
-        elif not coming.is_retimed:
+        elif leads_out:
             _lay_over_unknown(placing, starts, coming.start, coming.ahead)
-        before = starts - slack - (ends - starts + _RETIMED_SLACK) * coming.is_retimed
+        before = starts - slack - (ends - starts + _UNSURE_SLACK) * (not leads_out)
         faint_ends.append(FaintEnd(before + coming.ahead, coming.start + coming.ahead, -coming.ahead))
     return faint_ends
 

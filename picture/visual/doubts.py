@@ -31,6 +31,7 @@ _REASONS = (
 _NO_SHIFT = np.iinfo(np.int32).max
 _RESEMBLES = 0.5
 _STEP = 4
+_DIM = 4 * DARK
 
 
 class Doubts:
@@ -39,7 +40,10 @@ class Doubts:
         self._shown = np.zeros(len(placing.old), bool)
         for run in runs:
             frames = frames_shown(run)
-            self._shown[frames.min() : frames.max() + 1 + run.tail] = True
+            shots = np.searchsorted(placing.old.edges, frames, "right")
+            for part in np.split(frames, np.flatnonzero(np.diff(shots)) + 1):
+                self._shown[part.min() : part.max() + 1] = True
+            self._shown[frames[-1] : frames[-1] + 1 + run.tail] = True
         self._reasons = np.zeros(len(placing.old), np.int32)
         self._shifts = np.full((len(placing.old), 3), _NO_SHIFT, np.int32)
         """The likeliest other place, the earliest and the latest."""
@@ -47,7 +51,7 @@ class Doubts:
     def gather(self, support: Support, search: Search, faint_ends: Sequence[FaintEnd]) -> list[Unsure]:
         """A later reason replaces an earlier one."""
         placing = self._placing
-        self._lose(np.flatnonzero(energies(search.known) < DARK), _DARK)
+        self._lose(np.flatnonzero(energies(search.known) < _DIM), _DARK)
         self._replaced()
         self._resembled(search)
         self._rivals(*support.pairs)
@@ -57,10 +61,7 @@ class Doubts:
             if placing.retimed[start]:
                 self._retimed(start, stop)
             self._soft_start(start, search)
-        confirmed = np.zeros(len(placing.old), bool)
-        confirmed[placing.frames[placing.confirmed]] = True
-        altered = placing.frames[(placing.frames != NEW) & ~placing.confirmed]
-        self._doubt(altered[~confirmed[altered]], _ALTERED)
+        self._doubt(placing.frames[(placing.frames != NEW) & ~placing.confirmed], _ALTERED)
         return self._spans()
 
     def _doubt(self, frames: np.ndarray, reason: str) -> None:
@@ -131,8 +132,11 @@ class Doubts:
         unknown = np.flatnonzero(~placing.confirmed)[::_STEP]
         if not (len(lost) and len(unknown)):
             return
-        details = search.new.detail(placing.new.luma[unknown])
-        found = Index(outlines(details), np.arange(len(unknown))).nearest(outlines(search.known[lost]), 3)[0]
+        sparse = unknown[::_STEP]
+        reframed = (view.detail(placing.new.luma[sparse]) for view in search.reframes)
+        details = np.concatenate([search.new.detail(placing.new.luma[unknown]), *reframed])
+        unknown = np.concatenate([unknown, np.tile(sparse, len(search.reframes))])
+        found = Index(outlines(details)).nearest(outlines(search.known[lost]), 3)
         for frame, rows in zip(lost.tolist(), found, strict=True):
             alike = likeness(search.known[frame : frame + 1], details[rows])[0]
             if alike.max() > _RESEMBLES:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ...dsp.compiled import kernel
 from ...store.progress import report
 from .candidates import STAGE, Block, Search
-from .film import Floats, Ints
+from .film import Flags, Floats, Ints
 from .views import FAINT, View, energies
 
 UNIT = 16
@@ -25,6 +25,7 @@ LOOK = len(STEPS)
 """The place in a state's costs of what it costs with no frame before it."""
 MISFIT = LOOK + 1
 """And of the logarithm of the misfit that noise does not explain, without its minus sign."""
+_CLEARLY = 0.7
 _PERFECT = 0.003
 _MOST_MOTION = 3.0
 _MOST_LOOK = 8.0
@@ -48,6 +49,8 @@ class Evidence:
     """For each new frame, from 0 if it is still or follows a cut, to 1 if it surely moves."""
     energy: Floats
     """Of each new frame's detail."""
+    reframed: Flags
+    """Whether each new frame was seen through its block's own view."""
 
 
 def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
@@ -62,6 +65,7 @@ def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
         np.zeros(length, np.int32),
         np.zeros(length, np.float32),
         np.zeros(length, np.float32),
+        np.zeros(length, bool),
     )
     for block, frames in zip(blocks, columns, strict=True):
         report(STAGE, length + block.start, 2 * length)
@@ -70,23 +74,21 @@ def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
 
 
 def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence) -> None:
-    luma = search.old.film.luma
     rows = np.s_[block.start : block.stop]
-    misfits = np.empty((2, block.stop - block.start, len(frames)), np.float32)
-    moves = np.zeros((*misfits.shape[1:], LOOK), np.float32)
-    trust = np.ones(len(frames), np.float32)
-    low, high = np.searchsorted(frames, block.reframed_shot)
-    trust[low:high] = _REFRAMED_TRUST
-    spans = list(pairwise([0, low, high, len(frames)]))
-    for view, (first, stop) in ((search.new, spans[2]), (search.new, spans[0]), (block.reframed, spans[1])):
-        if view and (first < stop or stop == len(frames)):
-            new, noise, change = _new_frames(view, block)
-            wanted = frames[first:stop]
-            old = search.known[wanted] if view is search.new else view.detail_of(search.old.grids(luma[wanted]))
-            own = (misfits[..., first:stop], moves[:, first:stop])
-            _compare(new @ old.T, energies(new), change, noise, old, wanted, STEPS, FAINT, *own)
-            evidence.motion[rows] = np.maximum(change, 0) / (np.maximum(change, 0) + 6 * noise)
-            evidence.energy[rows] = energies(new)[1:]
+    misfits, moves, evidence.motion[rows], evidence.energy[rows] = _compared(
+        search.new, block, search.known[frames], frames
+    )
+    trust = np.ones(len(moves), np.float32)
+    shot = np.s_[np.searchsorted(frames, block.reframed_shot[0]) : np.searchsorted(frames, block.reframed_shot[1])]
+    if block.reframed and len(frames[shot]):
+        old = block.reframed.detail_of(search.old.grids(search.old.film.luma[frames[shot]]))
+        own_misfits, own_moves, motion, _ = _compared(block.reframed, block, old, frames[shot])
+        better = own_misfits[0].min(1) < _CLEARLY * misfits[0].min(1)
+        misfits[:, better, shot] = own_misfits[:, better]
+        moves[better, shot] = own_moves[better]
+        trust[better] = _REFRAMED_TRUST
+        evidence.motion[rows][better] = motion[better]
+        evidence.reframed[rows] = better
     states = np.s_[evidence.first_state[block.start] : evidence.first_state[block.stop]]
     evidence.old_frames[states] = np.tile(frames, len(moves))
     limits = (_MOST_MOTION, _MOST_LOOK, _STRANGER, UNIT)
@@ -97,8 +99,8 @@ def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence)
     )
 
 
-def _new_frames(view: View, block: Block) -> tuple[Floats, Floats, Floats]:
-    """The detail of the block and of one frame before it; each frame's noise; and its change, or -1 after a cut."""
+def _compared(view: View, block: Block, old: Floats, frames: Ints) -> tuple[Floats, Floats, Floats, Floats]:
+    """The misfits and moves of `_compare`, and the new frames' motion and energy. `old` is the detail of `frames`."""
     grids = view.grids(view.film.luma[np.maximum(np.arange(block.start - 1, block.stop), 0)])
     detail = view.detail_of(grids)
     change = energies(np.diff(detail, axis=0))
@@ -106,7 +108,11 @@ def _new_frames(view: View, block: Block) -> tuple[Floats, Floats, Floats]:
     # Any two frames of the right shots explain the change at a cut, so it says nothing of the timing.
     change[change > 0.8 * (energy[1:] + energy[:-1]) + FAINT] = -1
     change[0] = -1 if view.film.cuts_to[block.start] else change[0]
-    return detail, view.noise(grids[1:]), change
+    noise = view.noise(grids[1:])
+    misfits = np.empty((2, len(noise), len(frames)), np.float32)
+    moves = np.zeros((len(noise), len(frames), LOOK), np.float32)
+    _compare(detail @ old.T, energy, change, noise, old, frames, STEPS, FAINT, misfits, moves)
+    return misfits, moves, np.maximum(change, 0) / (np.maximum(change, 0) + 6 * noise), energy[1:]
 
 
 @kernel("contract", "reassoc")
@@ -172,7 +178,7 @@ def _to_costs(
         for i in range(count):
             behind = misfits[j, i] - best
             # Being unlike costs more than being a little less alike does.
-            look = min(behind * trust[i] + 2 * max(0, misfits[j, i] - max(best, stranger)), most_look)
+            look = min(behind * trust[j] + 2 * max(0, misfits[j, i] - max(best, stranger)), most_look)
             row[i] = look
             for way in range(ways):
                 if moves[j, i, way] > 0.15:

@@ -10,7 +10,7 @@ from ..fingerprint import CHROMA_WIDTH, WIDTH
 from .film import Floats
 from .placing import Placing
 from .support import Support
-from .views import COLUMNS, ROWS, View, register
+from .views import COLUMNS, FAINT, ROWS, View, register
 
 _LEAST_LEVELS = 11
 _LEAST_CELLS = 3
@@ -22,7 +22,7 @@ _SAMPLES = 40
 
 
 def changed_shots(
-    placing: Placing, support: Support, old: View, view_at: Callable[[int], View]
+    placing: Placing, support: Support, energy: Floats, old: View, view_at: Callable[[int], View]
 ) -> list[tuple[int, int]]:
     """Spans of the new movie. A grade is no change, and nor is what the whole movie has, like a watermark."""
 
@@ -44,7 +44,8 @@ def changed_shots(
     everywhere = np.percentile([excess(frame) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0)
     allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
     suspect = (support.misfit > 1.5 * support.usual_misfit + 0.008) & ~placing.mixed
-    edges = placing.new.edges
+    black = np.flatnonzero(np.diff(energy < FAINT / 2)) + 1
+    edges = np.union1d(placing.new.edges, black)
     changed = []
     for first, last in placing.stretches():
         for start, stop in pairwise([first, *edges[(edges > first) & (edges < last)].tolist(), last]):

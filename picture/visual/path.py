@@ -4,6 +4,7 @@ The new movie plays the old one at its own speed, or retimed, or shows something
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,31 +34,48 @@ class Path:
     edits: Flags
     """Whether each new frame does not go on from the one before."""
     retimed: Flags
-    regrets: NDArray[np.uint8]
-    """For each state, how much more than the best way the best one through it costs."""
-    regret_as_new: Ints
+
+
+class Regrets(NamedTuple):
+    """How much more than the best way the best one through each state costs, and through each frame as a new one."""
+
+    of_states: NDArray[np.uint8]
+    as_new: Ints
 
 
 def find_path(evidence: Evidence, old_length: int, edit_costs: Ints) -> Path:
-    """`edit_costs` has the price of an edit before each new frame, and after the last."""
+    """`edit_costs` has the price of an edit before each new frame, and after the last.
+
+    Slight differences count here, so that they choose among the ways that are as good as each other.
+    """
     length = len(evidence.as_new)
-    graph = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new, edit_costs)
-    prices = (STEPS, _RETIMING, _STEP_PRICES, _FAR, _PAD, old_length)
-    so_far = np.empty((len(evidence.old_frames), 2), np.int16)
-    so_far_new = np.empty(length, np.int32)
-    came_by = np.empty((len(evidence.old_frames), 2), np.int8)
-    regrets = np.empty(len(evidence.old_frames), np.uint8)
-    regret_as_new = np.empty(length, np.int32)
-    _forward(*graph, _HEEDED, *prices, so_far, so_far_new, came_by)
-    _backward(*graph, _HEEDED, *prices, so_far, so_far_new, regrets, regret_as_new)
-    # Slight differences still choose among the ways that are as good as each other.
-    _forward(*graph, np.arange(256, dtype=np.int32), *prices, so_far, so_far_new, came_by)
+    so_far = _so_far(evidence, old_length, edit_costs, np.arange(256, dtype=np.int32))
     states = np.empty(length, np.int64)
     edits = np.zeros(length, bool)
     retimed = np.zeros(length, bool)
-    _trace(*graph[:2], edit_costs, STEPS, old_length, so_far, so_far_new, came_by, states, edits, retimed)
-    old_frames = np.where(states < 0, -1, np.append(evidence.old_frames, 0)[states]).astype(np.int32)
-    return Path(states, old_frames, edits, retimed, regrets, regret_as_new)
+    _trace(evidence.first_state, evidence.old_frames, edit_costs, STEPS, old_length, *so_far, states, edits, retimed)
+    old_frames = np.full(length, -1, np.int32)
+    old_frames[states >= 0] = evidence.old_frames[states[states >= 0]]
+    return Path(states, old_frames, edits, retimed)
+
+
+def find_regrets(evidence: Evidence, old_length: int, edit_costs: Ints) -> Regrets:
+    so_far = _so_far(evidence, old_length, edit_costs, _HEEDED)[:2]
+    regrets = Regrets(np.empty(len(evidence.old_frames), np.uint8), np.empty(len(evidence.as_new), np.int32))
+    _backward(*_graph(evidence, old_length, edit_costs, _HEEDED), *so_far, *regrets)
+    return regrets
+
+
+def _so_far(evidence: Evidence, old_length: int, edit_costs: Ints, heeded: Ints) -> tuple[np.ndarray, ...]:
+    states = (len(evidence.old_frames), 2)
+    tables = (np.empty(states, np.int16), np.empty(len(evidence.as_new), np.int32), np.empty(states, np.int8))
+    _forward(*_graph(evidence, old_length, edit_costs, heeded), *tables)
+    return tables
+
+
+def _graph(evidence: Evidence, old_length: int, edit_costs: Ints, heeded: Ints) -> tuple[object, ...]:
+    states = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new)
+    return (*states, edit_costs, heeded, STEPS, _RETIMING, _STEP_PRICES, _FAR, _PAD, old_length)
 
 
 @kernel()

@@ -19,6 +19,7 @@ _FEWEST = 8
 _LONGEST = 600
 _TOLERANCE = 0.4 * UNIT
 """For each frame, how much worse than the freely chosen frames those of a steady speed may fit."""
+_ODD_SPEED = 3 * UNIT
 _IMPOSSIBLE = 255
 
 
@@ -49,6 +50,7 @@ def _retimed(placing: Placing, evidence: Evidence, start: int, stop: int) -> lis
     frames = placing.frames[own]
     if stop - start < _FEWEST:
         placing.contested[own] = True
+        placing.mixed[max(0, start - _FEWEST) : stop + _FEWEST] = True
         return [Run(start + step, start + step + 1, Fraction(frame)) for step, frame in enumerate(frames.tolist())]
     if stop - start <= _LONGEST and (steady := _steady(evidence, start, frames)):
         line, placing.contested[own] = steady
@@ -80,14 +82,17 @@ def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags]
         shown.append((starts[:, None] + steps * speed.numerator) // parts)
     table = np.concatenate([*shown, frames[None]])
     *costs, free = _costs(evidence, start, table).tolist()
-    best = int(np.argmin(costs))
+    best = int(
+        np.argmin([cost + _ODD_SPEED * (line.speed.denominator > 5) for cost, line in zip(costs, lines, strict=True)])
+    )
     if costs[best] > free + _TOLERANCE * len(frames):
         return None
     rivals = table[:-1][np.array(costs) < costs[best] + SURE]
     a_frame = max(1.0, abs(float(lines[best].speed)))
     is_off = np.abs(rivals - table[best]).max(0) > a_frame
     is_slow_and_off = (np.abs(rivals - table[best]).mean(1) > 1.4 * abs(float(lines[best].speed))).any()
-    return lines[best], is_off | is_slow_and_off
+    is_hardly_retimed = 0 < abs(lines[best].speed - 1) * len(frames) < _REACH
+    return lines[best], is_off | is_slow_and_off | is_hardly_retimed
 
 
 def _costs(evidence: Evidence, start: int, table: Ints) -> Ints:

@@ -26,8 +26,8 @@ def leads(sound: Sequence[Heard], fps: Fraction) -> list[tuple[int, int, int]]:
     return [(span.start, span.stop, -round(span.shift_s * fps)) for span in sound]
 
 
-def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple[int, int, int]]) -> None:
-    """Makes every way but the sound's dearer where the picture is unsure.
+def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple[int, int, int]]) -> bool:
+    """Makes every way but the sound's dearer where the picture is unsure, and says whether there was such a frame.
 
     Music often stays put while the picture moves. So sound counts only if it has moved with the picture wherever the
     picture is sure: sound of the same shift, or else the guide as a whole.
@@ -39,6 +39,7 @@ def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple
         votes[shift][0] += int((known == shift).sum())
         votes[shift][1] += len(known)
     overall = [sum(column) for column in zip(*votes.values(), strict=True)]
+    has_settled = False
     for start, stop, shift in passages:
         agreed, asked = votes[shift] if votes[shift][1] else overall
         for frame in start + np.flatnonzero(~sure[start:stop]) if agreed >= _MOSTLY * asked else ():
@@ -48,6 +49,8 @@ def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple
             if not others.all() and costs[~others].min() <= UNIT:
                 costs[others] = np.minimum(costs[others], 255 - _WORTH) + _WORTH
                 evidence.as_new[frame] += _WORTH
+                has_settled = True
+    return has_settled
 
 
 def slips(path: Path, sure: Flags, sound: Sequence[Heard], fps: Fraction) -> list[Slip]:

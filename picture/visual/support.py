@@ -7,7 +7,7 @@ from scipy.ndimage import binary_dilation
 
 from .evidence import LOOK, MISFIT, STEPS, UNIT, Evidence
 from .film import Flags, Floats, Ints
-from .path import SURE, Path
+from .path import SURE, Path, Regrets
 from .views import FAINT
 
 _WINDOW = 3
@@ -37,7 +37,7 @@ class Support:
         return self.confirmed & ~self.contested
 
 
-def support_of(path: Path, evidence: Evidence) -> Support:
+def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     placed = path.states >= 0
     costs = np.zeros((len(placed), MISFIT + 1), np.float32)
     costs[placed] = evidence.costs[path.states[placed]] / UNIT
@@ -56,11 +56,11 @@ def support_of(path: Path, evidence: Evidence) -> Support:
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
     confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
 
-    states = np.flatnonzero(path.regrets < SURE)
-    states = states[np.argsort(path.regrets[states], kind="stable")[::-1]]
+    states = np.flatnonzero(regrets.of_states < SURE)
+    states = states[np.argsort(regrets.of_states[states], kind="stable")[::-1]]
     new = (np.searchsorted(evidence.first_state, states, "right") - 1).astype(np.int32)
     old = evidence.old_frames[states]
-    contested = path.regret_as_new < SURE
+    contested = regrets.as_new < SURE
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
     return Support(misfit, usual, confirmed, contested, (new, old))
 

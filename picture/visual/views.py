@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..fingerprint import HEIGHT, WIDTH, Thumbnails
+from ..paging import let_go
 from .film import Area, Film, Floats
 
 ROWS = 16
@@ -93,6 +94,8 @@ class View:
         detail = np.empty((len(frames), CELLS), np.float32)
         for first in range(0, len(frames), _CHUNK):
             detail[first : first + _CHUNK] = self.detail_of(self.grids(frames[first : first + _CHUNK]))
+            if len(frames) > _CHUNK:
+                let_go(frames)
         return detail
 
     def detail_of(self, grids: Floats) -> Floats:
