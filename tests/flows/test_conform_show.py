@@ -60,7 +60,7 @@ def heard(show):
     found = {}
     for result in (reel["result"] for reel in show["reels"]):
         track = read(result["track"]["path"])
-        found |= {c["name"]: (c["source"], track[c["hit_sample"] - 9600 :][:96000]) for c in result["cues"]}
+        found |= {c["name"]: (c["source"]["take_id"] or c["source"]["path"], track[c["hit_sample"] - 9600 :][:96000]) for c in result["cues"]}
     return found
 
 
@@ -149,7 +149,7 @@ def test_python_and_http_callers_get_the_same_reels(flows, http, tmp_path):
     result = conform_show({"reels": reels}, tmp_path / "out")
     assert json.loads(Path(result.manifest).read_text()) == result.model_dump(mode="json")
     by_id = [{"sheet": reel.get("sheet")} | {f"{k}_id": handed_over(v) for k, v in reel.items() if "cut" in k} for reel in reels]
-    sent = http.finished("/conform-show", {"reels": by_id})
+    sent = http.finished("/conform-show", {"reels": by_id})["result"]
     assert [reel["sheet"] for reel in sent["reels"]] == [reel.sheet for reel in result.reels]
     assert http.post("/conform-show", json={"reels": reels}).json()["error"]["field"] == "/reels/0/new_cut"
 

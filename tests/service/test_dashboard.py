@@ -352,7 +352,6 @@ def test_each_reel_of_a_rebalance_opens_and_an_undo_takes_back_all(page, cli, tm
     page.get_by_role("link", name="Part 2", exact=True).click()
     expect(row(page, "far")).to_contain_text("It went from Part 1 to Part 2")
     expect(page.locator("tr", has_text="left")).to_contain_text("02:00:02:12")
-    page.screenshot(path="/tmp/show/change.png")
     page.press_button("Undo")
     expect(page.locator("#message")).to_contain_text("Part 1: undone too")
     assert list(cues_of(cli, "Part 1")) == ["near", "far"]

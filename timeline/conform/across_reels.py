@@ -11,7 +11,7 @@ from .changes import Stretch, stretches
 from .comparison import Comparison
 from .follow import Landing
 from .footage import Kinship
-from .joining import ShowClock
+from .joining import ShowClock, is_picture
 from .memory import edit_digest
 from .tracks import Tracks
 
@@ -104,6 +104,9 @@ class ReelView(Comparison):
         landing = self._inside_a_reel(_shifted(self._show.whole.follow(frame + self._was, anchor), -self._now))
         if landing.verdict == "removed" or not self._is_home(landing.frame):
             landing = self._with_second_opinion(frame, anchor, landing)
+        if landing.verdict == "sure" and any(self._goes_on_over_a_joint(frame, at) for at in landing.alternatives):
+            reason = "The shot plays more than once, and another use has its old neighbour from the reel beside it."
+            landing = replace(landing, verdict="review", reason=reason)
         return self._naming_reels(landing)
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
@@ -171,6 +174,21 @@ class ReelView(Comparison):
         reel, local = self.place_of(frame)
         cut = self._show.new[reel].top
         return {side for side, edge in enumerate((cut.start, cut.stop)) if local - edge == ends[side]}
+
+    def _goes_on_over_a_joint(self, frame: int, other: int) -> bool:
+        """A reel's last shot has a neighbour in the next reel too, behind that reel's slate. So has a first shot."""
+        top = self._show.whole.top
+        pieces = top.old.pieces
+        i, j = top.old.at(frame + self._was), top.new.at(other + self._now)
+        if i is None or j is None or set(top.pairing.owners(j)) - {i}:
+            return False
+        for side in (-1, 1):
+            onward = range(i + side, len(pieces) if side > 0 else -1, side)
+            shots = (k for k in onward if is_picture(pieces[k]) and len(top.old.overlapping(pieces[k])) == 1)
+            k = next(shots, i)
+            if self._show.clock.reel_at(pieces[k].shot.start) != self._reel and j + side in top.pairing.in_new[k]:
+                return True
+        return False
 
     def _shot_survives(self, frame: int) -> bool:
         top = self._show.whole.top

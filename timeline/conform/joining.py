@@ -4,14 +4,15 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
-from itertools import accumulate, pairwise
+from functools import cache, cached_property
+from itertools import accumulate, groupby, pairwise
 from math import lcm
 
 from ..cut import Cut, Unsure
 from ..shot import Shot
 from ..timecode import FrameRate
 from .by_movie import MovieComparison
+from .strip import Piece
 from .tracks import Tracks
 
 _RULED_OUT = 10**5
@@ -29,13 +30,13 @@ class ShowClock:
         return (reel + 1) * self._days_apart
 
     def reel_at(self, frame: int) -> int:
-        return round(Fraction(frame, self._days_apart)) - 1
+        return (frame - self._days_apart // 2) // self._days_apart
 
     def local(self, frame: int) -> int:
         """On its reel's own clock."""
         return frame - self.midnight(self.reel_at(frame))
 
-    @property
+    @cached_property
     def _days_apart(self) -> int:
         """In frames. It is whole hours too, by either count of drop frame."""
         return 4 * lcm(self.rate.frames_per_day, 3600 * self.rate.base)
@@ -60,6 +61,11 @@ def spread_movies(
 ) -> MovieComparison:
     """A comparison of reels that lie end to end, on the show's clock."""
     return _spread(compared, _Joints(old, clock), _Joints(new, clock))
+
+
+def is_picture(piece: Piece) -> bool:
+    """Neither black nor the end of a reel."""
+    return piece.footage is not None and piece.shot.source_in != _NO_SOURCE
 
 
 class _Joints:
@@ -130,18 +136,14 @@ def _unsure(span: Unsure, old: _Joints, new: _Joints) -> Iterator[Unsure]:
 
 def _with_ends(joined: Cut, reels: Mapping[int, Cut], clock: ShowClock) -> Cut:
     """A frame before and after each reel stands for its end. It is the neighbour of a slate that every reel has."""
-    ends = []
+    own = {number: list(clips) for number, clips in groupby(joined.clips, lambda clip: clock.reel_at(clip.start))}
+    clips = []
     for number, cut in reels.items():
-        for frame, which in ((cut.start - 1, "start"), (cut.stop, "end")):
-            at = clock.midnight(number) + frame
-            ends.append(Shot(at, at + 1, _NO_SOURCE, name=f"the {which} of reel {number + 1}"))
-    clips = sorted([*joined.clips, *ends], key=lambda clip: (clock.reel_at(clip.start), _end_order(clip, ends)))
-    return replace(joined, start=0, stop=ends[-1].stop, clips=clips)
-
-
-def _end_order(clip: Shot, ends: list[Shot]) -> int:
-    """A reel's own clips keep their order, between its two ends."""
-    return 0 if clip.source_in != _NO_SOURCE else 1 if clip in ends[1::2] else -1
+        start, stop = (clock.midnight(number) + frame for frame in (cut.start, cut.stop))
+        clips.append(Shot(start - 1, start, _NO_SOURCE, name=f"the start of reel {number + 1}"))
+        clips += own[number]
+        clips.append(Shot(stop, stop + 1, _NO_SOURCE, name=f"the end of reel {number + 1}"))
+    return replace(joined, start=0, stop=clips[-1].stop, clips=clips)
 
 
 def _moved(clip: Shot, frames: int) -> Shot:
