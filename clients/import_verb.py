@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..schema.errors import HitpointError
-from ..schema.importing import SPOT_IT
+from ..schema.hints import SPOT_IT
 from .picture_verbs import add_ignore_tracks, ignored_tracks
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, fresh_text, nearby, save_new

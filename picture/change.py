@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..store.progress import stop_if_asked
 from .fingerprint import HEIGHT, WIDTH, Fingerprint, Thumbnails
 
 Area = tuple[slice, slice]
@@ -60,6 +61,7 @@ def _inside(shares: NDArray[np.float64], size: int) -> slice:
 def chunks(frames: int, overlap: int = 0) -> Iterator[slice]:
     """Each starts `overlap` frames before the last one's end, where there are such frames."""
     for start in range(0, frames, _CHUNK_FRAMES):
+        stop_if_asked()
         yield slice(max(0, start - overlap), min(frames, start + _CHUNK_FRAMES))
 
 

@@ -12,7 +12,8 @@ from ..schema import limits
 from ..schema.base import Json, SampleRate, choices
 from ..schema.cue_sheet import GIVEN_SOUNDS, POSITIONS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
-from ..schema.importing import SPOT_IT, Import, Imported
+from ..schema.hints import SPOT_IT
+from ..schema.importing import Import, Imported
 from ..schema.roles import Role
 from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
