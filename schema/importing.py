@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from .base import Quoting, Request, spelt
-from .cue_sheet import FrameRate, Timecode
+from .cue_sheet import FrameRate, Timecode, TrackNames
 from .handover import AssetId
 
 
@@ -16,6 +16,7 @@ class Import(Request):
     points: Annotated[Literal["markers", "cuts"], spelt(str.lower)] = Field(
         "markers", description="Make a cue of each marker, or of each cut point."
     )
+    ignore_tracks: TrackNames = Field([], description="Video tracks whose cuts do not count, like V3.")
     start_timecode: Timecode | None = Field(None, description="The track's start, if the file has none.")
     style: str | None = Field(None, max_length=100, description="For cues whose text describes no sound.")
 
