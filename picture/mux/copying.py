@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import av.error
 from av.container import OutputContainer
 
 from ...dsp.audio import Audio
@@ -20,6 +21,8 @@ from .writing import interleave, new_movie
 
 _INSTEAD = "Export it as H.264 or ProRes, or ask for `review_movie` in place of `movie`."
 _LEAST_TIMESCALE = 10_000
+_NEARLY_SQUARE = Fraction(1, 100)
+"""Scaling a picture to an even size leaves its pixels about this far from square."""
 
 
 def container_for(movie: Movie) -> Container:
@@ -28,7 +31,7 @@ def container_for(movie: Movie) -> Container:
         brand = file.metadata.get("major_brand", "qt")
         is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
         codec = source.codec_context.codec.canonical_name
-        is_square = source.sample_aspect_ratio in (None, 1)
+        is_square = abs((source.sample_aspect_ratio or 1) - 1) <= _NEARLY_SQUARE
         # PyAV cannot tell Matroska's writer the shape of a pixel.
         for container in (each for each in choices_for(codec, is_mp4=is_mp4) if is_square or each.is_quicktime):
             with suppress(ValueError, av.error.FFmpegError), av.open(io.BytesIO(), "w", container.format) as trial:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import chain, groupby, pairwise
 
 import av
+import av.error
 import numpy as np
 from av.container import InputContainer
 from av.stream import Discard, Disposition

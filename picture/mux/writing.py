@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 import av
+import av.error
 from av.container import OutputContainer
 
 from ...dsp.audio import Audio

@@ -11,7 +11,6 @@ from ...delivery.playback import Wav
 _TYPES = {
     ".wav": "audio/wav",
     ".flac": "audio/flac",
-    ".mp4": "video/mp4",
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".mov": "video/quicktime",

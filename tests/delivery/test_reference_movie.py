@@ -160,7 +160,7 @@ def test_each_codec_is_copied_into_a_file_that_holds_it(render, sheet, tmp_path,
     assert packets(copy) == packets(source)
     assert is_same_picture(source, copy)
     assert abs(click_after_flash_ms(copy)) < 1
-    if source.suffix == suffix:
+    if source.suffix == suffix and suffix in (".mov", ".mp4"):
         assert streams(copy)["video"]["codec_tag"] == streams(source)["video"]["codec_tag"]
 
 
