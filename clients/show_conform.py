@@ -126,14 +126,17 @@ def _new_show_path(show: Path, folder: Path | None) -> Path:
 def _new_show(name: str, kept: list[tuple[_Entry, Json]], folder: Path) -> Json:
     """It names the cut that each sheet now fits, so that the next conform needs only the new ones."""
     reels = []
-    for entry, reel in kept:
+    starts = [(entry.path, entry.asked.get("reel"), entry.asked.get("old_cut")) for entry, _ in kept]
+    for (entry, reel), start in zip(kept, starts, strict=True):
+        is_version = entry.asked.get("cutdown") or (any(start) and starts.count(start) > 1)
+        alone = {"cutdown": True} if is_version else {}
         if reel["reel"]:
-            reels.append({"reel": reel["reel"]})
+            reels.append({"reel": reel["reel"]} | alone)
             continue
         files = {"path": reel["files"]["sheet"], "old_cut": entry.asked.get("new_cut") or entry.asked["new_picture"]}
         tracks = [track.removeprefix("new:") for track in entry.asked.get("ignore_tracks", ()) if "old:" not in track]
         line: Json = {key: nearby(folder, Path(path)) for key, path in files.items()}
-        reels.append(line | ({"ignore_tracks": tracks} if tracks else {}))
+        reels.append(line | ({"ignore_tracks": tracks} if tracks else {}) | alone)
     return {"format_version": 1, "name": name, "reels": reels}
 
 

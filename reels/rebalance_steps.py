@@ -60,7 +60,8 @@ def take_back_together(reel: Head, step: Step) -> Edited | None:
     steps = []
     for head in heads:
         (own,) = reels.steps(head, "version = ?", link.versions[head.name])
-        back = take_back(head.cells, [(own, reels.standing(head, own.live_since or 0))])
+        undone_since = reels.steps(head, "kind = 'undo' AND live_since > ?", own.version) if kind == "redo" else []
+        back = take_back(head.cells, [(own, [*reels.standing(head, own.live_since or 0), *undone_since])])
         if back.skipped or own.live_since is None:
             if _has_moved_on(reel):
                 raise reels.Overtaken
@@ -68,7 +69,7 @@ def take_back_together(reel: Head, step: Step) -> Edited | None:
                 f"{quoted(step.label)} changed {listed(list(link.versions), _NAMED_REELS)} together, and later work "
                 f"holds it in {head.name}, so it is left in all of them. {'; '.join(back.skipped[:3])}."
             )
-            hint = f"Undo that work in {head.name} first, or conform the show to the other cuts."
+            hint = f"Take back that work in {head.name} first, or conform the show to the other cuts."
             raise HitpointError("nothing_to_change", message, hint=hint)
         about = {
             "label": f"{kind.capitalize()}: {own.label.removeprefix('Undo: ')}",

@@ -51,7 +51,8 @@ def follow_show(change: ShowChange) -> FollowedShow:
     for number, (reel, asked) in enumerate(zip(reels, change.reels, strict=True)):
         one = found.get(number) or conform_alone(number, reel, is_cutdown=asked.entry.cutdown)
         plan = with_new_picture(one.plan, asked.new, reel.new)
-        if asked.entry.name and not asked.reel:
+        is_renamed = asked.is_copy if asked.reel else asked.entry.name
+        if is_renamed:
             plan = plan.model_copy(update={"sheet": plan.sheet | {"name": asked.name}})
         if not reel.new:
             notice = Notice(code="reel_gone", text="It has no new cut, so it is gone. Its cues are in other reels.")

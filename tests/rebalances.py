@@ -47,7 +47,9 @@ def entries(folder, sheets, old, new):
 
 def places(result):
     """By each cue's name: its reel's number, its timecode and its status."""
-    rows = [(cue.name, (n, cue.new_timecode, cue.status)) for n, reel in enumerate(result.reels, 1) for cue in reel.cues]
+    rows = [
+        (cue.name, (n, cue.new_timecode, cue.status)) for n, reel in enumerate(result.reels, 1) for cue in reel.cues
+    ]
     assert len(dict(rows)) == len(rows)
     return dict(rows)
 

@@ -21,7 +21,7 @@ async function keptAs(source) {
 const conforms = () => jobs().filter((job) => job.state === "complete" && ["conform_cue_sheet", "conform_show"].includes(job.tool));
 
 /** Links to the reels of a show. One that is gone has no change of its own to open. */
-const reelLinks = (job_id, reels, open) => h("nav.row", { "aria-label": "The show's reels" }, reels.map((reel, index) => reel.new_cut
+const reelLinks = (job_id, reels, open) => h("nav.bar", { "aria-label": "The show's reels" }, reels.map((reel, index) => reel.new_cut
   ? h(reel === open ? "a.button.primary" : "a.button", { href: route("changes", job_id, index + 1), "aria-current": reel === open && "page" }, reel.name)
   : h("span.dim", `${reel.name} is gone`)));
 

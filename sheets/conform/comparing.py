@@ -16,11 +16,8 @@ from .sheet import Conformed, TimedSheet, conform_by, fitted, tracks_of
 from .turnovers import Turnover
 
 
-def conform_turnovers(
-    timed: TimedSheet, old: Turnover, new: Turnover, ignore_tracks: Sequence[str] = (), *, is_cutdown: bool = False
-) -> Conformed:
-    conformed = conform_by(timed, *compare_turnovers(timed, old, new, ignore_tracks), is_cutdown=is_cutdown)
-    return _unchecked(conformed, old, new) if bool(old.movie) != bool(new.movie) else conformed
+def conform_turnovers(timed: TimedSheet, old: Turnover, new: Turnover, ignore_tracks: Sequence[str] = ()) -> Conformed:
+    return noting_unchecked(conform_by(timed, *compare_turnovers(timed, old, new, ignore_tracks)), old, new)
 
 
 def compare_turnovers(
@@ -65,7 +62,9 @@ def beside_its_list(movie: Fingerprint, listed: Cut, which: str, warnings: list[
     return Reel(movie, cut)
 
 
-def _unchecked(conformed: Conformed, old: Turnover, new: Turnover) -> Conformed:
+def noting_unchecked(conformed: Conformed, old: Turnover, new: Turnover) -> Conformed:
+    if bool(old.movie) == bool(new.movie):
+        return conformed
     text = f"The lists were not checked, because the {'new' if old.movie else 'old'} cut has no movie."
     warnings = [*conformed.plan.warnings, Notice(code="lists_not_checked", text=text)]
     return replace(conformed, plan=conformed.plan.model_copy(update={"warnings": warnings}))

@@ -1,9 +1,10 @@
 """What a conform does with one cue: where it goes, and what it must remember. Frames count from midnight."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 from ...schema.base import Json
 from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
@@ -27,22 +28,26 @@ class Move:
     """Its picture is out of the cut, surely or not."""
 
 
+class NewCut(NamedTuple):
+    later: int
+    """The frames that a comparison adds to this cut's own."""
+    strip: Strip
+    digest: str
+
+
 def anchor_of(cue: Cue, defaults: CueDefaults) -> str | None:
     """A cut says nothing of where the music went, so the music keeps its timecode."""
     return cue.anchor or defaults.anchor or ("fixed" if cue.at_bar else None)
 
 
 class Mover:
-    def __init__(
-        self, comparison: Comparison, defaults: CueDefaults, others: Mapping[int, Strip] | None = None
-    ) -> None:
-        """`others` are the new cuts of a show's other reels, each by the frames that `comparison` adds to its own."""
+    def __init__(self, comparison: Comparison, defaults: CueDefaults, others: Sequence[NewCut] = ()) -> None:
+        """`others` are the new cuts of a show's other reels."""
         self._comparison = comparison
         self._defaults = defaults
         self._old, self._new = comparison.old.top, comparison.new.top
         self._old_digest = edit_digest(comparison.top.old)
-        strips = {0: comparison.top.new, **(others or {})}
-        self._new_cuts = [(later, strip, edit_digest(strip)) for later, strip in strips.items()]
+        self._new_cuts = [NewCut(0, comparison.top.new, edit_digest(comparison.top.new)), *others]
         self._follow = cache(comparison.follow)
         hour = self._old.rate.frames_per_day // 24
         self.hours_later = round(Fraction(self._new.start - self._old.start, hour)) * hour

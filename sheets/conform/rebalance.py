@@ -8,9 +8,10 @@ from ...schema.delivery import Notice
 from ...timeline.conform.across_reels import ReelView, ShowComparison
 from ...timeline.conform.follow import Landing
 from ...timeline.conform.footage import Catalogue
+from ...timeline.conform.memory import edit_digest
 from ...timeline.conform.strip import Strip
 from .doubts import Doubt, misfit, mostly_removed
-from .moves import Move, Mover, anchor_of
+from .moves import Move, Mover, NewCut, anchor_of
 from .sheet import TimedSheet
 from .show_comparing import ComparedShow
 from .sub_frame import to_the_sample
@@ -41,14 +42,11 @@ class Rebalance:
         self._sheets = sheets
         self._views = {reel: ReelView(show, reel) for reel in sheets}
         strips = {reel: Strip(tracks.top, Catalogue([], tracks.top.shots)) for reel, tracks in show.new.items()}
-        self.movers = {
-            reel: Mover(
-                view,
-                sheets[reel].sheet.defaults,
-                {view.midnight_of(other): strip for other, strip in strips.items() if other != view.home},
-            )
-            for reel, view in self._views.items()
-        }
+        digests = {reel: edit_digest(strip) for reel, strip in strips.items()}
+        self.movers = {}
+        for reel, view in self._views.items():
+            others = [NewCut(view.midnight_of(n), strips[n], digests[n]) for n in strips if n != view.home]
+            self.movers[reel] = Mover(view, sheets[reel].sheet.defaults, others)
         self._followed = {reel: self._follow(reel) for reel in sheets}
         everywhere = [
             (frame + show.clock.midnight(reel), landing)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from ...picture.comparing import Reel, compare_movies
 from ...schema.errors import HitpointError, blaming, inside
@@ -33,6 +33,12 @@ class ReelCuts:
     @property
     def sides(self) -> dict[str, Turnover]:
         return {which: side for which, side in (("old", self.old), ("new", self.new)) if side}
+
+    @cached_property
+    def compared(self) -> tuple[Comparison, Fit]:
+        """Its own two cuts."""
+        assert self.timed and self.old and self.new
+        return compare_turnovers(self.timed, self.old, self.new, self.ignore_tracks)
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,9 @@ def compare_show(reels: Mapping[int, ReelCuts]) -> ComparedShow:
         if not (reel.timed and reel.old and reel.new):
             return None
         try:
-            if not by_lists:
+            if not by_lists and reel.old.listed and reel.new.listed:
                 return compare_movies([movies["old"][number]], [movies["new"][number]])
-            return compare_turnovers(reel.timed, reel.old, reel.new, reel.ignore_tracks)[0]
+            return reel.compared[0]
         except HitpointError:  # It has given all its picture away.
             return Comparison(tracks["old"][number], tracks["new"][number]) if by_lists else None
 

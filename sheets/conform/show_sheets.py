@@ -9,6 +9,7 @@ from ...schema.base import Json
 from ...schema.delivery import Notice
 from ...schema.errors import Faults, inside
 from ...schema.rebalance import ReelPlan, ShowCue
+from ...store.progress import stop_if_asked
 from ...timeline.clock import Clock, to_samples
 from ...timeline.conform.across_reels import Transfer
 from ...timeline.conform.changes import stretches
@@ -16,11 +17,12 @@ from ...timeline.conform.cross_check import movies_of
 from ...timeline.cut import Cut
 from ..cue_sounds import cue_ids
 from .carrying import OldSheet, gather
-from .comparing import conform_turnovers
+from .comparing import noting_unchecked
 from .movie_notices import changed_notice, changed_shots, match_notices
 from .rebalance import Journey, Rebalance
 from .sheet import (
     TimedSheet,
+    conform_by,
     counted,
     moved_cue,
     new_shots,
@@ -49,8 +51,10 @@ class ConformedReel:
 
 def conform_alone(number: int, reel: ReelCuts, *, is_cutdown: bool = False) -> ConformedReel:
     assert reel.timed and reel.old and reel.new
+    stop_if_asked()
     with inside(f"/reels/{number}"):
-        conformed = conform_turnovers(reel.timed, reel.old, reel.new, reel.ignore_tracks, is_cutdown=is_cutdown)
+        conformed = conform_by(reel.timed, *reel.compared, is_cutdown=is_cutdown)
+    conformed = noting_unchecked(conformed, reel.old, reel.new)
     cues = [ShowCue(**dict(cue)) for cue in conformed.plan.cues]
     follower = conformed.follower
     seen = movies_of(conformed.comparison)
@@ -187,6 +191,7 @@ class _Show:
         new = cuts.get("new")
         programme = range(midnight + new.start + new.leader, midnight + new.stop) if new else range(0)
         cued = [midnight + trip.move.landing.frame for trip in self._ending_in[number] if not trip.move.is_off]
+        cued += (midnight + frame for own in show.held.get(number, ()) for frame in range(own.start, own.stop))
         changed = changed_shots(show.whole, clock, programme)
         cues = [row for trip, row in rows if trip.reel == number]
         warnings = [doubt.notice for doubt in self.rebalance.doubts.get(number, [])]

@@ -7,10 +7,11 @@ import numpy as np
 import pycmx
 import pytest
 import yaml
+from rebalances import edl, entries, scene, sheet
 
 from hitpoint.schema.sheet_file import read_sheet
+from hitpoint.store.progress import MONITOR, Monitor
 from movies import shot, write_movie
-from rebalances import edl, entries, scene, sheet
 from support import read
 
 pytestmark = pytest.mark.slow
@@ -60,7 +61,10 @@ def heard(show):
     found = {}
     for result in (reel["result"] for reel in show["reels"]):
         track = read(result["track"]["path"])
-        found |= {c["name"]: (c["source"]["take_id"] or c["source"]["path"], track[c["hit_sample"] - 9600 :][:96000]) for c in result["cues"]}
+        found |= {
+            c["name"]: (c["source"]["take_id"] or c["source"]["path"], track[c["hit_sample"] - 9600 :][:96000])
+            for c in result["cues"]
+        }
     return found
 
 
@@ -93,7 +97,11 @@ def test_a_show_file_is_rebalanced_rendered_with_the_same_samples_and_taken_back
     ]
     with Path(files["report_csv"]).open(encoding="utf-8-sig") as file:
         rows = [(row["id"], row["old_id"], row["from_reel"], row["to_reel"]) for row in csv.DictReader(file)]
-    assert rows[1:] == [("door-2", "door", "reel", "Two"), ("C003", "C003", "reel", "Two"), ("C002", "C002", "Two", "new3")]
+    assert rows[1:] == [
+        ("door-2", "door", "reel", "Two"),
+        ("C003", "C003", "reel", "Two"),
+        ("C002", "C002", "Two", "new3"),
+    ]
     (artifact,) = prefect_api.find("artifacts", flow_runs={"id": {"any_": [job["result"]["flow_run_id"]]}})
     assert len(json.loads(artifact["data"])) == 5
 
@@ -148,10 +156,33 @@ def test_python_and_http_callers_get_the_same_reels(flows, http, tmp_path):
     reels = two_reels(tmp_path)
     result = conform_show({"reels": reels}, tmp_path / "out")
     assert json.loads(Path(result.manifest).read_text()) == result.model_dump(mode="json")
-    by_id = [{"sheet": reel.get("sheet")} | {f"{k}_id": handed_over(v) for k, v in reel.items() if "cut" in k} for reel in reels]
+    by_id = [
+        {"sheet": reel.get("sheet")} | {f"{k}_id": handed_over(v) for k, v in reel.items() if "cut" in k}
+        for reel in reels
+    ]
     sent = http.finished("/conform-show", {"reels": by_id})["result"]
     assert [reel["sheet"] for reel in sent["reels"]] == [reel.sheet for reel in result.reels]
     assert http.post("/conform-show", json={"reels": reels}).json()["error"]["field"] == "/reels/0/new_cut"
+
+
+def test_a_job_that_is_stopped_at_its_last_step_changes_no_reel_and_leaves_no_file(flows, tmp_path):
+    from prefect.exceptions import CancelledRun
+
+    from hitpoint.flows.rebalance import conform_show
+
+    one, two, three = two_reels(tmp_path)
+    for entry in (one, two):
+        entry["reel"] = entry["sheet"]["name"]
+        flows.create_reel({"reel": entry["reel"], "sheet": entry.pop("sheet")})
+    monitor = Monitor(on_progress=lambda progress: progress.stage == "Writing the changes" and monitor.stop.set())
+    token = MONITOR.set(monitor)
+    try:
+        with pytest.raises(CancelledRun):
+            conform_show({"reels": [one, two, three]}, tmp_path / "out")
+    finally:
+        MONITOR.reset(token)
+    assert [row.version for row in flows.list_reels().reels] == [1, 1]
+    assert not (tmp_path / "out").exists()
 
 
 def test_an_agent_rebalances_by_movies_and_gets_frames_to_review(agent, tmp_path):
@@ -161,7 +192,10 @@ def test_an_agent_rebalances_by_movies_and_gets_frames_to_review(agent, tmp_path
 
     uses = [scene("any", 96)]
     reels = [
-        {"sheet": sheet("R1", 1, uses, {"at": 60}, picture=filmed("o1", 1, 1, 2)), "new_cut": filmed("n1", 1, 1, 3, 4, 2)},
+        {
+            "sheet": sheet("R1", 1, uses, {"at": 60}, picture=filmed("o1", 1, 1, 2)),
+            "new_cut": filmed("n1", 1, 1, 3, 4, 2),
+        },
         {"sheet": sheet("R2", 2, uses, {"at": 10}, {"at": 60, "anchor": "fixed"}, picture=filmed("o2", 2, 3, 4))},
     ]
     one, _ = agent.result("conform_show", {"reels": reels})["reels"]

@@ -1,4 +1,5 @@
 import pytest
+from rebalances import edl, scene, sheet
 
 from hitpoint.flows import (
     HitpointError,
@@ -14,7 +15,6 @@ from hitpoint.flows import (
 )
 from hitpoint.reels.rebalance_request import check_show_change
 from hitpoint.reels.rebalancing import follow_show, plan_conform_show, record_show
-from rebalances import edl, scene, sheet
 
 A, B, C, D, E = map(scene, "ABCDE")
 
@@ -84,6 +84,17 @@ def test_later_work_in_one_reel_holds_the_rebalance_in_all(asked, later):
         redo({"reel": "Two"})
 
 
+def test_a_rebalance_is_not_redone_over_a_cue_that_an_undo_brought_back(asked):
+    edit("One", type="cue.remove", cue="C002")
+    plan_conform_show(asked)
+    undo({"reel": "One"})
+    undo({"reel": "One"})
+    with pytest.raises(HitpointError, match="later work holds it in One"):
+        redo({"reel": "Two"})
+    redo({"reel": "One"})
+    assert redo({"reel": "Two"}).diff[-1] == "Three: redone too"
+
+
 def test_a_checkpoint_or_a_revert_takes_back_no_part_of_a_rebalance(asked):
     save_checkpoint({"reel": "One", "name": "before"})
     plan_conform_show(asked)
@@ -103,7 +114,7 @@ def test_an_edit_during_the_conform_leaves_every_reel_as_it_was(asked):
     followed = follow_show(change)
     edit("One", type="cue.set", cue="C002", patch={"gain_db": -3})
     before = state()
-    with pytest.raises(HitpointError, match="stale_version.*One changed during"):
+    with pytest.raises(HitpointError, match=r"stale_version.*One changed during"):
         record_show(change, followed)
     assert (state(), len(list_reels().reels)) == (before, 2)
 

@@ -12,11 +12,11 @@ from pathlib import Path
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from rebalances import edl, scene, sheet
 
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.timeline.timecode import RATES
 from movies import shot, write_movie
-from rebalances import edl, scene, sheet
 from support import ROOT, endless_sheet, sheet_of
 
 MARKUP = "<img src=x onerror=alert(1)>"

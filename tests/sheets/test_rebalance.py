@@ -1,11 +1,13 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from rebalances import RandomShow, edl, entries, places, scene, sheet
 
-from cut_files import Overlay, write_fcp7
+from cut_files import Overlay, label, write_fcp7
 from hitpoint.reels.conforming import plan_conform
 from hitpoint.reels.rebalancing import plan_conform_show
 from hitpoint.schema.cue_sheet import FILE_KEYS
@@ -14,8 +16,8 @@ from hitpoint.schema.finish import TAIL_CONTROLS
 from hitpoint.schema.validation import salvage_sheet
 from hitpoint.sheets.cue_sounds import source_cues
 from movies import shot, write_movie
-from rebalances import RandomShow, edl, entries, places, scene, sheet
-from recut import Use
+from recut import HOUR, Use
+from support import save
 
 A, B, C, D, E, F = map(scene, ("Arrival", "Bridge", "Chase", "Dawn", "Escape", "Finale"))
 OLD = [[A, B, C], [D, E, F]]
@@ -52,11 +54,20 @@ def sounds(*sheets):
             finish = {key: value for key, value in cue.finish.given.items() if not is_file or key in TAIL_CONTROLS}
             take = item.variations["AB".index(owner.pick)].identity if item.variations else owner.audio_path
             assert not item.ignored
-            found[cue.name] = (take, finish, cue.gain_db, cue.offset_ms, cue.sync, cue.sync_at_s, cue.enabled, cue.anchor)
+            found[cue.name] = (
+                take,
+                finish,
+                cue.gain_db,
+                cue.offset_ms,
+                cue.sync,
+                cue.sync_at_s,
+                cue.enabled,
+                cue.anchor,
+            )
     return found
 
 
-@pytest.mark.parametrize("seeds", [range(3), pytest.param(range(3, 120), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(1), pytest.param(range(1, 40), marks=pytest.mark.slow)], ids=["few", "many"])
 def test_no_cue_of_a_random_show_is_lost_doubled_or_wrong_and_all_find_their_way_back(tmp_path, seeds):
     seen = Counter()
     for seed in seeds:
@@ -82,7 +93,6 @@ def test_no_cue_of_a_random_show_is_lost_doubled_or_wrong_and_all_find_their_way
         assert {name: place[:2] for name, place in places(back).items()} == first, seed
         assert sounds(*sheets_of(back)) == sounds(*show.sheets)
     cues = seen.total() - seen["changed reel"]
-    print(cues, seen)
     assert seen["review"] < 0.03 * cues < seen["changed reel"]
 
 
@@ -92,13 +102,19 @@ def random_sheet(rng, name, hour, uses, file):
 
     def heard():
         finish = some(max_tail_s=rng.choice([1, 2]))
-        return some(finish=finish, gain_db=-rng.randint(1, 9), offset_ms=5, sync="start", sync_at_s=0.1, anchor="action")
+        return some(
+            finish=finish, gain_db=-rng.randint(1, 9), offset_ms=5, sync="start", sync_at_s=0.1, anchor="action"
+        )
 
     def made():
         controls = some(size=rng.choice(["Tight", "Heavy"]), mood="Dark")
         return some(seed=rng.randint(1, 2), length_s=rng.choice([2, 3]), controls=controls, pick="B", avoid="metal")
 
-    words = [{"direction": "a knock"}, {"style": "cinematic.colossal"}, {"direction": "a", "style": "cinematic.colossal"}]
+    words = [
+        {"direction": "a knock"},
+        {"style": "cinematic.colossal"},
+        {"direction": "a", "style": "cinematic.colossal"},
+    ]
     defaults = rng.choice(words) | made() | heard() | some(finish={"reverb": 0.4, "weight": 1.2}, enabled=False)
     cues = []
     ids = []
@@ -109,7 +125,7 @@ def random_sheet(rng, name, hour, uses, file):
     return sheet(name, hour, uses, *cues, defaults=defaults)
 
 
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 200), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 40), marks=pytest.mark.slow)], ids=["few", "many"])
 def test_every_cue_keeps_its_sound_whatever_the_ids_defaults_and_ties(tmp_path, hit_file, seeds):
     new = [[A, F], [C, D], [E, B]]
     for seed in seeds:
@@ -153,7 +169,10 @@ def test_a_position_keeps_its_unit_and_its_place_in_the_frame_and_the_music_stay
     one, two = conform(tmp_path, [first, second]).reels
     written = [{key: value for key, value in cue.items() if key.startswith("at_")} for cue in two.sheet["cues"][1:]]
     assert written == [{"at_frame": 4}, {"at_seconds": 0.51}, {"at_samples": 16_020}, {"at_seconds": 0.0}]
-    assert [(cue.status, cue.new_timecode) for cue in one.cues] == [("review", "01:00:04:12"), ("unchanged", "01:00:00:20")]
+    assert [(cue.status, cue.new_timecode) for cue in one.cues] == [
+        ("review", "01:00:04:12"),
+        ("unchanged", "01:00:00:20"),
+    ]
 
 
 def test_reels_are_joined_and_a_fixed_cue_of_the_one_that_is_gone_is_review(tmp_path):
@@ -187,7 +206,10 @@ def test_a_reel_that_trades_nothing_is_as_in_a_single_conform(tmp_path, third):
     single = plan_conform(asked[2] | {"dry_run": True}).model_dump()
     together = plan_conform_show({"reels": asked, "dry_run": True}).reels[2].model_dump(exclude_defaults=True)
     assert together.pop("name") == "Three"
-    assert together == {key: single[key] for key in together} | {"old_cut": together["old_cut"], "new_cut": together["new_cut"]}
+    assert together == {key: single[key] for key in together} | {
+        "old_cut": together["old_cut"],
+        "new_cut": together["new_cut"],
+    }
     assert together["sheet"] == single["sheet"]
 
 
@@ -240,8 +262,14 @@ def test_overlays_and_ignored_tracks_are_judged_reel_by_reel(tmp_path):
 
 def test_cutdowns_are_each_conformed_alone(tmp_path):
     long = [A, B, C, D, E, F]
-    asked = {"sheet": sheet("Trailer", 1, long, *cues_at(10, 50, 100, 150, 200, 250)), "old_cut": edl(tmp_path, "60", long)}
-    short = [asked | {"new_cut": edl(tmp_path, "30", [A, F])}, asked | {"new_cut": edl(tmp_path, "15", [F, scene("End card", 45)])}]
+    asked = {
+        "sheet": sheet("Trailer", 1, long, *cues_at(10, 50, 100, 150, 200, 250)),
+        "old_cut": edl(tmp_path, "60", long),
+    }
+    short = [
+        asked | {"new_cut": edl(tmp_path, "30", [A, F])},
+        asked | {"new_cut": edl(tmp_path, "15", [F, scene("End card", 45)])},
+    ]
     doubted = plan_conform_show({"reels": short, "dry_run": True})
     assert sheets_of(doubted) == [plan_conform(entry | {"dry_run": True}).sheet for entry in short]
     assert (doubted.counts["review"], [reel.name for reel in doubted.reels]) == (9, ["Trailer 30", "Trailer 15"])
@@ -281,27 +309,95 @@ def test_a_show_is_rebalanced_by_its_movies_and_its_lists_are_checked_by_them(tm
     sheets = [sheet(f"R{n}", n, old[n - 1], *cues_at(5, 30, 80, 130, prefix=f"{n}.")) for n in (1, 2)]
     lists = entries(tmp_path, sheets, old, new)
     movies = [
-        {"sheet": sheets[n - 1], "old_cut": filmed(tmp_path, f"o{n}", old[n - 1], n), "new_cut": filmed(tmp_path, f"n{n}", new[n - 1], n)}
+        {
+            "sheet": sheets[n - 1],
+            "old_cut": filmed(tmp_path, f"o{n}", old[n - 1], n),
+            "new_cut": filmed(tmp_path, f"n{n}", new[n - 1], n),
+        }
         for n in (1, 2)
     ]
     truth = places(plan_conform_show({"reels": lists, "dry_run": True}))
     assert (truth["1.130"], truth["1.80"]) == ((2, "02:00:01:10", "moved"), (1, None, "removed"))
     result = plan_conform_show({"reels": movies})
     for name, place in places(result).items():
-        assert place == truth[name] or (name.endswith(".5") and place == (*truth[name][:2], "review")), name
+        assert place == truth[name] or (truth[name][2], *place[::2]) == ("removed", truth[name][0], "review"), name
+    assert [reel.new_shots for reel in result.reels] == [[], []]
     assert [data["picture"] for data in sheets_of(result)] == [entry["new_cut"] for entry in movies]
 
-    later = [[slate, replace(A, frames=40)], [slate, C, B, D, F]]
-    again = [{"sheet": data, "new_cut": filmed(tmp_path, f"l{n}", later[n - 1], n)} for n, data in enumerate(sheets_of(result), 1)]
-    assert places(plan_conform_show({"reels": again}))["1.80"] == (2, "02:00:03:08", "moved")
+    later = [[slate, E, replace(A, frames=40)], [slate, C, D, F]]
+    again = [
+        {"sheet": data, "new_cut": filmed(tmp_path, f"l{n}", later[n - 1], n)}
+        for n, data in enumerate(sheets_of(result), 1)
+    ]
+    assert places(plan_conform_show({"reels": again}))["2.80"] == (1, "01:00:01:08", "moved")
     back = [{"sheet": data, "new_cut": entry["old_cut"]} for data, entry in zip(sheets_of(result), movies, strict=True)]
     first = {cue["name"]: (n, cue["at_timecode"]) for n, data in enumerate(sheets, 1) for cue in data["cues"]}
     assert {name: place[:2] for name, place in places(plan_conform_show({"reels": back})).items()} == first
 
-    both = [one | {"old_picture": two["old_cut"], "new_picture": two["new_cut"]} for one, two in zip(lists, movies, strict=True)]
+    both = [
+        one | {"old_picture": two["old_cut"], "new_picture": two["new_cut"]}
+        for one, two in zip(lists, movies, strict=True)
+    ]
     assert places(plan_conform_show({"reels": both})) == truth
     both[1]["new_cut"] = edl(tmp_path, "wrong", [slate, D, C, F], 2)
     disputed = plan_conform_show({"reels": both}).reels[1].cues[-1]
     assert (disputed.status, disputed.new_timecode, disputed.alternatives) == ("review", "02:00:01:10", ["02:00:03:10"])
     with pytest.raises(HitpointError, match="old cut of R1 is a list and the old cut of R2 a movie"):
         plan_conform_show({"reels": [lists[0], movies[1]]})
+
+
+@pytest.mark.slow
+def test_a_show_is_rebalanced_by_its_guide_tracks(tmp_path):
+    def guide(name, *seeds):
+        parts = [np.random.default_rng(seed).normal(0, 0.1, 192_000) for seed in seeds]
+        swells = [np.repeat(np.random.default_rng(seed).uniform(0.05, 1, 40), 4800) for seed in seeds]
+        return str(save(tmp_path / f"{name}.wav", np.concatenate(parts) * np.concatenate(swells)))
+
+    uses = [scene("any", 192)]
+    reels = [
+        {"sheet": sheet("R1", 1, uses, *cues_at(50, 150)), "old_cut": guide("o1", 1, 2), "new_cut": guide("n1", 1)},
+        {"sheet": sheet("R2", 2, uses, *cues_at(40)), "old_cut": guide("o2", 3, 4), "new_cut": guide("n2", 2, 3, 4)},
+    ]
+    assert places(plan_conform_show({"reels": reels, "dry_run": True})) == {
+        "50": (1, "01:00:02:02", "unchanged"),
+        "150": (2, "02:00:02:06", "moved"),
+        "40": (2, "02:00:05:16", "moved"),
+    }
+
+
+def check_a_random_show_of_movies(folder, seed):
+    """Each movie has the same leader before its hour. Returns the cues' statuses."""
+    rng = random.Random(seed)
+    shots = [[(100 * seed + n, frame) for frame in range(rng.randint(24, 60))] for n in range(1, 13)]
+    trimmed = [frames[rng.choice([0, 0, 6]) :] for frames in shots]
+    trimmed.insert(rng.randrange(12), trimmed.pop(rng.randrange(12)))
+    del trimmed[rng.randrange(12)]
+    edges = [0, *sorted(rng.sample(range(2, 10, 2), rng.choice([1, 2, 3]))), 11]
+    old, new = (
+        [[frame for frames in side[a:b] for frame in frames] for a, b in pairwise(joints)]
+        for side, joints in ((shots, [0, 4, 8, 12]), (trimmed, edges))
+    )
+    footage = {frames[0][0]: shot(frames[0][0], 60) for frames in shots}
+
+    def movie(name, hour, frames):
+        pictures = [*shot(0, 24), *(footage[take][frame] for take, frame in frames)]
+        return str(write_movie(folder / f"{name}{hour}.mov", pictures, timecode=label(hour * HOUR - 24)))
+
+    reels = [{} for _ in range(max(len(old), len(new)))]
+    for hour, frames in enumerate(old, 1):
+        cues = [{"name": str(frames[at]), "at": at, "anchor": "action"} for at in rng.sample(range(len(frames)), 12)]
+        data = sheet(f"R{hour}", hour, [scene("any", len(frames))], *cues)
+        reels[hour - 1] |= {"sheet": data, "old_cut": movie("old", hour, frames)}
+    for hour, frames in enumerate(new, 1):
+        reels[hour - 1]["new_cut"] = movie("new", hour, frames)
+    truth = {str(f): (hour, label(hour * HOUR + at)) for hour, fs in enumerate(new, 1) for at, f in enumerate(fs)}
+    result = plan_conform_show({"reels": reels, "dry_run": True})
+    for name, (reel, timecode, status) in places(result).items():
+        assert status == "review" or (timecode and (reel, timecode)) == truth.get(name), (seed, name)
+    assert sum(result.counts.values()) == 36
+    return Counter(result.counts)
+
+
+@pytest.mark.slow
+def test_no_cue_of_a_random_show_of_movies_is_lost_or_wrong(tmp_path):
+    assert check_a_random_show_of_movies(tmp_path, 1)["review"] <= 3

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...schema.base import Json
 from ...schema.cue_sheet import Was
+from .by_movie import LOOKS_DIFFERENT
 from .changes import Stretch, stretches
 from .comparison import Comparison
 from .follow import Landing
@@ -41,16 +42,35 @@ class ShowComparison:
     @cached_property
     def transfers(self) -> list[Transfer]:
         found = []
-        for stretch in stretches(self.whole.top):
-            for reel, tracks in self.new.items():
-                midnight = self.clock.midnight(reel)
-                start = max(stretch.start - midnight, tracks.top.start)
-                stop = min(stretch.stop - midnight, tracks.top.stop)
-                if start < stop:
-                    was = start + midnight - stretch.shift
-                    shift = start - self.clock.local(was)
-                    found.append(Transfer(self.clock.reel_at(was), reel, Stretch(start, stop, shift)))
+        everywhere = stretches(self.whole.top)
+        for reel, tracks in self.new.items():
+            midnight = self.clock.midnight(reel)
+            held = self.held[reel]
+            edges = [tracks.top.start, *(edge for own in held for edge in (own.start, own.stop)), tracks.top.stop]
+            moves = [Transfer(reel, reel, own) for own in held]
+            for first, last in zip(edges[::2], edges[1::2], strict=True):
+                for stretch in everywhere:
+                    start, stop = max(stretch.start - midnight, first), min(stretch.stop - midnight, last)
+                    if start < stop:
+                        was = start + midnight - stretch.shift
+                        part = Stretch(start, stop, start - self.clock.local(was))
+                        moves.append(Transfer(self.clock.reel_at(was), reel, part))
+            found += sorted(moves, key=lambda move: move.stretch.start)
         return found
+
+    @cached_property
+    def held(self) -> dict[int, list[Stretch]]:
+        """Movies cannot tell one reel's leader from another's. What a reel had just as far from an end is its own."""
+        held: dict[int, list[Stretch]] = {reel: [] for reel in self.new}
+        for reel in held if not self.whole.old.top.is_list else ():
+            if alone := self.alone(reel):
+                old, new = alone.old.top, alone.new.top
+                ends = (new.start - old.start, new.stop - old.stop)
+                held[reel] = [own for own in stretches(alone.top) if own.shift in ends]
+        return held
+
+    def is_held(self, reel: int, frame: int) -> bool:
+        return any(own.start <= frame < own.stop for own in self.held[reel])
 
     def home_of(self, reel: int) -> int:
         """An old reel's own new cut. If it is gone, the reel that has most of its picture, or else one beside it."""
@@ -102,7 +122,8 @@ class ReelView(Comparison):
             place = new.start + frame - old.start if frame < old.start else new.stop + frame - old.stop
             return Landing("review", place, "It lay outside the picture, in a reel that has none of it left.")
         landing = self._inside_a_reel(_shifted(self._show.whole.follow(frame + self._was, anchor), -self._now))
-        if landing.verdict == "removed" or not self._is_home(landing.frame):
+        is_seen_twice = landing.verdict == "review" and not old.is_list and landing.reason != LOOKS_DIFFERENT
+        if landing.verdict == "removed" or is_seen_twice or not self._is_home(landing.frame):
             landing = self._with_second_opinion(frame, anchor, landing)
         if landing.verdict == "sure" and any(self._goes_on_over_a_joint(frame, at) for at in landing.alternatives):
             reason = "The shot plays more than once, and another use has its old neighbour from the reel beside it."
@@ -150,13 +171,19 @@ class ReelView(Comparison):
         old = self.old.top
         ends = (frame - old.start, frame - old.stop)
         if own and (held := self._ends_held(own.frame, ends)) and self._is_the_same_picture(frame, own):
+            if landing.verdict == "review" and own.frame in (landing.frame, *landing.alternatives):
+                return own if own.verdict == "sure" and not old.is_list else landing
             if landing.verdict == "removed":
                 return Landing("review", own.frame, "The same picture is in its old place, but may be another reel's.")
             if own.verdict == "sure" and held & self._ends_held(landing.frame, ends):
                 return replace(own, alternatives=[])
             reason = "Its picture is still at this end of the reel, and also plays in another."
             return Landing("review", own.frame, reason, [landing.frame])
-        if landing.verdict == "removed" and not self._is_home(landing.frame) and not self._shot_survives(frame):
+        if own and own.verdict == "sure" and landing.verdict == "removed" and not old.is_list:
+            return Landing("review", own.frame, "The same picture is still in this reel, but may be another's.")
+        is_baseless = landing.verdict == "review" and self._show.is_held(*self.place_of(landing.frame))
+        is_lost = landing.verdict == "removed" or (is_baseless and not landing.alternatives)
+        if is_lost and not self._is_home(landing.frame) and not self._shot_survives(frame):
             return replace(landing, frame=own.frame if own else self.new.top.start + self.new.top.leader)
         return landing
 
