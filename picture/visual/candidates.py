@@ -15,8 +15,8 @@ from .views import FAINT, View, energies, likeness, register
 STAGE = "Matching the picture"
 _BLOCK = 48
 _KEY_STEP = 6
-_INDEX_STEP = 2
-_HITS = 10
+_HITS = 12
+_SHOTS_TRIED = 3
 _REACH = 14
 """How many frames to each side of a lead are tried."""
 _ALIKE = 0.45
@@ -37,7 +37,7 @@ class Block:
     best: list[int] = field(default_factory=list)
     """The best lead of each key that has one."""
     misfits: dict[int, float] = field(default_factory=dict)
-    """For each key, 1 less its likeness to the old frame that it is most like."""
+    """For each key, 1 less its likeness to the old frame that it is most like. It is 0 for a dark key."""
     reframed: View | None = None
     """A view of its own, for the old shot `reframed_shot`."""
     reframed_shot: tuple[int, int] = (0, 0)
@@ -62,7 +62,7 @@ class Search:
         self.reframes = [new.reframed(new.framing.reframed(*reframe)) for reframe in REFRAMES]
         self._norms = np.sqrt(energies(self.known) + FAINT)
         self._outlines = outlines(self.known)
-        self._index = Index(self._outlines[::_INDEX_STEP])
+        self._index = Index(self._outlines)
 
     def blocks(self, hints: Sequence[tuple[int, int, int]]) -> list[Block]:
         """A hint is a start and a stop in the new movie, and a lead for the frames between them."""
@@ -76,14 +76,14 @@ class Search:
             report(STAGE, block.start, 2 * len(self.new.film))
             self._follow_up(block, details[own], hits[own])
         self._look_back(blocks, keys, details)
-        usual = float(np.percentile([block.misfit for block in blocks], 30))
+        usual = float(np.percentile([block.misfit for block in blocks if block.misfit] or [0], 30))
         poor = min(0.25, 2.5 * usual + 0.04)
         for before, block in pairwise([None, *blocks]):
             report(STAGE)
             if block and block.misfit > poor:
                 self._try_reframes(block, before)
         for after, block in [*pairwise(blocks[::-1]), *pairwise(blocks)]:
-            if after.reframed and not block.reframed and block.misfit > 1.5 * min(after.misfits.values()):
+            if after.reframed and not block.reframed and block.misfit > poor / 2:
                 self._try_reframes(block, after)
         _share_leads(blocks, len(self.known) - len(self.new.film))
         starts = [block.start for block in blocks]
@@ -94,11 +94,12 @@ class Search:
 
     def _like(self, details: Floats, count: int) -> Ints:
         """Some old frames for each."""
-        return _INDEX_STEP * self._index.nearest(outlines(details), count)
+        return self._index.nearest(outlines(details), count)
 
     def _follow_up(self, block: Block, details: Floats, hits: Ints) -> None:
         """Each key gives its best lead, and others that are about as good and lie elsewhere."""
-        frames = np.unique(np.clip(hits[..., None] + np.arange(_INDEX_STEP), 0, len(self.known) - 1))
+        frames = np.unique(hits)
+        block.misfits |= {key: 0.0 for key in block.keys[energies(details) < 4 * FAINT].tolist()}
         for key, alike in zip(block.keys.tolist(), likeness(details, self.known[frames]), strict=True):
             block.misfits[key] = min(block.misfits.get(key, 1), 1 - float(alike.max()))
             enough = max(_ALIKE, 1 - 3 * (1 - float(alike.max())) - 0.02)
@@ -130,19 +131,21 @@ class Search:
         poor = [key for key, misfit in block.misfits.items() if misfit >= block.misfit / 2]
         key = poor[len(poor) // 2]
         frame = self.new.film.luma[key]
-        if energies(self.new.detail(frame[None]))[0] < 4 * FAINT:
-            return
         views = [self.new, *self.reframes, *([before.reframed] if before and before.reframed else ())]
         details = np.concatenate([view.detail(frame[None]) for view in views])
         leads = {key + shift for other in (block, before) if other for shift in other.best}
         hits = {*self._like(details, 3).ravel().tolist(), *leads}
         frames = np.unique(np.clip(list(hits), 0, len(self.known) - 1))
         alike = likeness(details, self.known[frames])
-        row, column = np.unravel_index(alike.argmax(), alike.shape)
-        if alike[row, column] < _ALIKE:
+        fits = []
+        while len(fits) < _SHOTS_TRIED and alike.max() > max(_ALIKE, *(1 - 4 * fit[-1] for fit in fits), 0):
+            row, column = np.unravel_index(alike.argmax(), alike.shape)
+            shot = self.old.film.shot_of(int(frames[column]))
+            fits.append((shot, *self._fit(block, key, views[row], int(frames[column]) - key, shot)))
+            alike[:, (frames >= shot[0]) & (frames < shot[1])] = 0
+        if not fits:
             return
-        shot = self.old.film.shot_of(int(frames[column]))
-        view, shift, misfit = self._fit(block, key, views[row], int(frames[column]) - key, shot)
+        shot, view, shift, misfit = min(fits, key=lambda fit: fit[-1])
         if misfit < min(0.3, 0.5 * block.misfits[key]) and view.framing.is_near(self.new.framing):
             block.reframed = view
             block.reframed_shot = shot
@@ -180,7 +183,7 @@ def _share_leads(blocks: list[Block], at_the_end: int) -> None:
     for side, leads in ((blocks, [0]), (blocks[::-1], [at_the_end])):
         for block in side:
             block.shifts.update(leads)
-            is_telling = len(block.best) > 1 and max(block.best) - min(block.best) <= _INDEX_STEP
+            is_telling = len(block.best) > 1 and max(block.best) - min(block.best) <= 2
             leads = (
                 block.best[:1] if is_telling else list(dict.fromkeys([*leads[:2], *block.best[-1:], *block.best[:1]]))
             )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .film import Floats
-from .placing import Placing
+from .film import Flags, Floats
+from .placing import NEW, Placing
 from .support import Support
 from .views import View, energies
 
@@ -70,25 +70,32 @@ def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]
 
 
 def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
-    """The edits that fit worse than the frames around them: dissolves, even if they could not be followed."""
-    poor = support.misfit > 2 * support.usual_misfit + _POOR
+    """The edits that fit worse than the frames around them: dissolves, however far they could be followed."""
+    poor = (support.misfit > 2 * support.usual_misfit + _POOR) & (placing.frames != NEW)
     faint_ends = []
     for start, stop in placing.stretches():
-        for edge, way in ((start, 1), (stop - 1, -1)):
-            inwards = poor[edge::way][: min(stop - start, _LONGEST // 2)]
-            depth = int(inwards.argmin()) if not inwards.all() else 0
-            if not depth or (depth > _SHORTEST and placing.new.cuts_to[edge + (way < 0)]):
+        for edge, inwards in ((start, 1), (stop - 1, -1)):
+            inside = _run_of(poor, edge, inwards)
+            outside = _run_of(poor, edge - inwards, -inwards)
+            is_cut = placing.new.cuts_to[edge + (inwards < 0)]
+            if not (inside or outside) or max(inside, outside) >= (_LONGEST // 4 if is_cut else _LONGEST // 2):
                 continue
-            frame = int(placing.frames[edge])
-            first, last = sorted((edge, edge + way * (2 * depth + _SLACK)))
-            was_followed = edge in placing.tails or edge + 1 in placing.tails
+            first, last = sorted((edge, edge + inwards * (2 * inside + _SLACK)))
             placing.mixed[max(first, 0) : last + 1] = True
-            if was_followed:
-                continue
-            first, last = sorted((frame, frame - way * (2 * depth + 2 * _SLACK)))
+            is_followed = edge in placing.tails or edge + 1 in placing.tails
+            frame = int(placing.frames[edge])
+            first, last = sorted(
+                (frame, frame - inwards * (max(outside, inside * (not is_followed)) * 3 // 2 + 2 * _SLACK))
+            )
             shot = placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
     return faint_ends
+
+
+def _run_of(flags: Flags, first: int, way: int) -> int:
+    """How many are set in a row, up to `_LONGEST`."""
+    ahead = flags[first::way][:_LONGEST] if first >= 0 else flags[:0]
+    return len(ahead) if ahead.all() else int(ahead.argmin())
 
 
 def _may_cross(placing: Placing, old: View, going: _Side, coming: _Side) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ...timeline.cut import Unsure
 from ..match import Run
@@ -30,6 +31,12 @@ _REASONS = (
 )
 _NO_SHIFT = np.iinfo(np.int32).max
 _RESEMBLES = 0.5
+_POOR = 0.07
+_LASTING = 10
+"""A poor fit that lasts this many frames may have drawn the match off its frame."""
+_SHORT = 6
+"""So few frames from the middle of a shot may match by chance."""
+_MOSTLY = 0.8
 _STEP = 4
 _DIM = 4 * DARK
 
@@ -53,6 +60,7 @@ class Doubts:
         placing = self._placing
         self._lose(np.flatnonzero(energies(search.known) < _DIM), _DARK)
         self._replaced()
+        self._beside_guesses()
         self._resembled(search)
         self._rivals(*support.pairs)
         for start, stop, shift in faint_ends:
@@ -62,6 +70,10 @@ class Doubts:
                 self._retimed(start, stop)
             self._soft_start(start, search)
         self._doubt(placing.frames[(placing.frames != NEW) & ~placing.confirmed], _ALTERED)
+        poor = (support.misfit > 4 * support.usual_misfit + _POOR) & (placing.frames != NEW)
+        for start, length in placing.tails.items():
+            poor[start : start + length] = False
+        self._doubt(placing.frames[binary_opening(poor, np.ones(_LASTING))], _ALTERED)
         return self._spans()
 
     def _doubt(self, frames: np.ndarray, reason: str) -> None:
@@ -83,6 +95,9 @@ class Doubts:
         elsewhere = (new < first[old] - 1) | (new > last[old] + 1)
         new, old = new[elsewhere], old[elsewhere]
         contested = placing.contested & (placing.frames != NEW)
+        for start, stop in placing.stretches():
+            own = contested[start:stop]
+            own |= own.mean() > _MOSTLY or (stop - start < _SHORT and not placing.old.cuts_to[placing.frames[start]])
         lost = ~self._shown[old]
         self._doubt(placing.frames[contested], _STILL)
         self._doubt(old[lost], _STILL)
@@ -124,6 +139,16 @@ class Doubts:
             is_whole = placing.old.cuts_to[[old_start, old_stop]].any()
             if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not self._shown[old_start:old_stop].any():
                 self._lose(np.arange(old_start, old_stop), _REPLACED, new_start - old_start)
+
+    def _beside_guesses(self) -> None:
+        """If a stretch ends in guesses, it may just as well show the frames of its shot that lie beyond."""
+        placing = self._placing
+        is_guess = placing.contested | ~placing.confirmed
+        for start, stop in placing.stretches():
+            for end in (np.s_[start : min(stop, start + _LASTING)], np.s_[max(start, stop - _LASTING) : stop]):
+                if is_guess[end].all() and stop - start >= _LASTING:
+                    frame = int(placing.frames[end.start])
+                    self._lose(np.arange(*placing.old.shot_of(frame)), _MAYBE_THERE, end.start - frame)
 
     def _resembled(self, search: Search) -> None:
         """A frame is not surely gone while new picture that is not accounted for looks somewhat like it."""

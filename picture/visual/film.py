@@ -19,6 +19,7 @@ _BAR_LEVEL = 48
 _MOST_COVERED = 0.3
 """More than this is no overlay, but a camera that stands still. In varied picture, twice as much may be one."""
 _VARIED = 30
+_DIGIT_ROWS = 6
 _DIGITS = 14
 """How many pixels of a burnt-in timecode may lie to the left of its last digit."""
 
@@ -126,4 +127,6 @@ def _ticks(changes: Floats) -> Flags:
     """Pixels that go on changing while the rest of the picture is quiet: the digits of a counter."""
     usual = np.percentile(changes.reshape(len(changes), -1), 90, axis=1)
     restless = np.percentile(changes / (usual[:, None, None] + 1), 50, axis=0) > 1.5
+    for rows, columns in ndimage.find_objects(ndimage.label(restless, np.ones((3, 3)))[0]):
+        restless[rows, columns] &= rows.stop - rows.start <= _DIGIT_ROWS
     return ndimage.maximum_filter(restless, (3, _DIGITS), origin=(0, 2 - _DIGITS // 2))

@@ -12,7 +12,8 @@ from .placing import Placing
 from .support import Support
 from .views import COLUMNS, FAINT, ROWS, View, register
 
-_LEAST_LEVELS = 11
+_LEAST_MISFIT = 0.015
+_LEAST_LEVELS = 12
 _LEAST_CELLS = 3
 _LEAST_FRAMES = 2
 _CLEAR = 0.98
@@ -43,7 +44,7 @@ def changed_shots(
         return []
     everywhere = np.percentile([excess(frame) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0)
     allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
-    suspect = (support.misfit > 1.5 * support.usual_misfit + 0.008) & ~placing.mixed
+    suspect = (support.misfit > 1.5 * support.usual_misfit + _LEAST_MISFIT) & ~placing.mixed
     black = np.flatnonzero(np.diff(energy < FAINT / 2)) + 1
     edges = np.union1d(placing.new.edges, black)
     changed = []

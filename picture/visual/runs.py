@@ -54,6 +54,7 @@ def _retimed(placing: Placing, evidence: Evidence, start: int, stop: int) -> lis
         return [Run(start + step, start + step + 1, Fraction(frame)) for step, frame in enumerate(frames.tolist())]
     if stop - start <= _LONGEST and (steady := _steady(evidence, start, frames)):
         line, placing.contested[own] = steady
+        placing.mixed[own] |= placing.contested[own]
         run = Run(start, stop, *line)
         placing.frames[own] = frames_shown(run)
         return [run]
@@ -81,7 +82,8 @@ def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags]
         lines += [_Line(Fraction(old_in, parts), speed) for old_in in starts.tolist()]
         shown.append((starts[:, None] + steps * speed.numerator) // parts)
     table = np.concatenate([*shown, frames[None]])
-    *costs, free = _costs(evidence, start, table).tolist()
+    each_frame = _costs(evidence, start, table)
+    *costs, free = each_frame.sum(1).tolist()
     best = int(
         np.argmin([cost + _ODD_SPEED * (line.speed.denominator > 5) for cost, line in zip(costs, lines, strict=True)])
     )
@@ -92,17 +94,21 @@ def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags]
     is_off = np.abs(rivals - table[best]).max(0) > a_frame
     is_slow_and_off = (np.abs(rivals - table[best]).mean(1) > 1.4 * abs(float(lines[best].speed))).any()
     is_hardly_retimed = 0 < abs(lines[best].speed - 1) * len(frames) < _REACH
-    return lines[best], is_off | is_slow_and_off | is_hardly_retimed
+    strays = (np.abs(table[best] - frames) > a_frame) & (each_frame[best] > each_frame[-1])
+    is_strained = np.convolve(strays, np.ones(_FEWEST), "same") > 1
+    return lines[best], is_off | is_slow_and_off | is_hardly_retimed | is_strained
 
 
 def _costs(evidence: Evidence, start: int, table: Ints) -> Ints:
-    """Of each row of old frames, for the new frames from `start` on."""
-    total = np.zeros(len(table), np.int32)
+    """Of each old frame in each row, for the new frames from `start` on."""
+    costs = np.zeros(table.shape, np.int32)
     way_of = np.full(2 * _IMPOSSIBLE + 1, LOOK)
     way_of[STEPS] = np.arange(len(STEPS))
     ways = way_of[np.clip(np.diff(table, prepend=table[:, :1] - _IMPOSSIBLE), -_IMPOSSIBLE, _IMPOSSIBLE)]
     for step, wanted in enumerate(table.T):
         first, stop = evidence.first_state[start + step : start + step + 2]
         states = np.minimum(first + np.searchsorted(evidence.old_frames[first:stop], wanted), stop - 1)
-        total += np.where(evidence.old_frames[states] == wanted, evidence.costs[states, ways[:, step]], _IMPOSSIBLE)
-    return total
+        costs[:, step] = np.where(
+            evidence.old_frames[states] == wanted, evidence.costs[states, ways[:, step]], _IMPOSSIBLE
+        )
+    return costs

@@ -19,7 +19,7 @@ _TOE = 24
 """Added to the luma before its logarithm, so that the noise of the shadows does not count for much."""
 _KNEE = 0.4
 """Detail is bent towards this, so that one bright object does not outweigh the rest."""
-_NOISE = 0.35
+_NOISE = 0.3
 """What coding leaves in a cell, in levels of luma."""
 _MOSTLY_CLEAR = 0.85
 _CHUNK = 256

@@ -112,7 +112,7 @@ class MovieComparison(Comparison):
         found = [] if landing.verdict == "removed" else [landing.frame]
         others = [frame + shift for shift in unsure.shifts if new.start <= frame + shift < new.stop]
         best, *rest = dict.fromkeys([*found, *others, *landing.alternatives]) or [landing.frame]
-        return Landing("review", best, unsure.reason, rest)
+        return Landing("review", best, LOOKS_DIFFERENT if found and self.looks_different(best) else unsure.reason, rest)
 
     def _by_sound(self, frame: int, anchor: str | None, landing: Landing) -> Landing:
         old = self.old.top
