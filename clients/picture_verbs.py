@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import Document, read_sheet
+from ..schema.text import quoted
 from .change_view import print_changes
 from .delivery_view import print_delivery
 from .service import Json
@@ -19,7 +20,9 @@ def add_verbs(verb: AddVerb) -> None:
     follow = verb(conform, "move the cues of a sheet, or of a show's reels, to a new cut of the picture")
     follow.add_argument("sheet", type=Path, metavar="SHEET", help="a sheet or a show; it is left as it is")
     old = "the cut that the sheet fits; default: its `picture`. For a show, once for each reel"
-    new = f"{_A_CUT}. For a show, once for each reel, with - for one that is gone. For a sheet, once for each cutdown"
+    new = (
+        f"{_A_CUT}. For a show, once for each reel, with - for one that is gone. With --cutdown, once for each version"
+    )
     follow.add_argument("--old", type=Path, action="append", metavar="CUT", help=old)
     follow.add_argument("--new", type=Path, action="append", metavar="CUT", help=new)
     add_pictures(follow, "append")
@@ -58,14 +61,24 @@ def conform(args: Namespace) -> int:
     if args.sheet.suffix.lower() in IMPORTED:
         hint = "Make a sheet of it with `hitpoint import FILE -o SHEET.yaml`, and conform that."
         raise HitpointError("invalid_request", "A conform needs a YAML or JSON sheet.", hint=hint)
+    cuts = {flag: getattr(args, flag) or [None] for flag in ("old", "new", "old_picture", "new_picture")}
+    if not (args.cutdown or (args.sheet.is_file() and "reels" in read_sheet(args.sheet).data)):
+        _refuse_repeats(cuts)
     document = read_sheet(args.sheet)
     if "reels" not in document.data and not args.new:
         raise HitpointError("invalid_request", "A conform needs the new cut.", hint="Give it with `--new`.")
-    cuts = {flag: getattr(args, flag) or [None] for flag in ("old", "new", "old_picture", "new_picture")}
-    if "reels" in document.data or args.cutdown or any(paths[1:] for paths in cuts.values()):
+    if "reels" in document.data or args.cutdown:
         return conform_show(args, document, ignored_tracks(args))
     vars(args).update({flag: paths[0] for flag, paths in cuts.items()})
     return _conform_sheet(args, document)
+
+
+def _refuse_repeats(cuts: dict[str, list[Path] | list[None]]) -> None:
+    for flag, (first, *others) in cuts.items():
+        if other := next((path for path in others if path != first), None):
+            message = f"`--{flag.replace('_', '-')}` is given twice, as {quoted(str(first))} and {quoted(str(other))}."
+            hint = "A sheet has one new cut. For several versions add `--cutdown`, and for several reels give a show."
+            raise HitpointError("invalid_request", message, hint=hint)
 
 
 def _conform_sheet(args: Namespace, document: Document) -> int:

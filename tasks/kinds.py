@@ -12,7 +12,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
-from prefect.states import Cancelled, Completed
+from prefect.states import Cancelled, Completed, State
 from prefect.utilities.annotations import quote
 
 from ..dsp.mix import THREADS
@@ -89,9 +89,12 @@ def step(stage: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
             report(stage)
             # Unquoted, every cue would be searched for futures.
             try:
-                return run(*map(quote, args), **{key: quote(value) for key, value in kwargs.items()})
+                result = run(*map(quote, args), **{key: quote(value) for key, value in kwargs.items()})
             except CancelledRun:
                 raise JobStopped from None
+            if isinstance(result, State):  # Prefect hands a task's `Cancelled` on as its value.
+                raise JobStopped
+            return result
 
         return call
 

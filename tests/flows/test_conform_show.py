@@ -62,7 +62,10 @@ def heard(show):
     for result in (reel["result"] for reel in show["reels"]):
         track = read(result["track"]["path"])
         found |= {
-            c["name"]: (c["source"]["take_id"] or c["source"]["path"], track[c["hit_sample"] - 9600 :][:96000])
+            c["name"]: (
+                c["source"]["take_id"] or Path(c["source"]["path"]).resolve(),
+                track[c["hit_sample"] - 9600 :][:96000],
+            )
             for c in result["cues"]
         }
     return found

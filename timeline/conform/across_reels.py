@@ -188,13 +188,15 @@ class ReelView(Comparison):
         return landing
 
     def _is_the_same_picture(self, frame: int, own: Landing) -> bool:
-        """Two lists of one reel may take another shot in its place for a new name of the old one."""
+        """A reel's own two cuts may take another shot in its place for a new name or version of the old one."""
         top = self._show.whole.top
         i, j = top.old.at(frame + self._was), top.new.at(own.frame + self._now)
         if own.verdict == "removed" or i is None or j is None:
             return False
+        if not top.old.cut.is_list:
+            return any(part.start <= own.frame == frame + part.shift < part.stop for part in self._show.held[self.home])
         was, now = top.old.pieces[i].footage, top.new.pieces[j].footage
-        return not top.old.cut.is_list or was is now or bool(was and now and was.kinship(now) is Kinship.SAME)
+        return was is now or bool(was and now and was.kinship(now) is Kinship.SAME)
 
     def _ends_held(self, frame: int, ends: tuple[int, int]) -> set[int]:
         """From which ends of its reel a landing has these distances."""
