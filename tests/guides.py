@@ -270,7 +270,7 @@ def outcomes(match, case):
 
 
 def tally(match, case):
-    """Counts all wrong and close frames; and of those that sound, the kept and the cut, and how many of each are exact."""
+    """Counts wrong and close frames; and of those that sound, the kept and the cut, and the exact among each."""
     results = outcomes(match, case)
     kept = np.zeros(len(results), bool)
     cut = np.ones(len(results), bool)
@@ -279,7 +279,7 @@ def tally(match, case):
             kept[clip.first : clip.first + clip.frames] |= clip.speed == 1
             cut[clip.first : clip.first + clip.frames] = False
     exact = results == "exact"
-    counts = {"wrong": results == "wrong", "close": results == "close"}
+    counts = {"wrong": results == "wrong", "close": (results == "close") & case.sounds}
     for name, frames in (("kept", kept & case.sounds), ("cut", cut & case.sounds)):
         counts |= {name: frames, f"{name} exact": frames & exact}
     return Counter({name: int(frames.sum()) for name, frames in counts.items()})

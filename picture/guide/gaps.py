@@ -15,7 +15,8 @@ from .track import Flags, Indices, Track
 _FASTEST = 4
 _SLIPPED_FRAMES = Fraction(1, 10)
 _NEIGHBOURS = 2
-_UNHEARD_SHARE = 0.12
+_SPILL_FRAMES = 3
+_UNHEARD_SHARE = 0.06
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,18 @@ class _Side:
     room: int
 
 
-def doubt_edges(placing: Placing, new: Track) -> None:
+def doubt_edges(placing: Placing, old: Track, new: Track) -> None:
     """Sound may go on unheard past a run's end. In a crossfade it is also heard past the picture's cut."""
+    _doubt_dropouts(placing, old, new)
+    _doubt_spills(placing)
     sure = placing.sure.copy()
     for inner, outer in ((np.s_[:-1], np.s_[1:]), (np.s_[1:], np.s_[:-1])):
-        loose = (placing.shift[outer] != placing.shift[inner]) & ~sure[outer]
+        loose = ~sure[outer] & ((placing.shift[outer] != placing.shift[inner]) | (placing.fit[inner] > 0))
         placing.sure[inner] &= ~(loose & ~placing.abrupt[inner])
     known = placing.shown(placing.sure)
     ahead, behind = _rooms(~placing.sure)
     shortest = new.frames_in(SHORTEST_S)
-    for start, stop in level_spans(placing.shift):
-        if placing.shift[start] == NOWHERE:
-            continue
+    for start, stop in _runs(placing):
         offset = int(placing.offset[start])
         slipped = abs(placing.shifts_s[placing.shift[start]] * new.fps - offset) > _SLIPPED_FRAMES
         first = start - min(behind[start], shortest) - slipped - offset
@@ -49,10 +50,33 @@ def doubt_edges(placing: Placing, new: Track) -> None:
         placing.doubts.add(frames[doubted & ~placing.doubts.flags[frames]], doubts.EDGE, offset)
 
 
+def _doubt_dropouts(placing: Placing, old: Track, new: Track) -> None:
+    """In a clean guide, a few frames that do not fit are the middle of a short piece between two crossfades."""
+    if placing.is_clean:
+        shown = (np.arange(new.frames) - placing.offset).clip(0, old.frames - 1)
+        unheard = placing.sure & (placing.fit < 3 * chance(new)) & ~new.faint & ~old.faint[shown]
+        for start, stop in spans_of(_lasting(unheard, 2)):
+            placing.sure[max(start - _SPILL_FRAMES, 0) : stop + _SPILL_FRAMES] = False
+
+
+def _doubt_spills(placing: Placing) -> None:
+    """A few old frames that end one run and start another may have been only a crossfade's handle in either."""
+    runs = [(start, stop, int(placing.offset[start])) for start, stop in _runs(placing)]
+    starts = {start - offset: (start, offset) for start, _, offset in runs}
+    for _, stop, offset in runs:
+        for first in range(stop - offset - _SPILL_FRAMES, stop - offset):
+            if first in starts and not placing.abrupt[[stop - 1, starts[first][0]]].all():
+                placing.doubts.add(np.arange(first, stop - offset), doubts.EDGE, offset, starts[first][1])
+
+
+def _runs(placing: Placing) -> list[tuple[int, int]]:
+    return [(start, stop) for start, stop in level_spans(placing.shift) if placing.shift[start] != NOWHERE]
+
+
 def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
     placed = placing.shift != NOWHERE
     shortest = new.frames_in(SHORTEST_S)
-    runs = [(start, stop) for start, stop in level_spans(placing.shift) if placed[start]]
+    runs = _runs(placing)
     ahead, behind = _rooms(~placed)
     befores = {0: _Side(0, int(ahead[0]))}
     afters = {old.frames: _Side(new.frames - old.frames, int(behind[-1]))}
@@ -101,7 +125,7 @@ def _near_rooms(placing: Placing, runs: list[tuple[int, int]], old: Track, new: 
 
 def _may_be_buried(placing: Placing, old: Track, new: Track) -> Flags:
     """The old frames at or under a level at which the placed ones often go unheard."""
-    frames = np.flatnonzero((placing.shift != NOWHERE) & placing.sure)
+    frames = np.flatnonzero((placing.shift != NOWHERE) & (placing.sure | (not placing.is_clean)))
     levels_db = old.level_db[frames - placing.offset[frames]]
     order = np.argsort(levels_db)
     lead = np.cumsum((placing.fit[frames][order] < 3 * chance(new)) - _UNHEARD_SHARE)

@@ -42,6 +42,7 @@ class Layer:
 def find_layers(stretches: list[Stretch], pieces: list[Piece], old: Track, new: Track) -> list[Layer]:
     pieces = [piece for piece in pieces if not piece.slight]
     meetings = [*_at_once(stretches, pieces, old, new), *_by_turns(pieces, old)]
+    meetings = [(start, stop, one, other) for start, stop, one, other in meetings if one.offset != other.offset]
     crossfades = [_is_crossfade(*meeting, new) for meeting in meetings]
     layered: Counter[Stretch] = Counter()
     for (start, stop, one, other), crossfade in zip(meetings, crossfades, strict=True):

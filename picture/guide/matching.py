@@ -41,7 +41,7 @@ def match_guides(old: Guide, new: Guide, fps: Fraction) -> Match:
     old_track, new_track = prepare(old, fps), prepare(new, fps)
     placing = _listen(old_track, new_track, _PROPOSALS_PER_S, _TRIALS_PER_S)
     fill_lulls(placing, old_track, new_track)
-    doubt_edges(placing, new_track)
+    doubt_edges(placing, old_track, new_track)
     doubt_gaps(placing, old_track, new_track)
     runs = []
     taken = np.full(old_track.frames, np.iinfo(np.int32).min)

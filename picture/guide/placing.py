@@ -16,6 +16,7 @@ from .track import Flags, Indices, Track, Values
 NOWHERE = -1
 _SAME_SAMPLES = 2
 _ABRUPT_FIT = 0.5
+_ABRUPT_SHARE = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,7 @@ def place(
         offset[here] = round(shifts_s[piece.stretch] * new.fps)
         fit[here] = piece.fits
         slight[here] = piece.slight
-        wider = piece.stretch.over(piece.start - 1, piece.stop + 1)
-        abrupt[[piece.start, piece.stop - 1]] = (wider[[1, -2]] > _ABRUPT_FIT) & (wider[[0, -1]] < 2.5 * chance(new))
+        abrupt[[piece.start, piece.stop - 1]] = _abrupt_ends(piece, new)
     shown = np.arange(new.frames) - offset
     shift[(shown < 0) | (shown >= old.frames)] = NOWHERE
     placed = shift != NOWHERE
@@ -108,9 +108,14 @@ def place(
     return placing
 
 
+def _abrupt_ends(piece: Piece, new: Track) -> Flags:
+    fits = piece.stretch.over(piece.start - 1, piece.stop + 1)
+    beyond, edge, within = fits[[0, -1]], fits[[1, -2]], fits[[2, -3]]
+    return (beyond < 2.5 * chance(new)) & (edge > np.maximum(_ABRUPT_FIT, _ABRUPT_SHARE * within))
+
+
 def _doubt_layers(layers: list[Layer], placing: Placing) -> None:
     """A layer's own shifts are offered before those of layers near it."""
-    layers = [layer for layer in layers if layer.bed.offset != layer.mover.offset]
     for reaching in (False, True):
         for layer in layers:
             reach = layer.reach * reaching
@@ -125,7 +130,7 @@ def _follow_movers(layers: list[Layer], placing: Placing, shifts_s: dict[Stretch
     """Picture goes with the dialogue more often than with the music, so that is the guess."""
     numbers = {shift_s: number for number, shift_s in enumerate(placing.shifts_s)}
     for layer in sorted(layers, key=lambda layer: layer.stop - layer.start):
-        if layer.reach and layer.bed.offset != layer.mover.offset:
+        if layer.reach:
             shift_s = shifts_s.get(layer.mover, layer.mover.offset / old.fps)
             offset = round(shift_s * old.fps)
             frames = np.arange(max(layer.start, offset), min(layer.stop, old.frames + offset))

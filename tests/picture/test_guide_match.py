@@ -19,11 +19,9 @@ from guides import (
     sounding,
 )
 from hitpoint.picture.guide import doubts, heard, match_guides
-from support import SHARED
 
 pytestmark = pytest.mark.slow
 
-REAL_FILMS = [SHARED / "data" / "picture" / name for name in ("sintel-trailer.mp4", "tears-of-steel-battle.webm")]
 FILM = Fraction(24)
 FRAME = RATE // 24
 
