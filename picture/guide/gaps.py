@@ -34,8 +34,11 @@ def doubt_edges(placing: Placing, old: Track, new: Track) -> None:
     sure = placing.sure.copy()
     for inner, outer in ((np.s_[:-1], np.s_[1:]), (np.s_[1:], np.s_[:-1])):
         loose = ~sure[outer] & ((placing.shift[outer] != placing.shift[inner]) | (placing.fit[inner] > 0))
+        loose |= (placing.shift[outer] != placing.shift[inner]) & ~placing.abrupt[outer]
         placing.sure[inner] &= ~(loose & ~placing.abrupt[inner])
     known = placing.shown(placing.sure)
+    eroded = np.flatnonzero(sure & ~placing.sure)
+    placing.shift[eroded[known[eroded - placing.offset[eroded]]]] = NOWHERE  # They are surely used elsewhere.
     ahead, behind = _rooms(~placing.sure)
     shortest = new.frames_in(SHORTEST_S)
     for start, stop in _runs(placing):
@@ -98,7 +101,7 @@ def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
         replaced = not runs or room >= shortest or near_room[start:stop].any()
         nearer = frames < (start + stop) / 2
         for flags, reason in (
-            (_from_the_ends(old.faint[frames]), doubts.SILENT),
+            (_from_the_ends(_too_quiet(old.faint[frames], shortest)), doubts.SILENT),
             (replaced, doubts.REPLACED),
             (room * _FASTEST >= len(frames), doubts.EDGE),
             (placing.has_loop, doubts.LOOP),
@@ -140,6 +143,11 @@ def _rooms(free: Flags) -> tuple[Indices, Indices]:
 def _in_a_row(flags: Flags) -> Indices:
     frames = np.arange(len(flags))
     return frames - np.maximum.accumulate(np.where(flags, -1, frames))
+
+
+def _too_quiet(faint: Flags, shortest: int) -> Flags:
+    """With the scraps of sound beside silence, which are too short to be found alone."""
+    return ~_lasting(~faint, shortest) if _lasting(faint, shortest).any() else faint
 
 
 def _from_the_ends(flags: Flags) -> Flags:

@@ -13,7 +13,7 @@ from .landmarks import proposals
 from .layers import find_layers
 from .lulls import fill_lulls
 from .path import choose
-from .pieces import find_pieces, level_spans, spans_of
+from .pieces import SHORTEST_S, find_pieces, level_spans, spans_of
 from .placing import NOWHERE, Placing, place
 from .search import search
 from .stretches import LEAST_EFFORT_S, Stretches
@@ -56,12 +56,15 @@ def match_guides(old: Guide, new: Guide, fps: Fraction) -> Match:
 
 def heard(old: Guide, new: Guide, fps: Fraction) -> list[Heard]:
     """In order, the spans in which the sound matches at one shift and no other."""
-    new_track = prepare(new, fps)
-    placing = _listen(prepare(old, fps), new_track, _QUICK_PROPOSALS_PER_S, _QUICK_TRIALS_PER_S)
+    old_track, new_track = prepare(old, fps), prepare(new, fps)
+    placing = _listen(old_track, new_track, _QUICK_PROPOSALS_PER_S, _QUICK_TRIALS_PER_S)
     shift = np.where(placing.sure, placing.shift, NOWHERE)
     for start, stop in spans_of(placing.shift == NOWHERE):
         if start and stop < len(shift) and stop - start <= new_track.frames_in(_LONGEST_LULL_S):
-            shift[start:stop] = shift[stop] if shift[start - 1] == shift[stop] else NOWHERE
+            offset = placing.offset[stop]
+            sounding = (~old_track.faint[start - offset : stop - offset]).sum()
+            if shift[start - 1] == shift[stop] and sounding < new_track.frames_in(SHORTEST_S):
+                shift[start:stop] = shift[stop]
     spans = [(start, stop) for start, stop in level_spans(shift) if shift[start] != NOWHERE]
     return [Heard(start, stop, placing.shifts_s[shift[start]]) for start, stop in spans]
 

@@ -77,7 +77,7 @@ def _search(
     for first, last in sorted(queries):
         start, stop = int(new.bounds[first]), int(new.bounds[last])
         samples = new.white[start:stop] * np.repeat(new_open[first:last], np.diff(new.bounds[first : last + 1]))
-        query = np.conj(fft.rfft(samples.astype(np.float32), _SIZE))
+        query = np.asarray(fft.rfft(samples.astype(np.float32), _SIZE)).conj()
         expected = np.searchsorted(blocks, (start - offsets[first] * new.frame_samples) // _BLOCK)
         hits = []
         chosen = blocks[max(0, min(expected - each // 2, len(blocks) - each)) :][:each].tolist()

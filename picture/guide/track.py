@@ -32,7 +32,7 @@ _HANN = (np.sin(np.pi * np.arange(_WINDOW) / _WINDOW) ** 2).astype(np.float32)
 _TAPER = np.sqrt(_HANN) * np.float32(WHITE_RMS * 24)
 
 White = NDArray[np.int8]
-Values = NDArray[np.float32]
+Values = NDArray[np.floating]
 Indices = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 

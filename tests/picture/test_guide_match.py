@@ -107,6 +107,11 @@ def test_an_edit_in_silence_is_unsure_with_both_shifts():
     assert set(results[:198]) == set(results[302:]) == {"exact"}
 
 
+def test_a_scrap_of_sound_before_silence_is_not_called_gone():
+    match, _ = cut(muted(talk(), 402, 480), Clip(0, 400))
+    assert doubt_at(match, 400).reason == doubts.SILENT
+
+
 def test_sound_used_twice_goes_by_its_neighbours_or_is_unsure():
     sound = talk().copy()
     sound[300 * FRAME : 350 * FRAME] = 0.5 * sound[100 * FRAME : 150 * FRAME]
