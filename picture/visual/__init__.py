@@ -58,9 +58,9 @@ def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) 
         return block.reframed if block.reframed and evidence.reframed[frame] else search.new
 
     placing = placing_of(old, new, path, support)
-    faint_ends = follow_dissolves(placing, search.old, view_at)
+    faint_ends = follow_dissolves(placing, support, search.old, view_at)
     faint_ends += blurred_edits(placing, support)
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
     unsure = Doubts(placing, runs).gather(support, search, faint_ends)
-    return Match(runs, unsure, changed_shots(placing, support, evidence.energy, search.old, view_at), slipped)
+    return Match(runs, unsure, changed_shots(placing, support, evidence, search.old, view_at), slipped)

@@ -46,7 +46,7 @@ class _Side:
     view: View
 
 
-def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]) -> list[FaintEnd]:
+def follow_dissolves(placing: Placing, support: Support, old: View, view_at: Callable[[int], View]) -> list[FaintEnd]:
     def side(stretch: tuple[int, int] | None, end: int) -> _Side | None:
         if not stretch:
             return None
@@ -55,10 +55,13 @@ def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]
 
     stretches = [(start, stop) for start, stop in placing.stretches() if placing.confirmed[start:stop].any()]
     joints = [(side(going, 1), side(coming, 0)) for going, coming in pairwise([None, *stretches, None])]
+    is_mix = _fits_poorly(support) | (placing.frames == NEW)
     cuts_to = placing.new.cuts_to
     faint_ends = []
     for going, coming in joints:
         gap = coming.start - going.stop if going and coming else _LONGEST
+        if going and coming and not is_mix[max(0, going.stop - _SLACK) : coming.start + _SLACK].any():
+            continue
         if going and coming and gap < _LONGEST // 2 and _may_cross(placing, old, going, coming):
             faint_ends += _follow(placing, old, going, coming)
             continue
@@ -70,15 +73,20 @@ def follow_dissolves(placing: Placing, old: View, view_at: Callable[[int], View]
 
 
 def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
-    """The edits that fit worse than the frames around them: dissolves, however far they could be followed."""
-    poor = (support.misfit > 2 * support.usual_misfit + _POOR) & (placing.frames != NEW)
+    """The edits that fit badly, or not at all: dissolves, however far they could be followed."""
+    poor = _fits_poorly(support) & (placing.frames != NEW)
     faint_ends = []
+    for (_, stop), (start, _) in pairwise(placing.stretches()):
+        if 0 < (gap := start - stop) < _LONGEST // 4:
+            last, first = placing.frames[[stop - 1, start]].tolist()
+            faint_ends += [FaintEnd(last, last + gap + 1, stop - 1 - last), FaintEnd(first - gap, first, start - first)]
     for start, stop in placing.stretches():
         for edge, inwards in ((start, 1), (stop - 1, -1)):
             inside = _run_of(poor, edge, inwards)
             outside = _run_of(poor, edge - inwards, -inwards)
             is_cut = placing.new.cuts_to[edge + (inwards < 0)]
-            if not (inside or outside) or max(inside, outside) >= (_LONGEST // 4 if is_cut else _LONGEST // 2):
+            is_blurred = min(inside, outside) if is_cut else max(inside, outside)
+            if not is_blurred or max(inside, outside) >= _LONGEST // 2:
                 continue
             first, last = sorted((edge, edge + inwards * (2 * inside + _SLACK)))
             placing.mixed[max(first, 0) : last + 1] = True
@@ -90,6 +98,10 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
             shot = placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
     return faint_ends
+
+
+def _fits_poorly(support: Support) -> Flags:
+    return support.misfit > 2 * support.usual_misfit + _POOR
 
 
 def _run_of(flags: Flags, first: int, way: int) -> int:

@@ -31,11 +31,13 @@ _REASONS = (
 )
 _NO_SHIFT = np.iinfo(np.int32).max
 _RESEMBLES = 0.5
+_MAY_BE_IT = 0.65
 _POOR = 0.07
 _LASTING = 10
 """A poor fit that lasts this many frames may have drawn the match off its frame."""
 _SHORT = 6
 """So few frames from the middle of a shot may match by chance."""
+_FURTHEST = 48
 _MOSTLY = 0.8
 _STEP = 4
 _DIM = 4 * DARK
@@ -99,6 +101,7 @@ class Doubts:
             own = contested[start:stop]
             own |= own.mean() > _MOSTLY or (stop - start < _SHORT and not placing.old.cuts_to[placing.frames[start]])
         lost = ~self._shown[old]
+        contested[new[lost & (np.abs(placing.frames[new] - old) == 1) & ~placing.retimed[new]]] = True
         self._doubt(placing.frames[contested], _STILL)
         self._doubt(old[lost], _STILL)
 
@@ -148,7 +151,11 @@ class Doubts:
             for end in (np.s_[start : min(stop, start + _LASTING)], np.s_[max(start, stop - _LASTING) : stop]):
                 if is_guess[end].all() and stop - start >= _LASTING:
                     frame = int(placing.frames[end.start])
-                    self._lose(np.arange(*placing.old.shot_of(frame)), _MAYBE_THERE, end.start - frame)
+                    first, last = placing.old.shot_of(frame)
+                    reach = _LASTING + min(stop - start, _FURTHEST)
+                    self._lose(
+                        np.arange(max(first, frame - reach), min(last, frame + reach)), _MAYBE_THERE, end.start - frame
+                    )
 
     def _resembled(self, search: Search) -> None:
         """A frame is not surely gone while new picture that is not accounted for looks somewhat like it."""
@@ -164,7 +171,7 @@ class Doubts:
         found = Index(outlines(details)).nearest(outlines(search.known[lost]), 3)
         for frame, rows in zip(lost.tolist(), found, strict=True):
             alike = likeness(search.known[frame : frame + 1], details[rows])[0]
-            if alike.max() > _RESEMBLES:
+            if alike.max() > _MAY_BE_IT:
                 first, stop = placing.old.shot_of(frame)
                 around = np.arange(max(first, frame - 2 * _STEP), min(stop, frame + 2 * _STEP))
                 self._lose(around, _MAYBE_THERE, int(unknown[rows[alike.argmax()]]) - frame)

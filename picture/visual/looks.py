@@ -7,28 +7,30 @@ from itertools import pairwise
 import numpy as np
 
 from ..fingerprint import CHROMA_WIDTH, WIDTH
+from .evidence import Evidence
 from .film import Floats
 from .placing import Placing
 from .support import Support
 from .views import COLUMNS, FAINT, ROWS, View, register
 
-_LEAST_MISFIT = 0.015
+_LEAST_MISFIT = 0.007
 _LEAST_LEVELS = 12
 _LEAST_CELLS = 3
 _LEAST_FRAMES = 2
 _CLEAR = 0.98
 _CHROMA_SCALE = WIDTH // CHROMA_WIDTH
+_AROUND = np.array([0, -8, 8, -48, 48])
+_EDGE = 6
 _TRIED = 6
 _SAMPLES = 40
 
 
 def changed_shots(
-    placing: Placing, support: Support, energy: Floats, old: View, view_at: Callable[[int], View]
+    placing: Placing, support: Support, evidence: Evidence, old: View, view_at: Callable[[int], View]
 ) -> list[tuple[int, int]]:
     """Spans of the new movie. A grade is no change, and nor is what the whole movie has, like a watermark."""
 
-    def excess(frame: int, *, refit: bool = False) -> Floats:
-        view = view_at(frame)
+    def excess(frame: int, view: View, *, refit: bool = False) -> Floats:
         before = old.grids(old.film.luma[placing.frames[frame]])
         view = register(view, view.film.luma[frame], before)[0] if refit else view
         chroma = old.film.chroma[placing.frames[frame]]
@@ -37,18 +39,29 @@ def changed_shots(
         return _unexplained(before, view.grids(view.film.luma[frame]), colour, is_clear)
 
     def differs(frame: int) -> bool:
-        return all((excess(frame, refit=refit) > allowed).sum() >= _LEAST_CELLS for refit in (False, True))
+        """The framing of the frames around may be the right one."""
+        views = {view_at(near) for near in np.clip(frame + _AROUND, 0, len(placing.new) - 1).tolist()}
+        tries = ((view, refit) for refit in (False, True) for view in views)
+        return all((excess(frame, view, refit=refit) > allowed).sum() >= _LEAST_CELLS for view, refit in tries)
 
     plain = np.flatnonzero(placing.confirmed & ~placing.mixed)
     if not len(plain):
         return []
-    everywhere = np.percentile([excess(frame) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0)
+    everywhere = np.percentile(
+        [excess(frame, view_at(frame)) for frame in plain[:: len(plain) // _SAMPLES + 1]], 60, axis=0
+    )
     allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
-    suspect = (support.misfit > 1.5 * support.usual_misfit + _LEAST_MISFIT) & ~placing.mixed
-    black = np.flatnonzero(np.diff(energy < FAINT / 2)) + 1
+    is_regraded = old.grade is not None or view_at(0).grade is not None
+    suspect = (
+        support.misfit > 1.5 * support.usual_misfit + _LEAST_MISFIT * (1 + is_regraded + 2 * evidence.reframed)
+    ) & ~placing.mixed
+    black = np.flatnonzero(np.diff(evidence.energy < FAINT / 2)) + 1
     edges = np.union1d(placing.new.edges, black)
     changed = []
     for first, last in placing.stretches():
+        # Where a shot was trimmed, what differs at the edit is a part of the next shot.
+        suspect[first : first + _EDGE] &= placing.old.cuts_to[placing.frames[first]]
+        suspect[max(first, last - _EDGE) : last] &= placing.old.cuts_to[placing.frames[last - 1] + 1]
         for start, stop in pairwise([first, *edges[(edges > first) & (edges < last)].tolist(), last]):
             frames = start + np.flatnonzero(suspect[start:stop])
             worst = frames[np.argsort(-support.misfit[frames])[:_TRIED]]

@@ -20,6 +20,8 @@ _LONGEST = 600
 _TOLERANCE = 0.4 * UNIT
 """For each frame, how much worse than the freely chosen frames those of a steady speed may fit."""
 _ODD_SPEED = 3 * UNIT
+_BURST = 24
+_MOVING = 1.5
 _IMPOSSIBLE = 255
 
 
@@ -53,7 +55,14 @@ def _retimed(placing: Placing, evidence: Evidence, start: int, stop: int) -> lis
         placing.mixed[max(0, start - _FEWEST) : stop + _FEWEST] = True
         return [Run(start + step, start + step + 1, Fraction(frame)) for step, frame in enumerate(frames.tolist())]
     if stop - start <= _LONGEST and (steady := _steady(evidence, start, frames)):
-        line, placing.contested[own] = steady
+        line, has_rivals = steady
+        # A speed may change where the picture stands still, and nothing would show it.
+        is_still = np.convolve(evidence.motion[own], np.ones(_FEWEST), "same") < _MOVING
+        placing.contested[own] = has_rivals | (placing.contested[own] & is_still)
+        # A short dissolve over a trim looks like a burst of speed.
+        placing.contested[own] |= (
+            line.speed != 1 and stop - start < _BURST and not placing.new.cuts_to[[start, stop]].any()
+        )
         placing.mixed[own] |= placing.contested[own]
         run = Run(start, stop, *line)
         placing.frames[own] = frames_shown(run)

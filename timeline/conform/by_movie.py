@@ -14,6 +14,9 @@ from .tracks import Tracks
 
 LOOKS_DIFFERENT = "Its shot looks different, as a new effects version would. Check that the action has not moved."
 _NEAR_AN_EDIT_S = 5
+_CONTEXT = 12
+"""A use must have this many more of the old frames around it than another, to count as the main one."""
+_BACK = "Its picture is back in the cut, and so is this cue."
 
 
 @dataclass(frozen=True)
@@ -52,17 +55,41 @@ class MovieComparison(Comparison):
         return landing
 
     def as_matched(self, frame: int, anchor: str | None) -> Landing:
-        """A frame that shows in only one place is surely there, whatever became of the rest of its shot."""
         if self.is_on_cut(frame, anchor):
             return self.top.follow(frame, "cut")
         landing = self.top.follow(frame, "action")
-        if landing.verdict != "review" or landing.alternatives or (i := self.top.old.at(frame)) is None:
+        if landing.verdict != "review" or (i := self.top.old.at(frame)) is None:
             return landing
         piece = self.top.old.pieces[i]
-        uses = (self.top.new.pieces[j] for j in self.top.pairing.in_new[i])
-        if not any(use.shows(int(piece.shot.source_at(frame))) for use in uses):
+        source = piece.shot.source_at(frame)
+        uses = [j for j in self.top.pairing.in_new[i] if self.top.new.pieces[j].shows(int(source))]
+        if (j := self._main_use(i, uses)) is None:
             return landing
-        return Landing("sure", landing.frame, f"It is on the same frame of {piece.label}.")
+        return Landing("sure", self.top.new.pieces[j].record_of(source), f"It is on the same frame of {piece.label}.")
+
+    def _main_use(self, i: int, uses: list[int]) -> int | None:
+        """The only one, whatever became of the rest of its shot; or the one that the others are excerpts of."""
+        if len(uses) < 2:
+            return uses[0] if uses else None
+        main, *others = sorted(uses, key=lambda j: -len(self._passage(j)))
+        whole = self._passage(main)
+        for j in others:
+            part = self._passage(j)
+            is_excerpt = whole.start <= part.start and part.stop <= whole.stop and len(part) + _CONTEXT <= len(whole)
+            if not is_excerpt or self.top.pairing.anchored(i, j):
+                return None
+        return main
+
+    def _passage(self, j: int) -> range:
+        """The old frames that play with no edit in a new piece and around it."""
+        pieces = self.top.new.pieces
+        in_old = self.top.pairing.in_old
+        first = last = j
+        while first and in_old[first - 1] and pieces[first - 1].high + 1 == pieces[first].low:
+            first -= 1
+        while last + 1 < len(pieces) and in_old[last + 1] and pieces[last].high + 1 == pieces[last + 1].low:
+            last += 1
+        return range(pieces[first].low, pieces[last].high + 1)
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
         """Sound does not tell where the picture cuts."""
@@ -129,9 +156,6 @@ class MovieComparison(Comparison):
             reason = "It should follow a cut, which sound cannot show, and the guide was edited just before it."
             return replace(landing, verdict="review", reason=reason)
         return replace(landing, reason="It is on the same sound of the guide.")
-
-
-_BACK = "Its picture is back in the cut, and so is this cue."
 
 
 def _late_at(spans: Sequence[tuple[int, int, Fraction]], frame: int) -> Fraction:
