@@ -9,6 +9,7 @@ import sys
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from ..schema.errors import HitpointError
 from ..schema.paths import user_path
@@ -21,6 +22,7 @@ _WIDE = 4096
 _TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults")
 """Those that a conform may change."""
 _UNMARKED = {"enabled": True, "was": None}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
 _HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
 """ruamel.yaml drops what stands above a `---`."""
 
@@ -85,6 +87,16 @@ def with_nearby_paths(sheet: Json, folder: Path) -> Json:
     return _with_paths(sheet, [path and nearby(folder, Path(path)) for path in paths], picture)
 
 
+def with_numbers(value: Any) -> Any:
+    """YAML is read as text, so a number that goes into another file would come out in quotes."""
+    if isinstance(value, dict):
+        return {key: with_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(with_numbers, value))
+    number = json.loads(value) if isinstance(value, str) and _NUMBER.fullmatch(value) else value
+    return number if str(number) == value else value
+
+
 def _with_paths(sheet: Json, paths: list[str | None], picture: str | None) -> Json:
     pairs = zip(sheet["cues"], paths, strict=True)
     cues = [cue | {"audio_path": path} if path else cue for cue, path in pairs]
@@ -140,6 +152,7 @@ def _patched(content: bytes, before: Json, after: Json, left: Collection[int]) -
             del node[key]
         for key, value in new.items():
             if old.get(key) != value:
+                value = with_numbers(value)
                 if isinstance(value, list) and isinstance(node.get(key), list):
                     node[key][:] = value
                     continue

@@ -11,7 +11,7 @@ from ..schema.text import file_stem
 from .change_view import print_show_changes
 from .render_verb import is_good, print_show
 from .service import Json
-from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, nearby, save_new, with_nearby_paths
+from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, nearby, save_new, with_nearby_paths, with_numbers
 from .verbs import JOB_INCOMPLETE, absolute, locate_errors, print_json, run_tool, show_job
 
 _CUT_FLAGS = {"old_cut": "old", "new_cut": "new", "old_picture": "old_picture", "new_picture": "new_picture"}
@@ -113,7 +113,8 @@ def _new_path(entry: _Entry, reel: Json, like: Path, folder: Path | None) -> Pat
 
 def _save_sheet(entry: _Entry, reel: Json, target: Path) -> Path:
     if not (entry.path and entry.document):
-        return save_new(target, fresh_text(with_nearby_paths(reel["sheet"], target.parent), target.suffix))
+        sheet = with_numbers(with_nearby_paths(reel["sheet"], target.parent))
+        return save_new(target, fresh_text(sheet, target.suffix))
     left = {cue["old_index"] for cue in reel["left"]}
     return save_new(target, changed_text(entry.path, entry.document.data, reel["sheet"], target, left))
 

@@ -9,10 +9,11 @@ from uuid import UUID
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
 from prefect.futures import wait
-from prefect.states import Cancelled, Completed, State
+from prefect.states import Cancelled, Completed
 from prefect.utilities.annotations import quote
 
 from ..dsp.mix import THREADS

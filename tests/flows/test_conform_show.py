@@ -91,6 +91,8 @@ def test_a_show_file_is_rebalanced_rendered_with_the_same_samples_and_taken_back
     ]
     one, two = ((film / name).read_text() for name in ("one/reel.new1.yaml", "two/reel.new2.yaml"))
     assert ("# The first reel" in one, "# Its own door" in two, "../one/hit.wav" in two) == (True, True, True)
+    assert "gain_db: -3" in two
+    assert yaml.safe_load((film / "two" / "new3.yaml").read_text())["defaults"]["seed"] == 3
     files = job["result"]["reels"][1]["files"]
     with Path(files["change_edl"]).open() as file:
         edits = [event.edits[0] for event in pycmx.parse_cmx3600(file).events]
