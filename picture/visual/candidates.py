@@ -99,7 +99,7 @@ class Search:
     def _follow_up(self, block: Block, details: Floats, hits: Ints) -> None:
         """Each key gives its best lead, and others that are about as good and lie elsewhere."""
         frames = np.unique(hits)
-        block.misfits |= {key: 0.0 for key in block.keys[energies(details) < 4 * FAINT].tolist()}
+        block.misfits |= dict.fromkeys(block.keys[energies(details) < 4 * FAINT].tolist(), 0.0)
         for key, alike in zip(block.keys.tolist(), likeness(details, self.known[frames]), strict=True):
             block.misfits[key] = min(block.misfits.get(key, 1), 1 - float(alike.max()))
             enough = max(_ALIKE, 1 - 3 * (1 - float(alike.max())) - 0.02)

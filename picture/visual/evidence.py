@@ -6,7 +6,6 @@ its change from the frame before, which no watermark or grade can fake. Costs ar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from math import log
 
 import numpy as np

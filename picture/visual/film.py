@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from ..fingerprint import HEIGHT, WIDTH, Thumbnails
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int32]
+Floats = NDArray[np.floating]
+Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
 _SAMPLES = 400
