@@ -6,11 +6,13 @@ from ..delivery.listening import get_waveform
 from ..reels.briefing import get_briefing
 from ..reels.conforming import plan_conform
 from ..reels.edits import apply_ops, apply_plan, validate_plan
+from ..reels.frames import get_frames
 from ..reels.history import get_history, redo, restore_checkpoint, revert_my_changes, save_checkpoint, undo
 from ..reels.keeping import create_reel, get_cut, get_reel, list_reels
 from ..reels.notes import get_notes, set_goal, set_memory
 from ..reels.origins import provenance_report
 from ..reels.proposals import get_variation_result, list_proposals, pick_variation
+from ..reels.rebalancing import plan_conform_show
 from ..reels.rendering import plan_cue_sheet
 from ..reels.shows import plan_show
 from ..schema.errors import HitpointError
@@ -26,8 +28,10 @@ from .generate import generate_impact
 from .integrity import verify_cache
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
 from .proposals import propose_variations
+from .rebalance import conform_show
 from .reconstruct import reconstruct_from_audio
 from .samples import add_samples, rescan_samples
 from .show import render_show
+from .spotting import spot_picture
 
 __all__ = sorted(name for name, value in globals().items() if callable(value))  # pyright: ignore[reportUnsupportedDunderAll]

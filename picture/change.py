@@ -23,6 +23,8 @@ _FILLED = 0.8
 _BLOCKS_DOWN, _BLOCKS_ACROSS = 3, 4
 _REACH = 2
 _FULL_DETAIL = 20  # The differences down one column of a block then fit in a byte.
+_OVERLAY_DETAIL = 4
+_VARIED_LEVELS = 30
 _SHADOW_LIFT = 16
 _GRAIN = 0.125
 _COLOUR_WEIGHT = 0.05
@@ -67,15 +69,18 @@ def chunks(frames: int, overlap: int = 0) -> Iterator[slice]:
 
 def measure_changes(fingerprint: Fingerprint, area: Area) -> Changes:
     changes = Changes(*np.zeros((3, len(fingerprint.luma)), np.float32))
+    clear = _clear_of_overlays(fingerprint.luma, area)
     for span in chunks(len(fingerprint.luma), overlap=1):
         small = halved(fingerprint.luma[span], area)
-        detail = _detail(small)
+        detail = _detail(small) * clear
         chroma = fingerprint.chroma[span]
         colour = _colour_change(chroma[:-1], chroma[1:], area)
-        changes.detail[span] = np.abs(detail).sum((0, 1), np.int16) / (_FULL_DETAIL * detail[..., 0].size)
+        changes.detail[span] = np.abs(detail).sum((0, 1), np.int16) / (_FULL_DETAIL * clear.sum())
         # A small title that goes could otherwise be taken to have moved out of its block.
         lost = -np.diff(changes.detail[span])
-        changes.change[span][1:] = np.maximum(_unexplained(detail[..., :-1], detail[..., 1:]), lost) + colour
+        changes.change[span][1:] = (
+            np.maximum(_unexplained(detail[..., :-1], detail[..., 1:]) / clear.mean(), lost) + colour
+        )
         changes.level[span] = small.mean((0, 1))
     return changes
 
@@ -83,21 +88,32 @@ def measure_changes(fingerprint: Fingerprint, area: Area) -> Changes:
 def change_between(fingerprint: Fingerprint, area: Area, these: NDArray[np.intp], those: NDArray[np.intp]) -> Curve:
     """As `Changes.change`, for any pairs of frames."""
     change = np.zeros(len(these), np.float32)
+    clear = _clear_of_overlays(fingerprint.luma, area)
     for span in chunks(len(these)):
         pair = these[span], those[span]
-        one, other = (_detail(halved(fingerprint.luma[frames], area)) for frames in pair)
+        one, other = (_detail(halved(fingerprint.luma[frames], area)) * clear for frames in pair)
         colour = _colour_change(fingerprint.chroma[pair[0]], fingerprint.chroma[pair[1]], area)
-        change[span] = _unexplained(one, other) + colour
+        change[span] = _unexplained(one, other) / clear.mean() + colour
     return change
 
 
 def likeness(fingerprint: Fingerprint, area: Area, these: NDArray[np.intp], those: NDArray[np.intp]) -> Curve:
     """The correlation of each pair's detail, in place: 1 for one picture in any light, about 0 for unrelated ones."""
     alike = np.zeros(len(these), np.float32)
+    clear = _clear_of_overlays(fingerprint.luma, area).astype(np.float32)
     for span in chunks(len(these)):
-        one, other = (_detail(halved(fingerprint.luma[at[span]], area)).astype(np.float32) for at in (these, those))
+        one, other = (_detail(halved(fingerprint.luma[at[span]], area)) * clear for at in (these, those))
         alike[span] = (one * other).sum((0, 1)) / np.sqrt((one * one).sum((0, 1)) * (other * other).sum((0, 1)) + 1)
     return alike
+
+
+def _clear_of_overlays(luma: Thumbnails, area: Area) -> NDArray[np.bool_]:
+    """False where a watermark stands out in nearly every frame, of a movie whose picture otherwise varies."""
+    small = halved(sampled(luma), area)
+    low, high = np.percentile(_detail(small), (15, 85), axis=-1, keepdims=True)
+    clear = (low < _OVERLAY_DETAIL) & (high > -_OVERLAY_DETAIL)
+    is_varied = np.median(np.ptp(np.percentile(small, (20, 80), axis=-1), axis=0)) > _VARIED_LEVELS
+    return clear | (not is_varied or clear.mean() < 0.4)
 
 
 def halved(luma: Thumbnails, area: Area) -> NDArray[np.float32]:

@@ -26,8 +26,13 @@ def old_files(request: Request, sheet: CueSheet, reel: Head | None, new: CutFile
     stored = reel.cells.get("cut") if reel else None
     if files.movie or not new.movie or (stored and stored_turnover(stored).movie):
         return files
-    with inside("/sheet"):
-        picture = named_file(sheet, "picture")
+    try:
+        with inside("/sheet"):
+            picture = named_file(sheet, "picture")
+    except HitpointError:
+        if new.list_file:
+            return files  # The lists need no movie.
+        raise
     if picture and new.list_file and not picture.path.exists():
         return files
     return replace(files, movie=picture and replace(picture, field="/sheet/picture"))

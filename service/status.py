@@ -41,6 +41,7 @@ def describe_status(settings: Settings, open_jobs: list[Job], prefect: PrefectSt
             "new_sounds": limits.NEW_SOUNDS,
             "track_seconds": limits.TRACK_SECONDS,
             "upload_bytes": limits.AUDIO_FILE_BYTES,
+            "movie_bytes": limits.MOVIE_BYTES,
             "wait_s": limits.WAIT_SECONDS,
             "queued_jobs": limits.QUEUED_JOBS,
         },

@@ -8,8 +8,8 @@ from ..sounds.sources import source_named
 from .cue_sounds import NewSound, SourcedCue
 
 _ENCODER_DELAY = (
-    "The MP3 file has no gapless header, so it starts with its encoder's delay, and the sound is late: "
-    "usually by 1,105 samples, or about 25 ms. Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
+    "The file does not state its encoder's delay, so the sound starts late, usually by 5 to 45 ms. "
+    "Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
 )
 _NO_END_MARK = "The file has no proper end, so it may be cut short. Check its tail."
 

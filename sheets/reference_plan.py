@@ -3,7 +3,6 @@
 from ..picture.movie import Movie, open_movie
 from ..picture.mux.copying import container_for
 from ..picture.mux.reference import Reference
-from ..picture.mux.source import refuse_inner_cuts
 from ..schema.cue_sheet import PICTURES, CueSheet
 from ..schema.delivery import Notice
 from ..schema.errors import Faults, HitpointError
@@ -36,7 +35,6 @@ def plan_reference(sheet: CueSheet, positions: Positions, faults: Faults, *, sto
             if clock.rate is None or positions.length is None:
                 return None
             first_frame = _first_frame(movie, clock)
-            refuse_inner_cuts(movie)
             container = container_for(movie) if MOVIE in sheet.markers else None
         guide_db = sheet.output.guide_db if sheet.output.guide and movie.has_sound else None
         size = file.path.stat().st_size

@@ -79,7 +79,8 @@ def spot(order: SpottingOrder, fingerprint: Fingerprint) -> Spotted:
     # As for a cut's shots, the names describe no sound.
     imported = sheet_of(spotting, order.file.path, validate(Import, {"points": "cuts", "style": request.style}))
     cues = imported.sheet.pop("cues")
-    picture = {"picture": str(order.file.path)} if request.path and fingerprint.has_picture else {}
+    named = {"picture": str(order.file.path)} if request.path else {"picture_id": request.asset_id}
+    picture = named if fingerprint.has_picture else {}
     return Spotted(sheet={**imported.sheet, **picture, "cues": cues}, notes=imported.notes, points=points)
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import wait
 from functools import partial, wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -12,7 +13,6 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.exceptions import CancelledRun
 from prefect.filesystems import WritableFileSystem
-from prefect.futures import wait
 from prefect.states import Cancelled, Completed
 from prefect.utilities.annotations import quote
 
@@ -177,7 +177,8 @@ def cached(
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
             if hits:
                 show_as_cached(quote({key: distinct[key] for key in hits}))  # pyright: ignore[reportArgumentType, reportCallIssue]
-            while wait(futures, _STOP_CHECK_S).not_done:
+            # Prefect's own `wait` times out by raising in this thread, which can strike while it holds a lock.
+            while wait([future.wrapped_future for future in futures], _STOP_CHECK_S).not_done:
                 stop_if_asked()
             stop_if_asked()
             results = dict(hits)

@@ -56,7 +56,7 @@ CAUSES = {
     "nothing_open": "No take is open.",
     "nothing_to_change": "The adjustment would move nothing.",
     "private_audio": "An agent named a file of Hitpoint's own.",
-    "quota_exceeded": "Agents have used up `handover_gb_per_day`.",
+    "quota_exceeded": "Agents have used up `handover_gb_per_day` or `movie_gb_per_day`.",
     "rate_limited": "There were more than `requests_per_second`.",
     "samples_not_shared": "The setting `share_samples` is off.",
     "stale_version": "The reel has changed since it was read.",

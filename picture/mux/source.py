@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 
 import av
 import av.error
@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Discard, Disposition
 
 from ...dsp.audio import Audio
-from ...store.formats.container import MOVIE_FORMATS, open_container, unusable
+from ...store.formats.container import MOVIE_FORMATS, open_container
 from ..movie import Movie, sound_streams
 
 _JITTER_S = Fraction(1, 200)
@@ -34,15 +34,6 @@ def open_picture(movie: Movie) -> Iterator[tuple[InputContainer, av.VideoStream]
 def is_quicktime(stream: av.VideoStream) -> bool:
     """Whether it is in a MOV or an MP4 file."""
     return stream.container.format.name.startswith("mov")
-
-
-def refuse_inner_cuts(movie: Movie) -> None:
-    """At such a cut time goes back, for hidden frames that the next is built from, and FFmpeg may lose a frame."""
-    with open_picture(movie) as (_, video):
-        stamps = (entry.timestamp for entry in video.index_entries) if is_quicktime(video) else ()
-        if any(after <= before for before, after in pairwise(stamps)):
-            problem = "has cuts inside its edit list, across which sync cannot be kept"
-            raise unusable(movie.path, problem, "Export it again, so that the cuts are in the picture itself.")
 
 
 def guide_tracks(movie: Movie) -> list[tuple[int, tuple[float, float]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 from math import floor
 from pathlib import Path
 
@@ -71,6 +71,7 @@ def survey(path: Path, container: InputContainer, video: av.VideoStream) -> Pict
     may_be_counted = bool(video.codec_context.has_b_frames) and shown == sorted(shown)
     first, *others = _first_frames(path, video.index, _REORDERED_FRAMES if may_be_counted else 1)
     decoded = [frame.pts or 0 for frame in (first, *others)]
+    _refuse_inner_cuts(path, container, video)
     stamps = _stamps(container, video, shown)
     if len(stamps) < 2:
         return None
@@ -104,6 +105,14 @@ def refuse_if_long(path: Path, seconds: Fraction) -> None:
     if seconds > LONGEST_S:
         hint = f"The limit is {LONGEST_S // 60} minutes. Export it in reels."
         raise unusable(path, f"is {float(seconds) / 60:.1f} minutes long", hint)
+
+
+def _refuse_inner_cuts(path: Path, container: InputContainer, video: av.VideoStream) -> None:
+    """At such a cut time goes back, for hidden frames that the next is built from, and FFmpeg gains or loses frames."""
+    stamps = (entry.timestamp for entry in video.index_entries) if format_of(container) == "mov" else ()
+    if any(after <= before for before, after in pairwise(stamps)):
+        problem = "has cuts inside its edit list, across which frames cannot be counted"
+        raise unusable(path, problem, "Export it again, so that the cuts are in the picture itself.")
 
 
 def _frames_in(ticks: int, tick_s: Fraction, rate: FrameRate) -> int:

@@ -175,7 +175,7 @@ def _lay(
 
 
 def _lay_over_unknown(placing: Placing, start: int, stop: int, ahead: int) -> None:
-    for frame in start + np.flatnonzero(~placing.confirmed[start:stop]):
+    for frame in (start + np.flatnonzero(~placing.confirmed[start:stop])).tolist():
         placing.lay(frame, frame + 1, ahead, confirmed=True)
 
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.ndimage import binary_opening
 
 from ...timeline.cut import Unsure
 from ..match import Run
 from .candidates import Search
 from .dissolves import FaintEnd
-from .film import Flags, Ints
+from .film import Flags, Ints, ndimage
 from .index import Index, outlines
 from .placing import NEW, Placing
 from .runs import frames_shown
@@ -75,7 +74,7 @@ class Doubts:
         poor = (support.misfit > 4 * support.usual_misfit + _POOR) & (placing.frames != NEW)
         for start, length in placing.tails.items():
             poor[start : start + length] = False
-        self._doubt(placing.frames[binary_opening(poor, np.ones(_LASTING))], _ALTERED)
+        self._doubt(placing.frames[ndimage.binary_opening(poor, np.ones(_LASTING))], _ALTERED)
         return self._spans()
 
     def _doubt(self, frames: np.ndarray, reason: str) -> None:

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import ndimage as _ndimage
 
 from ..fingerprint import HEIGHT, WIDTH, Thumbnails
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
+
+ndimage: Any = _ndimage
+"""Its declared types do not allow for its own options."""
 
 _SAMPLES = 400
 _BAR_LEVEL = 48

@@ -48,8 +48,8 @@ class Index:
                 best = _best(scores, count)
                 found[asked, : best.shape[1]] = rows[best]
                 alike[asked, : best.shape[1]] = np.take_along_axis(scores, best, 1)
-        found, alike = (table.reshape(len(shapes), groups.shape[1] * count) for table in (found, alike))
-        return np.take_along_axis(found, _best(alike, 2 * count), 1)
+        by_outline = (len(shapes), groups.shape[1] * count)
+        return np.take_along_axis(found.reshape(by_outline), _best(alike.reshape(by_outline), 2 * count), 1)
 
     def _groups_of(self, shapes: Floats, count: int) -> Ints:
         parts = np.array_split(shapes, len(shapes) // _FEW + 1)

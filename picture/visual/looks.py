@@ -82,4 +82,4 @@ def _unexplained(old: Floats, new: Floats, colour: Floats, shown: np.ndarray) ->
     for _ in range(3 if shown.any() else 0):
         difference = np.abs(new - table @ np.linalg.lstsq(table[kept], new[kept])[0])
         kept = shown & (difference <= 3 * np.median(difference[shown]) + 1)
-    return (difference - 0.3 * np.hypot(*np.gradient(new))) * shown
+    return (difference - 0.3 * np.linalg.norm(np.gradient(new), axis=0)) * shown

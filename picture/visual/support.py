@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import binary_dilation
 
 from .evidence import LOOK, MISFIT, STEPS, UNIT, Evidence
-from .film import Flags, Floats, Ints
+from .film import Flags, Floats, Ints, ndimage
 from .path import SURE, Path, Regrets
 from .views import FAINT
 
@@ -52,7 +51,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     usual = float(np.median(misfit[telling])) if telling.any() else 0.0
     moves_otherwise = (motion > 2.5) & (explained < 0.15 * motion)
     looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
-    is_mixed = (misfit > _MIXED + usual) & (path.retimed | binary_dilation(path.edits, iterations=_WINDOW))
+    is_mixed = (misfit > _MIXED + usual) & (path.retimed | ndimage.binary_dilation(path.edits, iterations=_WINDOW))
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
     confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
 

@@ -42,7 +42,7 @@ class MovieComparison(Comparison):
         """`earlier` compares the movie with some digest to the new cut, if its fingerprint is at hand."""
         super().__init__(Tracks(old, []), Tracks(new, []))
         self.findings = findings
-        self._earlier = earlier
+        self.earlier = earlier
 
     def follow(self, frame: int, anchor: str | None) -> Landing:
         landing = self.as_matched(frame, anchor)
@@ -112,7 +112,7 @@ class MovieComparison(Comparison):
         return {"movie": digest, "source_frame": frame - first} | ({"after_cut": after_cut} if on_cut else {})
 
     def restored(self, was: Was) -> Landing | None:
-        if was.source_frame is None or not self.has_new_footage or not (earlier := self._earlier(was.movie)):
+        if was.source_frame is None or not self.has_new_footage or not (earlier := self.earlier(was.movie)):
             return None
         landing = earlier.follow(earlier.old.top.start + was.source_frame, "action" if was.after_cut is None else "cut")
         if landing.verdict == "removed" or not self._is_new(landing.frame):
@@ -120,7 +120,7 @@ class MovieComparison(Comparison):
         return replace(landing, reason=_BACK) if landing.verdict == "sure" else landing
 
     def can_look_for(self, was: Was) -> bool:
-        return not self.has_new_footage or self._earlier(was.movie) is not None
+        return not self.has_new_footage or self.earlier(was.movie) is not None
 
     def _is_new(self, frame: int) -> bool:
         """Whether the old cut lacks this frame of the new one."""

@@ -119,7 +119,7 @@ def _spread(compared: MovieComparison, old: _Joints | None, new: _Joints) -> Mov
 
     @cache
     def earlier(digest: str) -> MovieComparison | None:
-        other = compared._earlier(digest)
+        other = compared.earlier(digest)
         return other and _spread(other, None, new)
 
     old_cut = old.cut(compared.old.top) if old else compared.old.top
