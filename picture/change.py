@@ -78,9 +78,8 @@ def measure_changes(fingerprint: Fingerprint, area: Area) -> Changes:
         changes.detail[span] = np.abs(detail).sum((0, 1), np.int16) / (_FULL_DETAIL * clear.sum())
         # A small title that goes could otherwise be taken to have moved out of its block.
         lost = -np.diff(changes.detail[span])
-        changes.change[span][1:] = (
-            np.maximum(_unexplained(detail[..., :-1], detail[..., 1:]) / clear.mean(), lost) + colour
-        )
+        unexplained = _unexplained(detail[..., :-1], detail[..., 1:]) / clear.mean()
+        changes.change[span][1:] = np.maximum(unexplained, lost) + colour
         changes.level[span] = small.mean((0, 1))
     return changes
 
@@ -109,7 +108,7 @@ def likeness(fingerprint: Fingerprint, area: Area, these: NDArray[np.intp], thos
 
 def _clear_of_overlays(luma: Thumbnails, area: Area) -> NDArray[np.bool_]:
     """False where a watermark stands out in nearly every frame, of a movie whose picture otherwise varies."""
-    small = halved(sampled(luma), area)
+    small = halved(luma[:: max(1, len(luma) // _SAMPLED_FRAMES)], area)
     low, high = np.percentile(_detail(small), (15, 85), axis=-1, keepdims=True)
     clear = (low < _OVERLAY_DETAIL) & (high > -_OVERLAY_DETAIL)
     is_varied = np.median(np.ptp(np.percentile(small, (20, 80), axis=-1), axis=0)) > _VARIED_LEVELS

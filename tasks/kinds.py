@@ -1,8 +1,8 @@
 """The two kinds of task: a `step` always runs, and a `cached` task runs once for each distinct input."""
 
 import json
+import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import wait
 from functools import partial, wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -177,10 +177,7 @@ def cached(
             futures = [run.submit(quote(batch), tick) for batch in batches]  # pyright: ignore[reportArgumentType, reportCallIssue]
             if hits:
                 show_as_cached(quote({key: distinct[key] for key in hits}))  # pyright: ignore[reportArgumentType, reportCallIssue]
-            # Prefect's own `wait` times out by raising in this thread, which can strike while it holds a lock.
-            while wait([future.wrapped_future for future in futures], _STOP_CHECK_S).not_done:
-                stop_if_asked()
-            stop_if_asked()
+            _await(futures)
             results = dict(hits)
             for batch, future in zip(batches, futures, strict=True):
                 results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))
@@ -189,6 +186,17 @@ def cached(
         return call
 
     return decorate
+
+
+def _await(futures: Sequence[Any]) -> None:
+    """Prefect's own `wait` times out by raising in this thread, which can strike while it holds a lock."""
+    ended = threading.Semaphore(0)
+    for future in futures:
+        future.add_done_callback(lambda _: ended.release())
+    for _ in futures:
+        while not ended.acquire(timeout=_STOP_CHECK_S):
+            stop_if_asked()
+    stop_if_asked()
 
 
 def _stoppable(function: Callable[P, R]) -> Callable[P, R]:
