@@ -39,7 +39,7 @@ def print_changes(result: Json) -> None:
     if listed:
         print_table(["Cue", "Name", "Was", "Now", "Frames", "Status", "Why"], map(_cells, listed), right=["Frames"])
         print(f"... and {len(changed) - len(listed)} more that moved.\n" * (len(changed) > len(listed)))
-    shots = [f"{shortened(shot['name'], 30)} at {shot['timecode']}" for shot in result["new_shots"]]
+    shots = [_shot_at(shot) for shot in result["new_shots"]]
     files = result.get("files", {})
     print_fields(
         {
@@ -54,6 +54,12 @@ def print_changes(result: Json) -> None:
         }
     )
     print_warnings([warning for warning in result["warnings"] if warning["text"] != doubt])
+
+
+def _shot_at(shot: Json) -> str:
+    """A movie's shots are named after their timecodes already."""
+    place = f" at {shot['timecode']}"
+    return shortened(shot["name"].removesuffix(place), 30) + place
 
 
 def _cells(cue: Json) -> list[str]:

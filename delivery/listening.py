@@ -54,9 +54,24 @@ def job_file(job_id: str, name: str, reel: str | None = None) -> Path:
     """`track`, `manifest`, or a key of the result's `files`."""
     result = _result(job_id, reel)
     named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
-    if not named.get(name):
+    if not isinstance(named.get(name), str):
         raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
     return own_file(named[name])
+
+
+def review_frames(job_id: str, reel: str, page: str) -> Path:
+    """One of a conform's `files.review_frames`. Reels and pages count from 1, and a single conform has one reel."""
+    job = job_records.get(job_id)
+    result = job.result or {}
+    reels = result.get("reels", []) if job.tool == "conform_show" else [result]
+    paths = {
+        (str(reel_number), str(page_number)): path
+        for reel_number, one in enumerate(reels, 1)
+        for page_number, path in enumerate((one.get("files") or {}).get("review_frames", ()), 1)
+    }
+    if (reel, page) not in paths:
+        raise HitpointError("not_found", "The job has no such frames to review.", hint="`get_job` lists its files.")
+    return own_file(paths[reel, page])
 
 
 def own_file(named: str) -> Path:

@@ -13,6 +13,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import ColorRange, Interpolation
 
+from ..schema.sheet_file import MOVIE_SUFFIXES
 from ..store.formats.container import (
     MOVIE_FORMATS,
     format_of,
@@ -30,7 +31,7 @@ from .reading.rates import varying_note
 from .reading.timecodes import start_of_picture, start_of_sound
 
 _SUFFIXES = {
-    *(".mov", ".qt", ".mp4", ".m4v", ".mxf", ".mkv", ".webm"),
+    *MOVIE_SUFFIXES,
     *(".wav", ".bwf", ".w64", ".aif", ".aiff", ".aifc", ".flac", ".m4a", ".caf", ".mp3", ".ogg", ".opus", ".mka"),
     *(".avi", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".flv", ".r3d", ".braw"),
 }

@@ -5,11 +5,12 @@ from typing import TypeVar
 
 from ..picture.comparing import is_same_cut
 from ..picture.movie import open_movie
-from ..schema.base import Request
+from ..schema.base import Json, Request
 from ..schema.conform import ConformPlan
 from ..schema.cue_sheet import PICTURES, CueSheet
 from ..schema.delivery import Notice
 from ..schema.errors import HitpointError, blaming, inside
+from ..schema.handoffs import MOVIE, REVIEW_MOVIE
 from ..schema.reel_steps import Head
 from ..schema.text import quoted
 from ..sheets.conform.cut_fit import is_same_edit
@@ -69,10 +70,22 @@ def old_turnover(files: CutFiles, reel: Head | None, rate: FrameRate) -> Turnove
 def with_new_picture(plan: P, files: CutFiles, new: Turnover | None) -> P:
     """The old `picture` no longer fits the sheet. A reference movie made of it would be out of sync."""
     sheet = {key: value for key, value in plan.sheet.items() if key not in PICTURES}
-    warnings = plan.warnings
-    if files.movie and new and new.movie and new.movie.has_picture:
-        sheet |= {"picture_id": files.movie.asset_id} if files.movie.asset_id else {"picture": str(files.movie.path)}
-    elif sheet != plan.sheet:
-        text = "The sheet's `picture` was of the old cut, so it is taken out. Set it to the new movie."
-        warnings = [*warnings, Notice(code="picture_cleared", text=text)]
-    return plan.model_copy(update={"sheet": sheet, "warnings": warnings})
+    if picture := picture_keys(files, new):
+        return plan.model_copy(update={"sheet": sheet | picture})
+    said = []
+    if sheet != plan.sheet:
+        said.append("The sheet's `picture` was of the old cut, so it is taken out. Set it to the new movie.")
+    markers = sheet.get("markers") or []
+    if movies := [name for name in markers if name.strip().lower() in (MOVIE, REVIEW_MOVIE)]:
+        sheet["markers"] = [name for name in markers if name not in movies]
+        named = " and ".join(f"`{name}`" for name in movies)
+        said.append(f"The new cut has no movie, so `markers` loses {named}. Add that again once `picture` is set.")
+    notices = [Notice(code="picture_cleared", text=" ".join(said))] if said else []
+    return plan.model_copy(update={"sheet": sheet, "warnings": [*plan.warnings, *notices]})
+
+
+def picture_keys(files: CutFiles, turnover: Turnover | None) -> Json:
+    """What a sheet that fits this cut says of its picture: nothing for a list alone, or for a guide track."""
+    if not (files.movie and turnover and turnover.movie and turnover.movie.has_picture):
+        return {}
+    return {"picture_id": files.movie.asset_id} if files.movie.asset_id else {"picture": str(files.movie.path)}

@@ -72,7 +72,8 @@ def check_conform(
             raise HitpointError(
                 "invalid_request", "The reel has no cut yet.", "/old_cut", "Give the old cut this once."
             )
-        document(request, "old_cut", "old_cut_id")
+        hint = "Give `old_cut`, or `--old`. The sheet's `picture` stands for it only if the new cut has a movie too."
+        raise HitpointError("invalid_request", "A conform needs the cut that the sheet fits.", "/old_cut", hint)
     name = f"{timed.sheet.name} to {new.name or document(request, 'new_cut', 'new_cut_id')}"
     check_movies(old, new)
     where = Path(out) if out else None
@@ -108,7 +109,7 @@ def record_change(change: PictureChange, followed: Followed) -> ConformPlan:
     ops = [Op(type="cut.set", patch={"cut_id": new_id})]
     if patch := patch_between(before["timeline"], plan.sheet["timeline"]):
         ops.append(Op(type="timeline.set", patch=patch))
-    if patch := {key: plan.sheet.get(key) for key in PICTURES if before.get(key) != plan.sheet.get(key)}:
+    if patch := {key: plan.sheet.get(key) for key in (*PICTURES, "markers") if before.get(key) != plan.sheet.get(key)}:
         ops.append(Op(type="sheet.set", patch=patch))
     pairs = zip(before["cues"], plan.sheet["cues"], strict=True)
     ops += [Op(type="cue.set", cue=old["id"], patch=patch) for old, new in pairs if (patch := patch_between(old, new))]

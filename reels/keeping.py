@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..schema.base import Json
+from ..schema.cue_sheet import PICTURES
 from ..schema.errors import HitpointError, inside
 from ..schema.reels import (
     CreateReel,
@@ -16,13 +17,14 @@ from ..schema.reels import (
 )
 from ..schema.text import one_line
 from ..schema.validation import validate
-from ..sheets.conform.turnovers import cut_files, keep_cuts, read_turnover
+from ..sheets.conform.turnovers import Turnover, cut_files, keep_cuts, read_turnover
 from ..sheets.requests import anchored
 from ..store.reels import cuts, records, reels
 from ..timeline.conform.overlays import see_through
 from ..timeline.timecode import RATES
 from .cells import cells_of, changed, differences
 from .checking import cleaned, with_ids
+from .conform_pictures import picture_keys
 from .edits import cells_at, check_references, state_of
 from .history import checkpoints
 from .review import to_review
@@ -34,22 +36,28 @@ _LISTED_DELIVERIES = 10
 def create_reel(request: CreateReel | Json) -> ReelView:
     """Stores `sheet`, and its `cut` if one is given, as version 1 of a new `reel`, and returns that reel.
 
+    A cut that is a movie becomes the sheet's `picture`, unless the sheet has one.
     Raises `already_exists`, `invalid_request` with the sheet's faults, or `not_found` for a file, take or cut.
     """
     asked = validate(CreateReel, anchored(request))
     with inside("/sheet"):
         sheet = with_ids(cleaned(asked.sheet))
     ranks = {cue["id"]: rank for rank, cue in enumerate(sheet["cues"], 1)}
-    cut_id = _kept_cut(asked, sheet["timeline"]) if asked.cut or asked.cut_id else None
+    cut_id = None
+    if asked.cut or asked.cut_id:
+        files = cut_files(asked, "cut")
+        turnover = read_turnover(files, RATES.get(sheet["timeline"].get("fps", "")))
+        cut_id = _kept_cut(turnover, sheet["timeline"])
+        if not any(key in sheet for key in PICTURES):
+            sheet |= picture_keys(files, turnover)
     changes = differences({}, cells_of(sheet, ranks, cut_id))
     check_references(changes, lambda cue: f"/sheet/cues/{ranks[cue] - 1}" if cue else "/sheet")
     reels.create(one_line(asked.reel), changed({}, changes), changes, [f"{len(ranks)} cues"])
     return get_reel({"reel": asked.reel})
 
 
-def _kept_cut(asked: CreateReel, timeline: Json) -> str:
+def _kept_cut(turnover: Turnover, timeline: Json) -> str:
     rate = RATES.get(timeline.get("fps", ""))
-    turnover = read_turnover(cut_files(asked, "cut"), rate)
     if turnover.listed:
         return keep_cuts((turnover.listed, turnover))[0]
     if not rate:

@@ -51,7 +51,7 @@ def verify(audio: Path) -> dict[str, Any]:
         intact = read_digest(audio, record["file"]["parts"]).items() <= record["file"].items()
     except OSError as error:
         message = f"Cannot read {error.filename}: {error.strerror}."
-        raise _unverified(message, f"An audio file and its {SUFFIX} must be side by side.") from error
+        raise _unverified(message, f"A file and its {SUFFIX} must be side by side.") from error
     except InvalidSignature as error:
         raise _unverified(f"{beside.name} was changed after it was signed.", "Ask for the delivery again.") from error
     except (ValueError, KeyError, TypeError, RecursionError) as error:

@@ -14,6 +14,7 @@ _PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut", "picture", "old_pic
 """Spelt out, as the command line starts without the models. A test checks that each key with `Role.PATH` is here."""
 _HOLD_PATHS = {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels"}
 _LEAD_TO_PATHS = _PATHS | _HOLD_PATHS
+MOVIE_SUFFIXES = (".mov", ".qt", ".mp4", ".m4v", ".mxf", ".mkv", ".webm")
 
 
 @dataclass
@@ -35,6 +36,9 @@ def read_sheet(path: Path) -> Document:
 
 def read_document(path: Path) -> Document:
     path = user_path(path)
+    if path.suffix.lower() in MOVIE_SUFFIXES:
+        hint = "Name the cue sheet here. To make one from a movie, run `hitpoint import MOVIE -o SHEET.yaml`."
+        raise refusal(f"{path.name} is a movie, and no cue sheet.", hint)
     try:
         with path.open("rb") as file:
             return read_stream(file, is_json=path.suffix.lower() == ".json", folder=path.absolute().parent)

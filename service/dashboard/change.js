@@ -1,6 +1,6 @@
 // A picture change: the two cuts, each cue's move, and the cues that need a decision.
 
-import { call, finish, jobs } from "./api.js";
+import { address, call, finish, jobs } from "./api.js";
 import { badge, button, empty, facts, fill, form, h, route, say, shelf, signed, when } from "./dom.js";
 import { released } from "./redraw.js";
 import { accept, frameOf, isRemoved, replace, restore } from "./review.js";
@@ -8,7 +8,7 @@ import { nearest, Strip } from "./strip.js";
 import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
 
-const ORDER = ["review", "removed", "moved", "unchanged"], LANE = 34, TOP = 42;
+const ORDER = ["review", "removed", "moved", "unchanged"], LANE = 34, TOP = 42, LONGEST_LEADER_S = 120;
 
 /** The reel that a plain sheet's conform was kept as. */
 async function keptAs(source) {
@@ -24,6 +24,30 @@ const conforms = () => jobs().filter((job) => job.state === "complete" && ["conf
 const reelLinks = (job_id, reels, open) => h("nav.bar", { "aria-label": "The show's reels" }, reels.map((reel, index) => reel.new_cut
   ? h(reel === open ? "a.button.primary" : "a.button", { href: route("changes", job_id, index + 1), "aria-current": reel === open && "page" }, reel.name)
   : h("span.dim", `${reel.name} is gone`)));
+
+/** A button that shows each `review` cue's old frame beside its candidates, if the conform had movies. */
+function reviewFrames(job_id, reelNumber, paths = []) {
+  function open() {
+    const pages = paths.map((path, index) => h("img", {
+      src: address("jobs", job_id, "reels", reelNumber, "review_frames", index + 1), alt: `The frames to review, from ${path}`,
+    }));
+    const dialog = h("dialog.frames", { "aria-label": "Frames to review", onclose: () => dialog.remove() },
+      h(".row", h("span.grow", "Each row has a cue's old frame, and then its places in the new cut."), button("Close", () => dialog.close())), pages);
+    document.querySelector(".view").append(dialog);
+    dialog.showModal();
+  }
+  return paths.length > 0 && button("Frames to review", open);
+}
+
+/**
+ * The frame of each cut that is drawn at the left edge. Cuts that differ by a leader line up by timecode, also if the
+ * reel moved to another hour. Any others line up by their starts.
+ */
+export function leftEdges([old, now], clock) {
+  const hour = clock.frame("01:00:00:00"), apart = old.start - now.start, hours = Math.round(apart / hour) * hour;
+  const edge = Math.min(old.start - hours, now.start);
+  return Math.abs(apart - hours) <= LONGEST_LEADER_S * clock.base && edge >= 0 ? [edge + hours, edge] : [old.start, now.start];
+}
 
 /** `number` counts the reels of a show from 1. */
 export async function changes({ root, signal, status, onJob, reload }, asked, number) {
@@ -67,8 +91,8 @@ export async function changes({ root, signal, status, onJob, reload }, asked, nu
     return { ...row, cue, from, to, state: reel.to_review.includes(cue.id) ? "review" : settled };
   }
 
-  // Each cut is drawn from its own start, so that a reel which moved to another hour still lines up.
-  const xOf = (frame, side) => strip.x((frame - cuts[side].start) / clock.fps);
+  const edges = leftEdges(cuts, clock);
+  const xOf = (frame, side) => strip.x((frame - edges[side]) / clock.fps);
   const sideOf = (row) => (row.from_reel && row.state !== "left" ? 1 : 0);
   function paint(pen, colour, width, height) {
     const tops = [TOP, height - LANE - 24];
@@ -116,10 +140,11 @@ export async function changes({ root, signal, status, onJob, reload }, asked, nu
     ["New", (row) => (row.to === null ? "–" : clock.label(row.to)), ".mono"],
     ["Frames", (row) => row.to !== null && !row.from_reel && signed(row.shift_frames === null ? row.to - row.from : row.shift_frames + row.to - clock.frame(row.new_timecode)), ".mono.right"],
     ["Why", (row) => h("span.dim", { title: row.reason }, row.reason), ".wide"],
-  ], { id: (row) => row.id, onChoose: (row) => (offer(row), strip.reveal((row.from - cuts[sideOf(row)].start) / clock.fps)) });
+  ], { id: (row) => row.id, onChoose: (row) => (offer(row), strip.reveal((row.from - edges[sideOf(row)]) / clock.fps)) });
   const strip = new Strip({
-    label: "The old cut above the new one, with a line for each cue's move", clock, shortest: 1, paint, signal,
-    length: Math.max(...cuts.map((cut) => cut.stop - cut.start)) / clock.fps,
+    label: "The old cut above the new one, with a line for each cue's move", shortest: 1, paint, signal,
+    clock: new Clock(cuts[1].fps, clock.label(edges[1])),
+    length: Math.max(...cuts.map((cut, side) => cut.stop - edges[side])) / clock.fps,
     onPoint: (x, y) => table.choose(nearest(table.rows, (row) => (y > 130 && row.to !== null ? xOf(row.to, 1) : xOf(row.from, sideOf(row))), x)),
   });
 
@@ -170,6 +195,7 @@ export async function changes({ root, signal, status, onJob, reload }, asked, nu
     fill(head,
       h("", h("h1", `${result.old_cut?.name ?? "A new reel"} → ${result.new_cut.name}`), name ? h("a", { href: route("reels", name) }, `${name}, version ${reel.version}`) : result.sheet.name),
       facts({ "To review": h(count("review") ? "span.review" : "span", count("review")), Removed: count("removed"), Moved: count("moved"), Unchanged: count("unchanged") }),
+      reviewFrames(job_id, reels ? reels.indexOf(result) + 1 : 1, result.files?.review_frames),
       isLive() && h(".row", button("Undo", () => change("undo")), button("Render", render)), strip.buttons);
     table.choose(table.chosen ?? table.rows[0]);
   }

@@ -42,6 +42,11 @@ const changedReel = (job_id, { name, counts, left, new_cut, doubt }, index) => [
   doubt && h("p.notice", doubt),
 ];
 
+const spotted = ({ sheet, notes }) => [
+  h("section", facts({ Cues: sheet.cues.length, Start: sheet.timeline.start_timecode, Fps: sheet.timeline.fps })),
+  notes.length > 0 && section("Notes", notes.slice(0, MOST_NOTICES).map((note) => h("p.notice", prose(note)))),
+];
+
 function resultLink({ job_id, result }) {
   const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
   if (result?.type === "cue_sheet") return ["Open the delivery", route("deliveries", job_id)];
@@ -87,6 +92,7 @@ export async function runs({ root, signal, status, onJob }) {
       result?.type === "conform_show" && section("Reels", result.reels.map((reel, index) => changedReel(job_id, reel, index))),
       partial?.length > 0 && h("section", `It kept ${plural(partial.length, "take")} made before it ended.`),
       result?.type === "cue_sheet" && h("section", facts({ Cues: result.cue_count, "New takes": result.generated })),
+      result?.type === "spotting" && spotted(result),
       result?.warnings?.length > 0 && section("Warnings", warnings(result)),
       flow && section(`Flow run: ${flow.state}`,
         h("table", h("tr", h("th", "Task"), ["Cached", "Computed", "Time"].map((text) => h("th.right", text))),

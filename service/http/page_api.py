@@ -88,6 +88,10 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     def job_file(job_id: str, name: str, request: Request, reel: str | None = None) -> Response:
         return media(request, listening.job_file(job_id, name, reel))
 
+    @router.get("/jobs/{job_id}/reels/{reel}/review_frames/{page}")
+    def review_frames(job_id: str, reel: str, page: str, request: Request) -> Response:
+        return media(request, listening.review_frames(job_id, reel, page))
+
     @router.get("/jobs/{job_id}/sound")
     @router.get("/jobs/{job_id}/reels/{reel}/sound")
     def track_sound(job_id: str, request: Request, reel: str | None = None) -> Response:

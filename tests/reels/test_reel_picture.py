@@ -1,15 +1,18 @@
 import os
+import re
 
 import pytest
 
 from hitpoint import flows as api
+from hitpoint.clients.change_view import print_changes
 from hitpoint.clients.sheet_text import changed_text
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.handover import Handover
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.store import handovers
-from support import sheet_of
+from movies import shot, write_movie
+from support import ROOT, sheet_of
 
 REEL = {"reel": "Reel 1"}
 CUE = {"at_seconds": 1, "direction": "a door"}
@@ -77,3 +80,51 @@ def test_a_saved_sheet_gains_a_marker_in_place(tmp_path, written):
     before = read_sheet(path).data
     text = changed_text(path, before, before | {"markers": ["edl", "movie"]}, path)
     assert (written.replace("edl", "edl, movie") or "markers: [edl, movie]\n") in text
+
+
+@pytest.mark.parametrize("has_own", [False, True])
+def test_a_cut_that_is_a_movie_becomes_the_picture_of_a_reel_with_none(movie, has_own):
+    cut = write_movie(movie.with_name("cut.mov"), shot(0, 6))
+    sheet = sheet_of(CUE, **({"picture": str(movie)} if has_own else {}))
+    reel = api.create_reel(REEL | {"sheet": sheet, "cut": str(cut)})
+    assert picture_of(reel) == {"picture": str(movie if has_own else cut)}
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_sheet_that_asked_for_movies_still_renders_after_a_conform_by_lists(movie, stored):
+    cuts = {f"{side}_cut": str(ROOT / "examples" / f"trailer-cut{n}.edl") for side, n in (("old", 1), ("new", 2))}
+    timeline = {"fps": "23.976", "start_timecode": "01:00:00:00", "duration_seconds": 90}
+    sheet = sheet_of(CUE, picture=str(movie), markers=["Movie", "reaper", "review_movie"], timeline=timeline)
+    if stored:
+        api.create_reel(REEL | {"sheet": sheet})
+    plan = api.plan_conform(cuts | (REEL if stored else {"sheet": sheet}))
+    assert (plan.sheet["markers"], picture_of(plan)) == (["reaper"], {})
+    assert "and `review_movie`" in next(notice.text for notice in plan.warnings if notice.code == "picture_cleared")
+    assert api.plan_cue_sheet(REEL if stored else plan.sheet).valid
+    if stored:
+        assert api.undo(REEL).sheet["markers"] == ["movie", "reaper", "review_movie"]
+
+
+def test_a_movie_given_as_the_sheet_is_named_as_one(movie):
+    with pytest.raises(HitpointError, match=r"cut 1\.mov is a movie, and no cue sheet") as refused:
+        read_sheet(movie)
+    assert "hitpoint import" in refused.value.hint
+
+
+@pytest.mark.slow
+def test_a_movies_shots_are_named_in_whole_sentences(tmp_path, capsys):
+    a, b, c, d = (list(shot(seed, 24)) for seed in range(4))
+    cuts = {"old_cut": a + b + c, "new_cut": a + c + d}
+    asked = {key: str(write_movie(tmp_path / f"{key}.mov", frames)) for key, frames in cuts.items()}
+    sheet = sheet_of(CUE | {"at_seconds": 1.5}, timeline={"fps": "24", "start_timecode": "01:00:00:00"})
+    print_changes(api.plan_conform(asked | {"sheet": sheet}).model_dump())
+    printed = capsys.readouterr().out
+    assert re.search(r"The (old )?shot at 01:00:01:00 was cut\.", printed)
+    assert re.search(r"with no cue +the new shot at 01:00:02:00\n", printed)
+
+
+def test_a_new_list_alone_is_told_why_the_picture_is_no_old_cut(movie):
+    asked = {"sheet": sheet_of(CUE, picture=str(movie)), "new_cut": str(ROOT / "examples" / "trailer-cut2.edl")}
+    with pytest.raises(HitpointError, match="needs the cut that the sheet fits") as refused:
+        api.plan_conform(asked)
+    assert (refused.value.field, "only if the new cut has a movie" in refused.value.hint) == ("/old_cut", True)

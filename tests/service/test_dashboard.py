@@ -355,3 +355,54 @@ def test_each_reel_of_a_rebalance_opens_and_an_undo_takes_back_all(page, cli, tm
     page.press_button("Undo")
     expect(page.locator("#message")).to_contain_text("Part 1: undone too")
     assert list(cues_of(cli, "Part 1")) == ["near", "far"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tool", ["conform_cue_sheet", "conform_show"])
+def test_a_conform_from_movies_shows_the_frames_to_review(page, cli, tmp_path, tool):
+    a, b, c, d = (list(shot(seed, 24)) for seed in range(4))
+    old = write_movie(tmp_path / "old.mov", a + b + c, timecode="01:00:00:00")
+    new = write_movie(tmp_path / "new.mov", a + c + d + b + d[::-1] + b, timecode="01:00:00:00")
+    timeline = {"fps": "24", "start_timecode": "01:00:00:00", "end_timecode": "01:00:03:00"}
+    data = {"name": "Twice", "timeline": timeline, "cues": [{"id": "B", "at_seconds": 1.5, "direction": "a knock"}]}
+    asked = {"sheet": data, "old_cut": str(old), "new_cut": str(new)}
+    job = cli.call(tool, {"name": "Film", "reels": [asked]} if tool == "conform_show" else asked)
+    (path,) = job["result"].get("reels", [job["result"]])[0]["files"]["review_frames"]
+    page.show(f"changes/{job['job_id']}")
+    with page.expect_response(re.compile("review_frames")) as shown:
+        page.press_button("Frames to review")
+    assert shown.value.body() == Path(path).read_bytes()
+    until(page, "document.querySelector('dialog img').naturalWidth > 0")
+    page.press_button("Close")
+    expect(page.locator("dialog")).to_have_count(0)
+    for absent in ("reels/1/review_frames/2", "reels/0/review_frames/1", "files/review_frames"):
+        assert page.request.get(shown.value.url.replace("reels/1/review_frames/1", absent)).status == 404
+
+
+@pytest.mark.slow
+def test_a_spotting_job_shows_its_cue_count_and_notes(page, cli, tmp_path):
+    movie = write_movie(tmp_path / "cut.mov", [frame for seed in range(3) for frame in shot(seed, 24)])
+    job = cli.call("spot_picture", {"path": str(movie)})
+    page.show("runs")
+    row(page, job["job_id"]).click()
+    expect(page.locator(".inspector .facts div", has_text="Cues")).to_have_text("Cues3")
+    expect(page.locator(".inspector")).to_contain_text("The file names no start, so 00:00:00:00 is assumed.")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("starts", "edges"),
+    [
+        (["00:59:52:00", "00:59:55:00"], ["00:59:52:00", "00:59:52:00"]),
+        (["01:00:00:00", "01:59:52:00"], ["00:59:52:00", "01:59:52:00"]),
+        (["01:00:00:00", "01:20:00:00"], ["01:00:00:00", "01:20:00:00"]),
+    ],
+)
+def test_cuts_with_other_leaders_are_drawn_in_line(page, starts, edges):
+    page.show("runs")
+    script = """async (starts) => {
+      const { leftEdges } = await import("/dashboard/change.js"), { Clock } = await import("/dashboard/timecode.js");
+      const clock = new Clock("24"), cuts = starts.map((label) => ({ start: clock.frame(label) }));
+      return leftEdges(cuts, clock).map((frame) => clock.label(frame));
+    }"""
+    assert page.evaluate(script, starts) == edges

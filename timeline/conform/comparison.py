@@ -157,7 +157,7 @@ class Comparison:
         if not (places := [use.record_of(position) for use in uses if use.shows(floor(position))]):
             return None
         place = min(places, key=lambda place: abs(place - self._unmoved(frame)))
-        return Landing("review", place, f"{piece.label} now lies over other picture, or on a track that is ignored.")
+        return Landing("review", place, f"{piece.subject} now lies over other picture, or on a track that is ignored.")
 
     def _at_the_same_time(self, piece: Piece, frame: int, lost: Landing) -> Landing | None:
         """New footage with the very time of day of a frame that is gone may be from another camera."""

@@ -146,13 +146,13 @@ class Follower:
         if stand_in is not None and self._stands_in(i, stand_in):
             other = new[stand_in]
             record = other.shot.start + min(frame - piece.shot.start, other.length - 1)
-            return Landing("review", record, f"{other.label} has taken the place of {piece.label}.")
+            return Landing("review", record, f"{other.subject} has taken the place of {piece.label}.")
         if choice.others or any(new[j].shows(floor(position)) for j in self.pairing.in_new[i]):
             reason = f"This use of {piece.label} was cut. The same frame still plays elsewhere."
         elif self.pairing.in_new[i] or (stand_in is not None and self._is_slipped(i, stand_in)):
             reason = f"Its frame was trimmed or slipped out of {piece.label}."
         else:
-            reason = f"{piece.label} was cut."
+            reason = f"{piece.subject} was cut."
         return Landing(
             "removed", self._closed_at(i, frame), reason, [new[j].record_of(position) for j in choice.others]
         )

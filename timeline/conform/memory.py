@@ -68,5 +68,5 @@ def restored(follower: Follower, was: Was) -> Landing | None:
         for piece in found
     )
     if others or before:
-        return Landing("review", first, f"{lost.label} is back, but it plays more than once.", others)
-    return Landing("sure", first, f"{lost.label} is back in the cut, and so is this cue.")
+        return Landing("review", first, f"{lost.subject} is back, but it plays more than once.", others)
+    return Landing("sure", first, f"{lost.subject} is back in the cut, and so is this cue.")

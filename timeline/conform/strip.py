@@ -40,6 +40,11 @@ class Piece(NamedTuple):
         return self.shot.name or self.shot.file or self.shot.reel or ("an unnamed shot" if self.footage else "black")
 
     @property
+    def subject(self) -> str:
+        """The label at the start of a sentence. A movie's shots are described, and a clip's name keeps its case."""
+        return f"T{self.label[1:]}" if self.label.startswith("the ") else self.label
+
+    @property
     def length(self) -> int:
         return self.shot.stop - self.shot.start
 
