@@ -8,9 +8,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hitpoint.picture.comparing import Reel, compare_movies
+from hitpoint.picture.fingerprinting import make_fingerprint
 from hitpoint.picture.seen_cuts import cut_of
 from hitpoint.timeline.timecode import RATES
-from movies import shot
+from movies import shot, write_movie
 
 RATE = RATES["24"]
 DISGUISES = ("regrade", "size", "letterbox", "matte", "watermark", "timecode", "reframe", "reframed shots", "effects")
@@ -211,3 +212,13 @@ def score(comparison, truth):
             counts["moving"] += 1
             counts["exact"] += error == 0
     return counts, wrong
+
+
+def trial(pictures, seed, folder):
+    """The score of one re-cut, through H.264 files. Any nine seeds in a row have each disguise, and others by chance."""
+    by_chance = np.random.default_rng([seed, 1]).random(len(DISGUISES)) < 0.25
+    disguises = [name for n, name in enumerate(DISGUISES) if by_chance[n] or n == seed % len(DISGUISES)]
+    old, new, truth = recut(pictures, seed, disguises)
+    old = make_fingerprint(write_movie(folder / "old.mov", old))
+    new = make_fingerprint(write_movie(folder / "new.mp4", new, crf=26))
+    return score(compared(old, new), truth)
