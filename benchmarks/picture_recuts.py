@@ -17,12 +17,11 @@ from hitpoint.dsp.blas import one_blas_thread  # noqa: E402
 from refilm import footage, made_footage, trial  # noqa: E402
 
 TARGET = 0.95
+FILMS = ("sintel-trailer.mp4", "tears-of-steel-battle.webm")
 
 
 def main(first: str = "1000", count: str = "18", *movies: str) -> bool:
-    shared = (
-        ROOT.parent / "shared/data/picture" / name for name in ("sintel-trailer.mp4", "tears-of-steel-battle.webm")
-    )
+    shared = (ROOT.parent / "shared/data/picture" / name for name in FILMS)
     films = [*map(Path, movies)] or [None, *(path for path in shared if path.exists())]
     total = Counter()
     for film in films:

@@ -72,8 +72,10 @@ def _by_sound(old: Sequence[Reel], new: Sequence[Reel]) -> Match:
 
 
 def _comparison(old: Sequence[Reel], new: Sequence[Reel], match: Match, *, by_sound: bool) -> MovieComparison:
-    old_cut = _joined(old, "the shot")
-    new_cut = _joined(new, "new sound" if by_sound else "the new shot")
+    old_cut = _joined(old, "the old shot")
+    new_cut = _joined(new, "new")
+    what = "new sound" if by_sound else "a new shot"
+    new_cut = replace(new_cut, clips=[replace(shot, name=what) for shot in new_cut.clips])
     if by_sound:
         edits = {int(run.old_in) + frames for run in match.runs for frames in (0, run.stop - run.start)}
         old_cut = replace(old_cut, clips=split_at(old_cut.clips, edits))
@@ -121,7 +123,8 @@ def _film(reels: Sequence[Reel]) -> Film:
     luma = np.concatenate([reel.movie.luma for reel in reels]) if len(reels) > 1 else first.luma
     chroma = np.concatenate([reel.movie.chroma for reel in reels]) if len(reels) > 1 else first.chroma
     cuts = [int(shot.source_in) for shot in named([reel.cut for reel in reels], "")]
-    return Film(luma, chroma, first.aspect, cuts[1:])
+    jumps = [start + jump for start, reel in zip(_firsts(reels), reels, strict=False) for jump in reel.cut.jumps]
+    return Film(luma, chroma, first.aspect, cuts[1:], jumps)
 
 
 def _guide(reels: Sequence[Reel]) -> Guide:

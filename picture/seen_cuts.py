@@ -13,7 +13,7 @@ from ..timeline.timecode import FrameRate
 from .fingerprint import Fingerprint
 from .match import Run
 from .paging import let_go
-from .transitions import hard_cuts
+from .transitions import cuts_and_jumps
 
 _LONGEST_LEADER_S = 120
 
@@ -27,12 +27,13 @@ def cut_of(movie: Fingerprint, rate: FrameRate, start: int) -> Cut:
         start = own_rate.frame(rate.label(start).replace(";", ":"))
     start = (movie.start(rate) or 0) if is_stamped else start
     frames = movie.frames(rate)
-    edges = [0, *(hard_cuts(movie) if movie.has_picture else ()), frames]
+    cuts, jumps = cuts_and_jumps(movie)
+    edges = [0, *cuts, frames]
     let_go(movie.luma)
     shots = [Shot(start + first, start + stop, Fraction(first)) for first, stop in pairwise(edges)]
     to_the_hour = -start % (own_rate.frames_per_day // 24)
     has_leader = is_stamped and to_the_hour <= _LONGEST_LEADER_S * own_rate.base and to_the_hour < frames
-    cut = Cut(movie.name, own_rate, start, start + frames, shots, notes=list(movie.notes))
+    cut = Cut(movie.name, own_rate, start, start + frames, shots, notes=list(movie.notes), jumps=tuple(jumps))
     leader = to_the_hour if has_leader else 0
     return replace(cut, clips=named([cut], "the shot"), movie=movie.digest, is_list=False, leader=leader)
 

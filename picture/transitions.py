@@ -26,6 +26,7 @@ _RELIT_LEVELS = 12
 _LEVEL_WEIGHT = 0.002
 _PLAIN = 0.15
 _BLANK = 0.03
+_JUMP = 0.5
 _RELIT = 0.45
 
 
@@ -36,6 +37,15 @@ def hard_cuts(fingerprint: Fingerprint) -> list[int]:
     area = picture_area(fingerprint.luma)
     with one_blas_thread():
         return cuts_among(measure_changes(fingerprint, area), fingerprint, area)
+
+
+def cuts_and_jumps(fingerprint: Fingerprint) -> tuple[list[int], list[int]]:
+    """The `hard_cuts` between unlike pictures, and the others: jump cuts, or things that suddenly appear."""
+    cuts = np.array(hard_cuts(fingerprint), np.intp)
+    if not len(cuts):
+        return [], []
+    is_jump = likeness(fingerprint, picture_area(fingerprint.luma), cuts - 1, cuts) > _JUMP
+    return cuts[~is_jump].tolist(), cuts[is_jump].tolist()
 
 
 def cuts_among(changes: Changes, fingerprint: Fingerprint, area: Area) -> list[int]:

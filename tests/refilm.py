@@ -71,7 +71,16 @@ def recut(pictures, seed, disguises=(), edits=EDITS, count=8):
         piece.look["effect"] = rng.uniform(0.3, 0.7, 2)
     new, places, altered = _assemble(pictures, pieces, length)
     moving = np.minimum(np.append(change, 0), np.append(0, change)) > MOVING
-    old = _burnt_in(pictures[:length]) if "timecode" in disguises else pictures[:length]
+    in_old = np.ones(length, bool)
+    for piece in rng.permutation(pieces)[:2]:
+        # The old cut lacks a head or a tail that the new one has.
+        frames = np.array(piece.frames[:: rng.choice([1, -1])][: min(rng.integers(2, 20), len(piece.frames) // 3)])
+        in_old[frames[frames < length]] = False
+    kept = np.flatnonzero(in_old)
+    places = [places[frame] for frame in kept]
+    altered = {index for index, frame in enumerate(kept) if frame in altered}
+    moving = moving[kept]
+    old = _burnt_in(pictures[kept]) if "timecode" in disguises else pictures[kept]
     return old, disguised(new, disguises, rng), Truth(places, altered, moving)
 
 
@@ -215,7 +224,7 @@ def score(comparison, truth):
 
 
 def trial(pictures, seed, folder):
-    """The score of one re-cut, through H.264 files. Any nine seeds in a row have each disguise, and others by chance."""
+    """The score of one re-cut, through H.264 files. Any nine seeds in a row have every disguise."""
     by_chance = np.random.default_rng([seed, 1]).random(len(DISGUISES)) < 0.25
     disguises = [name for n, name in enumerate(DISGUISES) if by_chance[n] or n == seed % len(DISGUISES)]
     old, new, truth = recut(pictures, seed, disguises)

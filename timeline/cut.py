@@ -53,6 +53,8 @@ class Cut:
     """False if its shots were found in that movie."""
     leader: int = 0
     """How many of a movie's frames come before the programme."""
+    jumps: tuple[int, ...] = ()
+    """Frames from its start at which a movie's picture jumps, but stays alike. They may or may not be cuts."""
 
     @property
     def shots(self) -> list[Shot]:

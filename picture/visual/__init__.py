@@ -18,7 +18,7 @@ from .film import Film
 from .looks import changed_shots
 from .path import Path, find_path, find_regrets
 from .placing import bridge_gaps, placing_of
-from .prices import edit_prices, freed_at_trims
+from .prices import edit_prices, priced_by_length
 from .runs import runs_of
 from .sound import leads, settle, slips
 from .support import DARK, Support, support_of
@@ -39,15 +39,15 @@ def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) 
     evidence = weigh(search, blocks)
     let_go(old.luma, new.luma)
 
-    prices = freed_at_trims(old, new, find_path(evidence, len(old), edit_prices(new)))
+    prices = priced_by_length(old, new, find_path(evidence, len(old), edit_prices(new)))
 
     def solved() -> tuple[Path, Support]:
         path = find_path(evidence, len(old), prices)
         return path, support_of(path, find_regrets(evidence, len(old), prices), evidence)
 
     path, support = solved()
-    slipped = slips(path, support.sure, sound, fps)
-    if settle(evidence, path, support.sure, passages):
+    slipped = slips(path, support.sure & support.pinned, sound, fps)
+    if settle(evidence, path, support.sure & support.pinned, passages):
         path, support = solved()
     lit = evidence.energy > DARK
     if np.count_nonzero(support.confirmed & lit) < min(_LEAST_FRAMES, np.count_nonzero(lit)):

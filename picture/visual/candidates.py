@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...store.progress import report
+from .blanks import BLANK, are_unlike, tones
 from .calibration import REFRAMES
 from .film import Floats, Ints
 from .index import Index, outlines
@@ -61,6 +62,9 @@ class Search:
         """The detail of every old frame."""
         self.reframes = [new.reframed(new.framing.reframed(*reframe)) for reframe in REFRAMES]
         self._norms = np.sqrt(energies(self.known) + FAINT)
+        self.is_blank = energies(self.known) < BLANK
+        self.usual_misfit = 0.0
+        """Of the keys that were found."""
         self._outlines = outlines(self.known)
         self._index = Index(self._outlines)
 
@@ -85,6 +89,9 @@ class Search:
         for after, block in [*pairwise(blocks[::-1]), *pairwise(blocks)]:
             if after.reframed and not block.reframed and block.misfit > poor / 2:
                 self._try_reframes(block, after)
+        found = [misfit for block in blocks for misfit in block.misfits.values() if 0 < misfit < 1 - _ALIKE]
+        self.usual_misfit = float(np.percentile(found or [0], 30))
+        self._find_blanks(blocks)
         _share_leads(blocks, len(self.known) - len(self.new.film))
         starts = [block.start for block in blocks]
         for start, stop, shift in hints:
@@ -126,6 +133,15 @@ class Search:
             if alike.max() >= max(_ALIKE, 1 - 3 * block.misfits[key] - 0.02) and len(block.shifts) < _MOST_SHIFTS:
                 block.shifts.add(frame - key)
                 block.misfits[key] = min(block.misfits[key], 1 - float(alike.max()))
+
+    def _find_blanks(self, blocks: list[Block]) -> None:
+        """A blank shot may be any of the nearest old ones of its colour."""
+        starts = self.old.film.edges[:-1][self.is_blank[self.old.film.edges[:-1]]]
+        old_tones = tones(self.old, starts)
+        for block in (block for block in blocks if not block.misfit):
+            first = self.new.film.shot_of(block.start)[0]
+            shifts = starts[~are_unlike(tones(self.new, block.keys[:1]), old_tones)[0]] - first
+            block.shifts.update(sorted(shifts.tolist(), key=abs)[:_MOST_LEADS])
 
     def _try_reframes(self, block: Block, before: Block | None) -> None:
         poor = [key for key, misfit in block.misfits.items() if misfit >= block.misfit / 2]

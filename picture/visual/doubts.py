@@ -26,6 +26,7 @@ _REASONS = (
     _DARK := "It was over black or very dark picture that has changed.",
     _FADING := "Its frame is at the faint end of a dissolve or a fade, or just cut off by it.",
     _RETIMED := "Its shot now plays at another speed, which leaves its very frame in doubt.",
+    _MAYBE_CUT := "It is on what may be a jump cut, and the head of that shot has changed.",
     _NO_CUT := "Its shot no longer starts with a clear cut.",
 )
 _NO_SHIFT = np.iinfo(np.int32).max
@@ -70,6 +71,7 @@ class Doubts:
             if placing.retimed[start]:
                 self._retimed(start, stop)
             self._soft_start(start, search)
+        self._jumps()
         self._doubt(placing.frames[(placing.frames != NEW) & ~placing.confirmed], _ALTERED)
         poor = (support.misfit > 4 * support.usual_misfit + _POOR) & (placing.frames != NEW)
         for start, length in placing.tails.items():
@@ -138,7 +140,7 @@ class Doubts:
         ends.append((len(placing.new), len(placing.old), 0, 0))
         for (_, _, new_start, old_start), (new_stop, old_stop, _, _) in pairwise(ends):
             lost = old_stop - old_start
-            is_whole = placing.old.cuts_to[[old_start, old_stop]].any()
+            is_whole = lost > 0 and placing.old.cuts_to[[old_start, old_stop]].any()
             if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not self._shown[old_start:old_stop].any():
                 self._lose(np.arange(old_start, old_stop), _REPLACED, new_start - old_start)
 
@@ -195,10 +197,29 @@ class Doubts:
             return
         head = placing.new.shot_of(start)[0]
         details = search.new.detail(placing.new.luma[[head, start]])
-        if likeness(details[:1], details[1:])[0, 0] < _RESEMBLES or (placing.frames[head:start] != NEW).any():
+        has_jump = any(head < jump <= start for jump in placing.new.jumps)
+        if (
+            has_jump
+            or likeness(details[:1], details[1:])[0, 0] < _RESEMBLES
+            or (placing.frames[head:start] != NEW).any()
+        ):
             cut = placing.old.shot_of(int(placing.frames[start]))[0]
             self._doubt(np.array([cut]), _NO_CUT)
             self._shifts[cut] = start - cut
+
+    def _jumps(self) -> None:
+        """A cue there may be meant for a cut. That matters if the frame is gone, or has other frames before it."""
+        placing = self._placing
+        for frame in placing.old.jumps:
+            places = np.flatnonzero(placing.frames == frame)
+            is_extended = any(
+                not placing.new.cuts_to[at] and at not in placing.new.jumps and placing.frames[at - 1] == NEW
+                for at in places.tolist()
+            )
+            rest = self._shown[frame : placing.old.shot_of(frame)[1]]
+            if is_extended or (not rest[0] and rest.any()):
+                self._doubt(np.array([frame]), _MAYBE_CUT)
+                self._shifts[frame] = np.argmax(placing.frames == frame + rest.argmax()) - frame
 
     def _spans(self) -> list[Unsure]:
         table = np.column_stack([self._reasons, self._shifts])

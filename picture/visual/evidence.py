@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...dsp.compiled import kernel
 from ...store.progress import report
+from .blanks import BLANK, are_unlike, tones
 from .candidates import STAGE, Block, Search
 from .film import Flags, Floats, Ints
 from .views import FAINT, View, energies
@@ -24,6 +25,7 @@ LOOK = len(STEPS)
 """The place in a state's costs of what it costs with no frame before it."""
 MISFIT = LOOK + 1
 """And of the logarithm of the misfit that noise does not explain, without its minus sign."""
+_TIGHT = 0.006
 _CLEARLY = 0.7
 _PERFECT = 0.003
 _MOST_MOTION = 3.0
@@ -50,6 +52,7 @@ class Evidence:
     """Of each new frame's detail."""
     reframed: Flags
     """Whether each new frame was seen through its block's own view."""
+    old_cuts: Flags
 
 
 def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
@@ -65,6 +68,7 @@ def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
         np.zeros(length, np.float32),
         np.zeros(length, np.float32),
         np.zeros(length, bool),
+        search.old.film.cuts_to,
     )
     for block, frames in zip(blocks, columns, strict=True):
         report(STAGE, length + block.start, 2 * length)
@@ -92,10 +96,27 @@ def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence)
     evidence.old_frames[states] = np.tile(frames, len(moves))
     limits = (_MOST_MOTION, _MOST_LOOK, _STRANGER, UNIT)
     misfit, by_noise = misfits
+    _tell_blanks_apart(search, block, frames, evidence.energy[rows], misfit)
+    is_tight = (misfit - by_noise).min(1, initial=1) < 3 * search.usual_misfit + _TIGHT
     evidence.costs[states, MISFIT] = -UNIT * np.log(np.clip(misfit - by_noise, _PERFECT, 1)).ravel()
     _to_costs(
-        np.log(misfit + by_noise + _PERFECT), moves, trust, *limits, evidence.costs[states], evidence.as_new[rows]
+        np.log(misfit + by_noise + _PERFECT),
+        moves,
+        trust,
+        is_tight,
+        *limits,
+        evidence.costs[states],
+        evidence.as_new[rows],
     )
+
+
+def _tell_blanks_apart(search: Search, block: Block, frames: Ints, energy: Floats, misfit: Floats) -> None:
+    """Black, a flash and a coloured card all have no detail."""
+    rows = np.flatnonzero(energy < BLANK)
+    columns = np.flatnonzero(search.is_blank[frames])
+    if len(rows) and len(columns):
+        unlike = are_unlike(tones(search.new, block.start + rows), tones(search.old, frames[columns]))
+        misfit[np.ix_(rows, columns)] = np.maximum(misfit[np.ix_(rows, columns)], unlike)
 
 
 def _compared(view: View, block: Block, old: Floats, frames: Ints) -> tuple[Floats, Floats, Floats, Floats]:
@@ -158,6 +179,7 @@ def _to_costs(
     misfits: Floats,
     moves: Floats,
     trust: Floats,
+    is_tight: Flags,
     most_motion: float,
     most_look: float,
     stranger: float,
@@ -185,6 +207,9 @@ def _to_costs(
                 elif moves[j, i, way] < 0:
                     row[i, way] += 1
         strange = min(max(1.5 * (stranger - best), -2), most_look)
+        # The frames that a shot has gained look much like its old ones, but do not move quite as any of them does.
+        moves_alike = max(0, row[:, ways].min() - row.min() - 1)
+        strange = min(strange, row.min() + (0.8 + 1.5 * moves_alike if is_tight[j] else 0.45 + 0.6 * moves_alike))
         cheapest = min(row.min(), strange)
         as_new[j] = round(unit * (strange - cheapest))
         for i in range(count):

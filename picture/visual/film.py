@@ -51,6 +51,8 @@ class Film:
     aspect: float
     cuts: Sequence[int]
     """The first frame of each shot but the first."""
+    jumps: Sequence[int] = ()
+    """Frames that may be the first of a shot."""
 
     def __len__(self) -> int:
         return len(self.luma)

@@ -15,7 +15,8 @@ from .views import COLUMNS, FAINT, ROWS, View, register
 
 _LEAST_MISFIT = 0.007
 _LEAST_LEVELS = 12
-_LEAST_CELLS = 3
+_LEAST_EXCESS = 1.5
+"""The sum over the cells of how far each differs beyond what is allowed, in multiples of that."""
 _LEAST_FRAMES = 2
 _CLEAR = 0.98
 _CHROMA_SCALE = WIDTH // CHROMA_WIDTH
@@ -42,7 +43,10 @@ def changed_shots(
         """The framing of the frames around may be the right one."""
         views = {view_at(near) for near in np.clip(frame + _AROUND, 0, len(placing.new) - 1).tolist()}
         tries = ((view, refit) for refit in (False, True) for view in views)
-        return all((excess(frame, view, refit=refit) > allowed).sum() >= _LEAST_CELLS for view, refit in tries)
+        return all(
+            np.maximum(excess(frame, view, refit=refit) / allowed - 1, 0).sum() >= _LEAST_EXCESS
+            for view, refit in tries
+        )
 
     plain = np.flatnonzero(placing.confirmed & ~placing.mixed)
     if not len(plain):

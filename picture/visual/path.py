@@ -4,6 +4,7 @@ The new movie plays the old one at its own speed, or retimed, or shows something
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,14 @@ from .film import Flags, Ints
 
 SURE = 4 * UNIT
 """A way that costs less than this more than the best may be the true one. It is less than an edit."""
-_RETIMING = 4 * UNIT
+_RETIMING = 6 * UNIT
 _STEP_PRICES = np.array([1, 3, 3, 5, 6, 4, 7], np.int32)
 """For each of the `STEPS`. Without them, a retimed way would dart about to wherever the noise fits best."""
 _SLIGHT = 3
 """A difference of this many units is what a grade or a codec can add to every frame, so it must not add up."""
 _HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
+_PLAIN_FRAMES = 14
+_PLAIN_SHARE = 0.4
 _FAR = 20_000
 _PAD = 8
 
@@ -36,6 +39,14 @@ class Path:
     retimed: Flags
 
 
+class Prices(NamedTuple):
+    """Before each new frame, and after the last."""
+
+    edits: Ints
+    overhangs: Ints
+    """Of going from new frames into an old shot's first frame, or from its last into new ones."""
+
+
 class Regrets(NamedTuple):
     """How much more than the best way the best one through each state costs, and through each frame as a new one."""
 
@@ -43,39 +54,69 @@ class Regrets(NamedTuple):
     as_new: Ints
 
 
-def find_path(evidence: Evidence, old_length: int, edit_costs: Ints) -> Path:
-    """`edit_costs` has the price of an edit before each new frame, and after the last.
-
-    Slight differences count here, so that they choose among the ways that are as good as each other.
-    """
+def find_path(evidence: Evidence, old_length: int, prices: Prices) -> Path:
+    """Slight differences count here, so that they choose among the ways that are as good as each other."""
     length = len(evidence.as_new)
-    so_far = _so_far(evidence, old_length, edit_costs, np.arange(256, dtype=np.int32))
+    so_far = _so_far(evidence, old_length, prices, np.arange(256, dtype=np.int32))
     states = np.empty(length, np.int64)
     edits = np.zeros(length, bool)
     retimed = np.zeros(length, bool)
-    _trace(evidence.first_state, evidence.old_frames, edit_costs, STEPS, old_length, *so_far, states, edits, retimed)
+    _trace(
+        evidence.first_state,
+        evidence.old_frames,
+        prices.edits, evidence.old_cuts, prices.overhangs,
+        STEPS,
+        old_length,
+        *so_far,
+        states,
+        edits,
+        retimed,
+    )
     old_frames = np.full(length, -1, np.int32)
     old_frames[states >= 0] = evidence.old_frames[states[states >= 0]]
+    _take_out_plain_speed(old_frames, edits, retimed)
     return Path(states, old_frames, edits, retimed)
 
 
-def find_regrets(evidence: Evidence, old_length: int, edit_costs: Ints) -> Regrets:
-    so_far = _so_far(evidence, old_length, edit_costs, _HEEDED)[:2]
+def _take_out_plain_speed(old_frames: Ints, edits: Flags, retimed: Flags) -> None:
+    """A shot that gained frames is cheaply taken for a retimed one, which dawdles on its first or last old frames."""
+    for start, stop in pairwise([*np.flatnonzero(edits).tolist(), len(edits)]):
+        if retimed[start]:
+            breaks = [start, *(start + 1 + np.flatnonzero(np.diff(old_frames[start:stop]) != 1)).tolist(), stop]
+            first, last = max(pairwise(breaks), key=lambda span: span[1] - span[0])
+            if last - first >= max(_PLAIN_FRAMES, _PLAIN_SHARE * (stop - start)):
+                retimed[first:last] = False
+                edits[first] = True
+                edits[last : last + 1] = True
+
+
+def find_regrets(evidence: Evidence, old_length: int, prices: Prices) -> Regrets:
+    so_far = _so_far(evidence, old_length, prices, _HEEDED)[:2]
     regrets = Regrets(np.empty(len(evidence.old_frames), np.uint8), np.empty(len(evidence.as_new), np.int32))
-    _backward(*_graph(evidence, old_length, edit_costs, _HEEDED), *so_far, *regrets)
+    _backward(*_graph(evidence, old_length, prices, _HEEDED), *so_far, *regrets)
     return regrets
 
 
-def _so_far(evidence: Evidence, old_length: int, edit_costs: Ints, heeded: Ints) -> tuple[np.ndarray, ...]:
+def _so_far(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) -> tuple[np.ndarray, ...]:
     states = (len(evidence.old_frames), 2)
     tables = (np.empty(states, np.int16), np.empty(len(evidence.as_new), np.int32), np.empty(states, np.int8))
-    _forward(*_graph(evidence, old_length, edit_costs, heeded), *tables)
+    _forward(*_graph(evidence, old_length, prices, heeded), *tables)
     return tables
 
 
-def _graph(evidence: Evidence, old_length: int, edit_costs: Ints, heeded: Ints) -> tuple[object, ...]:
+def _graph(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) -> tuple[object, ...]:
     states = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new)
-    return (*states, edit_costs, heeded, STEPS, _RETIMING, _STEP_PRICES, _FAR, _PAD, old_length)
+    return (
+        *states,
+        prices.edits, evidence.old_cuts, prices.overhangs,
+        heeded,
+        STEPS,
+        _RETIMING,
+        _STEP_PRICES,
+        _FAR,
+        _PAD,
+        old_length,
+    )
 
 
 @kernel()
@@ -85,6 +126,8 @@ def _forward(
     costs: NDArray[np.uint8],
     as_new: Ints,
     edit_costs: Ints,
+    old_cuts: Flags,
+    overhangs: Ints,
     heeded: Ints,
     steps: Ints,
     retiming: int,
@@ -96,17 +139,27 @@ def _forward(
     so_far_new: Ints,
     came_by: NDArray[np.int8],
 ) -> None:
-    """The cost up to each state, at normal speed and retimed, less that of the frame's best. -1 is an edit."""
+    """The cost up to each state, at normal speed and retimed, less that of the frame's best. -1 is an edit.
+
+    -2 is the end of a shot's new head.
+    """
     last = np.full((old_length + 2 * pad, 2), far, np.int32)
     last[pad - 1, 0] = 0  # Both movies start together.
-    last_new = far
+    last_new = last_new_or_end = far
     for j in range(len(as_new)):
-        best = new = min(last_new, edit_costs[j]) + heeded[min(as_new[j], 255)]
+        for state in range(first_state[max(j - 1, 0)], first_state[j]):
+            if old_cuts[frames[state] + 1]:
+                last_new_or_end = min(last_new_or_end, so_far[state, 0] + overhangs[j])
+        best = new = min(last_new_or_end, edit_costs[j]) + heeded[min(as_new[j], 255)]
         for state in range(first_state[j], first_state[j + 1]):
             at = frames[state] + pad
             edited = edit_costs[j] + heeded[costs[state, len(steps)]]
             going_on = last[at - 1, 0] + heeded[costs[state, 0]]
             came_by[state, 0] = 0 if going_on <= edited else -1
+            from_head = last_new + overhangs[j] + heeded[costs[state, len(steps)]]
+            if old_cuts[frames[state]] and from_head < min(going_on, edited):
+                going_on = from_head
+                came_by[state, 0] = -2
             so_far[state, 0] = min(going_on, edited)
             came_by[state, 1] = -1
             cheapest = edited + retiming
@@ -124,7 +177,7 @@ def _forward(
             for mode in range(2):
                 so_far[state, mode] -= best
                 last[frames[state] + pad, mode] = so_far[state, mode]
-        last_new = so_far_new[j] = new - best
+        last_new = last_new_or_end = so_far_new[j] = new - best
 
 
 @kernel()
@@ -134,6 +187,8 @@ def _backward(
     costs: NDArray[np.uint8],
     as_new: Ints,
     edit_costs: Ints,
+    old_cuts: Flags,
+    overhangs: Ints,
     heeded: Ints,
     steps: Ints,
     retiming: int,
@@ -150,7 +205,7 @@ def _backward(
     ahead = np.full((old_length + 2 * pad, 2), far, np.int32)
     ahead[old_length - 1 + pad, 0] = 0  # Both movies end together.
     edited = edit_costs[len(as_new)]
-    ahead_new = far
+    ahead_new = from_tail = far
     rest = np.empty((np.diff(first_state).max(), 2), np.int32)
     for j in range(len(as_new) - 1, -1, -1):
         first, stop = first_state[j], first_state[j + 1]
@@ -159,6 +214,8 @@ def _backward(
         for state in range(first, stop):
             for mode in range(2):
                 rest[state - first, mode] = min(ahead[frames[state] + pad, mode], edited)
+                if old_cuts[frames[state] + 1] and not mode:
+                    rest[state - first, 0] = min(rest[state - first, 0], from_tail)
                 best = min(best, so_far[state, mode] + rest[state - first, mode])
         regret_as_new[j] = so_far_new[j] + rest_new - best
         ahead[old_length - 1 + pad, 0] = far
@@ -167,11 +224,14 @@ def _backward(
                 ahead[frames[state] + pad - step, 0] = far
                 ahead[frames[state] + pad - step, 1] = far
         edited = ahead_new = rest_new - best + heeded[min(as_new[j], 255)]
+        from_tail = ahead_new + overhangs[j]
         for state in range(first, stop):
             normal, retimed = rest[state - first, 0] - best, rest[state - first, 1] - best
             regrets[state] = min(so_far[state, 0] + normal, so_far[state, 1] + retimed, 255)
             at = frames[state] + pad
             edited = min(edited, heeded[costs[state, len(steps)]] + min(normal, retimed + retiming))
+            if old_cuts[frames[state]]:
+                ahead_new = min(ahead_new, overhangs[j] + heeded[costs[state, len(steps)]] + normal)
             ahead[at - 1, 0] = normal + heeded[costs[state, 0]]
             for way in range(len(steps)):
                 cost = retimed + heeded[costs[state, way]] + step_prices[way]
@@ -184,6 +244,8 @@ def _trace(
     first_state: NDArray[np.int64],
     frames: Ints,
     edit_costs: Ints,
+    old_cuts: Flags,
+    overhangs: Ints,
     steps: Ints,
     old_length: int,
     so_far: NDArray[np.int16],
@@ -206,10 +268,16 @@ def _trace(
                 mode = mode if wanted >= 0 else int(so_far[state, 0] != 0)
                 break
         if states[j] < 0:
-            edits[j] = not j or so_far_new[j - 1] > edit_costs[j]
-            wanted = -2 if edits[j] else -1
+            cheapest = edit_costs[j]
+            wanted = -2
+            if j and so_far_new[j - 1] <= cheapest:
+                cheapest, wanted = so_far_new[j - 1], -1
+            for state in range(first_state[max(j - 1, 0)], first_state[j]):
+                if old_cuts[frames[state] + 1] and so_far[state, 0] + overhangs[j] < cheapest:
+                    cheapest, wanted, mode = so_far[state, 0] + overhangs[j], frames[state], 0
+            edits[j] = wanted != -1
         else:
             way = came_by[states[j], mode]
             retimed[j] = mode == 1
             edits[j] = not j or way < 0
-            wanted = -2 if edits[j] else frames[states[j]] - steps[way]
+            wanted = -1 if way == -2 else -2 if edits[j] else frames[states[j]] - steps[way]

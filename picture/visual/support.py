@@ -12,6 +12,7 @@ from .views import FAINT
 _WINDOW = 3
 """Motion is judged over this many frames to each side."""
 _LOOSEST = 0.15
+_UNLIKE = 0.6
 _MIXED = 0.2
 """Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
 DARK = 3 * FAINT
@@ -28,6 +29,8 @@ class Support:
     """It moves as its old frame does, or stands still and looks just like it."""
     contested: Flags
     """It may as well show another old frame, or none."""
+    pinned: Flags
+    """Its shot moves enough to tell its frames apart."""
     pairs: tuple[Ints, Ints]
     """The new and the old frame of every pairing that may be true, the likeliest last."""
 
@@ -43,7 +46,10 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     step = np.diff(path.old_frames, prepend=0)
     way = (step[:, None] == STEPS).argmax(1)
     goes_on = placed & ~path.edits
-    explained = _around((costs[:, LOOK] - costs[np.arange(len(placed)), way]) * goes_on, path.edits)
+    gains = (costs[:, LOOK] - costs[np.arange(len(placed)), way]) * goes_on
+    explained = _around(gains, path.edits)
+    shots = np.cumsum(path.edits | evidence.old_cuts[path.old_frames])
+    pinned = np.bincount(shots, np.maximum(gains, 0))[shots] * UNIT > 2 * SURE
     motion = _around(evidence.motion * goes_on, path.edits)
     misfit = np.exp(-costs[:, MISFIT])
     moves_alike = (motion > 1) & (explained > 0.45 * motion)
@@ -53,7 +59,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
     is_mixed = (misfit > _MIXED + usual) & (path.retimed | ndimage.binary_dilation(path.edits, iterations=_WINDOW))
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
-    confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed
+    confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed & (misfit < _UNLIKE)
 
     states = np.flatnonzero(regrets.of_states < SURE)
     states = states[np.argsort(regrets.of_states[states], kind="stable")[::-1]]
@@ -61,7 +67,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     old = evidence.old_frames[states]
     contested = regrets.as_new < SURE
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
-    return Support(misfit, usual, confirmed, contested, (new, old))
+    return Support(misfit, usual, confirmed, contested, pinned, (new, old))
 
 
 def between(flags: Flags, edits: Flags) -> Flags:

@@ -58,7 +58,7 @@ _BLUR_ACROSS = _bells(np.arange(COLUMNS, dtype=np.float32), 2.0, COLUMNS)
 
 
 def _through(down: Floats, frames: Floats, across: Floats) -> Floats:
-    rows = (frames.reshape(-1, frames.shape[-1]) @ across.T).reshape(*frames.shape[:-1], -1)
+    rows = (frames.reshape(-1, frames.shape[-1]) @ across.T).reshape(*frames.shape[:-1], len(across))
     return down @ rows
 
 

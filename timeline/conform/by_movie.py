@@ -46,6 +46,7 @@ class MovieComparison(Comparison):
 
     def follow(self, frame: int, anchor: str | None) -> Landing:
         landing = self.as_matched(frame, anchor)
+        landing = replace(landing, reason=landing.reason[0].upper() + landing.reason[1:])
         if unsure := self.doubt_at(frame, anchor):
             return self._guess(frame, landing, unsure)
         if self.findings.by_sound:

@@ -20,6 +20,7 @@ class CrossCheck(Comparison):
             return listed
         # A list may have a cut that does not show, or one inside a dissolve. Its cue then goes with the action.
         anchors = ("cut", "action") if self.is_on_cut(frame, anchor) else ("action",)
+        anchors = anchors[:1] if listed.verdict == "removed" else anchors
         if not any(self._allows(frame, each, listed) for each in anchors):
             return self._disputed_by_movies(listed, self.movies.follow(frame, anchors[0]))
         if listed.verdict == "sure" and self.movies.looks_different(listed.frame):
