@@ -61,6 +61,7 @@ def shots_of_runs(runs: Sequence[Run], old: Sequence[Shot], new: Sequence[Shot],
     found = [shot for run in runs for shot in _parts(run, old, origin)]
     cuts = {shot.start: shot for shot in new}
     starts = list(cuts)
+    old_cuts = {shot.source_in + frames for shot in old for frames in (0, shot.length)} if extend else set()
     shots: list[Shot] = []
     for following in [*found, None]:
         first = shots[-1].stop if shots else origin
@@ -68,9 +69,11 @@ def shots_of_runs(runs: Sequence[Run], old: Sequence[Shot], new: Sequence[Shot],
         edges = [first, *starts[bisect_right(starts, first) : bisect_right(starts, stop - 1)], stop]
         for start, end in pairwise(edges if first < stop else ()):
             own = new[bisect_right(starts, start) - 1]
-            if extend and start not in cuts and shots[-1].speed == 1 and not shots[-1].tail:
-                shots[-1] = replace(shots[-1], stop=end)
-            elif extend and start in cuts and following and end == stop and stop not in cuts and following.speed == 1:
+            last = shots[-1] if shots and start not in cuts and not shots[-1].tail else None
+            leads_in = following and start in cuts and end == stop and stop not in cuts
+            if last and last.speed == 1 and last.source_at(start) in old_cuts:
+                shots[-1] = replace(last, stop=end)
+            elif following and leads_in and following.speed == 1 and following.source_in in old_cuts:
                 following = replace(following, start=start, source_in=following.source_at(start))
             else:
                 shots.append(replace(own, start=start, stop=end, source_in=own.source_at(start)))

@@ -16,6 +16,8 @@ from movies import shot, write_movie
 RATE = RATES["24"]
 DISGUISES = ("regrade", "size", "letterbox", "matte", "watermark", "timecode", "reframe", "reframed shots", "effects")
 EDITS = ("trim", "trim", "delete", "insert", "move", "repeat", "dissolve", "speed")
+STILL = 0.2
+"""Frames that are taken from inside a still leave no trace."""
 MOVING = 1.0
 """The mean change of a pixel from frame to frame, in levels, from which picture counts as moving."""
 
@@ -75,7 +77,8 @@ def recut(pictures, seed, disguises=(), edits=EDITS, count=8):
     for piece in rng.permutation(pieces)[:2]:
         # The old cut lacks a head or a tail that the new one has.
         frames = np.array(piece.frames[:: rng.choice([1, -1])][: min(rng.integers(2, 20), len(piece.frames) // 3)])
-        in_old[frames[frames < length]] = False
+        frames = frames[frames < length - 1]
+        in_old[frames] = np.median([*change[frames], 0]) < STILL
     kept = np.flatnonzero(in_old)
     places = [places[frame] for frame in kept]
     altered = {index for index, frame in enumerate(kept) if frame in altered}

@@ -9,6 +9,7 @@ import numpy as np
 from ..guide import Heard
 from ..match import Match
 from ..paging import let_go
+from .blanks import BLANK
 from .calibration import calibrate
 from .candidates import Search
 from .dissolves import blurred_edits, follow_dissolves
@@ -26,7 +27,8 @@ from .views import View
 
 __all__ = ["Film", "match_pictures"]
 
-_LEAST_FRAMES = 4
+_LEAST_FRAMES = 6
+_ALIKE = 0.02
 
 
 def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) -> Match:
@@ -49,8 +51,9 @@ def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) 
     slipped = slips(path, support.sure & support.pinned, sound, fps)
     if settle(evidence, path, support.sure & support.pinned, passages):
         path, support = solved()
-    lit = evidence.energy > DARK
-    if np.count_nonzero(support.confirmed & lit) < min(_LEAST_FRAMES, np.count_nonzero(lit)):
+    lit = evidence.energy > BLANK
+    shared = support.confirmed & lit & (support.pinned | (support.misfit < _ALIKE))
+    if np.count_nonzero(shared) < min(_LEAST_FRAMES, np.count_nonzero(lit)):
         return Match([], [])
 
     def view_at(frame: int) -> View:

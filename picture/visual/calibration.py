@@ -17,6 +17,9 @@ REFRAMES = [
 _OLD_SAMPLES = 2400
 _NEW_SAMPLES = 96
 _PAIRS = 16
+_AROUND = 12
+_NUDGES = (0.016, 0.008, 0.004, 0.002)
+_TIGHT = 0.01
 _SAME = 0.7
 
 
@@ -58,7 +61,9 @@ def _framing(old: Film, new: Film) -> tuple[Framing, tuple[Thumbnails, Thumbnail
     view = seen(max([plain, *(plain.reframed(*reframe) for reframe in REFRAMES)], key=worth))
     found = alike(view.framing)
     best = np.argsort(-found.max(1))[: 2 * _PAIRS : 2]
-    nearby = [old.luma[max(0, (at - 2) * stride - 4) : (at + 2) * stride + 5] for at in found.argmax(1)[best]]
+    nearby = [
+        old.luma[max(0, (at - 2) * stride - _AROUND) : (at + 2) * stride + _AROUND] for at in found.argmax(1)[best]
+    ]
 
     def closest(key: Thumbnails, frames: Thumbnails) -> Thumbnails:
         return frames[likeness(view.detail(key[None]), view.detail_of(centre.grids(frames))).argmax()]
@@ -69,10 +74,30 @@ def _framing(old: Film, new: Film) -> tuple[Framing, tuple[Thumbnails, Thumbnail
         ]
         if framings := [fitted.framing for fitted, how_alike in fits if how_alike > _SAME]:
             view = seen(Framing(*np.median(framings, 0).tolist()))
+    view = _polished(view, keys[best], [centre.detail(some) for some in nearby])
     view = view if worth(view.framing) > worth(plain) + 0.02 else seen(plain)
     found = alike(view.framing)
     paired = found.max(1) > max(_SAME, np.percentile(found.max(1), 30) - 0.01)
     return view.framing, (old.luma[found.argmax(1)[paired] * stride], keys[paired])
+
+
+def _polished(view: View, keys: Thumbnails, nearby: list[Floats]) -> View:
+    """In a pan, a wrong frame fits as well under a wrong framing. Only the right one fits all shots at once."""
+
+    def misfit(view: View) -> float:
+        pairs = zip(view.detail(keys), nearby, strict=True)
+        return float(
+            np.mean([np.log(1.003 - likeness(key[None], some * view.shown.ravel()).max()) for key, some in pairs])
+        )
+
+    least = misfit(view)
+    ways = np.array([[1, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+    for nudge in np.repeat(_NUDGES, 2) if least > np.log(_TIGHT) else ():
+        for way in (*ways, *-ways):
+            nudged = view.reframed(Framing(*(view.framing + nudge * way).tolist()))
+            if (own := misfit(nudged)) < least:
+                view, least = nudged, own
+    return view
 
 
 def _graded_alike(old: View, new: View, before: Thumbnails, after: Thumbnails) -> tuple[View, View]:

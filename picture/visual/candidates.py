@@ -11,7 +11,7 @@ from .blanks import BLANK, are_unlike, tones
 from .calibration import REFRAMES
 from .film import Floats, Ints
 from .index import Index, outlines
-from .views import FAINT, View, energies, likeness, register
+from .views import FAINT, View, energies, likeness, register, spread
 
 STAGE = "Matching the picture"
 _BLOCK = 48
@@ -20,6 +20,8 @@ _HITS = 12
 _SHOTS_TRIED = 3
 _REACH = 14
 """How many frames to each side of a lead are tried."""
+_LEAST_SPREAD = 25
+"""One object on a plain ground can be moved onto any other frame of it, so it tells no framing."""
 _ALIKE = 0.45
 _MOST_LEADS = 3
 _MOST_SHIFTS = 24
@@ -81,7 +83,7 @@ class Search:
             self._follow_up(block, details[own], hits[own])
         self._look_back(blocks, keys, details)
         usual = float(np.percentile([block.misfit for block in blocks if block.misfit] or [0], 30))
-        poor = min(0.25, 2.5 * usual + 0.04)
+        poor = min(0.25, 2.5 * usual + 0.02)
         for before, block in pairwise([None, *blocks]):
             report(STAGE)
             if block and block.misfit > poor:
@@ -147,6 +149,8 @@ class Search:
         poor = [key for key, misfit in block.misfits.items() if misfit >= block.misfit / 2]
         key = poor[len(poor) // 2]
         frame = self.new.film.luma[key]
+        if spread(self.new.detail(frame[None])[0]) < _LEAST_SPREAD:
+            return
         views = [self.new, *self.reframes, *([before.reframed] if before and before.reframed else ())]
         details = np.concatenate([view.detail(frame[None]) for view in views])
         leads = {key + shift for other in (block, before) if other for shift in other.best}

@@ -22,7 +22,8 @@ _EVIDENT = 0.3
 _TOO_ALIKE = 0.8
 _POOR = 0.03
 _SLACK = 2
-_UNSURE_SLACK = 12
+_UNSURE_SLACK = 8
+_UNEXPLAINED = 0.25
 _PROOF = 8
 """A shot must be sure in most of this many frames before it is trusted to lead back into a dissolve."""
 
@@ -73,13 +74,9 @@ def follow_dissolves(placing: Placing, support: Support, old: View, view_at: Cal
 
 
 def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
-    """The edits that fit badly, or not at all: dissolves, however far they could be followed."""
+    """The edits that fit worse than the frames around them: dissolves, however far they could be followed."""
     poor = _fits_poorly(support) & (placing.frames != NEW)
     faint_ends = []
-    for (_, stop), (start, _) in pairwise(placing.stretches()):
-        if 0 < (gap := start - stop) < _LONGEST // 4:
-            last, first = placing.frames[[stop - 1, start]].tolist()
-            faint_ends += [FaintEnd(last, last + gap + 1, stop - 1 - last), FaintEnd(first - gap, first, start - first)]
     for start, stop in placing.stretches():
         for edge, inwards in ((start, 1), (stop - 1, -1)):
             inside = _run_of(poor, edge, inwards)
@@ -130,7 +127,24 @@ def _follow(placing: Placing, old: View, going: _Side | None, coming: _Side | No
     length = max(ends, middle) - min(starts, middle)
     slack = _SLACK + length // (4 if going and coming else 2)
     placing.mixed[max(0, middle - length - slack) : middle + length + slack] = True
-    return _lay(placing, going, coming, starts, ends, slack)
+    if (
+        going
+        and coming
+        and _is_clear(placing, going, coming, starts, ends)
+        and _is_mix(old, going, coming, starts, ends)
+    ):
+        return _lay(placing, going, coming, starts, ends, slack)
+    slack += length + _UNSURE_SLACK * (length > _SLACK)
+    faint_ends = []
+    if going:
+        limit = placing.old.shot_of(going.stop - 1 + going.ahead)[1]
+        faint_ends.append(FaintEnd(going.stop + going.ahead, min(ends + slack + going.ahead, limit), -going.ahead))
+    if coming:
+        limit = placing.old.shot_of(coming.start + coming.ahead)[0]
+        faint_ends.append(
+            FaintEnd(max(starts - slack + coming.ahead, limit), coming.start + coming.ahead, -coming.ahead)
+        )
+    return faint_ends
 
 
 def _extent(old: View, going: _Side | None, coming: _Side | None, frames: np.ndarray) -> tuple[int, int]:
@@ -150,33 +164,31 @@ def _extent(old: View, going: _Side | None, coming: _Side | None, frames: np.nda
     return starts, ends
 
 
-def _lay(
-    placing: Placing, going: _Side | None, coming: _Side | None, starts: int, ends: int, slack: int
-) -> list[FaintEnd]:
-    """As in a list, a dissolve belongs to the incoming shot, and the outgoing one has a tail under it."""
+def _is_clear(placing: Placing, going: _Side, coming: _Side, starts: int, ends: int) -> bool:
+    """Whether both sides are sure where they show alone."""
     is_sure = placing.confirmed & ~placing.contested & ~placing.retimed
-    alone_before = is_sure[max(going.start, starts - _PROOF) : starts] if going else is_sure[:0]
-    alone_after = is_sure[ends : min(coming.stop, ends + _PROOF)] if coming else is_sure[:0]
-    leads_in, leads_out = (np.count_nonzero(alone) > _PROOF // 2 for alone in (alone_before, alone_after))
-    faint_ends = []
-    if going:
-        _lay_over_unknown(placing, going.stop, ends if leads_in else 0, going.ahead)
-        beyond = ends + slack + (ends - starts + _UNSURE_SLACK) * (not leads_in)
-        faint_ends.append(FaintEnd(min(starts, going.stop) + going.ahead, beyond + going.ahead, -going.ahead))
-    if coming:
-        if going and starts < ends and leads_in and leads_out:
-            placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
-            placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
-        elif leads_out:
-            _lay_over_unknown(placing, starts, coming.start, coming.ahead)
-        before = starts - slack - (ends - starts + _UNSURE_SLACK) * (not leads_out)
-        faint_ends.append(FaintEnd(before + coming.ahead, coming.start + coming.ahead, -coming.ahead))
-    return faint_ends
+    alone = (is_sure[max(going.start, starts - _PROOF) : starts], is_sure[ends : min(coming.stop, ends + _PROOF)])
+    return starts < ends and all(np.count_nonzero(frames) > _PROOF // 2 for frames in alone)
 
 
-def _lay_over_unknown(placing: Placing, start: int, stop: int, ahead: int) -> None:
-    for frame in (start + np.flatnonzero(~placing.confirmed[start:stop])).tolist():
-        placing.lay(frame, frame + 1, ahead, confirmed=True)
+def _is_mix(old: View, going: _Side, coming: _Side, starts: int, ends: int) -> bool:
+    """Whether the two sides account for every frame. A shot that has gained frames also drifts away from its old ones."""
+    frames = np.arange(starts, ends)
+    mix = _relief(going.view, frames)
+    sides = np.stack([_old_relief(old, frames, side) for side in (going, coming)], -1)
+    explained = (sides @ (np.linalg.pinv(sides) @ mix[..., None]))[..., 0]
+    return bool((energies(mix - explained) < _UNEXPLAINED * energies(mix) + 1).all())
+
+
+def _lay(placing: Placing, going: _Side, coming: _Side, starts: int, ends: int, slack: int) -> list[FaintEnd]:
+    """As in a list, a dissolve belongs to the incoming shot, and the outgoing one has a tail under it."""
+    placing.lay(going.stop, starts, going.ahead, confirmed=True)
+    placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
+    placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
+    return [
+        FaintEnd(starts + going.ahead, ends + slack + going.ahead, -going.ahead),
+        FaintEnd(starts - slack + coming.ahead, starts + coming.ahead, -coming.ahead),
+    ]
 
 
 def _old_relief(old: View, frames: np.ndarray, side: _Side | None) -> Floats:

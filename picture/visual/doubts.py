@@ -32,7 +32,7 @@ _REASONS = (
 _NO_SHIFT = np.iinfo(np.int32).max
 _RESEMBLES = 0.5
 _MAY_BE_IT = 0.65
-_POOR = 0.07
+_POOR = 0.04
 _LASTING = 10
 """A poor fit that lasts this many frames may have drawn the match off its frame."""
 _SHORT = 6
@@ -140,7 +140,8 @@ class Doubts:
         ends.append((len(placing.new), len(placing.old), 0, 0))
         for (_, _, new_start, old_start), (new_stop, old_stop, _, _) in pairwise(ends):
             lost = old_stop - old_start
-            is_whole = lost > 0 and placing.old.cuts_to[[old_start, old_stop]].any()
+            has_own_shot = np.count_nonzero(placing.new.cuts_to[new_start : new_stop + 1]) > 1
+            is_whole = lost > 0 and has_own_shot and placing.old.cuts_to[[old_start, old_stop]].any()
             if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not self._shown[old_start:old_stop].any():
                 self._lose(np.arange(old_start, old_stop), _REPLACED, new_start - old_start)
 

@@ -20,8 +20,9 @@ ndimage: Any = _ndimage
 
 _SAMPLES = 400
 _BAR_LEVEL = 48
-_MOST_COVERED = 0.3
+_MOST_COVERED = 0.33
 """More than this is no overlay, but a camera that stands still. In varied picture, twice as much may be one."""
+_LEAST_PIXELS = 16
 _VARIED = 30
 _DIGIT_ROWS = 6
 _DIGITS = 14
@@ -95,13 +96,15 @@ class Film:
         rows = slice(round(area.top * HEIGHT), round(area.bottom * HEIGHT))
         inside = (rows, slice(round(area.left * WIDTH), round(area.right * WIDTH)))
         following = self.luma[np.minimum(self._sampled + 1, len(self) - 1)]
-        overlays = [_stays(self._sample[:, *inside]), _ticks(np.abs(self._sample - following)[:, *inside])]
+        frames = self._sample[:, *inside]
         clear = np.zeros((HEIGHT, WIDTH), np.float32)
         clear[inside] = 1
-        swing = np.ptp(np.percentile(self._sample[:, *inside], (20, 80), axis=0), axis=0)
+        swing = np.ptp(np.percentile(frames, (20, 80), axis=0), axis=0)
         most = _MOST_COVERED * (2 if np.median(swing) > _VARIED else 1)
-        for overlay in overlays:
-            clear[inside] *= ~overlay | (overlay.mean() > most)
+        for guesses in ([_stays(frames, 20), _stays(frames, 4)], [_ticks(np.abs(frames - following[:, *inside]))]):
+            # A cell of a view is lost as soon as it touches an overlay.
+            small = (overlay for overlay in guesses if ndimage.maximum_filter(overlay, 3).mean() <= most)
+            clear[inside] *= ~next(small, np.False_)
         return clear
 
     @cached_property
@@ -121,12 +124,13 @@ def _between_bars(swing: Floats, level: Floats) -> tuple[int, int]:
     return (first, stop) if stop - first >= len(swing) // 4 else (0, len(swing))
 
 
-def _stays(frames: Floats) -> Flags:
-    """Pixels that stand out from those above and below them, whatever the picture is."""
+def _stays(frames: Floats, exceptions: int) -> Flags:
+    """Pixels that stand out from those above and below them, whatever the picture is, but for a percentage of it."""
     relief = frames - ndimage.uniform_filter(frames, (1, 5, 3), mode="nearest")
-    low, middle, high = np.percentile(relief, (20, 50, 80), axis=0)
+    low, middle, high = np.percentile(relief, (exceptions, 50, 100 - exceptions), axis=0)
     marks = (np.abs(middle) > 4) & ((low > 1.5) | (high < -1.5))
-    return ndimage.binary_dilation(marks, np.ones((2, 3), bool))
+    patches = ndimage.label(ndimage.binary_dilation(marks, np.ones((2, 3), bool)))[0]
+    return (patches > 0) & (np.bincount(patches.ravel())[patches] >= _LEAST_PIXELS)
 
 
 def _ticks(changes: Floats) -> Flags:

@@ -13,7 +13,7 @@ from .placing import Placing
 from .support import Support
 from .views import COLUMNS, FAINT, ROWS, View, register
 
-_LEAST_MISFIT = 0.007
+_LEAST_MISFIT = 0.002
 _LEAST_LEVELS = 12
 _LEAST_EXCESS = 1.5
 """The sum over the cells of how far each differs beyond what is allowed, in multiples of that."""
@@ -57,7 +57,7 @@ def changed_shots(
     allowed = _LEAST_LEVELS + 3 * np.maximum(everywhere, 0)
     is_regraded = old.grade is not None or view_at(0).grade is not None
     suspect = (
-        support.misfit > 1.5 * support.usual_misfit + _LEAST_MISFIT * (1 + is_regraded + 2 * evidence.reframed)
+        support.misfit > 1.5 * support.usual_misfit + _LEAST_MISFIT * (1 + 6 * is_regraded + 8 * evidence.reframed)
     ) & ~placing.mixed
     black = np.flatnonzero(np.diff(evidence.energy < FAINT / 2)) + 1
     edges = np.union1d(placing.new.edges, black)

@@ -21,8 +21,9 @@ _STEP_PRICES = np.array([1, 3, 3, 5, 6, 4, 7], np.int32)
 """For each of the `STEPS`. Without them, a retimed way would dart about to wherever the noise fits best."""
 _SLIGHT = 3
 """A difference of this many units is what a grade or a codec can add to every frame, so it must not add up."""
-_HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
+HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
 _PLAIN_FRAMES = 14
+_SURELY_PLAIN = 40
 _PLAIN_SHARE = 0.4
 _FAR = 20_000
 _PAD = 8
@@ -64,7 +65,9 @@ def find_path(evidence: Evidence, old_length: int, prices: Prices) -> Path:
     _trace(
         evidence.first_state,
         evidence.old_frames,
-        prices.edits, evidence.old_cuts, prices.overhangs,
+        prices.edits,
+        evidence.old_cuts,
+        prices.overhangs,
         STEPS,
         old_length,
         *so_far,
@@ -83,17 +86,17 @@ def _take_out_plain_speed(old_frames: Ints, edits: Flags, retimed: Flags) -> Non
     for start, stop in pairwise([*np.flatnonzero(edits).tolist(), len(edits)]):
         if retimed[start]:
             breaks = [start, *(start + 1 + np.flatnonzero(np.diff(old_frames[start:stop]) != 1)).tolist(), stop]
-            first, last = max(pairwise(breaks), key=lambda span: span[1] - span[0])
-            if last - first >= max(_PLAIN_FRAMES, _PLAIN_SHARE * (stop - start)):
+            enough = min(_SURELY_PLAIN, max(_PLAIN_FRAMES, _PLAIN_SHARE * (stop - start)))
+            for first, last in (span for span in pairwise(breaks) if span[1] - span[0] >= enough):
                 retimed[first:last] = False
                 edits[first] = True
                 edits[last : last + 1] = True
 
 
 def find_regrets(evidence: Evidence, old_length: int, prices: Prices) -> Regrets:
-    so_far = _so_far(evidence, old_length, prices, _HEEDED)[:2]
+    so_far = _so_far(evidence, old_length, prices, HEEDED)[:2]
     regrets = Regrets(np.empty(len(evidence.old_frames), np.uint8), np.empty(len(evidence.as_new), np.int32))
-    _backward(*_graph(evidence, old_length, prices, _HEEDED), *so_far, *regrets)
+    _backward(*_graph(evidence, old_length, prices, HEEDED), *so_far, *regrets)
     return regrets
 
 
@@ -108,7 +111,9 @@ def _graph(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) ->
     states = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new)
     return (
         *states,
-        prices.edits, evidence.old_cuts, prices.overhangs,
+        prices.edits,
+        evidence.old_cuts,
+        prices.overhangs,
         heeded,
         STEPS,
         _RETIMING,

@@ -69,7 +69,10 @@ def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
     )
     sure = support.sure
     best_misfit = np.full(len(old), np.inf)
-    np.minimum.at(best_misfit, path.old_frames[sure], support.misfit[sure])
+    np.minimum.at(best_misfit, path.old_frames[support.confirmed], support.misfit[support.confirmed])
+    sure = sure & (support.misfit <= _WORSE * best_misfit[path.old_frames] + 0.005)
+    has_sure_use = np.zeros(len(old), bool)
+    has_sure_use[path.old_frames[sure]] = True
     taken = np.zeros(len(old), bool)
 
     def rank(stretch: tuple[int, int]) -> tuple[bool, float]:
@@ -79,10 +82,12 @@ def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
     for start, stop in sorted(placing.stretches(), key=rank):
         own = np.s_[start:stop]
         frames = path.old_frames[own]
-        is_others = ~np.isin(frames, frames[sure[own]]) & (taken[frames] | np.isfinite(best_misfit[frames]))
+        is_others = ~np.isin(frames, frames[sure[own]]) & (taken[frames] | has_sure_use[frames])
         is_worse = support.misfit[own] > _WORSE * best_misfit[frames] + 0.005
         is_held = np.isin(frames, frames[support.confirmed[own]]) & ~support.confirmed[own]
-        dropped = is_others | (is_worse & taken[frames]) | (is_held & ~between(support.confirmed[own], path.edits[own]))
+        dropped = (
+            is_others | (is_worse & ~path.retimed[own]) | (is_held & ~between(support.confirmed[own], path.edits[own]))
+        )
         placing.frames[own][dropped] = NEW
         taken[frames[~dropped]] = True
     placing.confirmed[placing.frames == NEW] = False

@@ -8,7 +8,7 @@ import numpy as np
 from ..match import Run
 from .evidence import LOOK, STEPS, UNIT, Evidence
 from .film import Flags, Ints
-from .path import SURE
+from .path import HEEDED, SURE
 from .placing import Placing
 
 _SPEED_PARTS = (1, 2, 3, 4, 5, 10, 20, 24, 25, 100, 1000)
@@ -98,11 +98,12 @@ def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags]
     )
     if costs[best] > free + _TOLERANCE * len(frames):
         return None
-    rivals = table[:-1][np.array(costs) < costs[best] + SURE]
+    heeded = HEEDED[each_frame[:-1]].sum(1)
+    rivals = table[:-1][heeded < heeded[best] + SURE]
     a_frame = max(1.0, abs(float(lines[best].speed)))
     is_off = np.abs(rivals - table[best]).max(0) > a_frame
     is_slow_and_off = (np.abs(rivals - table[best]).mean(1) > 1.4 * abs(float(lines[best].speed))).any()
-    is_hardly_retimed = 0 < abs(lines[best].speed - 1) * len(frames) < _REACH
+    is_hardly_retimed = abs(lines[best].speed - 1) * len(frames) < _REACH
     strays = (np.abs(table[best] - frames) > a_frame) & (each_frame[best] > each_frame[-1])
     is_strained = np.convolve(strays, np.ones(_FEWEST), "same") > 1
     return lines[best], is_off | is_slow_and_off | is_hardly_retimed | is_strained

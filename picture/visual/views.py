@@ -149,6 +149,11 @@ def energies(detail: Floats) -> Floats:
     return np.einsum("ij,ij->i", detail, detail)
 
 
+def spread(detail: Floats) -> float:
+    """Over about how many cells a frame's detail lies."""
+    return float(np.square(detail).sum() ** 2 / (np.power(detail, 4).sum() + 1e-12))
+
+
 def likeness(new: Floats, old: Floats) -> Floats:
     """The correlation of each new frame with each old one. A blank frame is like none."""
     return new @ old.T / np.sqrt(np.outer(energies(new) + FAINT, energies(old) + FAINT))
