@@ -26,7 +26,7 @@ class Unsure:
     shifts: tuple[int, ...] = ()
     """Other places in the new cut that they may have, best first, as frames to add."""
     timing_only: bool = False
-    """The shot is known, and only the frame within it is not."""
+    """The shot and its start are known, and only the frame within it is not."""
 
 
 @dataclass(frozen=True)

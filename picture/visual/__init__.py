@@ -22,7 +22,7 @@ from .placing import bridge_gaps, placing_of
 from .prices import edit_prices, priced_by_length
 from .runs import runs_of
 from .sound import leads, settle, slips
-from .support import DARK, Support, support_of
+from .support import Support, support_of
 from .views import View
 
 __all__ = ["Film", "match_pictures"]

@@ -22,6 +22,7 @@ _REACH = 14
 """How many frames to each side of a lead are tried."""
 _LEAST_SPREAD = 25
 """One object on a plain ground can be moved onto any other frame of it, so it tells no framing."""
+_WORTH_REFINING = 0.85
 _ALIKE = 0.45
 _MOST_LEADS = 3
 _MOST_SHIFTS = 24
@@ -179,15 +180,20 @@ class Search:
         luma = self.new.film.luma
         span = np.s_[max(block.start, key - 4) : min(block.stop, key + 5)]
         first, stop = max(shot[0], key + shift - 3 * _REACH), min(shot[1], key + shift + 3 * _REACH)
-        view, alike = register(view, luma[key], self.old.grids(self.old.film.luma[key + shift]))
-        moves = likeness(np.diff(view.detail(luma[span]), axis=0), np.diff(self.known[first:stop], axis=0))
+
+        def fitted(view: View, frame: int) -> tuple[View, float, int]:
+            return *register(view, luma[key], self.old.grids(self.old.film.luma[frame])), frame
+
+        best = fitted(view, key + shift)
+        moves = likeness(np.diff(best[0].detail(luma[span]), axis=0), np.diff(self.known[first:stop], axis=0))
         scores = {step: np.trace(moves, step) for step in range(1 - len(moves), moves.shape[1])}
-        for step in sorted(scores, key=lambda step: -scores[step])[:2]:
-            if shot[0] <= (other := first + step + key - span.start) < shot[1] and other != key + shift:
-                fitted, also_alike = register(view, luma[key], self.old.grids(self.old.film.luma[other]))
-                if also_alike > alike:
-                    view, alike, shift = fitted, also_alike, other - key
-        return view, shift, 1 - alike
+        tries = [first + step + key - span.start for step in sorted(scores, key=lambda step: -scores[step])[:2]]
+        tried = {best[2]}
+        while tries := [frame for frame in tries if shot[0] <= frame < shot[1] and frame not in tried]:
+            tried.update(tries)
+            best = max([best, *(fitted(best[0], frame) for frame in tries)], key=lambda fit: fit[1])
+            tries = [best[2] + step for step in (-3, -1, 1, 3)] if best[1] > _WORTH_REFINING else []
+        return best[0], best[2] - key, 1 - best[1]
 
 
 def _blocks(edges: list[int]) -> Iterator[Block]:

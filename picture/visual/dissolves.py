@@ -172,7 +172,7 @@ def _is_clear(placing: Placing, going: _Side, coming: _Side, starts: int, ends: 
 
 
 def _is_mix(old: View, going: _Side, coming: _Side, starts: int, ends: int) -> bool:
-    """Whether the two sides account for every frame. A shot that has gained frames also drifts away from its old ones."""
+    """Whether the two sides account for every frame. The frames that a shot has gained fade from it too."""
     frames = np.arange(starts, ends)
     mix = _relief(going.view, frames)
     sides = np.stack([_old_relief(old, frames, side) for side in (going, coming)], -1)

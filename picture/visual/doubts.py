@@ -106,6 +106,9 @@ class Doubts:
         self._doubt(placing.frames[contested], _STILL)
         self._doubt(old[lost], _STILL)
 
+        shots = np.cumsum(placing.old.cuts_to)
+        chosen = placing.frames[new]
+        has_twin = chosen[(chosen != NEW) & (shots[chosen] != shots[old])]
         kept = self._reasons[old] == _REASONS.index(_STILL)
         new, old = new[kept], old[kept]
         self._shifts[old] = (new - old)[:, None]
@@ -113,6 +116,7 @@ class Doubts:
         np.maximum.at(self._shifts[:, 2], old, new - old)
         for shot in {placing.old.shot_of(frame) for frame in np.flatnonzero(self._is(_STILL)).tolist()}:
             self._name_the_doubt(*shot)
+        self._doubt(has_twin[self._is(_STILL)[has_twin]], _TWINS)
 
     def _name_the_doubt(self, start: int, stop: int) -> None:
         """`_STILL` is kept for an old shot that is surely one new shot, so that a cue on its cut is safe."""
@@ -222,13 +226,24 @@ class Doubts:
                 self._doubt(np.array([frame]), _MAYBE_CUT)
                 self._shifts[frame] = np.argmax(placing.frames == frame + rest.argmax()) - frame
 
+    def _trimmed_heads(self) -> Flags:
+        """The lost frames of each shot whose rest surely starts on a cut. A cue that follows that cut is safe."""
+        placing = self._placing
+        heads = np.zeros(len(placing.old), bool)
+        for start, _ in placing.stretches():
+            frame = int(placing.frames[start])
+            first = placing.old.shot_of(frame)[0]
+            if placing.new.cuts_to[start] and not self._reasons[frame] and not self._shown[first:frame].any():
+                heads[first:frame] = True
+        return heads
+
     def _spans(self) -> list[Unsure]:
-        table = np.column_stack([self._reasons, self._shifts])
+        table = np.column_stack([self._reasons, self._is(_STILL) | self._trimmed_heads(), self._shifts])
         edges = [0, *(np.flatnonzero(np.diff(table, axis=0).any(1)) + 1).tolist(), len(table)]
         spans = []
         for start, stop in pairwise(edges):
-            reason, *shifts = table[start].tolist()
+            reason, timing_only, *shifts = table[start].tolist()
             if reason:
                 others = tuple(dict.fromkeys(shift for shift in shifts if shift != _NO_SHIFT))
-                spans.append(Unsure(start, stop, _REASONS[reason], others, _REASONS[reason] == _STILL))
+                spans.append(Unsure(start, stop, _REASONS[reason], others, bool(timing_only)))
         return spans

@@ -100,7 +100,8 @@ def bridge_gaps(placing: Placing) -> None:
     stretches = placing.stretches()
     for (_, stop), (start, _) in pairwise(stretches):
         first, last = int(placing.frames[stop - 1]), int(placing.frames[start])
-        if stop < start and last - first == start - stop + 1 and not shown[first + 1 : last].any():
+        cuts_alike = np.array_equal(placing.old.cuts_to[first + 1 : last + 1], placing.new.cuts_to[stop : start + 1])
+        if stop < start and cuts_alike and not shown[first + 1 : last].any():
             placing.lay(stop, start, last - start, confirmed=False)
             shown[first:last] = True
     for start, stop in placing.stretches():

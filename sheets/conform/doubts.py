@@ -9,6 +9,7 @@ from ...timeline.conform.footage import Kinship
 from ...timeline.conform.strip import Strip
 from .cut_fit import Fit
 
+_LITTLE = 0.2
 _MANY_SHOTS = 3
 _CHECK = "Check that both files are of this reel, and that they hold its picture tracks."
 
@@ -28,7 +29,9 @@ class Doubt:
 def find_doubts(follower: Follower, followed: Sequence[tuple[int, Landing]], fit: Fit) -> list[Doubt]:
     """`followed` has the old frame and the landing of each cue that follows the picture."""
     found = [mostly_removed(follower, followed)]
-    if follower.old.cut.is_list:
+    if not follower.old.cut.is_list:
+        found = [_little_shared(follower), *found]
+    else:
         found = [_reads_as_one(follower), *found, _nothing_moved(follower, followed)]
     return misfit(fit) + [doubt for doubt in found if doubt]
 
@@ -88,6 +91,17 @@ def _edit_passed_over(follower: Follower) -> Doubt | None:
         "Set `ignore_tracks` to the track that is not the edit."
     )
     return Doubt(Notice(code="reads_as_one_shot", text=text), "The old cut reads as one shot.")
+
+
+def _little_shared(follower: Follower) -> Doubt | None:
+    """Two reels of a film have a logo, some black or the ends of a shot in common."""
+    old, new = follower.old, follower.new
+    pairs = ((old.pieces[i], new.pieces[j]) for i, uses in enumerate(follower.pairing.in_new) for j in uses)
+    shared = sum(min(one.high, other.high) + 1 - max(one.low, other.low) for one, other in pairs)
+    if shared >= _LITTLE * min(strip.cut.stop - strip.cut.start for strip in (old, new)):
+        return None
+    text = f"The two cuts have only {shared} frames in common. Check that both files are of this reel."
+    return Doubt(Notice(code="little_shared", text=text), "The two cuts have little in common.")
 
 
 def mostly_removed(follower: Follower, followed: Sequence[tuple[int, Landing]], what: str = "reel") -> Doubt | None:

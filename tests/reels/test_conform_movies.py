@@ -95,6 +95,33 @@ def test_cues_follow_their_frames_and_their_cuts(movie):
     assert (plan.sheet["timeline"]["duration_frames"], plan.sheet["picture"], plan.warnings) == (146, new, [])
 
 
+def test_slipped_shots_keep_their_cuts_and_their_action(movie):
+    slipped = [shot(seed, 48)[11:47] for seed in range(4)]
+    plan = conformed(sheet(36, 38, 50, 72, 100), movie("1.mov", A, B, C, D), movie("2.mov", *slipped))
+    assert fates(plan) == [("unchanged", 36), ("removed", None), ("moved", 45), ("unchanged", 72), ("moved", 95)]
+    assert plan.warnings == []
+
+
+def test_a_shot_that_played_twice_and_lost_its_neighbours_is_in_doubt(movie):
+    plan = conformed(sheet(0, 10, 108, 118, frames=180), movie("1.mov", A, B, C, A, D), movie("2.mov", B, D, A, C))
+    assert fates(plan) == [("review", 72), ("review", 82), ("review", 72), ("review", 82)]
+
+
+def test_blank_frames_are_told_apart_by_their_colour(movie):
+    white, blue = BLACK + 255, BLACK + np.uint8([0, 0, 200])
+    plan = conformed(
+        sheet(50, 120, frames=180), movie("1.mov", A, white, B, blue, C), movie("2.mov", A, blue, B, white, C)
+    )
+    assert [frame for _, frame in fates(plan)] == [122, 48]
+    flashes = [movie(f"{at}.mov", A, BLACK[:at], white[:1], BLACK[at:], B) for at in (10, 22)]
+    assert fates(conformed(sheet(46, frames=109), *flashes))[0] in (("moved", 58), ("review", 58), ("review", 46))
+
+
+def test_another_reel_with_a_few_frames_in_common_is_in_doubt(movie):
+    plan = conformed(sheet(10, 100, frames=108), movie("1.mov", A, B, C), movie("2.mov", C[22:], D, E, shot(8, 36)))
+    assert (codes(plan)[0], [cue.status for cue in plan.cues]) == ("little_shared", ["review", "review"])
+
+
 def test_a_lost_cue_returns_with_its_shot_and_going_back_restores_all(movie):
     first, second, third = movie("1.mov", A, B, C, D), movie("2.mov", A, C[5:], D), movie("3.mov", D, B[4:], A, C)
     original = sheet(10, 36, 50, 72, 74, 120)

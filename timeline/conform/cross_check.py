@@ -40,7 +40,7 @@ class CrossCheck(Comparison):
         if not unsure:
             return False
         shifts = [*unsure.shifts, *(place - frame for place in places)]
-        if unsure.timing_only:
+        if unsure.timing_only and shifts:
             return min(shifts) <= listed.frame - frame <= max(shifts)
         return listed.frame - frame in shifts
 
