@@ -35,7 +35,7 @@ def doubt_edges(placing: Placing, old: Track, new: Track) -> None:
     for inner, outer in ((np.s_[:-1], np.s_[1:]), (np.s_[1:], np.s_[:-1])):
         loose = ~sure[outer] & ((placing.shift[outer] != placing.shift[inner]) | (placing.fit[inner] > 0))
         loose |= (placing.shift[outer] != placing.shift[inner]) & ~placing.abrupt[outer]
-        placing.sure[inner] &= ~(loose & ~placing.abrupt[inner])
+        placing.sure[inner] &= ~loose | placing.abrupt[inner] | placing.proven[inner]
     known = placing.shown(placing.sure)
     eroded = np.flatnonzero(sure & ~placing.sure)
     placing.shift[eroded[known[eroded - placing.offset[eroded]]]] = NOWHERE  # They are surely used elsewhere.

@@ -73,7 +73,8 @@ def _listen(old: Track, new: Track, proposals_per_s: float, trials_per_s: float)
     """The work is rationed by the new guide's length."""
     if not old.frames or not new.frames:
         none = np.zeros(new.frames, np.int64)
-        return Placing([], none + NOWHERE, none, none.astype(np.float32), none > 0, none > 0, Doubts(old.frames))
+        never = none > 0
+        return Placing([], none + NOWHERE, none, none.astype(np.float32), never, never, never, Doubts(old.frames))
     seconds = max(len(new.white) // GUIDE_RATE, LEAST_EFFORT_S)
     found = Stretches(old, new)
     found.try_proposals(proposals(old, new), round(proposals_per_s * seconds))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dsp.compiled import kernel
+from .buried import hear
 from .correlation import best_lag
 from .path import NONE, Path
 from .stretches import CLEAR, Stretch, chance
@@ -62,7 +63,7 @@ def find_pieces(stretches: list[Stretch], path: Path, old: Track, new: Track) ->
     chosen = [(stretches[path.choice[a]], a, b) for a, b in level_spans(path.choice) if path.choice[a] != NONE]
     found = [(stretch, _heard_spans(stretch, start, stop, old, new)) for stretch, start, stop in chosen]
     heard = [np.concatenate([stretch.over(*span) for span in spans]) for stretch, spans in found if spans]
-    clean = bool(heard and np.median(np.concatenate(heard)) > CLEAN_FIT)
+    clean = bool(heard and np.percentile(np.concatenate(heard), 25) > CLEAN_FIT)
     pieces = []
     for (stretch, spans), fits in zip((pair for pair in found if pair[1]), heard, strict=True):
         slight = len(fits) < new.frames_in(_PARTIAL_S) and _is_slight(stretch, spans, fits, clean, old, new)
@@ -80,11 +81,21 @@ def _is_slight(
     typical = np.percentile(fits, 75)
     if typical > CLEAN_FIT:
         return False
-    if heard > new.frames_in(_NOTE_S):
+    if heard > new.frames_in(_NOTE_S) or (
+        not clean and _heard_closer(stretch, spans, old, new) > new.frames_in(_NOTE_S)
+    ):
         return bool(clean and typical < _PARTIAL_FIT)
     starts, stops = new.bounds[np.array(spans).T]
     _, lead = best_lag(old.white, new.white, starts, stops, stretch.alignment.lag, _DISTINCT_REACH)
     return bool(lead < _DISTINCT_LEAD or (clean and typical < _PARTIAL_FIT))
+
+
+def _heard_closer(stretch: Stretch, spans: list[tuple[int, int]], old: Track, new: Track) -> int:
+    """How many frames in and near the spans are heard on a closer look."""
+    start = max(spans[0][0] - new.frames_in(_NOTE_S), 0)
+    stop = min(spans[-1][1] + new.frames_in(_NOTE_S), start + new.frames_in(2 * _PARTIAL_S), new.frames)
+    hearing = hear(old, new, start, stretch.over(start, stop) > 3 * chance(new), stretch.alignment.shift)
+    return int((hearing.found > 3 * hearing.spread).sum())
 
 
 def _heard_spans(stretch: Stretch, start: int, stop: int, old: Track, new: Track) -> list[tuple[int, int]]:

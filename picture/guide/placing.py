@@ -32,6 +32,8 @@ class Placing:
     sure: Flags
     abrupt: Flags
     """The first and last frames of pieces that plainly do not fade."""
+    proven: Flags
+    """Frames that a closer look has shown to lie inside their piece, even if they are its first or last."""
     doubts: Doubts
     has_loop: bool = False
     """Some new frames fit in so many places that not all are known."""
@@ -86,7 +88,8 @@ def place(
         SHORTEST_S
     )
     sure = placed & ~slight & ~contested
-    placing = Placing(list(numbers), shift, offset, fit, sure, abrupt, Doubts(old.frames), bool(has_loop))
+    proven = np.zeros(new.frames, bool)
+    placing = Placing(list(numbers), shift, offset, fit, sure, abrupt, proven, Doubts(old.frames), bool(has_loop))
     _doubt_layers(layers, placing)
 
     settled = placing.shown(placing.sure)
@@ -100,7 +103,9 @@ def place(
     for piece in pieces:
         frames = np.arange(piece.start, piece.stop)
         doubt(frames[contested[frames]], doubts.TWICE, int(offset[piece.start]))
-        doubt(frames[slight[frames]], doubts.SLIGHT, int(offset[piece.start]))
+        if piece.slight:  # The rest of it may lie unheard on either side.
+            reach = new.frames_in(SHORTEST_S)
+            doubt(np.arange(piece.start - reach, piece.stop + reach), doubts.SLIGHT, int(offset[piece.start]))
     # A guess at a second use would only compete with the use that is known.
     shift[placed & ~placing.sure & settled[shown.clip(0, old.frames - 1)]] = NOWHERE
     shift[slight] = NOWHERE

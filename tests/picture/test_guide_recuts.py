@@ -3,17 +3,32 @@
 from collections import Counter
 from functools import cache
 
+import numpy as np
 import pytest
 
-from guides import DISGUISES, FPS, RATE, real_track, recut, scene, tally
+from guides import (
+    DISGUISES,
+    FPS,
+    RATE,
+    Recut,
+    assembled,
+    disguised,
+    edited,
+    guide,
+    real_track,
+    recut,
+    scene,
+    sounding,
+    tally,
+)
 from hitpoint.picture.guide import heard, match_guides
 from support import SHARED
 
 pytestmark = pytest.mark.slow
 
 REAL_FILMS = {"sintel": "sintel-trailer.mp4", "tears": "tears-of-steel-battle.webm"}
-BURIED = ("music", "other music", "all")
-"""These may miss the share of sure frames: music as loud as the whole track buries its quiet passages."""
+BURIED = (("made", "other music"), ("made", "all"), ("sintel", "music"), ("sintel", "other music"))
+"""These miss the share of sure frames: music as loud as the whole track buries its quiet passages."""
 
 
 @cache
@@ -57,8 +72,21 @@ def test_no_frame_is_wrong_and_sure(source, disguise):
 
 
 @pytest.mark.parametrize(
-    ("source", "disguise"), [pytest.param(*case, marks=[MISSED] * (case[1] in BURIED)) for case in CASES]
+    ("source", "disguise"), [pytest.param(*case, marks=[MISSED] * (case in BURIED)) for case in CASES]
 )
 def test_most_frames_that_sound_are_sure_and_exact(source, disguise):
     total = counts(source, disguise)
     assert total["kept exact"] >= 0.95 * total["kept"]
+
+
+@pytest.mark.parametrize(("source", "disguise"), [("made", "other music"), ("sintel", "music"), ("tears", "music")])
+def test_short_overwrites_with_crossfades_do_not_hide_under_music(source, disguise):
+    rng = np.random.default_rng(0)
+    sound, other = sounds(source)
+    sound, other = sound[: 40 * RATE], np.resize(other, 30 * RATE)
+    clips = edited(rng, 40 * 24, 30 * 24, ("overwrite", "overwrite", "trim") * 4)
+    old, new = disguised(rng, sound, assembled(clips, sound, other, FPS[0], fade_frames=4), disguise)
+    case = Recut(guide(old), guide(new), FPS[0], clips, sounding(sound, FPS[0]))
+    total = tally(match_guides(case.old, case.new, case.fps), case)
+    assert total["wrong"] == 0
+    assert total["kept exact"] > total["kept"] / 2
