@@ -136,11 +136,13 @@ def _follow(placing: Placing, old: View, going: _Side | None, coming: _Side | No
         return _lay(placing, going, coming, starts, ends, slack)
     slack += length + _UNSURE_SLACK * (length > _SLACK)
     faint_ends = []
+    # With nothing known on one side, what goes on past an old cut is more likely a longer shot than a dissolve.
+    is_crossing = going and coming and starts + _SLACK < ends
     if going:
-        limit = placing.old.shot_of(going.stop - 1 + going.ahead)[1]
+        limit = len(placing.old) if is_crossing else placing.old.shot_of(going.stop - 1 + going.ahead)[1]
         faint_ends.append(FaintEnd(going.stop + going.ahead, min(ends + slack + going.ahead, limit), -going.ahead))
     if coming:
-        limit = placing.old.shot_of(coming.start + coming.ahead)[0]
+        limit = 0 if is_crossing else placing.old.shot_of(coming.start + coming.ahead)[0]
         faint_ends.append(
             FaintEnd(max(starts - slack + coming.ahead, limit), coming.start + coming.ahead, -coming.ahead)
         )

@@ -203,11 +203,8 @@ class Doubts:
         head = placing.new.shot_of(start)[0]
         details = search.new.detail(placing.new.luma[[head, start]])
         has_jump = any(head < jump <= start for jump in placing.new.jumps)
-        if (
-            has_jump
-            or likeness(details[:1], details[1:])[0, 0] < _RESEMBLES
-            or (placing.frames[head:start] != NEW).any()
-        ):
+        is_unlike = start - head > _LASTING and likeness(details[:1], details[1:])[0, 0] < _RESEMBLES
+        if has_jump or is_unlike or (placing.frames[head:start] != NEW).any():
             cut = placing.old.shot_of(int(placing.frames[start]))[0]
             self._doubt(np.array([cut]), _NO_CUT)
             self._shifts[cut] = start - cut

@@ -17,7 +17,7 @@ from .film import Flags, Ints
 SURE = 4 * UNIT
 """A way that costs less than this more than the best may be the true one. It is less than an edit."""
 _RETIMING = 6 * UNIT
-_STEP_PRICES = np.array([1, 3, 3, 5, 6, 4, 7], np.int32)
+_STEP_PRICES = np.array([2, 3, 3, 5, 6, 4, 7], np.int32)
 """For each of the `STEPS`. Without them, a retimed way would dart about to wherever the noise fits best."""
 _SLIGHT = 3
 """A difference of this many units is what a grade or a codec can add to every frame, so it must not add up."""

@@ -63,6 +63,7 @@ def _retimed(placing: Placing, evidence: Evidence, start: int, stop: int) -> lis
         placing.contested[own] |= (
             line.speed != 1 and stop - start < _BURST and not placing.new.cuts_to[[start, stop]].any()
         )
+        placing.contested[own] |= stop - start < _BURST and placing.contested[own].any()
         placing.mixed[own] |= placing.contested[own]
         run = Run(start, stop, *line)
         placing.frames[own] = frames_shown(run)

@@ -13,6 +13,7 @@ _WINDOW = 3
 """Motion is judged over this many frames to each side."""
 _LOOSEST = 0.15
 _UNLIKE = 0.6
+_REFRAMED = 0.012
 _MIXED = 0.2
 """Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
 DARK = 3 * FAINT
@@ -60,6 +61,10 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     is_mixed = (misfit > _MIXED + usual) & (path.retimed | ndimage.binary_dilation(path.edits, iterations=_WINDOW))
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
     confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed & (misfit < _UNLIKE)
+
+    # A framing that was fitted to the wrong frame of a pan fits fairly well, and only the right one fits closely.
+    is_loose = evidence.reframed & (misfit > 3 * usual + _REFRAMED)
+    confirmed &= ~ndimage.binary_opening(is_loose, np.ones(2 * _WINDOW))
 
     states = np.flatnonzero(regrets.of_states < SURE)
     states = states[np.argsort(regrets.of_states[states], kind="stable")[::-1]]
