@@ -1,6 +1,8 @@
 """Compares the movies of two cuts: by picture if both have one, and otherwise by guide sound."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -14,7 +16,7 @@ from ..timeline.cut import Cut, Unsure
 from ..timeline.timecode import FrameRate
 from .fingerprint import GUIDE_RATE, Fingerprint, Guide
 from .fingerprint_store import find_fingerprint
-from .guide import heard, match_guides
+from .guide import Heard, heard, match_guides
 from .match import Match
 from .paging import let_go
 from .seen_cuts import cut_of, named, shots_of_runs, split_at
@@ -58,9 +60,15 @@ def _by_picture(old: Sequence[Reel], new: Sequence[Reel]) -> Match:
     has_sound = all(any(len(reel.movie.guide) for reel in side) for side in (old, new))
     fps = old[0].cut.rate.fps
     is_one_speed = len({reel.movie.rate.fps for reel in (*old, *new) if reel.movie.rate} | {fps}) == 1
-    sound = heard(_guide(old), _guide(new), fps) if has_sound and is_one_speed else []
-    let_go(*(reel.movie.guide for reel in (*old, *new)))
-    return match_pictures(_film(old), _film(new), sound, fps)
+
+    def listen() -> list[Heard]:
+        sound = heard(_guide(old), _guide(new), fps) if has_sound and is_one_speed else []
+        let_go(*(reel.movie.guide for reel in (*old, *new)))
+        return sound
+
+    # Beside the picture's first steps, which saves a fifth of the time. The job's context lets it be stopped.
+    with ThreadPoolExecutor(1) as pool:
+        return match_pictures(_film(old), _film(new), pool.submit(copy_context().run, listen).result, fps)
 
 
 def _by_sound(old: Sequence[Reel], new: Sequence[Reel]) -> Match:

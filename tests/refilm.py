@@ -94,6 +94,7 @@ def _edit(pieces, edit, spare, change, rng):
     if edit == "trim" and length > 24:
         cut = int(rng.integers(1, min(length - 16, 30)))
         piece.frames = piece.frames[cut:] if rng.random() < 0.5 else piece.frames[:-cut]
+        piece.look.pop("skipped", None)
     elif edit == "delete":
         del pieces[at]
     elif edit == "insert" and len(spare) > 60:
@@ -108,6 +109,7 @@ def _edit(pieces, edit, spare, change, rng):
         # A true still that is reversed shows nothing of it.
         speed = piece.look["speed"] = float(rng.choice([0.5, 0.75, 1.25, 1.5, 2, -1]))
         steps = np.arange(0, length, abs(speed)).astype(int)
+        piece.look["skipped"] = piece.frames[steps[-1] + 1 :]
         piece.frames = [piece.frames[step] for step in (steps if speed > 0 else steps[::-1])]
 
 
@@ -128,7 +130,7 @@ def _assemble(pictures, pieces, length):
             else:
                 new.append(picture)
         if piece.frames[0] < length:
-            for frame in range(min(piece.frames), max(piece.frames) + 1):
+            for frame in (*range(min(piece.frames), max(piece.frames) + 1), *piece.look.get("skipped", ())):
                 distance = np.abs(np.array(piece.frames) - frame)
                 places[frame] += (start + np.flatnonzero(distance == distance.min())).tolist()
             altered |= set(piece.frames) if "effect" in piece.look else set()

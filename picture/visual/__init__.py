@@ -1,17 +1,16 @@
 """Matches two movies by their picture. `match_pictures` names each step, and so the file to open next."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from ..guide import Heard
 from ..match import Match
-from ..paging import let_go
 from .blanks import BLANK
 from .calibration import calibrate
-from .candidates import Search
+from .candidates import Search, add_leads
 from .dissolves import blurred_edits, follow_dissolves
 from .doubts import Doubts
 from .evidence import weigh
@@ -31,16 +30,14 @@ _LEAST_FRAMES = 6
 _ALIKE = 0.02
 
 
-def match_pictures(old: Film, new: Film, sound: Sequence[Heard], fps: Fraction) -> Match:
-    """Movies with no picture in common, but for black, give no runs."""
-    views = calibrate(old, new)
-    let_go(old.luma, new.luma)
-    search = Search(*views)
+def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fps: Fraction) -> Match:
+    """Movies with no picture in common, but for black, give no runs. `hear` gives what their sound says."""
+    search = Search(*calibrate(old, new))
+    blocks = search.blocks()
+    sound = hear()
     passages = leads(sound, fps)
-    blocks = search.blocks(passages)
+    add_leads(blocks, passages)
     evidence = weigh(search, blocks)
-    let_go(old.luma, new.luma)
-
     prices = priced_by_length(old, new, find_path(evidence, len(old), edit_prices(new)))
 
     def solved() -> tuple[Path, Support]:

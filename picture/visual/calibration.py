@@ -14,7 +14,7 @@ REFRAMES = [
     for x, y in ((0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1), (0, -1), (0, 1), (-1, 0), (1, 0))
 ]
 """A tenth closer or wider, about the centre, a corner or an edge."""
-_OLD_SAMPLES = 2400
+_OLD_SAMPLES = 1600
 _NEW_SAMPLES = 96
 _PAIRS = 16
 _AROUND = 12

@@ -1,5 +1,6 @@
 """For each short block of the new movie, the old frames that it may show."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -71,8 +72,7 @@ class Search:
         self._outlines = outlines(self.known)
         self._index = Index(self._outlines)
 
-    def blocks(self, hints: Sequence[tuple[int, int, int]]) -> list[Block]:
-        """A hint is a start and a stop in the new movie, and a lead for the frames between them."""
+    def blocks(self) -> list[Block]:
         blocks = list(_blocks(self.new.film.edges.tolist()))
         keys = np.concatenate([block.keys for block in blocks])
         details = self.new.detail(self.new.film.luma[keys])
@@ -96,10 +96,6 @@ class Search:
         self.usual_misfit = float(np.percentile(found or [0], 30))
         self._find_blanks(blocks)
         _share_leads(blocks, len(self.known) - len(self.new.film))
-        starts = [block.start for block in blocks]
-        for start, stop, shift in hints:
-            for block in blocks[max(0, np.searchsorted(starts, start, "right") - 1) : np.searchsorted(starts, stop)]:
-                block.shifts.add(shift)
         return blocks
 
     def _like(self, details: Floats, count: int) -> Ints:
@@ -194,6 +190,14 @@ class Search:
             best = max([best, *(fitted(best[0], frame) for frame in tries)], key=lambda fit: fit[1])
             tries = [best[2] + step for step in (-3, -1, 1, 3)] if best[1] > _WORTH_REFINING else []
         return best[0], best[2] - key, 1 - best[1]
+
+
+def add_leads(blocks: list[Block], hints: Sequence[tuple[int, int, int]]) -> None:
+    """A hint is a start and a stop in the new movie, and a lead for the frames between them."""
+    starts = [block.start for block in blocks]
+    for start, stop, shift in hints:
+        for block in blocks[max(0, bisect_right(starts, start) - 1) : bisect_left(starts, stop)]:
+            block.shifts.add(shift)
 
 
 def _blocks(edges: list[int]) -> Iterator[Block]:

@@ -35,6 +35,7 @@ _MAY_BE_IT = 0.65
 _POOR = 0.04
 _LASTING = 10
 """A poor fit that lasts this many frames may have drawn the match off its frame."""
+_BLURRED = 3
 _SHORT = 6
 """So few frames from the middle of a shot may match by chance."""
 _FURTHEST = 48
@@ -100,6 +101,11 @@ class Doubts:
         contested = placing.contested & (placing.frames != NEW)
         for start, stop in placing.stretches():
             own = contested[start:stop]
+            # Where unknown frames stand inside a shot, its own frames and theirs are much alike.
+            if not (placing.new.cuts_to[start] or placing.old.cuts_to[placing.frames[start]]):
+                own[:_BLURRED] |= placing.frames[start - 1] == NEW
+            if not (placing.new.cuts_to[stop] or placing.old.cuts_to[placing.frames[stop - 1] + 1]):
+                own[-_BLURRED:] |= placing.frames[stop] == NEW
             own |= own.mean() > _MOSTLY or (stop - start < _SHORT and not placing.old.cuts_to[placing.frames[start]])
         lost = ~self._shown[old]
         contested[new[lost & (np.abs(placing.frames[new] - old) == 1) & ~placing.retimed[new]]] = True

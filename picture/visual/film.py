@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage as _ndimage
 
 from ..fingerprint import HEIGHT, WIDTH, Thumbnails
+from ..paging import let_go
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
@@ -114,7 +115,9 @@ class Film:
 
     @cached_property
     def _sample(self) -> Floats:
-        return self.luma[self._sampled].astype(np.float32)
+        sample = self.luma[self._sampled].astype(np.float32)
+        let_go(self.luma)
+        return sample
 
 
 def _between_bars(swing: Floats, level: Floats) -> tuple[int, int]:

@@ -87,15 +87,15 @@ class View:
     def grids(self, frames: Thumbnails) -> Floats:
         """Frames by `ROWS` by `COLUMNS`, in levels of luma."""
         levels = frames if self.grade is None else self.grade.take(frames)
-        return _through(self._down, levels * self.film.clear, self._across) / self.clear_share
+        clear = levels * self.film.clear
+        let_go(self.film.luma)
+        return _through(self._down, clear, self._across) / self.clear_share
 
     def detail(self, frames: Thumbnails) -> Floats:
         """Frames by `CELLS`. A regrade changes little more than its size."""
         detail = np.empty((len(frames), CELLS), np.float32)
         for first in range(0, len(frames), _CHUNK):
             detail[first : first + _CHUNK] = self.detail_of(self.grids(frames[first : first + _CHUNK]))
-            if len(frames) > _CHUNK:
-                let_go(frames)
         return detail
 
     def detail_of(self, grids: Floats) -> Floats:
