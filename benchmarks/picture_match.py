@@ -98,7 +98,7 @@ if __name__ == "__main__":
         conform()
     else:
         reel = measured(20, 4)
-        growth = measured(200, 1) / reel
+        growth = measured(200, 1)[:3] / reel[:3]
         print(f"Ten times the length costs {growth[0]:.1f} times the time and {growth[2]:.1f} times the memory.")
         met = reel[0] < SECONDS_TARGET and reel[2] < MEGABYTES_TARGET and max(growth[[0, 2]]) <= GROWTH_TARGET
         sys.exit(None if met else "A target is missed.")

@@ -1,8 +1,6 @@
 """Compares the movies of two cuts: by picture if both have one, and otherwise by guide sound."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate
@@ -66,9 +64,7 @@ def _by_picture(old: Sequence[Reel], new: Sequence[Reel]) -> Match:
         let_go(*(reel.movie.guide for reel in (*old, *new)))
         return sound
 
-    # Beside the picture's first steps, which saves a fifth of the time. The job's context lets it be stopped.
-    with ThreadPoolExecutor(1) as pool:
-        return match_pictures(_film(old), _film(new), pool.submit(copy_context().run, listen).result, fps)
+    return match_pictures(_film(old), _film(new), listen, fps)
 
 
 def _by_sound(old: Sequence[Reel], new: Sequence[Reel]) -> Match:

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..guide import Heard
 from ..match import Match
+from ..together import together
 from .blanks import BLANK
 from .calibration import calibrate
-from .candidates import Search, add_leads
+from .candidates import Block, Search, add_leads
 from .dissolves import blurred_edits, follow_dissolves
 from .doubts import Doubts
 from .evidence import weigh
@@ -32,21 +33,26 @@ _ALIKE = 0.02
 
 def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fps: Fraction) -> Match:
     """Movies with no picture in common, but for black, give no runs. `hear` gives what their sound says."""
-    search = Search(*calibrate(old, new))
-    blocks = search.blocks()
-    sound = hear()
+
+    def look() -> tuple[Search, list[Block]]:
+        search = Search(*calibrate(old, new))
+        return search, search.blocks()
+
+    (search, blocks), sound = together(look, hear)
     passages = leads(sound, fps)
     add_leads(blocks, passages)
     evidence = weigh(search, blocks)
     prices = priced_by_length(old, new, find_path(evidence, len(old), edit_prices(new)))
 
     def solved() -> tuple[Path, Support]:
-        path = find_path(evidence, len(old), prices)
-        return path, support_of(path, find_regrets(evidence, len(old), prices), evidence)
+        path, regrets = together(
+            lambda: find_path(evidence, len(old), prices), lambda: find_regrets(evidence, len(old), prices)
+        )
+        return path, support_of(path, regrets, evidence)
 
     path, support = solved()
-    slipped = slips(path, support.sure & support.pinned, sound, fps)
-    if settle(evidence, path, support.sure & support.pinned, passages):
+    slipped = slips(path, support, sound, fps)
+    if settle(evidence, path, support, passages):
         path, support = solved()
     lit = evidence.energy > BLANK
     shared = support.confirmed & lit & (support.pinned | (support.misfit < _ALIKE))

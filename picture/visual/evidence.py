@@ -5,13 +5,16 @@ its change from the frame before, which no watermark or grade can fake. Costs ar
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...dsp.compiled import kernel
+from ...dsp.mix import THREADS
 from ...store.progress import report
 from .blanks import BLANK, are_unlike, tones
 from .candidates import STAGE, Block, Search
@@ -25,6 +28,7 @@ LOOK = len(STEPS)
 """The place in a state's costs of what it costs with no frame before it."""
 MISFIT = LOOK + 1
 """And of the logarithm of the misfit that noise does not explain, without its minus sign."""
+_BATCH = 64
 _TIGHT = 0.006
 _CLEARLY = 0.7
 _PERFECT = 0.003
@@ -70,13 +74,15 @@ def weigh(search: Search, blocks: Sequence[Block]) -> Evidence:
         np.zeros(length, bool),
         search.old.film.cuts_to,
     )
-    for block, frames in zip(blocks, columns, strict=True):
-        report(STAGE, length + block.start, 2 * length)
-        _weigh_block(search, block, frames, evidence)
+    with ThreadPoolExecutor(THREADS) as pool:
+        for first in range(0, len(blocks), _BATCH):
+            report(STAGE, length + blocks[first].start, 2 * length)
+            batch = np.s_[first : first + _BATCH]
+            list(pool.map(partial(_weigh_block, search, evidence), blocks[batch], columns[batch]))
     return evidence
 
 
-def _weigh_block(search: Search, block: Block, frames: Ints, evidence: Evidence) -> None:
+def _weigh_block(search: Search, evidence: Evidence, block: Block, frames: Ints) -> None:
     rows = np.s_[block.start : block.stop]
     misfits, moves, evidence.motion[rows], evidence.energy[rows] = _compared(
         search.new, block, search.known[frames], frames

@@ -25,6 +25,8 @@ HEEDED = np.maximum(np.arange(256) - _SLIGHT, 0).astype(np.int32)
 _PLAIN_FRAMES = 14
 _SURELY_PLAIN = 40
 _PLAIN_SHARE = 0.4
+_HOPELESS = 96
+"""A state that costs this much is not tried at other speeds."""
 _FAR = 20_000
 _PAD = 8
 
@@ -168,7 +170,7 @@ def _forward(
             so_far[state, 0] = min(going_on, edited)
             came_by[state, 1] = -1
             cheapest = edited + retiming
-            for way in range(len(steps)):
+            for way in range(len(steps) if costs[state, len(steps)] < _HOPELESS else 0):
                 cost = last[at - steps[way], 1] + heeded[costs[state, way]] + step_prices[way]
                 if cost < cheapest:
                     cheapest = cost
@@ -177,7 +179,7 @@ def _forward(
             best = min(best, going_on, edited, cheapest)
         last[pad - 1, 0] = far
         for state in range(first_state[max(j - 1, 0)], first_state[j]):
-            last[frames[state] + pad] = far
+            last[frames[state] + pad, 0] = last[frames[state] + pad, 1] = far
         for state in range(first_state[j], first_state[j + 1]):
             for mode in range(2):
                 so_far[state, mode] -= best
@@ -225,8 +227,8 @@ def _backward(
         regret_as_new[j] = so_far_new[j] + rest_new - best
         ahead[old_length - 1 + pad, 0] = far
         for state in range(stop, first_state[min(j + 2, len(as_new))]):
+            ahead[frames[state] + pad - 1, 0] = far
             for step in steps:
-                ahead[frames[state] + pad - step, 0] = far
                 ahead[frames[state] + pad - step, 1] = far
         edited = ahead_new = rest_new - best + heeded[min(as_new[j], 255)]
         from_tail = ahead_new + overhangs[j]
@@ -238,7 +240,7 @@ def _backward(
             if old_cuts[frames[state]]:
                 ahead_new = min(ahead_new, overhangs[j] + heeded[costs[state, len(steps)]] + normal)
             ahead[at - 1, 0] = normal + heeded[costs[state, 0]]
-            for way in range(len(steps)):
+            for way in range(len(steps) if costs[state, len(steps)] < _HOPELESS else 0):
                 cost = retimed + heeded[costs[state, way]] + step_prices[way]
                 ahead[at - steps[way], 1] = min(ahead[at - steps[way], 1], cost)
         edited += edit_costs[j]

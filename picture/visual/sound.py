@@ -8,8 +8,8 @@ import numpy as np
 from ..guide import Heard
 from ..match import Slip
 from .evidence import LOOK, UNIT, Evidence
-from .film import Flags
 from .path import Path
+from .support import Support
 
 _WORTH = UNIT
 """Of one frame of sound."""
@@ -26,12 +26,13 @@ def leads(sound: Sequence[Heard], fps: Fraction) -> list[tuple[int, int, int]]:
     return [(span.start, span.stop, -round(span.shift_s * fps)) for span in sound]
 
 
-def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple[int, int, int]]) -> bool:
-    """Makes every way but the sound's dearer where the picture is unsure, and says whether there was such a frame.
+def settle(evidence: Evidence, path: Path, support: Support, passages: Sequence[tuple[int, int, int]]) -> bool:
+    """Makes every way but the sound's dearer where the picture is unsure, and says whether that may change anything.
 
     Music often stays put while the picture moves. So sound counts only if it has moved with the picture wherever the
     picture is sure: sound of the same shift, or else the guide as a whole.
     """
+    sure = support.sure & support.pinned
     shifts = path.old_frames - np.arange(len(sure))
     votes: dict[int, list[int]] = {shift: [0, 0] for _, _, shift in passages}
     for start, stop, shift in passages:
@@ -49,11 +50,12 @@ def settle(evidence: Evidence, path: Path, sure: Flags, passages: Sequence[tuple
             if not others.all() and costs[~others].min() <= UNIT:
                 costs[others] = np.minimum(costs[others], 255 - _WORTH) + _WORTH
                 evidence.as_new[frame] += _WORTH
-                has_settled = True
+                has_settled |= bool(support.contested[frame] or shifts[frame] != shift)
     return has_settled
 
 
-def slips(path: Path, sure: Flags, sound: Sequence[Heard], fps: Fraction) -> list[Slip]:
+def slips(path: Path, support: Support, sound: Sequence[Heard], fps: Fraction) -> list[Slip]:
+    sure = support.sure & support.pinned
     moved = np.arange(len(sure)) - path.old_frames
     found: list[Slip] = []
     for span in sound:
