@@ -219,7 +219,7 @@ def score(comparison, truth):
             wrong.append((frame, landing.verdict, landing.frame, places))
         counts["cues"] += 1
         counts["review"] += error is None
-        if frame in truth.altered:
+        if frame in truth.altered and len(places) == 1:
             counts["altered"] += 1
             counts["marked"] += error is None
         elif truth.moving[frame] and effect.isdisjoint(places):

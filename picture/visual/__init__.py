@@ -63,7 +63,7 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
         block = blocks[bisect_right(blocks, frame, key=lambda block: block.start) - 1]
         return block.reframed if block.reframed and evidence.reframed[frame] else search.new
 
-    placing = placing_of(old, new, path, support)
+    placing = placing_of(old, new, path, support, ~lit)
     faint_ends = follow_dissolves(placing, support, search.old, view_at)
     faint_ends += blurred_edits(placing, support)
     bridge_gaps(placing)

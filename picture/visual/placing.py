@@ -55,7 +55,7 @@ class Placing:
         self.retimed[start:stop] = False
 
 
-def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
+def placing_of(old: Film, new: Film, path: Path, support: Support, is_blank: Flags) -> Placing:
     """Without look-alikes: frames that a shot has gained are most like its old ones, but are no second use of them."""
     placing = Placing(
         old,
@@ -72,8 +72,9 @@ def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
     np.minimum.at(best_misfit, path.old_frames[support.confirmed], support.misfit[support.confirmed])
     sure = sure & (support.misfit <= _WORSE * best_misfit[path.old_frames] + 0.005)
     has_sure_use = np.zeros(len(old), bool)
-    has_sure_use[path.old_frames[sure]] = True
-    taken = np.zeros(len(old), bool)
+    has_sure_use[path.old_frames[sure & support.pinned]] = True
+    new_shots = np.cumsum(new.cuts_to)
+    taken_by = np.zeros(len(old), int)
 
     def rank(stretch: tuple[int, int]) -> tuple[bool, float]:
         own = np.s_[stretch[0] : stretch[1]]
@@ -82,14 +83,16 @@ def placing_of(old: Film, new: Film, path: Path, support: Support) -> Placing:
     for start, stop in sorted(placing.stretches(), key=rank):
         own = np.s_[start:stop]
         frames = path.old_frames[own]
-        is_others = ~np.isin(frames, frames[sure[own]]) & (taken[frames] | has_sure_use[frames])
+        # A still that shows again in another shot may be the true use.
+        is_weak = is_blank[own] | ~support.confirmed[own] | (taken_by[frames] == new_shots[own])
+        is_others = ~np.isin(frames, frames[sure[own]]) & (has_sure_use[frames] | ((taken_by[frames] > 0) & is_weak))
         is_worse = support.misfit[own] > _WORSE * best_misfit[frames] + 0.005
         is_held = np.isin(frames, frames[support.confirmed[own]]) & ~support.confirmed[own]
         dropped = (
             is_others | (is_worse & ~path.retimed[own]) | (is_held & ~between(support.confirmed[own], path.edits[own]))
         )
         placing.frames[own][dropped] = NEW
-        taken[frames[~dropped]] = True
+        taken_by[frames[~dropped]] = new_shots[own][~dropped]
     placing.confirmed[placing.frames == NEW] = False
     return placing
 

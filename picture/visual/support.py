@@ -14,7 +14,7 @@ _WINDOW = 3
 _LOOSEST = 0.15
 _UNLIKE = 0.6
 _REFRAMED = 0.012
-_MIXED = 0.2
+_MIXED = 0.08
 """Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
 DARK = 3 * FAINT
 
@@ -58,7 +58,9 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     usual = float(np.median(misfit[telling])) if telling.any() else 0.0
     moves_otherwise = (motion > 2.5) & (explained < 0.15 * motion)
     looks_alike = misfit < min(3 * usual + 0.01, _LOOSEST)
-    is_mixed = (misfit > _MIXED + usual) & (path.retimed | ndimage.binary_dilation(path.edits, iterations=_WINDOW))
+    is_mixed = (misfit > _MIXED + 3 * usual) & (
+        path.retimed | ndimage.binary_dilation(path.edits, iterations=_WINDOW + 1)
+    )
     confirmed = placed & (moves_alike | (looks_alike & ~moves_otherwise)) & ~is_mixed
     confirmed |= between(confirmed, path.edits) & ~moves_otherwise & ~path.retimed & (misfit < _UNLIKE)
 
