@@ -18,7 +18,7 @@ from .evidence import weigh
 from .film import Film
 from .looks import changed_shots
 from .path import Path, find_path, find_regrets
-from .placing import bridge_gaps, placing_of
+from .placing import bridge_gaps, distrust_blank_ends, distrust_reframed_skips, placing_of
 from .prices import edit_prices, priced_by_length
 from .runs import runs_of
 from .sound import leads, settle, slips
@@ -66,6 +66,9 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
     placing = placing_of(old, new, path, support, ~lit)
     faint_ends = follow_dissolves(placing, support, search.old, view_at)
     faint_ends += blurred_edits(placing, support)
+    distrust_reframed_skips(placing, evidence.reframed)
+    if not sound:
+        distrust_blank_ends(placing, ~lit)
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
     unsure = Doubts(placing, runs).gather(support, search, faint_ends)

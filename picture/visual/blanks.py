@@ -19,4 +19,4 @@ def tones(view: View, frames: Ints) -> Floats:
 
 def are_unlike(new: Floats, old: Floats) -> Flags:
     """For each pair of `tones`."""
-    return (np.abs(new[:, None] - old) > _TOLERANCES).any(2)
+    return np.max(np.abs(new[:, None] - old) / _TOLERANCES, axis=2) > 1

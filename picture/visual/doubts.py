@@ -36,6 +36,8 @@ _POOR = 0.04
 _LASTING = 10
 """A poor fit that lasts this many frames may have drawn the match off its frame."""
 _BLURRED = 3
+_SOFT = 0.005
+_SOFT_REACH = 14
 _SHORT = 6
 """So few frames from the middle of a shot may match by chance."""
 _FURTHEST = 48
@@ -64,6 +66,7 @@ class Doubts:
         self._lose(np.flatnonzero(energies(search.known) < _DIM), _DARK)
         self._replaced()
         self._beside_guesses()
+        self._beside_soft_ends(support)
         self._resembled(search)
         self._rivals(*support.pairs)
         for start, stop, shift in faint_ends:
@@ -168,6 +171,19 @@ class Doubts:
                     self._lose(
                         np.arange(max(first, frame - reach), min(last, frame + reach)), _MAYBE_THERE, end.start - frame
                     )
+
+    def _beside_soft_ends(self, support: Support) -> None:
+        """An end that fits less well than usual may be in a dissolve between two pictures that are much alike."""
+        placing = self._placing
+        is_soft = (support.misfit > 2 * support.usual_misfit + _SOFT) | placing.contested | ~placing.confirmed
+        for start, stop in placing.stretches():
+            for edge in (start, stop - 1):
+                is_cut = placing.new.cuts_to[edge + (edge != start)]
+                if is_soft[edge] or (placing.mixed[edge] and not is_cut):
+                    frame = int(placing.frames[edge])
+                    first, last = placing.old.shot_of(frame)
+                    around = np.arange(max(first, frame - _SOFT_REACH), min(last, frame + _SOFT_REACH + 1))
+                    self._lose(around, _FADING, edge - frame)
 
     def _resembled(self, search: Search) -> None:
         """A frame is not surely gone while new picture that is not accounted for looks somewhat like it."""
