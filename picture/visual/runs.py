@@ -97,7 +97,8 @@ def _steady(evidence: Evidence, start: int, frames: Ints) -> tuple[_Line, Flags]
     best = int(
         np.argmin([cost + _ODD_SPEED * (line.speed.denominator > 5) for cost, line in zip(costs, lines, strict=True)])
     )
-    if costs[best] > free + _TOLERANCE * len(frames):
+    is_inside = table[best].min() >= 0 and table[best].max() < len(evidence.old_cuts) - 1
+    if not is_inside or costs[best] > free + _TOLERANCE * len(frames):
         return None
     heeded = HEEDED[each_frame[:-1]].sum(1)
     rivals = table[:-1][heeded < heeded[best] + SURE]

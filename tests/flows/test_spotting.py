@@ -158,7 +158,7 @@ def test_an_agent_spots_over_mcp_and_learns_no_path_of_the_home(agent, cli, movi
     assert agent.call("tool_search", {"query": "cuts of a movie", "limit": 1})["tools"][0]["name"] == "spot_picture"
     result = agent.result("spot_picture", {"path": str(movie), "points": "hits"})
     assert sorted(point["rank"] for point in result["points"]) == [1, 2]
-    assert "picture" not in result["sheet"]
+    assert result["sheet"]["picture"] == str(movie)
     plan = agent.result("render_cue_sheet", result["sheet"] | {"dry_run": True})
     assert [cue["target_sample"] for cue in plan["cues"]] == pytest.approx([9000, CLICK], abs=48)
 

@@ -119,8 +119,8 @@ def test_a_movies_shots_are_named_in_whole_sentences(tmp_path, capsys):
     sheet = sheet_of(CUE | {"at_seconds": 1.5}, timeline={"fps": "24", "start_timecode": "01:00:00:00"})
     print_changes(api.plan_conform(asked | {"sheet": sheet}).model_dump())
     printed = capsys.readouterr().out
-    assert re.search(r"The (old )?shot at 01:00:01:00 was cut\.", printed)
-    assert re.search(r"with no cue +the new shot at 01:00:02:00\n", printed)
+    assert re.search(r"The old shot at 01:00:01:00 was cut\.", printed)
+    assert re.search(r"with no cue +a new shot at 01:00:02:00\n", printed)
 
 
 def test_a_new_list_alone_is_told_why_the_picture_is_no_old_cut(movie):
