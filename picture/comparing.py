@@ -126,8 +126,9 @@ def _film(reels: Sequence[Reel]) -> Film:
     first = reels[0].movie
     luma = np.concatenate([reel.movie.luma for reel in reels]) if len(reels) > 1 else first.luma
     chroma = np.concatenate([reel.movie.chroma for reel in reels]) if len(reels) > 1 else first.chroma
-    cuts = [int(shot.source_in) for shot in named([reel.cut for reel in reels], "")]
-    jumps = [start + jump for start, reel in zip(_firsts(reels), reels, strict=False) for jump in reel.cut.jumps]
+    placed = list(zip(_firsts(reels), (reel.cut for reel in reels), strict=False))
+    cuts = [start + shot.start - cut.start for start, cut in placed for shot in cut.clips]
+    jumps = [start + jump for start, cut in placed for jump in cut.jumps]
     return Film(luma, chroma, first.aspect, cuts[1:], jumps)
 
 

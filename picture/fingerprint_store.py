@@ -14,14 +14,13 @@ from ..store import cache
 from ..store.atomic import replacing
 from ..store.disk_faults import naming_disk_faults
 from ..store.formats.container import unreadable, unusable
+from ..store.unchanged import SETTLED_NS
 from .fingerprint import Fingerprint
 from .fingerprint_file import SUFFIX, checked_facts, facts_if_whole, read_fingerprint, write_fingerprint
 from .fingerprinting import CODE_VERSION, content_digest, write_fingerprint_of
 from .movie import Movie, open_movie
 
 _DIGEST = re.compile(r"[0-9a-f]{32}")
-_SETTLED_NS = 2 * 10**9
-"""A file system's clock ticks coarsely, so a file that changed this recently could change again and keep its time."""
 _EDGE_BYTES = 1 << 16
 
 
@@ -139,7 +138,7 @@ def _identity(path: Path) -> str | None:
 
 def _is_settled(path: Path) -> bool:
     status = path.stat()
-    return time.time_ns() - (status.st_ctime_ns if os.name == "posix" else status.st_mtime_ns) >= _SETTLED_NS
+    return time.time_ns() - (status.st_ctime_ns if os.name == "posix" else status.st_mtime_ns) >= SETTLED_NS
 
 
 def _changed(path: Path) -> HitpointError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 R = TypeVar("R")
-_SETTLED_NS = 2 * 10**9
+SETTLED_NS = 2 * 10**9
 """A file system's clock ticks coarsely, so a file that changed this recently could change again and keep its time."""
 
 
@@ -22,7 +22,7 @@ def while_unchanged(read: Callable[[Path], R]) -> Callable[[Path], R]:
             status = path.stat()
         except (OSError, ValueError):
             return read(path)
-        if os.name != "posix" or time.time_ns() - status.st_ctime_ns < _SETTLED_NS:
+        if os.name != "posix" or time.time_ns() - status.st_ctime_ns < SETTLED_NS:
             return read(path)
         return remembered(path, (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns))
 

@@ -12,10 +12,10 @@ import soundfile
 
 from ..dsp.audio import Audio
 from ..schema import limits
-from ..schema.errors import HitpointError, did_you_mean
+from ..schema.errors import HitpointError
 from ..schema.own_file import Flaw
 from .formats import wholeness
-from .formats.container import HEAD_BYTES
+from .formats.container import HEAD_BYTES, unreadable
 from .formats.sound_track import SoundTrack, may_hold_picture, read_sound_track, tags
 from .unchanged import while_unchanged
 
@@ -152,9 +152,4 @@ def _unsupported(path: Path, problem: str) -> HitpointError:
 
 
 def _unreadable(path: Path, error: OSError | ValueError) -> HitpointError:
-    hint = "A relative path starts at the sheet's own folder."
-    if isinstance(error, FileNotFoundError) and path.parent.is_dir():
-        near = did_you_mean(path.name, (other.name for other in path.parent.glob("*.*")))
-        hint = near if near.endswith("?") else hint
-    reason = error.strerror if isinstance(error, OSError) else error
-    return HitpointError("not_found", f"Cannot read {path}: {reason}.", hint=hint)
+    return unreadable(path, error, "A relative path starts at the sheet's own folder.")

@@ -71,8 +71,10 @@ def still_image(path: Path) -> HitpointError:
     return unusable(path, "is a still image, not a movie", _USE)
 
 
-def unreadable(path: Path, error: OSError | ValueError) -> HitpointError:
-    hint = "Check the path, and that its drive is connected."
+def unreadable(
+    path: Path, error: OSError | ValueError, hint: str = "Check the path, and that its drive is connected."
+) -> HitpointError:
+    """A file with a like name beside it is the better hint."""
     if isinstance(error, FileNotFoundError) and path.parent.is_dir():
         near = did_you_mean(path.name, (other.name for other in path.parent.glob("*.*")))
         hint = near if near.endswith("?") else hint

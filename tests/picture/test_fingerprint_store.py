@@ -106,7 +106,7 @@ def test_damage_anywhere_is_noticed_and_mended(movie, home):
 
 
 def test_an_unchanged_file_is_not_read_again_and_a_changed_one_is(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "_SETTLED_NS", 0)
+    monkeypatch.setattr(store, "SETTLED_NS", 0)
     path = tmp_path / "guide.wav"
     soundfile.write(path, click(), SOUND_RATE)
     before = path.stat()
@@ -121,7 +121,7 @@ def test_an_unchanged_file_is_not_read_again_and_a_changed_one_is(tmp_path, monk
 
 @pytest.mark.slow
 def test_another_process_knows_the_digest(movie, monkeypatch):
-    code = "import sys, pathlib, hitpoint.picture.fingerprint_store as store; store._SETTLED_NS = 0; "
+    code = "import sys, pathlib, hitpoint.picture.fingerprint_store as store; store.SETTLED_NS = 0; "
     code += "print(store.fingerprint_of(pathlib.Path(sys.argv[1])).digest)"
     digest = subprocess.run([sys.executable, "-c", code, movie], capture_output=True, text=True, check=True).stdout
     forbid(monkeypatch, "content_digest")

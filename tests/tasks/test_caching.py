@@ -92,7 +92,7 @@ def flip(content, rng):
     "harm", [flip, lambda content, _: content[: len(content) // 2], None], ids=["flip", "cut", "gone"]
 )
 def test_a_damaged_cache_costs_only_time(render, hit_file, home, monkeypatch, harm):
-    monkeypatch.setattr(unchanged, "_SETTLED_NS", 0)
+    monkeypatch.setattr(unchanged, "SETTLED_NS", 0)
     sheet, rng = (
         sheet_of(PUNCH | {"at_seconds": 1, "finish": {"drive": 0.3}}, {"at_seconds": 1.2, "audio_path": hit_file}),
         random.Random(1),

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 from ...schema.base import Json
 from ...schema.cue_sheet import Was
@@ -130,7 +131,7 @@ class MovieComparison(Comparison):
         source = int(self.top.new.pieces[j].shot.source_at(frame))
         return not any(self.top.old.pieces[i].shows(source) for i in self.top.pairing.in_old[j])
 
-    @property
+    @cached_property
     def has_new_footage(self) -> bool:
         """The head or the tail of a shot counts too."""
         return any(self._is_new(frame) for shot in self.new.top.shots for frame in (shot.start, shot.stop - 1))
