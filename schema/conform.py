@@ -1,10 +1,10 @@
 """`conform_cue_sheet`: a sheet and two cuts in; the sheet for the new cut, and what changed, out."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from .base import Name, Record
+from .base import Name, Record, Request
 from .cue_sheet import TrackNames
 from .delivery import Notice
 from .exports import Filed
@@ -13,20 +13,26 @@ from .jobs import JobRequest
 
 CueStatus = Literal["unchanged", "moved", "review", "removed"]
 _CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file."
+CutPath = Annotated[str, Field(min_length=1, max_length=4096)]
 
 
-class Conform(JobRequest):
+class ReelAndCuts(Request):
+    """What a conform is told of one reel, alone or in a show."""
+
     sheet: dict[str, Any] | None = Field(None, description="The cue sheet, as for render_cue_sheet.")
     reel: Name | None = Field(None, description="Or a stored reel, which is changed and needs only the new cut.")
-    old_cut: str | None = Field(None, min_length=1, max_length=4096, description=f"The cut that it fits: {_CUT}")
-    new_cut: str | None = Field(None, min_length=1, max_length=4096, description="The cut to follow, likewise.")
+    old_cut: CutPath | None = Field(None, description=f"The cut that it fits: {_CUT}")
+    new_cut: CutPath | None = Field(None, description="The cut to follow, likewise.")
     old_cut_id: AssetId | None = None
     new_cut_id: AssetId | None = None
-    old_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `old_cut`.")
-    new_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `new_cut`.")
+    old_picture: CutPath | None = Field(None, description="A movie, to check `old_cut`.")
+    new_picture: CutPath | None = Field(None, description="A movie, to check `new_cut`.")
     old_picture_id: AssetId | None = None
     new_picture_id: AssetId | None = None
     ignore_tracks: TrackNames = Field([], description="Video tracks that are no part of the edit, like V3 or new:V2.")
+
+
+class Conform(ReelAndCuts, JobRequest):
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names, for the reports.")
     dry_run: bool = Field(False, description="Return the new sheet and the changes, and write no file.")
 

@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from .base import Name, Record, Request
-from .conform import ConformedCue, ConformFiles, ConformPlan, CueStatus, CutSummary
+from .base import Name, Record
+from .conform import ConformedCue, ConformFiles, ConformPlan, CueStatus, CutPath, CutSummary, ReelAndCuts
 from .cue_sheet import TrackNames
 from .delivery import Notice
 from .exports import Filed
-from .handover import AssetId, FileField, sheet_picture
+from .handover import FileField, sheet_picture
 from .jobs import JobRequest
 from .show import MOST_REELS
 from .tool import Tool
@@ -17,18 +17,12 @@ from .tool import Tool
 CUT_KEYS = ("old_cut", "new_cut", "old_picture", "new_picture")
 
 
-class ReelToConform(Request):
+class ReelToConform(ReelAndCuts):
+    # Fields that mean more in a show are described again.
     sheet: dict[str, Any] | None = Field(None, description="The reel's cue sheet. A new reel has none.")
-    reel: Name | None = Field(None, description="Or a stored reel, which is changed and needs only the new cut.")
     name: Name | None = Field(None, description="For a new reel or a cutdown. Default: from its new cut's file.")
-    old_cut: str | None = Field(None, min_length=1, max_length=4096, description="As for conform_cue_sheet.")
-    new_cut: str | None = Field(None, min_length=1, max_length=4096, description="Leave it out if the reel is gone.")
-    old_cut_id: AssetId | None = None
-    new_cut_id: AssetId | None = None
-    old_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `old_cut`.")
-    new_picture: str | None = Field(None, min_length=1, max_length=4096, description="A movie, to check `new_cut`.")
-    old_picture_id: AssetId | None = None
-    new_picture_id: AssetId | None = None
+    old_cut: CutPath | None = Field(None, description="As for conform_cue_sheet.")
+    new_cut: CutPath | None = Field(None, description="Leave it out if the reel is gone.")
     ignore_tracks: TrackNames = Field([], description="Video tracks that are no part of this reel's edit.")
     cutdown: bool = Field(False, description="A shorter version: it is conformed alone, and most cues may be removed.")
 
