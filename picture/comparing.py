@@ -48,10 +48,12 @@ def is_same_cut(one: Fingerprint, other: Fingerprint, rate: FrameRate) -> bool:
     """Whether two files are of one edit, as two exports are."""
     if one.digest == other.digest:
         return True
+    if abs(one.frames(rate) - other.frames(rate)) > 1:
+        return False
     old, new = ([Reel(movie, cut_of(movie, rate, 0))] for movie in (one, other))
     match = _by_picture(old, new) if one.has_picture and other.has_picture else _by_sound(old, new)
     unmoved = sum(run.stop - run.start for run in match.runs if (run.old_in, run.speed) == (run.start, 1))
-    return abs(one.frames(rate) - other.frames(rate)) <= 1 and unmoved >= other.frames(rate) - 2
+    return unmoved >= other.frames(rate) - 2
 
 
 def _by_picture(old: Sequence[Reel], new: Sequence[Reel]) -> Match:
