@@ -21,7 +21,7 @@ from .fingerprint_file import Facts, Writer, blocks_of, mapped
 from .movie import Movie, open_movie, sound_streams
 from .reading.mixdown import Mixdown
 from .reading.picture_track import PictureTrack
-from .reading.pictures import shown, video_of
+from .reading.pictures import shown, shown_from, video_of
 from .reading.rates import varying_note
 from .reading.thumbnails import Thumbnailer
 
@@ -64,6 +64,7 @@ def write_fingerprint_of(movie: Movie, digest: str, file: BinaryIO, scratch: Pat
         if format_of(container) == "matroska":
             _refuse_lost_blocks(movie.path)
         mixdown = Mixdown(movie.path, sound_streams(container), movie.origin_s, mix)
+        mixdown.read_edited()
         if track:
             notes = _write_picture(movie.path, track, container, mixdown, writer, scratch)
             seconds = movie.seconds
@@ -104,9 +105,13 @@ def _write_picture(
 
     thumbnailer = Thumbnailer(track.orientation)
     progress = _Progress(f"Reading {path.name}", track.frames)
+    if track.edits:
+        for _ in packets():  # Only the sound is taken from this pass.
+            progress.tell(0)
+    pictures = shown_from(path, track, 0) if track.edits else shown(path, track, packets())
     varies = False
     with TemporaryFile(dir=scratch) as chromas:
-        for picture, start, stop in shown(path, track, packets()):
+        for picture, start, stop in pictures:
             varies |= stop != start + 1
             luma, chroma = thumbnailer.of(picture)
             for frame in range(start, stop):

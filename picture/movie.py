@@ -23,6 +23,7 @@ from ..store.formats.container import (
     still_image,
     unusable,
 )
+from ..store.formats.edit_lists import cuts_of
 from ..timeline.timecode import FrameRate
 from .reading.orientation import Orientation
 from .reading.picture_track import PictureTrack, picture_stream, refuse_if_long, survey
@@ -92,7 +93,7 @@ def open_movie(path: Path) -> Movie:
             return Movie(path, rate, stamp_s, seconds, bool(sounds), tuple(notes), track, track.origin_s)
         if not sounds:
             raise still_image(path) if video else unusable(path, "has no picture, and no sound that can be decoded")
-        origin_s, seconds = _span_of_sound(container, sounds)
+        origin_s, seconds = _span_of_sound(path, container, sounds)
         if seconds <= 0:
             raise unusable(path, "is empty or cut short")
         refuse_if_long(path, seconds)
@@ -131,11 +132,12 @@ def upright(frame: av.VideoFrame, width: int) -> av.VideoFrame:
     return av.VideoFrame.from_ndarray(np.ascontiguousarray(orientation.turn(pixels)), "rgb24")
 
 
-def _span_of_sound(container: InputContainer, sounds: list[av.AudioStream]) -> tuple[Fraction, Fraction]:
+def _span_of_sound(path: Path, container: InputContainer, sounds: list[av.AudioStream]) -> tuple[Fraction, Fraction]:
     """The stamp of a guide track's start, and its length. A late start in a MOV or an M4A file is silence."""
     starts = [(sound.start_time or 0) * (sound.time_base or 0) for sound in sounds]
     origin_s = Fraction(0 if format_of(container) == "mov" else max(0, min(starts)))
     ends = [start + s.duration * (s.time_base or 0) for start, s in zip(starts, sounds, strict=True) if s.duration]
+    ends = [edits[-1].end_s for sound in sounds if (edits := cuts_of(path, sound))] or ends
     if not ends and container.duration:
         ends = [Fraction(container.duration, av.time_base)]
     stamped = (packet for packet in container.demux(sounds) if packet.pts is not None)

@@ -12,6 +12,7 @@ from av.container import OutputContainer
 
 from ...dsp.audio import Audio
 from ...store.formats.container import unusable
+from ...store.formats.edited import open_stored
 from ..movie import Movie
 from .containers import Container, choices_for
 from .edit_list import end_picture_at
@@ -28,6 +29,9 @@ _NEARLY_SQUARE = Fraction(1, 100)
 def container_for(movie: Movie) -> Container:
     """MP4 stays MP4. Otherwise it is the first that holds the codec. Refuses a picture that cannot be copied."""
     with open_picture(movie) as (file, source):
+        if movie.picture and movie.picture.edits and not _has_only_key_frames(movie):
+            problem = "has cuts in its edit list, and frames that are built on others, so its picture cannot be copied"
+            raise unusable(movie.path, problem, _INSTEAD)
         brand = file.metadata.get("major_brand", "qt")
         is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
         codec = source.codec_context.codec.canonical_name
@@ -63,6 +67,12 @@ def write_copy(
         raise unusable(movie.path, f"has a picture that cannot be copied ({error.strerror})", _INSTEAD) from error
     if container.is_quicktime and ends.shown < ends.stored:
         end_picture_at(path, ends.shown * time_base)
+
+
+def _has_only_key_frames(movie: Movie) -> bool:
+    assert movie.picture
+    with open_stored(movie.path, movie.picture.stream) as file:
+        return all(entry.is_keyframe for entry in file.streams[movie.picture.stream].index_entries)
 
 
 def _time_base(source: av.VideoStream, movie: Movie) -> Fraction:

@@ -10,6 +10,7 @@ import av
 from ...store.formats.container import unusable
 from ...store.progress import report
 from ..movie import Movie, frames_of
+from ..reading.edited_pictures import laid_out
 from .source import is_quicktime, open_picture
 
 _ROUNDING_S = Fraction(1, 1000)
@@ -29,6 +30,9 @@ def retimed_packets(
 ) -> Generator[av.Packet, None, None]:
     """For the new `stream`. `ends` is brought up to date as they pass."""
     assert movie.picture
+    if movie.picture.edits:
+        yield from _edited_packets(movie, stream, tick_s)
+        return
     frame_s = 1 / movie.picture.rate.fps
     counted = _counted(movie) if movie.picture.is_counted else None
     delay = max((number - frame for number, frame in enumerate(counted or ())), default=0)
@@ -74,6 +78,18 @@ def with_decode_times(packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
             packet.dts = dts
             dts -= packet.duration or 1
     yield from chain(first, packets)
+
+
+def _edited_packets(movie: Movie, stream: av.VideoStream, tick_s: Fraction) -> Iterator[av.Packet]:
+    """Every packet is a key frame, so those that the edits show make a picture with no edit list."""
+    assert movie.picture
+    frame_ticks = 1 / movie.picture.rate.fps / tick_s
+    for packet, start, stop in laid_out(movie.path, movie.picture, 0, lambda read: (p for p in read if p.size)):
+        packet.pts = packet.dts = round(start * frame_ticks)
+        packet.duration = round(stop * frame_ticks) - round(start * frame_ticks)
+        packet.time_base = tick_s
+        packet.stream = stream
+        yield packet
 
 
 def _counted(movie: Movie) -> list[int]:

@@ -13,6 +13,8 @@ from av.stream import Discard, Disposition
 
 from ...dsp.audio import Audio
 from ...store.formats.container import MOVIE_FORMATS, open_container
+from ...store.formats.edit_lists import cuts_of
+from ...store.formats.edited import edited_sound
 from ..movie import Movie, sound_streams
 
 _JITTER_S = Fraction(1, 200)
@@ -57,7 +59,9 @@ def guide_pieces(movie: Movie, index: int, sample_rate: int) -> Generator[tuple[
         _read_only(file, index)
         stream = next(stream for stream in file.streams.audio if stream.index == index)
         jitter_s = _VORBIS_JITTER_S if "vorbis" in stream.codec_context.name else _JITTER_S
-        for run in _runs(_decoded(file.demux(stream)), jitter_s):
+        edits = cuts_of(movie.path, stream)
+        frames = edited_sound(movie.path, index, edits) if edits else _decoded(file.demux(stream))
+        for run in _runs(frames, jitter_s):
             first = next(run)
             at = round((_time_s(first) - movie.origin_s) * sample_rate)
             resampler = av.AudioResampler("flt", "mono" if first.layout.nb_channels == 1 else "stereo", sample_rate)

@@ -1,6 +1,6 @@
 """Mixes all of a file's sound to the mono guide, on the disk, each stream at its own time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from math import sqrt
 from pathlib import Path
@@ -11,6 +11,8 @@ import av.error
 import numpy as np
 
 from ...store.formats.container import unusable
+from ...store.formats.edit_lists import cuts_of
+from ...store.formats.edited import edited_sound
 from .downsampling import Downsampler
 from .picture_track import is_for_decoder, refuse_if_long
 
@@ -30,7 +32,9 @@ _MILLISECOND = Fraction(1, 1000)
 class Mixdown:
     def __init__(self, path: Path, streams: list[av.AudioStream], origin_s: Fraction, scratch: BinaryIO) -> None:
         """`origin_s` is the time stamp of the guide's sample 0. `scratch` is an empty file."""
+        self._path = path
         self._scratch = scratch
+        self._edits = {stream.index: edits for stream in streams if (edits := cuts_of(path, stream))}
         self._streams: dict[int, _Stream] = {}
         channels = 0
         for stream in streams:
@@ -50,8 +54,14 @@ class Mixdown:
         return max((stream.heard_s for stream in self._streams.values()), default=Fraction(0))
 
     def feed(self, packet: av.Packet) -> None:
-        if is_for_decoder(packet):
+        """It passes over the streams that `read_edited` reads."""
+        if is_for_decoder(packet) and packet.stream.index not in self._edits:
             self._streams[packet.stream.index].feed(packet)
+
+    def read_edited(self) -> None:
+        """Adds the streams that have cuts in their edit lists."""
+        for index, edits in self._edits.items():
+            self._streams[index].take(edited_sound(self._path, index, edits))
 
     def guide(self, samples: int) -> Iterator[np.ndarray]:
         """In blocks, cut or filled with silence to that length."""
@@ -114,6 +124,9 @@ class _Stream:
         except av.error.FFmpegError:
             self._is_broken = self._downsampler is not None
             return
+        self.take(frames)
+
+    def take(self, frames: Iterable[av.AudioFrame]) -> None:
         for frame in frames:
             if self._is_broken or frame.sample_rate not in _SAMPLE_RATES:
                 at_s = max(0.0, float(self.end_s))
@@ -133,11 +146,13 @@ class _Stream:
         if self._downsampler is None or frame.sample_rate != self._sample_rate:
             return False
         counted_s = float(self._origin_s) + float(self._start_s) + self._samples / self._sample_rate
-        return frame.pts is None or abs(frame.pts * float(self._tick_s) - counted_s) <= self._jitter_s
+        return (
+            frame.pts is None or abs(frame.pts * float(frame.time_base or self._tick_s) - counted_s) <= self._jitter_s
+        )
 
     def _start_passage(self, frame: av.AudioFrame) -> None:
         self.end_passage()
-        start_s = self.end_s if frame.pts is None else frame.pts * self._tick_s - self._origin_s
+        start_s = self.end_s if frame.pts is None else frame.pts * (frame.time_base or self._tick_s) - self._origin_s
         # Matroska rounds to milliseconds, and an encoder's delay is a whole number of its blocks.
         block_s = Fraction(frame.samples or 1, frame.sample_rate)
         delay_s = round(start_s / block_s) * block_s

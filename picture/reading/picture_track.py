@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, pairwise
+from itertools import chain, islice
 from math import floor
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from av.stream import Disposition
 
 from ...schema import limits
 from ...store.formats.container import MOVIE_FORMATS, format_of, open_container, unusable
+from ...store.formats.edit_lists import Edit, cuts_of
+from ...store.formats.edited import open_stored, packets_from
 from ...store.progress import stop_if_asked
 from ...timeline.timecode import FrameRate
 from .orientation import Orientation
@@ -48,9 +50,14 @@ class PictureTrack:
     varies: bool
     is_counted: bool
     """Its stamps are in the order of decoding, so frames can only be counted from the first."""
+    edits: tuple[Edit, ...] = ()
+    """Its edit list, if that has cuts in it. Frames then go by `frame_at_time`, and not by FFmpeg's stamps."""
 
     def frame_at(self, stamp: int) -> int:
         return _frames_in(stamp - self.first_stamp, self.tick_s, self.rate)
+
+    def frame_at_time(self, movie_s: Fraction) -> int:
+        return _frames_in(1, movie_s - self.origin_s, self.rate)
 
 
 def picture_stream(container: InputContainer) -> av.VideoStream | None:
@@ -63,6 +70,8 @@ def survey(path: Path, container: InputContainer, video: av.VideoStream) -> Pict
     """Reads the start and the end of the picture. None for a single still."""
     if not video.codec_context:
         raise unusable(path, "has a picture in a codec that Hitpoint cannot decode", "Export it as H.264 or ProRes.")
+    if edits := cuts_of(path, video):
+        return _survey_edited(path, video.index, edits)
     tick_s = video.time_base or Fraction(1)
     packets = list(_opening_packets(container, video))
     shown = [packet.pts for packet in packets if packet.pts is not None and not packet.is_discard]
@@ -71,7 +80,6 @@ def survey(path: Path, container: InputContainer, video: av.VideoStream) -> Pict
     may_be_counted = bool(video.codec_context.has_b_frames) and shown == sorted(shown)
     first, *others = _first_frames(path, video.index, _REORDERED_FRAMES if may_be_counted else 1)
     decoded = [frame.pts or 0 for frame in (first, *others)]
-    _refuse_inner_cuts(path, container, video)
     stamps = _stamps(container, video, shown)
     if len(stamps) < 2:
         return None
@@ -107,12 +115,37 @@ def refuse_if_long(path: Path, seconds: Fraction) -> None:
         raise unusable(path, f"is {float(seconds) / 60:.1f} minutes long", hint)
 
 
-def _refuse_inner_cuts(path: Path, container: InputContainer, video: av.VideoStream) -> None:
-    """At such a cut time goes back, for hidden frames that the next is built from, and FFmpeg gains or loses frames."""
-    stamps = (entry.timestamp for entry in video.index_entries) if format_of(container) == "mov" else ()
-    if any(after <= before for before, after in pairwise(stamps)):
-        problem = "has cuts inside its edit list, across which frames cannot be counted"
-        raise unusable(path, problem, "Export it again, so that the cuts are in the picture itself.")
+def _survey_edited(path: Path, index: int, edits: tuple[Edit, ...]) -> PictureTrack | None:
+    """The rate is that of the stored frames, and the length that of the edits."""
+    with open_stored(path, index) as container:
+        video = next(stream for stream in container.streams.video if stream.index == index)
+        tick_s = video.time_base or Fraction(1)
+        stamps = _stamps(container, video, [])
+        if len(stamps) < 2:
+            return None
+        rate = choose_rate(path, stamps, tick_s, video.guessed_rate)
+        opening = edits[0]
+        frames = chain.from_iterable(map(video.decode, packets_from(container, video, opening.source_s)))
+        first = next((frame for frame in frames if (frame.pts or 0) * tick_s >= opening.source_s), None)
+        if first is None:
+            raise unusable(path, "is damaged: no frame at its start can be decoded")
+        origin_s = opening.at_s + min((first.pts or 0) * tick_s - opening.source_s, opening.seconds)
+        length = max(1, _frames_in(1, edits[-1].end_s - origin_s, rate))
+        refuse_if_long(path, length / rate.fps)
+        return PictureTrack(
+            stream=index,
+            rate=rate,
+            tick_s=tick_s,
+            first_stamp=first.pts or 0,
+            origin_s=origin_s,
+            lead_s=Fraction(0),
+            frames=length,
+            last_picture=length - 1,
+            orientation=Orientation.of(first, video.sample_aspect_ratio),
+            varies=varies(stamps, tick_s, rate),
+            is_counted=False,
+            edits=edits,
+        )
 
 
 def _frames_in(ticks: int, tick_s: Fraction, rate: FrameRate) -> int:

@@ -10,6 +10,7 @@ from av.container import InputContainer
 
 from ...schema.errors import HitpointError
 from ...store.formats.container import MOVIE_FORMATS, open_container, unusable
+from .edited_pictures import laid_out
 from .picture_track import PictureTrack, is_for_decoder
 
 
@@ -29,6 +30,9 @@ def video_of(container: InputContainer, track: PictureTrack) -> av.VideoStream:
 
 def shown_from(path: Path, track: PictureTrack, first: int) -> Iterator[Shown]:
     """Starts at or before the frame `first`. An index may lead to a later key frame, so it then seeks further back."""
+    if track.edits:
+        yield from _shown_by_edits(path, track, first)
+        return
     back = 0
     while True:
         target = 0 if track.is_counted else first - back
@@ -78,6 +82,26 @@ def shown(path: Path, track: PictureTrack, packets: Iterable[av.Packet], *, from
     if held is None or start < track.last_picture - held.interlaced_frame:
         raise _damaged(path, track, start)
     yield Shown(held, start, track.frames)
+
+
+def _shown_by_edits(path: Path, track: PictureTrack, first: int) -> Iterator[Shown]:
+    reached = first
+
+    def whole_pictures(packets: Iterator[av.Packet]) -> Iterator[av.VideoFrame]:
+        coded: set[int] = set()
+        last = None
+        for picture in _decoded(packets, coded):
+            stamp = picture.pts or 0
+            passed = {other for other in coded if other <= stamp}
+            lost = [other for other in passed if last is not None and last < other < stamp]
+            if picture.is_corrupt or len(lost) > picture.interlaced_frame:
+                raise _damaged(path, track, reached)
+            coded -= passed
+            last = stamp
+            yield picture
+
+    for picture, start, reached in laid_out(path, track, first, whole_pictures):
+        yield Shown(picture, start, reached)
 
 
 def _decoded(packets: Iterable[av.Packet], coded: set[int]) -> Iterator[av.VideoFrame]:

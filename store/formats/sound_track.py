@@ -1,6 +1,6 @@
 """Decodes, with FFmpeg, the sound of a movie or of a file that libsndfile does not read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +16,8 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ...schema.own_file import Flaw
 from .container import is_container, open_container, unusable
+from .edit_lists import cuts_of
+from .edited import edited_sound
 
 _SOUND_ONLY = (b"RIF", b"riff", b"RF64", b"BW64", b"FORM", b"caff", b"fLaC", b"OggS", b"ID3")
 _GAP_S = Fraction(1, 10)
@@ -47,6 +49,7 @@ class _Track:
     lead: int = 0
     sample_rate: int = 0
     was_primed: bool = False
+    is_edited: bool = False
     to_float: av.AudioResampler = field(default_factory=lambda: av.AudioResampler("fltp"))
 
     def add(self, frame: av.AudioFrame, most: int) -> None:
@@ -78,6 +81,10 @@ def read_sound_track(path: Path, hint: str) -> SoundTrack:
         tracks = {stream.index: _Track(stream, _picture_start_s(container)) for stream in streams}
         for stream in container.streams:
             stream.discard = Discard.default if stream.index in tracks else Discard.all
+            if stream.index in tracks and (edits := cuts_of(path, stream)):
+                track = tracks[stream.index]
+                track.is_edited = track.was_primed = True
+                _add(edited_sound(path, stream.index, edits), track, path, hint)
         for packet in container.demux(streams):
             if packet.is_corrupt:
                 raise unusable(path, "is cut short or damaged: a part of its sound is missing")
@@ -125,8 +132,13 @@ def _chosen(container: InputContainer, path: Path, hint: str) -> Sequence[AudioS
 
 
 def _decode(packet: av.Packet, track: _Track, path: Path, hint: str) -> None:
-    track.was_primed |= not track.length and (packet.is_discard or packet.has_sidedata("skip_samples"))
-    for frame in track.stream.decode(packet):
+    if not track.is_edited:
+        track.was_primed |= not track.length and (packet.is_discard or packet.has_sidedata("skip_samples"))
+        _add(track.stream.decode(packet), track, path, hint)
+
+
+def _add(frames: Iterable[av.AudioFrame], track: _Track, path: Path, hint: str) -> None:
+    for frame in frames:
         most = round((limits.AUDIO_FILE_SECONDS[1] + _SLACK_S) * frame.sample_rate)
         if track.blocks and (frame.sample_rate, frame.layout.nb_channels) != (
             track.sample_rate,
@@ -141,7 +153,7 @@ def _decode(packet: av.Packet, track: _Track, path: Path, hint: str) -> None:
 def _whole(track: _Track, container: InputContainer, path: Path) -> Audio:
     """Without the padding of its last packet, where the file says how long it is."""
     audio = np.concatenate(track.blocks)
-    if not (stated_s := _stated_s(track.stream)):
+    if track.is_edited or not (stated_s := _stated_s(track.stream)):
         return audio
     stated = track.lead + round(stated_s * track.sample_rate)
     kind = container.format.name.partition(",")[0]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from edit_lists import with_cuts
 from flash_and_click import (
     FLASH,
     H264,
@@ -182,9 +183,27 @@ def test_an_edit_list_still_hides_what_it_hid(render, sheet, tmp_path):
         assert times(movie, "v") == pytest.approx(np.arange(36) / 24, abs=1e-5)
         assert abs(click_after_flash_ms(movie)) < 0.05
         assert timecode(movie) == {"01:00:00:00"}
-    with_edits(source, (500, 1024 + 512 * 3), (1000, 1024 + 512 * 30))
-    with pytest.raises(HitpointError, match="cuts inside its edit list"):
-        plan_cue_sheet(sheet(source, markers=["review_movie"]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("coding", "markers"), [(H264, ["review_movie"]), ("-c:v prores_ks", BOTH)])
+def test_cuts_in_an_edit_list_are_followed_by_the_picture_and_the_guide(render, sheet, tmp_path, coding, markers):
+    whole = flash_movie(tmp_path / "whole.mov", options=f"{coding} -c:a pcm_s16le", guide=TICK)
+    source = with_cuts(whole, tmp_path / "cut.mov", (0, 0.25), (2.125, 0.25), (1.25, 0.5))
+    flash = 12 + FLASH - 30
+    if markers != BOTH:
+        with pytest.raises(HitpointError, match="cuts in its edit list") as refused:
+            plan_cue_sheet(sheet(source))
+        assert "`review_movie`" in refused.value.hint
+    files = render(sheet(source, flash=flash + 2, markers=markers, output={"guide_db": 0})).files
+    for movie in filter(None, (files.movie, files.review_movie)):
+        assert times(movie, "v") == pytest.approx(np.arange(24) / 24, abs=1e-5)
+        assert pictures(movie).sum(1).argmax() == flash
+        heard = abs(sound(movie)).sum(1)
+        parting = (flash + 1) * 2000
+        assert (heard[:parting].argmax(), heard[parting:].argmax()) == (flash * 2000, 2000)
+    if files.movie:
+        assert packets(files.movie) == [packets(whole)[n] for n in (*range(6), *range(51, 57), *range(30, 42))]
 
 
 @pytest.mark.slow
