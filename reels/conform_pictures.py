@@ -71,7 +71,7 @@ def with_new_picture(plan: P, files: CutFiles, new: Turnover | None) -> P:
     """The old `picture` no longer fits the sheet. A reference movie made of it would be out of sync."""
     sheet = {key: value for key, value in plan.sheet.items() if key not in PICTURES}
     if picture := picture_keys(files, new):
-        return plan.model_copy(update={"sheet": sheet | picture})
+        return plan.model_copy(update={"sheet": sheet | picture, "warnings": [*plan.warnings, *_old_name(plan)]})
     said = []
     if sheet != plan.sheet:
         said.append("The sheet's `picture` was of the old cut, so it is taken out. Set it to the new movie.")
@@ -82,6 +82,18 @@ def with_new_picture(plan: P, files: CutFiles, new: Turnover | None) -> P:
         said.append(f"The new cut has no movie, so `markers` loses {named}. Add that again once `picture` is set.")
     notices = [Notice(code="picture_cleared", text=" ".join(said))] if said else []
     return plan.model_copy(update={"sheet": sheet, "warnings": [*plan.warnings, *notices]})
+
+
+def _old_name(plan: ConformPlan) -> list[Notice]:
+    """A sheet that was spotted from a movie has that movie's name."""
+    name = plan.sheet.get("name")
+    if not (plan.old_cut and plan.old_cut.name == name != plan.new_cut.name):
+        return []
+    text = (
+        f"The sheet is still named {quoted(plan.old_cut.name)}, like the old cut, and so are the track and the "
+        f"reference movie that it gives for {quoted(plan.new_cut.name)}. Change its `name` before you hand them on."
+    )
+    return [Notice(code="named_like_old_cut", text=text)]
 
 
 def picture_keys(files: CutFiles, turnover: Turnover | None) -> Json:

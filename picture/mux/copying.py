@@ -31,7 +31,8 @@ def container_for(movie: Movie) -> Container:
     with open_picture(movie) as (file, source):
         if movie.picture and movie.picture.edits and not _has_only_key_frames(movie):
             problem = "has cuts in its edit list, and frames that are built on others, so its picture cannot be copied"
-            raise unusable(movie.path, problem, _INSTEAD)
+            hint = "Export it again with no edit list, or put `review_movie` in place of `movie` in `markers`."
+            raise unusable(movie.path, problem, hint)
         brand = file.metadata.get("major_brand", "qt")
         is_mp4 = is_quicktime(source) and not brand.startswith("qt") and movie.path.suffix.lower() != ".mov"
         codec = source.codec_context.codec.canonical_name

@@ -105,6 +105,16 @@ def test_a_sheet_that_asked_for_movies_still_renders_after_a_conform_by_lists(mo
         assert api.undo(REEL).sheet["markers"] == ["movie", "reaper", "review_movie"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "is_said"), [("cut3", True), ("cut4", False), ("Reel 1", False)])
+def test_a_sheet_that_is_named_like_the_old_cut_is_pointed_out(tmp_path, name, is_said):
+    cuts = {key: tmp_path / f"{stem}.mov" for key, stem in (("old_cut", "cut3"), ("new_cut", "cut4"))}
+    for path in cuts.values():
+        write_movie(path, shot(0, 48))
+    plan = api.plan_conform({key: str(path) for key, path in cuts.items()} | {"sheet": sheet_of(CUE, name=name)})
+    assert ("named_like_old_cut" in [notice.code for notice in plan.warnings]) == is_said
+
+
 def test_a_movie_given_as_the_sheet_is_named_as_one(movie):
     with pytest.raises(HitpointError, match=r"cut 1\.mov is a movie, and no cue sheet") as refused:
         read_sheet(movie)
