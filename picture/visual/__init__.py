@@ -42,12 +42,10 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
     passages = leads(sound, fps)
     add_leads(blocks, passages)
     evidence = weigh(search, blocks)
-    prices = priced_by_length(old, new, find_path(evidence, len(old), edit_prices(new)))
+    prices = priced_by_length(old, new, find_path(evidence, edit_prices(new)))
 
     def solved() -> tuple[Path, Support]:
-        path, regrets = together(
-            lambda: find_path(evidence, len(old), prices), lambda: find_regrets(evidence, len(old), prices)
-        )
+        path, regrets = together(lambda: find_path(evidence, prices), lambda: find_regrets(evidence, prices))
         return path, support_of(path, regrets, evidence)
 
     path, support = solved()

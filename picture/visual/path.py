@@ -57,10 +57,10 @@ class Regrets(NamedTuple):
     as_new: Ints
 
 
-def find_path(evidence: Evidence, old_length: int, prices: Prices) -> Path:
+def find_path(evidence: Evidence, prices: Prices) -> Path:
     """Slight differences count here, so that they choose among the ways that are as good as each other."""
     length = len(evidence.as_new)
-    so_far = _so_far(evidence, old_length, prices, np.arange(256, dtype=np.int32))
+    so_far = _so_far(evidence, prices, np.arange(256, dtype=np.int32))
     states = np.empty(length, np.int64)
     edits = np.zeros(length, bool)
     retimed = np.zeros(length, bool)
@@ -71,7 +71,6 @@ def find_path(evidence: Evidence, old_length: int, prices: Prices) -> Path:
         evidence.old_cuts,
         prices.overhangs,
         STEPS,
-        old_length,
         *so_far,
         states,
         edits,
@@ -95,21 +94,21 @@ def _take_out_plain_speed(old_frames: Ints, edits: Flags, retimed: Flags) -> Non
                 edits[last : last + 1] = True
 
 
-def find_regrets(evidence: Evidence, old_length: int, prices: Prices) -> Regrets:
-    so_far = _so_far(evidence, old_length, prices, HEEDED)[:2]
+def find_regrets(evidence: Evidence, prices: Prices) -> Regrets:
+    so_far = _so_far(evidence, prices, HEEDED)[:2]
     regrets = Regrets(np.empty(len(evidence.old_frames), np.uint8), np.empty(len(evidence.as_new), np.int32))
-    _backward(*_graph(evidence, old_length, prices, HEEDED), *so_far, *regrets)
+    _backward(*_graph(evidence, prices, HEEDED), *so_far, *regrets)
     return regrets
 
 
-def _so_far(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) -> tuple[np.ndarray, ...]:
+def _so_far(evidence: Evidence, prices: Prices, heeded: Ints) -> tuple[np.ndarray, ...]:
     states = (len(evidence.old_frames), 2)
     tables = (np.empty(states, np.int16), np.empty(len(evidence.as_new), np.int32), np.empty(states, np.int8))
-    _forward(*_graph(evidence, old_length, prices, heeded), *tables)
+    _forward(*_graph(evidence, prices, heeded), *tables)
     return tables
 
 
-def _graph(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) -> tuple[object, ...]:
+def _graph(evidence: Evidence, prices: Prices, heeded: Ints) -> tuple[object, ...]:
     states = (evidence.first_state, evidence.old_frames, evidence.costs, evidence.as_new)
     return (
         *states,
@@ -122,7 +121,6 @@ def _graph(evidence: Evidence, old_length: int, prices: Prices, heeded: Ints) ->
         _STEP_PRICES,
         _FAR,
         _PAD,
-        old_length,
     )
 
 
@@ -141,7 +139,6 @@ def _forward(
     step_prices: Ints,
     far: int,
     pad: int,
-    old_length: int,
     so_far: NDArray[np.int16],
     so_far_new: Ints,
     came_by: NDArray[np.int8],
@@ -150,6 +147,7 @@ def _forward(
 
     -2 is the end of a shot's new head.
     """
+    old_length = len(old_cuts) - 1
     last = np.full((old_length + 2 * pad, 2), far, np.int32)
     last[pad - 1, 0] = 0  # Both movies start together.
     last_new = last_new_or_end = far
@@ -202,13 +200,13 @@ def _backward(
     step_prices: Ints,
     far: int,
     pad: int,
-    old_length: int,
     so_far: NDArray[np.int16],
     so_far_new: Ints,
     regrets: NDArray[np.uint8],
     regret_as_new: Ints,
 ) -> None:
     """`ahead` is the cost from each old frame on with no edit next, and `edited` that with one."""
+    old_length = len(old_cuts) - 1
     ahead = np.full((old_length + 2 * pad, 2), far, np.int32)
     ahead[old_length - 1 + pad, 0] = 0  # Both movies end together.
     edited = edit_costs[len(as_new)]
@@ -254,7 +252,6 @@ def _trace(
     old_cuts: Flags,
     overhangs: Ints,
     steps: Ints,
-    old_length: int,
     so_far: NDArray[np.int16],
     so_far_new: Ints,
     came_by: NDArray[np.int8],
@@ -263,6 +260,7 @@ def _trace(
     retimed: Flags,
 ) -> None:
     """Back from the end. `wanted` is the old frame that the next goes on from; -1 is new, and -2 is any."""
+    old_length = len(old_cuts) - 1
     wanted, mode = -2, 0
     for state in range(first_state[-2], first_state[-1]):
         if frames[state] == old_length - 1 and so_far[state, 0] <= edit_costs[-1]:
