@@ -18,8 +18,10 @@ from .evidence import weigh
 from .film import Film
 from .looks import changed_shots
 from .path import Path, find_path, find_regrets
-from .placing import bridge_gaps, distrust_blank_ends, distrust_reframed_skips, placing_of
+from .placing import bridge_gaps, distrust_blank_ends, distrust_reframed_skips, distrust_still_ends, placing_of
 from .prices import edit_prices, priced_by_length
+from .refitting import refit
+from .review import unsure_spans
 from .runs import runs_of
 from .sound import leads, settle, slips
 from .support import Support, support_of
@@ -36,7 +38,9 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
 
     def look() -> tuple[Search, list[Block]]:
         search = Search(*calibrate(old, new))
-        return search, search.blocks()
+        blocks = search.blocks()
+        refit(search, blocks)
+        return search, blocks
 
     (search, blocks), sound = together(look, hear)
     passages = leads(sound, fps)
@@ -67,7 +71,8 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
     distrust_reframed_skips(placing, evidence.reframed)
     if not sound:
         distrust_blank_ends(placing, ~lit)
+    distrust_still_ends(placing, evidence.motion)
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
-    unsure = Doubts(placing, runs).gather(support, search, faint_ends)
+    unsure = unsure_spans(Doubts(placing, runs), support, search, evidence.motion, faint_ends)
     return Match(runs, unsure, changed_shots(placing, support, evidence, search.old, view_at), slipped)

@@ -8,6 +8,8 @@ from .views import FAINT, View
 BLANK = 6 * FAINT
 _TOLERANCES = np.array([24, 10, 10])
 """Of luma, Cb and Cr. A grade may change a frame by this much."""
+_TINT = np.array([0, 0.1, 0.1])
+"""And by this share of its luma, since a colour balance does more to what is bright."""
 _MIDDLE = np.s_[:, :, 3:6, 4:12]
 
 
@@ -19,4 +21,4 @@ def tones(view: View, frames: Ints) -> Floats:
 
 def are_unlike(new: Floats, old: Floats) -> Flags:
     """For each pair of `tones`."""
-    return np.max(np.abs(new[:, None] - old) / _TOLERANCES, axis=2) > 1
+    return np.any(np.abs(new[:, None] - old) > _TOLERANCES + _TINT * old[:, :1], axis=2)

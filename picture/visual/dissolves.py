@@ -77,6 +77,7 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
     """The edits that fit worse than the frames around them: dissolves, however far they could be followed."""
     poor = _fits_poorly(support) & (placing.frames != NEW)
     faint_ends = []
+    placed = np.flatnonzero(placing.frames != NEW)
     for start, stop in placing.stretches():
         for edge, inwards in ((start, 1), (stop - 1, -1)):
             inside = _run_of(poor, edge, inwards)
@@ -94,7 +95,16 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
             )
             shot = placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
+            beyond = int(np.searchsorted(placed, edge)) - inwards
+            if inside > _SLACK and 0 <= beyond < len(placed) and 1 < abs(placed[beyond] - edge) < _LONGEST // 2:
+                faint_ends.append(_reaching(placing, int(placed[beyond]), edge + inwards * (inside * 3 // 2 + _SLACK)))
     return faint_ends
+
+
+def _reaching(placing: Placing, edge: int, to: int) -> FaintEnd:
+    """The stretch on the far side of a few unknown frames may be the other picture in the mix, as far as `to`."""
+    shift = edge - int(placing.frames[edge])
+    return FaintEnd(min(edge, to) - shift, max(edge, to) + 1 - shift, shift)
 
 
 def _fits_poorly(support: Support) -> Flags:

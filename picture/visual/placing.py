@@ -5,12 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from .film import Film, Flags, Ints
+from .film import Film, Flags, Floats, Ints
 from .path import Path
 from .support import Support, between
 
 NEW = -1
 _SMALL_SKIP = 6
+_STILL_REACH = 12
+_SOME_MOTION = 0.4
 _WORSE = 2.5
 """A second use of old frames that fits this many times worse than the first only resembles them."""
 
@@ -139,3 +141,14 @@ def distrust_blank_ends(placing: Placing, is_blank: Flags) -> None:
         for edge, way in ((start, 1), (stop - 1, -1)):
             if not placing.old.cuts_to[placing.frames[edge] + (way < 0)]:
                 placing.contested[start:stop][::way] |= np.logical_and.accumulate(is_blank[start:stop][::way])
+
+
+def distrust_still_ends(placing: Placing, motion: Floats) -> None:
+    """An edit with no cut, in picture that hardly moves, may lie further in than the frames that are in doubt."""
+    for start, stop in placing.stretches():
+        for edge, way in ((start, 1), (stop - 1, -1)):
+            contested = placing.contested[start:stop][::way]
+            if contested[0] and not placing.new.cuts_to[edge + (way < 0)]:
+                first = int(contested.argmin())
+                beyond = np.s_[first : first + _STILL_REACH]
+                contested[beyond] |= np.cumsum(motion[start:stop][::way][beyond]) < _SOME_MOTION

@@ -67,6 +67,9 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     # A framing that was fitted to the wrong frame of a pan fits fairly well, and only the right one fits closely.
     is_loose = evidence.reframed & (misfit > 3 * usual + _REFRAMED)
     confirmed &= ~ndimage.binary_opening(is_loose, np.ones(2 * _WINDOW))
+    # The frames that a reframed pan has gained are much like its old ones, too.
+    at_an_edit = path.edits | np.append(path.edits[1:], True)
+    confirmed &= ~ndimage.binary_propagation(is_loose & at_an_edit, mask=is_loose)
 
     states = np.flatnonzero(regrets.of_states < SURE)
     states = states[np.argsort(regrets.of_states[states], kind="stable")[::-1]]
