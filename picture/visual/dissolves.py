@@ -96,7 +96,7 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
             shot = placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
             beyond = int(np.searchsorted(placed, edge)) - inwards
-            if inside > _SLACK and 0 <= beyond < len(placed) and 1 < abs(placed[beyond] - edge) < _LONGEST // 2:
+            if inside > _SLACK and 0 <= beyond < len(placed) and 1 < abs(placed[beyond] - edge) <= inside + _SLACK:
                 faint_ends.append(_reaching(placing, int(placed[beyond]), edge + inwards * (inside * 3 // 2 + _SLACK)))
     return faint_ends
 

@@ -4,6 +4,7 @@ In a pan or a zoom, a framing can be fitted closely to the wrong old frame. Only
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from ...store.progress import report
 from .candidates import STAGE, Block, Search
+from .film import Floats, Ints
 from .views import View, likeness, register
 
 _REACH = 10
@@ -18,6 +20,9 @@ _REACH = 10
 _PERFECT = 0.002
 _BETTER = 0.9
 _HOPELESS = 2
+_EACH_FRAME = 0.7
+_WORTH_A_SPLIT = 3
+"""A sum of logarithms of how many times better frames fit, each less `_EACH_FRAME`."""
 
 
 class _Fit(NamedTuple):
@@ -55,6 +60,34 @@ def refit(search: Search, blocks: list[Block]) -> None:
                 if not offer(block, fit):
                     break
     share()
+    blocks[:] = [
+        part
+        for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False)
+        for part in _parts(search, block, before, after)
+    ]
+
+
+def _parts(search: Search, block: Block, before: Block | None, after: Block | None) -> list[Block]:
+    """Two, if the framing changes inside the block with no cut, to that of a neighbour."""
+    if not (own := _fit_of(block)):
+        return [block]
+    frames = np.arange(block.start, block.stop)
+    for neighbour, way in ((before, 1), (after, -1)):
+        other = neighbour and _fit_of(neighbour)
+        if not other or other.shot != own.shot or other.view is own.view:
+            continue
+        gains = np.log(_misfits(search, block, own, frames) / _misfits(search, block, other, frames))
+        worth = np.cumsum(gains[::way] - _EACH_FRAME)[:-1]
+        if worth.max(initial=0) > _WORTH_A_SPLIT:
+            count = int(worth.argmax()) + 1
+            at = block.start + count if way > 0 else block.stop - count
+            first, second = (other, own)[::way]
+            shifts = block.shifts | {other.shift}
+            return [
+                replace(block, stop=at, shifts=shifts, reframed=first.view),
+                replace(block, start=at, shifts=set(shifts), reframed=second.view),
+            ]
+    return [block]
 
 
 def _fit_of(block: Block) -> _Fit | None:
@@ -62,16 +95,20 @@ def _fit_of(block: Block) -> _Fit | None:
 
 
 def _misfit(search: Search, block: Block, fit: _Fit) -> float:
-    """The geometric mean over the keys. Each takes its best old frame, as the shot may be retimed or partly plain."""
+    return float(np.exp(np.log(_misfits(search, block, fit, block.keys)).mean()))
+
+
+def _misfits(search: Search, block: Block, fit: _Fit, frames: Ints) -> Floats:
+    """Each new frame takes its best old one, framed either way, as the shot may be retimed or only partly reframed."""
     first = max(fit.shot[0], block.start + fit.shift - _REACH)
     stop = min(fit.shot[1], block.stop + fit.shift + _REACH)
     if first >= stop:
-        return 1.0
-    keys = search.new.film.luma[block.keys]
+        return np.ones(len(frames))
+    keys = search.new.film.luma[frames]
     old = fit.view.detail_of(search.old.grids(search.old.film.luma[first:stop]))
     reframed = likeness(fit.view.detail(keys), old).max(1)
     plain = likeness(search.new.detail(keys), search.known[first:stop]).max(1)
-    return float(np.exp(np.log(1 - np.maximum(reframed, plain) + _PERFECT).mean()))
+    return 1 - np.maximum(reframed, plain) + _PERFECT
 
 
 def _fits_nearby(search: Search, block: Block, key: int, way: int) -> Iterator[_Fit]:

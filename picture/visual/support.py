@@ -16,6 +16,7 @@ _UNLIKE = 0.6
 _REFRAMED = 0.012
 _MIXED = 0.08
 """Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
+_DOUBLE = STEPS.tolist().index(2)
 DARK = 3 * FAINT
 
 
@@ -77,7 +78,18 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     old = evidence.old_frames[states]
     contested = regrets.as_new < SURE
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
+    contested |= _may_skip(path, evidence)
     return Support(misfit, usual, confirmed, contested, pinned, (new, old))
+
+
+def _may_skip(path: Path, evidence: Evidence) -> Flags:
+    """In slow picture, one frame that was taken out is not worth an edit. It shows as a double step that lasts."""
+    own = np.maximum(path.states, 0)
+    later = np.minimum(own + 1, len(evidence.old_frames) - 1)
+    is_plain = (path.states >= 0) & ~path.edits & ~path.retimed & (evidence.old_frames[later] == path.old_frames + 1)
+    cost = evidence.costs[own, 0].astype(np.int32)
+    after = np.convolve((cost - evidence.costs[later, 0]) * is_plain, np.ones(2 * _WINDOW))[2 * _WINDOW - 1 :]
+    return is_plain & (cost - evidence.costs[later, _DOUBLE] > UNIT / 2) & (after > 0)
 
 
 def between(flags: Flags, edits: Flags) -> Flags:
