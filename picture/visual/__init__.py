@@ -13,12 +13,13 @@ from .blanks import BLANK
 from .calibration import calibrate
 from .candidates import Block, Search, add_leads
 from .dissolves import blurred_edits, follow_dissolves
+from .distrust import distrust_blank_ends, distrust_loose_ends, distrust_reframed_skips, distrust_still_ends
 from .doubts import Doubts
 from .evidence import weigh
 from .film import Film
 from .looks import changed_shots
 from .path import Path, find_path, find_regrets
-from .placing import bridge_gaps, distrust_blank_ends, distrust_reframed_skips, distrust_still_ends, placing_of
+from .placing import bridge_gaps, placing_of
 from .prices import edit_prices, priced_by_length
 from .refitting import refit
 from .review import unsure_spans
@@ -72,6 +73,7 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
     if not sound:
         distrust_blank_ends(placing, ~lit)
     distrust_still_ends(placing, evidence.motion)
+    distrust_loose_ends(placing, support.misfit, evidence.motion)
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
     unsure = unsure_spans(Doubts(placing, runs), support, search, evidence.motion, faint_ends)

@@ -5,14 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from .film import Film, Flags, Floats, Ints
+from .film import Film, Flags, Ints
 from .path import Path
 from .support import Support, between
 
 NEW = -1
-_SMALL_SKIP = 6
-_STILL_REACH = 12
-_SOME_MOTION = 0.4
 _WORSE = 2.5
 """A second use of old frames that fits this many times worse than the first only resembles them."""
 
@@ -122,33 +119,3 @@ def bridge_gaps(placing: Placing) -> None:
                 placing.lay(at, at + 1, shift, confirmed=False)
                 shown[at + shift] = True
                 at += way
-
-
-def distrust_reframed_skips(placing: Placing, reframed: Flags) -> None:
-    """A small skip inside a reframed shot is more likely a framing that was fitted to the wrong frame of a pan."""
-    for (first, stop), (start, last) in pairwise(placing.stretches()):
-        skip = abs(placing.frames[start] - start - placing.frames[stop - 1] + stop - 1)
-        before, after = placing.new.shot_of(stop - 1), placing.new.shot_of(start)
-        both = np.s_[max(first, before[0]) : min(last, after[1])]
-        is_one_shot = placing.old.shot_of(placing.frames[start]) == placing.old.shot_of(placing.frames[stop - 1])
-        if is_one_shot and 0 < skip <= _SMALL_SKIP and start - stop <= _SMALL_SKIP and reframed[both].any():
-            placing.confirmed[both] &= ~reframed[both]
-
-
-def distrust_blank_ends(placing: Placing, is_blank: Flags) -> None:
-    """Black that was trimmed beside an edit may have come from anywhere."""
-    for start, stop in placing.stretches():
-        for edge, way in ((start, 1), (stop - 1, -1)):
-            if not placing.old.cuts_to[placing.frames[edge] + (way < 0)]:
-                placing.contested[start:stop][::way] |= np.logical_and.accumulate(is_blank[start:stop][::way])
-
-
-def distrust_still_ends(placing: Placing, motion: Floats) -> None:
-    """An edit with no cut, in picture that hardly moves, may lie further in than the frames that are in doubt."""
-    for start, stop in placing.stretches():
-        for edge, way in ((start, 1), (stop - 1, -1)):
-            contested = placing.contested[start:stop][::way]
-            if contested[0] and not placing.new.cuts_to[edge + (way < 0)]:
-                first = int(contested.argmin())
-                beyond = np.s_[first : first + _STILL_REACH]
-                contested[beyond] |= np.cumsum(motion[start:stop][::way][beyond]) < _SOME_MOTION
