@@ -13,7 +13,7 @@ from .blanks import BLANK
 from .calibration import calibrate
 from .candidates import Block, Search, add_leads
 from .dissolves import blurred_edits, follow_dissolves
-from .distrust import distrust_blank_ends, distrust_loose_ends, distrust_reframed_skips, distrust_still_ends
+from .distrust import distrust_ends
 from .doubts import Doubts
 from .evidence import weigh
 from .film import Film
@@ -69,11 +69,7 @@ def match_pictures(old: Film, new: Film, hear: Callable[[], Sequence[Heard]], fp
     placing = placing_of(old, new, path, support, ~lit)
     faint_ends = follow_dissolves(placing, support, search.old, view_at)
     faint_ends += blurred_edits(placing, support)
-    distrust_reframed_skips(placing, evidence.reframed)
-    if not sound:
-        distrust_blank_ends(placing, ~lit)
-    distrust_still_ends(placing, evidence.motion)
-    distrust_loose_ends(placing, support.misfit, evidence.motion)
+    distrust_ends(placing, support, evidence, has_sound=bool(sound))
     bridge_gaps(placing)
     runs = runs_of(placing, evidence)
     unsure = unsure_spans(Doubts(placing, runs), support, search, evidence.motion, faint_ends)

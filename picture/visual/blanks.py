@@ -8,7 +8,7 @@ from .views import FAINT, View
 BLANK = 6 * FAINT
 _TOLERANCES = np.array([24, 10, 10])
 """Of luma, Cb and Cr. A grade may change a frame by this much."""
-_TINT = np.array([0, 0.1, 0.1])
+_TINT = np.array([0, 0.18, 0.18])
 """And by this share of its luma, since a colour balance does more to what is bright."""
 _MIDDLE = np.s_[:, :, 3:6, 4:12]
 

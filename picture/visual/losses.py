@@ -5,9 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from .candidates import Search
-from .doubts import LASTING, Doubts, Why
+from .doubts import LASTING, NO_SHIFT, Doubts, Why
 from .film import Floats
 from .index import Index, outlines
+from .placing import NEW
 from .support import Support
 from .views import likeness
 
@@ -80,6 +81,23 @@ def doubt_resembled(doubts: Doubts, search: Search) -> None:
             first, stop = placing.old.shot_of(frame)
             around = np.arange(max(first, frame - 2 * _STEP), min(stop, frame + 2 * _STEP))
             doubts.lose(around, Why.MAYBE_THERE, int(unknown[rows[alike.argmax()]]) - frame)
+
+
+def doubt_the_rest(doubts: Doubts) -> None:
+    """If a part of an unknown shot may be lost picture, the rest may be too, though a new effect hides it."""
+    placing = doubts.placing
+    frames = np.flatnonzero(doubts.are(Why.MAYBE_THERE) & (doubts.shifts[:, 0] != NO_SHIFT))
+    shifts = doubts.shifts[frames, 0]
+    places = np.clip(frames + shifts, 0, len(placing.new) - 1)
+    is_unknown = placing.frames == NEW
+    passages = np.cumsum(placing.new.cuts_to[:-1] | np.diff(is_unknown, prepend=False)) * is_unknown
+    for passage in np.flatnonzero(np.bincount(passages[places])[1:] >= LASTING) + 1:
+        own = np.flatnonzero(passages[places] == passage)
+        middle = own[len(own) // 2]
+        first, stop = placing.old.shot_of(int(frames[middle]))
+        unknown = np.flatnonzero(passages == passage) - shifts[middle]
+        rest = np.arange(max(first, unknown[0] - LASTING), min(stop, unknown[-1] + LASTING))
+        doubts.lose(rest[~doubts.doubted()[rest]], Why.MAYBE_THERE, int(shifts[middle]))
 
 
 def doubt_next_frames(doubts: Doubts, motion: Floats) -> None:

@@ -10,7 +10,14 @@ from .dissolves import FaintEnd
 from .doubts import LASTING, Doubts, Why
 from .film import Floats, ndimage
 from .heads import doubt_jumps, doubt_soft_start
-from .losses import doubt_beside_guesses, doubt_beside_soft_ends, doubt_next_frames, doubt_replaced, doubt_resembled
+from .losses import (
+    doubt_beside_guesses,
+    doubt_beside_soft_ends,
+    doubt_next_frames,
+    doubt_replaced,
+    doubt_resembled,
+    doubt_the_rest,
+)
 from .placing import NEW
 from .rivals import doubt_retimed, doubt_rivals
 from .support import DARK, Support
@@ -43,5 +50,6 @@ def unsure_spans(
     for start, length in placing.tails.items():
         poor[start : start + length] = False
     doubts.doubt(placing.frames[ndimage.binary_opening(poor, np.ones(LASTING))], Why.ALTERED)
+    doubt_the_rest(doubts)
     doubt_next_frames(doubts, motion)
     return doubts.spans()
