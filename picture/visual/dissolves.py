@@ -196,6 +196,10 @@ def _lay(placing: Placing, going: _Side, coming: _Side, starts: int, ends: int, 
     """As in a list, a dissolve belongs to the incoming shot, and the outgoing one has a tail under it."""
     placing.lay(going.stop, starts, going.ahead, confirmed=True)
     placing.lay(starts, max(ends, coming.start), coming.ahead, confirmed=True)
+    # Inside one shot, the first frames that seem to come in may be the last that go out.
+    first = np.arange(starts, min(starts + _SLACK, ends))
+    under = first + coming.ahead - going.ahead
+    placing.contested[first] = (under >= starts) & (under < ends + slack)
     placing.tails[starts] = min(ends, placing.old.shot_of(starts - 1 + going.ahead)[1] - going.ahead) - starts
     return [
         FaintEnd(starts + going.ahead, ends + slack + going.ahead, -going.ahead),

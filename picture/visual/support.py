@@ -14,6 +14,8 @@ _WINDOW = 3
 _LOOSEST = 0.15
 _UNLIKE = 0.6
 _REFRAMED = 0.012
+_WELL_EXPLAINED = 1.6
+"""The right frames gain about 3 for each unit of motion."""
 _MIXED = 0.08
 """Such a misfit beside an edit may be a dissolve, in which the other shot confuses the timing."""
 _DOUBLE = STEPS.tolist().index(2)
@@ -71,6 +73,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     # The frames that a reframed pan has gained are much like its old ones, too.
     at_an_edit = path.edits | np.append(path.edits[1:], True)
     confirmed &= ~ndimage.binary_propagation(is_loose & at_an_edit, mask=is_loose)
+    confirmed &= ~_moves_loosely(path, evidence, gains)
 
     states = np.flatnonzero(regrets.of_states < SURE)
     states = states[np.argsort(regrets.of_states[states], kind="stable")[::-1]]
@@ -80,6 +83,14 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
     contested |= _may_skip(path, evidence)
     return Support(misfit, usual, confirmed, contested, pinned, (new, old))
+
+
+def _moves_loosely(path: Path, evidence: Evidence, gains: Floats) -> Flags:
+    """In a slow pan a wrong frame fits closely once it is reframed, so only motion can vouch for such a shot."""
+    counted = evidence.reframed & ~path.edits & ~path.retimed
+    parts = np.cumsum(path.edits | evidence.old_cuts[path.old_frames])
+    motion, explained = (np.bincount(parts, values * counted)[parts] for values in (evidence.motion, gains))
+    return evidence.reframed & (motion > _WINDOW) & (explained < _WELL_EXPLAINED * motion)
 
 
 def _may_skip(path: Path, evidence: Evidence) -> Flags:
