@@ -60,7 +60,8 @@ def _framing(old: Film, new: Film) -> tuple[Framing, tuple[Thumbnails, Thumbnail
     plain = max(_plain_framings(old, new), key=worth)
     view = seen(max([plain, *(plain.reframed(*reframe) for reframe in REFRAMES)], key=worth))
     found = alike(view.framing)
-    best = np.argsort(-found.max(1))[: 2 * _PAIRS : 2]
+    # Not only the very best, which may all be of one pan that makes up for a wrong framing.
+    best = np.argsort(-found.max(1))[: 4 * _PAIRS : 4]
     nearby = [
         old.luma[max(0, (at - 2) * stride - _AROUND) : (at + 2) * stride + _AROUND] for at in found.argmax(1)[best]
     ]

@@ -14,6 +14,7 @@ _WINDOW = 3
 _LOOSEST = 0.15
 _UNLIKE = 0.6
 _REFRAMED = 0.012
+_FAIRLY_EXPLAINED = 1.2
 _WELL_EXPLAINED = 1.6
 """The right frames gain about 3 for each unit of motion."""
 _MIXED = 0.08
@@ -86,11 +87,11 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
 
 
 def _moves_loosely(path: Path, evidence: Evidence, gains: Floats) -> Flags:
-    """In a slow pan a wrong frame fits closely once it is reframed, so only motion can vouch for such a shot."""
-    counted = evidence.reframed & ~path.edits & ~path.retimed
+    """In a slow pan a wrong frame fits closely if the framing is a little out, so motion must vouch for a shot."""
+    counted = (path.states >= 0) & ~path.edits & ~path.retimed
     parts = np.cumsum(path.edits | evidence.old_cuts[path.old_frames])
     motion, explained = (np.bincount(parts, values * counted)[parts] for values in (evidence.motion, gains))
-    return evidence.reframed & (motion > _WINDOW) & (explained < _WELL_EXPLAINED * motion)
+    return (motion > _WINDOW) & (explained < np.where(evidence.reframed, _WELL_EXPLAINED, _FAIRLY_EXPLAINED) * motion)
 
 
 def _may_skip(path: Path, evidence: Evidence) -> Flags:

@@ -60,6 +60,7 @@ def test_cues_on_moving_picture_are_sure_and_exact(film):
         pytest.param(MADE, 3010, id="a reframed pan that has gained frames"),
         pytest.param(MADE, 6003, id="a short part of a slow pan, reframed"),
         pytest.param(MADE, 6005, id="a dissolve inside one shot"),
+        pytest.param(MADE, 6007, id="a reframed movie with slow pans"),
         pytest.param(TRAILER, 1001, id="near-black picture"),
         pytest.param(TRAILER, 2001, id="frames gained in a still"),
         pytest.param(TRAILER, 3002, id="half speed in slow picture, and a trim of one frame"),
