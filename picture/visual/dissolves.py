@@ -93,7 +93,9 @@ def blurred_edits(placing: Placing, support: Support) -> list[FaintEnd]:
             first, last = sorted(
                 (frame, frame - inwards * (max(outside, inside * (not is_followed)) * 3 // 2 + 2 * _SLACK))
             )
-            shot = placing.old.shot_of(frame)
+            # A dissolve that is well under way at an old cut may hold frames from beyond that cut.
+            is_under_way = inside > _SLACK and not (is_cut or is_followed)
+            shot = (0, len(placing.old)) if is_under_way else placing.old.shot_of(frame)
             faint_ends.append(FaintEnd(max(first, shot[0]), min(last + 1, shot[1]), edge - frame))
             beyond = int(np.searchsorted(placed, edge)) - inwards
             if inside > _SLACK and 0 <= beyond < len(placed) and 1 < abs(placed[beyond] - edge) <= inside + _SLACK:
