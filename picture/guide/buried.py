@@ -30,6 +30,11 @@ _DECOYS = (-211, -149, -97, -59, -31, 37, 67, 103, 157, 223)
 """Wrong shifts in samples, which show how well this sound fits by chance. A held note fits well at many."""
 _DECOY_FRAMES = 5
 _LASTING_FRAMES = 3
+_WHITE_GAIN = np.float32(15)
+_MOST_KNOWN_HOPS = 100
+_LOST_RATIO = 4
+_LOST_SHARE = 0.12
+"""If so many of the known bins were far louder before, the old guide had sound of its own, such as other music."""
 
 Spectra = NDArray[np.complex64]
 
@@ -48,19 +53,15 @@ class Hearing:
 
 def hear(old: Track, new: Track, start: int, known: Flags, shift: float) -> Hearing:
     """For as many new frames from `start` on as `known` has. That marks those which surely have `shift`, in samples."""
-    first = int(new.bounds[start]) - _WINDOW // 2
-    bounds = new.bounds[start : start + len(known) + 1] - first
-    hops = int(bounds[-1]) // _HOP + 1
-    here = _spectra(new.samples, first, hops)
-    there = _spectra(old.samples, first - round(shift), hops)
-    turns = (shift - round(shift)) * np.arange(_BINS.start, _BINS.stop) / _WINDOW
-    there *= np.exp(-2j * np.pi * turns).astype(np.complex64)
-    around = np.unique(bounds[:-1][known] // _HOP)[::2]
-    there *= _gains(there[around], here[around])
+    here, there, bounds = laid_over(old, new, start, known, shift)
+    around = _known_hops(bounds, known)
     here_power, there_power = _power(here), _power(there)
     louder = np.maximum(here_power, there_power)
     balance = (there_power / here_power) ** np.float32(0.25)
     new_sound, old_sound = _sound(here * (balance / np.sqrt(louder))), _sound(there / (balance * np.sqrt(louder)))
+    lost = there_power > _LOST_RATIO * here_power
+    if lost[around].sum() > _LOST_SHARE * lost[around].size:
+        there[lost] = 0
     old_alone = _sound(there / np.sqrt(louder))
 
     def products(one: Values, other: Values, lag: int = 0) -> Values:
@@ -73,6 +74,36 @@ def hear(old: Track, new: Track, start: int, known: Flags, shift: float) -> Hear
     found, whole = products(new_sound, old_sound), products(old_alone, old_alone)
     share = np.clip(found[known].sum() / (whole[known].sum() + 1e-10), 0.05, 1)
     return Hearing(found, share * whole, spread)
+
+
+def laid_over(old: Track, new: Track, start: int, known: Flags, shift: float) -> tuple[Spectra, Spectra, Indices]:
+    """The new spectra; the old ones with the new level and phase; and the frames' bounds from the first window on."""
+    first = int(new.bounds[start]) - _WINDOW // 2
+    bounds = new.bounds[start : start + len(known) + 1] - first
+    hops = int(bounds[-1]) // _HOP + 1
+    here = _spectra(new.samples, first, hops)
+    there = _spectra(old.samples, first - round(shift), hops)
+    turns = (shift - round(shift)) * np.arange(_BINS.start, _BINS.stop) / _WINDOW
+    there *= np.exp(-2j * np.pi * turns).astype(np.complex64)
+    around = _known_hops(bounds, known)
+    there *= _gains(there[around], here[around])
+    return here, there, bounds
+
+
+def middle_hops(bounds: Indices) -> Values:
+    """Where the middle of each frame lies among the spectra."""
+    return ((bounds[:-1] + bounds[1:]) / 2 - _WINDOW / 2) / _HOP
+
+
+def _known_hops(bounds: Indices, known: Flags) -> Indices:
+    hops = np.unique(bounds[:-1][known] // _HOP)
+    return hops[:: 2 + len(hops) // _MOST_KNOWN_HOPS]
+
+
+def whitened(guide: Guide, start: int, stop: int) -> Values:
+    """The samples `[start, stop)` with every bin at one level, and an RMS of about 1."""
+    spectra = _spectra(guide, start - _WINDOW, (stop - start + _WINDOW) // _HOP + 1)
+    return _sound(spectra / np.sqrt(_power(spectra)))[_WINDOW : _WINDOW + stop - start] * _WHITE_GAIN
 
 
 def _by_frame(samples: Values, bounds: Indices) -> Values:

@@ -18,6 +18,7 @@ COVERED = "This sound is not heard in the new guide, though the sound around it 
 REPLACED = "This sound is not found, and other sound stands in its place. It may be buried, retimed or replaced."
 BURIED = "This sound is not found, but it is quiet enough to be buried under the new guide's other sound."
 RETIMED = "This sound is not found, but the new guide has sound like it. It may have been retimed."
+STRANGER = "This sound is not found, but the new guide has unknown sound under its music. It may be this, retimed."
 
 _MOST_SHIFTS = 4
 

@@ -17,6 +17,8 @@ _SLIPPED_FRAMES = Fraction(1, 10)
 _NEIGHBOURS = 2
 _SPILL_FRAMES = 3
 _UNHEARD_SHARE = 0.06
+_HINT_EFFORT = 0.25
+"""Where all missing sound is in doubt anyway, the search for retimed sound only offers places."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,8 @@ def doubt_edges(placing: Placing, old: Track, new: Track) -> None:
         loose = ~sure[outer] & ((placing.shift[outer] != placing.shift[inner]) | (placing.fit[inner] > 0))
         loose |= (placing.shift[outer] != placing.shift[inner]) & ~placing.abrupt[outer]
         placing.sure[inner] &= ~loose | placing.abrupt[inner] | placing.proven[inner]
+    placing.unsettle(sure & ~placing.sure)
     known = placing.shown(placing.sure)
-    eroded = np.flatnonzero(sure & ~placing.sure)
-    placing.shift[eroded[known[eroded - placing.offset[eroded]]]] = NOWHERE  # They are surely used elsewhere.
     ahead, behind = _rooms(~placing.sure)
     shortest = new.frames_in(SHORTEST_S)
     for start, stop in _runs(placing):
@@ -92,7 +93,9 @@ def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
     near_room = _near_rooms(placing, runs, old, new) & (not placing.is_clean)
     hidden = (old.faint | _may_be_buried(placing, old, new)) & bool((ahead >= shortest).any())
     missing = ~placing.shown(placed)
-    retimed_shifts = dict(retimed(old, new, missing, ~placed, placing.is_clean) if runs else ())
+    has_stranger = _has_stranger(placing, missing & hidden, new)
+    effort = _HINT_EFFORT if has_stranger else 1
+    retimed_shifts = dict(retimed(old, new, missing, ~placed, placing.is_clean, effort) if runs else ())
     resembled = np.isin(np.arange(old.frames), list(retimed_shifts))
     for start, stop in spans_of(missing):
         before, after = befores[start], afters[stop]
@@ -111,6 +114,20 @@ def doubt_gaps(placing: Placing, old: Track, new: Track) -> None:
             placing.doubts.add(frames[flags & ~nearer], reason, after.offset, before.offset)
         for frame in frames[resembled[start:stop]].tolist():
             placing.doubts.add(frames, doubts.RETIMED, retimed_shifts[frame])
+        if has_stranger:
+            placing.doubts.add(frames, doubts.STRANGER, before.offset, after.offset)
+
+
+def _has_stranger(placing: Placing, buried: Flags, new: Track) -> bool:
+    """Whether, under other sound, some new frames match nothing, and no `buried` old frames beside them explain it."""
+    for start, stop in spans_of(placing.covered_rooms(new)):
+        explained = np.zeros(stop - start, bool)
+        for side in {start - 1, stop} - {-1, new.frames}:
+            shown = np.arange(start, stop) - placing.offset[side]
+            explained |= buried.take(shown, mode="clip") & (shown >= 0) & (shown < len(buried))
+        if _lasting(~explained, new.frames_in(SHORTEST_S)).any():
+            return True
+    return False
 
 
 def _near_rooms(placing: Placing, runs: list[tuple[int, int]], old: Track, new: Track) -> Flags:

@@ -4,6 +4,7 @@ import numpy as np
 
 from . import doubts
 from .closer import look_closer
+from .finer import search_finer
 from .pieces import SHORTEST_S, spans_of
 from .placing import NOWHERE, Placing
 from .track import Track
@@ -16,15 +17,17 @@ def fill_lulls(placing: Placing, old: Track, new: Track) -> None:
         return
     shortest = new.frames_in(SHORTEST_S)
     settled = placing.shown(placing.sure)
-    clean = placing.is_clean
-    look_closer(placing, old, new)
+    look_closer(placing, old, new, heard)
+    added = search_finer(placing, old, new)
+    look_closer(placing, old, new, added)
+    heard |= added
     for start, stop in spans_of(~heard):
         sides = [side for side in (start - 1, stop) if 0 <= side < new.frames]
         before = placing.offset[start - 1] if start else 0
         after = placing.offset[stop] if stop < new.frames else new.frames - old.frames
         shown = np.arange(start, stop) - before
         alike = before == after and not settled[shown].any()
-        differs = ~old.faint[shown] | (clean & ~new.faint[start:stop]) if alike else np.ones(stop - start, bool)
+        differs = ~old.faint[shown] | ~new.faint[start:stop] if alike else np.ones(stop - start, bool)
         trusted = placing.sure[sides].all()
         if not alike:
             continue

@@ -8,6 +8,7 @@ import numpy as np
 from ..fingerprint import GUIDE_RATE, Guide
 from ..match import Match, Run
 from .doubts import Doubts
+from .fades import doubt_fades
 from .gaps import doubt_edges, doubt_gaps
 from .landmarks import proposals
 from .layers import find_layers
@@ -41,6 +42,7 @@ def match_guides(old: Guide, new: Guide, fps: Fraction) -> Match:
     old_track, new_track = prepare(old, fps), prepare(new, fps)
     placing = _listen(old_track, new_track, _PROPOSALS_PER_S, _TRIALS_PER_S)
     fill_lulls(placing, old_track, new_track)
+    doubt_fades(placing, old_track, new_track)
     doubt_edges(placing, old_track, new_track)
     doubt_gaps(placing, old_track, new_track)
     runs = []

@@ -1,6 +1,6 @@
 """Lays the pieces out as the new guide has them, and says which of their frames are in doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 import numpy as np
@@ -9,12 +9,14 @@ from . import doubts
 from .doubts import Doubts
 from .layers import Layer
 from .path import NONE, Path
-from .pieces import CLEAN_FIT, SHORTEST_S, Piece
+from .pieces import CLEAN_FIT, SHORTEST_S, Piece, spans_of
 from .stretches import Stretch, chance
 from .track import Flags, Indices, Track, Values
 
 NOWHERE = -1
 _SAME_SAMPLES = 2
+_SAME_S = 1e-4
+_BESIDE_S = 1.0
 _ABRUPT_FIT = 0.5
 _ABRUPT_SHARE = 0.85
 
@@ -37,12 +39,45 @@ class Placing:
     doubts: Doubts
     has_loop: bool = False
     """Some new frames fit in so many places that not all are known."""
+    has_layers: bool = False
+    """Some sound moved in two ways at once, so what is faintly heard may be the music alone."""
+    long_fades: list[int] = field(default_factory=list)
+    """The new frames of edits at which both sides were heard together for long."""
 
     @property
     def is_clean(self) -> bool:
         """Whether little was laid over either guide."""
         fits = self.fit[self.fit != 0]
         return bool(len(fits) and np.percentile(fits, 25) > CLEAN_FIT)
+
+    def covered_rooms(self, new: Track) -> Flags:
+        """The new frames in no run that have space for a piece, and other sound over the frames beside them."""
+        shortest = new.frames_in(SHORTEST_S)
+        rooms = np.zeros(new.frames, bool)
+        for start, stop in spans_of(self.shift == NOWHERE):
+            if (~new.faint[start:stop]).sum() >= shortest:
+                rooms[start:stop] = self.is_covered(start, stop, new.frames_in(_BESIDE_S))
+        return rooms
+
+    def is_covered(self, start: int, stop: int, reach: int) -> bool:
+        """Whether other sound lies over the frames within `reach` of the new frames `[start, stop)`."""
+        flanks = np.r_[self.fit[max(start - reach, 0) : start], self.fit[stop : stop + reach]]
+        return bool(len(flanks) and np.median(flanks) < CLEAN_FIT)
+
+    def add(self, frames: Flags, shift_s: Fraction, offset: int) -> None:
+        """These new frames are proven to have the shift."""
+        alike = [number for number, each in enumerate(self.shifts_s) if abs(each - shift_s) < _SAME_S]
+        if not alike:
+            self.shifts_s.append(shift_s)
+        self.shift[frames] = alike[0] if alike else len(self.shifts_s) - 1
+        self.offset[frames] = offset
+        self.sure[frames] = self.proven[frames] = True
+
+    def unsettle(self, frames: Flags) -> None:
+        """Takes the certainty from these new frames, and the shift too if their sound is surely used elsewhere."""
+        self.sure[frames] = False
+        places = np.flatnonzero(frames)
+        self.shift[places[self.shown(self.sure)[places - self.offset[places]]]] = NOWHERE
 
     def shown(self, frames: Flags) -> Flags:
         """The old frames that these new ones show."""
@@ -89,7 +124,10 @@ def place(
     )
     sure = placed & ~slight & ~contested
     proven = np.zeros(new.frames, bool)
-    placing = Placing(list(numbers), shift, offset, fit, sure, abrupt, proven, Doubts(old.frames), bool(has_loop))
+    has_layers = any(layer.reach for layer in layers)
+    placing = Placing(
+        list(numbers), shift, offset, fit, sure, abrupt, proven, Doubts(old.frames), bool(has_loop), has_layers
+    )
     _doubt_layers(layers, placing)
 
     settled = placing.shown(placing.sure)

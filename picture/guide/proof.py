@@ -16,6 +16,24 @@ _OVER_FADE_SCORE = 2.5
 _WEIGHTS = (1.0, 3.0)
 """A frame counts by how well the old sound could be heard in it, within these bounds."""
 _FADED = 0.75
+_HEARD_SCORE = 3.0
+_ABSENT_SCORE = 1.8
+_CUT_GAIN = 0.55
+"""What a crossfade leaves of a sound in the last frame before its cut, allowing for a level ride."""
+
+
+def is_heard(hearing: Hearing) -> Flags:
+    return hearing.found > _HEARD_SCORE * hearing.spread
+
+
+def is_unfaded(hearing: Hearing) -> Flags:
+    return is_heard(hearing) & (hearing.found > _FADED * hearing.expected)
+
+
+def is_absent(hearing: Hearing) -> Flags:
+    """The frames in which the old sound would be heard, and is not."""
+    margin = _ABSENT_SCORE * hearing.spread
+    return hearing.found < np.minimum(margin, _CUT_GAIN * hearing.expected - margin)
 
 
 def proven(hearing: Hearing, span: int, least_score: float) -> Flags:

@@ -34,10 +34,13 @@ _LEAST_SCORE = 1.4
 _LEAST_CLEAN_SCORE = 1.8
 
 
-def retimed(old: Track, new: Track, missing: Flags, unmatched: Flags, clean: bool) -> list[tuple[int, int]]:
+def retimed(
+    old: Track, new: Track, missing: Flags, unmatched: Flags, clean: bool, effort: float
+) -> list[tuple[int, int]]:
     """Some `missing` old frames that `unmatched` new ones resemble, each with its shift."""
     columns = np.flatnonzero(missing[_frames_of(np.arange(len(old.samples) // _HOP), old)])
-    queries = _queries(new, unmatched)[: max(len(new.samples) // GUIDE_RATE, LEAST_EFFORT_S) // _SECONDS_PER_QUERY]
+    seconds = effort * max(len(new.samples) / GUIDE_RATE, LEAST_EFFORT_S)
+    queries = _queries(new, unmatched)[: int(seconds / _SECONDS_PER_QUERY)]
     if not queries or len(columns) * _HOP < SHORTEST_S * GUIDE_RATE:
         return []
     there = np.pad(_pattern(_levels(old, columns)), ((_PATCH // 2, _PATCH // 2 - 1), (0, 0)))

@@ -32,10 +32,10 @@ def search(stretches: Stretches, trials: int) -> None:
     lost = 3 * chance(new)
     old_fits, new_fits, offsets = _best_fits(stretches)
     if (new_fits < lost).any():
-        trials -= _search(stretches, old_fits < lost, (new_fits < lost) & ~new.faint, offsets, 2 * trials // 3, [])
+        trials -= search_among(stretches, old_fits < lost, (new_fits < lost) & ~new.faint, offsets, 2 * trials // 3, [])
     old_fits, new_fits, offsets = _best_fits(stretches)
     old_mixed = (old_fits < _WHOLE_FIT) & ~old.faint
-    _search(stretches, old_mixed, (new_fits < _WHOLE_FIT) & ~new.faint, offsets, trials, stretches.all())
+    search_among(stretches, old_mixed, (new_fits < _WHOLE_FIT) & ~new.faint, offsets, trials, stretches.all())
 
 
 def _best_fits(stretches: Stretches) -> tuple[Values, Values, Indices]:
@@ -53,10 +53,10 @@ def _best_fits(stretches: Stretches) -> tuple[Values, Values, Indices]:
     return old_fits, new_fits, offsets[last]
 
 
-def _search(
+def search_among(
     stretches: Stretches, old_open: Flags, new_open: Flags, offsets: Indices, trials: int, ignored: list[Stretch]
 ) -> int:
-    """Returns the number of trials spent."""
+    """Tries the open new frames against the open old ones. Returns the number of trials spent."""
     old, new = stretches.old, stretches.new
     old_open, new_open = _lasting(old_open), _lasting(new_open)
     frames = np.flatnonzero(old_open)

@@ -10,6 +10,7 @@ from guides import (
     DISGUISES,
     FPS,
     RATE,
+    Clip,
     Recut,
     assembled,
     disguised,
@@ -90,3 +91,39 @@ def test_short_overwrites_with_crossfades_do_not_hide_under_music(source, disgui
     total = tally(match_guides(case.old, case.new, case.fps), case)
     assert total["wrong"] == 0
     assert total["kept exact"] > total["kept"] / 2
+
+
+def under_music(sound, other, clips, seed, fade_frames=0, disguise="music"):
+    new = assembled(clips, sound, other, FPS[0], fade_frames)
+    old, new = disguised(np.random.default_rng(seed), sound, new, disguise)
+    case = Recut(guide(old), guide(new), FPS[0], clips, sounding(sound, FPS[0]))
+    return tally(match_guides(case.old, case.new, case.fps), case)
+
+
+def test_an_overwrite_of_faint_sound_does_not_hide_under_music():
+    sound, other = sounds("made")
+    sound = sound[: 20 * RATE].copy()
+    sound[8 * RATE : 11 * RATE] /= 1000
+    total = under_music(sound, other, [Clip(0, 210), Clip(0, 30, other=True), Clip(240, 240)], 0)
+    assert total["wrong"] == 0
+    assert total["kept exact"] > 0.9 * total["kept"]
+
+
+@pytest.mark.parametrize("source", ["made", "sintel", "tears"])
+@pytest.mark.parametrize("disguise", ["music", "other music"])
+def test_crossfades_of_12_frames_under_music_put_no_edit_off(source, disguise):
+    sound, other = sounds(source)
+    clips = edited(np.random.default_rng(1), 44 * 24, 6 * 24)
+    total = under_music(sound[: 44 * RATE], other, clips, 1, 12, disguise)
+    assert total["wrong"] == 0
+    assert total["kept exact"] > total["kept"] / 3
+
+
+@pytest.mark.parametrize("source", ["made", "sintel"])
+@pytest.mark.parametrize("speed", [0.96, 2])
+def test_sound_that_was_retimed_and_moved_under_music_is_not_called_gone(source, speed):
+    sound, other = sounds(source)
+    clips = [Clip(0, 300), Clip(783, 76, speed=speed), Clip(300, 483), Clip(859, 197)]
+    total = under_music(sound[: 44 * RATE], other, clips, 0, disguise="other music" if source == "made" else "music")
+    assert total["wrong"] == 0
+    assert total["kept exact"] > 0.8 * total["kept"]
