@@ -47,6 +47,8 @@ class Hearing:
     """The product of the old sound and the new."""
     expected: Values
     """What that would be if the old sound were there as it is in the known frames."""
+    likely: Values
+    """The same, without what seems to be the old guide's own music. That hides a fade too, so it only weighs frames."""
     spread: Values
     """How far chance moves it."""
 
@@ -59,10 +61,7 @@ def hear(old: Track, new: Track, start: int, known: Flags, shift: float) -> Hear
     louder = np.maximum(here_power, there_power)
     balance = (there_power / here_power) ** np.float32(0.25)
     new_sound, old_sound = _sound(here * (balance / np.sqrt(louder))), _sound(there / (balance * np.sqrt(louder)))
-    lost = there_power > _LOST_RATIO * here_power
-    if lost[around].sum() > _LOST_SHARE * lost[around].size:
-        there[lost] = 0
-    old_alone = _sound(there / np.sqrt(louder))
+    there /= np.sqrt(louder)
 
     def products(one: Values, other: Values, lag: int = 0) -> Values:
         return _by_frame(one[bounds[0] : bounds[-1]] * other[bounds[0] - lag : bounds[-1] - lag], bounds)
@@ -71,9 +70,19 @@ def hear(old: Track, new: Track, start: int, known: Flags, shift: float) -> Hear
     decoys = np.array([products(new_sound, old_sound, lag) for lag in _DECOYS]) / spread
     lasting = uniform_filter1d(decoys, _LASTING_FRAMES) ** 2 * _LASTING_FRAMES
     spread *= np.sqrt(uniform_filter1d(np.maximum(lasting.mean(0), (decoys**2).mean(0)), _DECOY_FRAMES).clip(1))
-    found, whole = products(new_sound, old_sound), products(old_alone, old_alone)
-    share = np.clip(found[known].sum() / (whole[known].sum() + 1e-10), 0.05, 1)
-    return Hearing(found, share * whole, spread)
+    found = products(new_sound, old_sound)
+
+    def as_known(spectra: Spectra) -> Values:
+        sound = _sound(spectra)
+        whole = products(sound, sound)
+        return whole * np.clip(found[known].sum() / (whole[known].sum() + 1e-10), 0.05, 1)
+
+    expected = as_known(there)
+    lost = there_power > _LOST_RATIO * here_power
+    if lost[around].sum() <= _LOST_SHARE * lost[around].size:
+        return Hearing(found, expected, expected, spread)
+    there[lost] = 0
+    return Hearing(found, expected, as_known(there), spread)
 
 
 def laid_over(old: Track, new: Track, start: int, known: Flags, shift: float) -> tuple[Spectra, Spectra, Indices]:
@@ -103,7 +112,8 @@ def _known_hops(bounds: Indices, known: Flags) -> Indices:
 def whitened(guide: Guide, start: int, stop: int) -> Values:
     """The samples `[start, stop)` with every bin at one level, and an RMS of about 1."""
     spectra = _spectra(guide, start - _WINDOW, (stop - start + _WINDOW) // _HOP + 1)
-    return _sound(spectra / np.sqrt(_power(spectra)))[_WINDOW : _WINDOW + stop - start] * _WHITE_GAIN
+    spectra /= np.sqrt(_power(spectra))
+    return _sound(spectra)[_WINDOW : _WINDOW + stop - start] * _WHITE_GAIN
 
 
 def _by_frame(samples: Values, bounds: Indices) -> Values:

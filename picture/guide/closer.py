@@ -8,9 +8,9 @@ from ..fingerprint import GUIDE_RATE
 from .buried import Hearing, hear
 from .pieces import SHORTEST_S, level_spans, spans_of
 from .placing import NOWHERE, Placing
-from .proof import is_absent, is_heard, is_unfaded, proven
+from .proof import is_heard, proven
 from .stretches import LEAST_EFFORT_S
-from .track import Flags, Indices, Track
+from .track import Flags, Track
 
 _SIDE_S = 1.5
 _FURTHEST_S = 10.0
@@ -18,8 +18,6 @@ _PASSES = 0.8
 """The ration, as a share of the guide."""
 _LEAST_SPAN = 6
 """The frames of the shortest piece that is looked for, without its first and last."""
-_WIDEST_JOIN = 5
-"""Frames. The shortest piece leaves a wider gap, even with the spill of its neighbours' crossfades."""
 _LEAST_CROSSED = 3
 _LONG_FADE_S = 0.2
 _EDIT_SCORE = 3.4
@@ -65,7 +63,7 @@ def _share_out(placing: Placing, settled: Flags, start: int, stop: int, old: Tra
         shown = frames - placing.offset[side]
         free = (frames >= start) & (frames < stop) & (shown >= 0) & (shown < old.frames)
         claims[side] = np.isin(np.arange(start, stop), frames[inside & free & ~settled[shown.clip(0, old.frames - 1)]])
-        hearings.append((side, frames, hearing))
+        hearings.append((frames, hearing))
     for side, claim in claims.items():
         for first, last in spans_of(claim & (sum(claims.values()) == 1)):
             joined = start + first - 1 == side or start + last == side
@@ -74,33 +72,11 @@ def _share_out(placing: Placing, settled: Flags, start: int, stop: int, old: Tra
                 placing.shift[here] = placing.shift[side]
                 placing.offset[here] = placing.offset[side]
                 placing.sure[here] = placing.proven[here] = True
-    if len(hearings) == 2 and stop - start <= _WIDEST_JOIN + sum(claim.sum() for claim in claims.values()):
-        _close_join(placing, settled, hearings, old)
     if len(hearings) == 2:
-        both = np.intersect1d(*(frames[is_heard(hearing)] for _, frames, hearing in hearings))
+        both = np.intersect1d(*(frames[is_heard(hearing)] for frames, hearing in hearings))
         if len(both) >= _LEAST_CROSSED and both[-1] - both[0] >= new.frames_in(_LONG_FADE_S):
             placing.long_fades.append(start)
-    return sum(len(frames) for _, frames, _ in hearings)
-
-
-def _close_join(placing: Placing, settled: Flags, hearings: list[tuple[int, Indices, Hearing]], old: Track) -> None:
-    """Where two pieces all but meet, a frame that plainly lacks the one's sound has the other's, crossfade or not."""
-    both = np.intersect1d(hearings[0][1], hearings[1][1])
-    for (side, frames, hearing), (_, others, other) in itertools.permutations(hearings):
-        mine, theirs = both - frames[0], both - others[0]
-        shown = both - placing.offset[side]
-        is_own = placing.shift[both] == placing.shift[side]
-        is_free = (placing.shift[both] == NOWHERE) & (shown >= 0) & (shown < old.frames)
-        is_free &= ~settled[shown.clip(0, old.frames - 1)]
-        decided = both[(is_own | is_free) & is_unfaded(hearing)[mine] & is_absent(other)[theirs]]
-        if len(decided):
-            is_before = side == hearings[0][0]
-            inward = both <= decided[-1] if is_before else both >= decided[0]
-            beyond_side = both >= side if is_before else both <= side
-            won = both[inward & beyond_side & (is_own | is_free)]
-            placing.shift[won] = placing.shift[side]
-            placing.offset[won] = placing.offset[side]
-            placing.sure[won] = placing.proven[won] = True
+    return sum(len(frames) for frames, _ in hearings)
 
 
 def proven_frames(old: Track, new: Track, start: int, known: Flags, shift: float) -> Flags:

@@ -69,14 +69,14 @@ def doubt_fades(placing: Placing, old: Track, new: Track) -> None:
         past = np.cumsum(cuts[_IS_LONG].sum(0))[inside - len(edge.frames) : inside]
         faded[edge.frames] |= past > _RISK * cuts.sum()
     if lengths[_IS_LONG & (_LENGTHS_S < _RIDE_S)].sum() > _HABIT or len(placing.long_fades) > _HEARD_HABIT * len(edits):
-        dips = _dips(placing, old, new) & ~binary_dilation(faded)
+        dips = _dips(placing, old, new) & np.logical_not(binary_dilation(faded))
         faded |= binary_dilation(dips, iterations=new.frames_in(_DIP_REACH_S))
         placing.proven[:] = placing.abrupt[:] = False
         faded |= binary_dilation(placing.shift == NOWHERE)
         faded[1:] |= np.diff(placing.shift) != 0
         faded[:-1] |= np.diff(placing.shift) != 0
     else:
-        placing.proven[:] |= binary_dilation(faded) & ~faded
+        placing.proven[:] |= binary_dilation(faded) & ~faded  # These need no further margin.
     placing.unsettle(placing.sure & faded)
 
 

@@ -17,23 +17,10 @@ _WEIGHTS = (1.0, 3.0)
 """A frame counts by how well the old sound could be heard in it, within these bounds."""
 _FADED = 0.75
 _HEARD_SCORE = 3.0
-_ABSENT_SCORE = 1.8
-_CUT_GAIN = 0.55
-"""What a crossfade leaves of a sound in the last frame before its cut, allowing for a level ride."""
 
 
 def is_heard(hearing: Hearing) -> Flags:
     return hearing.found > _HEARD_SCORE * hearing.spread
-
-
-def is_unfaded(hearing: Hearing) -> Flags:
-    return is_heard(hearing) & (hearing.found > _FADED * hearing.expected)
-
-
-def is_absent(hearing: Hearing) -> Flags:
-    """The frames in which the old sound would be heard, and is not."""
-    margin = _ABSENT_SCORE * hearing.spread
-    return hearing.found < np.minimum(margin, _CUT_GAIN * hearing.expected - margin)
 
 
 def proven(hearing: Hearing, span: int, least_score: float) -> Flags:
@@ -53,9 +40,9 @@ def proven(hearing: Hearing, span: int, least_score: float) -> Flags:
 
 def _heard_spans(hearing: Hearing, span: int, least_score: float) -> Flags:
     """For each span that holds any of the frames, whether it has more of the old sound than chance or a fade gives."""
-    found, expected, spread = (
+    found, expected, likely, spread = (
         sliding_window_view(np.pad(values, span - 1, constant_values=beyond), span)
-        for values, beyond in ((hearing.found, 0), (hearing.expected, 0), (hearing.spread, 1))
+        for values, beyond in ((hearing.found, 0), (hearing.expected, 0), (hearing.likely, 0), (hearing.spread, 1))
     )
     gains = np.pad(found.sum(1) / (expected.sum(1) + 1e-10), span)
     gain_beside = np.maximum(gains[: -2 * span], gains[2 * span :]).clip(_LEAST_GAIN)
@@ -63,7 +50,7 @@ def _heard_spans(hearing: Hearing, span: int, least_score: float) -> Flags:
     fade[[0, -1]] = _FADE_GAIN
     scores = found / spread
     over_fade = scores - fade * gain_beside[:, None] * expected / spread
-    weights = (expected / spread).clip(*_WEIGHTS) * (1 - fade) ** 2
+    weights = (likely / spread).clip(*_WEIGHTS) * (1 - fade) ** 2
     weights /= np.linalg.norm(weights, axis=1)[:, None]
     alone = (scores > _ALONE_SCORE) & (over_fade > _OVER_FADE_SCORE)
     together = ((weights * scores).sum(1) > least_score) & ((weights * over_fade).sum(1) > least_score - 1)
