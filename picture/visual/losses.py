@@ -30,7 +30,9 @@ def doubt_replaced(doubts: Doubts) -> None:
         lost = old_stop - old_start
         has_own_shot = np.count_nonzero(placing.new.cuts_to[new_start : new_stop + 1]) > 1
         is_whole = lost > 0 and has_own_shot and placing.old.cuts_to[[old_start, old_stop]].any()
-        if is_whole and lost / 5 <= new_stop - new_start <= 4 * lost and not doubts.shown[old_start:old_stop].any():
+        is_about_as_long = lost / 5 <= new_stop - new_start <= 4 * lost
+        fills_the_hole = 0 < lost == new_stop - new_start
+        if ((is_whole and is_about_as_long) or fills_the_hole) and not doubts.shown[old_start:old_stop].any():
             doubts.lose(np.arange(old_start, old_stop), Why.REPLACED, new_start - old_start)
 
 

@@ -14,6 +14,7 @@ _WINDOW = 3
 _LOOSEST = 0.15
 _UNLIKE = 0.6
 _REFRAMED = 0.012
+_MOST_LOOSE = 0.4
 _FAIRLY_EXPLAINED = 1.2
 _WELL_EXPLAINED = 1.6
 """The right frames gain about 3 for each unit of motion."""
@@ -71,6 +72,8 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     # A framing that was fitted to the wrong frame of a pan fits fairly well, and only the right one fits closely.
     is_loose = evidence.reframed & (misfit > 3 * usual + _REFRAMED)
     confirmed &= ~ndimage.binary_opening(is_loose, np.ones(2 * _WINDOW))
+    loose, reframed = (np.bincount(shots, flags)[shots] for flags in (is_loose, evidence.reframed))
+    confirmed &= ~(evidence.reframed & (loose > _MOST_LOOSE * reframed))
     # The frames that a reframed pan has gained are much like its old ones, too.
     at_an_edit = path.edits | np.append(path.edits[1:], True)
     confirmed &= ~ndimage.binary_propagation(is_loose & at_an_edit, mask=is_loose)

@@ -58,6 +58,8 @@ def test_cues_on_moving_picture_are_sure_and_exact(film):
     [
         pytest.param(MADE, 2004, id="a frame that fast motion skips beside a still"),
         pytest.param(MADE, 3010, id="a reframed pan that has gained frames"),
+        pytest.param(MADE, 4010, id="a short shot inside a dissolve"),
+        pytest.param(MADE, 4012, id="a reframed pan that fits loosely in half of its frames"),
         pytest.param(MADE, 5001, id="a dissolve over an old cut"),
         pytest.param(MADE, 6003, id="a short part of a slow pan, reframed"),
         pytest.param(MADE, 6005, id="a dissolve inside one shot"),
