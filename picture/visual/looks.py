@@ -8,7 +8,7 @@ import numpy as np
 
 from ..fingerprint import CHROMA_WIDTH, WIDTH
 from .evidence import Evidence
-from .film import Floats
+from .film import Flags, Floats, ndimage
 from .placing import Placing
 from .support import Support
 from .views import COLUMNS, FAINT, ROWS, View, register
@@ -24,6 +24,8 @@ _AROUND = np.array([0, -8, 8, -48, 48])
 _EDGE = 6
 _TRIED = 6
 _SAMPLES = 40
+_TEXT_ROWS = ROWS // 4
+_TEXT_REACH = COLUMNS // 4
 
 
 def changed_shots(
@@ -36,7 +38,7 @@ def changed_shots(
         view = register(view, view.film.luma[frame], before)[0] if refit else view
         chroma = old.film.chroma[placing.frames[frame]]
         colour = replace(old, grade=None).grids(chroma.repeat(_CHROMA_SCALE, 1).repeat(_CHROMA_SCALE, 2))
-        is_clear = (view.shown > 0) & (view.clear_share > _CLEAR) & (old.clear_share > _CLEAR)
+        is_clear = (view.shown > 0) & _clear_cells(view) & _clear_cells(old)
         return _unexplained(before, view.grids(view.film.luma[frame]), colour, is_clear)
 
     def differs(frame: int) -> bool:
@@ -72,6 +74,14 @@ def changed_shots(
             if sum(map(differs, worst)) >= _LEAST_FRAMES:
                 changed.append((start, stop))
     return changed
+
+
+def _clear_cells(view: View) -> Flags:
+    """Burnt-in text is a line near the top or the bottom, and some of its letters may have been missed."""
+    is_hidden = view.clear_share <= _CLEAR
+    is_text = is_hidden & ~is_hidden.all(0)
+    is_text[_TEXT_ROWS:-_TEXT_ROWS] = False
+    return ~is_hidden & ~ndimage.maximum_filter1d(is_text, 2 * _TEXT_REACH + 1, axis=1)
 
 
 def _unexplained(old: Floats, new: Floats, colour: Floats, shown: np.ndarray) -> Floats:

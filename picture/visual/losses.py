@@ -32,6 +32,10 @@ def doubt_replaced(doubts: Doubts) -> None:
         is_whole = lost > 0 and has_own_shot and placing.old.cuts_to[[old_start, old_stop]].any()
         is_about_as_long = lost / 5 <= new_stop - new_start <= 4 * lost
         fills_the_hole = 0 < lost == new_stop - new_start
+        if fills_the_hole:
+            # If the cut has gone to the hole's other end, one shot has gained what its neighbour lost.
+            gained_cuts = placing.new.cuts_to[[new_start, new_stop]] & ~placing.old.cuts_to[[old_start, old_stop]]
+            fills_the_hole = not gained_cuts.any()
         if ((is_whole and is_about_as_long) or fills_the_hole) and not doubts.shown[old_start:old_stop].any():
             doubts.lose(np.arange(old_start, old_stop), Why.REPLACED, new_start - old_start)
 

@@ -47,7 +47,7 @@ def test_no_cue_is_wrong_without_review_and_new_effects_are_marked(film):
     assert counts["marked"] >= 0.8 * counts["altered"] > 0
 
 
-@pytest.mark.parametrize("film", [MADE, pytest.param(BATTLE, marks=MISSED), pytest.param(TRAILER, marks=MISSED)])
+@pytest.mark.parametrize("film", [MADE, BATTLE, pytest.param(TRAILER, marks=MISSED)])
 def test_cues_on_moving_picture_are_sure_and_exact(film):
     counts = scored(film)
     assert counts["exact"] >= 0.95 * counts["moving"]
