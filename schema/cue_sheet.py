@@ -7,14 +7,18 @@ from pydantic import Field
 
 from . import limits
 from .base import NUMERIC, Name, Request, SampleRate, spelt
+from .edge import Edge
+from .edit import Edit
 from .finish import Finish
 from .handoffs import HandoffName
 from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
+from .repeat import Repeat
 from .roles import Role
 from .sound import SoundFields, Variation
 from .tempo import TempoChanges
+from .times import Count, Seconds, Timecode
 
 
 def _standard_fps(text: str) -> str:
@@ -28,10 +32,7 @@ def _standard_fps(text: str) -> str:
 
 Fps = Literal["23.976", "24", "25", "29.97", "29.97df", "30", "48", "50", "59.94", "59.94df", "60"]
 FrameRate = Annotated[Fps | None, spelt(_standard_fps)]
-Timecode = Annotated[str, Field(max_length=40, description="HH:MM:SS:FF; drop frame has ; before the frames.")]
-Count = Annotated[int, Field(ge=0, le=10**12), NUMERIC]
 _Frame = Annotated[int, Field(ge=-(10**12), le=10**12), NUMERIC]
-Seconds = Annotated[float, Field(ge=0, le=10**6), NUMERIC]
 TrackNames = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=200), spelt(str.strip)]], Field(max_length=100)
 ]
@@ -99,7 +100,9 @@ class CueDefaults(SoundFields):
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC, Role.UNHEARD] = Field(
         0.0, description="Added to the position."
     )
-    sync: Annotated[Literal["hit", "start"], _LOWER, Role.SHARED] = Field("hit", description="What lands on the cue.")
+    sync: Annotated[Literal["hit", "start", "end"], _LOWER, Role.SHARED] = Field(
+        "hit", description="What lands on the cue."
+    )
     sync_at_s: Annotated[Seconds | None, Role.SHARED] = Field(
         None, description="Land this point of the sound, seconds from its start."
     )
@@ -134,6 +137,10 @@ class Cue(CueDefaults):
     same_as: Annotated[str | None, Role.SOURCE] = Field(
         None, max_length=64, description="Play the sound of the cue with this id."
     )
+    edit: Annotated[Edit | None, Role.SHARED, Role.TABLE] = Field(None, description="For a file, sample or take.")
+    starts: Annotated[Edge | None, Role.FOLLOWED] = Field(None, description="Silent before this. A riser is fitted.")
+    ends: Annotated[Edge | None, Role.FOLLOWED] = Field(None, description="Silent from here. A drone holds to it.")
+    repeat: Repeat | None = Field(None, description="A pattern of strokes. to_ is the last interval.")
     known_as: str | None = Field(None, max_length=210, description="Written by a reel. Send it back as it is.")
     was: Annotated[Was | None, Role.UNHEARD, Role.FOLLOWED] = Field(
         None, description="Written by a conform. Send it back as it is."

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from .base import NUMERIC, Request, spelt
+from .pitch import KeyName, PitchName
 from .roles import Role
-from .sound_kinds import KINDS
+from .sound_kinds import KINDS, LONGEST_S, SHORTEST_S, KindName
 from .sources import BUILT_IN_MODEL, DEFAULT_SOURCE, SourceName
 
 LAYERS = tuple(dict.fromkeys(layer for kind in KINDS.values() for layer in kind.layers))
@@ -50,5 +51,10 @@ class SoundFields(Request):
     )
     model: str = Field(BUILT_IN_MODEL, max_length=200, description="For source ai: the model that list_styles names.")
     whoosh_model: str = Field(BUILT_IN_MODEL, max_length=200, description="As model.")
-    whoosh_s: Annotated[float, Field(ge=0, le=1.2, description="Lead-in before the HIT, seconds."), NUMERIC] = 0.6
-    length_s: Annotated[float, Field(ge=1, le=15, description="Length after the HIT, seconds."), NUMERIC] = 3.0
+    whoosh_s: Annotated[float, Field(ge=0, le=1.2, description="A hit's lead-in, seconds."), NUMERIC] = 0.6
+    length_s: Annotated[float, Field(ge=SHORTEST_S, le=LONGEST_S), NUMERIC] = Field(
+        3.0, description="Seconds. A hit: 1 to 15, after its HIT. Other kinds: all of it."
+    )
+    kind: Annotated[KindName | None, spelt(str.lower)] = Field(None, description="Default: from the direction.")
+    pitch: PitchName | None = Field(None, description="Like D1, or hertz.")
+    key: KeyName | None = Field(None, description="Like D minor.")

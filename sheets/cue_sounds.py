@@ -14,7 +14,9 @@ from ..schema.finish import TAIL_CONTROLS
 from ..schema.roles import Role
 from ..schema.sound import SoundFields, Variation
 from ..schema.text import quoted
+from ..sounds.lengths import check_length
 from ..sounds.making import check_sound_fields, variation_seed
+from ..sounds.styles import styles
 
 _DESCRIBING = Role.SOURCE.keys(SoundFields)
 _SHARED_BY_SAME_AS = set(Role.SHARED.keys(Cue))
@@ -161,7 +163,7 @@ def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]
 
 
 def _identify(cue: Cue, alike: Counter[str]) -> tuple[SoundFields, str, list[Any]]:
-    sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields)))
+    sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields), exclude_unset=True))
     fields = json.dumps(sound.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
     alike[fields] += 1
     if cue.known_as:
@@ -175,6 +177,8 @@ def _new_sounds(cue: Cue, cue_id: str, alike: Counter[str], where: str, faults: 
     if cue.pick == "B" and cue.variations == 1:
         faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
     sound, fields, who = _identify(cue, alike)
+    if sound.style is None or sound.style in styles():
+        check_length(sound, where, faults)
     # Stored takes are found by this digest, so its recipe must never change.
     a, b = (hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest() for letter in "AB")
     first = NewSound(a, sound, "A", cue_id)

@@ -15,6 +15,7 @@ from ..schema.own_file import OwnFile
 from ..schema.reel_steps import Head
 from ..schema.take import Take
 from ..schema.validation import salvage_sheet
+from ..sounds.lengths import lengths_of
 from ..sounds.own_files import own_file
 from ..sounds.recipes import sound_name
 from ..store import takes
@@ -158,7 +159,7 @@ def _find_source(item: SourcedCue, owner: Cue, library: _Library) -> tuple[NewSo
         take = library.take(owner.take_id)
         return take, take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
     new = item.variations["AB".index(owner.pick)]
-    return new, new.sound.whoosh_s + new.sound.length_s + added_seconds(NEW_TAKE.but(finish))
+    return new, lengths_of(new.sound).whole_s + added_seconds(NEW_TAKE.but(finish))
 
 
 def _name_of(source: NewSound | Take | OwnFile) -> str:

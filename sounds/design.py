@@ -10,6 +10,8 @@ from ..dsp.synth.recipe import Recipe
 from ..schema.direction import Reading
 from ..schema.finish import LEVEL_CONTROLS, FinishSettings
 from ..schema.sound import SoundFields
+from ..schema.sound_kinds import CONTROL_GROUP
+from .lengths import UNFITTED, Fit, Lengths, lengths_of
 from .recipes import recipe_for
 from .words.directions import read_direction
 
@@ -33,6 +35,11 @@ class Design:
     finish: dict[str, Any]
     material: Any = None
     """What its source gathered for it, such as samples or a model."""
+    fit: Fit = UNFITTED
+
+    @cached_property
+    def lengths(self) -> Lengths:
+        return lengths_of(self.sound, self.fit)
 
     @cached_property
     def reading(self) -> Reading:
@@ -47,7 +54,8 @@ class Design:
         """The recipe is in it because a user's own style can change under the same name."""
         fields = self.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"})
         material = self.material and self.material.content
-        return [fields, material, asdict(self.recipe), self.seed, self.sample_rate, self.reading.finish, self.finish]
+        played = [asdict(self.recipe), self.lengths, self.seed, self.sample_rate]
+        return [fields, material, *played, self.reading.finish, self.finish]
 
     @property
     def label(self) -> str:
@@ -55,5 +63,6 @@ class Design:
 
     def finish_for(self, made: Made) -> FinishSettings:
         """The finish that the take starts with. The request wins over the source."""
-        absent = {control: 0.0 for layer, control in LEVEL_CONTROLS.items() if layer not in made.sound.layers}
+        groups = {CONTROL_GROUP[layer] for layer in made.sound.layers}
+        absent = {control: 0.0 for group, control in LEVEL_CONTROLS.items() if group not in groups}
         return NEW_TAKE.but(made.finish | absent | self.finish)

@@ -16,6 +16,7 @@ from ..store import takes
 from ..store.audio import AudioStore
 from . import take_audio
 from .design import Design
+from .lengths import check_length
 from .sources import source_named
 from .styles import styles
 
@@ -39,6 +40,8 @@ def check_new_sound(sound: SoundFields, faults: Faults) -> None:
     if not (sound.direction or "").strip() and sound.style is None:
         faults.add("/direction", "There is no sound to make.", "Give a `direction` in plain words, or a `style`.")
     check_sound_fields(dict(sound), "", faults)
+    if sound.style is None or sound.style in styles():
+        check_length(sound, "", faults)
 
 
 def make_audio(design: Design, store: AudioStore | None = None) -> TakeAudio:
@@ -49,6 +52,7 @@ def make_audio(design: Design, store: AudioStore | None = None) -> TakeAudio:
 
 def designed_take(design: Design, audio: TakeAudio, **fields: Any) -> Take:
     sound = design.sound.model_dump(mode="json", include=set(SoundFields.model_fields) - {"seed"}, exclude_none=True)
+    sound["length_s"] = design.reading.length_s
     return new_take(audio, design.reading.family, source=design.sound.source, seed=design.seed, sound=sound, **fields)
 
 

@@ -1,11 +1,15 @@
 """From a sound's fields and a seed to the numbers that the synthesiser plays."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ..dsp.synth.engine import ALL_KINDS
 from ..dsp.synth.recipe import Recipe
 from ..schema.sound import SoundFields
 from ..schema.text import one_line
 from .styles import preset_for
+from .words.asked import asked_key, asked_root_hz
 from .words.directions import interpret
 from .words.effects import Effect, within_ranges
 
@@ -51,7 +55,8 @@ def sound_name(sound: SoundFields) -> str:
 
 def recipe_for(sound: SoundFields, seed: int) -> Recipe:
     """What the fields ask for, moved by the seed as far as `spread` allows."""
-    recipe = interpret(sound).recipe
+    meant = interpret(sound)
+    recipe = meant.recipe
     spread = _SPREADS[sound.spread]
     rng = np.random.default_rng(seed)
     for name, step in _VARIATION.items():
@@ -60,4 +65,8 @@ def recipe_for(sound: SoundFields, seed: int) -> Recipe:
     # The pitched parts move together, and stay in tune.
     pitch = 2 ** (spread * _PITCH_OCTAVES * (seed * _GOLDEN % 2**64 / 2**63 - 1))
     tuned = {name: getattr(recipe, name) * pitch for name in ("mode_hz", "voice_hz", "sub_hz")}
-    return within_ranges(recipe, tuned | {"scatter": recipe.scatter * spread})
+    recipe = within_ranges(recipe, tuned | {"scatter": recipe.scatter * spread})
+    if (key := asked_key(sound, meant)) and key.mode:
+        recipe = replace(recipe, harmony=key.mode)
+    root_hz = asked_root_hz(sound, meant)
+    return ALL_KINDS[recipe.kind].tuned(recipe, root_hz) if root_hz else recipe

@@ -15,6 +15,7 @@ from ..schema.direction import Style
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import Home
 from ..schema.sound import Controls
+from ..schema.sound_kinds import DEFAULT_KIND, KINDS
 from ..schema.text import one_line, quoted
 from .words.effects import within_ranges
 
@@ -63,7 +64,10 @@ def preset_for(style_id: str) -> Preset:
 
 @cache
 def builtin_presets() -> dict[str, Preset]:
-    tables = configs.load("styles")
+    tables = dict(configs.load("styles"))
+    for kind in (kind for kind in KINDS if kind != DEFAULT_KIND):
+        for style_id, table in configs.load(f"kinds/{kind}")["styles"].items():
+            tables[style_id] = table | {"recipe": table["recipe"] | {"kind": kind}}
     return {style_id: _preset(style_id, table, None, style_id, builtin=True) for style_id, table in tables.items()}
 
 
@@ -128,7 +132,10 @@ def _preset(style_id: str, table: dict[str, Any], base: Preset | None, where: st
     family, dot, short = style_id.partition(".")
     name = one_line(table.get("name", ""))[:60] or (short or family).replace("-", " ").capitalize()
     family = family if dot else base.style.family if base else "custom"
-    style = Style(id=style_id, name=name, family=family, direction=direction, controls=controls, builtin=builtin)
+    kind = recipe.kind if recipe else DEFAULT_KIND
+    style = Style(
+        id=style_id, name=name, family=family, direction=direction, controls=controls, builtin=builtin, kind=kind
+    )
     baked = base.baked if base else controls if recipe else {}
     return Preset(style, recipe, baked, (base.finish if base else {}) | finish)
 

@@ -38,7 +38,7 @@ def files_of(module: str) -> set[Path]:
 def _needed_by(path: Path) -> list[Path]:
     if path.suffix != ".py":
         return []
-    needed = list(path.parent.glob("*.toml")) if path.name == _PACKAGE else []
+    needed = list(path.parent.rglob("*.toml")) if path.name == _PACKAGE else []
     code = re.sub(r"#.*", "", path.read_text("utf-8"))
     for dots, module, names in _IMPORT.findall(code):
         folder = path.parents[len(dots) - 1]

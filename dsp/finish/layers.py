@@ -5,6 +5,7 @@ import numpy as np
 from ...schema.finish import FinishSettings
 from ...schema.output import STEREO
 from ...schema.sound import LAYERS, Layer
+from ...schema.sound_kinds import CONTROL_GROUP
 from ..audio import Audio, as_stereo, db_to_gain, silence
 from ..card import CLEAR_STEP_DB, STEP_S, step_db
 from ..fades import fade_out_curve
@@ -24,13 +25,14 @@ def shape_layers(
     layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings
 ) -> tuple[dict[Layer, Audio], float]:
     """The layers that sound, as they go into the sum, and how far the whoosh was turned down."""
-    if "sub" not in layers and settings.sub_level:
+    if settings.sub_level and not any(CONTROL_GROUP[name] == "sub" for name in layers):
         layers = {**layers, "sub": _plain_sub(len(next(iter(layers.values()))), hit, sample_rate)}
     shaped: dict[Layer, Audio] = {}
     for name in LAYERS:
-        if name in layers and (level := settings.level(name)):
-            audio = _tone(layers[name], sample_rate, getattr(settings, f"{name}_tone", 0.5))
-            if low_db := getattr(settings, f"{name}_low_db", 0):
+        group = CONTROL_GROUP[name]
+        if name in layers and (level := settings.level(group)):
+            audio = _tone(layers[name], sample_rate, getattr(settings, f"{group}_tone", 0.5))
+            if low_db := getattr(settings, f"{group}_low_db", 0):
                 audio = shelf(audio, sample_rate, _SHELF_HZ, low_db=low_db)
             shaped[name] = audio * np.float32(level)
     if "body" in shaped and settings.punch:

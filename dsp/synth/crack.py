@@ -18,7 +18,8 @@ from .parts import (
     wander,
     with_energy,
 )
-from .recipe import CrackKind, Recipe
+from .recipe import Recipe
+from .recipes.hit import CrackKind
 from .room import Room
 
 _SHARES: dict[CrackKind, tuple[float, float, float]] = {

@@ -9,7 +9,8 @@ import numpy as np
 
 from .noise import PINK, bell, coloured, column_s, high_pass, knots_for, low_pass, moving_filter, uneven
 from .parts import Rng, decay, faded, frames_in, impulses, mixed, panned, seconds, with_energy
-from .recipe import DebrisKind, Recipe
+from .recipe import Recipe
+from .recipes.hit import DebrisKind
 from .room import Room
 
 

@@ -1,7 +1,7 @@
 """What a kind of sound does in the synthesiser. `schema/sound_kinds.py` has the table of kinds."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,21 @@ class LayeredSound:
 
 
 class Kind(ABC):
+    reads: frozenset[str] | None = None
+    """The numbers of a recipe that it heeds. A word that changes none of them does not apply. None is all."""
+
+    def root_hz(self, recipe: Recipe) -> float:
+        """Its pitch. A key takes the octave that is nearest to this."""
+        return recipe.voice_hz
+
+    def tuned(self, recipe: Recipe, hz: float) -> Recipe:
+        """With that root, after the seed has moved the recipe."""
+        return replace(recipe, voice_hz=hz, in_tune=1.0)
+
+    def has_pitch(self, recipe: Recipe) -> bool:
+        """False if it is only noise, so that tuning does nothing."""
+        return True
+
     @abstractmethod
     def play(
         self, recipe: Recipe, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool

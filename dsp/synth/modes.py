@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from .parts import LN_1000, RATE, Rng, decay, faded, frames_in, seconds
-from .recipe import Shape
+from .recipes.hit import Shape
 
 _TOP_HZ = 17_000
 _MOST_MODES = 220

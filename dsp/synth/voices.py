@@ -22,7 +22,8 @@ from .parts import (
     wander,
     with_energy,
 )
-from .recipe import Harmony, Recipe
+from .recipe import Recipe
+from .recipes.hit import Harmony
 
 _SEMITONES: dict[Harmony, tuple[int, ...]] = {
     "fifths": (0, 12, 19, 24, 31, 36),

@@ -27,7 +27,8 @@ from .parts import (
     wander,
     with_energy,
 )
-from .recipe import Recipe, WhooshKind
+from .recipe import Recipe
+from .recipes.hit import WhooshKind
 
 _STEP = 640
 

@@ -9,6 +9,7 @@ from ...schema.errors import Faults
 from ...schema.sound import Layer, SoundFields, Variation
 from ...schema.take import Take
 from ..design import Design, Made
+from ..lengths import lengths_of
 
 
 class Source(ABC):
@@ -39,7 +40,7 @@ class Source(ABC):
 
     def longest_s(self, sound: SoundFields) -> float:
         """The length of its layers, for which disk space is checked."""
-        return sound.whoosh_s + sound.length_s
+        return lengths_of(sound).whole_s
 
     def models(self) -> list[str]:
         """Those that are ready to run."""

@@ -21,8 +21,8 @@ class Synth(Source):
             design.recipe,
             seed=design.seed,
             sample_rate=design.sample_rate,
-            whoosh_s=design.sound.whoosh_s,
-            length_s=design.sound.length_s,
+            whoosh_s=design.lengths.lead_s,
+            length_s=design.lengths.tail_s,
             coherent=design.sound.generation_mode == "coherent",
         )
         return Made(sound, design.reading.finish, {})

@@ -4,18 +4,24 @@ The words choose a source to start from. The other thing in a collision is blend
 sizes, qualities and places, the controls, and last whatever is not wanted.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import groupby
-from typing import Any
 
 from ...dsp.synth.engine import ALL_KINDS
 from ...dsp.synth.recipe import Recipe
 from ...schema.direction import Reading, Understood
+from ...schema.pitch import note_name
 from ...schema.sound import SoundFields
+from ...schema.sound_kinds import DEFAULT_KIND, KINDS
 from ..styles import Preset, builtin_presets, preset_for
+from .asked import asked_length_s, asked_root_hz, figure_notes
 from .effects import Effect, within_ranges
+from .figures import figures_in
+from .interpretation import Interpretation
+from .kind_words import entries_for, kind_asked
 from .lexicon import BaseSound, Choice, lexicon
+from .other_kinds import idle_words, start_as
 from .phrases import Term, phrases_in, unwanted_in
 
 _GENERAL = "general"
@@ -27,18 +33,6 @@ _MOST_SIZE = 4.0
 _MOST_SUGGESTIONS = 5
 _STRIKER_LEADS = 3
 """A thing that leads less than this is a striker or a floor, and meeting it is no collision."""
-
-
-@dataclass
-class Interpretation:
-    recipe: Recipe
-    label: str
-    family: str
-    finish: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    terms: list[tuple[Term, str]] = field(default_factory=list)
-    """Each term, and what it did."""
-    unknown: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -57,26 +51,45 @@ class _Thing:
 
 def read_direction(sound: SoundFields) -> Reading:
     meant = interpret(sound)
+    recipe = meant.recipe
+    kind = ALL_KINDS[recipe.kind]
+    root_hz = asked_root_hz(sound, meant) if kind.has_pitch(recipe) else None
+    asks_for_more = any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in meant.terms)
+    understood = [Understood(words=term.words, role=term.entry.role, effect=did) for term, did in meant.terms]
     return Reading(
         family=meant.family,
         label=meant.label,
-        layers=ALL_KINDS[meant.recipe.kind].describe(meant.recipe, whoosh=sound.whoosh_s > 0),
-        one_strike=not any(term.entry.role == "not_a_hit" and term.strength > 0 for term, _ in meant.terms),
-        understood=[Understood(words=term.words, role=term.entry.role, effect=did) for term, did in meant.terms],
+        layers=kind.describe(kind.tuned(recipe, root_hz) if root_hz else recipe, whoosh=sound.whoosh_s > 0),
+        one_strike=KINDS[recipe.kind].sync == "attack" and not asks_for_more,
+        understood=meant.figures.understood + understood,
         unknown_words=meant.unknown,
-        notes=list(dict.fromkeys(meant.notes)) + _suggestions(meant.unknown),
+        notes=list(dict.fromkeys(meant.notes)) + figure_notes(sound, meant) + _suggestions(meant.unknown),
         finish=meant.finish,
+        kind=recipe.kind,
+        length_s=asked_length_s(sound, meant),
+        pitch=note_name(root_hz) if root_hz else None,
+        pitch_hz=round(root_hz, 2) if root_hz else None,
     )
 
 
-def interpret(sound: SoundFields) -> Interpretation:
+def kind_of(sound: SoundFields) -> str:
+    if sound.kind:
+        return sound.kind
     preset = preset_for(sound.style) if sound.style else None
-    said = phrases_in(sound.direction or "")
-    avoided = unwanted_in(sound.avoid or "")
+    style_kind = preset and (preset.recipe.kind if preset.recipe else kind_asked(preset.style.direction, None))
+    return kind_asked(sound.direction or "", style_kind)
+
+
+def interpret(sound: SoundFields) -> Interpretation:
+    kind = kind_of(sound)
+    preset = preset_for(sound.style) if sound.style else None
+    figures = figures_in(sound.direction or "", is_tonal=kind != DEFAULT_KIND)
+    said = phrases_in(figures.rest, entries_for(kind))
+    avoided = unwanted_in(sound.avoid or "", entries_for(kind))
     terms = said.terms + avoided.terms
-    replaces = any(term.strength > 0 and term.entry.source and term.entry.role != "quality" for term in terms)
+    replaces = _replaces(preset, kind, terms)
     if preset and not preset.recipe and not replaces:
-        terms = phrases_in(preset.style.direction).terms + terms
+        terms = phrases_in(preset.style.direction, entries_for(kind)).terms + terms
     unwanted = [term for term in terms if term.strength < 0]
     wanted = [term for term in terms if term.strength > 0]
     controls = sound.controls.model_dump(exclude_none=True)
@@ -93,16 +106,38 @@ def interpret(sound: SoundFields) -> Interpretation:
         source = _source(things, wanted, controls)
         baked = {}
         meant = _start(source, things, wanted)
+        if kind != DEFAULT_KIND:
+            meant, is_its_hit = start_as(kind, wanted, meant if _names_a_sound(wanted) else None)
+            source = source if is_its_hit else None
+    if source is None and kind != DEFAULT_KIND:
+        for thing in things:
+            meant.recipe = lexicon().sources[thing.source].blend.on(meant.recipe)
+        things = []
     did = _apply_wanted(meant, source, things, wanted)
     _apply_controls(meant, source, controls, baked)
     for term in _distinct(unwanted):
         _keep_out(meant, term)
 
-    _settle_finish(meant, preset, from_words=source is not None)
+    _settle_finish(meant, preset, from_words=source is not None and kind == DEFAULT_KIND)
+    meant.figures = figures
     _add_notes(meant, sound, preset if replaces else None, said.terms)
+    did |= idle_words(meant, wanted)
     meant.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
     meant.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
     return meant
+
+
+def _names_a_sound(terms: list[Term]) -> bool:
+    return any(term.strength > 0 and term.entry.source and term.entry.role != "quality" for term in terms)
+
+
+def _replaces(preset: Preset | None, kind: str, terms: list[Term]) -> bool:
+    """Whether the words or the kind leave nothing of the style's recipe."""
+    if preset and preset.recipe and preset.recipe.kind != kind:
+        return True
+    if kind == DEFAULT_KIND:
+        return _names_a_sound(terms)
+    return any(term.strength > 0 and term.entry.style not in (None, preset and preset.style.id) for term in terms)
 
 
 def _suggestions(unknown: list[str]) -> list[str]:
@@ -159,7 +194,7 @@ def _apply_wanted(
     """Returns what the terms did, where that is not simply what they mean."""
     sources = lexicon().sources
     blended = {source}
-    did = {term: f"describes the {things[0].head.words}" for term in terms if term.entry.role == "object"}
+    did = {term: f"describes the {things[0].head.words}" for term in terms if things and term.entry.role == "object"}
     for term in things[0].terms if things else ():
         # An object's exact numbers are for its usual material.
         usual = term.entry.source == source
@@ -244,8 +279,9 @@ def _settle_finish(meant: Interpretation, preset: Preset | None, *, from_words: 
 def _add_notes(meant: Interpretation, sound: SoundFields, replaced: Preset | None, terms: list[Term]) -> None:
     if replaced:
         meant.notes.append(f"The direction names a sound, so it replaces `{replaced.style.id}`; its controls stay.")
-    if sound.direction and not terms:
+    if sound.direction and not terms and not meant.figures.understood:
         meant.notes.append(f"No word of the direction is known, so this is the plain {meant.label.lower()}.")
     for term in terms:
         if term.entry.role == "not_a_hit" and term.strength > 0:
-            meant.notes.append(f"`{term.words}` asks for {term.entry.means}, but a take is one strike.")
+            made = "one strike" if meant.recipe.kind == DEFAULT_KIND else f"one {meant.recipe.kind}"
+            meant.notes.append(f"`{term.words}` asks for {term.entry.means}, but a take is {made}.")

@@ -31,7 +31,7 @@ _SIZE_POLES: dict[str, tuple[float, float]] = {
     "debris_count": (2, 90),
 }
 _LINEAR_POLES: dict[str, tuple[float, float]] = {"sub_db": (-45, 12), "space": (0, 0.7), "hold": (0, 0.4)}
-_TIMES = ("decay_s", "ring_s", "other_s", "voice_s", "space_s", "sub_s", "debris_s")
+_TIMES = ("decay_s", "ring_s", "other_s", "voice_s", "space_s", "sub_s", "debris_s", "usual_s")
 _PITCHES = ("body_hz", "mode_hz", "other_hz", "thud_hz", "voice_hz", "debris_hz")
 
 

@@ -1,7 +1,7 @@
 """The words that directions are read with, from `configs/lexicon.toml`."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal, get_args
 
 from pydantic import Field
@@ -11,7 +11,7 @@ from ...schema.base import Request
 from ...schema.sound import Layer
 from .effects import Effect
 
-Role = Literal["material", "object", "action", "size", "quality", "part", "place", "not_a_hit"]
+Role = Literal["material", "object", "action", "size", "quality", "part", "place", "not_a_hit", "kind"]
 
 
 class BaseSound(Request):
@@ -34,6 +34,7 @@ class Entry(Effect):
     say: str
     means: str
     source: str | None = None
+    style: str | None = None
     leads: float | None = None
     label: str | None = None
     layer: Layer | None = None
@@ -46,6 +47,13 @@ class Entry(Effect):
         return [words.strip() for words in self.say.split(",")]
 
 
+Entries = dict[tuple[str, ...], Entry]
+
+
+def by_spelling(entries: list[Entry]) -> Entries:
+    return {tuple(words.replace("-", " ").split()): entry for entry in entries for words in entry.spellings}
+
+
 class Choice(Effect):
     """One value of a `controls` menu."""
 
@@ -54,24 +62,20 @@ class Choice(Effect):
 
 @dataclass(frozen=True)
 class Lexicon:
-    entries: dict[tuple[str, ...], Entry]
+    entries: Entries
     sources: dict[str, BaseSound]
     controls: dict[str, dict[str, Choice]]
     grammar: dict[str, frozenset[str]]
     idioms: dict[str, str]
     irregular: dict[str, str]
 
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return self.grammar["ignored"].union(*self.entries)
-
 
 @cache
 def lexicon() -> Lexicon:
     data = configs.load("lexicon")
-    entries = [Entry(role=role, **entry) for role in get_args(Role) for entry in data[role]]
+    entries = [Entry(role=role, **entry) for role in get_args(Role) for entry in data.get(role, ())]
     return Lexicon(
-        entries={tuple(words.replace("-", " ").split()): entry for entry in entries for words in entry.spellings},
+        entries=by_spelling(entries),
         sources={name: BaseSound(**source) for name, source in data["source"].items()},
         controls={
             menu: {value: Choice(**choice) for value, choice in choices.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
-from .lexicon import Entry, lexicon
+from .lexicon import Entries, Entry, lexicon
 
 _LONGEST_PHRASE = 3
 _LETTER = r"(?:[^\W_]|[\u0900-\u0eff])"  # The vowel signs of Indic scripts and Thai are not in `\w`.
@@ -45,7 +45,9 @@ class Phrases:
     unknown: list[str]
 
 
-def phrases_in(text: str) -> Phrases:
+def phrases_in(text: str, entries: Entries | None = None) -> Phrases:
+    """`entries` stand in for the lexicon's own."""
+    entries = entries or lexicon().entries
     grammar = lexicon().grammar
     tokens = _tokens(text)
     terms: list[Term] = []
@@ -57,7 +59,7 @@ def phrases_in(text: str) -> Phrases:
     negated: str | None = None  # The same, just after its term.
     while at < len(tokens):
         word = tokens[at]
-        (entry, count) = _longest_match(tokens, at)
+        (entry, count) = _longest_match(tokens, at, entries)
         at += count
         if entry:
             suffixed = tokens[at : at + 1] == ["free"]
@@ -76,11 +78,13 @@ def phrases_in(text: str) -> Phrases:
             negation = None
         elif word in grammar["no"] | grammar["not"] | grammar["less"]:
             negation = word
-        elif word in grammar["or"] or (word == "and" and negated in grammar["no"] and _ends_clause(tokens, at)):
+        elif word in grammar["or"] or (
+            word == "and" and negated in grammar["no"] and _ends_clause(tokens, at, entries)
+        ):
             negation = negation or negated
             negated = None
             group = group + 1
-        elif word == "," and negated and _list_ends_in_or(tokens, at):
+        elif word == "," and negated and _list_ends_in_or(tokens, at, entries):
             negation = negated
             negated = None
             group = group + 1
@@ -99,9 +103,9 @@ def phrases_in(text: str) -> Phrases:
     return Phrases(terms, list(unknown))
 
 
-def unwanted_in(text: str) -> Phrases:
+def unwanted_in(text: str, entries: Entries | None = None) -> Phrases:
     """The text as a list of what to keep out. "No metal" there means the same as "metal"."""
-    found = phrases_in(text)
+    found = phrases_in(text, entries)
     return Phrases([replace(term, strength=-1) for term in found.terms], found.unknown)
 
 
@@ -128,10 +132,10 @@ def _idiom() -> re.Pattern[str]:
     return re.compile(rf"(?<![\w-])(?:{'|'.join(idiom.replace(' ', '[ -]+') for idiom in lexicon().idioms)})\b")
 
 
-def _list_ends_in_or(tokens: list[str], at: int) -> bool:
+def _list_ends_in_or(tokens: list[str], at: int, entries: Entries) -> bool:
     """Whether single terms and commas lead from `at` to an "or", as after "no metal," in "no metal, glass or wood"."""
     while at < len(tokens) and tokens[at] not in lexicon().grammar["or"]:
-        entry, count = _longest_match(tokens, at)
+        entry, count = _longest_match(tokens, at, entries)
         at += count
         if entry is None or not {",", *lexicon().grammar["or"]}.intersection(tokens[at : at + 1]):
             return False
@@ -139,27 +143,26 @@ def _list_ends_in_or(tokens: list[str], at: int) -> bool:
     return at < len(tokens)
 
 
-def _ends_clause(tokens: list[str], at: int) -> bool:
+def _ends_clause(tokens: list[str], at: int, entries: Entries) -> bool:
     """Whether one term stands at `at`, and then the clause ends."""
-    entry, count = _longest_match(tokens, at)
+    entry, count = _longest_match(tokens, at, entries)
     return entry is not None and not "".join(tokens[at + count : at + count + 1]).isalnum()
 
 
-def _longest_match(tokens: list[str], at: int) -> tuple[Entry | None, int]:
-    entries = lexicon().entries
+def _longest_match(tokens: list[str], at: int, entries: Entries) -> tuple[Entry | None, int]:
     grammar = lexicon().grammar
     for count in range(min(_LONGEST_PHRASE, len(tokens) - at), 0, -1):
         if count == 1 and any(tokens[at] in words for words in grammar.values()):
             break
         for words in product(*(_stems(token) for token in tokens[at : at + count])):
-            if words in entries and (count > 1 or _can_be(tokens[at], entries[words])):
+            if words in entries and (count > 1 or _can_be(tokens[at], entries[words], entries)):
                 return entries[words], count
     return None, 1
 
 
-def _can_be(word: str, entry: Entry) -> bool:
+def _can_be(word: str, entry: Entry, entries: Entries) -> bool:
     """An object has a plural and no other form: "matter" is no mat, and "training" no train."""
-    return entry.role != "object" or word.endswith("s") or word in lexicon().irregular or (word,) in lexicon().entries
+    return entry.role != "object" or word.endswith("s") or word in lexicon().irregular or (word,) in entries
 
 
 def _stems(word: str) -> list[str]:
@@ -172,4 +175,4 @@ def _stems(word: str) -> list[str]:
         stems.append(stem + replacement)
         if stem[-1] == stem[-2]:
             stems.append(stem[:-1])
-    return [stem for stem in dict.fromkeys(stems) if stem in lexicon().words]
+    return list(dict.fromkeys(stems))

@@ -191,7 +191,11 @@ def test_every_spelling_finds_its_own_entry():
 
 
 _GRAMMAR = ["no", "not", "less", "or", "and", "very", "on", "free", ",", ".", *lexicon().idioms]
-_WORDS = st.sampled_from(sorted(lexicon().words)) | st.sampled_from(_GRAMMAR) | st.text(max_size=5)
+_WORDS = (
+    st.sampled_from(sorted(lexicon().grammar["ignored"].union(*lexicon().entries)))
+    | st.sampled_from(_GRAMMAR)
+    | st.text(max_size=5)
+)
 
 
 @given(st.lists(_WORDS, max_size=20).map(" ".join))

@@ -1,0 +1,7 @@
+"""The downer."""
+
+from .plain_tone import PlainTone
+
+
+class Downer(PlainTone):
+    layer = "fall"

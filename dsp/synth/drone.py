@@ -1,0 +1,7 @@
+"""The drone."""
+
+from .plain_tone import PlainTone
+
+
+class Drone(PlainTone):
+    layer = "bed"

@@ -1,0 +1,7 @@
+"""The whoosh."""
+
+from .plain_tone import PlainTone
+
+
+class PassBy(PlainTone):
+    layer = "rush"

@@ -1,0 +1,8 @@
+"""The numbers of a braam."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class BraamNumbers:
+    pass

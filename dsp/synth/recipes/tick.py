@@ -1,0 +1,8 @@
+"""The numbers of a tick."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TickNumbers:
+    pass

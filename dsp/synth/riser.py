@@ -1,0 +1,7 @@
+"""The riser."""
+
+from .plain_tone import PlainTone
+
+
+class Riser(PlainTone):
+    layer = "climb"

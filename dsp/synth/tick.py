@@ -1,0 +1,7 @@
+"""The tick."""
+
+from .plain_tone import PlainTone
+
+
+class Tick(PlainTone):
+    layer = "click"
