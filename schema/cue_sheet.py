@@ -154,7 +154,9 @@ class CueSheet(JobRequest):
         None, min_length=1, max_length=4096, description="The movie that the sheet fits."
     )
     picture_id: AssetId | None = None
-    defaults: Annotated[CueDefaults, Role.TABLE] = Field(default_factory=lambda: CueDefaults.model_validate({}))
+    defaults: Annotated[CueDefaults, Role.TABLE] = Field(
+        default_factory=lambda: CueDefaults.model_validate({}), description="For every cue; its keys are as in cues."
+    )
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
     output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"

@@ -20,6 +20,7 @@ from ...schema.validation import validate
 from ..service import Json
 from . import discovery, tasks
 from .bridge import Bridge, bridge_for
+from .brief_schema import brief
 from .results import refusal, tool_result
 
 GUIDE = "hitpoint://agent-guide"
@@ -57,7 +58,7 @@ def _described(tool: Tool) -> types.Tool:
         name=tool.name,
         title=tool.name.replace("_", " ").capitalize(),
         description=tool.about,
-        input_schema=discovery.input_schema(tool),
+        input_schema=brief(discovery.input_schema(tool)),
         annotations=types.ToolAnnotations(
             read_only_hint=tool.effect == "reads",
             destructive_hint=tool.effect == "ends",

@@ -106,6 +106,7 @@ def test_every_example_in_the_guide_runs(agent, cli, tmp_path):
 def test_tools_are_flat_and_annotated_and_the_user_s_own_are_not_offered(agent):
     tools = {tool.name: tool for tool in agent.do("list_tools").tools}
     assert 12 <= len(tools) < 20
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools.values()])) < 50_000
     assert not re.search(
         r'"(\$ref|\$defs|anyOf|oneOf|allOf|asset_id)"', json.dumps([t.input_schema for t in tools.values()])
     )

@@ -63,4 +63,4 @@ def test_a_plot_marks_the_hit_and_overwrites_nothing(cli, anvil, tmp_path):
 def test_preview_and_styles(cli):
     assert "Unknown  zorblax" in cli.run("preview", "a steel zorblax").stdout
     assert "sub-minimal.dry-punch" in cli.run("styles").stdout
-    assert len(cli.call("list_styles")["styles"]) == 13
+    assert [style["kind"] for style in cli.call("list_styles")["styles"]].count("hit") == 13
