@@ -40,8 +40,7 @@ def check_new_sound(sound: SoundFields, faults: Faults) -> None:
     if not (sound.direction or "").strip() and sound.style is None:
         faults.add("/direction", "There is no sound to make.", "Give a `direction` in plain words, or a `style`.")
     check_sound_fields(dict(sound), "", faults)
-    if sound.style is None or sound.style in styles():
-        check_length(sound, "", faults)
+    check_length(sound, "", faults)
 
 
 def make_audio(design: Design, store: AudioStore | None = None) -> TakeAudio:

@@ -121,7 +121,7 @@ def interpret(sound: SoundFields) -> Interpretation:
     _settle_finish(meant, preset, from_words=source is not None and kind == DEFAULT_KIND)
     meant.figures = figures
     _add_notes(meant, sound, preset if replaces else None, said.terms)
-    did |= idle_words(meant, wanted)
+    did |= idle_words(meant, wanted if source is None else [term for term in wanted if not term.entry.source])
     meant.terms = [(term, did.get(term) or _effect_of(term)) for term in terms]
     meant.unknown = list(dict.fromkeys(said.unknown + avoided.unknown))
     return meant

@@ -15,7 +15,7 @@ _NUMBERS = {
 } | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "sixty": 60, "ninety": 90, "half a": 0.5, "half": 0.5}
 _UNITS_S = {"ms": 0.001, "millisecond": 0.001, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60}
 _LENGTH = re.compile(
-    r"(?<![\w.:])(?<!\bat )(?<!\bafter )(?<!\bevery )(?!(?:[789]0|\d{3,})s\b)"  # Not a time, a rate or "80s".
+    r"(?<![\w.:])(?<!\bat )(?<!\bafter )(?<!\bevery )(?!(?:[789]0|[2-9]\d\d|\d{4})s\b)"  # Not a time, a rate or "80s".
     rf"(?:(?:lasting|for|over) )?(\d*\.?\d+|(?:{'|'.join(_NUMBERS)})(?=[ -]))"
     rf"[ -]?({'|'.join(_UNITS_S)})s?\b(?:[ -]long\b)?",
     re.IGNORECASE,

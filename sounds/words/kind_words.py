@@ -1,6 +1,6 @@
 """The words of each kind of sound but the hit, from `configs/kinds/`, and which kind a direction asks for."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Literal
 
 from pydantic import Field
@@ -57,6 +57,7 @@ def entries_for(kind: str) -> Entries:
     return others | lexicon().entries | (kind_words()[kind].entries if kind != DEFAULT_KIND else {})
 
 
+@lru_cache(maxsize=1024)
 def kind_asked(direction: str, style_kind: str | None) -> str:
     """`style_kind` is that of the style beside the direction, which only a plain naming of another overrules."""
     terms = [term for term in phrases_in(direction, _choosing()).terms if term.strength > 0]

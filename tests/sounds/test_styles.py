@@ -35,8 +35,9 @@ def design(style, **fields):
     return interpret(SoundFields(style=style, **fields))
 
 
-def test_there_are_13_built_in_styles():
-    assert len(styles()) == len({preset.recipe for preset in builtin_presets().values()}) == 13
+def test_there_are_13_built_in_hits_and_every_style_is_its_own_sound():
+    assert len(styles()) == len({preset.recipe for preset in builtin_presets().values()})
+    assert [style.kind for style in styles().values()].count("hit") == 13
     assert all(style.builtin and style.name and style.direction for style in styles().values())
 
 
@@ -69,7 +70,7 @@ def test_an_edit_shows_at_once(save):
 def test_the_manuals_example_is_valid(save):
     manual = (Path(__file__).parents[2] / "docs" / "reference" / "sound.md").read_text("utf-8")
     save(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[0])
-    assert len(styles()) == 15
+    assert len(styles()) == len(builtin_presets()) + 2
 
 
 @pytest.mark.parametrize(
