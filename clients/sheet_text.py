@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.errors import HitpointError
-from ..schema.paths import user_path
+from ..schema.paths import is_midi_name, user_path
 from ..schema.sheet_file import read_document, read_stream
 from ..schema.text import escaped_json
 from .service import Json
@@ -68,6 +68,9 @@ def changed_text(original: Path, before: Json, after: Json, target: Path, left: 
     after = with_nearby_paths(after, target.parent)
     before = _with_paths(before, written, picture)
     after = _with_paths(after, moved, new_picture)
+    if (midi := _midi(as_written)) and _midi(after):
+        before = _with_midi(before, midi)
+        after = _with_midi(after, _seen_from(target.parent, midi, original.parent))
     if original.suffix.lower() == ".json" or target.suffix.lower() == ".json":
         return fresh_text(after, target.suffix)
     try:
@@ -84,6 +87,8 @@ def with_nearby_paths(sheet: Json, folder: Path) -> Json:
     """For a sheet that is saved in `folder`."""
     paths = [cue.get("audio_path") for cue in sheet["cues"]]
     picture = sheet.get("picture") and nearby(folder, Path(sheet["picture"]))
+    if midi := _midi(sheet):
+        sheet = _with_midi(sheet, nearby(folder, Path(midi)))
     return _with_paths(sheet, [path and nearby(folder, Path(path)) for path in paths], picture)
 
 
@@ -101,6 +106,22 @@ def _with_paths(sheet: Json, paths: list[str | None], picture: str | None) -> Js
     pairs = zip(sheet["cues"], paths, strict=True)
     cues = [cue | {"audio_path": path} if path else cue for cue, path in pairs]
     return sheet | {"cues": cues} | ({"picture": picture} if picture else {})
+
+
+def _midi(sheet: Json) -> str | None:
+    """The path of the file that gives its tempo."""
+    tempo = sheet.get("timeline", {}).get("tempo")
+    first = tempo[0] if tempo and isinstance(tempo, list) else tempo
+    return first.get("midi") if isinstance(first, dict) else first if is_midi_name(first) else None
+
+
+def _with_midi(sheet: Json, path: str) -> Json:
+    tempo = sheet["timeline"]["tempo"]
+    if isinstance(tempo, list):
+        tempo = [tempo[0] | {"midi": path}]
+    else:
+        tempo = tempo | {"midi": path} if isinstance(tempo, dict) else path
+    return sheet | {"timeline": sheet["timeline"] | {"tempo": tempo}}
 
 
 def nearby(folder: Path, path: Path) -> str:

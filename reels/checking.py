@@ -10,8 +10,9 @@ from ..schema.errors import Fault, Faults, HitpointError
 from ..schema.validation import salvage_sheet
 from ..sheets.cue_sounds import cue_ids, former_names, source_cues
 from ..sheets.outputs import check_outputs
+from ..sheets.positions import positions_of
+from ..store import scores
 from ..store.outputs.checks import check_destination
-from ..timeline.positions import Positions
 
 JOB_KEYS = ("wait_s", "idempotency_key", "dry_run")
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
@@ -29,7 +30,7 @@ def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collectio
     chosen = list(range(len(cues))) if only is None else _with_kin(cues, set(only))
     faults = Faults()
     model = salvage_sheet(sheet | {"cues": [cues[index] for index in chosen] or [_STAND_IN]}, faults)
-    positions = Positions(model.timeline, caller().settings.default_session_rate, faults)
+    positions = positions_of(model.timeline, caller().settings.default_session_rate, faults)
     check_outputs(model, positions, faults)
     check_destination(model.destination, faults)
     sourced = source_cues(model.cues, model.defaults, faults)
@@ -46,6 +47,9 @@ def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collectio
     except HitpointError as error:
         raise HitpointError.of([_renumbered(fault, chosen) for fault in error.faults]) from None
     clean = model.model_dump(mode="json", exclude_unset=True, exclude=set(JOB_KEYS))
+    if (tempo := model.timeline.tempo) and tempo[0].names_midi:
+        clean["timeline"]["tempo"][0].pop("midi", None)
+        clean["timeline"]["tempo"][0]["midi_id"] = scores.keep(tempo[0])
     checked = dict(zip(chosen, clean["cues"], strict=False))
     return clean | {"cues": [checked.get(index, cue) for index, cue in enumerate(cues)]}
 

@@ -12,6 +12,7 @@ from ..schema.cue_sheet import LENGTHS, MAKING, PICTURES, POSITIONS, SOURCES, Cu
 from ..schema.errors import Fault, HitpointError, did_you_mean, inside
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
+from ..schema.tempo import MIDI_KEYS, PLACE_KEYS, as_table
 from ..schema.text import folded, quoted
 from ..schema.validation import validate
 from .cells import cells_of, ranks_of, sheet_of
@@ -233,11 +234,13 @@ def _needed(op: Op) -> Json:
 
 
 def _new_tempo(tempo: Any, patch: Any) -> Any:
-    """A bpm or a table merges into the first change, and a list replaces the map."""
+    """A bpm or a table merges into the first change. A list replaces the map; so does a MIDI file, but for bar 1."""
     if patch is None or isinstance(patch, list):
         return patch
     first, *rest = tempo if tempo and isinstance(tempo, list) else [tempo]
-    before, given = (change if isinstance(change, dict) else {"bpm": change} for change in (first, patch))
+    before, given = map(as_table, (first, patch))
+    if any(given.get(key) for key in MIDI_KEYS) or (given.get("bpm") and before.keys() & MIDI_KEYS):
+        return patched({key: before[key] for key in PLACE_KEYS if key in before}, given)
     return [patched(before, given), *rest] if rest else patched(before, given)
 
 

@@ -7,15 +7,16 @@ from ..schema.caller import caller
 from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.validation import validate
+from ..sheets.positions import positions_of
 from ..timeline.clock import exact, to_samples
-from ..timeline.positions import Positions, moved_position, written_seconds
+from ..timeline.positions import moved_position, written_seconds
 
 
 class Times:
     def __init__(self, timeline: Json) -> None:
         self._faults = Faults()
         self._timeline = validate(Timeline, timeline)
-        self._positions = Positions(self._timeline, caller().settings.default_session_rate, self._faults)
+        self._positions = positions_of(self._timeline, caller().settings.default_session_rate, self._faults)
         self._faults.raise_any()
         self._clock = self._positions.clock
         self._length = Fraction(self._positions.length or 0, self._clock.sample_rate)

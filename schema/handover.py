@@ -78,3 +78,8 @@ class FileField:
 
 def sheet_picture(*inside: str) -> FileField:
     return FileField("picture", "picture_id", "document", inside)
+
+
+def tempo_midi(*timeline: str) -> FileField:
+    """The keys lead to a timeline, or to a patch of one."""
+    return FileField("midi", "midi_id", "document", (*timeline, "tempo"))

@@ -18,6 +18,7 @@ SHOWN_FRAMES = 36
 SHOWN_PIXELS = 1568
 """The longest side of an image of frames."""
 
+MIDI_BYTES = 4_000_000
 SHEET_BYTES = 4_000_000
 SHEET_DEPTH = 16
 SHEET_VALUES = 100_000

@@ -4,6 +4,13 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+MIDI_SUFFIXES = (".mid", ".midi", ".smf")
+
+
+def is_midi_name(value: object) -> bool:
+    """Tells `tempo: score.mid` from `tempo: 120`."""
+    return isinstance(value, str | Path) and str(value).lower().endswith(MIDI_SUFFIXES)
+
 
 def user_path(written: str | Path, folder: Path = Path()) -> Path:
     """The path, from `folder` if it is relative, with a leading `~` as the user's own folder.

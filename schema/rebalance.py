@@ -9,7 +9,7 @@ from .conform import ConformedCue, ConformFiles, ConformPlan, CueStatus, CutPath
 from .cue_sheet import TrackNames
 from .delivery import Notice
 from .exports import Filed
-from .handover import FileField, sheet_picture
+from .handover import FileField, sheet_picture, tempo_midi
 from .jobs import JobRequest
 from .show import MOST_REELS
 from .tool import Tool
@@ -100,6 +100,7 @@ REBALANCE_TOOLS: tuple[Tool, ...] = (
         files=(
             *(FileField(key, f"{key}_id", "document", ("reels",)) for key in CUT_KEYS),
             sheet_picture("reels", "sheet"),
+            tempo_midi("reels", "sheet", "timeline"),
         ),
         handler="flows.rebalance:conform_show",
         check="reels.rebalancing:precheck",

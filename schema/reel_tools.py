@@ -2,7 +2,7 @@
 
 from . import reels as r
 from .base import Request
-from .handover import FileField, sheet_picture
+from .handover import FileField, sheet_picture, tempo_midi
 from .tool import Tool, unlisted
 
 _IN_OPS = tuple(FileField("audio_path", "asset_id", "cue", ("ops", key)) for key in ("patch", "cue"))
@@ -17,7 +17,7 @@ _LISTED = (
         "Edit a stored reel: all the ops or none, as one step that is signed with your name and can be undone. "
         'An op is like {"type": "cue.set", "cue": "C1", "patch": {"gain_db": -3}}. Give a label and a reason.',
         "ends",
-        files=(*_IN_OPS, sheet_picture("ops", "patch")),
+        files=(*_IN_OPS, sheet_picture("ops", "patch"), tempo_midi("ops", "patch")),
     ),
 )
 _FOUND = unlisted(
@@ -32,6 +32,7 @@ _FOUND = unlisted(
             FileField("audio_path", "asset_id", "cue", ("sheet", "cues")),
             FileField("cut", "cut_id", "document"),
             sheet_picture("sheet"),
+            tempo_midi("sheet", "timeline"),
         ),
     ),
     Tool("list_reels", Request, r.ReelList, "GET /reels", "The stored reels, the last changed first."),

@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 from . import limits
 from .errors import HitpointError
 from .json_file import read_json, refusal
-from .paths import user_path
+from .paths import is_midi_name, user_path
 
-_PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut", "picture", "old_picture", "new_picture"}
+_PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut", "picture", "old_picture", "new_picture", "midi"}
 """Spelt out, as the command line starts without the models. A test checks that each key with `Role.PATH` is here."""
-_HOLD_PATHS = {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels"}
+_HOLD_PATHS = {"cues", "sheet", "plan", "ops", "patch", "cue", "variations", "reels", "timeline", "tempo"}
 _LEAD_TO_PATHS = _PATHS | _HOLD_PATHS
 MOVIE_SUFFIXES = (".mov", ".qt", ".mp4", ".m4v", ".mxf", ".mkv", ".webm")
 
@@ -77,6 +77,7 @@ def _anchored(value: Any, folder: Path, key: str = "") -> Any:
         return value | {name: _anchored(value[name], folder, name) for name in value.keys() & _LEAD_TO_PATHS}
     if isinstance(value, list):
         return [_anchored(item, folder, "path" if key == "reels" else "") for item in value]
-    if key in _PATHS and value and (isinstance(value, Path) or (isinstance(value, str) and not isabs(value))):  # noqa: PTH117
+    is_path = key in _PATHS or (key == "tempo" and is_midi_name(value))
+    if is_path and value and (isinstance(value, Path) or (isinstance(value, str) and not isabs(value))):  # noqa: PTH117
         return str(user_path(value, folder))
     return value

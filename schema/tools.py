@@ -14,7 +14,7 @@ from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .frames import FRAME_TOOLS
-from .handover import FileField, sheet_picture
+from .handover import FileField, sheet_picture, tempo_midi
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
@@ -139,7 +139,7 @@ _TOOLS = (
         "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
         "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
-        files=(_CUE_FILES, replace(sheet_picture(), needed=_may_want_a_movie)),
+        files=(_CUE_FILES, replace(sheet_picture(), needed=_may_want_a_movie), tempo_midi("timeline")),
         check="reels.prechecks:render_cue_sheet",
         plan=CueSheetPlan,
         label=("reel", "name"),
@@ -170,6 +170,7 @@ _TOOLS = (
         files=(
             *(FileField(key, f"{key}_id", "document") for key in ("old_cut", "new_cut", "old_picture", "new_picture")),
             replace(sheet_picture("sheet"), needed=_may_compare_movies),
+            tempo_midi("sheet", "timeline"),
         ),
         check="reels.prechecks:conform_cue_sheet",
         plan=ConformPlan,

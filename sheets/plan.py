@@ -25,6 +25,7 @@ from ..timeline.positions import Positions
 from .cue_notices import CueNotices
 from .cue_sounds import NewSound, SourcedCue, source_cues
 from .outputs import check_embedded_sizes, check_outputs
+from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
 from .reviews import is_lost, lost_notice, open_review, review_notice
 
@@ -80,7 +81,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     library = _Library(stored=reel is not None)
     faults = Faults()
     sheet = salvage_sheet(raw, faults)
-    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    positions = positions_of(sheet.timeline, default_sample_rate, faults)
     check_outputs(sheet, positions, faults)
     check_destination(sheet.destination, faults)
     reference = plan_reference(sheet, positions, faults, stored=reel is not None)

@@ -1,19 +1,32 @@
 """From the times in a sheet to samples. What cannot be worked out is reported and comes back as None."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import ceil
 
 from ..schema import limits
 from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
-from ..schema.tempo import LoneChange
+from ..schema.tempo import LoneChange, TempoChange
+from .bar_one import offset_seconds
 from .clock import Clock, exact, to_samples
-from .tempo import TempoMap
+from .midi import Score
+from .tempo import TempoMap, require_midi_alone
 from .timecode import RATES
 
 
 class Positions:
-    def __init__(self, timeline: Timeline, default_sample_rate: int, faults: Faults) -> None:
+    def __init__(
+        self,
+        timeline: Timeline,
+        default_sample_rate: int,
+        faults: Faults,
+        find_score: Callable[[TempoChange], Score] | None = None,
+    ) -> None:
+        """`find_score` is needed for a tempo that names a MIDI file. `sheets/positions.py` gives it."""
+        self._find_score = find_score
+        self.smpte_offset_s: Fraction | None = None
+        """The time of bar 1, if it is the MIDI file that gives it."""
         self._faults = faults
         self._rate = RATES[timeline.fps] if timeline.fps else None
         self._start = self._start_frame(timeline.start_timecode)
@@ -62,14 +75,25 @@ class Positions:
         first = timeline.tempo[0]
         index = "" if isinstance(first, LoneChange) else "/0"
         try:
-            tempo = TempoMap(timeline.tempo)
+            tempo = self._read_midi(timeline.tempo) if first.names_midi else TempoMap(timeline.tempo)
         except HitpointError as error:
-            self._faults.add(f"/timeline/tempo{error.field}".replace("/0", index), error.message, error.hint)
+            field = error.field or ("/0/midi_id" if first.midi_id else "/0/midi")
+            self._faults.add(f"/timeline/tempo{field}".replace("/0", index), error.message, error.hint, error.code)
             return None
+        if self.smpte_offset_s is not None:
+            return tempo, self.smpte_offset_s
         if first.at_timecode is None:
             return tempo, exact(first.at_seconds or 0)
         start = self._seconds("at_timecode", first.at_timecode, f"/timeline/tempo{index}/at_timecode")
         return None if start is None else (tempo, start)
+
+    def _read_midi(self, changes: list[TempoChange]) -> TempoMap:
+        assert self._find_score
+        require_midi_alone(changes)
+        score = self._find_score(first := changes[0])
+        if score.offset and first.at_timecode is None and first.at_seconds is None and self.length:
+            self.smpte_offset_s = offset_seconds(score.offset, self.clock, self.length)
+        return TempoMap.of_score(score)
 
     def _bar(self, position: str, where: str) -> Fraction | None:
         if not self._has_tempo:

@@ -3,13 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Self
 
 from ..schema.errors import HitpointError
-from ..schema.tempo import TempoChange
+from ..schema.tempo import MIDI_KEYS, PLACE_KEYS, TempoChange
 from ..schema.text import quoted
 from .clock import exact
+from .midi import Score
 
 TICKS_PER_QUARTER = 960
 _POSITION = re.compile(r"(\d+)(?: *[|:] *(\d+(?:\.\d+)?)(?: *[|:] *(\d+))?)?")
@@ -42,8 +44,36 @@ class TempoMap:
 
     def __init__(self, changes: Sequence[TempoChange]) -> None:
         self._stretches: list[_Stretch] = []
+        self._short_bars: dict[int, Fraction] = {}
+        """The beat at which a new meter breaks each of them off."""
         for index, change in enumerate(changes):
             self._stretches.append((self._later if index else _first)(change, f"/{index}"))
+
+    @classmethod
+    def of_score(cls, score: Score) -> Self:
+        """A new meter inside a bar starts the next bar."""
+        self = cls([])
+        tempos = dict(score.tempos)
+        meters = {tick: (beats, unit) for tick, beats, unit in score.meters}
+        last = _Stretch(1, Fraction(1), Fraction(0), Fraction(120), *meters[0])
+        last_tick = 0
+        for tick in sorted(tempos.keys() | meters.keys()):
+            beats_on = Fraction((tick - last_tick) * last.unit, 4 * score.ticks_per_quarter)
+            bars, into_bar = divmod(last.beat - 1 + beats_on, last.beats)
+            bar = last.bar + bars
+            beat = into_bar + 1
+            seconds = last.time_of(bar, beat)
+            if (meter := meters.get(tick)) and meter != (last.beats, last.unit):
+                last = replace(last, beats=meter[0], unit=meter[1])
+                if into_bar:
+                    self._short_bars[bar] = beat
+                    bar += 1
+                    beat = Fraction(1)
+            bpm = Fraction(60_000_000, tempos[tick]) if tick in tempos else last.bpm
+            last = _Stretch(bar, beat, seconds, bpm, last.beats, last.unit)
+            last_tick = tick
+            self._stretches.append(last)
+        return self
 
     def seconds(self, position: str) -> Fraction:
         if not (match := _POSITION.fullmatch(position.strip())):
@@ -60,19 +90,24 @@ class TempoMap:
             raise _fault("", message, f"Its ticks are 0 to {ticks - 1}, at {TICKS_PER_QUARTER} a quarter note.")
         meter.require_beat(bar, beat, "")
         meter.require_beat(bar, beat := beat + Fraction(tick, ticks), "")
+        if bar in self._short_bars and beat >= (end := self._short_bars[bar]):
+            message = f"Bar {bar} ends at beat {float(end):g}, where the MIDI file changes its meter."
+            raise _fault("", message, f"Count from bar {bar + 1}, which starts there.")
         return self._at(bar, beat).time_of(bar, beat)
 
     def _at(self, bar: int, beat: Fraction) -> _Stretch:
         return self._stretches[bisect_right(self._stretches, (bar, beat), key=lambda s: (s.bar, s.beat)) - 1]
 
     def _later(self, change: TempoChange, where: str) -> _Stretch:
+        if change.names_midi:
+            raise _fault(where, "A MIDI file gives the whole tempo map.", "Write `tempo: score.mid`, and no list.")
         last = self._stretches[-1]
         bar = change.bar
         beat = exact(change.beat)
         if (bar, beat) <= (last.bar, last.beat):
             message = f"This change is not after the one before it, in bar {last.bar}."
             raise _fault(f"{where}/bar", message, "Give each its `bar`, in order, and one change for each place.")
-        if placed := change.model_fields_set & {"at_timecode", "at_seconds"}:
+        if placed := change.model_fields_set & {*PLACE_KEYS}:
             raise _fault(f"{where}/{min(placed)}", "Only bar 1 is given a time.", "Put it on the first change.")
         if change.meter and beat != 1:
             raise _fault(f"{where}/meter", "A meter cannot change inside a bar.", "Change it on beat 1.")
@@ -81,6 +116,17 @@ class TempoMap:
         last.require_beat(bar, beat, f"{where}/beat")
         meter = _meter(change.meter, where) if change.meter else (last.beats, last.unit)
         return _Stretch(bar, beat, last.time_of(bar, beat), exact(change.bpm) if change.bpm else last.bpm, *meter)
+
+
+def require_midi_alone(changes: Sequence[TempoChange]) -> None:
+    """For a map whose first change names a MIDI file."""
+    given = changes[0].model_fields_set
+    if changes[1:] or given - {*MIDI_KEYS, *PLACE_KEYS}:
+        where = "/1" if changes[1:] else f"/0/{min(given - {*MIDI_KEYS, *PLACE_KEYS})}"
+        raise _fault(where, "A MIDI file gives the whole tempo map.", "Beside it, give only where bar 1 falls.")
+    for keys in (MIDI_KEYS, PLACE_KEYS):
+        if given.issuperset(keys):
+            raise _fault(f"/0/{keys[1]}", f"The tempo has both {' and '.join(keys)}.", "Keep one of them.")
 
 
 def _first(change: TempoChange, where: str) -> _Stretch:

@@ -13,7 +13,7 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ...schema.handover import FileField, Handover, Purpose
 from ...schema.home import Home
-from ...schema.paths import user_path
+from ...schema.paths import is_midi_name, user_path
 from ...schema.text import one_line, quoted
 from ..service import Json, Service
 from .large_files import hand_over_large
@@ -50,6 +50,9 @@ class FileHandover:
         fields = [field for field in self._fields if field.needed(arguments)]
         arguments = deepcopy(arguments)
         for field in fields:
+            for timeline in _holders(arguments, field.inside[:-1]) if field.path == "midi" else ():
+                if is_midi_name(timeline.get("tempo")):
+                    timeline["tempo"] = {"midi": timeline["tempo"]}
             for holder in _holders(arguments, field.inside)[: limits.CUES]:
                 if isinstance(path := holder.get(field.path), str) and path and holder.get(field.id) is None:
                     holder[field.id] = self._id_of(holder.pop(field.path), field.purpose)
@@ -100,11 +103,14 @@ class FileHandover:
 
 
 def with_paths(answer: Json) -> Json:
-    """A sheet in a job's result names its picture as the agent did, so that it can be sent back or saved as it is."""
+    """A sheet in a job's result names its files as the agent did, so that it can be sent back or saved as it is."""
     for keys in (("result", "sheet"), ("result", "reels", "sheet")):
         for sheet in _holders(answer, keys):
             if sheet.get("picture_id") in _paths:
                 sheet["picture"] = _paths[sheet.pop("picture_id")]
+            for tempo in _holders(sheet, ("timeline", "tempo")):
+                if tempo.get("midi_id") in _paths:
+                    tempo["midi"] = _paths[tempo.pop("midi_id")]
     return answer
 
 

@@ -19,11 +19,11 @@ from ...schema.validation import salvage_sheet, validate
 from ...sheets.cue_sounds import NewSound, source_cues
 from ...sheets.outputs import longest_track
 from ...sheets.plan import CuePlan, Plan
+from ...sheets.positions import positions_of
 from ...sheets.requests import checked_plan
 from ...sounds.words.directions import read_direction
 from ...store.reels import records, reels
 from ...timeline.clock import to_samples
-from ...timeline.positions import Positions
 from ..cells import reel_sheet
 from ..edits import try_edit
 from ..ops import find_cue
@@ -77,7 +77,7 @@ class Ruler:
         self._data = sheet | {"markers": [], "output": output}
         self._sheet = salvage_sheet(self._data, Faults())
         self._rate = caller().settings.default_session_rate
-        self._positions = Positions(self._sheet.timeline, self._rate, Faults())
+        self._positions = positions_of(self._sheet.timeline, self._rate, Faults())
         self.clock = self._positions.clock
         self.end = longest_track(self._sheet, self.clock, self._positions.length or 0)
 
@@ -86,7 +86,7 @@ class Ruler:
         faults = Faults()
         with blaming(field):
             cue = validate(Cue, {"at_timecode" if isinstance(time, str) else "at_seconds": time})
-            seconds = Positions(self._sheet.timeline, self._rate, faults).seconds(cue, "")
+            seconds = positions_of(self._sheet.timeline, self._rate, faults).seconds(cue, "")
             faults.raise_any()
         assert seconds is not None
         return to_samples(seconds, self.clock.sample_rate)

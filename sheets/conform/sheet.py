@@ -12,6 +12,7 @@ from ...schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, 
 from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue, CueSheet
 from ...schema.delivery import Notice
 from ...schema.errors import Faults
+from ...schema.tempo import as_table
 from ...schema.validation import salvage_sheet
 from ...timeline.clock import Clock, exact
 from ...timeline.conform.comparison import Comparison
@@ -19,8 +20,9 @@ from ...timeline.conform.follow import Follower
 from ...timeline.conform.overlays import see_through
 from ...timeline.conform.tracks import Tracks, ignoring, passed_over
 from ...timeline.cut import Cut
-from ...timeline.positions import Positions, moved_position, written_seconds
+from ...timeline.positions import moved_position, written_seconds
 from ..cue_sounds import cue_ids
+from ..positions import positions_of
 from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts
 from .moves import Move, Mover, anchor_of
@@ -39,6 +41,8 @@ class TimedSheet:
     frames: list[int]
     bars: dict[int, Fraction]
     """The time of each cue that has `at_bar`, by its index."""
+    smpte_offset_s: Fraction | None = None
+    """The time of bar 1, if it is a MIDI file that gives it."""
 
 
 @dataclass(frozen=True)
@@ -62,13 +66,13 @@ def time_reel(data: Json, default_sample_rate: int) -> TimedSheet:
 def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     faults = Faults()
     sheet = salvage_sheet(data, faults)
-    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    positions = positions_of(sheet.timeline, default_sample_rate, faults)
     positions.require_fps("A conform")
     cue_ids(sheet.cues, faults)
     frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
     faults.raise_any()
     bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
-    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars)
+    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars, positions.smpte_offset_s)
 
 
 def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
@@ -177,7 +181,7 @@ def with_moved_timeline(timed: TimedSheet, clock: Clock, frames: int, later: int
         timeline |= moved_position(timed.sheet.timeline, LENGTHS, clock, was, frames)
     if timed.sheet.timeline.tempo and (place := _bar_one(timed, clock, later)):
         tempo = timeline["tempo"]
-        first, *rest = tempo if isinstance(tempo, list) else [tempo if isinstance(tempo, dict) else {"bpm": tempo}]
+        first, *rest = tempo if isinstance(tempo, list) else [as_table(tempo)]
         timeline["tempo"] = [first | place, *rest] if isinstance(tempo, list) else first | place
     return data
 
@@ -206,7 +210,10 @@ def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
     old = timed.clock
     if first.at_timecode is not None and old.rate:
         return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
-    if not (shift := old.start_frame + later - clock.start_frame):
+    shift = old.start_frame + later - clock.start_frame
+    if timed.smpte_offset_s is not None:
+        return {"at_seconds": written_seconds(timed.smpte_offset_s + shift / clock.fps)} if later else {}
+    if not shift:
         return {}
     if first.at_seconds is None:
         return {"at_timecode": clock.label(shift)}
