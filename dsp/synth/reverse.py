@@ -1,7 +1,133 @@
-"""The reverse."""
+"""The reverse: something that rings away, played backwards, so that it swells and stops dead on the cue."""
 
-from .plain_tone import PlainTone
+from dataclasses import replace
+
+import numpy as np
+
+from ...schema.sound import Layer
+from .crest import Clock, at_session_rate, crested, gain_of, steadied, steadying
+from .gliding import driven, played, wave
+from .hit import Hit
+from .kind import Kind, LayeredSound
+from .noise import GRID_HZ, PINK, bell, coloured, high_pass, low_pass, moving_filter, uneven
+from .parts import RATE, Rng, convolved, decay, fast_size, panned, rise, seconds, with_energy
+from .recipe import RANGES, Recipe
+
+_NAMES = {
+    "cymbal": "a crash cymbal, backwards",
+    "wash": "the reverb of a large hall, backwards",
+    "breath": "air drawn in through a narrowing gap",
+    "hit": "the hit and its reverb, backwards",
+}
+_CYMBAL_MODES = 900
+_LONGEST_HIT_S = 12
+_THIRDS = {"minor": 27, "major": 28}
+_STOP_S = 0.005
 
 
-class Reverse(PlainTone):
-    layer = "swell"
+class Reverse(Kind):
+    def root_hz(self, recipe: Recipe) -> float:
+        return Hit().root_hz(recipe) if recipe.reverse_of == "hit" else recipe.voice_hz
+
+    def tuned(self, recipe: Recipe, hz: float) -> Recipe:
+        return super().tuned(Hit().tuned(recipe, hz) if recipe.reverse_of == "hit" else recipe, hz)
+
+    def play(
+        self, recipe: Recipe, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool
+    ) -> LayeredSound:
+        clock = Clock.around(whoosh_s, length_s)
+        rng, for_note = np.random.default_rng(seed).spawn(2)
+        # How far the forward sound has decayed: 1 at the start, and 0 on the cue.
+        age = np.clip(-clock.time / np.float32(clock.lead_s), 0, 1)
+        layers = _of_hit(recipe, seed, rng, clock) if recipe.reverse_of == "hit" else _of_noise(recipe, rng, clock, age)
+        gain = steadying(np.sum(list(layers.values()), axis=0), min(0.03 + 0.03 * clock.lead_s, 0.2))
+        layers = {name: audio * gain for name, audio in layers.items()}
+        if recipe.in_tune:
+            layers = {name: 0.5 * audio for name, audio in layers.items()}
+            layers["swell"] += 0.87 * _note(recipe, for_note, clock, age)
+        level = gain_of(-recipe.reverse_swell_db * (0.75 * age + 0.25 * np.sqrt(age)))
+        ends = rise(clock.time + clock.lead_s, 0.15 * clock.lead_s) * rise(
+            min(clock.tail_s, _STOP_S) - clock.time, _STOP_S
+        )
+        return at_session_rate(crested(layers, clock, level, ends=ends), clock, sample_rate, whoosh_s, length_s)
+
+    @staticmethod
+    def describe(recipe: Recipe, *, whoosh: bool) -> dict[Layer, str]:
+        return {
+            "swell": _NAMES[recipe.reverse_of] + (", with a ringing note" if recipe.in_tune else ""),
+            "rumble": "low air that gathers at the end" + (", faint" if recipe.sub_db < -14 else ""),
+            "air": "its crack and debris" if recipe.reverse_of == "hit" else "hiss that opens at the end",
+        }
+
+
+def _of_noise(recipe: Recipe, rng: Rng, clock: Clock, age: np.ndarray) -> dict[Layer, np.ndarray]:
+    """Highs die first in anything that rings, so backwards they come last."""
+    for_source, for_colour, for_low, for_air, for_gusts = rng.spawn(5)
+    aged = clock.at_knots(age)
+    tilt = np.maximum(GRID_HZ / recipe.body_hz, 1) ** (-recipe.body_fall_db / 6) * high_pass(recipe.body_hz, 1.5)
+    response = PINK * tilt * low_pass(recipe.top_hz * 2 ** (-2.6 * aged**0.7), 1.5) * uneven(for_colour, 2.5)
+    if recipe.reverse_of == "breath":
+        first_hz = 2 * recipe.body_hz * 2 ** (-2 * aged**0.6)
+        response *= 0.3 + np.sum([bell(step * first_hz, 0.2) for step in (1, 2.3, 3.7, 5.4)], axis=0)
+    delay_s = 0.0004 + 0.004 * aged
+    response *= 1 + 0.85 * recipe.sweep * np.cos(2 * np.pi * GRID_HZ * delay_s) * low_pass(4 / delay_s)
+    source = clock.noise(for_source, recipe.width)
+    if recipe.reverse_of == "cymbal":
+        # A cymbal is chaotic just after the strike, and settles into its modes.
+        source = source * (0.25 + 0.75 * (1 - age) ** 3) + _cymbal(recipe, for_colour, clock)
+    source *= np.exp(0.3 * recipe.rough * clock.wander(for_gusts, 40))
+    source *= 1 + 0.8 * recipe.sub_wobble * np.cos(clock.phase(14 - 10 * age))
+    low = moving_filter(clock.noise(for_low, 0), clock.knots, bell(1.4 * recipe.sub_hz + 0 * aged, 1.3) ** 2 * PINK)
+    hiss = high_pass(0.6 * recipe.top_hz + 0 * aged) * low_pass(1.6 * recipe.top_hz) * PINK
+    air = steadied(moving_filter(clock.noise(for_air, recipe.width), clock.knots, hiss), 0.1)
+    return {
+        "swell": driven(steadied(moving_filter(source, clock.knots, response), 0.1), recipe),
+        "rumble": steadied(low, 0.2) * 10 ** (min(recipe.sub_db, 6) / 20) * (1 - age),
+        "air": air * (0.2 + 0.6 * recipe.shimmer) * (1 - age) ** 4,
+    }
+
+
+def _cymbal(recipe: Recipe, rng: Rng, clock: Clock) -> np.ndarray:
+    """A thin plate's modes are evenly dense over frequency. Each is a steady partial here, and the filter decays it."""
+    size = fast_size(max(clock.frames, 4 * RATE))
+    bins = (rng.uniform(150, 16_000, _CYMBAL_MODES) * size / RATE).astype(int)
+    gains = rng.lognormal(0, 0.7, _CYMBAL_MODES) * np.exp(2j * np.pi * rng.random((2, _CYMBAL_MODES)))
+    spectrum = np.zeros((2, size // 2 + 1), np.complex64)
+    spectrum[:, bins] = gains * [[1], [recipe.width]]
+    modes = np.fft.irfft(spectrum, size)[:, : clock.frames]
+    return modes / modes[0].std()
+
+
+def _of_hit(recipe: Recipe, seed: int, rng: Rng, clock: Clock) -> dict[Layer, np.ndarray]:
+    """What rings is made to ring for the whole length. A reverb carries what cannot, such as a knock."""
+    length_s = min(max(clock.lead_s, 0.3), _LONGEST_HIT_S)
+    longer = {
+        name: min(getattr(recipe, name) * max(1, 0.6 * length_s / max(recipe.ring_s, 1)), RANGES[name][1])
+        for name in ("ring_s", "other_s", "voice_s")
+    }
+    hit = Hit().play(replace(recipe, swell_ms=0, **longer), seed, RATE, 0, length_s, False).layers
+    time = seconds(clock.cue)
+    colour = np.stack([high_pass(30) * low_pass(9000, 1)] * 2)
+    hall = coloured(rng, colour, clock.cue) * np.array([[1], [recipe.width]], np.float32)
+    hall = with_energy(hall * decay(time, 1.5 * clock.lead_s) * rise(time, 0.02), 0.6 / RATE)
+    parts: dict[Layer, tuple[Layer, ...]] = {"swell": ("body",), "rumble": ("sub",), "air": ("crack", "debris")}
+    layers: dict[Layer, np.ndarray] = {}
+    for name, struck in parts.items():
+        left, right = np.sum([hit[part] for part in struck], axis=0).T
+        dry = np.stack([left + right, left - right])[:, : clock.cue] / 2
+        forwards = convolved(dry[0], hall, clock.cue)
+        forwards[:, : dry.shape[1]] += dry
+        layers[name] = np.pad(forwards[:, ::-1], ((0, 0), (0, clock.frames - clock.cue)))
+    return layers
+
+
+def _note(recipe: Recipe, rng: Rng, clock: Clock, age: np.ndarray) -> np.ndarray:
+    """Struck strings on the root, its octave and the key's third, whose upper partials come in last."""
+    steps = {0: 1.0, 12: 0.5} | ({_THIRDS[recipe.harmony]: 0.25} if recipe.harmony in _THIRDS else {})
+    audio = np.zeros((2, clock.frames), np.float32)
+    for step, gain in steps.items():
+        hz = min(recipe.voice_hz * 2 ** (step / 12), 12_000)
+        string = played(wave(rng, hz, fall=1.2), clock, np.full(clock.frames, hz))
+        audio += panned(gain * string, recipe.width * rng.uniform(-0.5, 0.5) * (step > 0))
+    corner_hz = recipe.voice_hz + 0.5 * recipe.top_hz * 2 ** (-3.5 * clock.at_knots(age) ** 0.6)
+    return steadied(moving_filter(audio, clock.knots, low_pass(corner_hz)), 0.15)
