@@ -73,6 +73,12 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
     return max(0, frame - lead), True
 
 
+def find_attacks(audio: Audio, sample_rate: int) -> list[int]:
+    """The first sample of every clear attack, in time order."""
+    heard = _as_heard(audio, sample_rate)
+    return sorted(_change_point(heard, sample_rate, edge.frame) for edge in _edges(heard, sample_rate)[0])
+
+
 def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:
     """How long after `hit` the nearest attack comes; None if there is no clear one within `SEARCH_MS`."""
     audio = _as_heard(audio, sample_rate)

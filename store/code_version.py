@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 _ROOT = Path(__file__).parent.parent
-_LIBRARIES = ("av", "numba", "numpy", "scipy", "soundfile", "pyloudnorm")
+_LIBRARIES = ("av", "numba", "numpy", "scipy", "soundfile", "pyloudnorm", "python-stretch")
 _PACKAGE = "__init__.py"
 _IMPORT = re.compile(r"^[ \t]*from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 """Hitpoint imports itself only by relative imports, which this finds many times faster than a parser would."""
