@@ -74,9 +74,13 @@ def find_attack(audio: Audio, sample_rate: int) -> tuple[int, bool]:
 
 
 def find_attacks(audio: Audio, sample_rate: int) -> list[int]:
-    """The first sample of every clear attack, in time order."""
+    """The first sample of every clear attack that is not close behind another, in time order."""
     heard = _as_heard(audio, sample_rate)
-    return sorted(_change_point(heard, sample_rate, edge.frame) for edge in _edges(heard, sample_rate)[0])
+    attacks: list[int] = []
+    for at in sorted(_change_point(heard, sample_rate, edge.frame) for edge in _edges(heard, sample_rate)[0]):
+        if not attacks or at - attacks[-1] >= SEARCH_MS * sample_rate / 1000:
+            attacks.append(at)
+    return attacks
 
 
 def onset_offset_ms(audio: Audio, sample_rate: int, hit: int) -> float | None:

@@ -15,7 +15,6 @@ from scipy import signal
 
 from .audio import Audio, loudest_frame
 from .fades import fade_out_curve
-from .onset import find_attacks
 from .resample import resample
 
 _RATIO_TERMS = 2000
@@ -29,11 +28,10 @@ _BLEND_S = 0.025
 _SLIP_S = 0.013
 """Half a period of 40 Hz: how far the stretched sound may be moved to meet the attack in phase."""
 _CONTEXT_S = 0.15
-_LEAST_APART_S = 0.06
 
 
-def stretch(audio: Audio, sample_rate: int, *, factor: float, semitones: float, hit: int) -> Audio:
-    """The result has `round(len(audio) * factor)` frames, and frame `hit` becomes frame `round(hit * factor)`."""
+def stretch(audio: Audio, sample_rate: int, *, factor: float, semitones: float, attacks: list[int]) -> Audio:
+    """The result has `round(len(audio) * factor)` frames, and an attack at frame `n` is at `round(n * factor)`."""
     speed = Fraction(2 ** (semitones / 12)).limit_denominator(_RATIO_TERMS)
     pitched = resample(audio, speed.numerator, speed.denominator)
     frames = max(1, round(len(audio) * factor))
@@ -41,7 +39,7 @@ def stretch(audio: Audio, sample_rate: int, *, factor: float, semitones: float, 
         return _span(pitched, 0, frames)
     # A sound that is pitched down has its partials closer together, and needs a longer window to part them.
     window_rate = sample_rate / min(1.0, float(speed))
-    marks = [(round(at / speed), round(at * factor)) for at in _cuts(audio, sample_rate, hit)]
+    marks = [(round(at / speed), round(at * factor)) for at in sorted({0, *attacks})]
     ahead = round(_AHEAD_S * sample_rate)
     result = np.zeros((ahead + frames, audio.shape[1]), np.float32)
     for (start, new_start), (stop, new_stop) in pairwise([*marks, (len(pitched), frames)]):
@@ -51,16 +49,6 @@ def stretch(audio: Audio, sample_rate: int, *, factor: float, semitones: float, 
             join += (_span(pitched, start - ahead, start) - join) * (1 - fade_out_curve(ahead))
             result[ahead + new_start : ahead + new_stop] = piece
     return result[ahead:]
-
-
-def _cuts(audio: Audio, sample_rate: int, hit: int) -> list[int]:
-    """The start, the HIT, and every other attack that is not close behind one."""
-    apart = round(_LEAST_APART_S * sample_rate)
-    cuts = [-apart]
-    for at in find_attacks(audio, sample_rate):
-        if at - cuts[-1] >= apart and not -apart // 4 < at - hit < apart:
-            cuts.append(at)
-    return sorted({0, hit, *cuts[1:]})
 
 
 def _piece(audio: Audio, frames: int, sample_rate: int, window_rate: float) -> Audio:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..dsp.finish.recording import RECORDING_CONTROLS
 from ..schema.base import Json
 from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
-from ..schema.finish import TAIL_CONTROLS
 from ..schema.roles import Role
 from ..schema.sound import SoundFields, Variation
 from ..schema.text import quoted
@@ -20,6 +20,8 @@ from ..sounds.styles import styles
 
 _DESCRIBING = Role.SOURCE.keys(SoundFields)
 _SHARED_BY_SAME_AS = set(Role.SHARED.keys(Cue))
+_SUCK_IN = ("kind", "length_s")
+"""The keys that make a suck-in of a sound that a cue names."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,10 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     for index, chain in enumerate(chains):
         owner = chain[-1] if chain and sourced[chain[-1]] else None
         ignored = () if index in described else tuple(key for key in MAKING if key in own[index])
+        if filled[index].kind == "reverse":
+            ignored = tuple(key for key in ignored if key not in _SUCK_IN)
         if owner is not None and any(key in own[owner] for key in FILE_KEYS):
-            ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in TAIL_CONTROLS)
+            ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in RECORDING_CONTROLS)
         result.append(
             SourcedCue(ids[index], filled[index], owner, described.get(chain[-1], ()) if chain else (), ignored)
         )
@@ -142,6 +146,11 @@ def _fill(chain: list[Json], defaults: Json) -> Json:
             filled.pop("sync_at_s", None)
         for key, value in fields.items():
             filled[key] = filled.get(key, {}) | value if isinstance(value, dict) else value
+    if not own.keys().isdisjoint(GIVEN_SOUNDS):
+        # Only the cues that name a sound can turn it round: `defaults` speak of those that describe one.
+        naming = [fields for fields in reversed(chain) if not fields.keys().isdisjoint(GIVEN_SOUNDS)]
+        filled = {key: value for key, value in filled.items() if key not in _SUCK_IN}
+        filled |= {key: fields[key] for fields in naming for key in _SUCK_IN if key in fields}
     return filled
 
 

@@ -12,6 +12,7 @@ from ..schema.take import Take
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from ..store.passages import block_sample_bytes
+from .cue_edits import is_suck_in
 from .cue_sounds import NewSound
 from .outputs import embedded_bytes, longest_track
 from .plan import CuePlan, Plan
@@ -102,12 +103,12 @@ def _to_make(plan: Plan) -> list[SoundFields]:
 def _sound_key(cue: CuePlan) -> tuple[object, ...]:
     source = cue.source
     what = source.identity if isinstance(source, NewSound) else source.take_id if isinstance(source, Take) else source
-    return what, tuple(sorted(cue.cue.finish.given.items())), cue.cue.sync, cue.cue.sync_at_s
+    return what, cue.cue.model_dump_json(include={"finish", "sync", "sync_at_s", "edit", "kind", "length_s"})
 
 
 def _is_take_mix(cue: CuePlan, plan: Plan) -> bool:
     take = plan.known.get(cue.source.identity) if isinstance(cue.source, NewSound) else cue.source
-    if isinstance(take, OwnFile) or cue.cue.finish.given:
+    if isinstance(take, OwnFile) or cue.cue.finish.given or cue.cue.edit or is_suck_in(cue.cue):
         return False
     return take is None or take.sample_rate == plan.clock.sample_rate
 

@@ -22,6 +22,7 @@ from ..store import takes
 from ..store.outputs.checks import check_destination
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
+from .cue_edits import edited_seconds
 from .cue_notices import CueNotices
 from .cue_sounds import NewSound, SourcedCue, source_cues
 from .outputs import check_embedded_sizes, check_outputs
@@ -102,9 +103,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
         except HitpointError as error:
             failed.append(failure(item.id, field, error))
             continue
-        if item.cue.sync_at_s is not None and item.cue.sync_at_s > seconds:
-            message = f"The sync point is past the end of the sound, which is {seconds:.3f} s long."
-            faults.add(f"/cues/{index}/sync_at_s", message, "Count seconds from the sound's first sample.")
+        seconds = edited_seconds(item.cue, source, seconds, f"/cues/{index}", faults)
         if target is not None and not faults:
             name = item.cue.name or _name_of(source)
             review = _review(item.cue, positions)

@@ -12,6 +12,7 @@ from ..schema.take import Take
 from ..sounds.making import cue_take_notices
 from ..sounds.placeable import Sound, SoundOrder, UserFile
 from ..store import user_files
+from .cue_edits import sound_order
 from .cue_sounds import NewSound
 from .describing import planned_cue
 from .plan import CuePlan, Plan, failure, refuse_failures
@@ -54,9 +55,7 @@ def sound_orders(plan: Plan, takes: dict[str, Take]) -> list[SoundOrder]:
         source = cue.source
         source = takes[source.identity] if isinstance(source, NewSound) else source
         source = files[source] if isinstance(source, OwnFile) else source
-        own_sync_s = cue.source.sync_s if isinstance(cue.source, OwnFile) else None
-        sync_s = cue.cue.sync_at_s if cue.cue.sync_at_s is not None else 0.0 if cue.cue.sync == "start" else own_sync_s
-        orders.append(SoundOrder(source, plan.clock.sample_rate, cue.cue.finish.given, sync_s, cue.name))
+        orders.append(sound_order(cue.cue, source, plan.clock.sample_rate, cue.name))
     return orders
 
 

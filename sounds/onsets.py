@@ -1,6 +1,7 @@
 """The onset check: is there an attack on the sample that is put on the cue, and is it the sound's main one?"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Literal
 
 from ..dsp.audio import Audio
@@ -13,7 +14,7 @@ from ..schema.sound import Layer
 from ..schema.sound_kinds import KINDS
 from ..schema.take import Take
 from ..store.audio import take_audio
-from .placeable import Sound, SoundOrder
+from .placeable import Sound, SoundOrder, render
 
 _TOLERANCE_MS = 2
 
@@ -21,7 +22,9 @@ _TOLERANCE_MS = 2
 def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
     """`n/a` for a sound that lands by a sync point, or whose kind has no attack."""
     source = order.source
-    if order.sync_s is not None or (isinstance(source, Take) and not KINDS[source.kind].attack):
+    if order.is_edited:
+        return _of_edited(order, sound)
+    if sound.sync_by == "request" or (isinstance(source, Take) and not KINDS[source.kind].attack):
         return OnsetCheck(status="n/a")
     rate = order.sample_rate
     hit = sound.sync_sample
@@ -37,6 +40,25 @@ def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
     if attack is None:
         return _verdict(onset_offset_ms(sound.load(), rate, hit), doubt, "mix")
     return _verdict(onset_offset_ms(attack, rate, hit), doubt, "attack_layers")
+
+
+def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
+    """Measured on what is placed. A reversed sound is turned round again, as it lands by its former attack."""
+    take = order.source if isinstance(order.source, Take) else None
+    designed = take is not None and sound.sync_by == "design" and not _is_recording(take)
+    if sound.sync_by == "request" or (take and designed and not KINDS[take.kind].attack):
+        return OnsetCheck(status="n/a")
+    if not take and order.edit.reverse and order.finish:
+        sound = render(replace(order, finish={}))  # Its reverb would run ahead of the former attack.
+    rate = order.sample_rate
+    audio = sound.load()
+    hit = sound.sync_sample
+    if order.is_backwards:
+        audio, hit = audio[::-1].copy(), len(audio) - hit
+    offset_ms = onset_offset_ms(audio, rate, hit)
+    if offset_ms and order.is_backwards:
+        offset_ms = -offset_ms
+    return _verdict(offset_ms, None if designed else doubt_about_hit(audio, rate, hit), "mix" if take else "file")
 
 
 def _verdict(

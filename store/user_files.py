@@ -62,8 +62,10 @@ def digest(path: Path) -> str:
         raise _unreadable(path, error) from error
 
 
-def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
-    """The audio, with the channels it has, and its sample rate."""
+def decode(
+    path: Path, expected_digest: str | None = None, span_s: tuple[float, float] | None = None
+) -> tuple[Audio, int]:
+    """The audio, or a span of it, with the channels it has, and its sample rate."""
     file = _open(path)
     audio, sample_rate = (file.audio, file.sample_rate) if isinstance(file, SoundTrack) else _read(path, file)
     if expected_digest and digest(path) != expected_digest:
@@ -72,6 +74,8 @@ def decode(path: Path, expected_digest: str | None = None) -> tuple[Audio, int]:
         raise _unsupported(path, "is damaged (it holds less audio than its header says)")
     if not -_LOUDEST <= audio.min() <= audio.max() <= _LOUDEST:
         raise _unsupported(path, "holds samples that are infinite, not numbers, or over +60 dBFS")
+    if span_s:
+        audio = audio[round(span_s[0] * sample_rate) : round(span_s[1] * sample_rate)]
     return audio, sample_rate
 
 

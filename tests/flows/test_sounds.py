@@ -158,7 +158,7 @@ def test_a_cue_s_finish_is_that_of_an_export_and_does_not_touch_a_file(flows, do
     finish = {"space": "Plate", "reverb": 0.3, "tail_s": 0.5, "drive": 0.2, "weight": 0.4, "body_tone": 0.3}
     cues = (
         {"at_seconds": 0.25, "take_id": door.take_id, "finish": finish},
-        {"at_seconds": 4, "audio_path": hit_file, "finish": {"reverb": 1}},
+        {"at_seconds": 4, "audio_path": hit_file, "finish": {"crack_level": 2, "ember": 0}},
     )
     result = flows.render_cue_sheet(sheet_of(*cues, defaults={"finish": {"sub_level": 1.2, "ember": 0.1}}))
     exported = read(flows.export_take({"take_id": door.take_id, "finish": finish | {"ember": 0.1}}).file.path)
