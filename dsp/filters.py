@@ -5,11 +5,17 @@ from scipy import signal
 
 _ABOVE_DENORMALS = 1e-60
 """Keeps a filter's state out of the slow denormal range during silence, and is zero again as float32."""
+_BLOCK_FRAMES = 1 << 19
+"""Only so much of a long sound is held in double precision at a time."""
 
 
 def _apply(sos: np.ndarray, audio: np.ndarray) -> np.ndarray:
-    filtered = signal.sosfilt(sos, audio.astype(np.float64) + _ABOVE_DENORMALS, axis=0)
-    return np.ascontiguousarray(filtered, np.float32)
+    filtered = np.empty(audio.shape, np.float32)
+    state = np.zeros((len(sos), 2, *audio.shape[1:]))
+    for start in range(0, len(audio), _BLOCK_FRAMES):
+        block = audio[start : start + _BLOCK_FRAMES].astype(np.float64) + _ABOVE_DENORMALS
+        filtered[start : start + _BLOCK_FRAMES], state = signal.sosfilt(sos, block, axis=0, zi=state)
+    return filtered
 
 
 def low_pass(audio: np.ndarray, sample_rate: int, cutoff_hz: float, order: int = 2) -> np.ndarray:

@@ -27,6 +27,7 @@ def finish_sound(layers: dict[Layer, Audio], hit: int, sample_rate: int, setting
     """Layers of one length to the finished sound. A new take has `NEW_TAKE`, but for what its direction asks."""
     shaped, whoosh_trim_db = shape_layers(layers, hit, sample_rate, settings)
     audio = sum(shaped.values(), np.zeros_like(next(iter(layers.values()))))
+    del shaped  # A long sound's layers are large.
     audio = _master(audio, hit, sample_rate, settings)
     gain = limiter_gain(audio, sample_rate, CEILING_DBTP)
     limiting = Limiting(

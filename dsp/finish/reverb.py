@@ -11,6 +11,7 @@ from ...schema.finish import FinishSettings
 from ..audio import Audio
 from ..fades import fade_out_curve
 from ..resample import resample
+from .blocks import blocks_of
 
 _ROOM_RATE = 48_000
 """Rooms are built at one rate and converted, so that a room is the same room in every session."""
@@ -29,18 +30,25 @@ def reverberate(audio: Audio, sample_rate: int, settings: FinishSettings) -> Aud
         return audio
     room = _room(settings.space, settings.tail_s, sample_rate)
     delay = round(settings.distance * sample_rate)
+    result = np.zeros((delay + len(audio) + len(room), 2), np.float32)
+    wet = result[delay:]
+    for start, stop in blocks_of(len(audio), sample_rate):
+        wet[start : stop + len(room)] += _convolved(audio[start:stop], room)
+    wet[: int(np.argmax(audio.ravel() != 0)) // 2] = 0  # Rounding noise must not come before the sound does.
+    wet *= np.float32(settings.reverb**0.5)
+    result[: len(audio)] += audio * np.float32((1 - settings.reverb) ** 0.5)
+    result[-64:] *= fade_out_curve(64)
+    return result
+
+
+def _convolved(audio: Audio, room: Audio) -> Audio:
     frames = len(audio) + len(room)
     size = fft.next_fast_len(frames, real=True)
     left, right = np.asarray(fft.rfft(audio.T, size))
     to_middle, to_sides = np.asarray(fft.rfft(room.T, size))
     spread = (left + right) / 2 * to_sides
     wet = np.asarray(fft.irfft(np.stack([left * to_middle + spread, right * to_middle - spread]), size))
-    wet[:, : int(np.argmax(audio.ravel() != 0)) // 2] = 0  # Rounding noise must not come before the sound does.
-    result = np.zeros((delay + frames, 2), np.float32)
-    result[delay:] = wet[:, :frames].T * np.float32(settings.reverb**0.5)
-    result[: len(audio)] += audio * np.float32((1 - settings.reverb) ** 0.5)
-    result[-64:] *= fade_out_curve(64)
-    return result
+    return wet[:, :frames].T
 
 
 @lru_cache(maxsize=12)
