@@ -39,7 +39,7 @@ def play(style: str, seed: int) -> tuple[LayeredSound, FinishSettings]:
 
 def card_of(sound: LayeredSound, settings: FinishSettings) -> SoundCard:
     finished = finish_sound(sound.layers, sound.hit_sample, RATE, settings)
-    return measure_card(finished.audio, sound.hit_sample, RATE, finished.limiting)
+    return measure_card(finished.audio, sound.hit_sample, RATE, finished.limiting, sound.kind)
 
 
 def subject_of(sound: LayeredSound, settings: FinishSettings) -> Subject:

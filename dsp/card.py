@@ -6,9 +6,12 @@ import numpy as np
 from scipy import fft, ndimage
 
 from ..schema.finish import Limiting, SoundCard
+from ..schema.pitch import note_name
+from ..schema.sound_kinds import DEFAULT_KIND, KINDS
 from .audio import Audio, gain_to_db, sample_peak
 from .filters import high_pass, low_pass
 from .loudness import sound_loudness
+from .sync_points import find_sync, loudness_point
 from .true_peak import true_peak
 
 STEP_S = 0.05
@@ -18,18 +21,29 @@ _BASS_HZ = 120
 _STRIKE_S = 0.02
 _HIT_S = 0.2
 _LEAD_S = 0.15
+_OF_AN_ATTACK = ("hit_step_db", "hit_low_step_db", "punch_db", "attack_ms", "hit_crest_db", "lead_db")
 _WIDEST_DB = 80.0
 """A ratio to silence reads as this."""
 
 
-def measure_card(audio: Audio, hit: int, sample_rate: int, limiting: Limiting) -> SoundCard:
-    loudness, hit_loudness = sound_loudness(audio, sample_rate, hit)
+def measure_card(
+    audio: Audio,
+    hit: int,
+    sample_rate: int,
+    limiting: Limiting,
+    kind: str = DEFAULT_KIND,
+    pitch_hz: float | None = None,
+) -> SoundCard:
+    """`pitch_hz` is what the sound was tuned to, if anything."""
+    sync = KINDS[kind].sync
+    loudness, hit_loudness = sound_loudness(audio, sample_rate, loudness_point(audio, sample_rate, sync, hit))
     peak = true_peak(audio)
     measures = {
+        **dict.fromkeys(_OF_AN_ATTACK),
         "loudness_lufs": loudness,
         "hit_loudness_lufs": hit_loudness,
         "true_peak_dbtp": gain_to_db(peak) if peak else None,
-        **_hit(audio, hit, sample_rate),
+        **(_hit(audio, hit, sample_rate) if sync == "attack" else _swell(audio, hit, sample_rate, sync)),
         **_spectrum(audio, sample_rate),
     }
     rounded: dict[str, Any] = {name: None if value is None else round(value, 2) for name, value in measures.items()}
@@ -37,9 +51,12 @@ def measure_card(audio: Audio, hit: int, sample_rate: int, limiting: Limiting) -
         **dict(limiting),
         **rounded,
         correlation=round(_correlation(audio), 3),
-        tail_s=round(_tail_s(audio, hit, sample_rate), 3),
+        tail_s=round(_tail_s(audio, hit, sample_rate, sync), 3),
         duration_s=round(len(audio) / sample_rate, 6),
         hit_s=round(hit / sample_rate, 6),
+        kind=kind,
+        pitch=note_name(pitch_hz) if pitch_hz else None,
+        pitch_hz=pitch_hz,
     )
 
 
@@ -51,6 +68,8 @@ def step_db(audio: np.ndarray, hit: int, sample_rate: int, seconds: float = STEP
 
 def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
     """Punch and attack are measured above the bass, so that more or less Sub does not read as another attack."""
+    if hit >= len(audio):
+        return {}
     start = max(0, hit - round(2 * _LEAD_S * sample_rate))
     strike = round(_STRIKE_S * sample_rate)
     near = audio[start : hit + round(_HIT_S * sample_rate)]
@@ -64,6 +83,16 @@ def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
         "attack_ms": 1000 * int(np.argmax(envelope >= envelope.max() / 2)) / sample_rate,
         "hit_crest_db": _ratio_db(sample_peak(near[at:]) ** 2, _power(near[at:])),
         "lead_db": -step_db(near, at, sample_rate, _LEAD_S) if near[:at].any() else None,
+    }
+
+
+def _swell(audio: Audio, hit: int, sample_rate: int, sync: str) -> dict[str, float | None]:
+    """The rise is from the first half of the lead-in to its last tenth."""
+    found = find_sync(audio, sample_rate, sync)
+    rises = found is not None and hit >= 10
+    return {
+        "sync_offset_ms": None if found is None else 1000 * (found - hit) / sample_rate,
+        "rise_db": _ratio_db(_power(audio[hit - hit // 10 : hit]), _power(audio[: hit // 2])) if rises else None,
     }
 
 
@@ -97,12 +126,15 @@ def _correlation(audio: Audio) -> float:
     return both / (left * right) ** 0.5 if left and right else 1.0
 
 
-def _tail_s(audio: Audio, hit: int, sample_rate: int) -> float:
-    """Until the power of 10 ms is 60 dB under its highest for good."""
+def _tail_s(audio: Audio, hit: int, sample_rate: int, sync: str) -> float:
+    """Until the power of 10 ms is 60 dB under its highest for good. A top's highest is just before the sync point."""
     hop = sample_rate // 100
     after = audio[hit:]
+    if not len(after):
+        return 0.0
     power = np.add.reduceat(np.einsum("fc,fc->f", after, after), np.arange(0, len(after), hop))
-    heard = np.flatnonzero(power > 1e-6 * power.max())
+    top = float(np.square(audio[max(0, hit - hop) : hit]).sum()) if sync == "top" else 0.0
+    heard = np.flatnonzero(power > 1e-6 * max(power.max(), top))
     return min(hop * (int(heard[-1]) + 1), len(after)) / sample_rate if len(heard) else 0.0
 
 

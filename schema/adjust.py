@@ -3,10 +3,11 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from .base import NUMERIC, Name, Record, Request, spelt
 from .exports import TakeId
-from .finish import TAIL_CONTROLS, ControlValues, SoundCard
+from .finish import OWN_LEVEL_CONTROLS, TAIL_CONTROLS, ControlValues, SoundCard
 from .jobs import JobRequest
 
 Amount = Literal["subtle", "normal", "a_lot"]
@@ -22,7 +23,7 @@ def word_key(text: str) -> str:
 
 def control_range(control: str) -> tuple[float, float] | None:
     """The least and the most of a control that is a number."""
-    field = _CONTROL_SCHEMA[control]["anyOf"][0]
+    field = _CONTROL_SCHEMA["body_level" if control in OWN_LEVEL_CONTROLS.values() else control]["anyOf"][0]
     return (field["minimum"], field["maximum"]) if "minimum" in field else None
 
 
@@ -33,12 +34,20 @@ def _change_fields() -> dict[str, Any]:
             reach = round(span[1] - span[0], 6)
             is_level = control.endswith("_level")
             limits = Field(ge=-24, le=12) if is_level else Field(ge=-reach, le=reach)
-            fields[f"{control}_db" if is_level else control] = (Annotated[float | None, limits, NUMERIC], None)
+            amount: Any = Annotated[float | None, limits, NUMERIC]
+            amount = Annotated[amount, SkipJsonSchema()] if control in OWN_LEVEL_CONTROLS.values() else amount
+            fields[f"{control}_db" if is_level else control] = (amount, None)
     return fields
 
 
 _CONTROL_SCHEMA = ControlValues.model_json_schema()["properties"]
-_Change = create_model("Change", __base__=Request, __doc__="Amounts to add; layer levels in dB.", **_change_fields())
+_Change = create_model(
+    "Change",
+    __base__=Request,
+    __doc__="Amounts to add; layer levels in dB.",
+    __cls_kwargs__={"json_schema_extra": {"patternProperties": {"_level_db$": {"type": "number"}}}},
+    **_change_fields(),
+)
 
 
 class Adjust(JobRequest):
@@ -85,8 +94,9 @@ class Safety(Record):
     ceiling_dbtp: float
     clipped: bool
     hit_clear: bool
-    attack_ms: float
-    punch_change_db: float
+    """For a sound with no attack: its peak, top or start is still on its sync point."""
+    attack_ms: float | None
+    punch_change_db: float | None
     mono_bass_loss_db: float
     mono_safe: bool
     turned_down_db: float

@@ -43,7 +43,7 @@ class OnsetCheck(Record):
     measured_offset_ms: float | None = None
     measured_on: Literal["attack_layers", "mix", "file"] | None = None
     reason: str | None = None
-    """For a `review`, what the whole sound says against its HIT, if anything."""
+    """For a `review`, what the whole sound says against its HIT, peak, top or start, if anything."""
 
 
 class AudioFile(Record):

@@ -1,10 +1,12 @@
 """The controls between a take's layers and its finished sound."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, create_model, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from .base import NUMERIC, Record, Request, spelt
+from .sound_kinds import CONTROL_GROUP, DEFAULT_KIND
 
 Space = Literal["Studio", "Plate", "Hall", "Cathedral", "Cavern", "Reverse"]
 CEILING_DBTP = -1.0
@@ -19,8 +21,23 @@ _TONE = "0.5 is as made; lower is darker."
 _SHELF = "Shelf at 120 Hz, dB."
 _OTHER_NAMES = {"weight": "sub_level", "lead_level": "whoosh_level"}
 
+LEVEL_CONTROLS = {group: f"{group}_level" for group in dict.fromkeys(CONTROL_GROUP.values())}
+"""By a hit's layer. Each also acts on the layers of other kinds that `CONTROL_GROUP` puts with it."""
+OWN_LEVEL_CONTROLS = {layer: f"{layer}_level" for layer in CONTROL_GROUP if layer not in LEVEL_CONTROLS}
+"""By a layer of another kind. Each acts on that layer alone."""
 
-class FinishSettings(Record):
+if TYPE_CHECKING:
+    _OwnLevels = Record
+    _AskedOwnLevels = Request
+else:
+    # A record leaves out those that are as made, and a JSON schema has one pattern for them all.
+    _stored = (float, Field(1.0, exclude_if=lambda level: level == 1))
+    _asked = (SkipJsonSchema[_Level | None], Field(None, exclude_if=lambda level: level is None))
+    _OwnLevels = create_model("OwnLevels", __base__=Record, **dict.fromkeys(OWN_LEVEL_CONTROLS.values(), _stored))
+    _AskedOwnLevels = create_model("OwnLevels", __base__=Request, **dict.fromkeys(OWN_LEVEL_CONTROLS.values(), _asked))
+
+
+class FinishSettings(_OwnLevels):
     """A value for every control. The defaults leave the layers as they are, and stored takes rely on them."""
 
     space: Space = "Hall"
@@ -52,16 +69,15 @@ class FinishSettings(Record):
         return self.model_copy(update=values)
 
     def level(self, layer: str) -> float:
-        """A layer that has no control plays as it was made."""
-        return getattr(self, f"{layer}_level", 1.0)
+        """Its own control times its group's."""
+        own = getattr(self, OWN_LEVEL_CONTROLS[layer]) if layer in OWN_LEVEL_CONTROLS else 1.0
+        return own * getattr(self, LEVEL_CONTROLS[CONTROL_GROUP[layer]])
 
 
-LEVEL_CONTROLS = {name.removesuffix("_level"): name for name in FinishSettings.model_fields if name.endswith("_level")}
-"""By layer."""
-
-
-class ControlValues(Request):
+class ControlValues(_AskedOwnLevels):
     """Values for some of the controls."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {"_level$": {"type": "number"}}})
 
     space: Annotated[Space | None, spelt(str.capitalize)] = None
     reverb: _Unit | None = Field(None, description="Dry to wet.")
@@ -123,11 +139,11 @@ class SoundCard(Limiting):
     loudness_lufs: float | None
     hit_loudness_lufs: float | None
     true_peak_dbtp: float | None
-    hit_step_db: float
-    hit_low_step_db: float
-    punch_db: float
-    attack_ms: float
-    hit_crest_db: float
+    hit_step_db: float | None
+    hit_low_step_db: float | None
+    punch_db: float | None
+    attack_ms: float | None
+    hit_crest_db: float | None
     brightness_hz: float
     air_db: float
     boom_db: float
@@ -139,3 +155,8 @@ class SoundCard(Limiting):
     lead_db: float | None
     duration_s: float
     hit_s: float
+    kind: str = DEFAULT_KIND
+    pitch: str | None = None
+    pitch_hz: float | None = None
+    sync_offset_ms: float | None = None
+    rise_db: float | None = None

@@ -11,6 +11,7 @@ from .direction import Style
 from .exports import Hit, TakeId
 from .finish import SoundCard
 from .sound import Layer
+from .sound_kinds import DEFAULT_KIND, KindName
 from .sources import LayerOrigin
 from .take import Lineage
 
@@ -22,6 +23,7 @@ class ListTakes(Request):
     )
     search: str | None = Field(None, max_length=200, description="Every word must match; -word leaves matches out.")
     folder: str | None = Field(None, max_length=200, description="For samples, a category or a folder's name.")
+    kind: Annotated[KindName | None, spelt(str.lower)] = None
     favorite: bool | None = None
     limit: Annotated[int, Field(ge=1, le=200), NUMERIC] = 20
     offset: Annotated[int, Field(ge=0, le=10**9), NUMERIC] = 0
@@ -57,6 +59,10 @@ class TakeRow(Record):
     sample_rate: int
     parent: str | None
     version: int
+    kind: str = DEFAULT_KIND
+    pitch: str | None = None
+    """The note that it is tuned to, if any."""
+    pitch_hz: float | None = None
 
 
 class TakeList(Quoting):
@@ -69,6 +75,8 @@ class TakeList(Quoting):
 class LayerView(Record):
     source: LayerOrigin
     sounding: bool
+    controlled_as: str | None = None
+    """The hit's layer whose finish controls act on it."""
     sample_id: str | None = None
     name: str | None = None
 

@@ -91,6 +91,12 @@ _CONTROLLED = {
 CONTROL_GROUP = {layer: group for group, others in _CONTROLLED.items() for layer in (group, *others)}
 """For each layer, the hit's layer whose finish controls act on it."""
 
+
+def sync_name(kind: str) -> str:
+    """What people call its sync point."""
+    return "HIT" if KINDS[kind].sync == "attack" else KINDS[kind].sync
+
+
 if TYPE_CHECKING:
     KindName = str
 else:

@@ -34,7 +34,11 @@ class TakeAudio(Record):
     frames: int
     limiting: Limiting
     made_from: dict[str, Any] = {}  # noqa: RUF012
-    """The model, the samples by layer, or the reference that the layers came from."""
+    """The model, the samples by layer or the reference that the layers came from; or the pitch they are tuned to."""
+
+    @property
+    def pitch_hz(self) -> float | None:
+        return self.made_from.get("pitch_hz")
 
     @property
     def seconds(self) -> float:

@@ -1,6 +1,6 @@
 """Where a request's takes are written as files, and in what form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,14 @@ from ..schema.errors import Faults
 from ..schema.exports import Export, ExportedSound, FileRequest
 from ..schema.output import SoundOutput
 from ..schema.settings import Settings, load_settings
-from ..schema.sound_kinds import MOST_LAYERS
+from ..schema.sound_kinds import MOST_LAYERS, sync_name
 from ..schema.take import Take
 from ..schema.validation import validate
 from ..store import takes
 from ..store.outputs.checks import check_destination, sound_output
 from ..store.outputs.folder import choose_folder
 from ..store.room import require_room
+from .idle_controls import idle_notices
 from .placeable import SoundOrder
 from .take_audio import FLOAT_FRAME_BYTES, new_take_bytes
 
@@ -31,6 +32,8 @@ class FileOrder:
     """With its `sample_rate` filled in."""
     hit_at_s: float | None
     stems: bool
+    asked_finish: dict[str, Any] = field(default_factory=dict)
+    """The request's controls, which a new take already has."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class ExportPlan:
 
     def order(self, take: Take, name: str, finish: dict[str, Any]) -> FileOrder:
         sound = SoundOrder(take, self.session_rate, finish, None, take.name)
-        return FileOrder(take, sound, name, self.output, self.request.hit_at_s, self.request.stems)
+        request = self.request
+        return FileOrder(take, sound, name, self.output, request.hit_at_s, request.stems, request.finish.given)
 
 
 def plan_export(
@@ -85,11 +89,13 @@ def check_export(
 
 def file_notices(order: FileOrder, sound: ExportedSound) -> list[Notice]:
     finish = order.take.finish.but(order.sound.finish)
+    point = sync_name(order.take.kind)
     texts = {}
     if sound.lead_truncated_s:
-        texts["lead_truncated"] = f"{sound.lead_truncated_s:.3g} s of lead-in is cut to put the HIT at `hit_at_s`."
+        texts["lead_truncated"] = f"{sound.lead_truncated_s:.3g} s of lead-in is cut to put the {point} at `hit_at_s`."
     if order.stems and (finish.drive or finish.ember):
         texts["stems_differ"] = "Drive and Ember act on the sum of the layers, so the stems are without them."
     if sound.file.true_peak_dbtp is None:
         texts["silent_sound"] = "The sound is silent: every layer's level is 0."
-    return [Notice(code=code, text=text) for code, text in texts.items()]
+    idle = idle_notices(order.asked_finish, order.take.kind, order.take.layers)
+    return idle + [Notice(code=code, text=text) for code, text in texts.items()]

@@ -6,7 +6,7 @@ from ..schema.base import SampleRate, choices
 from ..schema.caller import caller
 from ..schema.cue_sheet import Fps
 from ..schema.direction import Reading
-from ..schema.errors import Faults
+from ..schema.errors import Faults, HitpointError
 from ..schema.exports import Hit
 from ..schema.finish import Space
 from ..schema.library import (
@@ -25,9 +25,10 @@ from ..schema.library import (
     TakeView,
 )
 from ..schema.output import SoundOutput
+from ..schema.pitch import note_name
 from ..schema.samples import SampleList
 from ..schema.sound import Controls, Layer, SoundFields
-from ..schema.sound_kinds import KINDS
+from ..schema.sound_kinds import CONTROL_GROUP, DEFAULT_KIND, KINDS
 from ..schema.sources import DEFAULT_SOURCE, SOURCES
 from ..schema.take import Take
 from ..schema.validation import validate
@@ -74,6 +75,9 @@ def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | 
     query = validate(ListTakes, request or {})
     if query.scope == "samples":
         caller().require_samples("/scope")
+        if query.kind:
+            hint = "For samples, give a category like `riser` as the `folder`."
+            raise HitpointError("invalid_request", "Only takes have a `kind`.", "/kind", hint)
         return list_samples(query)
     found, total = takes.search(query)
     return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)
@@ -90,7 +94,7 @@ def get_take(request: GetTake | dict[str, Any]) -> TakeView:
         sound=take.sound,
         hit=Hit(seconds=take.hit_sample / take.sample_rate, sample=take.hit_sample),
         layers={layer: _layer(take, layer) for layer in KINDS[take.kind].layers},
-        controls=describe_controls(take.finish),
+        controls=describe_controls(take.finish, take.kind, take.layers),
         lineage=Family.model_validate(dict(take.lineage) | kin),
         open=OpenSound(source_take_id=take.take_id) if query.take_id == takes.OPEN else None,
         metrics=card_of(take) if query.metrics else None,
@@ -123,12 +127,16 @@ def _row(take: Take, favorite: bool) -> TakeRow:
         hit_s=round(take.hit_sample / take.sample_rate, 6),
         parent=take.lineage.parent,
         version=take.lineage.version,
+        pitch=note_name(take.pitch_hz) if take.pitch_hz else None,
+        pitch_hz=take.pitch_hz,
     )
 
 
 def _layer(take: Take, layer: Layer) -> LayerView:
-    sounding = take.finish.level(layer) > 0 and (layer in take.layers or layer == "sub")
+    plain_sub = layer == "sub" and take.kind == DEFAULT_KIND
+    sounding = take.finish.level(layer) > 0 and (layer in take.layers or plain_sub)
+    about = {"sounding": sounding, "controlled_as": CONTROL_GROUP[layer]}
     if layer not in take.layers:
-        return LayerView(source=SOURCES[DEFAULT_SOURCE].layer_origin if sounding else "none", sounding=sounding)
+        return LayerView(source=SOURCES[DEFAULT_SOURCE].layer_origin if sounding else "none", **about)
     source = source_named(take.source)
-    return LayerView(source=SOURCES[source.name].layer_origin, sounding=sounding, **source.layer_details(take, layer))
+    return LayerView(source=SOURCES[source.name].layer_origin, **about, **source.layer_details(take, layer))

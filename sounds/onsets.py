@@ -1,4 +1,4 @@
-"""The onset check: is there an attack on the sample that is put on the cue, and is it the sound's main one?"""
+"""The onset check: is the sound's main attack, or its peak, top or start, on the sample that is put on the cue?"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from ..dsp.audio import Audio
 from ..dsp.main_attack import doubt_about_hit, louder_before
 from ..dsp.onset import onset_offset_ms
 from ..dsp.resample import resample
+from ..dsp.sync_points import FRAME_MS, find_sync
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
 from ..schema.sound import Layer
@@ -20,17 +21,19 @@ _TOLERANCE_MS = 2
 
 
 def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
-    """`n/a` for a sound that lands by a sync point, or whose kind has no attack."""
+    """`n/a` for a sound that lands by a sync point of the user's."""
     source = order.source
     if order.is_edited:
         return _of_edited(order, sound)
-    if sound.sync_by == "request" or (isinstance(source, Take) and not KINDS[source.kind].attack):
+    if sound.sync_by == "request":
         return OnsetCheck(status="n/a")
     rate = order.sample_rate
     hit = sound.sync_sample
     if not isinstance(source, Take):
         audio = sound.load()
         return _verdict(onset_offset_ms(audio, rate, hit), doubt_about_hit(audio, rate, hit), "file")
+    if KINDS[source.kind].sync != "attack":
+        return _check_swell(sound.load(), rate, hit, source.kind)
     attack = _sum_of(source, [name for name in source.layers if name in KINDS[source.kind].attack], rate)
     if _is_recording(source):
         # All that comes before a recording's HIT is in its Whoosh, even a main attack that the HIT has missed.
@@ -46,8 +49,12 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
     """Measured on what is placed. A reversed sound is turned round again, as it lands by its former attack."""
     take = order.source if isinstance(order.source, Take) else None
     designed = take is not None and sound.sync_by == "design" and not _is_recording(take)
-    if sound.sync_by == "request" or (take and designed and not KINDS[take.kind].attack):
+    if sound.sync_by == "request":
         return OnsetCheck(status="n/a")
+    if take and designed and not KINDS[take.kind].attack:
+        if order.is_backwards or KINDS[take.kind].sync == "start":
+            return OnsetCheck(status="n/a")
+        return _check_swell(sound.load(), order.sample_rate, sound.sync_sample, take.kind)
     if not take and order.edit.reverse and order.finish:
         sound = render(replace(order, finish={}))  # Its reverb would run ahead of the former attack.
     rate = order.sample_rate
@@ -59,6 +66,20 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
     if offset_ms and order.is_backwards:
         offset_ms = -offset_ms
     return _verdict(offset_ms, None if designed else doubt_about_hit(audio, rate, hit), "mix" if take else "file")
+
+
+def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCheck:
+    """On the finished sound, because reverb, drive and the limiter all move a peak or a top."""
+    sync = KINDS[kind].sync
+    if (found := find_sync(audio, sample_rate, sync)) is None:
+        return OnsetCheck(status="review", measured_on="mix", reason=f"The {kind} is silent.")
+    offset_ms = round(1000 * (found - hit) / sample_rate, 2)
+    if abs(offset_ms) <= FRAME_MS:
+        return OnsetCheck(status="ok", measured_offset_ms=offset_ms, measured_on="mix")
+    where = f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'}"
+    advice = "Much `reverb` or `drive` moves it; lower them, or move the cue with `offset_ms`."
+    reason = f"The {kind}'s {sync} is {where} the cue. {advice}"
+    return OnsetCheck(status="review", measured_offset_ms=offset_ms, measured_on="mix", reason=reason)
 
 
 def _verdict(

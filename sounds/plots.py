@@ -1,4 +1,4 @@
-"""A take's picture: waveform, spectrogram and layers, with the HIT marked."""
+"""A take's picture: waveform, spectrogram and layers, with its sync point marked."""
 
 import threading
 import warnings
@@ -10,6 +10,7 @@ import numpy as np
 from ..dsp.finish.layers import shape_layers
 from ..dsp.overview import column_starts, envelope_db, extremes, spectrogram_db
 from ..schema.home import Home
+from ..schema.sound_kinds import CONTROL_GROUP, sync_name
 from ..schema.take import Take
 from ..schema.text import one_line
 from ..store import cache
@@ -46,14 +47,17 @@ def _draw(take: Take) -> Any:
     figure = Figure((11, 7.5), dpi=100, layout="constrained")
     wave, spectrum, layers = figure.subplots(3, sharex=True, height_ratios=[2, 3.5, 2.5])
     levels = f"{card.loudness_lufs} LUFS, {card.true_peak_dbtp} dBTP" if card.loudness_lufs else "too quiet to gate"
-    about = f"{take.take_id}   HIT at {card.hit_s:g} s   tail {card.tail_s:g} s   {levels}"
+    point = sync_name(take.kind)
+    kind = f"{take.kind} in {card.pitch}" if card.pitch else take.kind
+    about = f"{take.take_id}   {kind}   {point} at {card.hit_s:g} s   tail {card.tail_s:g} s   {levels}"
     wave.set_title(f"{one_line(take.name)[:100]}\n{about}", loc="left", parse_math=False)
 
     at = column_starts(len(mix), _COLUMNS)
     lows, highs = extremes(mix, at).T
     wave.fill_between(start + at / rate, lows, highs, color="#33475b", linewidth=0.4)
     wave.set(ylim=(-1, 1), ylabel="Waveform")
-    wave.annotate("HIT", (0, 1), (4, -12), textcoords="offset points", color=_HIT_COLOUR, weight="bold")
+    side, shift = ("right", -4) if stop < -start / 8 else ("left", 4)
+    wave.annotate(point, (0, 1), (shift, -12), textcoords="offset points", ha=side, color=_HIT_COLOUR, weight="bold")
 
     hz, power_db = spectrogram_db(mix, rate, _COLUMNS)
     image = spectrum.imshow(
@@ -66,11 +70,12 @@ def _draw(take: Take) -> Any:
 
     for name, audio in shape_layers(load_layers(take), take.hit_sample, rate, take.finish)[0].items():
         at, level_db = envelope_db(audio, rate)
-        layers.plot(start + at / rate, level_db, color=_LAYER_COLOURS.get(name), linewidth=1.1, label=name.capitalize())
-    layers.set(ylim=(-80, 0), ylabel="Layers before reverb, dBFS", xlabel="Seconds from the HIT")
-    layers.set_xlim(start - 0.01 * (stop - start), stop)
+        colour = _LAYER_COLOURS[CONTROL_GROUP[name]]
+        layers.plot(start + at / rate, level_db, color=colour, linewidth=1.1, label=name.capitalize())
+    layers.set(ylim=(-80, 0), ylabel="Layers before reverb, dBFS", xlabel=f"Seconds from the {point}")
+    layers.set_xlim(start - 0.01 * (stop - start), max(stop, 0.01 * (stop - start)))
     if layers.lines:
-        layers.legend(loc="upper right", ncols=5, frameon=False)
+        layers.legend(loc="upper left" if stop < -start else "upper right", ncols=5, frameon=False)
     for axes in (wave, spectrum, layers):
         axes.axvline(0, color=_HIT_COLOUR, linewidth=0.8)
     return figure

@@ -61,7 +61,7 @@ def card_of(take: Take) -> SoundCard:
     try:
         return SoundCard.model_validate_json(cache.read(key) or b"")
     except ValueError:
-        card = measure_card(load_mix(take), take.hit_sample, take.sample_rate, take.limiting)
+        card = measure_card(load_mix(take), take.hit_sample, take.sample_rate, take.limiting, take.kind, take.pitch_hz)
         remember_card(take, card)
         return card
 
@@ -71,7 +71,8 @@ def remember_card(take: Take, card: SoundCard) -> None:
 
 
 def _card_key(take: Take) -> str:
-    return cache.key("card", [take.mix, take.hit_sample, take.sample_rate, take.limiting.model_dump()], __name__)
+    measured = [take.mix, take.hit_sample, take.sample_rate, take.limiting.model_dump(), take.kind, take.pitch_hz]
+    return cache.key("card", measured, __name__)
 
 
 def _load(take: Take, digest: str) -> Audio:

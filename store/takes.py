@@ -12,6 +12,7 @@ from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.jobs import MadeTake
 from ..schema.library import ListTakes
+from ..schema.sound_kinds import DEFAULT_KIND
 from ..schema.take import USER, Take
 from ..schema.text import folded, quoted
 from . import database, state
@@ -96,6 +97,7 @@ def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
         ("author != ?", USER if scope == "agent" else None),
         ("folder = ? COLLATE NOCASE", query.folder),
         ("favorite = ?", query.favorite),
+        (f"coalesce(json_extract(record, '$.kind'), '{DEFAULT_KIND}') = ?", query.kind),
     ]
     where = " AND ".join([_visible(), *(clause for clause, value in filters if value is not None)])
     values = [value for _, value in filters if value is not None]

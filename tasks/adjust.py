@@ -25,7 +25,8 @@ class _Refinish:
 
     @property
     def content(self) -> Any:
-        return [self.take.layers, self.take.hit_sample, self.take.sample_rate, self.settings.model_dump()]
+        take = self.take
+        return [take.layers, take.hit_sample, take.sample_rate, take.kind, take.pitch_hz, self.settings.model_dump()]
 
     @property
     def label(self) -> str:
@@ -68,5 +69,5 @@ def save_adjusted(adjustment: Adjustment, moves: Moves, render: Render) -> Adjus
 def _finish_take(order: _Refinish) -> Render:
     take = order.take
     finished = finish_sound(load_layers(take), take.hit_sample, take.sample_rate, order.settings)
-    card = measure_card(finished.audio, take.hit_sample, take.sample_rate, finished.limiting)
+    card = measure_card(finished.audio, take.hit_sample, take.sample_rate, finished.limiting, take.kind, take.pitch_hz)
     return Render(digest=cached_audio().put(finished.audio), frames=len(finished.audio), card=card)

@@ -5,7 +5,7 @@ import numpy as np
 from ...schema.finish import FinishSettings
 from ...schema.output import STEREO
 from ...schema.sound import LAYERS, Layer
-from ...schema.sound_kinds import CONTROL_GROUP
+from ...schema.sound_kinds import CONTROL_GROUP, DEFAULT_KIND, KINDS
 from ..audio import Audio, as_stereo, db_to_gain, silence
 from ..card import CLEAR_STEP_DB, STEP_S, step_db
 from ..fades import fade_out_curve
@@ -19,24 +19,26 @@ _PUNCH_DB = 7
 _PUNCH_S = 0.033
 _PUNCH_LEAD_S = 0.002
 _MOST_TRIM_DB = 3
+_PUNCHED = {name for row in KINDS.values() for name in row.attack if CONTROL_GROUP[name] == "body"}
+"""The main layer of each kind that strikes."""
 
 
 def shape_layers(
     layers: dict[Layer, Audio], hit: int, sample_rate: int, settings: FinishSettings
 ) -> tuple[dict[Layer, Audio], float]:
     """The layers that sound, as they go into the sum, and how far the whoosh was turned down."""
-    if settings.sub_level and not any(CONTROL_GROUP[name] == "sub" for name in layers):
+    if settings.sub_level and "sub" not in layers and set(layers) <= set(KINDS[DEFAULT_KIND].layers):
         layers = {**layers, "sub": _plain_sub(len(next(iter(layers.values()))), hit, sample_rate)}
     shaped: dict[Layer, Audio] = {}
     for name in LAYERS:
         group = CONTROL_GROUP[name]
-        if name in layers and (level := settings.level(group)):
+        if name in layers and (level := settings.level(name)):
             audio = _tone(layers[name], sample_rate, getattr(settings, f"{group}_tone", 0.5))
             if low_db := getattr(settings, f"{group}_low_db", 0):
                 audio = shelf(audio, sample_rate, _SHELF_HZ, low_db=low_db)
             shaped[name] = audio * np.float32(level)
-    if "body" in shaped and settings.punch:
-        _punch(shaped["body"], hit, sample_rate, settings.punch)
+            if name in _PUNCHED and settings.punch:
+                _punch(shaped[name], hit, sample_rate, settings.punch)
     if "whoosh" not in shaped:
         return shaped, 0.0
     if settings.whoosh_cut_s:

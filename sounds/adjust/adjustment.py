@@ -18,8 +18,9 @@ from ...store.room import require_room
 from ..take_audio import card_of, remember_card
 from . import checks, wording
 from .meanings import meanings, waiting_words
-from .moves import Moves, Subject
+from .moves import Moves
 from .readings import Offer, plan_readings
+from .subject import Subject
 
 _LONGEST_GAIN_S = 9
 

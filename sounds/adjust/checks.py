@@ -1,9 +1,12 @@
 """Judges an adjustment by its sound cards: did each word do its job, and was anything harmed?"""
 
 from ...dsp.card import CLEAR_LOW_STEP_DB, CLEAR_STEP_DB
+from ...dsp.sync_points import FRAME_MS
 from ...schema.adjust import Amount, Caution, Check, Safety
 from ...schema.finish import CEILING_DBTP, SoundCard
-from .moves import WIDE_BASS_DB, Moves
+from ...schema.sound_kinds import DEFAULT_KIND, KINDS, sync_name
+from .moves import Moves
+from .subject import WIDE_BASS_DB
 from .words import Word
 
 AIR_DRIFT_DB = 1.5
@@ -13,12 +16,25 @@ _ROUNDING = 1e-9
 
 
 def steps_up(card: SoundCard) -> bool:
+    """Whether the attack is clear; or for a sound with none, whether its peak, top or start is on its sync point."""
+    if card.hit_step_db is None or card.hit_low_step_db is None:
+        return card.sync_offset_ms is not None and abs(card.sync_offset_ms) <= FRAME_MS
     return card.hit_step_db >= CLEAR_STEP_DB or card.hit_low_step_db >= CLEAR_LOW_STEP_DB
 
 
+def lost_sync(before: SoundCard, after: SoundCard) -> bool:
+    """The peak, top or start of a sound with no attack was on its sync point, and has left it."""
+    return KINDS[before.kind].sync != "attack" and steps_up(before) and not steps_up(after)
+
+
+def punch_change_db(before: SoundCard, after: SoundCard) -> float:
+    """0 for a sound with no attack."""
+    return _moved("punch_db", before, after)
+
+
 def smeared(before: SoundCard, after: SoundCard, amount: Amount) -> bool:
-    lost_db = before.punch_db - after.punch_db - _ROUNDING
-    much_slower = after.attack_ms > 2 * before.attack_ms + 10
+    lost_db = -punch_change_db(before, after) - _ROUNDING
+    much_slower = (after.attack_ms or 0) > 2 * (before.attack_ms or 0) + 10
     return lost_db > (3 if amount == "a_lot" else 2) or (lost_db > 1 and much_slower)
 
 
@@ -47,18 +63,21 @@ def air_drift_db(moves: Moves, after: SoundCard) -> float:
 
 def check_word(word: Word, before: SoundCard, after: SoundCard, amount: Amount) -> Check:
     share = _SUBTLE_SHARE if amount == "subtle" else 1
-    progress = {name: _moved(name, before, after) / (share * needed) for name, needed in word.passes.items()}
+    is_hit = before.kind == DEFAULT_KIND
+    passes = word.passes if is_hit else _measurable(word.passes | word.other_passes, before)
+    advice = word.advice if is_hit else word.other_advice or word.advice
+    progress = {name: _moved(name, before, after) / (share * needed) for name, needed in passes.items()}
     measure = next((name for name, done in progress.items() if done >= 1 - _ROUNDING), None)
     faults = []
     if progress and measure is None:
-        needs = " or ".join(f"{name} {share * needed:+.2g}" for name, needed in word.passes.items())
-        found = ", ".join(f"{name} {_moved(name, before, after):+.2f}" for name in word.passes)
+        needs = " or ".join(f"{name} {share * needed:+.2g}" for name, needed in passes.items())
+        found = ", ".join(f"{name} {_moved(name, before, after):+.2f}" for name in passes)
         faults.append(f"It needs {needs}, and moved {found}.")
     for name, most in word.keeps.items():
         if (moved := _moved(name, before, after)) / most > 1 + _ROUNDING:
             faults.append(f"It moved {name} {moved:+.2f}, past the {most:+g} that it may.")
     if not word.may_soften and smeared(before, after, amount):
-        faults.append(f"The attack smeared: punch_db {after.punch_db - before.punch_db:+.2f}.")
+        faults.append(f"The attack smeared: punch_db {punch_change_db(before, after):+.2f}.")
     measure = (measure or max(progress, key=progress.__getitem__, default="punch_db")).rstrip("%")
     done = f"{measure} moved {_moved(measure, before, after):+.2f}." if progress else "The attack is intact."
     return Check(
@@ -67,7 +86,7 @@ def check_word(word: Word, before: SoundCard, after: SoundCard, amount: Amount) 
         measure=measure,
         before=getattr(before, measure),
         after=getattr(after, measure),
-        note=" ".join([*faults, word.advice]) if faults else done,
+        note=" ".join([*faults, advice]) if faults else done,
     )
 
 
@@ -78,7 +97,7 @@ def safety(moves: Moves, after: SoundCard) -> Safety:
         clipped=(after.true_peak_dbtp or 0) > 0,
         hit_clear=steps_up(after) and not harmed_attack(moves, moves.subject.card, after),
         attack_ms=after.attack_ms,
-        punch_change_db=round(after.punch_db - moves.subject.card.punch_db, 2),
+        punch_change_db=None if after.punch_db is None else round(punch_change_db(moves.subject.card, after), 2),
         mono_bass_loss_db=after.mono_bass_loss_db,
         mono_safe=mono_safe(after),
         turned_down_db=after.turned_down_db,
@@ -89,7 +108,7 @@ def safety(moves: Moves, after: SoundCard) -> Safety:
 def harmed_attack(moves: Moves, reference: SoundCard, after: SoundCard) -> bool:
     """This adjustment softened the attack unasked, and it is now smeared against the reference."""
     asked = any(word.may_soften for word in moves.words)
-    return not asked and after.punch_db < moves.subject.card.punch_db and smeared(reference, after, moves.amount)
+    return not asked and punch_change_db(moves.subject.card, after) < 0 and smeared(reference, after, moves.amount)
 
 
 def cautions(moves: Moves, root: SoundCard, after: SoundCard) -> list[Caution]:
@@ -104,20 +123,27 @@ def cautions(moves: Moves, root: SoundCard, after: SoundCard) -> list[Caution]:
         texts["mono_risk"] = loss
     for which, reference in (("the root take", root), ("its parent", before)):
         if harmed_attack(moves, reference, after):
-            texts["attack_smeared"] = f"It has {reference.punch_db - after.punch_db:.1f} dB less punch than {which}."
+            texts["attack_smeared"] = f"It has {-punch_change_db(reference, after):.1f} dB less punch than {which}."
     if after.true_peak_dbtp is None:
         texts["hit_not_clear"] = "The sound is silent: every layer's level is 0."
+    elif after.sync_offset_ms is not None and not steps_up(after):
+        offset = f"{after.sync_offset_ms:+.0f} ms from its sync point"
+        texts["sync_moved"] = f"The {after.kind}'s {sync_name(after.kind)} is {offset}. Lower `reverb` or `drive`."
     elif not steps_up(after):
         texts["hit_not_clear"] = "The hit no longer steps up from what leads into it. Lower the whoosh or the reverb."
     if abs(air := air_drift_db(moves, after)) > AIR_DRIFT_DB:
         texts["tone_moved"] = f"The air moved {air:+.1f} dB, though no word was about tone."
     if (level := level_drift_lu(moves, after)) > LEVEL_DRIFT_LU:
-        texts["level_moved"] = f"The hit is {level:.1f} LU louder."
+        texts["level_moved"] = f"The {after.kind} is {level:.1f} LU louder."
     elif level < -LEVEL_DRIFT_LU:
-        texts["got_quieter"] = f"The hit is {-level:.1f} LU quieter."
+        texts["got_quieter"] = f"The {after.kind} is {-level:.1f} LU quieter."
     if after.turned_down_db > before.turned_down_db + 1:
         texts["turn_down_grew"] = f"The limiter now turns the whole sound down {after.turned_down_db:.1f} dB."
     return [Caution(code=code, text=text) for code, text in texts.items()]
+
+
+def _measurable(passes: dict[str, float], card: SoundCard) -> dict[str, float]:
+    return {name: needed for name, needed in passes.items() if getattr(card, name.rstrip("%")) is not None}
 
 
 def _moved(measure: str, before: SoundCard, after: SoundCard) -> float:

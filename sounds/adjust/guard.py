@@ -6,11 +6,14 @@ from typing import Any
 from ...dsp.audio import db_to_gain, gain_to_db
 from ...schema.adjust import Guard
 from ...schema.finish import CEILING_DBTP, SoundCard
+from ...schema.sound_kinds import sync_name
 from . import checks
 from .controls import safe_range
 from .moves import Moves, protect_attack
 
 _SPACE_AND_WEIGHT = ("reverb", "tail_s", "distance", "width", "sub_level", "body_low_db")
+_FLATTENING = ("reverb", "drive", "ember")
+"""They blur a peak or a top."""
 
 
 def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
@@ -23,9 +26,12 @@ def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
         _take_back(moves, "width", why)
         _take_back(moves, "reverb", why, keep=0.5 if widened else 0)
 
-    halfway = trial.model_copy(update={"punch_db": (parent.punch_db + trial.punch_db) / 2})
+    halfway = trial.model_copy(update={"punch_db": (parent.punch_db or 0) + checks.punch_change_db(parent, trial) / 2})
     unclear = checks.steps_up(parent) and not checks.steps_up(trial)
-    if unclear or any(checks.harmed_attack(moves, reference, trial) for reference in (parent, root)):
+    if checks.lost_sync(parent, trial):
+        for control in _FLATTENING:
+            _take_back(moves, control, _sync_moved(parent), keep=0.5)
+    elif unclear or any(checks.harmed_attack(moves, reference, trial) for reference in (parent, root)):
         why = "the hit was no longer clear" if unclear else "the attack smeared"
         half_will_do = not unclear and not any(checks.harmed_attack(moves, card, halfway) for card in (parent, root))
         had_reverb_move = moves.raised_by_words("reverb")
@@ -47,6 +53,8 @@ def guard(planned: Moves, root: SoundCard, trial: SoundCard) -> Moves:
 def last_guard(planned: Moves, root: SoundCard, result: SoundCard) -> Moves | None:
     """Milder moves, if many small steps have together harmed the root's sound; the first guard halves only one step."""
     parent = planned.subject.card
+    if checks.lost_sync(parent, result):
+        return _without_sync_moves(planned)
     smeared = checks.harmed_attack(planned, root, result) and not checks.harmed_attack(planned, parent, result)
     if not smeared and not (checks.lost_mono(root, result) and checks.mono_safe(parent)):
         return None
@@ -55,6 +63,18 @@ def last_guard(planned: Moves, root: SoundCard, result: SoundCard) -> Moves | No
         _take_back(moves, control, "the attack smeared" if smeared else "the bass lost its mono safety")
     moves.require_a_change()
     return moves if moves.guards else None
+
+
+def _without_sync_moves(planned: Moves) -> Moves | None:
+    moves = deepcopy(planned)
+    for control in _FLATTENING:
+        _take_back(moves, control, _sync_moved(planned.subject.card))
+    moves.require_a_change()
+    return moves if moves.guards else None
+
+
+def _sync_moved(card: SoundCard) -> str:
+    return f"the {sync_name(card.kind)} left the sync point"
 
 
 def _take_back(moves: Moves, control: str, why: str, *, keep: float = 0, either_way: bool = False) -> None:
@@ -74,11 +94,11 @@ def _keep_level(moves: Moves, trial: SoundCard) -> None:
     levels = {control: getattr(settings, control) for control in moves.subject.level_controls}
     if drift > 0:
         gain_db = -drift - trial.turned_down_db
-        why = "the hit got louder"
+        why = f"the {trial.kind} got louder"
     else:
         room_db = [gain_to_db((safe_range(control) or [0])[-1] / level) for control, level in levels.items()]
         gain_db = min(-drift, CEILING_DBTP - (trial.true_peak_dbtp or 0), *room_db)
-        why = "the hit got quieter"
+        why = f"the {trial.kind} got quieter"
         if gain_db < 0.1:
             return
     for control, level in levels.items():

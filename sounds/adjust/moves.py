@@ -8,54 +8,17 @@ from typing import Any
 from ...dsp.audio import db_to_gain
 from ...schema.adjust import Adjust, Amount, Change, Guard, NoChange, control_range
 from ...schema.errors import Faults, HitpointError
-from ...schema.finish import LEVEL_CONTROLS, FinishSettings, SoundCard
+from ...schema.finish import FinishSettings
+from ...schema.sound_kinds import DEFAULT_KIND
+from ..idle_controls import layer_of, why_idle
 from .controls import label, safe_range, shown
+from .subject import Subject
 from .words import Reading, Step, Word, read_moves
 
-WIDE_BASS_DB = 2.0
 CLEAN_ATTACK_DELAY_S = 0.05
 _SCALE: dict[Amount, float] = {"subtle": 0.6, "normal": 1.0, "a_lot": 2.0}
 _MOST_LAYER_DB = 3.0
 _ROOM_CONTROLS = ("space", "tail_s", "distance")
-
-
-@dataclass(frozen=True)
-class Subject:
-    """A take, as far as planning needs to know it."""
-
-    settings: FinishSettings
-    layers: frozenset[str]
-    """Those that have audio."""
-    card: SoundCard
-
-    def sounds(self, layer: str) -> bool:
-        return self.settings.level(layer) > 0 and (layer in self.layers or layer == "sub")
-
-    @property
-    def level_controls(self) -> list[str]:
-        """Those of the layers that sound."""
-        return [control for layer, control in LEVEL_CONTROLS.items() if self.sounds(layer)]
-
-    @property
-    def at_ceiling(self) -> bool:
-        return self.card.turned_down_db >= 1 or self.card.limiter_db >= 1.5
-
-    @property
-    def conditions(self) -> set[str]:
-        card = self.card
-        settings = self.settings
-        holds = {
-            settings.space: True,
-            "sub": self.sounds("sub"),
-            "wide_bass": card.mono_bass_loss_db > WIDE_BASS_DB,
-            "room_to_widen": card.correlation >= 0.5 and card.mono_bass_loss_db < 1.5,
-            "at_ceiling": self.at_ceiling,
-            "little_reverb": settings.reverb < 0.12,
-            "much_reverb": settings.reverb >= 0.3,
-            "rings": card.tail_s > 1.2,
-            "cut": settings.max_tail_s is not None,
-        }
-        return {name for name, true in holds.items() if true}
 
 
 @dataclass
@@ -135,7 +98,7 @@ def plan_moves(request: Adjust, subject: Subject, readings: Mapping[str, Reading
         hint = 'Give `moves`, like ["bigger"], or values in `set` or `change`. A null is no value.'
         raise HitpointError("invalid_request", "Nothing was asked for.", "/moves", hint)
     moves = Moves(subject, read_moves(request.moves, readings), request.amount)
-    _apply_words(moves)
+    _apply_words(moves, request.moves)
     _apply_exact(moves, request)
     _follow_up(moves)
     _add_notes(moves)
@@ -152,17 +115,22 @@ def protect_attack(moves: Moves, by: list[str]) -> None:
             moves.move("distance", CLEAN_ATTACK_DELAY_S, by)
 
 
-def _apply_words(moves: Moves) -> None:
+def _apply_words(moves: Moves, said: list[str]) -> None:
     subject = moves.subject
     conditions = subject.conditions | {moves.amount, *(word.name for word in moves.words)}
     wishes: dict[str, list[tuple[str, Step]]] = defaultdict(list)
     for word in moves.words:
+        if reason := word.why_not(subject.kind, said, conditions):
+            moves.obstacles[word.name].append(reason)
+            continue
         for step in (step for step in word.steps if step.when <= conditions and not step.unless & conditions):
             if step.note:
                 moves.notes.append(step.note)
                 continue
             for control in subject.level_controls if step.control == "layers" else [step.control]:
-                if (layer := _layer_of(control)) and not subject.sounds(layer):
+                if subject.kind != DEFAULT_KIND and (reason := why_idle(control, subject.kind, subject.own_layers)):
+                    moves.obstacles[word.name].append(reason)
+                elif (layer := layer_of(control)) and not subject.sounds(layer):
                     moves.obstacles[word.name].append(f"No {layer.capitalize()} sounds in this take.")
                 else:
                     wishes[control].append((word.name, step))
@@ -199,7 +167,7 @@ def _within_limits(moves: Moves, control: str, value: Any) -> Any:
     if isinstance(value, str):
         return value
     if control == "max_tail_s":
-        return round(min(value, 30), 3)
+        return round(min(value, max(30, moves.subject.card.duration_s)), 3)
     low, high = safe_range(control) or (0, 1)
     if control == "reverb":
         high = min(0.4, was + 0.2) if a_lot else min(high, was + 0.12)
@@ -218,7 +186,8 @@ def _apply_exact(moves: Moves, request: Adjust) -> None:
         control = key.removesuffix("_db") if is_level else key
         if control in given:
             continue
-        if is_level and not moves.subject.sounds(control.removesuffix("_level")):
+        is_absent = moves.subject.kind != DEFAULT_KIND and why_idle(control, moves.subject.kind, moves.subject.layers)
+        if is_level and not is_absent and not moves.subject.sounds(control.removesuffix("_level")):
             message = f"The {control.removesuffix('_level').capitalize()} is silent, so it cannot be scaled."
             faults.add(f"/change/{key}", message, f"Use `set` with `{control}` to switch it on.")
         wanted = moves.was(control) * db_to_gain(amount) if is_level else moves.was(control) + amount
@@ -230,9 +199,8 @@ def _apply_exact(moves: Moves, request: Adjust) -> None:
     faults.raise_any()
 
     for control, (value, by) in asked.items():
-        layer = _layer_of(control)
-        if layer and layer != "sub" and layer not in moves.subject.layers:
-            moves.notes.append(f"This take has no {layer.capitalize()}, so `{control}` has nothing to act on.")
+        if reason := why_idle(control, moves.subject.kind, moves.subject.own_layers):
+            moves.notes.append(reason)
             continue
         for word in moves.by.get(control, ()):
             moves.obstacles[word].append(f"`{by}` decides `{control}`.")
@@ -259,11 +227,12 @@ def _follow_up(moves: Moves) -> None:
 def _add_notes(moves: Moves) -> None:
     settings = moves.settings
     exact = moves.exact & set(moves.values)
+    is_hit = moves.subject.kind == DEFAULT_KIND
     for change in moves.changes:
         if change.beyond_safe and (safe := safe_range(change.control)):
             low, high = safe
             moves.notes.append(f"{label(change.control)} {shown(change.to)} is outside its safe {low:g} to {high:g}.")
-    if "sub_level" in exact and settings.sub_level and "sub" not in moves.subject.layers:
+    if "sub_level" in exact and settings.sub_level and "sub" not in moves.subject.layers and is_hit:
         moves.notes.append("This take has no Sub of its own, so a plain synth tone plays as its Sub.")
     if "ember" in exact and settings.ember >= 0.4 and moves.subject.at_ceiling and not settings.ember_match:
         moves.notes.append("The limiter will take back the level that Ember adds; `ember_match` avoids that.")
@@ -271,11 +240,6 @@ def _add_notes(moves: Moves) -> None:
         moves.notes.append("`reverb` is 0, so the room is not heard.")
     if settings.tail_s > moves.was("tail_s") and settings.max_tail_s and "max_tail_s" not in moves.values:
         moves.notes.append(f"`max_tail_s` still ends the sound {shown(settings.max_tail_s)} s after the HIT.")
-
-
-def _layer_of(control: str) -> str | None:
-    layer = "body" if control == "punch" else control.partition("_")[0]
-    return layer if layer in LEVEL_CONTROLS else None
 
 
 def _beyond_safe(control: str, value: Any) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ...schema.adjust import Adjust, word_key
 from ...schema.errors import HitpointError
 from ...schema.text import quoted
-from .moves import Moves, Subject, plan_moves
+from .moves import Moves, plan_moves
+from .subject import Subject
 from .words import Reading, VagueWord, vague_word, vague_words
 
 

@@ -25,6 +25,13 @@ class Step(Request):
     unless: frozenset[str] = frozenset()
 
 
+class Misfit(Request):
+    kinds: frozenset[str]
+    why: str
+    said: frozenset[str] = frozenset()
+    unless: frozenset[str] = frozenset()
+
+
 class Word(Request):
     name: str
     about: str
@@ -34,13 +41,24 @@ class Word(Request):
     steps: list[Step]
     match_ember_from: float | None = None
     passes: dict[str, float] = {}  # noqa: RUF012
+    other_passes: dict[str, float] = {}  # noqa: RUF012
+    not_for: list[Misfit] = []  # noqa: RUF012
     keeps: dict[str, float] = {}  # noqa: RUF012
     stuck: str | None = None
     advice: str
+    other_advice: str | None = None
 
     @property
     def may_soften(self) -> bool:
         return self.kind in ("tone", "soft")
+
+    def why_not(self, kind: str, said: Sequence[str], conditions: set[str]) -> str | None:
+        """Why it does not apply to this kind of sound, as it was said."""
+        for misfit in self.not_for:
+            as_said = not misfit.said or any(word_key(move) in misfit.said for move in said)
+            if kind in misfit.kinds and as_said and not misfit.unless & conditions:
+                return misfit.why.format(kind=kind)
+        return None
 
 
 class Reading(Request):

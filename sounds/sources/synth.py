@@ -25,7 +25,8 @@ class Synth(Source):
             length_s=design.lengths.tail_s,
             coherent=design.sound.generation_mode == "coherent",
         )
-        return Made(sound, design.reading.finish, {})
+        pitch_hz = design.reading.pitch_hz
+        return Made(sound, design.reading.finish, {"pitch_hz": pitch_hz} if pitch_hz else {})
 
     def check(self, sound: SoundFields, field: str, faults: Faults) -> None:
         if {sound.model, sound.whoosh_model} != {BUILT_IN_MODEL} and not faults:

@@ -10,7 +10,7 @@ from wavinfo import WavInfoReader
 
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.provenance import verify
-from hitpoint.schema.sound import LAYERS
+from hitpoint.schema.sound_kinds import KINDS
 from support import read, sheet_of, true_peak_db
 
 DOOR = {"direction": "a heavy steel door slams", "length_s": 1, "whoosh_s": 0.25, "seed": 7}
@@ -32,7 +32,7 @@ def test_a_and_b_differ_and_each_comes_again_from_its_seed(flows, prefect_api):
     a, b = result.variations
     assert (Path(a.file.path).name, a.hit.sample, b.hit.seconds) == ("Tür_1 A.wav", 12000, 0.25)
     assert abs(np.corrcoef(read(a.file.path)[:, 0], read(b.file.path)[:, 0])[0, 1]) < 0.7
-    assert tuple(a.stems) == LAYERS
+    assert tuple(a.stems) == KINDS["hit"].layers
     assert np.allclose(sum(map(read, a.stems.values())), read(a.file.path), atol=1e-5)
     assert json.loads(Path(result.manifest).read_text()) == result.model_dump(mode="json")
     assert verify(Path(b.stems["sub"]))["source"]["take_id"] == b.take_id

@@ -4,7 +4,7 @@ from hitpoint.dsp.finish.chain import NEW_TAKE
 from hitpoint.schema.adjust import Adjust
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.finish import FinishSettings, SoundCard
-from hitpoint.schema.sound import LAYERS
+from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.schema.validation import validate
 from hitpoint.sounds.adjust import checks
 from hitpoint.sounds.adjust.guard import guard, last_guard
@@ -12,10 +12,12 @@ from hitpoint.sounds.adjust.moves import Subject, plan_moves
 from hitpoint.sounds.adjust.wording import take_name
 from hitpoint.sounds.adjust.words import read_moves, sound_words
 
+LAYERS = KINDS["hit"].layers
 CARD = SoundCard.model_validate(
     dict.fromkeys(SoundCard.model_fields, 0)
     | {"hit_step_db": 9, "punch_db": 6, "attack_ms": 2, "correlation": 0.8, "tail_s": 3, "brightness_hz": 2000}
     | {"hit_loudness_lufs": -12, "true_peak_dbtp": -4}
+    | {"kind": "hit", "pitch": None, "pitch_hz": None, "sync_offset_ms": None, "rise_db": None}
 )
 AT_CEILING, WIDE_BASS = {"turned_down_db": 2, "limiter_db": 3}, {"mono_bass_loss_db": 2.5}
 
@@ -80,7 +82,8 @@ def test_each_word_moves_its_controls_by_its_amounts(word):
 def test_the_table_names_only_real_controls_measures_and_words():
     for word in sound_words().values():
         assert {step.control for step in word.steps} <= {*FinishSettings.model_fields, "layers", ""}
-        assert {name.rstrip("%") for name in word.passes | word.keeps} <= set(SoundCard.model_fields)
+        measures = word.passes | word.other_passes | word.keeps
+        assert {name.rstrip("%") for name in measures} <= set(SoundCard.model_fields)
         assert word.opposite in (None, *sound_words())
 
 

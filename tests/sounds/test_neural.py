@@ -3,11 +3,13 @@ import pytest
 
 from hitpoint.dsp.onset import onset_offset_ms
 from hitpoint.schema.errors import HitpointError
-from hitpoint.schema.sound import LAYERS, SoundFields
+from hitpoint.schema.sound import SoundFields
+from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.sounds.ai.layers import perform, prompt_for
 from hitpoint.sounds.design import Design
 from support import burst
 
+LAYERS = KINDS["hit"].layers
 ONE = burst(rate=44100, lead=7000, seconds=1.5)
 TWO = np.r_[ONE[:30_000], ONE]
 STEADY = np.random.default_rng(0).normal(0, 0.1, ONE.shape).astype(np.float32)
