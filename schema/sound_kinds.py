@@ -48,7 +48,7 @@ KINDS = {
         sync="top",
         length_s=(0.1, 30),
         lead_share=1,
-        release_s=0.005,
+        release_s=0.016,
     ),
     "braam": KindRow(
         "hitpoint.dsp.synth.braam:Braam",

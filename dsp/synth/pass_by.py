@@ -64,7 +64,8 @@ class PassBy(Kind):
         }
         if _whistle_share(recipe) >= _LEAST_SHARE:
             layers["whistle"] = _whistle(recipe, for_whistle, path)
-        level = path.near ** np.float32(1.2 + recipe.pass_swing)
+        behind = path.bearing * rise(np.abs(clock.time), 2 * _EVEN_S)
+        level = path.near ** (1.2 + recipe.pass_swing - 0.7 * recipe.pass_wake * behind)
         entry = rise(clock.time + clock.lead_s, 0.6 * clock.lead_s)
         layers = crested(layers, clock, level, ends=entry * rise(clock.tail_s - clock.time, 0.6 * clock.tail_s))
         angle = np.float32(-side * _WIDEST_ANGLE * min(recipe.width / 0.8, 1.2)) * path.bearing
@@ -122,7 +123,7 @@ def _rush(recipe: Recipe, rng: Rng, path: _Path) -> np.ndarray:
 def _engine(recipe: Recipe, rng: Rng, path: _Path) -> np.ndarray:
     """The firing note, and the weaker orders between its harmonics that come from unequal cylinders."""
     hz = recipe.voice_hz * path.shift * (1 + 0.004 * path.clock.wander(rng, 20))
-    highest_hz = 4 * recipe.voice_hz
+    highest_hz = float(hz.max())
     firing = played(wave(rng, highest_hz, fall=1.0, uneven=0.5), path.clock, hz)
     orders = played(wave(rng, highest_hz / 4, fall=0.7, uneven=0.8), path.clock, hz / 4)
     return panned(firing + 0.5 * orders, 0.0)

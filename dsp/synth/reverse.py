@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from ...schema.sound import Layer
+from ...schema.sound_kinds import KINDS
 from .crest import Clock, at_session_rate, crested, gain_of, steadied, steadying
+from .cymbal import cymbal
 from .gliding import driven, played, wave
 from .hit import Hit
 from .kind import Kind, LayeredSound
 from .noise import GRID_HZ, PINK, bell, coloured, high_pass, low_pass, moving_filter, uneven
-from .parts import RATE, Rng, convolved, decay, fast_size, panned, rise, seconds, with_energy
+from .parts import RATE, Rng, convolved, decay, frames_in, panned, rise, seconds, with_energy
 from .recipe import RANGES, Recipe
 
 _NAMES = {
@@ -19,10 +21,12 @@ _NAMES = {
     "breath": "air drawn in through a narrowing gap",
     "hit": "the hit and its reverb, backwards",
 }
-_CYMBAL_MODES = 900
 _LONGEST_HIT_S = 12
 _THIRDS = {"minor": 27, "major": 28}
+_OVERHANG_S = KINDS["reverse"].release_s
+"""It stops this long after the cue, which is under a frame. A meter then finds its top on the cue, and not before."""
 _STOP_S = 0.005
+_NOTE_SHARE = 0.5
 
 
 class Reverse(Kind):
@@ -43,12 +47,11 @@ class Reverse(Kind):
         gain = steadying(np.sum(list(layers.values()), axis=0), min(0.03 + 0.03 * clock.lead_s, 0.2))
         layers = {name: audio * gain for name, audio in layers.items()}
         if recipe.in_tune:
-            layers = {name: 0.5 * audio for name, audio in layers.items()}
-            layers["swell"] += 0.87 * _note(recipe, for_note, clock, age)
+            layers = {name: audio * (1 - _NOTE_SHARE) ** 0.5 for name, audio in layers.items()}
+            layers["swell"] += _NOTE_SHARE**0.5 * _note(recipe, for_note, clock, age)
         level = gain_of(-recipe.reverse_swell_db * (0.75 * age + 0.25 * np.sqrt(age)))
-        ends = rise(clock.time + clock.lead_s, 0.15 * clock.lead_s) * rise(
-            min(clock.tail_s, _STOP_S) - clock.time, _STOP_S
-        )
+        entry = rise(clock.time + clock.lead_s, 0.15 * clock.lead_s)
+        ends = entry * rise(min(clock.tail_s, _OVERHANG_S) - clock.time, _STOP_S)
         return at_session_rate(crested(layers, clock, level, ends=ends), clock, sample_rate, whoosh_s, length_s)
 
     @staticmethod
@@ -69,33 +72,24 @@ def _of_noise(recipe: Recipe, rng: Rng, clock: Clock, age: np.ndarray) -> dict[L
     if recipe.reverse_of == "breath":
         first_hz = 2 * recipe.body_hz * 2 ** (-2 * aged**0.6)
         response *= 0.3 + np.sum([bell(step * first_hz, 0.2) for step in (1, 2.3, 3.7, 5.4)], axis=0)
+    clear_of_note = 1 - 0.9 * recipe.in_tune * bell(recipe.voice_hz, 0.8)
     delay_s = 0.0004 + 0.004 * aged
     response *= 1 + 0.85 * recipe.sweep * np.cos(2 * np.pi * GRID_HZ * delay_s) * low_pass(4 / delay_s)
-    source = clock.noise(for_source, recipe.width)
     if recipe.reverse_of == "cymbal":
-        # A cymbal is chaotic just after the strike, and settles into its modes.
-        source = source * (0.25 + 0.75 * (1 - age) ** 3) + _cymbal(recipe, for_colour, clock)
+        source = cymbal(for_source, clock, 1 - age, recipe.width)
+    else:
+        source = clock.noise(for_source, recipe.width)
     source *= np.exp(0.3 * recipe.rough * clock.wander(for_gusts, 40))
     source *= 1 + 0.8 * recipe.sub_wobble * np.cos(clock.phase(14 - 10 * age))
-    low = moving_filter(clock.noise(for_low, 0), clock.knots, bell(1.4 * recipe.sub_hz + 0 * aged, 1.3) ** 2 * PINK)
-    hiss = high_pass(0.6 * recipe.top_hz + 0 * aged) * low_pass(1.6 * recipe.top_hz) * PINK
+    bass = bell(1.4 * recipe.sub_hz * 2 ** (-0.5 * aged), 1.3) ** 2 * PINK * high_pass(26, 4)
+    low = moving_filter(clock.noise(for_low, 0), clock.knots, bass * clear_of_note)
+    hiss = high_pass(0.6 * recipe.top_hz) * low_pass(1.6 * recipe.top_hz * 2**-aged) * PINK
     air = steadied(moving_filter(clock.noise(for_air, recipe.width), clock.knots, hiss), 0.1)
     return {
-        "swell": driven(steadied(moving_filter(source, clock.knots, response), 0.1), recipe),
+        "swell": driven(steadied(moving_filter(source, clock.knots, response * clear_of_note), 0.1), recipe),
         "rumble": steadied(low, 0.2) * 10 ** (min(recipe.sub_db, 6) / 20) * (1 - age),
         "air": air * (0.2 + 0.6 * recipe.shimmer) * (1 - age) ** 4,
     }
-
-
-def _cymbal(recipe: Recipe, rng: Rng, clock: Clock) -> np.ndarray:
-    """A thin plate's modes are evenly dense over frequency. Each is a steady partial here, and the filter decays it."""
-    size = fast_size(max(clock.frames, 4 * RATE))
-    bins = (rng.uniform(150, 16_000, _CYMBAL_MODES) * size / RATE).astype(int)
-    gains = rng.lognormal(0, 0.7, _CYMBAL_MODES) * np.exp(2j * np.pi * rng.random((2, _CYMBAL_MODES)))
-    spectrum = np.zeros((2, size // 2 + 1), np.complex64)
-    spectrum[:, bins] = gains * [[1], [recipe.width]]
-    modes = np.fft.irfft(spectrum, size)[:, : clock.frames]
-    return modes / modes[0].std()
 
 
 def _of_hit(recipe: Recipe, seed: int, rng: Rng, clock: Clock) -> dict[Layer, np.ndarray]:
@@ -106,18 +100,19 @@ def _of_hit(recipe: Recipe, seed: int, rng: Rng, clock: Clock) -> dict[Layer, np
         for name in ("ring_s", "other_s", "voice_s")
     }
     hit = Hit().play(replace(recipe, swell_ms=0, **longer), seed, RATE, 0, length_s, False).layers
-    time = seconds(clock.cue)
-    colour = np.stack([high_pass(30) * low_pass(9000, 1)] * 2)
-    hall = coloured(rng, colour, clock.cue) * np.array([[1], [recipe.width]], np.float32)
+    frames = min(clock.cue + frames_in(_OVERHANG_S), clock.frames)
+    time = seconds(frames)
+    colour = np.stack([high_pass(130) * low_pass(9000, 1)] * 2)
+    hall = coloured(rng, colour, frames) * np.array([[1], [recipe.width]], np.float32)
     hall = with_energy(hall * decay(time, 1.5 * clock.lead_s) * rise(time, 0.02), 0.6 / RATE)
     parts: dict[Layer, tuple[Layer, ...]] = {"swell": ("body",), "rumble": ("sub",), "air": ("crack", "debris")}
     layers: dict[Layer, np.ndarray] = {}
     for name, struck in parts.items():
         left, right = np.sum([hit[part] for part in struck], axis=0).T
-        dry = np.stack([left + right, left - right])[:, : clock.cue] / 2
-        forwards = convolved(dry[0], hall, clock.cue)
+        dry = np.stack([left + right, left - right])[:, :frames] / 2
+        forwards = convolved(dry[0], hall, frames)
         forwards[:, : dry.shape[1]] += dry
-        layers[name] = np.pad(forwards[:, ::-1], ((0, 0), (0, clock.frames - clock.cue)))
+        layers[name] = np.pad(forwards[:, ::-1], ((0, 0), (0, clock.frames - frames)))
     return layers
 
 

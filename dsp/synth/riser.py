@@ -9,6 +9,7 @@ import numpy as np
 from ...schema.sound import Layer
 from . import riser_voices
 from .crest import Clock, at_session_rate, crested, gain_of, steadied
+from .cymbal import cymbal
 from .gliding import driven
 from .kind import Kind, LayeredSound
 from .noise import GRID_HZ, PINK, bell, high_pass, low_pass, moving_filter, uneven
@@ -16,17 +17,17 @@ from .parts import Rng, rise
 from .recipe import Recipe
 from .riser_voices import Climb
 
-_VOICES = {"tonal": riser_voices.saws, "strings": riser_voices.strings, "endless": riser_voices.shepard}
 _NAMES = {
     "noise": "a band of noise sweeping up",
     "tonal": "a stack of saws gliding up",
     "strings": "tremolo strings sliding up",
     "endless": "a Shepard tone that climbs without end",
+    "cymbal": "a roll on a cymbal, with soft sticks",
 }
 _HOLD_SHARE = 0.25
 _HOLD_S = (0.3, 1.1)
-_RELEASE_HOLD = 0.35
-"""The share of the release for which the sound stays up, so that a slow meter also finds the top on the cue."""
+_STAY_S = 0.045
+"""How long after the cue the sound stays up, so that a slow meter also finds the top on the cue."""
 
 
 class Riser(Kind):
@@ -36,7 +37,7 @@ class Riser(Kind):
     )
 
     def has_pitch(self, recipe: Recipe) -> bool:
-        return recipe.riser_form != "noise"
+        return recipe.riser_form in _PITCHED
 
     def play(
         self, recipe: Recipe, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool
@@ -44,7 +45,7 @@ class Riser(Kind):
         clock = Clock.around(whoosh_s, length_s)
         for_curve, for_climb, for_air, for_rumble, for_pulse = np.random.default_rng(seed).spawn(5)
         climb = _climb(recipe, for_curve, clock)
-        voices = steadied(_VOICES.get(recipe.riser_form, _sweep)(recipe, for_climb, climb), 0.15)
+        voices = steadied((_PITCHED | _UNPITCHED)[recipe.riser_form](recipe, for_climb, climb), 0.15)
         pulse = _pulse(recipe, for_pulse, climb)
         air = _air(recipe, for_air, climb) * (0.55 + 0.45 * climb.progress)
         layers: dict[Layer, np.ndarray] = {
@@ -56,7 +57,7 @@ class Riser(Kind):
         to_go = np.minimum(np.abs(clock.time) / np.float32(clock.lead_s), 1)
         level = gain_of(-recipe.riser_swell_db * (0.7 * to_go + 0.3 * to_go**2))
         entry = rise(clock.time + clock.lead_s, min(0.12 * clock.lead_s, 0.6))
-        release = rise(clock.tail_s - clock.time, (1 - _RELEASE_HOLD) * clock.tail_s)
+        release = rise(clock.tail_s - clock.time, max(clock.tail_s - _STAY_S, 0.6 * clock.tail_s))
         layers = crested(layers, clock, level, ends=entry * release)
         return at_session_rate(layers, clock, sample_rate, whoosh_s, length_s)
 
@@ -105,6 +106,14 @@ def _sweep(recipe: Recipe, rng: Rng, climb: Climb) -> np.ndarray:
     return moving_filter(clock.noise(rng, 0.8 * recipe.width) * gusts, clock.knots, response)
 
 
+def _roll(recipe: Recipe, rng: Rng, climb: Climb) -> np.ndarray:
+    """Soft sticks reach only a cymbal's low modes. The high ones open as it is driven harder."""
+    clock = climb.clock
+    corner_hz = recipe.top_hz * 2 ** (3.3 * (clock.at_knots(climb.progress) - 1))
+    response = PINK * high_pass(recipe.body_hz) * low_pass(corner_hz, 1.5) * uneven(rng, 2.5)
+    return moving_filter(cymbal(rng, clock, climb.progress, recipe.width), clock.knots, response)
+
+
 def _air(recipe: Recipe, rng: Rng, climb: Climb) -> np.ndarray:
     """Wide noise whose lower and upper edges both rise, through the notches of a flanger."""
     clock = climb.clock
@@ -122,5 +131,9 @@ def _rumble(recipe: Recipe, rng: Rng, climb: Climb) -> np.ndarray:
     clock = climb.clock
     centre_hz = recipe.sub_hz * 2 ** (1.2 * clock.at_knots(climb.progress))
     low = moving_filter(clock.noise(rng, 0), clock.knots, bell(centre_hz, 1.2) ** 2 * PINK * high_pass(26, 4))
-    clearing = np.minimum(climb.loose, 0.1 + 0.9 * rise(1 - climb.progress, 0.4))
+    clearing = 0.06 + 0.94 * rise(climb.left, 0.45)
     return steadied(low, 0.25) * 10 ** (min(recipe.sub_db, 4) / 20) * clearing
+
+
+_PITCHED = {"tonal": riser_voices.saws, "strings": riser_voices.strings, "endless": riser_voices.shepard}
+_UNPITCHED = {"noise": _sweep, "cymbal": _roll}

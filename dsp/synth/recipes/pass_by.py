@@ -17,6 +17,8 @@ class PassByNumbers:
     """How far along its path it starts, over how close it comes."""
     pass_swing: float = amount(0.5)
     """How much it speeds up into the pass and slows after it, as an arm does."""
+    pass_wake: float = amount()
+    """How much louder it is going than coming, as an exhaust or a trail of flame is."""
     pass_focus: float = amount(0.6)
     """How much of the rush is in one band. A smooth rod has one, and a ragged thing has none."""
     pass_flutter: float = amount()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from .ranges import amount, number
 
-RiserForm = Literal["noise", "tonal", "strings", "endless"]
+RiserForm = Literal["noise", "tonal", "strings", "endless", "cymbal"]
 
 
 @dataclass(frozen=True)
