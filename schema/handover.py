@@ -32,8 +32,9 @@ class Handover(Request):
         if self.is_movie and size > limits.MOVIE_BYTES:
             message = f"{subject} is over {limits.MOVIE_BYTES // 10**9} GB."
             raise HitpointError("unsupported_audio", message, hint="Use a smaller export of it, such as H.264.")
-        if not self.is_movie and size > limits.AUDIO_FILE_BYTES:
-            message = f"{subject} is over {limits.AUDIO_FILE_BYTES // 10**6} MB."
+        most = limits.AUDIO_FILE_BYTES if self.purpose == "cue" else limits.SMALL_FILE_BYTES
+        if not self.is_movie and size > most:
+            message = f"{subject} is over {most // 10**6:,} MB."
             hint = "Hand over only the part that is needed. A movie may be larger, if its name ends like .mov."
             raise HitpointError("unsupported_audio", message, hint=hint)
 

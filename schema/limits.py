@@ -7,8 +7,10 @@ TAIL_EXTEND_SECONDS = 30
 TRACK_BYTES = {"WAV": 3_900_000_000, "AIFF": 1_000_000_000}
 AAF_BYTES = 2_000_000_000
 
-AUDIO_FILE_BYTES = 100_000_000
-AUDIO_FILE_SECONDS = (0.01, 120.0)
+AUDIO_FILE_BYTES = 4_000_000_000
+SMALL_FILE_BYTES = 100_000_000
+"""The most for a list or a reference that an agent hands over. A larger sound or movie is linked, if it can be."""
+AUDIO_FILE_SECONDS = (0.01, 600.0)
 REFERENCE_SECONDS = (0.04, 15.0)
 AUDIO_FILE_RATES = (8_000, 192_000)
 

@@ -22,6 +22,8 @@ class OwnFile:
     alias: str | None = None
     """Stands for its name where that may not be told."""
     flaws: frozenset[Flaw] = frozenset()
+    fold_down: str | None = None
+    """How its channels become two, as a sentence, if it has more."""
 
     @property
     def name(self) -> str:

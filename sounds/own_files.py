@@ -25,4 +25,5 @@ def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, fl
     else:
         file = OwnFile(Path(value) if stored else caller().own_path(value, "asset_id"))
     with file.discreetly():
-        return replace(file, flaws=user_files.flaws(file.path)), user_files.seconds(file.path)
+        about = user_files.header(file.path)
+    return replace(file, flaws=about.flaws, fold_down=about.fold_down), about.seconds

@@ -36,6 +36,11 @@ class UserFile:
     own: OwnFile
     sha256: str
 
+    @property
+    def content(self) -> Any:
+        """The file's name may decide how it is folded down."""
+        return [self.sha256, self.own.fold_down]
+
 
 @dataclass(frozen=True)
 class SoundOrder:
@@ -66,7 +71,7 @@ class SoundOrder:
     @property
     def content(self) -> Any:
         source = self.source
-        what = [source.take_id, source.mix, source.hit_sample] if isinstance(source, Take) else source.sha256
+        what = [source.take_id, source.mix, source.hit_sample] if isinstance(source, Take) else source.content
         edits = [self.edit.model_dump(exclude_defaults=True), self.edge, self.suck_in, self.suck_in_s]
         return [what, self.sample_rate, sorted(self.finish.items()), self.sync_s, *edits]
 

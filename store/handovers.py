@@ -118,8 +118,9 @@ def _is_held(folder: Path, unused_days: float) -> bool:
     """By a reel. Each of its cuts may be a large movie, so those are not held for ever unless they take no space."""
     if not state.get(f"pinned {folder.name}"):
         return False
-    statuses = (path.stat() for path in folder.iterdir())
-    takes_space = any(status.st_size > limits.AUDIO_FILE_BYTES and status.st_nlink == 1 for status in statuses)
+    movies = (path for path in folder.iterdir() if folder.parent.name != "cue" or Handover(name=path.name).is_movie)
+    statuses = (path.stat() for path in movies)
+    takes_space = any(status.st_size > limits.SMALL_FILE_BYTES and status.st_nlink == 1 for status in statuses)
     return unused_days <= _PINNED_MOVIE_DAYS or not takes_space
 
 

@@ -1,13 +1,11 @@
 """Reads the user's own audio files. They are never changed."""
 
 import hashlib
-import io
 import os
 import stat
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-import numpy as np
 import soundfile
 
 from ..dsp.audio import Audio
@@ -16,14 +14,16 @@ from ..schema.errors import HitpointError
 from ..schema.own_file import Flaw
 from .formats import wholeness
 from .formats.container import HEAD_BYTES, unreadable
-from .formats.sound_track import SoundTrack, may_hold_picture, read_sound_track, tags
+from .formats.layouts import Fold
+from .formats.sound_file import Bw64File, fold_of_file, read_span
+from .formats.sound_track import WHOLE, SoundTrack, Span, may_hold_picture, read_sound_track, tags
 from .unchanged import while_unchanged
 
 _NEEDS = (
-    "Use a mono or stereo WAV, AIFF, FLAC, CAF, M4A, OGG or MP3 file, or a movie, of "
+    "Use a WAV, AIFF, FLAC, CAF, M4A, OGG or MP3 file, or a movie, of "
     f"{limits.AUDIO_FILE_RATES[0] // 1000} to {limits.AUDIO_FILE_RATES[1] // 1000} kHz, "
     f"{limits.AUDIO_FILE_SECONDS[0]:g} to {limits.AUDIO_FILE_SECONDS[1]:g} s. "
-    f"Only a movie may be over {limits.AUDIO_FILE_BYTES // 10**6} MB."
+    f"Only a movie may be over {limits.AUDIO_FILE_BYTES // 10**9} GB."
 )
 _LOUDEST = 1000.0
 """+60 dBFS. Float files may go over full scale, but numbers past this are not audio."""
@@ -31,9 +31,16 @@ UNREAD_FORMATS = {".ncw": "Kontakt", ".rx2": "REX", ".rex": "REX", ".wem": "Wwis
 """Sound files that neither libsndfile nor FFmpeg reads, by their usual endings."""
 
 
+class Header(NamedTuple):
+    seconds: float
+    flaws: frozenset[Flaw]
+    fold_down: str | None
+    """As `OwnFile.fold_down`."""
+
+
 def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
     """The length of a file that is within the limits. Where libsndfile reads it, only its header is read."""
-    length, _ = _header(path)
+    length = header(path).seconds
     if not span[0] <= length <= span[1]:
         hint = f"Use {span[0]:g} to {span[1]:g} s of it."
         raise HitpointError("unsupported_audio", f"{path} is {length:.3f} s long.", hint=hint)
@@ -42,15 +49,19 @@ def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -
 
 def flaws(path: Path) -> frozenset[Flaw]:
     """What deserves a warning in a file that can be used."""
-    return _header(path)[1]
+    return header(path).flaws
 
 
 @while_unchanged
-def _header(path: Path) -> tuple[float, frozenset[Flaw]]:
-    if isinstance(file := _open(path), SoundTrack):
-        return len(file.audio) / file.sample_rate, file.flaws
+def header(path: Path) -> Header:
+    if isinstance(file := _open(path, (0, 0)), SoundTrack):
+        return Header(file.frames / file.sample_rate, file.flaws, _told(file.fold))
     with file, path.open("rb") as raw:
-        return file.frames / file.samplerate, wholeness.flaws(raw, file.format)
+        return Header(file.frames / file.samplerate, wholeness.flaws(raw, file.format), _told(fold_of_file(path, file)))
+
+
+def _told(fold: Fold | None) -> str | None:
+    return f"The file's {len(fold.gains)} channels are folded down to stereo {fold.how}." if fold else None
 
 
 @while_unchanged
@@ -62,61 +73,64 @@ def digest(path: Path) -> str:
         raise _unreadable(path, error) from error
 
 
-def decode(
-    path: Path, expected_digest: str | None = None, span_s: tuple[float, float] | None = None
-) -> tuple[Audio, int]:
-    """The audio, or a span of it, with the channels it has, and its sample rate."""
-    file = _open(path)
-    audio, sample_rate = (file.audio, file.sample_rate) if isinstance(file, SoundTrack) else _read(path, file)
+def decode(path: Path, expected_digest: str | None = None, span_s: Span = WHOLE) -> tuple[Audio, int]:
+    """The audio, or a span of it, in mono or stereo, and its sample rate."""
+    track = sound_track(path, span_s)
     if expected_digest and digest(path) != expected_digest:
         raise HitpointError("unsupported_audio", f"{path} changed while it was read.", hint="Run the job again.")
-    if len(audio) < limits.AUDIO_FILE_SECONDS[0] * sample_rate:
+    return track.audio, track.sample_rate
+
+
+def sound_track(path: Path, span_s: Span = WHOLE) -> SoundTrack:
+    file = _open(path, span_s)
+    track = file if isinstance(file, SoundTrack) else _read(path, file, span_s)
+    audio = track.audio
+    if len(audio) + 1 < limits.AUDIO_FILE_SECONDS[0] * track.sample_rate:
         raise _unsupported(path, "is damaged (it holds less audio than its header says)")
     if not -_LOUDEST <= audio.min() <= audio.max() <= _LOUDEST:
         raise _unsupported(path, "holds samples that are infinite, not numbers, or over +60 dBFS")
-    if span_s:
-        audio = audio[round(span_s[0] * sample_rate) : round(span_s[1] * sample_rate)]
-    return audio, sample_rate
+    return track
 
 
-def _read(path: Path, file: soundfile.SoundFile) -> tuple[Audio, int]:
+def _read(path: Path, file: soundfile.SoundFile, span_s: Span) -> SoundTrack:
     with file:
+        fold = fold_of_file(path, file)
         try:
-            return np.asarray(file.read(file.frames, dtype="float32", always_2d=True), np.float32), file.samplerate
+            audio = read_span(file, span_s, fold)
         except soundfile.LibsndfileError as error:
             raise _unsupported(path, f"is damaged ({error.error_string.rstrip('.')})") from error
+        return SoundTrack(audio, file.samplerate, frozenset(), file.frames, file.channels, fold)
 
 
-def _open(path: Path) -> soundfile.SoundFile | SoundTrack:
+def _open(path: Path, span_s: Span) -> soundfile.SoundFile | SoundTrack:
+    """What only FFmpeg reads is decoded at once, and the span of it is kept."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise _unsupported(path, "is not a file")
         with path.open("rb") as raw:
             if may_hold_picture(raw.read(HEAD_BYTES)):
-                return _decoded(path)
+                return _decoded(path, span_s)
             if status.st_size > limits.AUDIO_FILE_BYTES:
-                raise _unsupported(path, f"is {status.st_size / 1e6:.0f} MB")
-            return _open_whole(path, raw)
+                raise _unsupported(path, f"is {status.st_size / 1e9:.2f} GB")
+            return _open_whole(path, raw, span_s)
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from error
 
 
-def _open_whole(path: Path, raw: BinaryIO) -> soundfile.SoundFile | SoundTrack:
+def _open_whole(path: Path, raw: BinaryIO, span_s: Span) -> soundfile.SoundFile | SoundTrack:
     if problem := wholeness.broken_container(raw):
         raise _unsupported(path, problem)
     raw.seek(0)
     source: Any = os.fsencode(path) if os.name == "posix" else path
     magic = raw.read(4)
-    if magic == b"BW64":  # RF64 under another name, which libsndfile does not know.
-        source = io.BytesIO(b"RF64" + raw.read())
     try:
-        file = soundfile.SoundFile(source)
+        file = Bw64File(path) if magic == b"BW64" else soundfile.SoundFile(source)
     except (soundfile.LibsndfileError, TypeError) as error:
         if magic == b"fLaC" or path.suffix.lower() in UNREAD_FORMATS or tags(path) is None:
             raise _unsupported(path, _why_unread(path, magic)) from error
-        return _decoded(path)
-    problem = _out_of_limits(file.frames, file.channels, file.samplerate) or wholeness.broken_stream(raw, file)
+        return _decoded(path, span_s)
+    problem = _out_of_limits(file.frames, file.samplerate) or wholeness.broken_stream(raw, file)
     if problem:
         file.close()
         raise _unsupported(path, problem)
@@ -130,20 +144,17 @@ def _why_unread(path: Path, magic: bytes) -> str:
     return f"is {known}, which Hitpoint cannot read" if known else "is not audio in a known format"
 
 
-def _decoded(path: Path) -> SoundTrack:
-    track = read_sound_track(path, _NEEDS)
-    frames, channels = track.audio.shape
-    if problem := _out_of_limits(frames, channels, track.sample_rate):
+def _decoded(path: Path, span_s: Span) -> SoundTrack:
+    track = read_sound_track(path, _NEEDS, span_s)
+    if problem := _out_of_limits(track.frames, track.sample_rate):
         raise _unsupported(path, problem)
     return track
 
 
-def _out_of_limits(frames: int, channels: int, sample_rate: int) -> str | None:
+def _out_of_limits(frames: int, sample_rate: int) -> str | None:
     length = frames / sample_rate
     if not frames:
         return "is empty or cut short"
-    if channels > 2:
-        return f"has {channels} channels"
     if not limits.AUDIO_FILE_RATES[0] <= sample_rate <= limits.AUDIO_FILE_RATES[1]:
         return f"has a sample rate of {sample_rate} Hz"
     if not limits.AUDIO_FILE_SECONDS[0] <= length <= limits.AUDIO_FILE_SECONDS[1]:

@@ -88,7 +88,7 @@ class FileHandover:
             if not stat.S_ISREG(status.st_mode):
                 raise HitpointError("unsupported_audio", f"{path} is not a file.", hint="Name one file.")
             request.require_size(status.st_size, str(path))
-            if status.st_size > limits.AUDIO_FILE_BYTES:
+            if status.st_size > limits.SMALL_FILE_BYTES:
                 return hand_over_large(self._service, path, request.purpose, self._deadline, self._tell)
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()

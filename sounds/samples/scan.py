@@ -133,10 +133,11 @@ def _scan(root: Root, file: _Pending) -> Scanned:
     places = [one_line(part) for part in (root.path.name, *relative.parent.parts)]
     about = file.relative, file.version, name, "/".join(places)
     try:
-        audio, rate = user_files.decode(path)
+        track = user_files.sound_track(path)
     except HitpointError as error:
         return Scanned(*about, problem=one_line(error.message.replace(str(path), "It")))
+    audio, rate = track.audio, track.sample_rate
     measures = measure_sample(audio, rate)
     description = embedded_text(path)
     category = categorise(name, places, description, measures) if audio.any() else "other"
-    return Scanned(*about, indexed_words(name, *places, description), None, category, measures, rate, audio.shape[1])
+    return Scanned(*about, indexed_words(name, *places, description), None, category, measures, rate, track.channels)

@@ -1,5 +1,6 @@
 """Decodes, with FFmpeg, the sound of a movie or of a file that libsndfile does not read."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -18,6 +19,11 @@ from ...schema.own_file import Flaw
 from .container import is_container, open_container, unusable
 from .edit_lists import cuts_of
 from .edited import edited_sound
+from .layouts import Fold, fold_of
+
+Span = tuple[float, float]
+"""Half-open, in seconds from a file's start."""
+WHOLE: Span = (0, math.inf)
 
 _SOUND_ONLY = (b"RIF", b"riff", b"RF64", b"BW64", b"FORM", b"caff", b"fLaC", b"OggS", b"ID3")
 _GAP_S = Fraction(1, 10)
@@ -33,40 +39,63 @@ _DELAYING_CODECS = {"aac", "ac3", "eac3", "mp2", "mp3", "mp3float", "opus", "lib
 @dataclass(frozen=True, eq=False)
 class SoundTrack:
     audio: Audio
-    """Its first sample is at the start of the file as a player shows it."""
+    """The span that was asked for, in mono or stereo. Time starts where a player shows the file's start."""
     sample_rate: int
     flaws: frozenset[Flaw]
+    frames: int
+    """Of the whole file."""
+    channels: int
+    """Of the file, before any fold-down."""
+    fold: Fold | None
+
+
+def frames_of(span_s: Span, sample_rate: int, frames: int) -> tuple[int, int]:
+    """The span, within a sound of that many frames."""
+    return round(min(span_s[0] * sample_rate, frames)), round(min(span_s[1] * sample_rate, frames))
 
 
 @dataclass
 class _Track:
-    """One stream's samples so far. `origin_s` is the timestamp of the file's start."""
+    """One stream's samples so far that are in `span_s`. `origin_s` is the timestamp of the file's start."""
 
     stream: AudioStream
     origin_s: Fraction | None
+    span_s: Span
+    fold: Fold | None
+    first_channel: int
     blocks: list[Audio] = field(default_factory=list)
+    channels: int = 0
     length: int = 0
     lead: int = 0
     sample_rate: int = 0
     was_primed: bool = False
     is_edited: bool = False
-    to_float: av.AudioResampler = field(default_factory=lambda: av.AudioResampler("fltp"))
+    to_float: av.AudioResampler = field(default_factory=lambda: av.AudioResampler("flt"))
 
     def add(self, frame: av.AudioFrame, most: int) -> None:
         late = min(self._samples_late(frame), most)
-        self.lead = self.lead if self.blocks else late
+        self.lead = self.lead if self.channels else late
         self.sample_rate = frame.sample_rate
-        self.blocks.append(np.zeros((late, frame.layout.nb_channels), np.float32))
-        self.blocks += [np.asarray(part.to_ndarray(), np.float32).T for part in self.to_float.resample(frame)]
-        self.length += late + frame.samples
+        self.channels = frame.layout.nb_channels
+        start, stop = frames_of(self.span_s, self.sample_rate, most)
+        at = self.length + late
+        if late or not self.blocks:
+            silent = max(0, min(stop, at) - max(start, self.length))
+            self.blocks.append(np.zeros((silent, 2 if self.fold else self.channels), np.float32))
+        if start < at + frame.samples and at < stop:
+            for part in self.to_float.resample(frame):
+                audio = np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
+                audio = audio[max(0, start - at) : stop - at]
+                self.blocks.append(self.fold.apply(audio, self.first_channel) if self.fold else audio)
+        self.length = at + frame.samples
 
     def _samples_late(self, frame: av.AudioFrame) -> int:
         if frame.pts is None or not (tick_s := frame.time_base):
             return 0
-        if self.origin_s is None or (not self.blocks and frame.pts * tick_s < self.origin_s):
+        if self.origin_s is None or (not self.channels and frame.pts * tick_s < self.origin_s):
             self.origin_s = frame.pts * tick_s
         late_s = frame.pts * tick_s - self.origin_s - Fraction(self.length, frame.sample_rate)
-        return round(late_s * frame.sample_rate) if late_s > (_GAP_S if self.blocks else tick_s) else 0
+        return round(late_s * frame.sample_rate) if late_s > (_GAP_S if self.channels else tick_s) else 0
 
 
 def may_hold_picture(head: bytes) -> bool:
@@ -74,11 +103,15 @@ def may_hold_picture(head: bytes) -> bool:
     return is_container(head) and not head.startswith(_SOUND_ONLY)
 
 
-def read_sound_track(path: Path, hint: str) -> SoundTrack:
-    """What is too long, or has too many channels, is refused with the `hint` before it is all decoded."""
+def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE) -> SoundTrack:
+    """What is too long is refused with the `hint` before it is all decoded."""
     with open_container(path) as container:
         streams = _chosen(container, path, hint)
-        tracks = {stream.index: _Track(stream, _picture_start_s(container)) for stream in streams}
+        speakers = [channel.name for stream in streams for channel in stream.layout.channels]
+        # Mono tracks that do not say where they belong are each called the centre.
+        fold = fold_of(speakers if len(set(speakers)) == len(speakers) else [""] * len(speakers), path.name)
+        origin_s = _picture_start_s(container)
+        tracks = {stream.index: _Track(stream, origin_s, span_s, fold, at) for at, stream in enumerate(streams)}
         for stream in container.streams:
             stream.discard = Discard.default if stream.index in tracks else Discard.all
             if stream.index in tracks and (edits := cuts_of(path, stream)):
@@ -94,13 +127,24 @@ def read_sound_track(path: Path, hint: str) -> SoundTrack:
             raise unusable(path, "is empty or cut short")
         if len({track.sample_rate for track in tracks.values()}) > 1:
             raise unusable(path, "has two sound tracks at different sample rates", hint)
-        channels = [_whole(track, container, path) for track in tracks.values()]
+        lengths = [_length(track, container, path) for track in tracks.values()]
         starts_late = first.stream.codec_context.name in _DELAYING_CODECS and not first.was_primed
-    length = max(map(len, channels))
-    audio = np.hstack([np.pad(part, ((0, length - len(part)), (0, 0))) for part in channels])
-    return SoundTrack(
-        np.ascontiguousarray(audio), first.sample_rate, frozenset({"encoder_delay"} if starts_late else ())
-    )
+    start, stop = frames_of(span_s, first.sample_rate, max(lengths))
+    audio = np.zeros((stop - start, min(2, sum(track.channels for track in tracks.values()))), np.float32)
+    for track, length in zip(tracks.values(), lengths, strict=True):
+        _lay(track, audio[: max(0, length - start)])
+    flaws = frozenset[Flaw]({"encoder_delay"} if starts_late else ())
+    return SoundTrack(audio, first.sample_rate, flaws, max(lengths), len(speakers), fold)
+
+
+def stated_speakers(path: Path) -> list[str]:
+    """FFmpeg's name for each channel; none if it cannot open the file."""
+    try:
+        with open_container(path) as container:
+            streams = [stream for stream in container.streams.audio[:1] if stream.codec_context]
+            return [channel.name for stream in streams for channel in stream.layout.channels]
+    except HitpointError:
+        return []
 
 
 def tags(path: Path) -> dict[str, str] | None:
@@ -120,8 +164,6 @@ def _chosen(container: InputContainer, path: Path, hint: str) -> Sequence[AudioS
         raise unusable(path, "has its sound in a codec that Hitpoint cannot read", hint)
     if any(stream.channels != 1 for stream in streams):
         streams = [next((stream for stream in streams if stream.disposition & Disposition.default), streams[0])]
-    if (channels := sum(stream.channels for stream in streams)) > 2:
-        raise unusable(path, f"has {channels} channels", hint)
     if (rate := streams[0].sample_rate) > limits.AUDIO_FILE_RATES[1]:
         raise unusable(path, f"has a sample rate of {rate} Hz", hint)
     stated_s = _stated_s(streams[0]) or Fraction(container.duration or 0, av.time_base)
@@ -140,26 +182,35 @@ def _decode(packet: av.Packet, track: _Track, path: Path, hint: str) -> None:
 def _add(frames: Iterable[av.AudioFrame], track: _Track, path: Path, hint: str) -> None:
     for frame in frames:
         most = round((limits.AUDIO_FILE_SECONDS[1] + _SLACK_S) * frame.sample_rate)
-        if track.blocks and (frame.sample_rate, frame.layout.nb_channels) != (
-            track.sample_rate,
-            track.blocks[0].shape[1],
-        ):
+        channels = frame.layout.nb_channels
+        is_as_stated = channels == track.stream.channels if track.fold else channels <= 2
+        is_as_before = not track.channels or (frame.sample_rate, channels) == (track.sample_rate, track.channels)
+        if not (is_as_stated and is_as_before):
             raise unusable(path, "changes its sample rate or its channels midway", hint)
         track.add(frame, most)
         if track.length > most:
             raise unusable(path, f"is over {limits.AUDIO_FILE_SECONDS[1]:g} s long", hint)
 
 
-def _whole(track: _Track, container: InputContainer, path: Path) -> Audio:
+def _length(track: _Track, container: InputContainer, path: Path) -> int:
     """Without the padding of its last packet, where the file says how long it is."""
-    audio = np.concatenate(track.blocks)
     if track.is_edited or not (stated_s := _stated_s(track.stream)):
-        return audio
+        return track.length
     stated = track.lead + round(stated_s * track.sample_rate)
     kind = container.format.name.partition(",")[0]
-    if kind in _UNSIZED_FORMATS and len(audio) < stated:
+    if kind in _UNSIZED_FORMATS and track.length < stated:
         raise unusable(path, "is cut short: it holds less audio than its header declares")
-    return audio[:stated] if kind in _PADDED_FORMATS else audio
+    return min(track.length, stated) if kind in _PADDED_FORMATS else track.length
+
+
+def _lay(track: _Track, audio: Audio) -> None:
+    """Adds as much of the track as there is room for."""
+    first = 0 if track.fold else track.first_channel
+    at = 0
+    for block in track.blocks:
+        room = audio[at : at + len(block), first : first + block.shape[1]]
+        room += block[: len(room)]
+        at += len(block)
 
 
 def _stated_s(stream: AudioStream) -> Fraction | None:

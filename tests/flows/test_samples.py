@@ -99,10 +99,9 @@ def test_a_scan_names_what_it_skips(flows, tmp_path):
     assert {os.path.relpath(file.path, folder): file.reason for file in scan.skipped} == {
         "a.m4a": "It is not audio in a known format.",
         "b.NCW": "It is Kontakt, which Hitpoint cannot read.",
-        "field.amb": "It has 4 channels.",
     }
     assert scan.notes == ["Passed over, because they are not named as sound files: .jpg (2), no ending (1)."]
-    assert {name: row.review for name, row in found(flows).items()} == {"sun": False, "two": True}
+    assert {name: row.review for name, row in found(flows).items()} == {"field": False, "sun": False, "two": True}
 
 
 def test_what_an_earlier_version_indexed_is_measured_again_and_keeps_its_sync_point(flows, tmp_path):

@@ -111,7 +111,7 @@ def test_hand_over_limits_quota_and_clean_up(cli, http, configure, tmp_path):
     assert refusal(http.post("/audio?purpose=reference", content=long)) == (422, "unsupported_audio")
     assert refusal(http.post("/audio", content=iter([b"not ", b"audio"]))) == (422, "unsupported_audio")
     assert used() == before + len(long) + 9
-    assert refusal(http.post("/audio", content=bytes(100_000_001))) == (422, "unsupported_audio")
+    assert refusal(http.post("/audio?purpose=reference", content=bytes(100_000_001))) == (422, "unsupported_audio")
 
     configure(handover_gb_per_day=(used() + 1000) / 1e9)
     folder = cli.home / "handed-over" / "cue" / kept["asset_id"]

@@ -208,7 +208,7 @@ def test_http_streams_a_movie_and_refuses_by_the_declared_length(http, tmp_path)
         return message
 
     assert declare("cut.mov", limits.MOVIE_BYTES + 1) == "The file is over 100 GB."
-    assert declare("cut.edl", limits.AUDIO_FILE_BYTES + 1) == "The file is over 100 MB."
+    assert declare("cut.edl", limits.SMALL_FILE_BYTES + 1) == "The file is over 100 MB."
     movie = swollen(numbered_movie(tmp_path / "streamed.mov"), LARGE)
     with movie.open("rb") as file:
         handed = http.post("/audio?purpose=document&name=streamed.mov", content=file).json()

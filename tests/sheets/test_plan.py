@@ -115,10 +115,9 @@ def test_a_track_past_its_format_s_size_is_refused_and_flac_is_the_way_out(audio
 @pytest.mark.parametrize(
     ("shape", "rate", "cause"),
     [
-        ((480, 6), 48000, "6 channels"),
         ((400, 1), 4000, "4000 Hz"),
         ((40, 1), 8000, "0.005 s"),
-        ((968_000, 1), 8000, "121"),
+        ((4_808_000, 1), 8000, "601"),
     ],
 )
 def test_a_file_outside_the_limits_is_refused(tmp_path, shape, rate, cause):

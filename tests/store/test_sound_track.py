@@ -120,9 +120,8 @@ def test_two_mono_tracks_are_left_and_right(made, tmp_path):
     ("name", "options", "problem"),
     [
         ("mute.mov", ("-an",), "has no sound"),
-        ("surround.mp4", ("-ac", 6), "has 6 channels"),
-        ("long.m4a", ("-af", "apad=whole_dur=130", "-ar", 8000, "-c:a", "alac"), "is 130.000 s long"),
-        ("long.aac", ("-af", "apad=whole_dur=130", "-ar", 8000, "-ac", 1), "is over 120 s long"),
+        ("long.m4a", ("-af", "apad=whole_dur=610", "-ar", 8000, "-c:a", "alac"), "is 610.000 s long"),
+        ("long.aac", ("-af", "apad=whole_dur=610", "-ar", 8000, "-ac", 1), "is over 600 s long"),
     ],
 )
 def test_what_cannot_be_a_cue_s_sound_is_named(made, name, options, problem):
