@@ -71,7 +71,7 @@ class Arrangement:
         """A cut edge gets a short fade, which never reaches the HIT."""
         at = cue.at
         fade_in = min(self.declick, cue.hit_sample - at.start) if at.lead_cut else 0
-        fade_out = min(self.declick, at.stop - cue.hit_sample - 1) if at.tail_cut else 0
+        fade_out = max(0, min(self.declick, at.stop - cue.hit_sample - 1)) if at.tail_cut else 0
         gain = db_to_gain(cue.gain_db + track_gain_db)
         return Voice(cue.reader, cue.sound.digest, at.origin, at.start, at.stop, gain, fade_in, fade_out)
 

@@ -3,23 +3,15 @@
 from ..dsp.finish.recording import recording_settings
 from ..dsp.finish.reverb import added_seconds
 from ..schema import limits
-from ..schema.cue_sheet import GIVEN_SOUNDS, Cue
+from ..schema.cue_sheet import Cue
 from ..schema.edit import UNEDITED
 from ..schema.errors import Faults, HitpointError
+from ..schema.landing import is_suck_in
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sounds.kept_part import Part, between_points, kept_part
 from ..sounds.placeable import SoundOrder, UserFile
 from .cue_sounds import NewSound
-
-
-def is_suck_in(cue: Cue) -> bool:
-    """`cue` is filled in, as a `SourcedCue`'s is."""
-    return cue.kind == "reverse" and any(getattr(cue, key) is not None for key in GIVEN_SOUNDS)
-
-
-def ends_on_cue(cue: Cue) -> bool:
-    return is_suck_in(cue) or (cue.sync == "end" and cue.sync_at_s is None)
 
 
 def sound_order(cue: Cue, source: Take | UserFile, sample_rate: int, label: str) -> SoundOrder:

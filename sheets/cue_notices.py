@@ -50,4 +50,6 @@ def _of_file(item: SourcedCue, file: OwnFile) -> list[Notice]:
         texts["encoder_delay"] = _ENCODER_DELAY
     if "no_end_mark" in file.flaws:
         texts["no_end_mark"] = _NO_END_MARK
+    if file.fold_down:
+        texts["folded_down"] = file.fold_down
     return [Notice(code=code, text=text) for code, text in texts.items()]

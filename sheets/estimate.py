@@ -6,13 +6,13 @@ from ..picture.mux import review_copy
 from ..picture.mux.reference import Reference
 from ..schema.delivery import Estimate
 from ..schema.handoffs import Embedding
+from ..schema.landing import is_suck_in
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
 from ..schema.take import Take
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from ..store.passages import block_sample_bytes
-from .cue_edits import is_suck_in
 from .cue_sounds import NewSound
 from .outputs import embedded_bytes, longest_track
 from .plan import CuePlan, Plan

@@ -7,6 +7,7 @@ from math import ceil
 from ..schema import limits
 from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
+from ..schema.landing import lies_before_cue
 from ..schema.tempo import LoneChange, TempoChange
 from .bar_one import offset_seconds
 from .clock import Clock, exact, to_samples
@@ -41,7 +42,11 @@ class Positions:
             return None
         key = next(key for key in POSITIONS if getattr(cue, key) is not None)
         target = to_samples(seconds + exact(cue.offset_ms) / 1000, self.clock.sample_rate)
-        if cue.enabled and self.length is not None and not 0 <= target < self.length:
+        before = lies_before_cue(cue)
+        if cue.enabled and before and target == 0:
+            message = "The sound leads up to its cue, which is at the very start of the track."
+            self._faults.add(f"{where}/{key}", message, "Move the cue later, or start the track earlier.")
+        elif cue.enabled and self.length is not None and not 0 <= target - before < self.length:
             if 0 <= to_samples(seconds, self.clock.sample_rate) < self.length:
                 key = "offset_ms"
             self._faults.add(

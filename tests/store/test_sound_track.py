@@ -163,7 +163,7 @@ def test_a_rescan_picks_up_a_file_that_an_earlier_scan_could_not_read(made, flow
     (tmp_path / "library").mkdir()
     made("library/door.m4a")
     with monkeypatch.context() as earlier:
-        earlier.setattr(user_files, "decode", unread)
+        earlier.setattr(user_files, "sound_track", unread)
         assert len(flows.add_samples({"path": str(tmp_path / "library")}).skipped) == 1
     scan = flows.rescan_samples({})
     assert (scan.measured, scan.skipped) == (1, [])
