@@ -22,6 +22,8 @@ _CELL = 48
 """Levels are worked out for cells of a millisecond."""
 _CUSP_DB = 5.0
 _CUSP_S = 0.06
+_TIP_DB = 1.0
+_TIP_S = 0.015
 _RIDE_CELLS = 3
 _RIDE_PASSES = 3
 _EDGE_S = 0.002
@@ -109,7 +111,8 @@ def steadying(audio: np.ndarray, over_s: float) -> np.ndarray:
 
 def cusp(time: np.ndarray) -> np.ndarray:
     """A gain of 1 on the cue that falls a few dB, equally to both sides. Meters of any speed agree on its top."""
-    return gain_of(_CUSP_DB * np.expm1(-np.abs(time) / np.float32(_CUSP_S)))
+    away = -np.abs(time)
+    return gain_of(_CUSP_DB * np.expm1(away / np.float32(_CUSP_S)) + _TIP_DB * np.expm1(away / np.float32(_TIP_S)))
 
 
 def crested(
