@@ -1,6 +1,6 @@
 """A track with every sound in its place: all that is needed to write its audio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..schema.cue_sheet import CueSheet
 from ..schema.output import MOVIE_KEYS, Output
 from ..schema.take import Take
 from ..sounds.placeable import Sound, UserFile
+from ..sounds.shaped import Beat
 from ..timeline.clock import Clock
 from ..timeline.placement import Placement, extended_length, place
 
@@ -23,6 +24,8 @@ class SoundCue:
     gain_db: float
     sound: Sound
     source: Take | UserFile
+    layers: tuple[tuple[Take | UserFile, Beat], ...] = field(default=(), kw_only=True)
+    """Every source of a cue that has layers."""
 
 
 @dataclass(frozen=True)

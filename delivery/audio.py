@@ -22,7 +22,7 @@ from ..store.progress import report
 from .arrangement import Arrangement, Placed
 from .bwf import Stamp, reel_name
 from .encoder import Encoder
-from .provenance import Signer, origin
+from .provenance import Signer, cue_origins
 
 F = TypeVar("F", bound=AudioFile)
 Progress = Callable[[int, int], None]
@@ -214,7 +214,7 @@ class AudioWriter:
                     "name": c.name,
                     "hit_sample": c.hit_sample - start,
                     "gain_db": c.gain_db,
-                    "source": origin(c.source),
+                    **cue_origins(c),
                 }
                 for c in cues
             ],

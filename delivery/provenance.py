@@ -11,6 +11,7 @@ from ..schema.take import Take
 from ..sounds.placeable import UserFile
 from ..store.outputs.folder import Slot
 from ..store.signing import signing_key
+from .arrangement import SoundCue
 
 
 class Signer:
@@ -21,6 +22,13 @@ class Signer:
     def write(self, slot: Slot, claim: dict[str, Any]) -> None:
         record = sign(self._heading | claim, self._key)
         slot.provenance.write_json(to_json(record, indent=1).decode())
+
+
+def cue_origins(cue: SoundCue) -> dict[str, Any]:
+    layers = [
+        {"source": origin(source), "gain_db": at.gain_db, "offset_samples": at.offset} for source, at in cue.layers
+    ]
+    return {"source": origin(cue.source)} | ({"layers": layers} if layers else {})
 
 
 def origin(source: Take | UserFile) -> dict[str, Any]:

@@ -32,6 +32,9 @@ _COLUMNS = [
     "reel",
     "warnings",
     "review",
+    "starts_timecode",
+    "ends_timecode",
+    "strokes",
 ]
 
 

@@ -54,8 +54,13 @@ def write_result(
 def _delivered(index: int, summary: SheetSummary, audio: DeliveredAudio, checks: Checks) -> DeliveredCue:
     placed = audio.arrangement.cues[index]
     clock = audio.arrangement.clock
+    planned = summary.cues[index]
+    start = placed.at.start if planned.starts_sample is None else planned.starts_sample
+    stop = placed.at.stop if planned.ends_sample is None else planned.ends_sample
+    edges = {"starts_sample": start, "starts_timecode": clock.timecode(start)}
+    edges |= {"ends_sample": stop, "ends_timecode": clock.timecode(stop)}
     return DeliveredCue(
-        **dict(summary.cues[index]),
+        **dict(planned.model_copy(update=edges)),
         hit_sample=placed.hit_sample,
         hit_seconds=placed.hit_sample / clock.sample_rate,
         hit_timecode=clock.timecode(placed.hit_sample),

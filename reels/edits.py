@@ -138,10 +138,9 @@ def check_references(changes: list[CellChange], where: Callable[[str], str]) -> 
     """What a change newly points to must exist, and be the caller's to use. A handed-over file is then kept."""
     faults: list[Fault] = []
     for change in changes:
-        _, key, cue = parse(change.address)
-        is_file = key == "sound" or change.address == PICTURE
-        named = (change.after or {}) if is_file else {"cut_id": change.after} if change.address == "cut" else {}
-        for field, value in named.items():
+        cue = parse(change.address)[2]
+        for inside, named, field in [(at, table, key) for at, table in _tables(change).items() for key in table]:
+            value = named[field]
             try:
                 if field in FILE_KEYS:
                     own_file(field, value)
@@ -154,9 +153,19 @@ def check_references(changes: list[CellChange], where: Callable[[str], str]) -> 
                 elif field == "cut_id":
                     cuts.reference(value)
             except HitpointError as error:
-                faults.append(Fault(error.code, error.message, f"{where(cue)}/{field}", error.hint))
+                faults.append(Fault(error.code, error.message, f"{where(cue)}{inside}/{field}", error.hint))
     if faults:
         raise HitpointError.of(faults)
+
+
+def _tables(change: CellChange) -> dict[str, Json]:
+    """Those that may point to something, by their pointers within the cue or the sheet."""
+    key = parse(change.address)[1]
+    if key == "layers":
+        return {f"/layers/{index}": layer for index, layer in enumerate(change.after or ())}
+    if key == "sound" or change.address == PICTURE:
+        return {"": change.after or {}}
+    return {"": {"cut_id": change.after}} if change.address == "cut" else {}
 
 
 def cells_at(reel: Head, version: int) -> Cells:
@@ -197,7 +206,7 @@ def _pinned(op: Op) -> Op:
 
 def _op_of(edit: Edit, cue: str) -> str:
     """The op that most likely gave a cue its source, or the reel its cut or its picture."""
-    keys = {*SOURCES} if cue else {"cut_id", *PICTURES}
+    keys = {*SOURCES, "layers"} if cue else {"cut_id", *PICTURES}
     sourcing = [(n, op) for n, op in enumerate(edit.ops) if op.patch and op.patch.keys() & keys]
     index = next(
         (n for n, op in sourcing if cue in (op.cue, (op.patch or {}).get("id"))), sourcing[0][0] if sourcing else 0

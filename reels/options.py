@@ -59,6 +59,8 @@ def check_proposal(request: Propose | Json) -> PlannedOptions:
         if caller().is_agent and patch.get("audio_path") is not None:
             # Even the path that the cue has now: the pick is applied as the user.
             caller().own_path("", "asset_id", f"{where}/audio_path")
+        if caller().is_agent and (layer := _layer_with_path(patch.get("layers"))) is not None:
+            caller().own_path("", "asset_id", f"{where}/layers/{layer}/audio_path")
         anchor_paths(patch, Path.cwd())
         try:
             if not (trial := try_edit(reel, setting(reel.name, cue, patch))).changes:
@@ -76,6 +78,11 @@ def check_proposal(request: Propose | Json) -> PlannedOptions:
     folder = choose_folder(f"{reel.name} {cue} options", exports=caller().settings.exports, destination=None, out=None)
     require_room(folder, sum(round(6 * plan.clock.sample_rate * plan.cues[0].seconds) for plan in plans))
     return PlannedOptions(reel, cue, asked.reason, options, plans, folder)
+
+
+def _layer_with_path(layers: object) -> int | None:
+    numbered = enumerate(layers if isinstance(layers, list) else ())
+    return next((n for n, layer in numbered if isinstance(layer, dict) and layer.get("audio_path") is not None), None)
 
 
 def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from . import limits
 from .base import NUMERIC, Name, Request, SampleRate, spelt
+from .cue_layer import CueLayers
 from .edge import Edge
 from .edit import Edit
 from .finish import Finish
@@ -141,6 +142,10 @@ class Cue(CueDefaults):
     starts: Annotated[Edge | None, Role.FOLLOWED] = Field(None, description="Silent before this. A riser is fitted.")
     ends: Annotated[Edge | None, Role.FOLLOWED] = Field(None, description="Silent from here. A drone holds to it.")
     repeat: Repeat | None = Field(None, description="A pattern of strokes. to_ is the last interval.")
+    layers: Annotated[CueLayers | None, Role.SHARED] = Field(
+        None,
+        description="More sounds, each with a cue's source, gain_db, offset_ms, sync, edit and finish.",
+    )
     known_as: str | None = Field(None, max_length=210, description="Written by a reel. Send it back as it is.")
     was: Annotated[Was | None, Role.UNHEARD, Role.FOLLOWED] = Field(
         None, description="Written by a conform. Send it back as it is."

@@ -38,6 +38,11 @@ class CueSource(Record):
     same_as: str | None = None
 
 
+class LayerSource(CueSource):
+    gain_db: float
+    offset_samples: int
+
+
 class OnsetCheck(Record):
     status: Literal["ok", "review", "n/a"]
     measured_offset_ms: float | None = None
@@ -73,6 +78,15 @@ class PlannedCue(Record):
     source: CueSource
     review: str | None = None
     """Why its place is a guess, if a conform left it for review and nobody has settled that."""
+    starts_sample: int | None = None
+    starts_timecode: str | None = None
+    ends_sample: int | None = None
+    ends_timecode: str | None = None
+    """Its `starts` and `ends`; the end is exclusive. For one that it lacks, a delivery gives its sound's own edge."""
+    strokes: int | None = None
+    """Of a pattern."""
+    layers: list[LayerSource] | None = None
+    """Every source of a cue that has layers. `source` is the first of them."""
 
 
 class DeliveredCue(PlannedCue):

@@ -77,6 +77,11 @@ class FileField:
     """Whether a call with these arguments may open the file. If not, its path is left as it is."""
 
 
+def cue_files(*inside: str) -> tuple[FileField, ...]:
+    """A cue's own file, and its layers'."""
+    return tuple(FileField("audio_path", "asset_id", "cue", keys) for keys in (inside, (*inside, "layers")))
+
+
 def sheet_picture(*inside: str) -> FileField:
     return FileField("picture", "picture_id", "document", inside)
 

@@ -7,6 +7,14 @@ TAIL_EXTEND_SECONDS = 30
 TRACK_BYTES = {"WAV": 3_900_000_000, "AIFF": 1_000_000_000}
 AAF_BYTES = 2_000_000_000
 
+LAYERS = 8
+STROKES = 1000
+STROKE_GAP_SECONDS = 0.005
+PATTERN_SECONDS = 180
+"""From the first stroke to the last."""
+STROKES_TOTAL_SECONDS = 10_000
+"""The lengths of one pattern's strokes, added up."""
+
 AUDIO_FILE_BYTES = 4_000_000_000
 SMALL_FILE_BYTES = 100_000_000
 """The most for a list or a reference that an agent hands over. A larger sound or movie is linked, if it can be."""

@@ -2,7 +2,7 @@
 
 from . import measuring as m
 from . import proposals as p
-from .handover import FileField
+from .handover import FileField, cue_files
 from .tool import Tool, unlisted
 
 MEASURE_TOOLS = unlisted(
@@ -67,7 +67,7 @@ MEASURE_TOOLS = unlisted(
         "Offer the user two to four alternatives for a cue, as files at matched loudness. The reel changes only when "
         "the user picks one.",
         "adds",
-        files=(FileField("audio_path", "asset_id", "cue", ("variations", "patch")),),
+        files=cue_files("variations", "patch"),
         check="reels.prechecks:propose_variations",
         label=("reel",),
         title="Propose",

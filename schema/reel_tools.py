@@ -2,10 +2,10 @@
 
 from . import reels as r
 from .base import Request
-from .handover import FileField, sheet_picture, tempo_midi
+from .handover import FileField, cue_files, sheet_picture, tempo_midi
 from .tool import Tool, unlisted
 
-_IN_OPS = tuple(FileField("audio_path", "asset_id", "cue", ("ops", key)) for key in ("patch", "cue"))
+_IN_OPS = (*cue_files("ops", "patch"), *cue_files("ops", "cue"))
 
 _LISTED = (
     Tool("get_reel", r.GetReel, r.ReelView, "GET /reel", "A stored reel: its sheet, version, cut and deliveries."),
@@ -29,7 +29,7 @@ _FOUND = unlisted(
         "Store a cue sheet as a named reel, with history and undo, and the cut that it fits.",
         "adds",
         files=(
-            FileField("audio_path", "asset_id", "cue", ("sheet", "cues")),
+            *cue_files("sheet", "cues"),
             FileField("cut", "cut_id", "document"),
             sheet_picture("sheet"),
             tempo_midi("sheet", "timeline"),

@@ -14,7 +14,7 @@ from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
 from .frames import FRAME_TOOLS
-from .handover import FileField, sheet_picture, tempo_midi
+from .handover import FileField, cue_files, sheet_picture, tempo_midi
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
@@ -30,8 +30,6 @@ from .spotting import SPOTTING_TOOLS
 from .status import Status
 from .tool import SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
-
-_CUE_FILES = FileField("audio_path", "asset_id", "cue", ("cues",))
 
 
 def _may_want_a_movie(sheet: Json) -> bool:
@@ -139,7 +137,7 @@ _TOOLS = (
         "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
         "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
-        files=(_CUE_FILES, replace(sheet_picture(), needed=_may_want_a_movie), tempo_midi("timeline")),
+        files=(*cue_files("cues"), replace(sheet_picture(), needed=_may_want_a_movie), tempo_midi("timeline")),
         check="reels.prechecks:render_cue_sheet",
         plan=CueSheetPlan,
         label=("reel", "name"),

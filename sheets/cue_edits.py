@@ -11,7 +11,7 @@ from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sounds.kept_part import Part, between_points, kept_part
 from ..sounds.placeable import SoundOrder, UserFile
-from .cue_sounds import NewSound
+from .new_sound import NewSound
 
 
 def sound_order(cue: Cue, source: Take | UserFile, sample_rate: int, label: str) -> SoundOrder:

@@ -1,17 +1,27 @@
 """The warnings about a cue that need no audio, so that a dry run gives them too."""
 
+from collections.abc import Sequence
+
+from ..schema.cue_sheet import Cue
 from ..schema.delivery import Notice
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
 from ..schema.take import Take
 from ..sounds.sources import source_named
-from .cue_sounds import NewSound, SourcedCue
+from ..sounds.words.directions import kind_of
+from .cue_sounds import SourcedCue
+from .new_sound import NewSound
+from .parts import Part
 
 _ENCODER_DELAY = (
     "The file does not state its encoder's delay, so the sound starts late, usually by 5 to 45 ms. "
     "Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
 )
 _NO_END_MARK = "The file has no proper end, so it may be cut short. Check its tail."
+_NOT_FITTED = (
+    "Its take cannot be made again at another length, so it is only cut to its span. "
+    "Give a `direction` for a sound that is fitted."
+)
 
 
 class CueNotices:
@@ -21,31 +31,41 @@ class CueNotices:
         self._by_wording: dict[str, list[Notice]] = {}
         self._told: set[str] = set()
 
-    def of(self, item: SourcedCue, source: NewSound | Take | OwnFile) -> tuple[Notice, ...]:
+    def of(self, item: SourcedCue, parts: Sequence[Part]) -> tuple[Notice, ...]:
         """Cues that share a sound are warned of its words once, at the first of them."""
         notices = []
-        if item.ignored:
-            text = f"Ignored, because they do not apply to this cue's source: {', '.join(item.ignored)}."
+        if ignored := (*item.ignored, *(key for layer in item.layers for key in layer.ignored)):
+            text = f"Ignored, because they do not apply to this cue's source: {', '.join(ignored)}."
             notices.append(Notice(code="fields_ignored", text=text))
-        if isinstance(source, NewSound) and source.identity not in self._told:
-            self._told.add(source.identity)
-            notices += self._of_words(source.sound)
-        if isinstance(source, OwnFile):
-            notices += _of_file(item, source)
+        for part in parts:
+            source = part.source
+            if isinstance(source, NewSound) and source.own_identity not in self._told:
+                self._told.add(source.own_identity)
+                notices += [_kept(part.kept, source.sound)] if part.kept else self._of_words(source.sound)
+            if isinstance(source, OwnFile):
+                notices += _of_file(part.cue, source)
+            if part.unfitted:
+                notices.append(Notice(code="not_fitted", text=_NOT_FITTED))
         return tuple(notice.model_copy(update={"cue": item.id}) for notice in notices)
 
     def _of_words(self, sound: SoundFields) -> list[Notice]:
         if not (sound.direction or sound.avoid):
             return []
-        wording = sound.model_dump_json(include={"source", "direction", "avoid", "style", "controls"})
+        wording = sound.model_dump_json(exclude={"seed"}, exclude_unset=True)
         if wording not in self._by_wording:
             self._by_wording[wording] = source_named(sound.source).notices(sound)
         return self._by_wording[wording]
 
 
-def _of_file(item: SourcedCue, file: OwnFile) -> list[Notice]:
+def _kept(take: Take, sound: SoundFields) -> Notice:
+    kind = kind_of(sound)
+    text = f"It keeps the {take.kind} that it has on this home, but its words now ask for a {kind}."
+    return Notice(code="take_kept", text=f"{text} To get that, set `kind: {kind}` on it.")
+
+
+def _of_file(cue: Cue, file: OwnFile) -> list[Notice]:
     texts = {}
-    from_start = item.cue.sync == "start" if item.cue.sync_at_s is None else item.cue.sync_at_s == 0
+    from_start = cue.sync == "start" if cue.sync_at_s is None else cue.sync_at_s == 0
     if "encoder_delay" in file.flaws and from_start:
         texts["encoder_delay"] = _ENCODER_DELAY
     if "no_end_mark" in file.flaws:

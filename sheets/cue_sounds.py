@@ -9,37 +9,36 @@ from typing import Any
 
 from ..dsp.finish.recording import RECORDING_CONTROLS
 from ..schema.base import Json
+from ..schema.cue_layer import CueLayer
 from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
 from ..schema.roles import Role
-from ..schema.sound import SoundFields, Variation
+from ..schema.sound import SoundFields
 from ..schema.text import quoted
-from ..sounds.lengths import check_length
-from ..sounds.making import check_sound_fields, variation_seed
+from ..sounds.lengths import UNFITTED, check_length
+from ..sounds.making import check_sound_fields
 from ..sounds.styles import styles
+from .new_sound import NewSound
+from .own_words import outranked_tuning, with_own_length
 
 _DESCRIBING = Role.SOURCE.keys(SoundFields)
 _SHARED_BY_SAME_AS = set(Role.SHARED.keys(Cue))
 _SUCK_IN = ("kind", "length_s")
 """The keys that make a suck-in of a sound that a cue names."""
+_NOT_FOR_LAYERS = ("gain_db", "offset_ms", "variations", "pick")
+"""These defaults act on the cue as a whole."""
+_OF_OWN_SOURCE = ("edit", "sync", "sync_at_s")
 
 
 @dataclass(frozen=True)
-class NewSound:
-    """A take that a cue describes. Whenever this identity comes again, it is the same take."""
-
-    identity: str
-    sound: SoundFields
-    variation: Variation
-    cue_id: str
-    first: "NewSound | None" = None
-    """For a B, its A."""
-
-    @property
-    def seed(self) -> int:
-        if self.sound.seed is None:
-            return int(self.identity[:8], 16)
-        return variation_seed(self.sound.seed, self.variation)
+class SourcedLayer:
+    field: str
+    cue: Cue
+    """The layer as a cue of its own, with the defaults filled in."""
+    variations: tuple[NewSound, ...]
+    ignored: tuple[str, ...]
+    gain_db: float
+    offset_ms: float
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,11 @@ class SourcedCue:
     """The takes that the owner describes, A first; empty if it names a take or a file."""
     ignored: tuple[str, ...]
     """The cue's own keys that have no effect on its kind of source."""
+    chain: tuple[int, ...] = ()
+    """This cue, and those that its `same_as` leads through."""
+    layers: tuple[SourcedLayer, ...] = ()
+    only_layers: bool = False
+    """The owner has no source but its layers."""
 
 
 def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> list[SourcedCue]:
@@ -65,27 +69,76 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
     filled = [Cue.model_validate(_fill([own[link] for link in chain or [i]], base)) for i, chain in enumerate(chains)]
 
     described: dict[int, tuple[NewSound, ...]] = {}
+    names: dict[int, list[Any]] = {}
     alike: Counter[str] = Counter()
     for index, cue in enumerate(filled):
-        if sourced[index] and not any(key in own[index] for key in GIVEN_SOUNDS):
+        if sourced[index] and _describes(own[index]):
             check_sound_fields(own[index], f"/cues/{index}", faults)
-            described[index] = _new_sounds(cue, ids[index], alike, f"/cues/{index}", faults)
+            names[index] = _who(cue, _sound_of(cue)[1], alike)
+            described[index] = _new_sounds(cue, own[index], ids[index], names[index], f"/cues/{index}", faults)
+        elif "layers" in own[index]:
+            names[index] = _who(cue, "layers", alike)
 
     result = []
     for index, chain in enumerate(chains):
         owner = chain[-1] if chain and sourced[chain[-1]] else None
-        ignored = () if index in described else tuple(key for key in MAKING if key in own[index])
-        if filled[index].kind == "reverse":
-            ignored = tuple(key for key in ignored if key not in _SUCK_IN)
-        if owner is not None and any(key in own[owner] for key in FILE_KEYS):
-            ignored += tuple(f"finish.{key}" for key in own[index].get("finish", ()) if key not in RECORDING_CONTROLS)
+        ignored = () if index in described else _ignored(own[index], filled[index], {} if owner is None else own[owner])
+        only_layers = owner is not None and _has_only_layers(own[owner])
+        layers = ()
+        if (link := next((link for link in chain if "layers" in own[link]), None)) is not None:
+            passed = {key: own[link][key] for key in ("key",) if key in own[link]}
+            inherited = _fill([passed], base) | {"finish": filled[index].finish.given}
+            layers = _layers(cues[link], inherited, ids[link], names.get(link, []), f"/cues/{link}", faults)
+            ignored = tuple(key for key in ignored if key != "key" or link != index)
+            ignored += tuple(key for key in _OF_OWN_SOURCE if only_layers and key in own[index])
+        variations = described.get(chain[-1], ()) if chain else ()
         result.append(
-            SourcedCue(ids[index], filled[index], owner, described.get(chain[-1], ()) if chain else (), ignored)
+            SourcedCue(ids[index], filled[index], owner, variations, ignored, tuple(chain), layers, only_layers)
         )
     return result
 
 
-def _written(fields: CueDefaults) -> Json:
+def _ignored(own: Json, filled: Cue, owner: Json) -> tuple[str, ...]:
+    """For a cue or a layer that describes no sound."""
+    turned = _SUCK_IN if filled.kind == "reverse" and not _has_only_layers(own) else ()
+    keys = [key for key in MAKING if key in own and key not in turned]
+    if any(key in owner for key in FILE_KEYS) and "layers" not in own:
+        keys += [f"finish.{key}" for key in own.get("finish", ()) if key not in RECORDING_CONTROLS]
+    return tuple(keys)
+
+
+def _describes(own: Json) -> bool:
+    return own.keys().isdisjoint(GIVEN_SOUNDS) and not _has_only_layers(own)
+
+
+def _has_only_layers(own: Json) -> bool:
+    return "layers" in own and own.keys().isdisjoint((*_DESCRIBING, *GIVEN_SOUNDS))
+
+
+def _layers(
+    cue: Cue, inherited: Json, cue_id: str, who: list[Any], where: str, faults: Faults
+) -> tuple[SourcedLayer, ...]:
+    """A layer keeps its take wherever it stands among the others."""
+    defaults = {key: value for key, value in inherited.items() if key not in _NOT_FOR_LAYERS}
+    alike = Counter[str]()
+    layers = []
+    for number, layer in enumerate(cue.layers or ()):
+        field = f"{where}/layers/{number}"
+        own = {key: value for key, value in _written(layer).items() if key not in _NOT_FOR_LAYERS}
+        if not _has_one_source(own, {}, field, faults):
+            continue
+        filled = Cue.model_validate(_fill([own], defaults))
+        variations = ()
+        if _describes(own):
+            check_sound_fields(own, field, faults)
+            alike[fields := _sound_of(filled)[1]] += 1
+            variations = _new_sounds(filled, own, cue_id, [*who, "layer", alike[fields]], field, faults)
+        ignored = () if variations else tuple(f"layers.{number}.{key}" for key in _ignored(own, filled, own))
+        layers.append(SourcedLayer(field, filled, variations, ignored, layer.gain_db, layer.offset_ms))
+    return tuple(layers)
+
+
+def _written(fields: CueDefaults | CueLayer) -> Json:
     written = fields.model_dump(exclude_unset=True)
     return written | {"finish": fields.finish.given} if "finish" in written else written
 
@@ -110,9 +163,11 @@ def _has_one_source(own: Json, defaults: Json, where: str, faults: Faults) -> bo
     if len(given) > 1:
         faults.add(f"{where}/{given[1]}", f"More than one source: {', '.join(given)}.", "Keep one of them.")
         return False
-    if not given and defaults.keys().isdisjoint(_DESCRIBING):
-        hint = "Give one of direction, style, take_id, audio_path, same_as."
-        faults.missing(where, "/defaults", field=where, message="The cue has no sound.", hint=hint)
+    if not given and "layers" not in own and defaults.keys().isdisjoint(_DESCRIBING):
+        is_layer = "/layers/" in where
+        hint = f"Give one of direction, style, take_id, audio_path, {'sample_id' if is_layer else 'same_as'}."
+        message = f"The {'layer' if is_layer else 'cue'} has no sound."
+        faults.missing(where, "/defaults", field=where, message=message, hint=hint)
         return False
     return True
 
@@ -151,6 +206,8 @@ def _fill(chain: list[Json], defaults: Json) -> Json:
         naming = [fields for fields in reversed(chain) if not fields.keys().isdisjoint(GIVEN_SOUNDS)]
         filled = {key: value for key, value in filled.items() if key not in _SUCK_IN}
         filled |= {key: fields[key] for fields in naming for key in _SUCK_IN if key in fields}
+    for key in outranked_tuning(own, defaults, filled):
+        del filled[key]
     return filled
 
 
@@ -165,30 +222,41 @@ def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]
     base = _written(defaults)
     names = []
     for cue in cues:
-        describes = all(getattr(cue, key) is None for key in GIVEN_SOUNDS)
-        kind, which = _identify(Cue.model_validate(_fill([_written(cue)], base)), alike)[2] if describes else ("id", "")
+        own = _written(cue)
+        kind, which = "id", ""
+        if _describes(own):
+            kind, which = _who(cue, _sound_of(Cue.model_validate(_fill([own], base)))[1], alike)
+        elif "layers" in own:
+            kind, which = _who(cue, "layers", alike)
         names.append(None if kind == "id" else f"{kind} {which}")
     return names
 
 
-def _identify(cue: Cue, alike: Counter[str]) -> tuple[SoundFields, str, list[Any]]:
+def _sound_of(cue: Cue) -> tuple[SoundFields, str]:
+    """Its sound's fields, and the text by which they identify a take."""
     sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields), exclude_unset=True))
-    fields = json.dumps(sound.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    return sound, json.dumps(sound.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+
+
+def _who(cue: Cue, fields: str, alike: Counter[str]) -> list[Any]:
+    """What tells a cue from others with the same fields."""
     alike[fields] += 1
     if cue.known_as:
         kind, _, which = cue.known_as.partition(" ")
-        return sound, fields, [kind, int(which) if kind == "ordinal" and which.isdecimal() else which]
-    who = ["id", cue.id] if cue.id is not None else ["name", cue.name] if cue.name else ["ordinal", alike[fields]]
-    return sound, fields, who
+        return [kind, int(which) if kind == "ordinal" and which.isdecimal() else which]
+    return ["id", cue.id] if cue.id is not None else ["name", cue.name] if cue.name else ["ordinal", alike[fields]]
 
 
-def _new_sounds(cue: Cue, cue_id: str, alike: Counter[str], where: str, faults: Faults) -> tuple[NewSound, ...]:
+def _new_sounds(cue: Cue, own: Json, cue_id: str, who: list[Any], where: str, faults: Faults) -> tuple[NewSound, ...]:
     if cue.pick == "B" and cue.variations == 1:
         faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
-    sound, fields, who = _identify(cue, alike)
+    sound, fields = _sound_of(cue)
+    fit = UNFITTED
     if sound.style is None or sound.style in styles():
+        sound, fit = with_own_length(sound, own)
         check_length(sound, where, faults)
     # Stored takes are found by this digest, so its recipe must never change.
     a, b = (hashlib.sha256(json.dumps([fields, who, letter]).encode()).hexdigest() for letter in "AB")
-    first = NewSound(a, sound, "A", cue_id)
-    return (first, NewSound(b, sound, "B", cue_id, first)) if cue.variations == 2 or cue.pick == "B" else (first,)
+    first = NewSound(a, sound, "A", cue_id, fit=fit)
+    second = NewSound(b, sound, "B", cue_id, first, fit)
+    return (first, second) if cue.variations == 2 or cue.pick == "B" else (first,)

@@ -1,12 +1,16 @@
 """A plan as a dry run and a report show it."""
 
-from ..schema.delivery import CueSheetPlan, CueSource, PlannedCue, TrackFormat
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from ..schema.delivery import CueSheetPlan, CueSource, LayerSource, PlannedCue, TrackFormat
 from ..schema.output import Output
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..timeline.clock import Clock
-from .cue_sounds import NewSound
 from .estimate import cache_bytes, delivery_bytes, estimate, take_bytes
+from .new_sound import NewSound
+from .parts import Part
 from .plan import CuePlan, Plan
 
 
@@ -40,20 +44,14 @@ def track_format(clock: Clock, length: int, output: Output) -> TrackFormat:
     )
 
 
-def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_id: str | None = None) -> PlannedCue:
-    """`made` has the takes that exist so far, by identity."""
-    if isinstance(cue.source, OwnFile):
-        path = None if cue.source.private else str(cue.source.path)
-        source = CueSource(type="upload", path=path, asset_id=asset_id, same_as=cue.cue.same_as)
-    else:
-        take = made.get(cue.source.identity) if isinstance(cue.source, NewSound) else cue.source
-        both = {new.variation: made[new.identity].take_id for new in cue.variations if new.identity in made}
-        source = CueSource(
-            type="take",
-            take_id=take.take_id if take else None,
-            variations=both if len(both) > 1 else None,
-            same_as=cue.cue.same_as,
-        )
+def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_ids: Sequence[str | None] = ()) -> PlannedCue:
+    """`made` has the takes that exist so far, by identity. `asset_ids` has one for each part, once files are read."""
+    sources = [_source(part, cue, made, asset_id) for part, asset_id in zip_longest(cue.parts, asset_ids)]
+    layers = [
+        LayerSource(**dict(source), gain_db=at.gain_db, offset_samples=at.offset)
+        for source, at in zip(sources if cue.cue.layers else (), cue.shape.layers, strict=False)
+    ]
+    start, stop = (None if edge is None else cue.target + edge for edge in (cue.shape.start, cue.shape.stop))
     return PlannedCue(
         id=cue.id,
         name=cue.name,
@@ -61,6 +59,27 @@ def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_id: str
         target_seconds=cue.target / clock.sample_rate,
         target_timecode=clock.timecode(cue.target),
         gain_db=cue.cue.gain_db,
-        source=source,
+        source=sources[0],
         review=cue.review,
+        starts_sample=start,
+        starts_timecode=None if start is None else clock.timecode(start),
+        ends_sample=stop,
+        ends_timecode=None if stop is None else clock.timecode(stop),
+        strokes=len(cue.shape.strokes) if cue.cue.repeat else None,
+        layers=layers or None,
+    )
+
+
+def _source(part: Part, cue: CuePlan, made: dict[str, Take], asset_id: str | None) -> CueSource:
+    source = part.source
+    if isinstance(source, OwnFile):
+        path = None if source.private else str(source.path)
+        return CueSource(type="upload", path=path, asset_id=asset_id, same_as=cue.cue.same_as)
+    take = made.get(source.identity) if isinstance(source, NewSound) else source
+    both = {new.variation: made[new.identity].take_id for new in part.variations if new.identity in made}
+    return CueSource(
+        type="take",
+        take_id=take.take_id if take else None,
+        variations=both if len(both) > 1 else None,
+        same_as=cue.cue.same_as,
     )

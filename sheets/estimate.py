@@ -8,18 +8,22 @@ from ..schema.delivery import Estimate
 from ..schema.handoffs import Embedding
 from ..schema.landing import is_suck_in
 from ..schema.own_file import OwnFile
-from ..schema.sound import SoundFields
 from ..schema.take import Take
+from ..sounds.lengths import lengths_of
+from ..sounds.shaped import Shape
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from ..store.passages import block_sample_bytes
-from .cue_sounds import NewSound
+from .new_sound import NewSound
 from .outputs import embedded_bytes, longest_track
+from .parts import Part
 from .plan import CuePlan, Plan
 
 # Seconds of work on two cores; the range allows for machines half as fast and twice as fast.
 _FIXED_S = 0.5
 _PER_NEW_SOUND_S = 0.2
+_PER_NEW_SECOND_S = 0.05
+_PER_STROKE_SECOND_S = {"plain": 0.0001, "varied": 0.002}
 _PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
 _COPY_PER_GB_S = 5.0
 _COPY_PER_S = {"PCM": 0.01, "lossy": 0.05}
@@ -38,21 +42,23 @@ def delivery_bytes(plan: Plan) -> int:
 
 def take_bytes(plan: Plan) -> int:
     """At most this much is added to the store: the layers and the mix of each take that is still to be made."""
-    seconds = (source_named(sound.source).longest_s(sound) for sound in _to_make(plan))
+    seconds = map(_layers_s, _to_make(plan))
     return sum(new_take_bytes(length_s, plan.clock.sample_rate) for length_s in seconds)
 
 
 def sound_cache_bytes(plan: Plan) -> int:
     """At most this much is cached for the sounds that are not a take's own mix, if the cache has none of them."""
-    altered = {_sound_key(cue): _frames(cue, plan) for cue in plan.cues if not _is_take_mix(cue, plan)}
-    return FLOAT_FRAME_BYTES * sum(altered.values())
+    parts = (part for cue in plan.cues for part in cue.parts if not _is_take_mix(part, plan))
+    altered = {_sound_key(part): _frames(part, plan) for part in parts}
+    shaped = {_cue_key(cue): _frames(cue, plan) for cue in plan.cues if cue.shape != Shape()}
+    return FLOAT_FRAME_BYTES * (sum(altered.values()) + sum(shaped.values()))
 
 
 def cache_bytes(plan: Plan) -> int:
     """At most this much is cached for a delivery: its sounds, and the encoded passages of its track and clips."""
     output = plan.sheet.output
     track = longest_track(plan.sheet, plan.clock, plan.length)
-    distinct = {(_sound_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
+    distinct = {(_cue_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
     return sound_cache_bytes(plan) + frames * output.channel_count * block_sample_bytes(output.format, output.bits)
@@ -60,13 +66,15 @@ def cache_bytes(plan: Plan) -> int:
 
 def estimate(plan: Plan) -> Estimate:
     gigabytes = _written_frames(plan) * plan.sheet.output.frame_bytes / 1e9
-    seconds = _FIXED_S + _PER_NEW_SOUND_S * plan.new_sounds + _PER_GB_S[plan.sheet.output.format] * gigabytes
+    seconds = _FIXED_S + _PER_GB_S[plan.sheet.output.format] * gigabytes
+    seconds += sum(max(_PER_NEW_SOUND_S, _PER_NEW_SECOND_S * _layers_s(new)) for new in _to_make(plan))
+    seconds += sum(map(_pattern_seconds, plan.cues))
     for _, cost, size in _embedded(plan):
         seconds += cost.seconds_per_gb * size / 1e9 + cost.seconds_per_cue * len(plan.cues)
     seconds += _movie_seconds(plan.reference) if plan.reference else 0
     low = round(seconds / 2, 1)
     high = round(seconds * 2, 1)
-    new = _to_make(plan)
+    new = [new.sound for new in _to_make(plan)]
     for name in {sound.source for sound in new}:
         least, most = source_named(name).extra_seconds([sound for sound in new if sound.source == name])
         low += least
@@ -96,25 +104,39 @@ def _movie_seconds(reference: Reference) -> float:
     return seconds
 
 
-def _to_make(plan: Plan) -> list[SoundFields]:
-    return [new.sound for identity, new in plan.described.items() if identity not in plan.known]
+def _pattern_seconds(cue: CuePlan) -> float:
+    played_s = (len(cue.shape.strokes) - 1) * max(part.seconds for part in cue.parts)
+    return played_s * _PER_STROKE_SECOND_S["varied" if cue.shape.vary else "plain"]
 
 
-def _sound_key(cue: CuePlan) -> tuple[object, ...]:
-    source = cue.source
+def _to_make(plan: Plan) -> list[NewSound]:
+    return [new for identity, new in plan.described.items() if identity not in plan.known]
+
+
+def _layers_s(new: NewSound) -> float:
+    return max(source_named(new.sound.source).longest_s(new.sound), lengths_of(new.sound, new.fit).whole_s)
+
+
+def _sound_key(part: Part) -> tuple[object, ...]:
+    source = part.source
+    cue = part.cue
     what = source.identity if isinstance(source, NewSound) else source.take_id if isinstance(source, Take) else source
-    return what, cue.cue.model_dump_json(include={"finish", "sync", "sync_at_s", "edit", "kind", "length_s"})
+    return what, cue.model_dump_json(include={"finish", "sync", "sync_at_s", "edit", "kind", "length_s"})
 
 
-def _is_take_mix(cue: CuePlan, plan: Plan) -> bool:
-    take = plan.known.get(cue.source.identity) if isinstance(cue.source, NewSound) else cue.source
-    if isinstance(take, OwnFile) or cue.cue.finish.given or cue.cue.edit or is_suck_in(cue.cue):
+def _cue_key(cue: CuePlan) -> tuple[object, ...]:
+    return *map(_sound_key, cue.parts), cue.shape
+
+
+def _is_take_mix(part: Part, plan: Plan) -> bool:
+    take = plan.known.get(part.source.identity) if isinstance(part.source, NewSound) else part.source
+    if isinstance(take, OwnFile) or part.cue.finish.given or part.cue.edit or is_suck_in(part.cue):
         return False
     return take is None or take.sample_rate == plan.clock.sample_rate
 
 
-def _frames(cue: CuePlan, plan: Plan) -> int:
-    return round((cue.seconds + SLACK_S) * plan.clock.sample_rate)
+def _frames(sound: CuePlan | Part, plan: Plan) -> int:
+    return round((sound.seconds + SLACK_S) * plan.clock.sample_rate)
 
 
 def _embedded(plan: Plan) -> list[tuple[str, Embedding, int]]:

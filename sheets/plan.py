@@ -1,42 +1,34 @@
 """Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
 
 from dataclasses import dataclass
-from functools import cache, partial
 from typing import Any
 
-from ..dsp.finish.chain import NEW_TAKE
-from ..dsp.finish.reverb import added_seconds
 from ..picture.mux.reference import Reference
 from ..schema import limits
-from ..schema.cue_sheet import FILE_KEYS, Cue, CueSheet
+from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
 from ..schema.reel_steps import Head
 from ..schema.take import Take
 from ..schema.validation import salvage_sheet
-from ..sounds.lengths import lengths_of
-from ..sounds.own_files import own_file
 from ..sounds.recipes import sound_name
+from ..sounds.shaped import Shape
 from ..store import takes
 from ..store.outputs.checks import check_destination
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
-from .cue_edits import edited_seconds
+from ..timeline.spans import read_spans
+from ..timeline.strokes import stroke_times
 from .cue_notices import CueNotices
-from .cue_sounds import NewSound, SourcedCue, source_cues
+from .cue_shapes import check_work, longest_s, shape_of
+from .cue_sounds import SourcedCue, source_cues
+from .new_sound import NewSound
 from .outputs import check_embedded_sizes, check_outputs
+from .parts import Part, Parts
 from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
 from .reviews import is_lost, lost_notice, open_review, review_notice
-
-
-class _Library:
-    """Looks each thing up once, however many cues use it."""
-
-    def __init__(self, *, stored: bool) -> None:
-        self.take = cache(takes.get)
-        self.own_file = cache(partial(own_file, stored=stored))
 
 
 @dataclass(frozen=True)
@@ -45,15 +37,23 @@ class CuePlan:
     name: str
     cue: Cue
     target: int
-    source: NewSound | Take | OwnFile
-    variations: tuple[NewSound, ...]
-    source_field: str
-    """The pointer to blame if the sound cannot be had."""
+    parts: tuple[Part, ...]
+    """Its own source, if it has one, and then its layers."""
+    shape: Shape
     seconds: float
     """The sound's length; a guess for one that is still to be made."""
     notices: tuple[Notice, ...]
     review: str | None = None
     """Why a conform left its place in doubt."""
+
+    @property
+    def source(self) -> NewSound | Take | OwnFile:
+        return self.parts[0].source
+
+    @property
+    def variations(self) -> tuple[NewSound, ...]:
+        """Every take that it describes."""
+        return tuple(new for part in self.parts for new in part.variations)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,6 @@ class Plan:
 
 
 def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
-    library = _Library(stored=reel is not None)
     faults = Faults()
     sheet = salvage_sheet(raw, faults)
     positions = positions_of(sheet.timeline, default_sample_rate, faults)
@@ -87,31 +86,37 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     check_destination(sheet.destination, faults)
     reference = plan_reference(sheet, positions, faults, stored=reel is not None)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
+    spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)
+    finder = Parts(sourced, spans, sheet.defaults, faults, stored=reel is not None)
+    rate = positions.clock.sample_rate
 
     cues: list[CuePlan] = []
     failed: list[FailedCue] = []
+    described: dict[str, NewSound] = {}
     notices = CueNotices()
-    for index, item in enumerate(sourced):
-        target = positions.target(item.cue, f"/cues/{index}")
+    for index, (item, span) in enumerate(zip(sourced, spans, strict=True)):
+        where = f"/cues/{index}"
+        target = positions.target(item.cue, where)
         if item.owner is None or not item.cue.enabled:
             continue
-        owner = sourced[item.owner].cue
-        keys = (f"/{key}" for key in ("take_id", *FILE_KEYS) if getattr(owner, key) is not None)
-        field = f"/cues/{item.owner}{next(keys, '')}"
+        times = stroke_times(item.cue, span, positions, where, faults)
         try:
-            source, seconds = _find_source(item, owner, library)
+            parts = finder.of(index)
         except HitpointError as error:
-            failed.append(failure(item.id, field, error))
+            failed.append(failure(item.id, error.field or where, error))
             continue
-        seconds = edited_seconds(item.cue, source, seconds, f"/cues/{index}", faults)
-        if target is not None and not faults:
-            name = item.cue.name or _name_of(source)
+        described |= {new.identity: new for part in parts for new in part.variations}
+        if target is None or not parts:
+            continue
+        shape = shape_of(item.cue, parts, span, times, rate)
+        check_work(parts, shape, where, faults)
+        if not faults:
+            name = item.cue.name or _name_of(parts[0].source)
             review = _review(item.cue, positions)
-            warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, source))
-            sound = source, item.variations, field, seconds
+            warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, parts))
+            sound = tuple(parts), shape, longest_s(parts, shape, rate)
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
 
-    described = {new.identity: new for item in sourced if item.cue.enabled for new in item.variations}
     known = takes.find_visible(described) if described else {}
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
@@ -148,18 +153,6 @@ def refuse_failures(sheet: CueSheet, failed: list[FailedCue], faults: Faults, *,
         for cue in failed:
             faults.add(cue.field, cue.message, cue.hint, cue.code)
     faults.raise_any()
-
-
-def _find_source(item: SourcedCue, owner: Cue, library: _Library) -> tuple[NewSound | Take | OwnFile, float]:
-    finish = item.cue.finish.given
-    for key in FILE_KEYS:
-        if (value := getattr(owner, key)) is not None:
-            return library.own_file(key, value)
-    if owner.take_id is not None:
-        take = library.take(owner.take_id)
-        return take, take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
-    new = item.variations["AB".index(owner.pick)]
-    return new, lengths_of(new.sound).whole_s + added_seconds(NEW_TAKE.but(finish))
 
 
 def _name_of(source: NewSound | Take | OwnFile) -> str:

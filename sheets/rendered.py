@@ -11,18 +11,18 @@ from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sounds.making import cue_take_notices
 from ..sounds.placeable import Sound, SoundOrder, UserFile
+from ..sounds.shaped import ShapeOrder
 from ..store import user_files
 from .cue_edits import sound_order
-from .cue_sounds import NewSound
 from .describing import planned_cue
+from .new_sound import NewSound
 from .plan import CuePlan, Plan, failure, refuse_failures
 
 
 @dataclass(frozen=True)
-class CueSound:
-    """A cue and its sound."""
+class PartSound:
+    """One source of a cue, as it is before it is layered, repeated or cut."""
 
-    cue: CuePlan
     order: SoundOrder
     sound: Sound
 
@@ -32,11 +32,42 @@ class CueSound:
 
     @property
     def label(self) -> str:
-        return self.cue.name
+        return self.order.label
 
     @property
     def asset_id(self) -> str | None:
         return self.order.source.sha256 if isinstance(self.order.source, UserFile) else None
+
+
+@dataclass(frozen=True)
+class CueSound:
+    """A cue and its sound."""
+
+    cue: CuePlan
+    parts: tuple[PartSound, ...]
+    sound: Sound
+
+    @property
+    def order(self) -> SoundOrder:
+        return self.parts[0].order
+
+    @property
+    def content(self) -> Any:
+        return [self.order.content, self.sound.digest, self.sound.sync_sample, self.cue.shape.loudest_stroke]
+
+    @property
+    def label(self) -> str:
+        return self.cue.name
+
+    @property
+    def shape_order(self) -> ShapeOrder | None:
+        """None if its one source plays as it is."""
+        shape = self.cue.shape
+        if shape.leaves_whole(self.parts[0].sound):
+            return None
+        source = self.order.source
+        seed = 0 if not shape.vary else source.seed if isinstance(source, Take) else int(source.sha256[:8], 16)
+        return ShapeOrder(tuple(part.sound for part in self.parts), shape, self.order.sample_rate, seed, self.label)
 
 
 @dataclass(frozen=True)
@@ -47,36 +78,47 @@ class CueSounds:
 
 
 def sound_orders(plan: Plan, takes: dict[str, Take]) -> list[SoundOrder]:
-    """One for each cue. `takes` are those that the plan describes, by identity."""
-    own = list({cue.source for cue in plan.cues if isinstance(cue.source, OwnFile)})
+    """One for each part of each cue. `takes` are those that the plan describes, by identity."""
+    parts = [(part, cue.name) for cue in plan.cues for part in cue.parts]
+    own = list({part.source for part, _ in parts if isinstance(part.source, OwnFile)})
     files = {file.own: file for file in in_runs(_hashed, own, 1 + len(own) // 8)}
     orders = []
-    for cue in plan.cues:
-        source = cue.source
+    for part, name in parts:
+        source = part.source
         source = takes[source.identity] if isinstance(source, NewSound) else source
         source = files[source] if isinstance(source, OwnFile) else source
-        orders.append(sound_order(cue.cue, source, plan.clock.sample_rate, cue.name))
+        orders.append(sound_order(part.cue, source, plan.clock.sample_rate, name))
     return orders
 
 
 def with_sounds(
     plan: Plan, takes: dict[str, Take], orders: list[SoundOrder], rendered: list[Sound | HitpointError]
 ) -> CueSounds:
-    """A cue whose sound could not be rendered is refused, or skipped if the sheet says so."""
+    """Each cue with its first part's sound. One that lacks a sound is refused, or skipped if the sheet says so."""
     cues = []
     failed = list(plan.failed)
-    for cue, order, sound in zip(plan.cues, orders, rendered, strict=True):
-        if isinstance(sound, HitpointError):
-            failed.append(failure(cue.id, cue.source_field, sound))
+    results = iter(zip(orders, rendered, strict=True))
+    for cue in plan.cues:
+        parts = []
+        failures = []
+        for part, (order, sound) in zip(cue.parts, results, strict=False):
+            if isinstance(sound, HitpointError):
+                failures.append(failure(cue.id, part.source_field, sound))
+            else:
+                parts.append(PartSound(order, sound))
+        if failures:
+            failed.append(failures[0])
         else:
-            cues.append(CueSound(cue, order, sound))
+            cues.append(CueSound(cue, tuple(parts), parts[0].sound))
     refuse_failures(plan.sheet, failed, Faults(), survivors=len(cues))
     return CueSounds(takes, cues, failed)
 
 
 def summarise(plan: Plan, cue_sounds: CueSounds) -> SheetSummary:
     cues = cue_sounds.cues
+    parts = [part for item in cues for part in item.parts]
     skipped = [Notice(code="cue_skipped", text=f"Skipped. {cue.message}", cue=cue.id) for cue in cue_sounds.failed]
+    rendered = [part.order for part in parts if part.sound.altered] + [item.shape_order for item in cues]
     return SheetSummary(
         name=plan.sheet.name,
         cue_count=len(cues),
@@ -84,13 +126,19 @@ def summarise(plan: Plan, cue_sounds: CueSounds) -> SheetSummary:
         failed=cue_sounds.failed,
         warnings=[*skipped, *plan.notices],
         generated=plan.new_sounds,
-        reused=len({item.sound.digest for item in cues if item.sound.is_take_mix}),
-        renders=len({json.dumps(item.order.content) for item in cues if item.sound.altered}),
+        reused=len({part.sound.digest for part in parts if part.sound.is_take_mix}),
+        renders=len({json.dumps(order.content) for order in rendered if order}),
         reel=plan.reel.name if plan.reel else None,
         version=plan.reel.version if plan.reel else None,
-        cues=[planned_cue(item.cue, plan.clock, cue_sounds.takes, item.asset_id) for item in cues],
-        cue_warnings=[[*item.cue.notices, *cue_take_notices(item.order.source, item.cue.id)] for item in cues],
+        cues=[
+            planned_cue(item.cue, plan.clock, cue_sounds.takes, [part.asset_id for part in item.parts]) for item in cues
+        ],
+        cue_warnings=[[*item.cue.notices, *_take_notices(item)] for item in cues],
     )
+
+
+def _take_notices(item: CueSound) -> list[Notice]:
+    return [notice for part in item.parts for notice in cue_take_notices(part.order.source, item.cue.id)]
 
 
 def _hashed(file: OwnFile) -> UserFile:

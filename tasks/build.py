@@ -6,7 +6,7 @@ from typing import Any
 
 from ..schema.caller import caller
 from ..schema.take import Take, TakeAudio
-from ..sheets.cue_sounds import NewSound
+from ..sheets.new_sound import NewSound
 from ..sheets.plan import Plan
 from ..sounds.design import Design
 from ..sounds.making import designed_take, make_audio
@@ -35,7 +35,8 @@ class _TakeOrder:
 
     @property
     def design(self) -> Design:
-        return Design(self.new.sound, self.new.seed, self.sample_rate, {})
+        new = self.new
+        return Design(new.sound, new.seed, self.sample_rate, dict(new.finish or {}), fit=new.fit)
 
 
 class _Built(Outcome):
@@ -59,6 +60,8 @@ def build_takes(plan: Plan) -> dict[str, Take]:
 def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:
     new = order.new
     take = designed_take(design, audio, name=order.label, variation=new.variation, cue=new.cue_id)
+    if new.unfitted_identity:
+        take = take.model_copy(update={"made_from": take.made_from | {"fit": new.fit._asdict()}})
     return takes.add(take, new.identity)
 
 

@@ -6,7 +6,7 @@ from ..delivery import audio
 from ..delivery.arrangement import Arrangement, SoundCue, arrange
 from ..schema.delivery import Levels
 from ..sheets.plan import Plan
-from ..sheets.rendered import CueSounds
+from ..sheets.rendered import CueSound, CueSounds
 from ..store.progress import report
 from .kinds import Outcome, cached, step
 
@@ -19,11 +19,14 @@ class _Measured(Outcome):
 
 @step("Placing cues")
 def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
-    cues = [
-        SoundCue(item.cue.id, item.cue.name, item.cue.target, item.cue.cue.gain_db, item.sound, item.order.source)
-        for item in cue_sounds.cues
-    ]
-    return arrange(plan.sheet, plan.clock, plan.length, cues)
+    return arrange(plan.sheet, plan.clock, plan.length, list(map(_sound_cue, cue_sounds.cues)))
+
+
+def _sound_cue(item: CueSound) -> SoundCue:
+    cue = item.cue
+    layers = tuple(zip((part.order.source for part in item.parts), cue.shape.layers, strict=True))
+    sound = cue.cue.gain_db, item.sound, item.order.source
+    return SoundCue(cue.id, cue.name, cue.target, *sound, layers=layers if cue.cue.layers else ())
 
 
 def measure_track(arrangement: Arrangement) -> Levels:

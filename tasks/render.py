@@ -1,15 +1,18 @@
-"""Brings each distinct sound to the session's rate and finish, and checks its onset."""
+"""Brings each distinct sound to the session's rate and finish, gives it its cue's shape, and checks its onset."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
 from ..schema.take import Take
 from ..sheets.plan import Plan
-from ..sheets.rendered import CueSound, CueSounds, sound_orders, with_sounds
+from ..sheets.rendered import CueSounds, PartSound, sound_orders, with_sounds
 from ..sounds import placeable
 from ..sounds.onsets import check_onset
 from ..sounds.placeable import Sound, SoundOrder
+from ..sounds.shaped import ShapeOrder, render_shape
+from ..sounds.shaped_onsets import shaped_onset
 from ..store.audio import CacheDamaged
 from ..store.progress import report
 from .kinds import Outcome, cached
@@ -31,7 +34,15 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
     report("Reading files")
     orders = sound_orders(plan, takes)
     rendered = [item.sound or HitpointError.from_json(item.error) for item in _render_sound(orders)]
-    return with_sounds(plan, takes, orders, rendered)
+    return _shaped(with_sounds(plan, takes, orders, rendered))
+
+
+def _shaped(cue_sounds: CueSounds) -> CueSounds:
+    orders = {index: order for index, item in enumerate(cue_sounds.cues) if (order := item.shape_order)}
+    cues = list(cue_sounds.cues)
+    for index, shaped in zip(orders, _shape_sound(list(orders.values())), strict=True):
+        cues[index] = replace(cues[index], sound=shaped.sound)
+    return replace(cue_sounds, cues=cues)
 
 
 def render_takes(orders: list[SoundOrder]) -> list[Sound]:
@@ -43,7 +54,11 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
 
 
 def check_onsets(cue_sounds: CueSounds) -> list[OnsetCheck]:
-    return [onset.check for onset in _check_onset(cue_sounds.cues)]
+    onsets = iter(_check_onset([part for item in cue_sounds.cues for part in item.parts]))
+    return [
+        shaped_onset([part.order for part in item.parts], [next(onsets).check for _ in item.parts], item.cue.shape)
+        for item in cue_sounds.cues
+    ]
 
 
 @cached("Rendering sounds", _Rendered)
@@ -56,6 +71,11 @@ def _render_sound(order: SoundOrder) -> _Rendered:
         return _Rendered(error=error.to_json())
 
 
+@cached("Shaping sounds", _Rendered)
+def _shape_sound(order: ShapeOrder) -> _Rendered:
+    return _Rendered(sound=render_shape(order))
+
+
 @cached("Checking onsets", _Onset)
-def _check_onset(cue_sound: CueSound) -> _Onset:
-    return _Onset(check=check_onset(cue_sound.order, cue_sound.sound))
+def _check_onset(part: PartSound) -> _Onset:
+    return _Onset(check=check_onset(part.order, part.sound))

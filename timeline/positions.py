@@ -6,6 +6,7 @@ from math import ceil
 
 from ..schema import limits
 from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
+from ..schema.edge import Edge
 from ..schema.errors import Faults, HitpointError
 from ..schema.landing import lies_before_cue
 from ..schema.tempo import LoneChange, TempoChange
@@ -51,12 +52,12 @@ class Positions:
                 key = "offset_ms"
             self._faults.add(
                 f"{where}/{key}",
-                f"The cue is outside the track, which runs from {self._say(0)} up to {self._say(self.length)}.",
+                f"The cue is outside the track, which runs from {self.say(0)} up to {self.say(self.length)}.",
                 "Move the cue, check `start_timecode` and the end, or set `enabled: false`.",
             )
         return target
 
-    def seconds(self, cue: Cue, where: str) -> Fraction | None:
+    def seconds(self, cue: Cue | Edge, where: str) -> Fraction | None:
         """From the track's start to the cue's position, without its `offset_ms`."""
         key = self._one_of(cue, POSITIONS, where, "position")
         if key == "at_bar":
@@ -67,6 +68,11 @@ class Positions:
         """The record frame that the cue was spotted to, from midnight. A nudge belongs to the sound."""
         sample = to_samples(self.seconds(cue, where) or Fraction(0), self.clock.sample_rate)
         return self.clock.start_frame + self.clock.frame_at(sample)
+
+    def pulse(self, where: str) -> list[tuple[Fraction, Fraction]]:
+        """As `TempoMap.pulse`, in the track's time. Empty if there is no tempo."""
+        self._require_tempo("`every_beats`", where)
+        return [(self._music[1] + time, beat_s) for time, beat_s in self._music[0].pulse()] if self._music else []
 
     def require_fps(self, user: str) -> None:
         if not self._rate:
@@ -101,14 +107,17 @@ class Positions:
         return TempoMap.of_score(score)
 
     def _bar(self, position: str, where: str) -> Fraction | None:
-        if not self._has_tempo:
-            hint = "Set `timeline.tempo`, like 120 or {bpm: 96, meter: 3/4}."
-            self._faults.missing("/timeline", field=where, message="`at_bar` needs a tempo.", hint=hint)
+        self._require_tempo("`at_bar`", where)
         try:
             return self._music[1] + self._music[0].seconds(position) if self._music else None
         except HitpointError as error:
             self._faults.add(where, error.message, error.hint)
             return None
+
+    def _require_tempo(self, user: str, where: str) -> None:
+        if not self._has_tempo:
+            hint = "Set `timeline.tempo`, like 120 or {bpm: 96, meter: 3/4}."
+            self._faults.missing("/timeline", field=where, message=f"{user} needs a tempo.", hint=hint)
 
     def _start_frame(self, label: str | None) -> int | None:
         if label is None:
@@ -125,7 +134,7 @@ class Positions:
             return None
         length = to_samples(seconds, self.clock.sample_rate)
         if length <= 0:
-            message = f"The end is not within {limits.TRACK_SECONDS // 3600} hours after the start, {self._say(0)}."
+            message = f"The end is not within {limits.TRACK_SECONDS // 3600} hours after the start, {self.say(0)}."
             self._faults.add(where, message, "Give an end after the start, and check `start_timecode`.")
         elif seconds > limits.TRACK_SECONDS:
             message = f"The track is {float(seconds):,.1f} s long; the limit is {limits.TRACK_SECONDS // 3600} hours."
@@ -156,7 +165,7 @@ class Positions:
             self._faults.add(where, error.message, error.hint)
             return None
 
-    def _one_of(self, model: Cue | Timeline, keys: tuple[str, ...], where: str, what: str) -> str | None:
+    def _one_of(self, model: Cue | Edge | Timeline, keys: tuple[str, ...], where: str, what: str) -> str | None:
         given = [key for key in keys if getattr(model, key) is not None]
         if len(given) > 1:
             self._faults.add(f"{where}/{given[1]}", f"More than one {what}: {', '.join(given)}.", "Keep one of them.")
@@ -164,7 +173,7 @@ class Positions:
             self._faults.missing(where, field=where, message=f"No {what}.", hint=f"Give one of {', '.join(keys)}.")
         return given[0] if len(given) == 1 else None
 
-    def _say(self, sample: int) -> str:
+    def say(self, sample: int) -> str:
         return self.clock.timecode(sample) or f"{sample / self.clock.sample_rate:g} s"
 
 

@@ -95,6 +95,10 @@ class TempoMap:
             raise _fault("", message, f"Count from bar {bar + 1}, which starts there.")
         return self._at(bar, beat).time_of(bar, beat)
 
+    def pulse(self) -> list[tuple[Fraction, Fraction]]:
+        """The time of each change, and the seconds in a beat from there on."""
+        return [(part.seconds, 240 / (part.unit * part.bpm)) for part in self._stretches]
+
     def _at(self, bar: int, beat: Fraction) -> _Stretch:
         return self._stretches[bisect_right(self._stretches, (bar, beat), key=lambda s: (s.bar, s.beat)) - 1]
 

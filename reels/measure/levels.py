@@ -42,8 +42,10 @@ def sound_level(cue_sound: CueSound) -> SoundLevel:
     sound = cue_sound.sound
     rate = cue_sound.order.sample_rate
     audio = sound.store.load(sound.digest)
-    is_on_hit = sound.sync_by != "request" and not cue_sound.order.is_backwards
-    hit = sound.sync_sample if is_on_hit else find_hit(audio, rate)
+    is_on_hit = cue_sound.parts[0].sound.sync_by != "request" and not cue_sound.order.is_backwards
+    hit = (
+        min(sound.sync_sample + cue_sound.cue.shape.loudest_stroke, len(audio)) if is_on_hit else find_hit(audio, rate)
+    )
     peak = true_peak(audio)
     loudness = sound_loudness(audio, rate, hit)[1]
     return SoundLevel(hit_lufs=loudness, peak_dbtp=gain_to_db(peak) if peak else None, hit_sample=hit)

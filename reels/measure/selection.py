@@ -16,11 +16,14 @@ from ...schema.reels import EditPlan
 from ...schema.take import Take
 from ...schema.text import quoted
 from ...schema.validation import salvage_sheet, validate
-from ...sheets.cue_sounds import NewSound, source_cues
+from ...sheets.cue_sounds import source_cues
+from ...sheets.new_sound import NewSound
 from ...sheets.outputs import longest_track
+from ...sheets.parts import Part
 from ...sheets.plan import CuePlan, Plan
 from ...sheets.positions import positions_of
 from ...sheets.requests import checked_plan
+from ...sounds.lengths import lengths_of
 from ...sounds.words.directions import read_direction
 from ...store.reels import records, reels
 from ...timeline.clock import to_samples
@@ -108,7 +111,8 @@ class Ruler:
         sourced = source_cues(self._sheet.cues, self._sheet.defaults, Faults())
         for cue, item in zip(self._data["cues"], sourced, strict=True):
             target = self._positions.target(item.cue, "") or 0
-            kept = (ids is None or item.id in ids) and start - far <= target < stop + far
+            is_long = bool(item.cue.repeat or item.cue.edit or item.cue.ends or item.layers)
+            kept = (ids is None or item.id in ids) and (is_long or start - far <= target < stop + far)
             cues.append(cue if kept else cue | {"enabled": False})
         return self._data | {"cues": cues, "markers": []}
 
@@ -124,29 +128,45 @@ class Ruler:
 
 
 def _within_reach(plan: Plan, start: int, stop: int) -> Plan:
-    rate = plan.clock.sample_rate
     cues = []
     for cue in plan.cues:
-        before_s, after_s = _reach_s(cue, plan.known)
-        if cue.target - (before_s + _SLACK_S) * rate < stop and cue.target + (after_s + _SLACK_S) * rate > start:
+        first, last = _reach(cue, plan)
+        if cue.target + first < stop and cue.target + last > start:
             cues.append(cue)
     described = {new.identity: new for cue in cues for new in cue.variations}
     known = {identity: take for identity, take in plan.known.items() if identity in described}
     return replace(plan, cues=cues, described=described, known=known)
 
 
-def _reach_s(cue: CuePlan, known: dict[str, Take]) -> tuple[float, float]:
-    """The most that it can sound before and after its place."""
-    source = cue.source
-    finish = cue.cue.finish.given
-    source = known.get(source.identity, source) if isinstance(source, NewSound) else source
-    if isinstance(source, Take):
-        lead_s = source.hit_sample / source.sample_rate
-        seconds = source.seconds + max(0, added_seconds(source.finish.but(finish)) - added_seconds(source.finish))
-    elif isinstance(source, NewSound):
-        room = NEW_TAKE.but(read_direction(source.sound).finish | finish)
-        lead_s = source.sound.whoosh_s
-        seconds = lead_s + source.sound.length_s + added_seconds(room)
+def _reach(cue: CuePlan, plan: Plan) -> tuple[float, float]:
+    """The samples between which it can sound, counted from its target."""
+    shape = cue.shape
+    rate = plan.clock.sample_rate
+    layers = list(zip(cue.parts, shape.layers, strict=True))
+    first = min(at.offset - (_lead_s(part, plan.known) + _SLACK_S) * rate for part, at in layers)
+    last = max(at.offset + (_longest_s(part, plan.known) + _SLACK_S) * rate for part, at in layers)
+    last += shape.strokes[-1].offset
+    return first if shape.start is None else max(first, shape.start), last if shape.stop is None else min(
+        last, shape.stop
+    )
+
+
+def _lead_s(part: Part, known: dict[str, Take]) -> float:
+    """A sound that lands by its end, or is turned round, may have all of its length before the cue."""
+    if part.lead_s >= part.seconds:
+        return _longest_s(part, known)
+    take = known.get(part.source.identity) if isinstance(part.source, NewSound) else None
+    return max(part.lead_s, take.hit_sample / take.sample_rate if take else 0)
+
+
+def _longest_s(part: Part, known: dict[str, Take]) -> float:
+    """The plan's guess leaves out the room that a direction may ask for."""
+    if not isinstance(source := part.source, NewSound):
+        return part.seconds
+    finish = part.cue.finish.given
+    if take := known.get(source.identity):
+        seconds = take.seconds + max(0, added_seconds(take.finish.but(finish)) - added_seconds(take.finish))
     else:
-        lead_s = seconds = cue.seconds
-    return cue.cue.sync_at_s or lead_s, seconds
+        room = NEW_TAKE.but(read_direction(source.sound).finish | finish)
+        seconds = lengths_of(source.sound, source.fit).whole_s + added_seconds(room)
+    return max(part.seconds, seconds * (part.cue.edit.stretch if part.cue.edit else 1))

@@ -1,0 +1,164 @@
+"""What each cue plays: its own source and its layers, each found on this home and fitted to the cue's span."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from ..dsp.finish.chain import NEW_TAKE
+from ..dsp.finish.reverb import added_seconds
+from ..schema.cue_sheet import FILE_KEYS, Cue, CueDefaults
+from ..schema.errors import Faults, HitpointError
+from ..schema.landing import is_suck_in, lies_before_cue
+from ..schema.own_file import OwnFile
+from ..schema.sound_kinds import DEFAULT_KIND, SHORTEST_S
+from ..schema.take import Take
+from ..sounds.lengths import UNFITTED, Fit, lengths_of
+from ..sounds.own_files import own_file
+from ..sounds.styles import styles
+from ..sounds.words.directions import kind_of
+from ..store import takes
+from ..timeline.clock import exact
+from ..timeline.spans import Span
+from .cue_edits import edited_seconds
+from .cue_sounds import SourcedCue
+from .fitting import Room, made_again, over, span_fit
+from .new_sound import NewSound
+
+
+@dataclass(frozen=True)
+class Part:
+    """One source of a cue."""
+
+    cue: Cue
+    """Gives its finish, its edit and its sync point."""
+    field: str
+    """The pointer to the cue or layer that has those."""
+    source_field: str
+    """The pointer to blame if the sound cannot be had."""
+    source: NewSound | Take | OwnFile
+    variations: tuple[NewSound, ...] = ()
+    seconds: float = 0
+    """The sound's length; a guess for one that is still to be made."""
+    lead_s: float = 0
+    """The most that it can sound before its sync point."""
+    gain_db: float = 0
+    offset_ms: float = 0
+    kept: Take | None = None
+    """The take that the cue has on this home, if its words now ask for another kind."""
+    unfitted: bool = False
+    """It is a take that the span would have fitted, if it could be made again."""
+
+
+class Parts:
+    """For the cues of one sheet. Each thing is looked up once, however many cues use it."""
+
+    def __init__(
+        self,
+        sourced: Sequence[SourcedCue],
+        spans: Sequence[Span],
+        defaults: CueDefaults,
+        faults: Faults,
+        *,
+        stored: bool,
+    ) -> None:
+        self._default_tail_s = defaults.finish.max_tail_s
+        self._sourced = sourced
+        self._spans = spans
+        self._faults = faults
+        self._take = cache(takes.get)
+        self._take_of = cache(takes.find)
+        self._own_file = cache(partial(own_file, stored=stored))
+
+    def of(self, index: int) -> list[Part]:
+        """Raises `HitpointError`, with its source's field, for a sound that cannot be had."""
+        item = self._sourced[index]
+        assert item.owner is not None
+        rooms = [room for link in item.chain if (room := self._room(link))]
+        parts = []
+        if not item.only_layers:
+            owner = self._sourced[item.owner].cue
+            part = self._found(item.cue, f"/cues/{index}", owner, f"/cues/{item.owner}", item.variations)
+            parts.append(self._fitted(part, item.id, rooms))
+        for layer in item.layers:
+            part = self._found(layer.cue, layer.field, layer.cue, layer.field, layer.variations)
+            part = replace(part, gain_db=layer.gain_db, offset_ms=layer.offset_ms)
+            shifted = [room.later_by(exact(layer.offset_ms) / 1000, layer.cue) for room in rooms]
+            parts.append(self._fitted(part, item.id, shifted))
+        return [self._measured(part) for part in parts]
+
+    def _room(self, index: int) -> Room | None:
+        """A pattern's span bounds the pattern, and not each stroke."""
+        cue = self._sourced[index].cue
+        at, start, stop = self._spans[index]
+        if at is None or cue.repeat or start is stop is None:
+            return None
+        at += exact(cue.offset_ms) / 1000
+        return Room(None if start is None else at - start, None if stop is None else stop - at, cue, f"/cues/{index}")
+
+    def _found(self, cue: Cue, field: str, owner: Cue, owner_field: str, variations: tuple[NewSound, ...]) -> Part:
+        key = next((key for key in ("take_id", *FILE_KEYS) if getattr(owner, key) is not None), None)
+        if key is None:
+            return Part(cue, field, owner_field, variations["AB".index(owner.pick)], variations)
+        source_field = f"{owner_field}/{key}"
+        try:
+            if key == "take_id":
+                return Part(cue, field, source_field, self._take(owner.take_id))
+            file, seconds = self._own_file(key, getattr(owner, key))
+        except HitpointError as error:
+            raise HitpointError(error.code, error.message, source_field, error.hint) from None
+        return Part(cue, field, source_field, file, seconds=seconds)
+
+    def _fitted(self, part: Part, cue_id: str, rooms: list[Room]) -> Part:
+        source = part.source
+        if before_s := next((room.before_s for room in rooms if room.before_s and is_suck_in(room.cue)), None):
+            part = replace(
+                part, cue=part.cue.model_copy(update={"length_s": round(max(float(before_s), SHORTEST_S), 6)})
+            )
+        if isinstance(source, Take):
+            return self._take_fitted(part, source, cue_id, span_fit(source.kind, rooms, self._faults))
+        if isinstance(source, OwnFile) or (source.sound.style and source.sound.style not in styles()):
+            return part
+        kind = kind_of(source.sound)
+        held = self._take_of(source.identity) if kind != DEFAULT_KIND or source.fit != UNFITTED else None
+        if held and (held.kind != kind or kind == DEFAULT_KIND):
+            return replace(part, kept=held if held.kind != kind else None)
+        fit = span_fit(kind, rooms, self._faults)
+        part = self._held(part, fit)
+        fit = over(fit, source.fit)
+        return replace(part, source=source.fitted(fit), variations=tuple(new.fitted(fit) for new in part.variations))
+
+    def _take_fitted(self, part: Part, take: Take, cue_id: str, fit: Fit) -> Part:
+        if fit == UNFITTED:
+            return part
+        if not (new := made_again(take, cue_id, holds=fit.tail_s is not None)):
+            return replace(part, unfitted=True)
+        part = self._held(part, fit)
+        if (fit := over(fit, new.fit)) == new.fit:
+            return part
+        new = new.fitted(fit)
+        return replace(part, source=new, variations=(new,))
+
+    def _held(self, part: Part, fit: Fit) -> Part:
+        """A sound that holds to its `ends` is not cut short by the sheet's usual `max_tail_s`."""
+        finish = part.cue.finish
+        if fit.tail_s is None or finish.max_tail_s != self._default_tail_s:
+            return part
+        return replace(part, cue=part.cue.model_copy(update={"finish": finish.model_copy(update={"max_tail_s": None})}))
+
+    def _measured(self, part: Part) -> Part:
+        source = part.kept or part.source
+        cue = part.cue
+        finish = cue.finish.given
+        if isinstance(source, Take):
+            lead_s = source.hit_sample / source.sample_rate
+            seconds = source.seconds + max(0, added_seconds(source.finish.but(finish)) - added_seconds(source.finish))
+        elif isinstance(source, OwnFile):
+            lead_s = seconds = part.seconds
+        elif source.sound.style and source.sound.style not in styles():
+            return part
+        else:
+            lead_s, tail_s = lengths_of(source.sound, source.fit)
+            seconds = lead_s + tail_s + added_seconds((source.finish or NEW_TAKE).but(finish))
+        seconds = edited_seconds(cue, source, seconds, part.field, self._faults)
+        lead_s = seconds if cue.edit or lies_before_cue(cue) else cue.sync_at_s or lead_s
+        return replace(part, seconds=seconds, lead_s=lead_s)

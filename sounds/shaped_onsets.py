@@ -1,0 +1,34 @@
+"""The onset check of a cue that is layered, repeated or cut, from those of its sources."""
+
+from collections.abc import Sequence
+
+from ..dsp.stops import STOP_S
+from ..schema.delivery import OnsetCheck
+from ..schema.sound_kinds import KINDS
+from ..schema.take import Take
+from .placeable import SoundOrder
+from .shaped import Shape
+
+_WORSE = ("n/a", "ok", "review")
+
+
+def shaped_onset(orders: Sequence[SoundOrder], checks: Sequence[OnsetCheck], shape: Shape) -> OnsetCheck:
+    """The worst of the layers' checks. A pattern's strokes are all that one sound, moved by whole samples."""
+    layers = zip(orders, checks, shape.layers, strict=True)
+    judged = [_if_cut(check, order, at.offset, shape) for order, check, at in layers]
+    worst = max(judged, key=lambda check: (_WORSE.index(check.status), abs(check.measured_offset_ms or 0)))
+    if worst.status != "review" or len(checks) == 1:
+        return worst
+    reason = f"Sound {judged.index(worst) + 1} of {len(checks)}: {worst.reason or 'No attack is on its sync point.'}"
+    return worst.model_copy(update={"reason": reason})
+
+
+def _if_cut(check: OnsetCheck, order: SoundOrder, offset: int, shape: Shape) -> OnsetCheck:
+    """A sound that swells up to its sync point may stop there. One that strikes needs the time after it."""
+    swells = order.is_backwards or (isinstance(order.source, Take) and not KINDS[order.source.kind].attack)
+    starts_after = shape.start is not None and shape.start > offset
+    stops_before = shape.stop is not None and shape.stop < offset + (0 if swells else STOP_S * order.sample_rate)
+    if check.status != "ok" or not (starts_after or stops_before):
+        return check
+    reason = f"The cue's `{'starts' if starts_after else 'ends'}` cuts off its HIT."
+    return OnsetCheck(status="review", measured_on=check.measured_on, reason=reason)
