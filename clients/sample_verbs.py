@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .service import Json
 from .terminal import print_table, say, shortened
-from .verbs import AddVerb, asks, run_tool, show_result
+from .verbs import AddVerb, asks, run_tool, show_job, show_result
 
 _MOST_SKIPPED = 20
 
@@ -22,6 +22,11 @@ def add_verbs(verb: AddVerb) -> None:
         command.add_argument("--favorite", action="store_true", help="only favourites")
         command.add_argument("--limit", help="how many (20)")
         command.add_argument("--offset", help="how many to skip")
+    find = verb(find_by_sound, "search the samples by their sound; needs the `ai` extra", name="find", under=inner)
+    find.add_argument("words", nargs="*", metavar="WORD", help="what it sounds like, in English")
+    find.add_argument("--like", metavar="SAMPLE", help="in place of words, find more like the sample with this id")
+    find.add_argument("--folder", "--category", help="a category, or the name of a folder that was added")
+    find.add_argument("--limit", help="how many (20)")
     for name, run, about in (
         ("add", asks("add_samples", _print_scan, "path"), "add a folder and measure its files"),
         ("remove", asks("remove_samples", _print_folders, "path"), "take a folder out; no file is touched"),
@@ -47,6 +52,12 @@ def samples(args: Namespace) -> int:
         "favorite": args.favorite or None,
     }
     return show_result(args, run_tool("list_takes", request), _print_samples)
+
+
+def find_by_sound(args: Namespace) -> int:
+    request = {key: getattr(args, key) for key in ("like", "folder", "limit")}
+    job = run_tool("find_samples", request | {"sounds_like": " ".join(args.words)})
+    return show_job(args, job, _print_samples)
 
 
 def set_sample(args: Namespace) -> int:
@@ -75,7 +86,11 @@ def _print_samples(found: Json) -> None:
     say(*found.get("notes", ()))
     none = "No sample matches. `hitpoint samples add FOLDER` adds some."
     header = ["Sample", "Name", "Category", "Length", "HIT", "Folder", "Marks"]
-    print_table(header, map(_cells, found["samples"]), right=["Length", "HIT"], if_empty=none)
+    rows = list(map(_cells, found["samples"]))
+    if found.get("type") == "sound_search":
+        header = ["Similarity", *header]
+        rows = [[f"{row['similarity']:.2f}", *cells] for row, cells in zip(found["samples"], rows, strict=True)]
+    print_table(header, rows, right=["Similarity", "Length", "HIT"], if_empty=none)
     if 0 < len(found["samples"]) < found["total"]:
         print(f"{len(found['samples'])} of {found['total']}.")
 

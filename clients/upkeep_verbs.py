@@ -18,7 +18,8 @@ _FAULT = 2
 
 def add_verbs(verb: AddVerb) -> None:
     inner = verb(download, "set up the optional neural model", name="ai").add_subparsers(metavar="VERB", required=True)
-    verb(download, "download the model that the `ai_model` setting names; needs the `ai` extra", under=inner)
+    command = verb(download, "download the model that the `ai_model` setting names; needs the `ai` extra", under=inner)
+    command.add_argument("--search", action="store_true", help="download the model that finds samples by their sound")
     command = verb(verify_files, "check audio files and movies against their signed provenance records", name="verify")
     command.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="an audio file, its record, or a folder")
     command.add_argument("--signer", metavar="KEY", help="the sender's public key (default: this home's)")
@@ -35,7 +36,8 @@ def add_verbs(verb: AddVerb) -> None:
 
 def download(args: Namespace) -> int:
     """In a process of its own, whose progress goes straight to standard error."""
-    child = subprocess.run(module_command("sounds.ai.model"), stdout=subprocess.PIPE, check=False)
+    module = "sounds.samples.clap_files" if args.search else "sounds.ai.model"
+    child = subprocess.run(module_command(module), stdout=subprocess.PIPE, check=False)
     if child.returncode:
         raise HitpointError("engine_not_ready", "The download was cut short.", hint="Run it again to go on.")
     answer = json.loads(child.stdout.splitlines()[-1])

@@ -1,12 +1,13 @@
-"""A folder of samples in; the library, up to date with it, out."""
+"""A folder of samples in; the library, up to date with it, out. And its search by sound."""
 
 from pathlib import Path
 from typing import Any
 
 from ..schema.samples import AddFolder, Scan, ScanResult
+from ..schema.sound_search import FindSamples, SoundMatches
 from ..schema.validation import validate
 from ..sounds.samples import folders
-from ..tasks.scan import measure_files, report_scan, survey_folder
+from ..tasks.scan import analyse_samples, check_search, measure_files, rank_samples, report_scan, survey_folder
 from .job import job_flow
 
 
@@ -23,3 +24,13 @@ def rescan_samples(request: Scan | dict[str, Any] | None = None) -> ScanResult:
     path = validate(Scan, request or {}).path
     surveys = [survey_folder(root) for root in ([folders.find(Path(path))] if path else folders.roots())]
     return report_scan(surveys, sum(map(measure_files, surveys)))
+
+
+@job_flow()
+def find_samples(request: FindSamples | dict[str, Any]) -> SoundMatches:
+    """The samples that are nearest in sound to the words of `sounds_like`, or to the sample with the id `like`.
+
+    Raises `feature_unavailable` without the `ai` extra or its model, and `not_found` for an unknown sample or folder.
+    """
+    order = check_search(request)
+    return rank_samples(order, analyse_samples(order))

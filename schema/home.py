@@ -41,7 +41,7 @@ class Home:
     def private(self) -> tuple[Path, ...]:
         """What an agent may not name as a file to read."""
         folders = self.take_audio, self.fingerprints, self.cache, self.handovers, self.prefect, self.service
-        return *folders, self.database, self.signing_key
+        return *folders, self.database, self.sample_vectors, self.signing_key
 
     @property
     def settings(self) -> Path:
@@ -50,6 +50,10 @@ class Home:
     @property
     def database(self) -> Path:
         return self.root / "hitpoint.db"
+
+    @property
+    def sample_vectors(self) -> Path:
+        return self.root / "sample-vectors.db"
 
     @cached_property
     def take_audio(self) -> Path:

@@ -45,6 +45,9 @@ class Settings(Request):
     ai_model: str = Field("stabilityai/stable-audio-open-1.0", pattern=r"^[^\x00]+$", description="Hub name or folder.")
     ai_device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto tries cuda, mps, cpu.")
     ai_steps: Annotated[int, Field(ge=1, le=1000), NUMERIC] | None = Field(None, description="Denoising steps.")
+    search_model: str = Field(
+        "laion/clap-htsat-fused", pattern=r"^[^\x00]+$", description="For a search by sound: a hub name or a folder."
+    )
     dask_scheduler: Annotated[str, AfterValidator(_scheduler_address)] | None = Field(None, description="Its address.")
     shared_folder: Path | None = Field(None, description="For Dask: an absolute path, the same on every machine.")
 

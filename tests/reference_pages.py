@@ -42,7 +42,7 @@ CAUSES = {
     "engine_failed": "The neural model ran out of memory, or gave only silence.",
     "engine_not_ready": "The `ai` extra or the model is missing, or the model cannot be loaded.",
     "exports_unavailable": "The delivery's folder cannot be written.",
-    "feature_unavailable": "There is no such model, or the `dask` extra is not installed.",
+    "feature_unavailable": "There is no such model, or an extra or the search model is not installed.",
     "forbidden": "A web page called the API.",
     "idempotency_conflict": "That key was used with other arguments.",
     "insufficient_storage": "The delivery, or its takes and cached audio, would not fit on their disks.",

@@ -68,7 +68,7 @@ def library_versions() -> list[str]:
 
 
 def download(settings: Settings) -> NeuralModel:
-    """The only use of the network in Hitpoint. A broken download goes on from where it stopped."""
+    """A broken download goes on from where it stopped."""
     library_versions()
     settings, folder = settings.model_copy(update={"ai_enabled": True}), model_folder(settings.ai_model)
     if is_hub_name(settings.ai_model) and not ready_model(settings):

@@ -34,6 +34,14 @@ def search(query: ListTakes) -> SampleList:
     return SampleList(samples=[_listed(row) for row in rows], total=total, offset=query.offset)
 
 
+def paths(folder: str | None) -> dict[str, Path]:
+    """The file of each sample in a category or a folder, or of all, by its id."""
+    with transaction() as db:
+        where, value = _in_folder(db, folder) if folder else ("?", True)
+        rows = db.execute(f"SELECT sample_id, root_path, relative FROM usable_samples WHERE {where}", (value,))
+        return {key: Path(os.fsdecode(root), os.fsdecode(relative)) for key, root, relative in rows}
+
+
 def describe(sample_id: str) -> tuple[int, SampleRow]:
     row = _row(sample_id)
     return row["id"], _listed(row)
