@@ -27,10 +27,11 @@ from .export import export_take
 from .generate import generate_impact
 from .integrity import verify_cache
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
+from .music import analyse_music
 from .proposals import propose_variations
 from .rebalance import conform_show
 from .reconstruct import reconstruct_from_audio
-from .samples import add_samples, rescan_samples
+from .samples import add_samples, find_samples, rescan_samples
 from .show import render_show
 from .spotting import spot_picture
 

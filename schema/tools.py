@@ -19,6 +19,7 @@ from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .measure_tools import MEASURE_TOOLS
+from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
 from .rebalance import REBALANCE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
@@ -26,6 +27,7 @@ from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from .show import Show, ShowResult
 from .sound import SoundFields
+from .sound_search import FIND_SAMPLES
 from .spotting import SPOTTING_TOOLS
 from .status import Status
 from .tool import SERVICE, Tool
@@ -225,6 +227,8 @@ _TOOLS = (
         handler=SERVICE,
     ),
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False, handler=SERVICE),
+    FIND_SAMPLES,
+    ANALYSE_MUSIC,
     *REBALANCE_TOOLS,
     *SPOTTING_TOOLS,
     *FRAME_TOOLS,

@@ -1,0 +1,1 @@
+"""Finds the key and the tempo of a piece of music."""
