@@ -66,6 +66,9 @@ def _cells(cue: Json) -> list[str]:
     shift = "" if cue["shift_frames"] is None else f"{cue['shift_frames']:+}"
     has_others = cue["alternatives"] and not cue.get("alternative_reels")
     reason = cue["reason"] + (f" Or: {', '.join(cue['alternatives'])}." if has_others else "")
+    for key in ("starts", "ends"):
+        if cue.get(f"new_{key}") not in (None, cue.get(f"old_{key}")):
+            reason += f" It {key} at {cue[f'new_{key}']}, not {cue[f'old_{key}']}."
     names = [shortened(cue["id"], 16), shortened(cue["name"], 24)]
     return [*names, cue["old_timecode"], cue["new_timecode"] or "", shift, cue["status"], reason]
 

@@ -11,13 +11,14 @@ from ..timeline.conform.changes import stretches
 from ..timeline.edl import write_change_edl
 
 CUE_COLUMNS = ("id", "name", "status", "old_timecode", "new_timecode", "shift_frames", "reason", "alternatives")
+EDGE_COLUMNS = ("old_starts", "new_starts", "old_ends", "new_ends")
 
 
 def write_change_files(name: str, conformed: Conformed, folder: DeliveryFolder) -> ConformFiles:
     """`name` is the sheet's."""
     plan = conformed.plan
     follower = conformed.follower
-    cues = table_csv(CUE_COLUMNS, cue_rows(plan))
+    cues = table_csv((*CUE_COLUMNS, *EDGE_COLUMNS), cue_rows(plan))
     shots = table_csv(("name", "timecode", "frames"), map(dict, plan.new_shots))
     moved = [(stretch.start, stretch.stop, stretch.shift) for stretch in stretches(follower)]
     edl = write_change_edl(f"{plan.old_cut.name} to {plan.new_cut.name}", follower.new.cut.rate, moved)

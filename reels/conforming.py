@@ -15,7 +15,8 @@ from ..schema.reels import Edit, Op
 from ..schema.settings import Settings, load_settings
 from ..schema.validation import validate
 from ..sheets.conform.comparing import conform_turnovers
-from ..sheets.conform.sheet import Conformed, TimedSheet, time_sheet
+from ..sheets.conform.sheet import Conformed
+from ..sheets.conform.timed import TimedSheet, time_sheet
 from ..sheets.conform.turnovers import CutFiles, Turnover, cut_files, keep_cuts, named_file, read_turnover
 from ..sheets.requests import sheet_name
 from ..store.handovers import document

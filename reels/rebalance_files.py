@@ -12,13 +12,13 @@ from ..schema.rebalance import ReelPlan, ShowCue
 from ..schema.text import one_line
 from ..store.outputs.folder import DeliveryFolder
 from ..timeline.edl import event_line, header_lines
-from .conform_files import CUE_COLUMNS
+from .conform_files import CUE_COLUMNS, EDGE_COLUMNS
 from .conforming import picture_of
 from .rebalance_request import ShowChange
 from .rebalancing import FollowedShow
 from .review_frames import Screening, write_review_frames
 
-SHOW_COLUMNS = (*CUE_COLUMNS, "from_reel", "to_reel", "old_id")
+SHOW_COLUMNS = (*CUE_COLUMNS, "from_reel", "to_reel", "old_id", *EDGE_COLUMNS)
 _IN_REEL = " in reel "
 
 

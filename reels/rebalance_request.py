@@ -12,7 +12,7 @@ from ..schema.reel_steps import Head
 from ..schema.settings import Settings, load_settings
 from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
-from ..sheets.conform.sheet import TimedSheet, time_reel
+from ..sheets.conform.timed import TimedSheet, time_reel
 from ..sheets.conform.turnovers import CutFiles, cut_files
 from ..sheets.requests import anchored
 from ..store.outputs.checks import check_destination

@@ -47,6 +47,11 @@ class ConformedCue(Record):
     shift_frames: int | None
     reason: str
     alternatives: list[str]
+    old_starts: str | None = None
+    new_starts: str | None = None
+    old_ends: str | None = None
+    new_ends: str | None = None
+    """These four are timecodes, for a cue that has `starts` or `ends`. An end is exclusive."""
 
 
 class NewShot(Record):

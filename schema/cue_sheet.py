@@ -63,6 +63,18 @@ class Timeline(Request):
     )
 
 
+class EdgeWas(Request):
+    """The same as `Was`, for a cue's start or end."""
+
+    cut: str = Field(max_length=40)
+    frame: _Frame
+    over: str = ""
+    left_at: _Frame
+    action: bool = False
+    cue: str = Field("", max_length=64)
+    """The cue that it named, until a conform had to give it a time of its own."""
+
+
 class Was(Request):
     """What a conform leaves on a cue so that a later one can undo its loss. Record frames count from midnight."""
 
@@ -89,6 +101,8 @@ class Was(Request):
     source_last: _Frame | None = None
     after_cut: Count | None = None
     """For a cue that follows a cut. Its shot ran from `source_frame` to `source_last`."""
+    starts: EdgeWas | None = None
+    ends: EdgeWas | None = None
 
 
 class CueDefaults(SoundFields):
@@ -181,6 +195,7 @@ class Render(CueSheet):
 
 POSITIONS = Role.POSITION.keys(Cue)
 LENGTHS = Role.LENGTH.keys(Timeline)
+EDGES = ("starts", "ends")
 SOURCES = Role.SOURCE.keys(Cue)
 PICTURES = ("picture", "picture_id")
 """Two ways to name one movie: setting either clears the other."""

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from ...schema.base import Json
-from ...schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
+from ...schema.cue_sheet import EDGES, FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ...schema.errors import Faults
 from ...schema.finish import TAIL_CONTROLS, FinishSettings
 from ..cue_sounds import SourcedCue, filled_in, former_names, source_cues
@@ -66,7 +66,7 @@ class Gathered:
 def gather(members: Sequence[Member], own: OldSheet | None, defaults: CueDefaults) -> Gathered:
     """The cues of a new sheet that has these `defaults`. Those that it had as `own` come first."""
     ids = dict(zip(members, _ids(members, own), strict=True))
-    cues = {member: _tied(member, ids) for member in members}
+    cues = {member: _with_named_edges(member, _tied(member, ids), ids) for member in members}
     # Up to the first change, no cue's place in the sheet has changed, nor what follows from that.
     first_change = next(
         (n for n, member in enumerate(members) if member != (own, n) or cues[member] != member[0].cues[n]), len(members)
@@ -125,6 +125,16 @@ def _tied(member: Member, ids: dict[Member, str]) -> Json:
     source = {key: value for key, value in sheet.cues[sourced.owner].items() if key in (*GIVEN_SOUNDS, *MAKING)}
     known_as = {"known_as": sheet.known_as(sourced.owner)} if sourced.variations else {}
     return {key: value for key, value in cue.items() if key not in ("same_as", "known_as", *MAKING)} | source | known_as
+
+
+def _with_named_edges(member: Member, cue: Json, ids: dict[Member, str]) -> Json:
+    """An edge that still names a cue has come to the same sheet as that one."""
+    sheet, index = member
+    for key in EDGES:
+        if (edge := getattr(sheet.sourced[index].cue, key)) and edge.cue:
+            target = next(n for n, each in enumerate(sheet.sourced) if each.id == edge.cue)
+            cue = cue if ids[sheet, target] == edge.cue else cue | {key: {"cue": ids[sheet, target]}}
+    return cue
 
 
 def _named(member: Member, cue: Json, cue_id: str) -> Json:

@@ -12,7 +12,8 @@ from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.cross_check import CrossCheck
 from ...timeline.cut import Cut
 from .cut_fit import Fit, at_rate, shifted
-from .sheet import Conformed, TimedSheet, conform_by, fitted, tracks_of
+from .sheet import Conformed, conform_by, fitted, tracks_of
+from .timed import TimedSheet
 from .turnovers import Turnover
 
 

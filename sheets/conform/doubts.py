@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...schema.delivery import Notice
-from ...timeline.conform.follow import Follower, Landing
+from ...timeline.conform.follow import Follower
 from ...timeline.conform.footage import Kinship
+from ...timeline.conform.landing import Landing
 from ...timeline.conform.strip import Strip
 from .cut_fit import Fit
 

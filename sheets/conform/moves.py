@@ -1,15 +1,15 @@
 """What a conform does with one cue: where it goes, and what it must remember. Frames count from midnight."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
 from ...schema.base import Json
-from ...schema.cue_sheet import REASON_LENGTH, Cue, CueDefaults, Was
+from ...schema.cue_sheet import EDGES, REASON_LENGTH, Cue, CueDefaults, EdgeWas, Was
 from ...timeline.conform.comparison import Comparison
-from ...timeline.conform.follow import Landing
+from ...timeline.conform.landing import Landing
 from ...timeline.conform.memory import edit_digest, picture_at, shows
 from ...timeline.conform.strip import Strip
 from ..reviews import open_review
@@ -20,12 +20,29 @@ _MAY_BE_BACK = "Its picture was cut, and may be back: these files cannot be comp
 
 
 @dataclass(frozen=True)
+class EdgeMove:
+    """Of a start or an end. The frame of an end is the first that is silent."""
+
+    frame: int
+    landing: Landing
+    cue: str | None = None
+    """The cue that it names from now on."""
+    was: Json | None = None
+    """Its `EdgeWas`, but for `left_at`."""
+    is_on_cue: bool = False
+    is_back: bool = False
+    """It is where it was when this cut was here before."""
+
+
+@dataclass(frozen=True)
 class Move:
     landing: Landing
     keys: Json
     """The cue's keys to set; None removes one."""
     is_off: bool = False
     """Its picture is out of the cut, surely or not."""
+    edges: dict[str, EdgeMove] = field(default_factory=dict)
+    is_back: bool = False
 
 
 class NewCut(NamedTuple):
@@ -43,7 +60,7 @@ def anchor_of(cue: Cue, defaults: CueDefaults) -> str | None:
 class Mover:
     def __init__(self, comparison: Comparison, defaults: CueDefaults, others: Sequence[NewCut] = ()) -> None:
         """`others` are the new cuts of a show's other reels."""
-        self._comparison = comparison
+        self.comparison = comparison
         self._defaults = defaults
         self._old, self._new = comparison.old.top, comparison.new.top
         self._old_digest = edit_digest(comparison.top.old)
@@ -58,23 +75,24 @@ class Mover:
         was = self._memory(cue, frame)
         anchor = self._anchor(cue, was)
         is_gone = was and was.source_frame is not None and not self._is_on(cue)
-        if anchor == "fixed" or is_gone or self._way_back(was) is not None:
+        if anchor == "fixed" or is_gone or self.way_back(was) is not None:
             return None
         return self._follow(frame, anchor)
 
     def move(self, cue: Cue, frame: int, doubts: list[Doubt]) -> Move:
         was = self._memory(cue, frame)
         back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
-        if (place := self._way_back(was)) is not None:
-            return Move(Landing("sure", place, "It is back where it was in this cut."), back_on | {"was": None})
-        memory = {"cut": self._old_digest, "frame": frame} | picture_at(self._comparison.top.old, frame)
+        if (place := self.way_back(was)) is not None:
+            landing = Landing("sure", place, "It is back where it was in this cut.")
+            return Move(landing, back_on | {"was": None}, is_back=True)
+        memory = self.memory_of(frame)
         if was and was.source_frame is not None and (was.review or not self._is_on(cue)):
-            if landing := self._comparison.restored(was):
+            if landing := self.comparison.restored(was):
                 return self._noted(Move(landing, back_on | {"was": None}), memory, was)
             if not self._is_on(cue):
                 place = self._follow(frame, "action").frame
                 landing = Landing("removed", place, "Its picture is still out of the cut.")
-                if not self._comparison.can_look_for(was):
+                if not self.comparison.can_look_for(was):
                     landing = Landing("review", place, _MAY_BE_BACK)
                 return self._noted(Move(landing, {"was": _kept(was)}, is_off=True), memory, was)
         move = self._moved(cue, frame, was, memory)
@@ -89,12 +107,12 @@ class Mover:
         if anchor == "fixed":
             return Move(self._fixed(cue, frame), {"was": was and _kept(was)})
         landing = self._follow(frame, anchor)
-        on_cut = self._comparison.is_on_cut(frame, anchor)
+        on_cut = self.comparison.is_on_cut(frame, anchor)
         if landing.verdict == "removed":
-            lost = self._comparison.lost(frame, on_cut=on_cut)
+            lost = self.comparison.lost(frame, on_cut=on_cut)
             lost |= {"disabled": True} if self._is_on(cue) else {}
             return Move(landing, {"enabled": False, "was": memory | lost}, is_off=True)
-        back = self._comparison.back
+        back = self.comparison.back
         if own_anchor is None and not on_cut and back.is_on_cut(landing.frame, None):
             return Move(landing, {"was": memory | {"action": True}})
         if landing.verdict == "sure":
@@ -136,11 +154,15 @@ class Mover:
         was = cue.was
         return was if was and was.left_at == frame and not (was.disabled and self._is_on(cue)) else None
 
-    def _way_back(self, was: Was | None) -> int | None:
-        """A cue's earlier place, if the cut that it remembers is here again."""
+    def memory_of(self, frame: int) -> Json:
+        """What leads back to this frame of the old cut."""
+        return {"cut": self._old_digest, "frame": frame} | picture_at(self.comparison.top.old, frame)
+
+    def way_back(self, was: Was | EdgeWas | None) -> int | None:
+        """An earlier place, if the cut that it remembers is here again."""
         if was is None:
             return None
-        label = was.over or was.clip or was.file or was.reel
+        label = was.over or (isinstance(was, Was) and (was.clip or was.file or was.reel))
         for later, strip, digest in self._new_cuts:
             by_name = label and strip.cut.is_list
             if was.cut == digest and (shows(strip, was.frame, label) if by_name else was.cut != self._old_digest):
@@ -165,4 +187,4 @@ class Mover:
 
 def _kept(was: Was) -> Json:
     """A reason goes once its doubt is settled."""
-    return was.model_dump(exclude_defaults=True, exclude={"action", "reason"})
+    return was.model_dump(exclude_defaults=True, exclude={"action", "reason", *EDGES})

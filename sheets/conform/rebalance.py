@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from ...schema.cue_sheet import Cue
 from ...schema.delivery import Notice
 from ...timeline.conform.across_reels import ReelView, ShowComparison
-from ...timeline.conform.follow import Landing
 from ...timeline.conform.footage import Catalogue
+from ...timeline.conform.landing import Landing
 from ...timeline.conform.memory import edit_digest
 from ...timeline.conform.strip import Strip
 from .doubts import Doubt, misfit, mostly_removed
 from .moves import Move, Mover, NewCut, anchor_of
-from .sheet import TimedSheet
 from .show_comparing import ComparedShow
+from .spans import with_spans
 from .sub_frame import to_the_sample
+from .timed import TimedSheet
 
 _REEL_IS_GONE = "It was held to its place in a reel that is gone, and now follows the picture."
 
@@ -58,7 +59,9 @@ class Rebalance:
             reel: [*misfit(compared.fits[reel]), *filter(None, [of_the_show or self._unknown_picture(reel)])]
             for reel in sheets
         }
-        self.journeys = [self._journey(reel, index) for reel in sheets for index in range(len(sheets[reel].frames))]
+        self.journeys = [
+            self._journey(reel, index, move) for reel in sheets for index, move in enumerate(self._moves(reel))
+        ]
 
     def stands_alone(self, reel: int) -> bool:
         """Whether the other reels have no bearing on this one."""
@@ -93,7 +96,11 @@ class Rebalance:
         notice = Notice(code="most_cues_removed", text=text)
         return Doubt(notice, "Most cues have lost their picture.", lambda frame, landing: landing.verdict == "removed")
 
-    def _journey(self, reel: int, index: int) -> Journey:
+    def _moves(self, reel: int) -> list[Move]:
+        moves = [self._move(reel, index) for index in range(len(self._sheets[reel].frames))]
+        return with_spans(self._sheets[reel], self.movers[reel], moves, self.doubts[reel])
+
+    def _move(self, reel: int, index: int) -> Move:
         timed = self._sheets[reel]
         view = self._views[reel]
         cue: Cue = timed.sheet.cues[index]
@@ -102,12 +109,20 @@ class Rebalance:
         if view.home != reel and anchor_of(cue, timed.sheet.defaults) == "fixed":
             cue = cue.model_copy(update={"anchor": "action"})
             doubts = [Doubt(Notice(code="reel_gone", text=_REEL_IS_GONE), _REEL_IS_GONE, losses_are_likely=True)]
-        move = to_the_sample(cue, frame, self.movers[reel].move(cue, frame, doubts), timed.clock)
+        return to_the_sample(cue, frame, self.movers[reel].move(cue, frame, doubts), timed.clock)
+
+    def _journey(self, reel: int, index: int, move: Move) -> Journey:
+        view = self._views[reel]
         to, place = view.place_of(move.landing.frame)
         others = [view.place_of(other) for other in move.landing.alternatives]
         landing = replace(move.landing, frame=place, alternatives=[local for _, local in others])
         keys = move.keys | {"was": move.keys["was"] and move.keys["was"] | {"left_at": place}}
-        return Journey(reel, index, to, replace(move, landing=landing, keys=keys), [other for other, _ in others])
+        edges = {
+            key: replace(edge, landing=replace(edge.landing, frame=edge.landing.frame + place - move.landing.frame))
+            for key, edge in move.edges.items()
+        }
+        move = replace(move, landing=landing, keys=keys, edges=edges)
+        return Journey(reel, index, to, move, [other for other, _ in others])
 
 
 def _known_share(show: ShowComparison, reel: int) -> float:

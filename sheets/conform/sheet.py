@@ -4,16 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import get_args
 
 from ...schema.base import Json
 from ...schema.conform import ConformedCue, ConformPlan, CueStatus, CutSummary, NewShot
-from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue, CueSheet
+from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue
 from ...schema.delivery import Notice
 from ...schema.errors import Faults
 from ...schema.tempo import as_table
-from ...schema.validation import salvage_sheet
 from ...timeline.clock import Clock, exact
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Follower
@@ -22,27 +20,14 @@ from ...timeline.conform.tracks import Tracks, ignoring, passed_over
 from ...timeline.cut import Cut
 from ...timeline.positions import moved_position, written_seconds
 from ..cue_sounds import cue_ids
-from ..positions import positions_of
 from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts
+from .edge_keys import frames_to_hold, with_edges
 from .moves import Move, Mover, anchor_of
 from .movie_notices import changed_shots, movie_notices
+from .spans import with_spans
 from .sub_frame import later_by, to_the_sample
-
-
-@dataclass(frozen=True)
-class TimedSheet:
-    """A sheet whose times are sound. Its sounds are not looked at: a conform needs none of them."""
-
-    data: Json
-    sheet: CueSheet
-    clock: Clock
-    length: int
-    frames: list[int]
-    bars: dict[int, Fraction]
-    """The time of each cue that has `at_bar`, by its index."""
-    smpte_offset_s: Fraction | None = None
-    """The time of bar 1, if it is a MIDI file that gives it."""
+from .timed import TimedSheet
 
 
 @dataclass(frozen=True)
@@ -53,26 +38,6 @@ class Conformed:
     @property
     def follower(self) -> Follower:
         return self.comparison.top
-
-
-def time_reel(data: Json, default_sample_rate: int) -> TimedSheet:
-    """A reel of a show may have no cue."""
-    if data.get("cues") != []:
-        return time_sheet(data, default_sample_rate)
-    timed = time_sheet(data | {"cues": [{"at_samples": 0}]}, default_sample_rate)
-    return replace(timed, data=data, sheet=timed.sheet.model_copy(update={"cues": []}), frames=[])
-
-
-def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
-    faults = Faults()
-    sheet = salvage_sheet(data, faults)
-    positions = positions_of(sheet.timeline, default_sample_rate, faults)
-    positions.require_fps("A conform")
-    cue_ids(sheet.cues, faults)
-    frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
-    faults.raise_any()
-    bars = {index: positions.seconds(cue, "") or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
-    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars, positions.smpte_offset_s)
 
 
 def conform(timed: TimedSheet, old: Cut, new: Cut, ignore_tracks: Sequence[str] = ()) -> Conformed:
@@ -94,9 +59,9 @@ def fitted(timed: TimedSheet, old: Cut, new: Cut) -> Fit:
 def _stop(timed: TimedSheet, old: Cut) -> int:
     start = timed.clock.start_frame
     stop = start + timed.clock.frames_in(timed.length)
-    was_stretched = (
-        stop == max(timed.frames, default=start) + 1 > old.stop > start
-    )  # By an earlier conform, to hold that cue.
+    ends = [edge.left_at for cue in timed.sheet.cues if cue.was and (edge := cue.was.ends)]
+    last = max(timed.frames, default=start) + 1
+    was_stretched = stop in (last, *ends) and stop > old.stop > start  # By an earlier conform, to hold that cue.
     return old.stop if was_stretched else stop
 
 
@@ -111,7 +76,9 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
     doubts = [doubt for doubt in find_doubts(follower, followed, fit) if not (is_cutdown and doubt.losses_are_likely)]
     moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
     moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
-    clock, frames = new_track(timed, fit.old, new, [move.landing.frame for move in moves])
+    moves = with_spans(timed, mover, moves, doubts)
+    placed = [frame for index, move in enumerate(moves) for frame in frames_to_hold(timed, index, move)]
+    clock, frames = new_track(timed, fit.old, new, placed)
     moved = [moved_cue(timed, index, move, clock, mover.hours_later) for index, move in enumerate(moves)]
     ids = cue_ids(timed.sheet.cues, Faults())
     rows = zip(ids, timed.sheet.cues, timed.frames, moves, strict=True)
@@ -201,7 +168,7 @@ def moved_cue(timed: TimedSheet, index: int, move: Move, clock: Clock, later: in
         raw |= later_by(raw, move.landing.late_s, timed.sheet.defaults, clock)
     for key, value in move.keys.items():
         raw.update({key: value}) if value is not None else raw.pop(key, None)
-    return raw
+    return with_edges(raw, timed, index, move, clock, later)
 
 
 def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
@@ -223,7 +190,10 @@ def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
 def reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later: int) -> ConformedCue:
     landing = move.landing
     removed = move.landing.verdict == "removed"
-    stays = landing.frame == frame and not landing.late_s and "enabled" not in move.keys
+    places = [(frame, landing), *((edge.frame, edge.landing) for edge in move.edges.values())]
+    stays = all(new.frame == old and not new.late_s for old, new in places) and "enabled" not in move.keys
+    edges: Json = {f"old_{key}": _label(clock, edge.frame) for key, edge in move.edges.items()}
+    edges |= {f"new_{key}": _label(clock, edge.landing.frame) for key, edge in move.edges.items() if not removed}
     return ConformedCue(
         id=cue_id,
         name=cue.name or cue.direction or cue.style or "",
@@ -233,6 +203,7 @@ def reported(cue_id: str, cue: Cue, frame: int, move: Move, clock: Clock, later:
         shift_frames=None if removed else landing.frame - frame - later,
         reason=landing.reason,
         alternatives=[_label(clock, other) for other in landing.alternatives[:5]] if landing.verdict != "sure" else [],
+        **edges,
     )
 
 

@@ -16,7 +16,8 @@ from ...timeline.conform.tracks import Tracks, ignoring
 from ...timeline.cut import Cut
 from .comparing import beside_its_list, compare_turnovers, no_tracks_in_a_movie
 from .cut_fit import Fit, at_rate
-from .sheet import TimedSheet, fitted
+from .sheet import fitted
+from .timed import TimedSheet
 from .turnovers import Turnover
 
 

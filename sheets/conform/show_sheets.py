@@ -18,10 +18,10 @@ from ...timeline.cut import Cut
 from ..cue_sounds import cue_ids
 from .carrying import OldSheet, gather
 from .comparing import noting_unchecked
+from .edge_keys import frames_to_hold, without_beats
 from .movie_notices import changed_notice, changed_shots, match_notices
 from .rebalance import Journey, Rebalance
 from .sheet import (
-    TimedSheet,
     conform_by,
     counted,
     moved_cue,
@@ -33,6 +33,7 @@ from .sheet import (
     with_moved_timeline,
 )
 from .show_comparing import ReelCuts, compare_show
+from .timed import TimedSheet
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ class _Show:
         if number not in self._show.new:
             return timed.clock, timed.clock.frames_in(timed.length)
         new = self._show.new[number].top
-        placed = [trip.move.landing.frame for trip in self._ending_in[number]]
+        trips = self._ending_in[number]
+        placed = [frame for trip in trips for frame in frames_to_hold(self._sheets[trip.source], trip.index, trip.move)]
         if (origin := self._origins[number]) in self._show.old:
             return new_track(timed, self._compared.fits[origin].old, new, placed)
         start = timed.clock.start_frame
@@ -127,8 +129,12 @@ class _Show:
         clock = self._tracks[trip.reel][0]
         later = self._hours_later(trip.reel) if trip.reel == trip.source else None
         cue = moved_cue(timed, trip.index, trip.move, replace(clock, sample_rate=timed.clock.sample_rate), later)
-        if cue.get("at_samples") is not None and clock.sample_rate != timed.clock.sample_rate:
-            cue["at_samples"] = to_samples(Fraction(int(cue["at_samples"]), timed.clock.sample_rate), clock.sample_rate)
+        for place in (cue, *(cue[key] for key in trip.move.edges)):
+            if place.get("at_samples") is not None and clock.sample_rate != timed.clock.sample_rate:
+                seconds = Fraction(int(place["at_samples"]), timed.clock.sample_rate)
+                place["at_samples"] = to_samples(seconds, clock.sample_rate)
+        if trip.reel != trip.source and not self._sheets[trip.reel].sheet.timeline.tempo:
+            return without_beats(cue, timed, trip.index)
         return cue
 
     def _new_sheet(self, number: int, old_sheets: dict[int, OldSheet]) -> tuple[Json, list[str], list[Notice]]:

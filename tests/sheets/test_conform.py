@@ -8,7 +8,8 @@ import pytest
 
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from hitpoint.timeline.conform.changes import stretches
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.timecode import RATES

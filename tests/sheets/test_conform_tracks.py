@@ -12,7 +12,8 @@ from cut_files import WRITERS, Overlay
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.sheet_file import read_sheet
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from hitpoint.sheets.describing import describe_plan
 from hitpoint.store.database import transaction
 from hitpoint.store.reels import cuts

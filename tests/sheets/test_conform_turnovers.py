@@ -10,7 +10,8 @@ from math import floor
 import pytest
 
 from cut_files import ANGLES, WRITERS, Overlay, laid
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.shot import Shot
 from hitpoint.timeline.timecode import RATES

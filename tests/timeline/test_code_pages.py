@@ -1,7 +1,8 @@
 import pytest
 
 from hitpoint.schema.decoding import decoded
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from hitpoint.timeline.cuts import read_cut
 from hitpoint.timeline.cuts.common import file_name
 from hitpoint.timeline.spotting.files import read_spotting

@@ -14,7 +14,8 @@ from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.settings import Settings
 from hitpoint.schema.sheet_file import read_sheet
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from hitpoint.timeline.midi import open_midi, score_of
 from hitpoint.timeline.tempo import TempoMap
 from midi_files import meter, midi, note, smpte, tempo

@@ -7,7 +7,8 @@ import pytest
 from hitpoint import flows as api
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
-from hitpoint.sheets.conform.sheet import conform, time_sheet
+from hitpoint.sheets.conform.sheet import conform
+from hitpoint.sheets.conform.timed import time_sheet
 from recut import HOUR, Use, cut_of
 from support import sheet_of
 

@@ -10,9 +10,9 @@ from ...schema.cue_sheet import Was
 from .by_movie import LOOKS_DIFFERENT
 from .changes import Stretch, stretches
 from .comparison import Comparison
-from .follow import Landing
 from .footage import Kinship
 from .joining import ShowClock, is_picture
+from .landing import Landing
 from .memory import edit_digest
 from .tracks import Tracks
 
@@ -134,6 +134,12 @@ class ReelView(Comparison):
         if not self.old.top.start <= frame < self.old.top.stop:
             return anchor == "cut"
         return self._show.whole.is_on_cut(frame + self._was, anchor)
+
+    def picture_around(self, frame: int) -> range:
+        reel = self.place_of(frame)[0]
+        reel = reel if reel in self._show.new else self.home
+        cut = self._show.new[reel].top
+        return range(cut.start + self.midnight_of(reel), cut.stop + self.midnight_of(reel))
 
     def lost(self, frame: int, *, on_cut: bool) -> Json:
         return self._show.whole.lost(frame + self._was, on_cut=on_cut)

@@ -10,7 +10,7 @@ from ...schema.base import Json
 from ...schema.cue_sheet import Was
 from ..cut import Cut, Unsure
 from .comparison import Comparison
-from .follow import Landing
+from .landing import END, Landing
 from .tracks import Tracks
 
 LOOKS_DIFFERENT = "Its shot looks different, as a new effects version would. Check that the action has not moved."
@@ -58,8 +58,8 @@ class MovieComparison(Comparison):
 
     def as_matched(self, frame: int, anchor: str | None) -> Landing:
         if self.is_on_cut(frame, anchor):
-            return self.top.follow(frame, "cut")
-        landing = self.top.follow(frame, "action")
+            return self.top.follow(frame, END if anchor == END else "cut")
+        landing = self.top.follow(frame, END if anchor == END and not self.findings.by_sound else "action")
         if landing.verdict != "review" or (i := self.top.old.at(frame)) is None:
             return landing
         piece = self.top.old.pieces[i]

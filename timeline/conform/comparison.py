@@ -9,8 +9,9 @@ from ...schema.base import Json
 from ...schema.cue_sheet import Was
 from ..shot import Shot
 from .angles import Angles, is_time_of_day
-from .follow import Follower, Landing
+from .follow import Follower
 from .footage import Catalogue
+from .landing import END, Landing
 from .memory import removed_from, restored
 from .strip import Piece
 from .tracks import Tracks
@@ -32,20 +33,24 @@ class Comparison:
         return Comparison(self.new, self.old)
 
     def follow(self, frame: int, anchor: str | None) -> Landing:
-        """Where a cue at this record frame of the old cut goes. `anchor` is `action`, `cut`, or None for either."""
+        """Where a cue at this record frame of the old cut goes. `anchor` is `action`, `cut`, `END` or None."""
         landing = self._through_tracks(frame, anchor)
         if (index := self.top.shot_under(frame)) is not None and (piece := self.top.old.pieces[index]).footage:
             if self._angles.has(piece.shot):
                 landing = self._through_angles(piece, frame, anchor, landing)
             if landing.verdict == "removed":
                 landing = self._among_overlays(piece, frame) or self._at_the_same_time(piece, frame, landing) or landing
-        if landing.verdict == "sure" and not self.is_on_cut(frame, anchor):
+        if landing.verdict == "sure" and anchor != END and not self.is_on_cut(frame, anchor):
             landing = self._with_its_title(frame, landing)
         return landing
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
         followers = (self.top, self._up_to(_BOTTOM)) if self.old.contested_at(frame) else (self.top,)
         return any(follower.is_on_cut(frame, anchor) for follower in followers)
+
+    def picture_around(self, frame: int) -> range:
+        """The frames of the new cut that a landing is in, or beside."""
+        return range(self.new.top.start, self.new.top.stop)
 
     def lost(self, frame: int, *, on_cut: bool) -> Json:
         """The keys of `Was` by which a later conform can find the picture of a cue that is removed."""

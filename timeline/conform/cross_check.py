@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .by_movie import LOOKS_DIFFERENT, MovieComparison
 from .comparison import Comparison
-from .follow import Landing
+from .landing import END, Landing
 from .tracks import Tracks
 
 
@@ -19,7 +19,7 @@ class CrossCheck(Comparison):
         if self.movies.top.old.at(frame) is None:
             return listed
         # A list may have a cut that does not show, or one inside a dissolve. Its cue then goes with the action.
-        anchors = ("cut", "action") if self.is_on_cut(frame, anchor) else ("action",)
+        anchors = (END if anchor == END else "cut", "action") if self.is_on_cut(frame, anchor) else ("action",)
         anchors = anchors[:1] if listed.verdict == "removed" else anchors
         if not any(self._allows(frame, each, listed) for each in anchors):
             return self._disputed_by_movies(listed, self.movies.follow(frame, anchors[0]))

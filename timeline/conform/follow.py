@@ -1,27 +1,16 @@
 """Where a record frame of the old cut is in the new one, and why."""
 
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
+from dataclasses import replace
 from math import floor
-from typing import Literal
 
 from ..cut import Cut
+from .black import end_of_black, over_black
 from .footage import Catalogue, Kinship
+from .landing import END, Landing
 from .pairing import Choice, Pairing, continues
 from .strip import Piece, Strip
 
-Verdict = Literal["sure", "review", "removed"]
-
-
-@dataclass(frozen=True)
-class Landing:
-    verdict: Verdict
-    frame: int
-    """For a frame that is gone, where the cut closed over it."""
-    reason: str
-    alternatives: list[int] = field(default_factory=list)
-    late_s: Fraction = Fraction(0)
-    """What it moves by beyond whole frames, which only sound can tell."""
+_BLACK_IS_GONE = "It was over black that is gone."
 
 
 class Follower:
@@ -39,15 +28,19 @@ class Follower:
         """On a cut, the frame keeps its distance from its shot's start. Otherwise it goes with its picture."""
         if (i := self.shot_under(frame)) is None:
             return self._outside(frame)
+        if anchor == END:
+            return self._before_an_end(i, frame)
         if not self.old.pieces[i].footage:
-            return self._over_black(i, frame)
+            return over_black(self.pairing, i, frame) or self._lost_black(i, frame)
         return self._with_cut(i, frame) if self.is_on_cut(frame, anchor) else self._with_action(i, frame)
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
-        """With no anchor, a shot's first frame is."""
-        if anchor or (index := self.old.at(frame)) is None:
+        """With no anchor, a shot's first frame is. With `END`, its last frame is."""
+        if anchor not in (None, END) or (index := self.old.at(frame)) is None:
             return anchor == "cut"
         piece = self.old.pieces[index]
+        if anchor == END:
+            return piece.shot.stop == frame + 1
         return bool(piece.footage) and piece.shot.start == frame == self.old.cut_to(index)
 
     def shot_under(self, frame: int) -> int | None:
@@ -91,7 +84,7 @@ class Follower:
             if (j := self.pairing.in_place_of(i)) is None or not self._is_slipped(i, j):
                 return self._lost(i, frame, replace(self.pairing.choose(i, floor(piece.shot.source_in)), piece=None))
             reason = f"It stays on the cut to {piece.label}, which now shows other frames."
-        elif self._joins_earlier_shot(i, j):
+        elif self._joins_other_part(i, j, -1):
             landing = self._with_action(i, frame)
             note = f"The cut to {piece.label} is gone, so it follows its frame."
             return replace(landing, reason=note) if landing.verdict == "sure" else landing
@@ -114,6 +107,39 @@ class Follower:
             if place < same_frame <= target.shot.start + self.new.dissolve_into(j):
                 place, others = same_frame, [place, *others]
         return Landing("review" if doubt else "sure", place, doubt or reason, others)
+
+    def _before_an_end(self, i: int, frame: int) -> Landing:
+        piece = self.old.pieces[i]
+        if piece.shot.stop != frame + 1:
+            landing = self.follow(frame, "action")
+        elif piece.footage:
+            landing = self._with_closing_cut(i, frame)
+        else:
+            landing = end_of_black(self.pairing, i) or self._lost_black(i, frame)
+        j = self.new.at(landing.frame)
+        is_lost = landing.verdict == "removed" or landing.reason == _BLACK_IS_GONE
+        opens_a_shot = j and self.new.pieces[j].shot.start == landing.frame
+        return replace(landing, frame=landing.frame - 1) if is_lost and opens_a_shot else landing
+
+    def _with_closing_cut(self, i: int, frame: int) -> Landing:
+        piece = self.old.pieces[i]
+        source = floor(piece.shot.source_at(frame))
+        choice = self.pairing.edge(i, 1)
+        if (j := choice.piece) is None:
+            if (j := self.pairing.in_place_of(i)) is None or not self._is_slipped(i, j):
+                return self._lost(i, frame, replace(self.pairing.choose(i, source), piece=None))
+        elif self._joins_other_part(i, j, 1) or (not self.new.pieces[j].shows(source) and self._covered(piece, source)):
+            return self._with_action(i, frame)
+        target = self.new.pieces[j]
+        doubt = choice.doubt
+        if target.shot.tail != piece.shot.tail:
+            doubt = f"The transition out of {piece.label} has changed."
+        others = [self.new.pieces[other].shot.stop - 1 for other in choice.others]
+        reason = doubt or f"It follows the cut that ends {piece.label}."
+        return Landing("review" if doubt else "sure", target.shot.stop - 1, reason, others)
+
+    def _lost_black(self, i: int, frame: int) -> Landing:
+        return Landing("review", self._closed_at(i, frame), _BLACK_IS_GONE)
 
     def _first_part(self, i: int, start: int) -> int:
         """Of a clip that another track interrupts."""
@@ -157,36 +183,6 @@ class Follower:
             "removed", self._closed_at(i, frame), reason, [new[j].record_of(position) for j in choice.others]
         )
 
-    def _over_black(self, i: int, frame: int) -> Landing:
-        gap = self.old.pieces[i]
-        offset = frame - gap.shot.start
-        (before, sure_before) = self._gap_beside(i, -1)
-        (after, sure_after) = self._gap_beside(i, 1)
-        from_start = before and before.shot.start + min(offset, before.length - 1)
-        from_end = after and after.shot.stop - min(gap.length - offset, after.length)
-        whole_before, whole_after = (piece is not None and piece.length == gap.length for piece in (before, after))
-        if from_start is not None and sure_before and (not offset or (whole_before and (before is after or not after))):
-            return Landing("sure", from_start, "It is over the same black.")
-        if from_end is not None and sure_after and whole_after and (before is after or not before):
-            return Landing("sure", from_end, "It is over the same black.")
-        places = [
-            place for place in (from_start, from_end)[:: 1 if 2 * offset <= gap.length else -1] if place is not None
-        ]
-        if not places:
-            return Landing("review", self._closed_at(i, frame), "It was over black that is gone.")
-        reason = "It is over black that has changed; it keeps its distance from the nearer shot."
-        return Landing("review", places[0], reason, sorted(set(places) - {places[0]}))
-
-    def _gap_beside(self, i: int, side: int) -> tuple[Piece | None, bool]:
-        """The black that is now next to the neighbour on this side, and whether that is certain."""
-        if 0 <= i + side < len(self.old.pieces):
-            choice = self.pairing.edge(i + side, -side)
-        else:
-            choice = Choice(-1 if side < 0 else len(self.new.pieces))
-        j = -1 if choice.piece is None else choice.piece - side
-        is_black = 0 <= j < len(self.new.pieces) and not self.new.pieces[j].footage
-        return self.new.pieces[j] if is_black else None, not choice.doubt
-
     def _outside(self, frame: int) -> Landing:
         old, new = self.old.cut, self.new.cut
         if frame < old.start:
@@ -215,15 +211,13 @@ class Follower:
                     return other
         return None
 
-    def _joins_earlier_shot(self, i: int, j: int) -> bool:
-        """The new piece starts with frames of another old one: two parts of a take have become one shot."""
+    def _joins_other_part(self, i: int, j: int, side: int) -> bool:
+        """The new piece starts (side -1) or ends with frames of another old one: two parts of a take are one shot."""
         piece = self.old.pieces[i]
         old = self.old.pieces
-        forward = self.new.pieces[j].shot.speed >= 0
-        earlier = (
-            k for k in self.pairing.in_old[j] if (old[k].high < piece.low if forward else old[k].low > piece.high)
-        )
-        return any(self.pairing.edge(k, 1).piece == j for k in earlier)
+        lower = (self.new.pieces[j].shot.speed >= 0) == (side < 0)
+        parts = (k for k in self.pairing.in_old[j] if (old[k].high < piece.low if lower else old[k].low > piece.high))
+        return any(self.pairing.edge(k, -side).piece == j for k in parts)
 
     def _is_slipped(self, i: int, j: int) -> bool:
         one, two = self.old.pieces[i], self.new.pieces[j]

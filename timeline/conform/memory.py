@@ -6,7 +6,8 @@ from math import floor
 
 from ...schema.cue_sheet import Was
 from ..shot import Shot
-from .follow import Follower, Landing
+from .follow import Follower
+from .landing import Landing
 from .overlays import see_through
 from .strip import Piece, Strip
 from .tracks import as_read
