@@ -5,13 +5,15 @@ from collections import defaultdict
 from typing import Any
 
 from ..schema.base import Json
-from ..schema.cue_sheet import LENGTHS, PICTURES, POSITIONS, SOURCES, Cue, CueSheet, Timeline
+from ..schema.cue_sheet import EDGES, LENGTHS, PICTURES, POSITIONS, SOURCES, Cue, CueSheet, Timeline
 from ..schema.reel_steps import CellChange, Cells, Head
 from ..schema.roles import Role
 
 RANK = "rank"
 """A cue exists for as long as it has this cell, which also gives its place in the sheet."""
 CLOCK = {f"timeline/{key}" for key in Role.CLOCK.keys(Timeline)}
+PLACES = ("position", *EDGES)
+"""A cue's cells that hold only for one cut and one clock."""
 PICTURE = "sheet/movie"
 _GROUPS = {"position": POSITIONS, "sound": SOURCES, "length": LENGTHS, "movie": PICTURES}
 _SHARED = {key: cell for cell, keys in _GROUPS.items() for key in keys}

@@ -6,13 +6,17 @@ from dataclasses import replace
 
 from ..schema.base import Json
 from ..schema.caller import caller
+from ..schema.cue_sheet import EDGES
 from ..schema.errors import Fault, Faults, HitpointError
 from ..schema.validation import salvage_sheet
 from ..sheets.cue_sounds import cue_ids, former_names, source_cues
 from ..sheets.outputs import check_outputs
 from ..sheets.positions import positions_of
+from ..sheets.span_limits import check_span
 from ..store import scores
 from ..store.outputs.checks import check_destination
+from ..timeline.spans import read_spans
+from ..timeline.strokes import stroke_times
 
 JOB_KEYS = ("wait_s", "idempotency_key", "dry_run")
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
@@ -34,10 +38,14 @@ def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collectio
     check_outputs(model, positions, faults)
     check_destination(model.destination, faults)
     sourced = source_cues(model.cues, model.defaults, faults)
+    spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)
     for index, item in enumerate(sourced):
         positions.target(item.cue, f"/cues/{index}")
+        if item.cue.enabled:
+            stroke_times(item.cue, spans[index], positions, f"/cues/{index}", faults)
+            check_span(sourced, index, spans[index], faults)
         for key in item.ignored:
-            if item.owner is not None and (item.id, key) in written:
+            if item.owner is not None and (item.id, "layers" if key.startswith("layers.") else key) in written:
                 way = f"Set it on {sourced[item.owner].id}" if item.variations else "Leave it out"
                 where = f"/cues/{index}/{key.replace('.', '/')}"
                 message = f"`{key}` has no effect on its source."
@@ -64,8 +72,10 @@ def with_ids(sheet: Json) -> Json:
 
 
 def _with_kin(cues: list[Json], ids: set[str]) -> list[int]:
-    """Those cues, and all that are tied to them by `same_as`."""
+    """Those cues, and all that are tied to them by `same_as` or by an edge."""
     ties = [(cue["id"], str(cue["same_as"])) for cue in cues if "same_as" in cue]
+    edges = [(cue["id"], edge) for cue in cues for key in EDGES if isinstance(edge := cue.get(key), dict)]
+    ties += [(cue_id, str(edge["cue"])) for cue_id, edge in edges if "cue" in edge]
     while more := {end for tie in ties if not ids.isdisjoint(tie) for end in tie} - ids:
         ids |= more
     return [index for index, cue in enumerate(cues) if cue["id"] in ids]

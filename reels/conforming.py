@@ -28,7 +28,7 @@ from ..timeline.conform.cross_check import movies_of
 from .cells import reel_sheet
 from .conform_pictures import check_movies, old_files, old_turnover, with_new_picture
 from .edits import edit_reel
-from .ops import patch_between
+from .patches import patch_between
 from .review_frames import Screening, write_review_frames
 
 

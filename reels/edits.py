@@ -139,8 +139,7 @@ def check_references(changes: list[CellChange], where: Callable[[str], str]) -> 
     faults: list[Fault] = []
     for change in changes:
         cue = parse(change.address)[2]
-        for inside, named, field in [(at, table, key) for at, table in _tables(change).items() for key in table]:
-            value = named[field]
+        for inside, named, field, value in _references(change):
             try:
                 if field in FILE_KEYS:
                     own_file(field, value)
@@ -158,14 +157,16 @@ def check_references(changes: list[CellChange], where: Callable[[str], str]) -> 
         raise HitpointError.of(faults)
 
 
-def _tables(change: CellChange) -> dict[str, Json]:
-    """Those that may point to something, by their pointers within the cue or the sheet."""
+def _references(change: CellChange) -> list[tuple[str, Json, str, Any]]:
+    """The pointer inside the cue, the table, and a key and value of it. A layer's source that stays is not new."""
     key = parse(change.address)[1]
     if key == "layers":
-        return {f"/layers/{index}": layer for index, layer in enumerate(change.after or ())}
-    if key == "sound" or change.address == PICTURE:
-        return {"": change.after or {}}
-    return {"": {"cut_id": change.after}} if change.address == "cut" else {}
+        kept = [item for layer in change.before or () for item in layer.items()]
+        found = [(f"/layers/{n}", layer, *item) for n, layer in enumerate(change.after or ()) for item in layer.items()]
+        return [reference for reference in found if reference[2:] not in kept]
+    is_file = key == "sound" or change.address == PICTURE
+    named = (change.after or {}) if is_file else {"cut_id": change.after} if change.address == "cut" else {}
+    return [("", named, *item) for item in named.items()]
 
 
 def cells_at(reel: Head, version: int) -> Cells:
@@ -199,9 +200,14 @@ def _stale(version: int, lines: list[str]) -> HitpointError:
 
 def _pinned(op: Op) -> Op:
     """So that it means the same later, when "open" may be another take."""
-    if op.patch and (take := op.patch.get("take_id")):
-        return op.model_copy(update={"patch": op.patch | {"take_id": takes.get(str(take)).take_id}})
-    return op
+    return op.model_copy(update={"patch": with_take_ids(op.patch)}) if op.patch else op
+
+
+def with_take_ids(patch: Json) -> Json:
+    """With each take by its id, those of its layers too."""
+    if isinstance(layers := patch.get("layers"), list):
+        patch = patch | {"layers": [with_take_ids(layer) if isinstance(layer, dict) else layer for layer in layers]}
+    return patch | {"take_id": takes.get(str(take)).take_id} if (take := patch.get("take_id")) else patch
 
 
 def _op_of(edit: Edit, cue: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..schema import limits
 from ..schema.base import Json
-from ..schema.cue_sheet import LENGTHS, MAKING, PICTURES, POSITIONS, SOURCES, Cue
+from ..schema.cue_sheet import POSITIONS, Cue
 from ..schema.errors import Fault, HitpointError, did_you_mean, inside
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
@@ -17,7 +17,8 @@ from ..schema.text import folded, quoted
 from ..schema.validation import validate
 from .cells import cells_of, ranks_of, sheet_of
 from .checking import JOB_KEYS, cleaned
-from .time_ops import Times
+from .patches import patched
+from .time_ops import Times, placed_edges
 
 _TIME = {*POSITIONS, "frames", "seconds"}
 _ARGUMENTS = {
@@ -65,29 +66,6 @@ def find_cue(cues: Sequence[Json], asked: str, field: str = "/cue") -> Json:
         )
     names = [text for cue in cues for text in (cue["id"], cue.get("name")) if isinstance(text, str)]
     raise HitpointError("not_found", f"There is no cue {quoted(asked)}.", field, did_you_mean(asked, names))
-
-
-def patched(fields: Json, patch: Json) -> Json:
-    """Tables merge, a null removes its key, and a key displaces those that it excludes."""
-    given = {key for key, value in patch.items() if value is not None}
-    displaced = {key for group in (POSITIONS, LENGTHS, SOURCES) if not given.isdisjoint(group) for key in group}
-    if not patch.keys().isdisjoint(PICTURES):
-        displaced.update(PICTURES)
-    if "direction" in given:
-        displaced.discard("style")
-    elif "style" not in given and not given.isdisjoint(SOURCES):
-        displaced.update(MAKING)
-    result = {key: value for key, value in fields.items() if key not in displaced}
-    for key, value in patch.items():
-        inner = result.get(key)
-        result[key] = patched(inner if isinstance(inner, dict) else {}, value) if isinstance(value, dict) else value
-    return {key: value for key, value in result.items() if value is not None and value != {}}
-
-
-def patch_between(before: Json, after: Json) -> Json:
-    patch = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    tables = (key for key, value in patch.items() if isinstance(value, dict) and isinstance(before.get(key), dict))
-    return patch | {key: patch_between(before[key], after[key]) for key in list(tables)}
 
 
 class _Draft:
@@ -160,9 +138,10 @@ class _Draft:
         ways = op.model_fields_set - {"type", "cue"}
         if len(ways) != 1:
             raise HitpointError("invalid_request", "Say where the cue goes.", hint="Give one `at_` or `by_` key.")
-        if not (place := _position(op)):
-            times = Times(self.sheet["timeline"])
-            place = times.moved(cue, times.amount(op.by_frames, op.by_seconds))
+        if place := _position(op):
+            place |= Times(self.sheet["timeline"]).edges_on_cue(cue, place) if placed_edges(cue) else {}
+        else:
+            place = (times := Times(self.sheet["timeline"])).shifted(cue, times.amount(op.by_frames, op.by_seconds))
         self._change(cue, place)
 
     def _time_insert(self, op: Op, sign: int = 1) -> None:
@@ -172,13 +151,8 @@ class _Draft:
         fixed = defaults.get("anchor") if isinstance(defaults, dict) else None  # It is checked after the last op.
         start, length = times.span(_position(op), op.frames, op.seconds, removing=sign < 0)
         for cue in self.sheet["cues"]:
-            if (into := times.seconds(cue) - start) >= 0 and cue.get("anchor", fixed) != "fixed":
-                lost = sign < 0 and into < length
-                patch = times.moved(cue, -into if lost else sign * length)
-                # Time that moves under a cue settles no doubt about it.
-                if isinstance(was := cue.get("was"), dict) and was.get("left_at") == times.frame(cue):
-                    patch |= {"was": {"left_at": times.frame(patched(cue, patch))}}
-                self._change(cue, patch | ({"enabled": False} if lost else {}))
+            if cue.get("anchor", fixed) != "fixed" and (patch := times.rippled(cue, start, sign * length)):
+                self._change(cue, patch)
         self._timeline_set(Op(type="timeline.set", patch=times.lengthened(sign * length)))
 
     def _time_remove(self, op: Op) -> None:

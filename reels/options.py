@@ -9,6 +9,7 @@ from ..delivery.encoder import Encoder
 from ..dsp.audio import db_to_gain
 from ..schema.base import Json
 from ..schema.caller import caller
+from ..schema.cue_sheet import EDGES
 from ..schema.errors import Fault, HitpointError
 from ..schema.finish import CEILING_DBTP
 from ..schema.proposals import ORIGINAL, Option, Proposal, Propose
@@ -24,10 +25,11 @@ from ..store.outputs.folder import choose_folder, open_delivery
 from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
 from .cells import sheet_of
-from .edits import try_edit
+from .edits import try_edit, with_take_ids
 from .measure.levels import SoundLevel, cue_level, gain_for, highest_common
 from .measure.selection import Ruler
-from .ops import find_cue, patched
+from .ops import find_cue
+from .patches import patched
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,9 @@ def check_proposal(request: Propose | Json) -> PlannedOptions:
     for index, variation in enumerate(asked.variations):
         patch = dict(variation.patch)
         where = f"/variations/{index}/patch"
-        if caller().is_agent and patch.get("audio_path") is not None:
+        if caller().is_agent and (path := _first_path(patch)):
             # Even the path that the cue has now: the pick is applied as the user.
-            caller().own_path("", "asset_id", f"{where}/audio_path")
-        if caller().is_agent and (layer := _layer_with_path(patch.get("layers"))) is not None:
-            caller().own_path("", "asset_id", f"{where}/layers/{layer}/audio_path")
+            caller().own_path("", "asset_id", where + path)
         anchor_paths(patch, Path.cwd())
         try:
             if not (trial := try_edit(reel, setting(reel.name, cue, patch))).changes:
@@ -70,19 +70,13 @@ def check_proposal(request: Propose | Json) -> PlannedOptions:
             inside = (fault.field.partition("/patch")[2] if fault.field else "" for fault in error.faults)
             faults += [replace(fault, field=where + key) for fault, key in zip(error.faults, inside, strict=True)]
             continue
-        if patch.get("take_id"):  # "open" will not always be this take.
-            patch["take_id"] = find_cue(sheet_of(trial.reel.cells)["cues"], cue)["take_id"]
+        patch = with_take_ids(patch)  # "open" will not always be this take.
         options.append(Option.model_validate({"key": "ABCD"[index], "label": variation.label, "patch": patch}))
     if faults:
         raise HitpointError.of(faults)
     folder = choose_folder(f"{reel.name} {cue} options", exports=caller().settings.exports, destination=None, out=None)
     require_room(folder, sum(round(6 * plan.clock.sample_rate * plan.cues[0].seconds) for plan in plans))
     return PlannedOptions(reel, cue, asked.reason, options, plans, folder)
-
-
-def _layer_with_path(layers: object) -> int | None:
-    numbered = enumerate(layers if isinstance(layers, list) else ())
-    return next((n for n, layer in numbered if isinstance(layer, dict) and layer.get("audio_path") is not None), None)
 
 
 def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
@@ -120,9 +114,18 @@ def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[Soun
     return proposal
 
 
+def _first_path(patch: Json) -> str | None:
+    """The pointer to a path in it."""
+    layers = patch["layers"] if isinstance(patch.get("layers"), list) else []
+    sources = {"": patch} | {f"/layers/{n}": layer for n, layer in enumerate(layers) if isinstance(layer, dict)}
+    return next((f"{at}/audio_path" for at, source in sources.items() if source.get("audio_path") is not None), None)
+
+
 def _alone(reel: Head, cue: str) -> Plan:
-    """A cue that is switched off can be heard too, wherever it lies."""
+    """A cue that is switched off can be heard too, wherever it lies. A span or a pattern is heard in its place."""
     sheet = Ruler(reel).only((), 0, 0)
-    heard = {"enabled": True, "at_samples": 0, "offset_ms": 0}
+    heard: Json = {"enabled": True}
+    is_shaped = not find_cue(sheet["cues"], cue).keys().isdisjoint((*EDGES, "repeat"))
+    heard |= {} if is_shaped else {"at_samples": 0, "offset_ms": 0}
     sheet["cues"] = [patched(one, heard) if one["id"] == cue else one for one in sheet["cues"]]
     return checked_plan(sheet | {"on_cue_error": "stop"}, caller().settings, reel)

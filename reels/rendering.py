@@ -17,7 +17,7 @@ from ..store.outputs.folder import choose_folder
 from ..store.reels import reels
 from ..store.room import require_room
 from .cells import reel_sheet
-from .ops import patched
+from .patches import patched
 
 
 def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..schema.base import Json
+from ..schema.cue_sheet import EDGES
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import CellChange, Cells, Step
 from ..schema.text import quoted
-from .cells import CLOCK, RANK, changed, differences, owner, parse, sheet_of
+from .cells import CLOCK, PLACES, RANK, changed, differences, owner, parse, sheet_of
 from .checking import cleaned
 
 
@@ -80,14 +82,14 @@ def _holds_the_cut(step: Step, obstacles: list[str | None], claims: list[tuple[s
         _, key, cue = parse(change.address)
         if change.address == "cut":
             return f"{author} changed the cut again afterwards"
-        if key == "position" and change.after is not None:
+        if key in PLACES and change.after is not None:
             return f"{author} placed {cue} against that cut afterwards"
     pairs = zip(step.changes, obstacles, strict=True)
     return next((obstacle for change, obstacle in pairs if obstacle and _is_timing(change.address)), None)
 
 
 def _is_timing(address: str) -> bool:
-    return address == "cut" or address in CLOCK or parse(address)[1] == "position"
+    return address == "cut" or address in CLOCK or parse(address)[1] in PLACES
 
 
 def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | None]:
@@ -97,7 +99,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
     whole = {cue for address in (*writers, *(c.address for c in step.changes)) if (cue := parse(address))[1] == RANK}
     whole = {cue for _, _, cue in whole}
     altered = {parse(address)[2] for address in stale}
-    placed = {parse(c.address)[2] for c in step.changes if parse(c.address)[1] == "position" and c.before is not None}
+    placed = {parse(c.address)[2] for c in step.changes if parse(c.address)[1] in PLACES and c.before is not None}
     adrift = placed if cells.get("cut") != step.cut else set()
     obstacles = []
     for change in step.changes:
@@ -106,12 +108,14 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
             obstacles.append(f"{cue}: {by_cue.get(cue, 'somebody')} changed it afterwards")
         elif cue and cue not in whole and f"cue/{RANK}/{cue}" not in cells:
             obstacles.append(f"{cue}: it was removed afterwards")
-        elif change.address in CLOCK and (placer := next((w for a, w in writers.items() if "/position/" in a), None)):
+        elif change.address in CLOCK and (
+            placer := next((w for a, w in writers.items() if parse(a)[1] in PLACES), None)
+        ):
             obstacles.append(f"timeline {key}: {placer} placed a cue by it afterwards")
         elif change.address in writers or change.address in stale:
             who = writers.get(change.address, "somebody")
             obstacles.append(f"{owner(change.address)} {key}: {who} changed it afterwards".replace(" :", ":"))
-        elif cue in adrift and (cue in whole or key == "position"):
+        elif cue in adrift and (cue in whole or key in PLACES):
             obstacles.append(f"{cue}: its earlier place was against another cut")
         else:
             obstacles.append(None)
@@ -119,7 +123,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
 
 
 def _sound_part(cells: Cells, changes: list[CellChange]) -> tuple[list[CellChange], list[str]]:
-    """Leaves out what the remaining work depends on: a track long enough for a cue, or a cue that another copies."""
+    """Leaves out what the remaining work depends on: a track long enough for a cue, or a cue that another names."""
     skipped: list[str] = []
     while changes:
         sheet = sheet_of(changed(cells, changes))
@@ -132,10 +136,16 @@ def _sound_part(cells: Cells, changes: list[CellChange]) -> tuple[list[CellChang
         at = re.match(r"/cues/(\d+)", fault.field or "")
         cue = sheet["cues"][int(at[1])] if at else {}
         owners = {owner(change.address) for change in changes}
-        suspects = [cue.get("same_as")] * (fault.field or "").endswith("same_as") + [cue.get("id"), "timeline", "sheet"]
+        suspects = [*_named_by(cue, fault.field or ""), cue.get("id"), "timeline", "sheet"]
         culprit = next((name for name in suspects if name in owners), None)
         changes = [change for change in changes if culprit is not None and owner(change.address) != culprit]
         skipped.append(
             f"{culprit or 'the rest'}: later work depends on it ({cue.get('id', 'the sheet')}: {fault.message})"
         )
     return changes, skipped
+
+
+def _named_by(cue: Json, field: str) -> list[str]:
+    """The cue that the key at fault names."""
+    named = {"same_as": cue.get("same_as")} | {key: cue.get(key, {}).get("cue") for key in EDGES}
+    return [other for key, other in named.items() if other and key in field.split("/")]

@@ -4,12 +4,13 @@ from fractions import Fraction
 
 from ..schema.base import Json
 from ..schema.caller import caller
-from ..schema.cue_sheet import LENGTHS, POSITIONS, Cue, Timeline
+from ..schema.cue_sheet import EDGES, LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.validation import validate
 from ..sheets.positions import positions_of
 from ..timeline.clock import exact, to_samples
 from ..timeline.positions import moved_position, written_seconds
+from .patches import patched
 
 
 class Times:
@@ -59,6 +60,42 @@ class Times:
             return {"at_seconds": written_seconds(now + by)} if by else {}
         return self._shifted(_placed(cue), POSITIONS, now, by, "at_seconds")
 
+    def shifted(self, cue: Json, by: Fraction) -> Json:
+        """The patch that moves a cue whole, with its start and its end."""
+        edges = {key: self.moved(edge, by) for key, edge in placed_edges(cue).items()}
+        return self.moved(cue, by) | edges
+
+    def edges_on_cue(self, cue: Json, place: Json) -> Json:
+        """The patch that keeps an edge on its cue, when that is put in another `place`."""
+        return {key: place for key, edge in placed_edges(cue).items() if self._sample(edge) == self._sample(cue)}
+
+    def rippled(self, cue: Json, start: Fraction, by: Fraction) -> Json:
+        """The patch for time that is put in at `start`, or taken out from there. An end at `start` comes before it."""
+        patch = self._rippled(cue, start, by)
+        was = self._left_at(cue.get("was"), cue, patch)
+        for key, edge in placed_edges(cue).items():
+            closes = key == "ends" and self._sample(cue) != self._sample(edge) == to_samples(
+                start, self._clock.sample_rate
+            )
+            if not closes and (moved := self._rippled(edge, start, by)):
+                patch[key] = moved
+                memory = cue["was"].get(key) if isinstance(cue.get("was"), dict) else None
+                was |= {key: left_at} if (left_at := self._left_at(memory, edge, moved)) else {}
+        is_lost = 0 <= self.seconds(cue) - start < -by
+        return patch | ({"was": was} if was else {}) | ({"enabled": False} if is_lost else {})
+
+    def _rippled(self, place: Json, start: Fraction, by: Fraction) -> Json:
+        into = self.seconds(place) - start
+        return self.moved(place, max(by, -into)) if into >= 0 else {}
+
+    def _left_at(self, was: object, place: Json, patch: Json) -> Json:
+        """Time that moves under a cue settles no doubt about it."""
+        is_valid = patch and isinstance(was, dict) and was.get("left_at") == self.frame(place)
+        return {"left_at": self.frame(patched(place, patch))} if is_valid else {}
+
+    def _sample(self, place: Json) -> int:
+        return to_samples(self.seconds(place), self._clock.sample_rate)
+
     def lengthened(self, by: Fraction) -> Json:
         return self._shifted(self._timeline, LENGTHS, self._length, by, "duration_seconds")
 
@@ -71,6 +108,11 @@ class Times:
             frame = clock.frame_at(to_samples(now, clock.sample_rate))
             return dict(moved_position(model, keys, clock, frame, frame + int(frames)))
         return {in_seconds: float(round(now + by, 9))}
+
+
+def placed_edges(cue: Json) -> dict[str, Json]:
+    """Its `starts` and `ends`, but for one that names a cue."""
+    return {key: edge for key in EDGES if isinstance(edge := cue.get(key), dict) and "cue" not in edge}
 
 
 def _placed(cue: Json) -> Cue:

@@ -178,8 +178,8 @@ def _bar_one(timed: TimedSheet, clock: Clock, later: int) -> Json:
     if first.at_timecode is not None and old.rate:
         return {"at_timecode": _label(clock, old.rate.frame(first.at_timecode) + later)} if later else {}
     shift = old.start_frame + later - clock.start_frame
-    if timed.smpte_offset_s is not None:
-        return {"at_seconds": written_seconds(timed.smpte_offset_s + shift / clock.fps)} if later else {}
+    if (bar_one_s := timed.positions.smpte_offset_s) is not None:
+        return {"at_seconds": written_seconds(bar_one_s + shift / clock.fps)} if later else {}
     if not shift:
         return {}
     if first.at_seconds is None:

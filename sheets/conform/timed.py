@@ -12,6 +12,7 @@ from ...timeline.clock import Clock, to_samples
 from ...timeline.positions import Positions
 from ...timeline.spans import Span, read_spans
 from ..cue_sounds import SourcedCue, cue_ids, source_cues
+from ..positions import positions_of
 
 _ROUNDING_S = Fraction(1, 1000)
 """An edge in seconds that is this near to a frame's start was meant for it."""
@@ -29,7 +30,7 @@ class TimedSheet:
     bars: dict[int, Fraction]
     """The time of each cue that has `at_bar`, by its index."""
     spans: list[Span]
-    default_sample_rate: int
+    positions: Positions
 
     @cached_property
     def sourced(self) -> list[SourcedCue]:
@@ -38,10 +39,6 @@ class TimedSheet:
     @cached_property
     def indexes(self) -> dict[str, int]:
         return {cue_id: index for index, cue_id in enumerate(cue_ids(self.sheet.cues, Faults()))}
-
-    @cached_property
-    def positions(self) -> Positions:
-        return Positions(self.sheet.timeline, self.default_sample_rate, Faults())
 
     def edges(self, index: int) -> dict[str, Fraction]:
         """The times of a cue's `starts` and `ends`. One that is switched off may have them in any order."""
@@ -74,7 +71,7 @@ def time_reel(data: Json, default_sample_rate: int) -> TimedSheet:
 def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     faults = Faults()
     sheet = salvage_sheet(data, faults)
-    positions = Positions(sheet.timeline, default_sample_rate, faults)
+    positions = positions_of(sheet.timeline, default_sample_rate, faults)
     positions.require_fps("A conform")
     ids = cue_ids(sheet.cues, faults)
     frames = [positions.frame(cue, f"/cues/{index}") for index, cue in enumerate(sheet.cues)]
@@ -82,4 +79,4 @@ def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     spans = read_spans(sheet.cues, ids, positions, faults)
     faults.raise_any()
     bars = {index: spans[index].at or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
-    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars, spans, default_sample_rate)
+    return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars, spans, positions)
