@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,13 @@ SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
 _TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults")
 """Those that a conform may change."""
+_PATCHED_IN_PLACE = ("starts", "ends", "layers")
 _UNMARKED = {"enabled": True, "was": None}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
 _HEADER = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---.*\n")
 """ruamel.yaml drops what stands above a `---`."""
+_Paths = dict[int | None, str]
+"""A cue's files, by the index of their layer. None is its own."""
 
 
 def save_new(path: Path, content: str | bytes) -> Path:
@@ -56,15 +59,15 @@ def changed_text(original: Path, before: Json, after: Json, target: Path, left: 
     from ruamel.yaml import YAMLError
 
     as_written = read_document(original).written
-    written = [cue.get("audio_path") for cue in as_written["cues"]]
+    written = [_paths(cue, str) for cue in as_written["cues"]]
     picture = as_written.get("picture")
     if after.get("picture") != before.get("picture"):
         new_picture = after.get("picture") and nearby(target.parent, Path(after["picture"]))
     else:
         new_picture = picture and _seen_from(target.parent, picture, original.parent)
-    stayed = [path for index, path in enumerate(written) if index not in left]
-    moved = [path and _seen_from(target.parent, path, original.parent) for path in stayed]
-    moved += [None] * (len(after["cues"]) - len(moved))
+    stayed = [cue for index, cue in enumerate(as_written["cues"]) if index not in left]
+    moved = [_paths(cue, lambda path: _seen_from(target.parent, path, original.parent)) for cue in stayed]
+    moved += [{}] * (len(after["cues"]) - len(moved))
     after = with_nearby_paths(after, target.parent)
     before = _with_paths(before, written, picture)
     after = _with_paths(after, moved, new_picture)
@@ -85,11 +88,11 @@ def changed_text(original: Path, before: Json, after: Json, target: Path, left: 
 
 def with_nearby_paths(sheet: Json, folder: Path) -> Json:
     """For a sheet that is saved in `folder`."""
-    paths = [cue.get("audio_path") for cue in sheet["cues"]]
+    paths = [_paths(cue, lambda path: nearby(folder, Path(path))) for cue in sheet["cues"]]
     picture = sheet.get("picture") and nearby(folder, Path(sheet["picture"]))
     if midi := _midi(sheet):
         sheet = _with_midi(sheet, nearby(folder, Path(midi)))
-    return _with_paths(sheet, [path and nearby(folder, Path(path)) for path in paths], picture)
+    return _with_paths(sheet, paths, picture)
 
 
 def with_numbers(value: Any) -> Any:
@@ -102,9 +105,21 @@ def with_numbers(value: Any) -> Any:
     return number if str(number) == value else value
 
 
-def _with_paths(sheet: Json, paths: list[str | None], picture: str | None) -> Json:
-    pairs = zip(sheet["cues"], paths, strict=True)
-    cues = [cue | {"audio_path": path} if path else cue for cue, path in pairs]
+def _paths(cue: Json, change: Callable[[str], str]) -> _Paths:
+    sources = {None: cue} | dict(enumerate(cue.get("layers") or ()))
+    return {layer: change(path) for layer, source in sources.items() if (path := source.get("audio_path"))}
+
+
+def _with_own_paths(cue: Json, paths: _Paths) -> Json:
+    def with_path(source: Json, layer: int | None) -> Json:
+        return source | {"audio_path": paths[layer]} if layer in paths else source
+
+    layers = [with_path(layer, number) for number, layer in enumerate(cue.get("layers") or ())]
+    return with_path(cue, None) | ({"layers": layers} if layers else {})
+
+
+def _with_paths(sheet: Json, paths: list[_Paths], picture: str | None) -> Json:
+    cues = [_with_own_paths(cue, own) for cue, own in zip(sheet["cues"], paths, strict=True)]
     return sheet | {"cues": cues} | ({"picture": picture} if picture else {})
 
 
@@ -144,7 +159,7 @@ def _seen_from(folder: Path, path: str, origin: Path) -> str:
 
 def _patched(content: bytes, before: Json, after: Json, left: Collection[int]) -> str:
     from ruamel.yaml import YAML
-    from ruamel.yaml.comments import CommentedMap, CommentedSeq
+    from ruamel.yaml.comments import CommentedMap
 
     editor = YAML()
     text = io.StringIO()
@@ -169,27 +184,47 @@ def _patched(content: bytes, before: Json, after: Json, left: Collection[int]) -
         document["cues"][-1].fa.set_flow_style()
         stayed.append({})
     for node, old, new in [*pairs, *zip(document["cues"], stayed, after["cues"], strict=True)]:
-        for key in old.keys() - new.keys():
-            del node[key]
-        for key, value in new.items():
-            if old.get(key) != value:
-                value = with_numbers(value)
-                if isinstance(value, list) and isinstance(node.get(key), list):
-                    node[key][:] = value
-                    continue
-                if isinstance(value, dict | list):
-                    value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
-                    value.fa.set_flow_style()
-                if key in node or node.fa.flow_style():
-                    node[key] = value
-                else:
-                    node.insert(1, key, value)  # At the end, it would come after the next cue's comment.
+        _patch_node(node, old, new)
     # What a conform put on one cue must not reach the cues that merge from it.
     for node, new in zip(document["cues"], after["cues"], strict=True):
         for base in (merged[1] if isinstance(merged, tuple) else merged for merged in node.merge):
             node.update({key: value for key, value in _UNMARKED.items() if key in base and key not in new})
     editor.dump(document, text)
     return (header + text.getvalue()).replace("\n", newline)
+
+
+def _patch_node(node: Any, old: Json, new: Json) -> None:
+    from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+    for key in old.keys() - new.keys():
+        del node[key]
+    for key, value in new.items():
+        if old.get(key) == value:
+            continue
+        if tables := _own_tables(node, key, old.get(key), value):
+            for table in tables:
+                _patch_node(*table)
+            continue
+        value = with_numbers(value)
+        if isinstance(value, list) and isinstance(node.get(key), list):
+            node[key][:] = value
+            continue
+        if isinstance(value, dict | list):
+            value = CommentedMap(value) if isinstance(value, dict) else CommentedSeq(value)
+            value.fa.set_flow_style()
+        if key in node or node.fa.flow_style():
+            node[key] = value
+        else:
+            node.insert(min(1, len(node)), key, value)  # At the end, it would come after the next cue's comment.
+
+
+def _own_tables(node: Any, key: str, old: Any, new: Any) -> list[tuple[Any, Json, Json]]:
+    """An edge, or each layer, with its old and new keys. Empty if another cue may share it through an anchor."""
+    inner = dict(node.non_merged_items()).get(key)
+    if key not in _PATCHED_IN_PLACE or not (inner and old and new):
+        return []
+    tables = list(zip(inner, old, new, strict=True)) if key == "layers" else [(inner, old, new)]
+    return [] if any(table.anchor.value for table, _, _ in tables) else tables
 
 
 def _as_read(text: str, sheet: Json, path: Path) -> Json:
