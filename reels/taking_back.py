@@ -101,6 +101,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
     altered = {parse(address)[2] for address in stale}
     placed = {parse(c.address)[2] for c in step.changes if parse(c.address)[1] in PLACES and c.before is not None}
     adrift = placed if cells.get("cut") != step.cut else set()
+    placer = next((author for address, author in writers.items() if parse(address)[1] in PLACES), None)
     obstacles = []
     for change in step.changes:
         _, key, cue = parse(change.address)
@@ -108,9 +109,7 @@ def _obstacles(step: Step, cells: Cells, writers: dict[str, str]) -> list[str | 
             obstacles.append(f"{cue}: {by_cue.get(cue, 'somebody')} changed it afterwards")
         elif cue and cue not in whole and f"cue/{RANK}/{cue}" not in cells:
             obstacles.append(f"{cue}: it was removed afterwards")
-        elif change.address in CLOCK and (
-            placer := next((w for a, w in writers.items() if parse(a)[1] in PLACES), None)
-        ):
+        elif change.address in CLOCK and placer:
             obstacles.append(f"timeline {key}: {placer} placed a cue by it afterwards")
         elif change.address in writers or change.address in stale:
             who = writers.get(change.address, "somebody")

@@ -74,9 +74,8 @@ class Times:
         patch = self._rippled(cue, start, by)
         was = self._left_at(cue.get("was"), cue, patch)
         for key, edge in placed_edges(cue).items():
-            closes = key == "ends" and self._sample(cue) != self._sample(edge) == to_samples(
-                start, self._clock.sample_rate
-            )
+            is_at_start = self._sample(edge) == to_samples(start, self._clock.sample_rate)
+            closes = key == "ends" and is_at_start and self._sample(edge) != self._sample(cue)
             if not closes and (moved := self._rippled(edge, start, by)):
                 patch[key] = moved
                 memory = cue["was"].get(key) if isinstance(cue.get("was"), dict) else None

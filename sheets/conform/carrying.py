@@ -7,10 +7,14 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+from ...dsp.finish.recording import RECORDING_CONTROLS
 from ...schema.base import Json
 from ...schema.cue_sheet import EDGES, FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ...schema.errors import Faults
-from ...schema.finish import TAIL_CONTROLS, FinishSettings
+from ...schema.finish import FinishSettings
+from ...schema.sound import SoundFields
+from ...sounds.lengths import lengths_of
+from ...sounds.styles import styles
 from ..cue_sounds import SourcedCue, filled_in, former_names, source_cues
 
 _LONGEST_ID = 64
@@ -19,6 +23,8 @@ _Key = tuple[str, ...]
 """A key of `defaults`, or a table and a key in it."""
 _DISPLACED_BY: dict[_Key, _Key] = {("direction",): ("style",), ("sync_at_s",): ("sync",)}
 """A cue can set any value, but these are the only defaults that it can take away."""
+_LENGTH: _Key = ("length_s",)
+_OF_WHOLE_CUE = ("variations", "pick")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +81,9 @@ def gather(members: Sequence[Member], own: OldSheet | None, defaults: CueDefault
         cues[member] = _named(member, cues[member], ids[member])
     base = _leaves(defaults, only_given=True)
     wanted = {member: _wanted(member, cues[member]) for member in members}
-    unset = {key for values in wanted.values() for key, value in values.items() if value is None}
+    for_layers = {member: _wanted_by_layers(member, cues[member]) for member in members}
+    all_wanted = [*wanted.values(), *(values for layers in for_layers.values() for values in layers)]
+    unset = {key for values in all_wanted for key, value in values.items() if value is None}
     dropped = [key for key in base if key in unset and key not in _DISPLACED_BY]
     kept = _nested({key: value for key, value in base.items() if key not in dropped})
     new_defaults = CueDefaults.model_validate(kept)
@@ -88,6 +96,7 @@ def gather(members: Sequence[Member], own: OldSheet | None, defaults: CueDefault
     for member in sorted(members, key=lambda member: len(chain(member))):
         shared = [cues[link] for link in chain(member)[1:]]
         cues[member] = _restated(cues[member], wanted[member], shared, new_defaults)
+        cues[member] = _with_restated_layers(cues[member], for_layers[member], new_defaults)
     return Gathered(list(cues.values()), list(ids.values()), kept if dropped else None, list(map(".".join, dropped)))
 
 
@@ -123,8 +132,17 @@ def _tied(member: Member, ids: dict[Member, str]) -> Json:
         return cue if ids[sheet, target] == other else cue | {"same_as": ids[sheet, target]}
     assert sourced.owner is not None
     source = {key: value for key, value in sheet.cues[sourced.owner].items() if key in (*GIVEN_SOUNDS, *MAKING)}
-    known_as = {"known_as": sheet.known_as(sourced.owner)} if sourced.variations else {}
-    return {key: value for key, value in cue.items() if key not in ("same_as", "known_as", *MAKING)} | source | known_as
+    links = [sheet.cues[link] for link in reversed(sourced.chain)]
+    if edit := {key: value for link in links for key, value in (link.get("edit") or {}).items()}:
+        source["edit"] = edit
+    with_layers = next((link for link in sourced.chain if sheet.cues[link].get("layers")), None)
+    if with_layers is not None:
+        source["layers"] = sheet.cues[with_layers]["layers"]
+    if sourced.cue.kind == "reverse":
+        source |= sourced.cue.model_dump(include={"kind", "length_s"}, exclude_unset=True)
+    if (named := sourced.owner if sourced.variations else with_layers) is not None:
+        source["known_as"] = sheet.known_as(named)
+    return {key: value for key, value in cue.items() if key not in ("same_as", "known_as", *MAKING)} | source
 
 
 def _with_named_edges(member: Member, cue: Json, ids: dict[Member, str]) -> Json:
@@ -141,7 +159,7 @@ def _named(member: Member, cue: Json, cue_id: str) -> Json:
     """With its id written out, and with what its sound went by if that is not this id."""
     sheet, index = member
     cue = {"id": cue_id} | {key: value for key, value in cue.items() if key != "id"}
-    if sheet.sourced[index].variations and cue.get("same_as") is None:
+    if cue.get("layers") or (sheet.sourced[index].variations and cue.get("same_as") is None):
         cue["known_as"] = cue.get("known_as") or sheet.known_as(index)
         if cue["known_as"] == f"id {cue_id}":
             del cue["known_as"]
@@ -155,17 +173,50 @@ def _wanted(member: Member, cue: Json) -> dict[_Key, Any]:
     assert sourced.owner is not None
     owner = sheet.sourced[sourced.owner].cue
     describes = sourced.variations and cue.get("same_as") is None
-    is_file = any(getattr(owner, key) for key in FILE_KEYS)
+    is_file = any(getattr(owner, key) for key in FILE_KEYS) and not sourced.layers
     wanted = {key: value for key, value in _leaves(sourced.cue).items() if key[0] not in MAKING}
-    wanted |= {key: value for key, value in _leaves(owner).items() if key[0] in MAKING and describes}
-    return {key: value for key, value in wanted.items() if not is_file or key[0] != "finish" or key[1] in TAIL_CONTROLS}
+    wanted |= _making(owner, sourced.variations[0].sound) if describes else {}
+    unheard = {key for key in wanted if is_file and key[0] == "finish" and key[1] not in RECORDING_CONTROLS}
+    return {key: value for key, value in wanted.items() if key not in unheard}
+
+
+def _wanted_by_layers(member: Member, cue: Json) -> list[dict[_Key, Any]]:
+    """The same for each layer that is written on it. Their finish comes from the cue's."""
+    sheet, index = member
+    wanted = []
+    for layer in sheet.sourced[index].layers if cue.get("layers") else ():
+        values = _making(layer.cue, layer.variations[0].sound) if layer.variations else {}
+        values |= {("sync",): layer.cue.sync, ("sync_at_s",): layer.cue.sync_at_s}
+        wanted.append({key: value for key, value in values.items() if key[0] not in _OF_WHOLE_CUE})
+    return wanted
+
+
+def _making(cue: Cue, sound: SoundFields) -> dict[_Key, Any]:
+    """A length that comes from the words or the style cannot be written without making another take."""
+    values = {key: value for key, value in _leaves(cue).items() if key[0] in MAKING}
+    if "length_s" in cue.model_fields_set or (sound.style and sound.style not in styles()):
+        return values
+    is_usual = lengths_of(sound) == lengths_of(sound.model_copy(update={"length_s": sound.length_s}))
+    return values if is_usual else values | {_LENGTH: None}
+
+
+def _with_restated_layers(cue: Json, wanted: list[dict[_Key, Any]], defaults: CueDefaults) -> Json:
+    if not wanted:
+        return cue
+    if cue.get("key"):
+        defaults = filled_in([Cue.model_validate({"key": cue["key"]})], defaults)
+    layers = []
+    for layer, values in zip(cue["layers"], wanted, strict=True):
+        sound = {key: value for key, value in layer.items() if key != "offset_ms"}  # It may be past a cue's range.
+        layers.append(layer | _restated(sound, values, [], defaults))
+    return cue | {"layers": layers}
 
 
 def _restated(cue: Json, wanted: dict[_Key, Any], shared: list[Json], defaults: CueDefaults) -> Json:
     """With every value written on it that the new defaults would change."""
     for _ in range(2):  # A `style` or a `sync` that is written displaces a default, which is then written too.
         got = _leaves(filled_in([Cue.model_validate(link) for link in (cue, *shared)], defaults))
-        for key in (key for key, value in wanted.items() if got.get(key) != value):
+        for key in (key for key, value in wanted.items() if got.get(key) != value and (key, value) != (_LENGTH, None)):
             key = _DISPLACED_BY[key] if wanted[key] is None else key
             value = wanted[key] if len(key) == 1 else (cue.get(key[0]) or {}) | {key[1]: wanted[key]}
             cue = cue | {key[0]: value}

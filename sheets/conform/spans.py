@@ -22,7 +22,9 @@ _BACK_ON = "Its start and end were guessed while its picture was out of the cut.
 def with_spans(timed: TimedSheet, mover: Mover, moves: Sequence[Move], doubts: Sequence[Doubt]) -> list[Move]:
     """The cues' own `moves`, with their edges, and with every doubt about what lies between those."""
     tails = (fields.finish.max_tail_s for fields in (timed.sheet.defaults, *timed.sheet.cues))
-    if not any(tails) and not any(cue.starts or cue.ends or cue.repeat for cue in timed.sheet.cues):
+    if not any(tails) and not any(
+        cue.starts or cue.ends or cue.repeat or (cue.same_as and cue.kind) for cue in timed.sheet.cues
+    ):
         return list(moves)
     edge_mover = EdgeMover(timed, mover, moves, doubts)
     return [_Spanned(timed, mover, edge_mover, moves, index).move() for index in range(len(moves))]
@@ -95,14 +97,16 @@ class _Spanned:
         return [limit.reason + " It keeps its old length." * limit.is_refused]
 
     def _left_behind(self) -> list[str]:
-        """What gave a cue its timing, and stays in the reel that it leaves."""
+        """What shaped a cue, and stays in the reel that it leaves."""
         comparison = self._mover.comparison
         cues = self._timed.sheet.cues
         picture = comparison.picture_around(self._move.landing.frame)
+        item = self._timed.sourced[self._index]
+        turns_a_take = bool(item.variations and cues[self._index].kind == "reverse")
         said = [
-            f"It may have had its length from cue {self._timed.sourced[link].id}, which is now in another reel."
-            for link in self._timed.sourced[self._index].chain[1:]
-            if (cues[link].starts or cues[link].ends)
+            f"It shared the sound of cue {self._timed.sourced[link].id}, now in another reel, and may sound different."
+            for link in item.chain[1:]
+            if (cues[link].starts or cues[link].ends or turns_a_take)
             and comparison.picture_around(self._moves[link].landing.frame) != picture
         ]
         repeat = cues[self._index].repeat
