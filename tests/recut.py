@@ -125,3 +125,26 @@ def _shares(use, parts):
 
 def _laid(uses):
     return zip(accumulate((use.frames for use in uses), initial=0), uses, strict=False)
+
+
+def right_ends(old, new, frame):
+    """The same for an exclusive end. On a cut it closes what is left of that use; None if its frame is gone."""
+    at, use = next((at, use) for at, use in _laid(old) if frame <= at + use.frames)
+    parts = [(start, part) for start, part in _laid(new) if part.uid == use.uid]
+    if frame == at + use.frames and parts:
+        start, part = max(parts, key=lambda laid: laid[1].first)
+        return {start + part.frames} | ({None} if not _shares(use, parts) else set())
+    copies = {start + part.frames for start, part in _laid(new) if part.name == use.name and frame == at + use.frames}
+    return copies | {place if place is None else place + 1 for place in right_places(old, new, frame - 1)}
+
+
+def random_spans(rng, uses, count):
+    """Each start, cue and end, a few shots apart. Half of them are on cuts."""
+    cuts = [at for at, _ in _laid(uses)] + [sum(use.frames for use in uses)]
+    spans = []
+    while len(spans) < count:
+        first = rng.randrange(len(uses) - 4)
+        near = cuts[first : first + 6]
+        frames = {rng.choice(near) if rng.random() < 0.5 else rng.randrange(near[0], near[-1]) for _ in range(3)}
+        spans += [tuple(sorted(frames))] * (len(frames) == 3)
+    return spans

@@ -258,3 +258,45 @@ def test_the_command_follows_two_movies_and_shows_the_frames_to_review(cli, movi
     assert "01:00:00:06 01:00:01:12 01:00:00:00 01:00:01:06" in (tmp_path / "out" / "changes.edl").read_text()
     track = max((tmp_path / "out").rglob("*.wav"), key=lambda path: len(read(path)))
     assert np.abs(read(track)[76 * FRAME :][: len(read(hit_file))]).argmax() == np.abs(read(hit_file)).argmax()
+
+
+@pytest.mark.parametrize("with_lists", [False, True], ids=["movies", "lists and movies"])
+@pytest.mark.parametrize(
+    ("second", "events", "end"),
+    [
+        ([B[:-8]], [("B", 6, 28)], 64),
+        ([LONG_B[6:]], [("B", 6, 42)], 78),
+        ([B, E], [("B", 6, 36), ("E", 6, 36)], 72),
+        ([E[:12], B], [("E", 6, 12), ("B", 6, 36)], 84),
+    ],
+    ids=["trimmed", "extended", "a shot after", "a shot before"],
+)
+def test_an_end_stays_on_the_cut_that_closes_its_shot(movie, tmp_path, second, events, end, with_lists):
+    cues = sheet({"at_frame": 4, "ends": {"at_frame": 72}}, 120)
+    old, new = movie("1.mov", A, B, C, D), movie("2.mov", A, *second, C, D)
+    if with_lists:
+        a, b, c, d = ((name, 6, 36) for name in "ABCD")
+        lists = edl(tmp_path / "1.edl", a, b, c, d), edl(tmp_path / "2.edl", a, *events, c, d)
+        plan = conformed(cues, *lists, old_picture=old, new_picture=new)
+    else:
+        plan = conformed(cues, old, new)
+    assert (plan.cues[0].status, plan.sheet["cues"][0]["ends"]) == (
+        "moved" if end != 72 else "unchanged",
+        {"at_frame": end},
+    )
+
+
+def test_guide_tracks_move_an_edge_as_finely_as_its_unit_allows(tmp_path):
+    old = str(save(tmp_path / "1.wav", SOUND))
+    new = str(save(tmp_path / "2.wav", 0.5 * np.delete(SOUND, np.s_[96_000 : 96_000 + 12_345])))
+    ends = [{"at_samples": 300_100}, {"at_seconds": 7.0}, {"at_frame": 200}]
+    on_its_cue = {"at_seconds": 7.0, "starts": {"at_frame": 10}, "ends": {"at_frame": 168}}
+    cues = sheet(*({"at_frame": 20, "ends": end} for end in ends), on_its_cue, frames=240)
+    plan = conformed(cues, old, new)
+    assert [cue.status for cue in plan.cues] == ["moved"] * 4
+    samples, seconds, frames, top = (cue["ends"] for cue in plan.sheet["cues"])
+    assert samples == {"at_samples": 300_100 - 12_345}
+    assert round(seconds["at_seconds"] * 48_000) == 336_000 - 12_345
+    assert frames == {"at_frame": 194}
+    assert top == {"at_seconds": plan.sheet["cues"][3]["at_seconds"]} == seconds
+    assert conformed(plan.sheet, new, old).sheet["cues"][0]["ends"] == ends[0]
