@@ -248,8 +248,7 @@ def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:
     place = next(
         str(value) if key == "at_timecode" else f"{key[3:]} {value}" for key, value in cue.items() if key[:3] == "at_"
     )
-    keys = ("direction", "style", "take_id", "sample_id", "audio_path", "asset_id", "same_as")
-    sound = next((("as " if key == "same_as" else "") + cue[key] for key in keys if key in cue), "")
+    sound = " + ".join(filter(None, map(_sound_of, [cue, *cue.get("layers", ())])))
     marks = ["off"] * (cue.get("enabled") is False) + ["review"] * (cue["id"] in to_review)
     gain = f"{cue['gain_db']:+g}" if "gain_db" in cue else ""
     return [
@@ -260,6 +259,11 @@ def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:
         gain,
         ", ".join(marks),
     ]
+
+
+def _sound_of(cue: Json) -> str:
+    keys = ("direction", "style", "take_id", "sample_id", "audio_path", "asset_id", "same_as")
+    return next((("as " if key == "same_as" else "") + cue[key] for key in keys if key in cue), "")
 
 
 def _when(text: str) -> str:

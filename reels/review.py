@@ -1,15 +1,15 @@
 """Which of a reel's cues a conform has left for a person to settle."""
 
 from ..schema.base import Json
-from ..schema.cue_sheet import Was
-from ..sheets.reviews import open_review
+from ..schema.cue_sheet import Cue
+from ..sheets.reviews import review_of
 from .time_ops import Times
 
 
 def to_review(sheet: Json) -> list[Json]:
     times = Times(sheet["timeline"])
     guessed = (cue for cue in sheet["cues"] if cue.get("was", {}).get("review"))
-    return [cue for cue in guessed if open_review(Was(**cue["was"]), times.frame(cue))]
+    return [cue for cue in guessed if review_of(Cue.model_validate(cue), times.positions)]
 
 
 def lost(sheet: Json) -> list[Json]:

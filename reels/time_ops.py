@@ -1,5 +1,6 @@
 """The arithmetic of ops that move things in time. A position keeps its unit wherever that unit can hold the result."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 from ..schema.base import Json
@@ -8,6 +9,7 @@ from ..schema.cue_sheet import EDGES, LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
 from ..schema.validation import validate
 from ..sheets.positions import positions_of
+from ..sheets.reviews import edge_frame
 from ..timeline.clock import exact, to_samples
 from ..timeline.positions import moved_position, written_seconds
 from .patches import patched
@@ -17,19 +19,19 @@ class Times:
     def __init__(self, timeline: Json) -> None:
         self._faults = Faults()
         self._timeline = validate(Timeline, timeline)
-        self._positions = positions_of(self._timeline, caller().settings.default_session_rate, self._faults)
+        self.positions = positions_of(self._timeline, caller().settings.default_session_rate, self._faults)
         self._faults.raise_any()
-        self._clock = self._positions.clock
-        self._length = Fraction(self._positions.length or 0, self._clock.sample_rate)
+        self._clock = self.positions.clock
+        self._length = Fraction(self.positions.length or 0, self._clock.sample_rate)
 
     def seconds(self, cue: Json) -> Fraction:
-        seconds = self._positions.seconds(_placed(cue), "")
+        seconds = self.positions.seconds(_placed(cue), "")
         self._faults.raise_any()
         return seconds or Fraction(0)
 
     def frame(self, cue: Json) -> int:
         """From midnight, as a conform counts."""
-        frame = self._positions.frame(_placed(cue), "")
+        frame = self.positions.frame(_placed(cue), "")
         self._faults.raise_any()
         return frame
 
@@ -37,7 +39,7 @@ class Times:
         if (frames is None) == (seconds is None):
             raise HitpointError("invalid_request", "Say how much time.", hint="Give `frames` or `seconds`.")
         if frames is not None:
-            self._positions.require_fps("A number of frames")
+            self.positions.require_fps("A number of frames")
             self._faults.raise_any()
             return frames / self._clock.fps
         return exact(seconds or 0)
@@ -47,7 +49,7 @@ class Times:
     ) -> tuple[Fraction, Fraction]:
         start = self.seconds(place)
         length = self.amount(frames, seconds)
-        if start < 0 or to_samples(start + length * removing, self._clock.sample_rate) > (self._positions.length or 0):
+        if start < 0 or to_samples(start + length * removing, self._clock.sample_rate) > (self.positions.length or 0):
             hint = f"The track is {float(self._length):g} s long."
             raise HitpointError("invalid_request", "That time is not inside the track.", hint=hint)
         return start, length
@@ -67,19 +69,19 @@ class Times:
 
     def edges_on_cue(self, cue: Json, place: Json) -> Json:
         """The patch that keeps an edge on its cue, when that is put in another `place`."""
-        return {key: place for key, edge in placed_edges(cue).items() if self._sample(edge) == self._sample(cue)}
+        return {key: dict(place) for key, edge in placed_edges(cue).items() if self._sample(edge) == self._sample(cue)}
 
     def rippled(self, cue: Json, start: Fraction, by: Fraction) -> Json:
         """The patch for time that is put in at `start`, or taken out from there. An end at `start` comes before it."""
         patch = self._rippled(cue, start, by)
-        was = self._left_at(cue.get("was"), cue, patch)
+        was = self._left_at(cue.get("was"), cue, patch, self.frame)
         for key, edge in placed_edges(cue).items():
             is_at_start = self._sample(edge) == to_samples(start, self._clock.sample_rate)
             closes = key == "ends" and is_at_start and self._sample(edge) != self._sample(cue)
             if not closes and (moved := self._rippled(edge, start, by)):
                 patch[key] = moved
                 memory = cue["was"].get(key) if isinstance(cue.get("was"), dict) else None
-                was |= {key: left_at} if (left_at := self._left_at(memory, edge, moved)) else {}
+                was |= {key: left_at} if (left_at := self._left_at(memory, edge, moved, self._edge_frame)) else {}
         is_lost = 0 <= self.seconds(cue) - start < -by
         return patch | ({"was": was} if was else {}) | ({"enabled": False} if is_lost else {})
 
@@ -87,10 +89,13 @@ class Times:
         into = self.seconds(place) - start
         return self.moved(place, max(by, -into)) if into >= 0 else {}
 
-    def _left_at(self, was: object, place: Json, patch: Json) -> Json:
+    def _left_at(self, was: object, place: Json, patch: Json, frame_of: Callable[[Json], int]) -> Json:
         """Time that moves under a cue settles no doubt about it."""
-        is_valid = patch and isinstance(was, dict) and was.get("left_at") == self.frame(place)
-        return {"left_at": self.frame(patched(place, patch))} if is_valid else {}
+        is_valid = patch and isinstance(was, dict) and was.get("left_at") == frame_of(place)
+        return {"left_at": frame_of(patched(place, patch))} if is_valid else {}
+
+    def _edge_frame(self, edge: Json) -> int:
+        return edge_frame(self.seconds(edge), self._clock)
 
     def _sample(self, place: Json) -> int:
         return to_samples(self.seconds(place), self._clock.sample_rate)

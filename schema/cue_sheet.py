@@ -103,6 +103,10 @@ class Was(Request):
     """For a cue that follows a cut. Its shot ran from `source_frame` to `source_last`."""
     starts: EdgeWas | None = None
     ends: EdgeWas | None = None
+    only_length: bool = False
+    """Its place is sure, and only its length is to be reviewed."""
+    max_tail_s: Seconds | None = None
+    """The cue's own, when its length came into doubt."""
 
 
 class CueDefaults(SoundFields):

@@ -28,7 +28,7 @@ from .outputs import check_embedded_sizes, check_outputs
 from .parts import Part, Parts
 from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
-from .reviews import is_lost, lost_notice, open_review, review_notice
+from .reviews import is_lost, lost_notice, review_notice, review_of
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
         check_work(parts, shape, where, faults)
         if not faults:
             name = item.cue.name or _name_of(parts[0].source)
-            review = _review(item.cue, positions)
+            review = review_of(sheet.cues[index], positions)
             warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, parts))
             sound = tuple(parts), shape, longest_s(parts, shape, rate)
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
@@ -133,13 +133,9 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     return Plan(sheet, clock, positions.length, cues, disabled, failed, described, known, about, reel, reference)
 
 
-def _review(cue: Cue, positions: Positions) -> str | None:
-    return open_review(cue.was, positions.frame(cue, "")) if cue.was else None
-
-
 def _off_notices(off: list[SourcedCue], positions: Positions) -> tuple[Notice, ...]:
     lost = [item for item in off if is_lost(item.cue)]
-    doubted = [review_notice(item.id, reason) for item in lost if (reason := _review(item.cue, positions))]
+    doubted = [review_notice(item.id, reason) for item in lost if (reason := review_of(item.cue, positions))]
     return (lost_notice([item.id for item in lost]), *doubted) if lost else ()
 
 

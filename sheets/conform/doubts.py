@@ -27,13 +27,15 @@ class Doubt:
     holds_for_fixed: bool = False
 
 
-def find_doubts(follower: Follower, followed: Sequence[tuple[int, Landing]], fit: Fit) -> list[Doubt]:
-    """`followed` has the old frame and the landing of each cue that follows the picture."""
+def find_doubts(
+    follower: Follower, followed: Sequence[tuple[int, Landing]], edges: Sequence[tuple[int, Landing]], fit: Fit
+) -> list[Doubt]:
+    """`followed` has the old frame and the landing of each cue that follows the picture, and `edges` likewise."""
     found = [mostly_removed(follower, followed)]
     if not follower.old.cut.is_list:
         found = [_little_shared(follower), *found]
     else:
-        found = [_reads_as_one(follower), *found, _nothing_moved(follower, followed)]
+        found = [_reads_as_one(follower), *found, _nothing_moved(follower, [*followed, *edges])]
     return misfit(fit) + [doubt for doubt in found if doubt]
 
 

@@ -32,10 +32,11 @@ class EdgeMover:
         place = self._mover.way_back(was)
         if edge.cue:
             followed = replace(self._with_cue(timed.indexes[edge.cue], frame), cue=edge.cue)
-            return replace(followed, is_back=place == followed.landing.frame)
-        if self._is_on_cue(index, time) and not (edge.at_bar and not cue.at_bar):
-            followed = replace(self.at_old_distance(index, key, time), was=None)
-        elif edge.at_bar or (cue.anchor or timed.sheet.defaults.anchor) == "fixed":
+            if place is not None:
+                return replace(followed, is_back=place == followed.landing.frame)
+        elif self._is_on_cue(index, time) and not (edge.at_bar and not cue.at_bar):
+            followed = self.at_old_distance(index, key, time)
+        elif _is_held(timed, cue, edge):
             followed = EdgeMove(frame, self._fixed(key, time, "stays with the music" if edge.at_bar else "is fixed"))
         else:
             followed = self._with_picture(index, key, time, was)
@@ -123,6 +124,21 @@ class EdgeMover:
         is_on_cue = followed.is_on_cue and place == followed.landing.frame
         cue = was.cue if names_it_again else None
         return EdgeMove(followed.frame, replace(landing, verdict="sure"), cue, is_on_cue=is_on_cue, is_back=True)
+
+
+def edges_followed(timed: TimedSheet, mover: Mover) -> list[tuple[int, Landing]]:
+    """What the two cuts alone say of the outermost frame at each edge that follows the picture."""
+    frames = [
+        (timed.outer_frame(key, time), END if key == "ends" else None)
+        for index, cue in enumerate(timed.sheet.cues)
+        for key, time in timed.edges(index).items()
+        if not (getattr(cue, key).cue or _is_held(timed, cue, getattr(cue, key)))
+    ]
+    return [(frame, mover.comparison.follow(frame, anchor)) for frame, anchor in frames]
+
+
+def _is_held(timed: TimedSheet, cue: Cue, edge: Edge) -> bool:
+    return bool(edge.at_bar) or (cue.anchor or timed.sheet.defaults.anchor) == "fixed"
 
 
 def holds_part_of_a_frame(place: Edge | Cue) -> bool:

@@ -187,4 +187,4 @@ class Mover:
 
 def _kept(was: Was) -> Json:
     """A reason goes once its doubt is settled."""
-    return was.model_dump(exclude_defaults=True, exclude={"action", "reason", *EDGES})
+    return was.model_dump(exclude_defaults=True, exclude={"action", "reason", "only_length", "max_tail_s", *EDGES})

@@ -23,6 +23,7 @@ from ..cue_sounds import cue_ids
 from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts
 from .edge_keys import frames_to_hold, with_edges
+from .edges import edges_followed
 from .moves import Move, Mover, anchor_of
 from .movie_notices import changed_shots, movie_notices
 from .spans import with_spans
@@ -73,7 +74,8 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
     follower = comparison.top
     mover = Mover(comparison, timed.sheet.defaults)
     followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
-    doubts = [doubt for doubt in find_doubts(follower, followed, fit) if not (is_cutdown and doubt.losses_are_likely)]
+    found = find_doubts(follower, followed, edges_followed(timed, mover), fit)
+    doubts = [doubt for doubt in found if not (is_cutdown and doubt.losses_are_likely)]
     moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
     moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
     moves = with_spans(timed, mover, moves, doubts)

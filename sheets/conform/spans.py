@@ -155,7 +155,9 @@ class _Spanned:
         landing = move.landing
         was: Json = move.keys["was"] or {}
         if landing.verdict == "sure":
+            tail_s = self._timed.sheet.cues[self._index].finish.max_tail_s
             was = was | self._mover.memory_of(self._timed.frames[self._index])
+            was |= {"only_length": True} | ({"max_tail_s": tail_s} if tail_s else {})
             landing = replace(landing, verdict="review", reason=doubt, alternatives=[])
             noted = doubt
         elif doubt not in landing.reason:

@@ -5,17 +5,15 @@ from fractions import Fraction
 from functools import cached_property
 
 from ...schema.base import Json
-from ...schema.cue_sheet import EDGES, CueSheet
+from ...schema.cue_sheet import EDGES, Cue, CueSheet
 from ...schema.errors import Faults
 from ...schema.validation import salvage_sheet
-from ...timeline.clock import Clock, to_samples
+from ...timeline.clock import Clock
 from ...timeline.positions import Positions
 from ...timeline.spans import Span, read_spans
 from ..cue_sounds import SourcedCue, cue_ids, source_cues
 from ..positions import positions_of
-
-_ROUNDING_S = Fraction(1, 1000)
-"""An edge in seconds that is this near to a frame's start was meant for it."""
+from ..reviews import EDGE_ROUNDING_S, edge_frame, has_new_length
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,10 @@ class TimedSheet:
         return {key: time for key, time in times.items() if time is not None}
 
     def edge_frame(self, time: Fraction) -> int:
-        return self.clock.start_frame + self.clock.frame_at(to_samples(time + _ROUNDING_S, self.clock.sample_rate))
+        return edge_frame(time, self.clock)
 
     def opens_frame(self, time: Fraction) -> bool:
-        return self.edge_frame(time - 2 * _ROUNDING_S) != self.edge_frame(time)
+        return self.edge_frame(time - 2 * EDGE_ROUNDING_S) != self.edge_frame(time)
 
     def outer_frame(self, key: str, time: Fraction) -> int:
         """The outermost frame that the sound has at this edge."""
@@ -78,5 +76,13 @@ def time_sheet(data: Json, default_sample_rate: int) -> TimedSheet:
     faults.raise_any()
     spans = read_spans(sheet.cues, ids, positions, faults)
     faults.raise_any()
+    sheet = sheet.model_copy(update={"cues": [_settled(cue, positions) for cue in sheet.cues]})
     bars = {index: spans[index].at or Fraction(0) for index, cue in enumerate(sheet.cues) if cue.at_bar}
     return TimedSheet(data, sheet, positions.clock, positions.length or 0, frames, bars, spans, positions)
+
+
+def _settled(cue: Cue, positions: Positions) -> Cue:
+    if not (cue.was and has_new_length(cue, positions)):
+        return cue
+    was = cue.was.model_copy(update={"review": False})
+    return cue.model_copy(update={"was": was})

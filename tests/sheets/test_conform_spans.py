@@ -103,6 +103,7 @@ def test_each_edge_follows_by_itself(new, span, status, expected, said):
     (cue,) = plan.cues
     assert (cue.status, frames_of(plan.sheet["cues"][0])) == (status, expected)
     assert said in cue.reason
+    assert status != "moved" or not plan.warnings
     reported = (cue.old_starts, cue.old_ends, cue.new_starts, cue.new_ends)
     assert reported == tuple(None if n is None else label(HOUR + n) for n in (*span[::2], *expected[::2]))
 
@@ -212,6 +213,28 @@ def test_a_tail_that_ended_on_a_cut_and_now_spills_over_it_is_flagged(given_by):
     assert "now plays 24 frames past it. Set it to 1, or give `ends`." in plan.cues[0].reason
     for harmless in ([A, tail(B, 24), BLACK, C], [X, *old], [A, B, X, BLACK, C]):
         assert follow(sheet, old, harmless).counts["review"] == 0
+
+
+@pytest.mark.parametrize(
+    ("cue", "mended"),
+    [
+        (at(48) | {"finish": {"max_tail_s": 2}}, {"finish": {"max_tail_s": 0.75}}),
+        (at(48) | {"finish": {"max_tail_s": 2}}, {"ends": at(66)}),
+        (spanned(None, 48, 90), {"ends": at(60)}),
+    ],
+)
+def test_a_new_length_settles_a_doubt_about_the_length(cue, mended):
+    new = [A, tail(B, -30), C, D]
+    sheet = follow(sheet_for(OLD, cue), OLD, new).sheet
+    for keys, is_open in (({"gain_db": -3}, True), (mended, False)):
+        edited = sheet | {"cues": [sheet["cues"][0] | keys]}
+        assert bool(check_sheet(edited)[0].cues[0].review) == is_open
+        assert follow(edited, new, [X, *new]).counts["review"] == is_open
+
+
+def test_a_new_end_does_not_settle_a_doubt_about_the_cue_itself():
+    sheet = follow(sheet_for(OLD, spanned(None, 58, 144)), OLD, [A, replace(X, first=7000), C, D]).sheet
+    assert check_sheet(sheet | {"cues": [sheet["cues"][0] | {"ends": at(140)}]})[0].cues[0].review
 
 
 def test_a_rewritten_sheet_keeps_the_comments_on_its_edges_and_the_paths_of_its_layers(tmp_path, hit_file):

@@ -203,7 +203,7 @@ def test_a_reel_that_trades_nothing_is_as_in_a_single_conform(tmp_path, third):
     old = [scene("Tag"), scene("Titles")]
     sheets = [*two_sheets(cues_at(100), cues_at(1)), sheet("Three", 3, old, *cues_at(3, 50, 60))]
     asked = entries(tmp_path, sheets, [*OLD, old], [*NEW, third])
-    single = plan_conform(asked[2] | {"dry_run": True}).model_dump()
+    single = plan_conform(asked[2] | {"dry_run": True}).model_dump(exclude_defaults=True)
     together = plan_conform_show({"reels": asked, "dry_run": True}).reels[2].model_dump(exclude_defaults=True)
     assert together.pop("name") == "Three"
     assert together == {key: single[key] for key in together} | {
