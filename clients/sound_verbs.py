@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..schema.errors import HitpointError
+from ..schema.sound_kinds import KINDS
 from ..schema.text import file_stem
 from . import take_view
 from .service import Json
@@ -13,6 +14,10 @@ from .verbs import AddVerb, absolute, asks, pairs, run_tool, show_job, show_resu
 
 # Each flag, with the field that it fills. The service checks the values, so they stay text here.
 _DIRECTION = {
+    "--kind": ("kind", f"{', '.join(KINDS)} (from the words)"),
+    "--pitch": ("pitch", "a note like D1 or C#2, or hertz"),
+    "--key": ("key", "like 'D minor'"),
+    "--length": ("length_s", "seconds before reverb: of a hit after its HIT, 1 to 15 (3); of another kind, all of it"),
     "--style": ("style", "an id from `hitpoint styles`"),
     "--avoid": ("avoid", "what to keep out of the sound"),
     "--material": ("controls.material", "Hybrid, Metal, Organic, Orchestral or Synthetic"),
@@ -20,10 +25,9 @@ _DIRECTION = {
     "--attack": ("controls.attack", "'Soft bloom', Punchy or 'Sharp crack'"),
     "--texture": ("controls.texture", "Clean, Gritty or Distorted"),
     "--mood": ("controls.mood", "Dark, Epic, Horror, Sci-fi or Heroic"),
-    "--whoosh": ("whoosh_s", "seconds of lead-in, 0 to 1.2 (0.6)"),
+    "--whoosh": ("whoosh_s", "seconds of a hit's lead-in, 0 to 1.2 (0.6)"),
 }
 _MAKING = {
-    "--length": ("length_s", "seconds after the HIT, before reverb, 1 to 15 (3)"),
     "--variations": ("variations", "1 or 2 (2)"),
     "--spread": ("spread", "Subtle, Different or Wild"),
     "--seed": ("seed", "repeat an earlier sound"),
@@ -32,7 +36,7 @@ _MAKING = {
 }
 _FILE_FLAGS = {
     "--name": ("name", "names the files, and any new take"),
-    "--hit-at": ("hit_at_s", "put the HIT this many seconds into the file"),
+    "--hit-at": ("hit_at_s", "put the HIT, peak or top this many seconds into the file"),
     "--rate": ("sample_rate", "44100, 48000, 88200, 96000 or 192000"),
     "--format": ("output.format", "WAV, AIFF, FLAC or MP3"),
     "--bit-depth": ("output.bit_depth", "16, 24 or 32f"),
@@ -57,6 +61,7 @@ _STEERING = {
 _LISTING = {
     "--search": ("search", "words that must all match; -word leaves matches out"),
     "--scope": ("scope", "all, or agent for what agents made"),
+    "--kind": ("kind", "only takes of this kind, like riser"),
     "--folder": ("folder", "only takes in this folder"),
     "--limit": ("limit", "how many (20)"),
     "--offset": ("offset", "how many to skip"),

@@ -2,17 +2,22 @@
 
 from pathlib import Path
 
+from ..schema.sound_kinds import sync_name
 from .service import Json
 from .terminal import print_fields, print_table, print_warnings, say, shortened
 
 _CARD = {
-    "Level": "{loudness_lufs} LUFS, hit {hit_loudness_lufs} LUFS, true peak {true_peak_dbtp} dBTP",
+    "Level": "{loudness_lufs} LUFS, {loudest} {hit_loudness_lufs} LUFS, true peak {true_peak_dbtp} dBTP",
     "Limiter": "{limiter_db} dB, turned down {turned_down_db} dB, whoosh trimmed {whoosh_trim_db} dB",
     "Hit": "step {hit_step_db} dB, punch {punch_db} dB, attack {attack_ms} ms, crest {hit_crest_db} dB",
+    "Shape": "{point} {sync_offset_ms} ms from its sync point",
+    "Rise": "{rise_db} dB",
     "Tone": "{brightness_hz} Hz; air {air_db}, boom {boom_db}, low end {low_end_db}, sub {sub_db} dB",
     "Width": "correlation {correlation}, mono bass loss {mono_bass_loss_db} dB",
-    "Time": "HIT at {hit_s} s, tail {tail_s} s, {duration_s} s in all",
+    "Time": "{point} at {hit_s} s, tail {tail_s} s, {duration_s} s in all",
 }
+_NEEDS = {"Hit": "punch_db", "Shape": "sync_offset_ms", "Rise": "rise_db"}
+"""A line of the card is left out for a kind that lacks its measure."""
 
 
 def print_generated(result: Json) -> None:
@@ -47,6 +52,8 @@ def print_reading(reading: Json) -> None:
     print_fields(
         {
             "Read as": f"{reading['label']} ({reading['family']})",
+            "Kind": f"{reading['kind']}, {_value(reading['length_s'])} s",
+            "Tuning": _tuning(reading),
             **{layer.capitalize(): text for layer, text in reading["layers"].items()},
             "Finish": finish or None,
             "Unknown": ", ".join(reading["unknown_words"]) or None,
@@ -59,7 +66,7 @@ def print_reading(reading: Json) -> None:
 
 
 def print_catalogue(catalogue: Json) -> None:
-    print_table(["Style", "Sound"], [[style["id"], style["direction"]] for style in catalogue["styles"]])
+    print_table(["Style", "Kind", "Sound"], [[one["id"], one["kind"], one["direction"]] for one in catalogue["styles"]])
     print()
     print_table(["Word for `adjust`", "Effect"], catalogue["moves"].items())
 
@@ -78,7 +85,10 @@ def print_adjusted(result: Json) -> None:
     checks = {check["word"]: f"{'ok' if check['ok'] else 'MISSED'}: {check['note']}" for check in result["checks"]}
     clear = "clear" if safety["hit_clear"] else "NOT CLEAR"
     mono = "safe" if safety["mono_safe"] else "NOT SAFE"
-    print_fields(checks | {"Safety": f"hit {clear}, mono {mono}, true peak {_value(safety['true_peak_dbtp'])} dBTP"})
+    point = sync_name(result["after"]["kind"]).lower()
+    print_fields(
+        checks | {"Safety": f"{point} {clear}, mono {mono}, true peak {_value(safety['true_peak_dbtp'])} dBTP"}
+    )
     print_warnings(result["warnings"])
     if readings := result["readings"]:
         print("\nPeople mean different things by that word, so there are two takes:\n")
@@ -88,29 +98,41 @@ def print_adjusted(result: Json) -> None:
 
 def print_takes(found: Json) -> None:
     rows = [
-        [take["take_id"], "*" * take["favorite"], shortened(take["name"], 56), f"{take['duration_s']:.2f} s"]
+        [
+            take["take_id"],
+            "*" * take["favorite"],
+            shortened(take["name"], 46),
+            _kind(take),
+            f"{take['duration_s']:.2f} s",
+        ]
         for take in found["takes"]
     ]
     if not rows:
         print("No takes match." + ("" if found["total"] else " `hitpoint generate` makes some."))
         return
-    print_table(["Take", "", "Name", "Length"], rows, right=["Length"])
+    print_table(["Take", "", "Name", "Kind", "Length"], rows, right=["Length"])
     if (shown := found["offset"] + len(rows)) < found["total"]:
         print(f"... and {found['total'] - shown} more: add --offset {shown}.")
 
 
 def print_take(take: Json) -> None:
-    card = {name: _value(value) for name, value in take["metrics"].items()}
+    metrics = take["metrics"]
+    point = sync_name(take["kind"])
+    card = {name: _value(value) for name, value in metrics.items()}
+    card |= {"point": point, "loudest": "loudest" if point == "start" else point.lower()}
+    lines = {name: line for name, line in _CARD.items() if name not in _NEEDS or metrics[_NEEDS[name]] is not None}
     lineage = take["lineage"]
     print_fields(
         {
             "Take": f"{take['take_id']}  {take['name']}",
+            "Kind": take["kind"],
+            "Tuning": _tuning(take),
             "Made from": ", ".join(filter(None, (take["direction"], take["style"], f"seed {take['seed']}"))),
             "Version": f"{take['version']}, from {take['parent']}" if take["parent"] else None,
             "Children": ", ".join(lineage["children"]) or None,
             "Layers": ", ".join(name for name, layer in take["layers"].items() if layer["sounding"]) or "none sound",
-            "Rate": f"{take['sample_rate']} Hz; the HIT is sample {take['hit']['sample']:,}",
-            **{name: line.format_map(card) for name, line in _CARD.items()},
+            "Rate": f"{take['sample_rate']} Hz; the {point} is sample {take['hit']['sample']:,}",
+            **{name: line.format_map(card) for name, line in lines.items()},
         }
     )
     print()
@@ -133,6 +155,14 @@ def print_sounds(sounds: list[Json]) -> None:
     ]
     print_table(["Take", "File", "HIT", "Length"], rows)
     print()
+
+
+def _kind(take: Json) -> str:
+    return " ".join(filter(None, (take["kind"], take["pitch"])))
+
+
+def _tuning(sound: Json) -> str | None:
+    return f"{sound['pitch']}, {sound['pitch_hz']:g} Hz" if sound["pitch"] else None
 
 
 def _print_changes(plan: Json) -> None:

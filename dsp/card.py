@@ -11,7 +11,7 @@ from ..schema.sound_kinds import DEFAULT_KIND, KINDS
 from .audio import Audio, gain_to_db, sample_peak
 from .filters import high_pass, low_pass
 from .loudness import sound_loudness
-from .sync_points import find_sync, loudness_point
+from .sync_points import loudness_point, sync_offset_ms
 from .true_peak import true_peak
 
 STEP_S = 0.05
@@ -88,10 +88,9 @@ def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
 
 def _swell(audio: Audio, hit: int, sample_rate: int, sync: str) -> dict[str, float | None]:
     """The rise is from the first half of the lead-in to its last tenth."""
-    found = find_sync(audio, sample_rate, sync)
-    rises = found is not None and hit >= 10
+    rises = hit >= 10 and audio.any()
     return {
-        "sync_offset_ms": None if found is None else 1000 * (found - hit) / sample_rate,
+        "sync_offset_ms": sync_offset_ms(audio, sample_rate, sync, hit),
         "rise_db": _ratio_db(_power(audio[hit - hit // 10 : hit]), _power(audio[: hit // 2])) if rises else None,
     }
 

@@ -9,41 +9,46 @@ FRAME_MS = 1000 / 30
 """How far a peak, top or start may be from its cue: a frame at 30 fps."""
 _HOP_S = 0.001
 _SILENT_DB = -80
-_PEAK_WINDOW_S = 0.12
-_TOP_WINDOW_S = 0.04
-_TOP_DB = 4.0
+_WINDOWS_S = {"peak": 0.12, "top": 0.04}
+_HEIGHT_DB = 4
+_STOP_DB = 15
+_STOP_S = 0.03
+"""A sound stops dead if it falls from within `_HEIGHT_DB` of its highest to `_STOP_DB` under it in this time."""
 _LOUDEST_S = 0.4
 
 
-def find_sync(audio: Audio, sample_rate: int, sync: str) -> int | None:
-    """The frame of its `peak`, `top` or `start`; None if it is silent."""
+def sync_points(audio: Audio, sample_rate: int, sync: str) -> list[int]:
+    """The frames that count as its `peak`, `top` or `start`, in order. A silent sound has none.
+
+    A top is the loudest moment. If the sound keeps its height from there and then stops dead, so is the stop.
+    """
     if not audio.any():
-        return None
+        return []
     if sync == "start":
-        return int(np.argmax(np.abs(audio).ravel() > sample_peak(audio) * db_to_gain(_SILENT_DB))) // audio.shape[1]
+        return [int(np.argmax(np.abs(audio).ravel() > sample_peak(audio) * db_to_gain(_SILENT_DB))) // audio.shape[1]]
     hop = round(_HOP_S * sample_rate)
-    power = np.add.reduceat(np.einsum("fc,fc->f", audio, audio), np.arange(0, len(audio), hop)).astype(np.float64)
-    return min(hop * (_peak(power) if sync == "peak" else _top(power)), len(audio))
+    window = np.hanning(round(_WINDOWS_S[sync] / _HOP_S) + 1)
+    power = ndimage.convolve1d(np.pad(_energies(audio, hop), (0, len(window))), window, mode="constant")
+    hops = [int(power.argmax())]
+    leaves, gone = (int(np.flatnonzero(power >= power.max() * 10 ** (-db / 10))[-1]) for db in (_HEIGHT_DB, _STOP_DB))
+    if sync == "top" and (gone - leaves) * _HOP_S <= _STOP_S:
+        hops.append(leaves)
+    return [min(hop * at, len(audio)) for at in hops]
 
 
-def _peak(power: np.ndarray) -> int:
-    return int(_smoothed(power, _PEAK_WINDOW_S).argmax())
-
-
-def _top(power: np.ndarray) -> int:
-    """Where the level leaves its height for good. Noise and tremolo can put the very highest moment a little before."""
-    level = _smoothed(power, _TOP_WINDOW_S)
-    return int(np.flatnonzero(level >= level.max() * 10 ** (-_TOP_DB / 10))[-1]) + 1
-
-
-def _smoothed(power: np.ndarray, seconds: float) -> np.ndarray:
-    return ndimage.convolve1d(power, np.hanning(2 * round(seconds / _HOP_S / 2) + 1), mode="constant")
+def sync_offset_ms(audio: Audio, sample_rate: int, sync: str, sync_sample: int) -> float | None:
+    """How long after `sync_sample` the nearest of them is."""
+    offset = min((at - sync_sample for at in sync_points(audio, sample_rate, sync)), key=abs, default=None)
+    return None if offset is None else round(1000 * offset / sample_rate, 2)
 
 
 def loudness_point(audio: Audio, sample_rate: int, sync: str, sync_sample: int) -> int:
-    """Where the 400 ms start by which the sound's level is matched: at an attack, up to a top, or a drone's loudest."""
+    """Where the 400 ms start by which a sound's level is matched: at an attack, up to a top, or a drone's loudest."""
     window = round(_LOUDEST_S * sample_rate)
     if sync == "start":
-        power = np.add.reduceat(np.einsum("fc,fc->f", audio, audio), np.arange(0, len(audio), window))
-        return window * int(power.argmax())
+        return window * int(_energies(audio, window).argmax())
     return sync_sample - {"attack": 0, "peak": window // 2, "top": window}[sync]
+
+
+def _energies(audio: Audio, hop: int) -> np.ndarray:
+    return np.add.reduceat(np.einsum("fc,fc->f", audio, audio), np.arange(0, len(audio), hop), dtype=np.float64)

@@ -140,6 +140,7 @@ class Candidate(NamedTuple):
     tail_s: float
     brightness_hz: float
     low_share: float
+    length_s: float = 0.0
 
 
 class Picked(Record):

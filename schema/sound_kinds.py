@@ -92,6 +92,11 @@ CONTROL_GROUP = {layer: group for group, others in _CONTROLLED.items() for layer
 """For each layer, the hit's layer whose finish controls act on it."""
 
 
+def main_layer(kind: str) -> str:
+    """The one that the Body's controls act on."""
+    return next(layer for layer in KINDS[kind].layers if CONTROL_GROUP[layer] == "body")
+
+
 def sync_name(kind: str) -> str:
     """What people call its sync point."""
     return "HIT" if KINDS[kind].sync == "attack" else KINDS[kind].sync

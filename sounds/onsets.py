@@ -8,7 +8,7 @@ from ..dsp.audio import Audio
 from ..dsp.main_attack import doubt_about_hit, louder_before
 from ..dsp.onset import onset_offset_ms
 from ..dsp.resample import resample
-from ..dsp.sync_points import FRAME_MS, find_sync
+from ..dsp.sync_points import FRAME_MS, sync_offset_ms
 from ..schema.delivery import OnsetCheck
 from ..schema.errors import HitpointError
 from ..schema.sound import Layer
@@ -71,9 +71,8 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
 def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCheck:
     """On the finished sound, because reverb, drive and the limiter all move a peak or a top."""
     sync = KINDS[kind].sync
-    if (found := find_sync(audio, sample_rate, sync)) is None:
+    if (offset_ms := sync_offset_ms(audio, sample_rate, sync, hit)) is None:
         return OnsetCheck(status="review", measured_on="mix", reason=f"The {kind} is silent.")
-    offset_ms = round(1000 * (found - hit) / sample_rate, 2)
     if abs(offset_ms) <= FRAME_MS:
         return OnsetCheck(status="ok", measured_offset_ms=offset_ms, measured_on="mix")
     where = f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'}"

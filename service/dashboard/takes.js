@@ -10,13 +10,22 @@ import { Table } from "./table.js";
 const PAGE = 100;
 const sound = (take) => address("takes", take.take_id, "sound");
 
-const soundCard = (card) => facts({
-  Loudness: measure(card.loudness_lufs, "LUFS"), "At the HIT": measure(card.hit_loudness_lufs, "LUFS"),
-  "True peak": measure(card.true_peak_dbtp, "dBTP"), HIT: measure(card.hit_s, "s", 3), Tail: measure(card.tail_s, "s", 2),
-  Attack: measure(card.attack_ms, "ms"), Punch: measure(card.punch_db, "dB"), Brightness: measure(card.brightness_hz, "Hz", 0),
-  "Low end": measure(card.low_end_db, "dB"), Air: measure(card.air_db, "dB"), Correlation: measure(card.correlation, "", 2),
-  "Mono bass loss": measure(card.mono_bass_loss_db, "dB"),
-});
+const POINTS = { whoosh: "Peak", riser: "Top", reverse: "Top", drone: "Start" };
+
+/** A measure that means nothing for the take's kind is null, and has no line. */
+const soundCard = ({ metrics: card, kind, pitch, pitch_hz, layers }, point = POINTS[kind] ?? "HIT") => {
+  const own = (name, ...measured) => (measured[0] === null ? {} : { [name]: measure(...measured) });
+  return facts({
+    Kind: kind, ...(pitch && { Tuning: `${pitch}, ${measure(pitch_hz, "Hz", 2)}` }),
+    Layers: Object.keys(layers).filter((name) => layers[name].sounding).join(", ") || "none sound",
+    Loudness: measure(card.loudness_lufs, "LUFS"), [kind === "drone" ? "Loudest" : `At the ${POINTS[kind]?.toLowerCase() ?? point}`]: measure(card.hit_loudness_lufs, "LUFS"),
+    "True peak": measure(card.true_peak_dbtp, "dBTP"), [kind === "whoosh" ? "Peaks at" : point]: measure(card.hit_s, "s", 3), Tail: measure(card.tail_s, "s", 2),
+    ...own("Attack", card.attack_ms, "ms"), ...own("Punch", card.punch_db, "dB"), ...own("Rise", card.rise_db, "dB"),
+    Brightness: measure(card.brightness_hz, "Hz", 0),
+    "Low end": measure(card.low_end_db, "dB"), Air: measure(card.air_db, "dB"), Correlation: measure(card.correlation, "", 2),
+    "Mono bass loss": measure(card.mono_bass_loss_db, "dB"),
+  });
+};
 
 export async function takes({ root, signal, onJob }, asked) {
   const { moves } = await call("list_styles");
@@ -31,6 +40,7 @@ export async function takes({ root, signal, onJob }, asked) {
   const table = new Table("Takes", [
     ["", (take) => Object.assign(playButton(`Play ${take.name}`, sound(take)), { tabIndex: -1 })],
     ["Name", (take) => take.name, ".wide"],
+    ["Kind", (take) => [take.kind, take.pitch].filter(Boolean).join(" "), ".short"],
     ["Length", (take) => measure(take.duration_s, "s"), ".mono.right"],
     ["By", (take) => take.author, ".short"],
     ["Made", (take) => when(take.created), ".mono"],
@@ -94,7 +104,7 @@ export async function takes({ root, signal, onJob }, asked) {
       h("section", h(".row", Object.assign(playButton("Play the take", sound(take)), { className: "play large" }),
         h(".grow", h("h1", take.name), h("span.dim", h("span.mono", take_id), ` · ${take.source} · ${take.direction ?? take.style ?? take.family}`)),
         h("small", 'Agents know it as "open"'), Object.assign(star(take), { tabIndex: 0 }))),
-      h("section.measures", h("img.plot", { src: picture, width: 1100, height: 750, alt: "Waveform, spectrogram and layers" }), soundCard(take.metrics)),
+      h("section.measures", h("img.plot", { src: picture, width: 1100, height: 750, alt: "Waveform, spectrogram and layers" }), soundCard(take)),
       h("section", h(".row.wrap", h("h2", `Version ${lineage.version}`),
         lineage.parent && lineage.root !== lineage.parent && link("Original", lineage.root), lineage.parent && link("Parent", lineage.parent),
         h("span.dim", lineage.parent ? `made ${lineage.adjustment?.moves?.join(", ").replaceAll("_", " ") || "with exact values"}` : "An original."),

@@ -11,9 +11,10 @@ from ... import configs
 from ...schema.errors import HitpointError
 from ...schema.samples import Candidate, Category, Picked
 from ...schema.sound import Layer, SoundFields
-from ...schema.sound_kinds import KINDS
+from ...schema.sound_kinds import KINDS, main_layer
 from ..styles import preset_for
 from . import search
+from .of_a_kind import fitting, how_to_add
 from .words import spellings, words_of
 
 Picks = dict[Layer, Picked]
@@ -48,6 +49,9 @@ class Wishes:
     def say(self, wish: str) -> bool:
         return any(spelling in _words()[wish] for word in self.words for spelling in spellings(word))
 
+    def avoided_samples(self) -> set[int]:
+        return set().union(*(search.matching(spellings(word)) for word in self.avoided))
+
     @property
     def finish(self) -> dict[str, Any]:
         """Samples play as they are, in a light room."""
@@ -60,7 +64,7 @@ class Wishes:
 def pick_pair(sound: SoundFields, seed: int) -> tuple[Picks, Picks]:
     wishes = Wishes.of(sound)
     rng = random.Random(seed)
-    avoided = set().union(*(search.matching(spellings(word)) for word in wishes.avoided))
+    avoided = wishes.avoided_samples()
     usable = search.candidates()
     pool = [candidate for candidate in usable if candidate.key not in avoided]
     score = _scorer(wishes, sound.length_s, search.recently_built(seed, RECENT_BUILDS))
@@ -82,6 +86,23 @@ def pick_pair(sound: SoundFields, seed: int) -> tuple[Picks, Picks]:
         hint = "The user adds a folder of samples with `hitpoint samples add FOLDER`; its drive must be connected."
         raise HitpointError("invalid_request", why, "/avoid" if avoided else "/source", hint)
     return _after_full_hit_rule(a, wishes), _after_full_hit_rule(b, wishes)
+
+
+def pick_pair_of_kind(sound: SoundFields, kind: str, length_s: float, seed: int) -> tuple[Picks, Picks]:
+    """One sample for A and one for B. Of those that the words like best, the nearer in length come first."""
+    wishes = Wishes.of(sound)
+    rng = random.Random(seed)
+    avoided = wishes.avoided_samples()
+    score = _scorer(wishes, length_s, search.recently_built(seed, RECENT_BUILDS))
+    for group in fitting(kind):
+        found = [candidate for candidate in group if candidate.key not in avoided]
+        rng.shuffle(found)
+        found.sort(key=lambda one: score(one) - abs(_lean(one.length_s / length_s)), reverse=True)
+        picks = filter(None, (search.if_available(pick.key) for pick in _drawn(found, sound.spread, rng)))
+        if first := next(picks, None):
+            return {main_layer(kind): first}, {main_layer(kind): next(picks, first)}
+    why = f"Every sample that could make a {kind} is avoided or offline."
+    raise HitpointError("invalid_request", why, "/avoid" if avoided else "/source", how_to_add(kind))
 
 
 def is_full_hit(body: Picked) -> bool:

@@ -70,15 +70,17 @@ def can_make_a_hit() -> bool:
         return bool(_rows(db, "category NOT IN ('other', 'whoosh', 'riser') LIMIT 1"))
 
 
-def candidates() -> list[Candidate]:
+def candidates(*, with_other: bool = False) -> list[Candidate]:
     """Those that a build may pick, from the folders that are connected."""
     with transaction() as db:
         online = [key for key, path in db.execute("SELECT id, path FROM sample_folders") if os.path.isdir(path)]  # noqa: PTH112
         query = (
-            "SELECT id, category, favorite, tail_s, brightness_hz, low_share FROM usable_samples"
-            " WHERE NOT excluded AND category != 'other' AND root IN (SELECT value FROM json_each(?)) ORDER BY id"
+            "SELECT id, category, favorite, tail_s, brightness_hz, low_share, json_extract(measures, '$.length_s')"
+            " FROM usable_samples"
+            " WHERE NOT excluded AND (? OR category != 'other') AND root IN (SELECT value FROM json_each(?))"
+            " ORDER BY id"
         )
-        return list(map(Candidate._make, db.execute(query, (json.dumps(online),))))
+        return list(map(Candidate._make, db.execute(query, (with_other, json.dumps(online)))))
 
 
 def matching(term: Term) -> set[int]:

@@ -1,18 +1,21 @@
 """The neural model as a source."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...schema.caller import caller
 from ...schema.delivery import Notice
 from ...schema.errors import Faults, HitpointError
 from ...schema.neural import NeuralModel
 from ...schema.sound import SoundFields, Variation
+from ...schema.sound_kinds import DEFAULT_KIND
 from ...schema.take import Take
 from ...store.progress import stop_if_asked
 from ..ai.engine import engine, pass_seconds
 from ..ai.layers import TRIES, layers_asked, perform
 from ..ai.model import find_model, ready_model
 from ..design import Design, Made
+from .recorded import shortfall, shortfall_notices, tuning_notices
 from .source import Source
 
 _LOAD_S = 60
@@ -26,6 +29,7 @@ class Neural(Source):
         with engine(model, stop_if_asked) as generate:
             made = perform(design, generate)
         tries = {"passes": made.passes, "clear_strike": made.clear_strike}
+        tries |= shortfall(made.landed, design) if made.landed else {}
         return Made(made.sound, design.reading.finish, {"model": model.name, "steps": model.steps} | tries)
 
     def check(self, sound: SoundFields, field: str, faults: Faults) -> None:
@@ -46,7 +50,14 @@ class Neural(Source):
     def models(self) -> list[str]:
         return [model.name] if (model := ready_model(caller().settings)) else []
 
+    def notices(self, sound: SoundFields, material: Any = None) -> list[Notice]:
+        return tuning_notices(sound)
+
     def take_notices(self, takes: Sequence[Take]) -> list[Notice]:
-        text = f"The model gave no single clear strike in {TRIES} tries. Listen to it, or try another `seed`."
-        unclear = any(take.made_from.get("clear_strike") is False for take in takes)
-        return [Notice(code="no_clear_strike", text=text)] if unclear else []
+        unclear = [take.kind for take in takes if take.made_from.get("clear_strike") is False]
+        notices = []
+        for kind in unclear[:1]:
+            wanted = "no single clear strike" if kind == DEFAULT_KIND else f"nothing in the shape of a {kind}"
+            text = f"The model gave {wanted} in {TRIES} tries. Listen to it, or try another `seed`."
+            notices.append(Notice(code="no_clear_strike", text=text))
+        return notices + shortfall_notices(takes)
