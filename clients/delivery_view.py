@@ -68,9 +68,11 @@ def _checks(cue: Json) -> str:
         return "review: picture change"
     if onset["status"] != "review":
         return "ok"
+    offset = onset["measured_offset_ms"]
+    if point := onset.get("point"):
+        return "review: silent" if offset is None else f"review: {point} at {offset:+.0f} ms"
     if onset.get("reason"):
         return "review: may not be the main attack"
-    offset = onset["measured_offset_ms"]
     return "review: no clear attack" if offset is None else f"review: attack at {offset:+.1f} ms"
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import create_model
+from pydantic import Field, create_model
 
 from . import limits
 from .base import Record
@@ -49,6 +49,8 @@ class OnsetCheck(Record):
     measured_on: Literal["attack_layers", "mix", "file"] | None = None
     reason: str | None = None
     """For a `review`, what the whole sound says against its HIT, peak, top or start, if anything."""
+    point: Literal["peak", "top", "start"] | None = Field(None, exclude_if=lambda point: point is None)
+    """What was measured, if that is not an attack."""
 
 
 class AudioFile(Record):

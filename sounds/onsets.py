@@ -71,14 +71,16 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
 def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCheck:
     """On the finished sound, because reverb, drive and the limiter all move a peak or a top."""
     sync = KINDS[kind].sync
-    if (offset_ms := sync_offset_ms(audio, sample_rate, sync, hit)) is None:
-        return OnsetCheck(status="review", measured_on="mix", reason=f"The {kind} is silent.")
-    if abs(offset_ms) <= FRAME_MS:
-        return OnsetCheck(status="ok", measured_offset_ms=offset_ms, measured_on="mix")
-    where = f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'}"
-    advice = "Much `reverb` or `drive` moves it; lower them, or move the cue with `offset_ms`."
-    reason = f"The {kind}'s {sync} is {where} the cue. {advice}"
-    return OnsetCheck(status="review", measured_offset_ms=offset_ms, measured_on="mix", reason=reason)
+    offset_ms = sync_offset_ms(audio, sample_rate, sync, hit)
+    reason = None
+    if offset_ms is None:
+        reason = f"The {kind} is silent."
+    elif abs(offset_ms) > FRAME_MS:
+        where = f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'}"
+        advice = "Much `reverb` or `drive` moves it; lower them, or move the cue with `offset_ms`."
+        reason = f"The {kind}'s {sync} is {where} the cue. {advice}"
+    measured = {"measured_offset_ms": offset_ms, "measured_on": "mix", "point": sync}
+    return OnsetCheck(status="review" if reason else "ok", reason=reason, **measured)
 
 
 def _verdict(
