@@ -11,7 +11,7 @@ from ..schema.sound_kinds import DEFAULT_KIND, KINDS
 from .audio import Audio, gain_to_db, sample_peak
 from .filters import high_pass, low_pass
 from .loudness import sound_loudness
-from .sync_points import loudness_point, sync_offset_ms
+from .sync_points import LOUDEST_S, loudness_point, sync_offset_ms
 from .true_peak import true_peak
 
 STEP_S = 0.05
@@ -89,7 +89,10 @@ def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
 def _swell(audio: Audio, hit: int, sample_rate: int, sync: str) -> dict[str, float | None]:
     """The rise is from the first half of the lead-in to its last tenth."""
     rises = hit >= 10 and audio.any()
+    start = max(0, loudness_point(audio, sample_rate, sync, hit))
+    loudest = audio[start : start + round(LOUDEST_S * sample_rate)]
     return {
+        "hit_crest_db": _ratio_db(sample_peak(loudest) ** 2, _power(loudest)),
         "sync_offset_ms": sync_offset_ms(audio, sample_rate, sync, hit),
         "rise_db": _ratio_db(_power(audio[hit - hit // 10 : hit]), _power(audio[: hit // 2])) if rises else None,
     }

@@ -14,7 +14,7 @@ _HEIGHT_DB = 4
 _STOP_DB = 15
 _STOP_S = 0.03
 """A sound stops dead if it falls from within `_HEIGHT_DB` of its highest to `_STOP_DB` under it in this time."""
-_LOUDEST_S = 0.4
+LOUDEST_S = 0.4
 
 
 def sync_points(audio: Audio, sample_rate: int, sync: str) -> list[int]:
@@ -44,7 +44,7 @@ def sync_offset_ms(audio: Audio, sample_rate: int, sync: str, sync_sample: int) 
 
 def loudness_point(audio: Audio, sample_rate: int, sync: str, sync_sample: int) -> int:
     """Where the 400 ms start by which a sound's level is matched: at an attack, up to a top, or a drone's loudest."""
-    window = round(_LOUDEST_S * sample_rate)
+    window = round(LOUDEST_S * sample_rate)
     if sync == "start":
         return window * int(_energies(audio, window).argmax())
     return sync_sample - {"attack": 0, "peak": window // 2, "top": window}[sync]

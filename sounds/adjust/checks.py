@@ -12,6 +12,8 @@ from .words import Word
 AIR_DRIFT_DB = 1.5
 LEVEL_DRIFT_LU = 1.0
 _SUBTLE_SHARE = 0.6
+_SHARP_TICK_DB = 15
+"""A tick is followed by near silence, so any room costs it punch. With this much left it is still sharp."""
 _ROUNDING = 1e-9
 
 
@@ -33,6 +35,8 @@ def punch_change_db(before: SoundCard, after: SoundCard) -> float:
 
 
 def smeared(before: SoundCard, after: SoundCard, amount: Amount) -> bool:
+    if after.kind == "tick" and (after.punch_db or 0) >= _SHARP_TICK_DB:
+        return False
     lost_db = -punch_change_db(before, after) - _ROUNDING
     much_slower = (after.attack_ms or 0) > 2 * (before.attack_ms or 0) + 10
     return lost_db > (3 if amount == "a_lot" else 2) or (lost_db > 1 and much_slower)

@@ -54,6 +54,9 @@ class Subject:
             "little_reverb": settings.reverb < 0.12,
             "much_reverb": settings.reverb >= 0.3,
             "rings": card.tail_s > 1.2,
+            "dry": not settings.reverb,
+            "mono": card.correlation > 0.98,
+            "no_lows": card.low_end_db < -25,
             "cut": settings.max_tail_s is not None,
         }
         return {name for name, true in holds.items() if true}

@@ -8,6 +8,7 @@ from ... import configs
 from ...schema.adjust import word_key
 from ...schema.base import Request
 from ...schema.errors import Faults, did_you_mean
+from ...schema.sound_kinds import DEFAULT_KIND, KINDS
 from ...schema.text import quoted
 
 
@@ -26,8 +27,9 @@ class Step(Request):
 
 
 class Misfit(Request):
-    kinds: frozenset[str]
     why: str
+    kinds: frozenset[str] = frozenset(KINDS) - {DEFAULT_KIND}
+    when: frozenset[str] = frozenset()
     said: frozenset[str] = frozenset()
     unless: frozenset[str] = frozenset()
 
@@ -56,7 +58,7 @@ class Word(Request):
         """Why it does not apply to this kind of sound, as it was said."""
         for misfit in self.not_for:
             as_said = not misfit.said or any(word_key(move) in misfit.said for move in said)
-            if kind in misfit.kinds and as_said and not misfit.unless & conditions:
+            if kind in misfit.kinds and as_said and misfit.when <= conditions and not misfit.unless & conditions:
                 return misfit.why.format(kind=kind)
         return None
 
