@@ -11,7 +11,7 @@ from ..schema.cue_sheet import CueSheet
 from ..schema.output import MOVIE_KEYS, Output
 from ..schema.take import Take
 from ..sounds.placeable import Sound, UserFile
-from ..sounds.shaped import Beat
+from ..sounds.shaped import Entry
 from ..timeline.clock import Clock
 from ..timeline.placement import Placement, extended_length, place
 
@@ -24,7 +24,7 @@ class SoundCue:
     gain_db: float
     sound: Sound
     source: Take | UserFile
-    layers: tuple[tuple[Take | UserFile, Beat], ...] = field(default=(), kw_only=True)
+    layers: tuple[tuple[Take | UserFile, Entry], ...] = field(default=(), kw_only=True)
     """Every source of a cue that has layers."""
 
 

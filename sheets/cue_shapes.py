@@ -6,7 +6,7 @@ from fractions import Fraction
 from ..schema import limits
 from ..schema.cue_sheet import Cue
 from ..schema.errors import Faults
-from ..sounds.shaped import Beat, Shape
+from ..sounds.shaped import Entry, Shape
 from ..timeline.clock import exact, to_samples
 from ..timeline.spans import Span
 from .parts import Part
@@ -21,12 +21,12 @@ def shape_of(cue: Cue, parts: Sequence[Part], span: Span, times: Sequence[Fracti
     def offset(time: Fraction) -> int:
         return to_samples(time, sample_rate) - target
 
-    layers = tuple(Beat(offset(span.at + nudge + exact(part.offset_ms) / 1000), part.gain_db) for part in parts)
+    layers = tuple(Entry(offset(span.at + nudge + exact(part.offset_ms) / 1000), part.gain_db) for part in parts)
     start, stop = (None if edge is None else offset(edge) for edge in (span.start, span.stop))
     if not (cue.repeat and times):
         return Shape(layers, start=start, stop=stop)
     gains_db = _swell(cue.repeat.swell_db, times)
-    strokes = tuple(Beat(offset(time + nudge), gain_db) for time, gain_db in zip(times, gains_db, strict=True))
+    strokes = tuple(Entry(offset(time + nudge), gain_db) for time, gain_db in zip(times, gains_db, strict=True))
     return Shape(layers, strokes, cue.repeat.vary, start, stop)
 
 

@@ -13,7 +13,7 @@ from ..schema.sound import SoundFields
 from ..schema.sound_kinds import KINDS
 from ..schema.sources import DEFAULT_SOURCE
 from ..schema.take import Take
-from ..sounds.lengths import UNFITTED, Fit
+from ..sounds.lengths import UNFITTED, Fit, Lengths
 from ..sounds.styles import styles
 from ..sounds.words.directions import kind_of
 from ..store import takes
@@ -83,6 +83,14 @@ def _asked(kind: str, room: Room) -> tuple[Fraction | None, Fraction | None, str
         return None, None, ""
     lead_s = Fraction(KINDS[kind].lead_share) * whole_s
     return lead_s or None, whole_s - lead_s or None, field
+
+
+def with_fit(take: Take, lengths: Lengths) -> Take:
+    """Its record, with the lengths that it was made at."""
+    row = KINDS[take.kind]
+    length_s = lengths.lead_s * (row.lead_share > 0) + lengths.tail_s * (row.lead_share < 1)
+    sound = take.sound | {"length_s": round(min(max(length_s, row.length_s[0]), row.length_s[1]), 6)}
+    return take.model_copy(update={"sound": sound, "made_from": take.made_from | {"fit": lengths._asdict()}})
 
 
 def made_again(take: Take, cue_id: str, *, holds: bool) -> NewSound | None:

@@ -12,6 +12,7 @@ from ..schema.take import Take
 from ..sounds.making import cue_take_notices
 from ..sounds.placeable import Sound, SoundOrder, UserFile
 from ..sounds.shaped import ShapeOrder
+from ..sounds.shaped_onsets import swells
 from ..store import user_files
 from .cue_edits import sound_order
 from .describing import planned_cue
@@ -67,7 +68,10 @@ class CueSound:
             return None
         source = self.order.source
         seed = 0 if not shape.vary else source.seed if isinstance(source, Take) else int(source.sha256[:8], 16)
-        return ShapeOrder(tuple(part.sound for part in self.parts), shape, self.order.sample_rate, seed, self.label)
+        on_cue = [part for part, at in zip(self.parts, shape.layers, strict=True) if not at.offset]
+        strikes = any(part.sound.sync_by != "request" and not swells(part.order) for part in on_cue)
+        sounds = tuple(part.sound for part in self.parts)
+        return ShapeOrder(sounds, shape, self.order.sample_rate, seed, strikes, self.label)
 
 
 @dataclass(frozen=True)

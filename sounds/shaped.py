@@ -16,8 +16,8 @@ from .placeable import Sound
 
 
 @dataclass(frozen=True)
-class Beat:
-    """Where a sound's sync point goes, in samples after the cue's, and its gain there."""
+class Entry:
+    """Where a layer's or a stroke's sync point goes, in samples after the cue's, and its gain there."""
 
     offset: int = 0
     gain_db: float = 0.0
@@ -27,15 +27,15 @@ class Beat:
 class Shape:
     """Samples count from the cue's target, so a shape is the same wherever the cue is."""
 
-    layers: tuple[Beat, ...] = (Beat(),)
-    strokes: tuple[Beat, ...] = (Beat(),)
+    layers: tuple[Entry, ...] = (Entry(),)
+    strokes: tuple[Entry, ...] = (Entry(),)
     vary: float = 0.0
     start: int | None = None
     stop: int | None = None
 
     @property
     def mixes(self) -> bool:
-        return bool(self.layers != (Beat(),) or self.strokes != (Beat(),) or self.vary)
+        return bool(self.layers != (Entry(),) or self.strokes != (Entry(),) or self.vary)
 
     @property
     def loudest_stroke(self) -> int:
@@ -56,12 +56,14 @@ class ShapeOrder:
     sample_rate: int
     seed: int
     """Of the variation between strokes."""
+    strikes: bool = False
+    """Whether an attack is known to be on the cue."""
     label: str = field(default="", compare=False)
 
     @property
     def content(self) -> Any:
         sounds = [(sound.digest, sound.sync_sample) for sound in self.sounds]
-        return [sounds, astuple(self.shape), self.sample_rate, self.seed]
+        return [sounds, astuple(self.shape), self.sample_rate, self.seed, self.strikes]
 
 
 def render_shape(order: ShapeOrder) -> Sound:
@@ -70,7 +72,7 @@ def render_shape(order: ShapeOrder) -> Sound:
     rate = order.sample_rate
     audio, sync = _repeated(*_layered(order), order)
     start, stop = (None if edge is None else sync + edge for edge in (shape.start, shape.stop))
-    audio, sync = bounded(audio, rate, sync=sync, start=start, stop=stop)
+    audio, sync = bounded(audio, rate, sync=sync, start=start, stop=stop, strikes=order.strikes)
     if shape.mixes:
         audio *= limiter_gain(audio, rate, CEILING_DBTP).curve
     return Sound(
@@ -87,6 +89,8 @@ def render_shape(order: ShapeOrder) -> Sound:
 
 def _layered(order: ShapeOrder) -> tuple[Audio, int]:
     """The sum, and the frame of it that goes on the cue. One layer is in memory at a time."""
+    if order.shape.layers == (Entry(),):
+        return order.sounds[0].load(), order.sounds[0].sync_sample
     layers = list(zip(order.sounds, order.shape.layers, strict=True))
     sync = max(0, *(sound.sync_sample - at.offset for sound, at in layers))
     after = max(0, *(sound.frames - sound.sync_sample + at.offset for sound, at in layers))
@@ -101,7 +105,7 @@ def _layered(order: ShapeOrder) -> tuple[Audio, int]:
 
 def _repeated(stroke: Audio, sync: int, order: ShapeOrder) -> tuple[Audio, int]:
     shape = order.shape
-    if shape.strokes == (Beat(),) and not shape.vary:
+    if shape.strokes == (Entry(),) and not shape.vary:
         return stroke, sync
     total = silence(shape.strokes[-1].offset + len(stroke), stroke.shape[1])
     for number, at in enumerate(shape.strokes):

@@ -23,11 +23,15 @@ def shaped_onset(orders: Sequence[SoundOrder], checks: Sequence[OnsetCheck], sha
     return worst.model_copy(update={"reason": reason})
 
 
+def swells(order: SoundOrder) -> bool:
+    """Whether it lands by something other than an attack."""
+    return order.is_backwards or (isinstance(order.source, Take) and not KINDS[order.source.kind].attack)
+
+
 def _if_cut(check: OnsetCheck, order: SoundOrder, offset: int, shape: Shape) -> OnsetCheck:
     """A sound that swells up to its sync point may stop there. One that strikes needs the time after it."""
-    swells = order.is_backwards or (isinstance(order.source, Take) and not KINDS[order.source.kind].attack)
     starts_after = shape.start is not None and shape.start > offset
-    stops_before = shape.stop is not None and shape.stop < offset + (0 if swells else STOP_S * order.sample_rate)
+    stops_before = shape.stop is not None and shape.stop < offset + (0 if swells(order) else STOP_S * order.sample_rate)
     if check.status != "ok" or not (starts_after or stops_before):
         return check
     reason = f"The cue's `{'starts' if starts_after else 'ends'}` cuts off its HIT."

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..schema.caller import caller
 from ..schema.take import Take, TakeAudio
+from ..sheets.fitting import with_fit
 from ..sheets.new_sound import NewSound
 from ..sheets.plan import Plan
 from ..sounds.design import Design
@@ -60,9 +61,7 @@ def build_takes(plan: Plan) -> dict[str, Take]:
 def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:
     new = order.new
     take = designed_take(design, audio, name=order.label, variation=new.variation, cue=new.cue_id)
-    if new.unfitted_identity:
-        take = take.model_copy(update={"made_from": take.made_from | {"fit": new.fit._asdict()}})
-    return takes.add(take, new.identity)
+    return takes.add(with_fit(take, design.lengths) if new.unfitted_identity else take, new.identity)
 
 
 def _build_on_cluster(orders: dict[str, _TakeOrder]) -> Iterator[tuple[str, _Built]]:

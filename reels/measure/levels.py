@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from ...dsp.audio import gain_to_db
 from ...dsp.loudness import sound_loudness
 from ...dsp.onset import find_hit
+from ...dsp.sync_points import loudness_point
 from ...dsp.true_peak import true_peak
 from ...schema import limits
 from ...schema.base import Record
 from ...schema.errors import HitpointError
 from ...schema.measuring import CueLevel, Matched, MatchLevels
 from ...schema.reels import Edit
+from ...schema.sound_kinds import KINDS
+from ...schema.take import Take
 from ...schema.validation import validate
 from ...sheets.rendered import CueSound, CueSounds
 from ..edits import edit_reel
@@ -42,12 +45,14 @@ def sound_level(cue_sound: CueSound) -> SoundLevel:
     sound = cue_sound.sound
     rate = cue_sound.order.sample_rate
     audio = sound.store.load(sound.digest)
+    source = cue_sound.order.source
     is_on_hit = cue_sound.parts[0].sound.sync_by != "request" and not cue_sound.order.is_backwards
     hit = (
         min(sound.sync_sample + cue_sound.cue.shape.loudest_stroke, len(audio)) if is_on_hit else find_hit(audio, rate)
     )
+    lands_by = KINDS[source.kind].sync if is_on_hit and isinstance(source, Take) else "attack"
     peak = true_peak(audio)
-    loudness = sound_loudness(audio, rate, hit)[1]
+    loudness = sound_loudness(audio, rate, loudness_point(audio, rate, lands_by, hit))[1]
     return SoundLevel(hit_lufs=loudness, peak_dbtp=gain_to_db(peak) if peak else None, hit_sample=hit)
 
 
