@@ -86,7 +86,7 @@ def add_verbs(verb: AddVerb) -> None:
 
     write = _with_take(verb(export, "write a take as a file"))
     rebuild = verb(reconstruct, "rebuild a sound file as a take, and grow two variations from it")
-    rebuild.add_argument("file", type=Path, metavar="FILE", help="a mono or stereo sound of 0.04 to 15 s")
+    rebuild.add_argument("file", type=Path, metavar="FILE", help="a sound of 0.04 to 15 s")
     rebuild.add_argument("--no-faithful", action="store_true", help="make only the variations")
     _add_flags(rebuild, _STEERING)
     for command in (make, write, rebuild):

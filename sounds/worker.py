@@ -34,7 +34,10 @@ def code_version() -> str:
 
 def check_worker(exchange: Exchange) -> None:
     if code_version() != exchange.code_version:
-        hint = "Give the workers this Hitpoint, NumPy, SciPy, Numba, PyAV, soundfile and pyloudnorm, and restart them."
+        hint = (
+            "Give the workers this Hitpoint, NumPy, SciPy, Numba, PyAV, soundfile, pyloudnorm and python-stretch, "
+            "and restart them."
+        )
         raise HitpointError("cluster_unavailable", "A Dask worker runs another version of the code.", hint=hint)
     if not exchange.sign.exists():
         message = f"A Dask worker cannot see {exchange.folder.parent}."

@@ -7,13 +7,13 @@ from support import RATE, burst, read, save, sheet_of, stamp
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("output", [{"bits": 32}, {"format": "AIFF"}, {"format": "FLAC"}])
+@pytest.mark.parametrize("output", [{"bit_depth": "32f"}, {"format": "AIFF"}, {"format": "FLAC"}])
 def test_sounds_end_on_their_cues_from_the_track_s_first_frame_to_its_end(flows, tmp_path, output):
     swell = burst(lead=0)[::-1]
     path = save(tmp_path / "swell.wav", swell)
     places = [1920, 96_000, 150_001, 6 * RATE]
     cues = [{"at_samples": at, "audio_path": path, "sync": "end"} for at in places]
-    markers = ["otio", "aaf", "reaper", "edl"] if "bits" in output else []
+    markers = ["otio", "aaf", "reaper", "edl"] if "bit_depth" in output else []
     result = flows.render_cue_sheet(sheet_of(*cues, output=output, markers=markers))
     expected = np.zeros((RATE + 6 * RATE, 2))
     for at in places:
@@ -30,7 +30,7 @@ def test_sounds_end_on_their_cues_from_the_track_s_first_frame_to_its_end(flows,
 
 def test_a_reversed_sound_may_land_on_the_track_s_end(flows, hit_file):
     cue = {"at_seconds": 6, "audio_path": hit_file, "edit": {"reverse": True}}
-    result = flows.render_cue_sheet(sheet_of(cue, output={"bits": 32}))
+    result = flows.render_cue_sheet(sheet_of(cue, output={"bit_depth": "32f"}))
     assert np.allclose(read(result.track.path)[-24_000:], burst(lead=0)[::-1], atol=1e-6)
     assert result.cues[0].placement_check == "ok"
 
@@ -38,7 +38,7 @@ def test_a_reversed_sound_may_land_on_the_track_s_end(flows, hit_file):
 def test_a_suck_in_of_a_described_hit_runs_into_it(flows):
     hit = {"id": "H", "at_seconds": 4, "direction": "heavy metal slam", "seed": 1, "whoosh_s": 0, "gain_db": -6}
     suck_in = {"at_seconds": 4, "same_as": "H", "kind": "reverse", "gain_db": -6}
-    result = flows.render_cue_sheet(sheet_of(hit, suck_in, output={"bits": 32}))
+    result = flows.render_cue_sheet(sheet_of(hit, suck_in, output={"bit_depth": "32f"}))
     track = read(result.track.path)
     assert np.allclose(track[3 * RATE : 4 * RATE - 48][::-1], track[4 * RATE + 48 : 5 * RATE], atol=2e-3)
     assert [(cue.placement_check, cue.onset_check.status) for cue in result.cues] == [("ok", "ok")] * 2

@@ -11,7 +11,9 @@ from collections import namedtuple
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 from numbered_movies import numbered_movie, shown, swollen
 from PIL import Image
 
@@ -195,6 +197,17 @@ def test_a_large_movie_gives_a_cue_its_sound(agent, tmp_path):
     movie = swollen(numbered_movie(tmp_path / "slam.mov", 15, sound=burst(rate=SOUND_RATE).mean(1)), LARGE)
     (cue,) = agent.result("render_cue_sheet", sheet_of({"at_seconds": 1, "audio_path": str(movie)}))["cues"]
     assert (cue["hit_sample"], cue["placement_check"], cue["onset_check"]["status"]) == (48_000, "ok", "ok")
+
+
+@pytest.mark.slow
+def test_a_long_surround_file_gives_a_cue_a_part_of_its_sound(agent, tmp_path):
+    audio = np.zeros((200 * 48_000, 6), np.int16)
+    audio[190 * 48_000 :][: len(burst()), :2] = 32_767 * burst()
+    soundfile.write(path := tmp_path / "long.wav", audio, 48_000)
+    assert path.stat().st_size > limits.SMALL_FILE_BYTES
+    sheet = sheet_of({"at_seconds": 1, "audio_path": str(path), "edit": {"in_s": 190, "out_s": 191}})
+    (cue,) = agent.result("render_cue_sheet", sheet)["cues"]
+    assert (cue["clip"]["start_sample"], cue["placement_check"], cue["onset_check"]["status"]) == (42_000, "ok", "ok")
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ def test_a_channel_mask_counts_for_more_than_the_usual_order(tmp_path):
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
 @pytest.mark.parametrize(
     "made",
-    ["a.flac", "a.opus", "a.m4a", "-c:a alac a.caf", "-filter_complex channelsplit=channel_layout=5.1 -c:a alac a.mov"],
+    ["a.flac", "a.opus", "a.m4a", "-c:a alac a.caf", "-lavfi channelsplit=channel_layout=5.1 -c:a pcm_s24le a.mov"],
 )
 def test_each_format_s_own_order_of_channels_is_followed(tmp_path, made):
     hz = tones(tmp_path / "source.wav", 6)
