@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from ..schema.base import Json
 from ..schema.cue_sheet import Cue
 from ..schema.delivery import Notice
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
+from ..schema.sound_kinds import KINDS
 from ..schema.take import Take
+from ..sounds.idle_controls import idle_notices
 from ..sounds.sources import source_named
 from ..sounds.words.directions import kind_of
 from .cue_sounds import SourcedCue
@@ -27,7 +30,8 @@ _NOT_FITTED = (
 class CueNotices:
     """For the cues of one sheet. Each wording is read once, however many cues use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, default_finish: Json | None = None) -> None:
+        self._default_finish = default_finish or {}
         self._by_wording: dict[str, list[Notice]] = {}
         self._told: set[str] = set()
 
@@ -44,12 +48,22 @@ class CueNotices:
                 notices += [_kept(part.kept, source.sound)] if part.kept else self._of_words(source.sound)
             if isinstance(source, OwnFile):
                 notices += _of_file(part.cue, source)
+            elif len(parts) == 1:
+                notices += self._of_finish(part.cue, source)
             if part.unfitted:
                 notices.append(Notice(code="not_fitted", text=_NOT_FITTED))
         return tuple(notice.model_copy(update={"cue": item.id}) for notice in notices)
 
+    def _of_finish(self, cue: Cue, source: NewSound | Take) -> list[Notice]:
+        """The sheet's defaults are for the cues that they fit, so only a cue's own controls are warned of."""
+        own = {name: value for name, value in cue.finish.given.items() if value != self._default_finish.get(name)}
+        if not own:
+            return []
+        kind = source.kind if isinstance(source, Take) else kind_of(source.sound)
+        return idle_notices(own, kind, source.layers if isinstance(source, Take) else KINDS[kind].layers)
+
     def _of_words(self, sound: SoundFields) -> list[Notice]:
-        if not (sound.direction or sound.avoid):
+        if not (sound.direction or sound.avoid or sound.pitch or sound.key):
             return []
         wording = sound.model_dump_json(exclude={"seed"}, exclude_unset=True)
         if wording not in self._by_wording:

@@ -93,7 +93,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     cues: list[CuePlan] = []
     failed: list[FailedCue] = []
     described: dict[str, NewSound] = {}
-    notices = CueNotices()
+    notices = CueNotices(sheet.defaults.finish.given)
     for index, (item, span) in enumerate(zip(sourced, spans, strict=True)):
         where = f"/cues/{index}"
         target = positions.target(item.cue, where)
