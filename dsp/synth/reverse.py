@@ -49,7 +49,7 @@ class Reverse(Kind):
         if recipe.in_tune:
             layers = {name: audio * (1 - _NOTE_SHARE) ** 0.5 for name, audio in layers.items()}
             layers["swell"] += _NOTE_SHARE**0.5 * _note(recipe, for_note, clock, age)
-        level = gain_of(-recipe.reverse_swell_db * (0.75 * age + 0.25 * np.sqrt(age)))
+        level = gain_of(-recipe.reverse_swell_db * (0.88 * age + 0.12 * np.sqrt(age)))
         entry = rise(clock.time + clock.lead_s, 0.15 * clock.lead_s)
         ends = entry * rise(min(clock.tail_s, _OVERHANG_S) - clock.time, _STOP_S)
         return at_session_rate(crested(layers, clock, level, ends=ends), clock, sample_rate, whoosh_s, length_s)

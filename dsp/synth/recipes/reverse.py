@@ -12,5 +12,5 @@ Reversed = Literal["cymbal", "wash", "breath", "hit"]
 class ReverseNumbers:
     reverse_of: Reversed = "cymbal"
     """With `hit`, the recipe's numbers are those of the hit that is played backwards."""
-    reverse_swell_db: float = number(36, 12, 60)
+    reverse_swell_db: float = number(32, 12, 60)
     """How much louder it grows."""
