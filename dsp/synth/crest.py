@@ -11,9 +11,10 @@ import numpy as np
 from scipy import fft, ndimage, signal
 
 from ...schema.sound import Layer
+from ..audio import Audio
 from .kind import LayeredSound, at_new_take_peak
 from .noise import LONGEST_STEP, white
-from .parts import RATE, Rng, at_rate, fast_size, placed, rise
+from .parts import RATE, Rng, at_rate, fast_size, rise
 
 _ALIGNED = 160
 """A multiple of this many internal frames is a whole number of frames at every session rate."""
@@ -129,7 +130,8 @@ def crested(
         power = _cells(_envelope_power(row))[: len(time)] + 1e-20
         share = float((power * near).sum() / (wanted * near).sum())
         gains.append(_per_frame(_ride(power / share, wanted, most, near), clock.frames))
-    return {name: audio * np.stack(gains) * ends for name, audio in layers.items()}
+    gain = np.stack(gains) * ends
+    return {name: _centred(audio * gain, level * ends) for name, audio in layers.items()}
 
 
 def at_session_rate(
@@ -138,12 +140,13 @@ def at_session_rate(
     lead = round(lead_s * sample_rate)
     frames = lead + round(tail_s * sample_rate)
     start = clock.cue * sample_rate // RATE - lead
+    # A side that is shorter than the clock's loses its fade, and needs a new one.
     edge = rise(np.arange(frames, dtype=np.float32), _EDGE_S * sample_rate)
-    edges = edge * edge[::-1]
-    made = {
-        name: placed(at_rate(audio, RATE, sample_rate)[:, start : start + frames] * edges, 0, frames)
-        for name, audio in layers.items()
-    }
+    edges = (edge if lead_s < clock.lead_s else 1) * (edge[::-1] if tail_s < clock.tail_s else 1)
+    made: dict[Layer, Audio] = {}
+    for name, audio in layers.items():
+        mid, side = at_rate(audio, RATE, sample_rate)[:, start : start + frames] * edges
+        made[name] = np.stack([mid + side, mid - side], axis=1, dtype=np.float32)
     return at_new_take_peak(made, np.sum(list(made.values()), axis=0), lead)
 
 
@@ -154,6 +157,11 @@ def _ride(power: np.ndarray, wanted: np.ndarray, most: np.ndarray, near: np.ndar
         step = near * np.log(wanted / now + 1e-20).clip(-3, 1.5) + (1 - near) * np.log(np.minimum(most / now, 1) + 1e-9)
         gain *= np.exp(0.5 * ndimage.gaussian_filter1d(step, _RIDE_CELLS))
     return gain
+
+
+def _centred(audio: np.ndarray, outline: np.ndarray) -> np.ndarray:
+    """Without the offset that a quick change of level leaves in the bass. It is taken out under the outline."""
+    return audio - outline * (audio.sum(1, keepdims=True) / outline.sum())
 
 
 def _envelope_power(row: np.ndarray) -> np.ndarray:

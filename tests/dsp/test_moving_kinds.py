@@ -164,6 +164,17 @@ def test_a_reverse_swells_through_its_length_and_is_silent_a_frame_after_the_cue
 
 
 @slow
+def test_the_longest_reverse_stops_as_sharply_as_a_short_one():
+    audio, cue = finished(direction="reverse cymbal", length_s=30)
+    assert abs(loudest(audio, 0.05) - cue) <= FRAME
+
+
+def test_a_short_deep_reverse_has_no_offset():
+    audio, _ = finished(direction="reverse big drum", length_s=0.1)
+    assert np.abs(audio.mean(0)).max() < 1e-4
+
+
+@slow
 def test_a_reversed_thing_keeps_its_colour():
     glass, drum = (centroid_hz(finished(direction=f"reverse {thing}")[0]) for thing in ("glass", "big drum"))
     assert glass > 4 * drum
@@ -203,6 +214,8 @@ def test_any_recipe_and_any_fit_gives_a_finite_sound_of_that_length(style):
     [
         ("sword swing", "Sword swish"),
         ("an arrow flies by", "Arrow"),
+        ("punch whoosh", "Staff swing"),
+        ("a blade cutting through the air", "Sword swish"),
         ("a car drives past", "Car"),
         ("jet passes overhead", "Jet"),
         ("violins rising", "String riser"),
