@@ -43,8 +43,8 @@ def breath_of(recipe: Recipe, rng: Rng, frames: int) -> Breath:
     opening = rise(time, open_s)
     dying_s = length_s - hold_s
     release = decay(held(np.maximum(time - hold_s, 0), 0.1 * dying_s), 0.95 * dying_s)
-    tiring = 1 - rng.uniform(0.15, 0.35) * np.minimum(time / hold_s, 1)
-    force = (0.3 + 0.7 * opening) * tiring * np.sqrt(release) * np.exp(0.05 * drift(rng, time, 1.5))
+    tiring = 1 - rng.uniform(0.2, 0.45) * np.minimum(time / hold_s, 1)
+    force = (0.22 + 0.78 * opening) * tiring * np.sqrt(release) * np.exp(0.05 * drift(rng, time, 1.5))
     level = rise(time, 0.004) * (0.55 + 0.45 * opening) * np.sqrt(tiring) * release
     return Breath(opening, release, force, level, rng.uniform(4.5, 7))
 

@@ -47,7 +47,7 @@ class Downer(TunedKind):
         Wave.of(recipe.voice_hz, gains, order=0).play(low, level=low_level, speed=speed)
         air = _air(recipe, for_air, time, after, speed) * at_frames(level, after)
         layers: dict[Layer, np.ndarray] = {
-            "fall": fall + 1.1 * root,
+            "fall": fall + (1.1 if recipe.in_tune else 0.8) * root,
             "click": room.around(_click(recipe, for_click, after)),
             "rumble": low * np.float32(1.4 * 10 ** (recipe.sub_db / 20)),
             "air": with_power(air, whole * 10 ** (recipe.downer_air_db / 10)),

@@ -5,9 +5,9 @@ import numpy as np
 from ...schema.pitch import note_name
 from ...schema.sound import Layer
 from .modes import modes_of, ringing
-from .noise import PINK, bell, coloured, high_pass, low_pass
+from .noise import PINK, bell, coloured, high_pass, low_pass, uneven
 from .overdrive import overdriven
-from .parts import RATE, Rng, cleaned, decay, energy, faded, frames_in, held, mixed, panned, rise, seconds, with_energy
+from .parts import RATE, Rng, cleaned, decay, faded, frames_in, held, mixed, panned, rise, seconds, with_energy
 from .players import Wave, curve_s, empty, harmonics_hz
 from .recipe import Recipe
 from .room import Room
@@ -15,6 +15,8 @@ from .tuned_kind import TunedKind, numbers
 
 _TUNED_CYCLES = 30
 """A tuned stroke rings for at least this many, because fewer have no clear pitch."""
+_NOTE_SHARE = {"clock": 0.12, "block": 0.55, "synth": 0.55, "heart": 0.5}
+"""Of the case's energy, if it is not tuned."""
 _LONGEST_S = 4.0
 _VOICES = {
     "clock": "a clock's case",
@@ -68,7 +70,7 @@ def _stroke(recipe: Recipe, rng: Rng, ring_s: float, frames: int) -> dict[Layer,
         rest = _flesh(recipe, for_case, time)
     else:
         rest = _struck(_case(recipe, for_case, frames), contacts)
-    rest = with_energy(overdriven(rest, recipe.drive) * onset, 0.3 if recipe.tick_voice in ("block", "heart") else 0.9)
+    rest = with_energy(overdriven(rest, recipe.drive) * onset, 1 - _NOTE_SHARE[recipe.tick_voice])
     click = _struck(_click(recipe, for_click, time) * onset, contacts)
     # A low note is its own thump. Under a high one, noise stands for the table or the wall, and has no pitch.
     knock = coloured(for_thump, PINK * bell(130, 1.5) * high_pass(60), RATE)[0, : min(frames, RATE)]
@@ -76,7 +78,7 @@ def _stroke(recipe: Recipe, rng: Rng, ring_s: float, frames: int) -> dict[Layer,
     thump = note if recipe.voice_hz < 200 else knock
     layers: dict[Layer, np.ndarray] = {
         "click": with_energy(click, 2 * 10 ** (recipe.crack_db / 10)),
-        "case": note * (1.5 if recipe.in_tune else 1) + rest,
+        "case": note * (1.5 if recipe.in_tune else _NOTE_SHARE[recipe.tick_voice] ** 0.5) + rest,
         "thump": with_energy(thump, 10 ** (recipe.sub_db / 10)),
     }
     for audio in layers.values():
@@ -90,7 +92,9 @@ def _note(recipe: Recipe, time: np.ndarray, ring_s: float) -> np.ndarray:
     if recipe.tick_voice == "heart" and not recipe.in_tune:
         turns += 0.02 * recipe.voice_hz * (1 - decay(time, 0.15))
     hold_s = 0.12 * ring_s * (recipe.tick_voice in ("heart", "synth"))
-    return (np.sin(2 * np.pi * turns) * decay(held(time, hold_s), ring_s)).astype(np.float32)
+    # A heart's wall gathers speed over a cycle or so. A drum's skin would be at full swing at once.
+    gathering = 0.45 + 0.55 * rise(time, 1.2 / recipe.voice_hz) if recipe.tick_voice == "heart" else 1
+    return (np.sin(2 * np.pi * turns) * gathering * decay(held(time, hold_s), ring_s)).astype(np.float32)
 
 
 def _contacts(recipe: Recipe, rng: Rng) -> list[tuple[int, float]]:
@@ -118,23 +122,31 @@ def _case(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     fall_db = recipe.body_fall_db + 2 * recipe.contact_ms + max(0, np.log2(5000 / recipe.top_hz)) * 3
     ring_s = min(0.55 * recipe.tick_ring_s, 0.2)
     modes = modes_of(shape, rng, lowest_hz=lowest_hz, ring_s=ring_s, damping=0.3, fall_db=fall_db, scatter=0.4)
-    return _padded(ringing(modes, frames), frames)
+    # Past its first few modes, wood has too many to tell apart.
+    colour = PINK * bell(1.3 * lowest_hz, 2) * low_pass(recipe.top_hz) * uneven(rng, 5, points=1.2)[0]
+    knock = _burst(rng, colour, 0.6 * ring_s, frames)
+    return with_energy(_padded(ringing(modes, frames), frames), 0.5) + with_energy(knock, 0.5)
+
+
+def _burst(rng: Rng, colour: np.ndarray, rt60_s: float, frames: int) -> np.ndarray:
+    count = frames_in(1.5 * rt60_s)
+    noise = coloured(rng, np.stack([colour] * 2), count) * decay(seconds(count), rt60_s)
+    noise[1] *= 0.3
+    return _padded(faded(noise)[:, :frames], frames)
 
 
 def _click(recipe: Recipe, rng: Rng, time: np.ndarray) -> np.ndarray:
     """A burst of noise, and in a clock the ring of small steel parts."""
     frames = len(time)
     colour = PINK * bell(recipe.crack_hz, 2) * low_pass(1.5 * recipe.top_hz)
-    count = min(frames, frames_in(0.15))
-    noise = coloured(rng, np.stack([colour] * 2), frames_in(0.15))[:, :count] * [[1], [0.3]]
     burst_s = (0.008 + 0.02 * recipe.rough) * max(1, 2000 / recipe.crack_hz) ** 0.8
-    click = with_energy(_padded(faded(noise * decay(time[:count], burst_s)), frames))
+    click = with_energy(_burst(rng, colour, burst_s, frames))
     if recipe.tick_voice == "clock":
         lowest_hz = 0.7 * recipe.crack_hz
         fall_db = 1 + max(0, np.log2(7000 / recipe.top_hz)) * 4
-        steel = modes_of("plate", rng, lowest_hz=lowest_hz, ring_s=0.04, damping=0.2, fall_db=fall_db, scatter=0.5)
-        click += with_energy(_padded(ringing(steel, frames), frames), 0.8 * energy(click))
-    return click.astype(np.float32)
+        steel = modes_of("plate", rng, lowest_hz=lowest_hz, ring_s=0.025, damping=0.2, fall_db=fall_db, scatter=0.5)
+        click += with_energy(_padded(ringing(steel, frames), frames), 0.5)
+    return click
 
 
 def _pluck(recipe: Recipe, rng: Rng, ring_s: float, frames: int) -> np.ndarray:
@@ -155,7 +167,7 @@ def _pluck(recipe: Recipe, rng: Rng, ring_s: float, frames: int) -> np.ndarray:
 
 def _flesh(recipe: Recipe, rng: Rng, time: np.ndarray) -> np.ndarray:
     """The dull thud of a valve, heard through the chest."""
-    colour = PINK * high_pass(1.8 * recipe.voice_hz, 4) * low_pass(2 * recipe.voice_hz + 0.05 * recipe.top_hz, 3)
+    colour = PINK * high_pass(1.4 * recipe.voice_hz, 4) * low_pass(1.3 * recipe.voice_hz + 0.03 * recipe.top_hz, 4)
     count = min(len(time), RATE // 2)
-    thud = coloured(rng, colour, RATE // 2)[0, :count] * decay(held(time[:count], 0.015), 0.13)
+    thud = coloured(rng, colour, RATE // 2)[0, :count] * decay(held(time[:count], 0.04), 0.11)
     return _padded(panned(thud, 0.0), len(time))

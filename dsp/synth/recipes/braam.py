@@ -7,7 +7,7 @@ from .ranges import amount, number
 
 @dataclass(frozen=True)
 class BraamNumbers:
-    braam_open_ms: float = number(140, 15, 1500)
+    braam_open_ms: float = number(220, 15, 1500)
     """How long the breath takes to reach full force."""
     braam_sustain: float = number(0.5, 0.05, 0.85)
     """The share of the length before the players let go."""
