@@ -12,6 +12,7 @@ from .mix import Mixer, Voice
 from .onset import find_hit
 from .pcm import pack, quantise
 from .placement_check import ExpectedSound, PlacementCheck
+from .synth.players import Wave, empty
 
 _RATE = 48_000
 _FRAMES = 4800
@@ -29,6 +30,7 @@ def warm_up() -> None:
     def read(start: int, stop: int) -> Audio:
         return click[start:stop].copy()
 
+    Wave.sine(440).play(empty(_FRAMES), level=1)
     hit = find_hit(click, _RATE)
     mixer = Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)], STEREO)
     measure_mix(mixer, _FRAMES, _RATE, _Forgetful(), lambda *_: None)

@@ -99,7 +99,7 @@ def _tone(recipe: Recipe, rng: Rng, time: np.ndarray, frames: int, speed: np.nda
             gains[: int(octaves == 0)] = 0
             Wave.of(hz, gains).play(
                 audio,
-                level=level * (0.55 if side else 1) * 2 ** (-0.35 * octaves),
+                level=level * (0.55 if side else 1) * 2 ** (-0.6 * octaves),
                 speed=speed * 2 ** (side * 6 / 1200),
                 corner_hz=0.5 * recipe.top_hz * speed ** (1.2 if voice == "bass" else 0.2),
                 pan=0.8 * side * recipe.width,

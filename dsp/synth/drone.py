@@ -10,7 +10,7 @@ from scipy import ndimage
 from ...schema.pitch import note_name
 from ...schema.sound import Layer
 from .drone_voices import bed, highs, metal_in
-from .noise import GRID_HZ, PINK, bell, high_pass, low_pass
+from .noise import PINK, bell, high_pass, low_pass
 from .parts import RATE, Rng, cleaned, rise
 from .players import (
     STEP,
@@ -63,9 +63,9 @@ class Drone(TunedKind):
             return cleaned(audio * at_frames(swell**lateness, frames), frames, fade=0)
 
         chord = _ridden(room.around(bed(recipe, for_bed, time, frames, pulse)), 1)
-        layers: dict[Layer, np.ndarray] = {"bed": shaped(chord + root([1], _ROOT_IN_BED), 1)}
+        layers: dict[Layer, np.ndarray] = {"bed": shaped(chord + root([1], _ROOT_IN_BED * (1 + recipe.in_tune)), 1)}
         low = 10 ** (recipe.sub_db / 10)
-        rumble = _ridden(_rumble(recipe, for_rumble, frames, lead / RATE), low * (0.08 + 0.3 * recipe.rough))
+        rumble = _ridden(_rumble(recipe, for_rumble, frames, lead / RATE), low * (0.05 + 0.25 * recipe.rough))
         layers["rumble"] = shaped(
             rumble + root([1, 0.3 * recipe.sub_harmonics, 0.2 * recipe.sub_harmonics], 0.7 * low), 1
         )
@@ -110,7 +110,7 @@ def _ridden(audio: np.ndarray, wanted: float) -> np.ndarray:
 
 def _rumble(recipe: Recipe, rng: Rng, frames: int, lead_s: float) -> np.ndarray:
     """Noise that leaves a gap for the root."""
-    gap = 1 - 0.9 * bell(recipe.voice_hz, 0.35)
+    gap = 1 - 0.95 * bell(recipe.voice_hz, 0.5)
 
     def response_at(time: np.ndarray) -> np.ndarray:
         corner_hz = 95 * 2 ** (0.35 * drift(rng, time - lead_s, 2 * recipe.drone_motion_hz))
@@ -131,6 +131,6 @@ def _air(recipe: Recipe, rng: Rng, frames: int, lead_s: float) -> np.ndarray:
         for ratio in (0.6, 1.3, 2.9):
             centre_hz = ratio * recipe.drone_air_hz * moving(0.2 + 0.4 * recipe.sweep, 0.8)
             response = response + 0.8 * moving(1, 1.5) * bell(centre_hz, 0.2)
-        return PINK * response * low_pass(np.minimum(2 * recipe.top_hz, 5 * middle_hz)) * np.minimum(1, GRID_HZ / 120) ** 2
+        return PINK * response * high_pass(120) * low_pass(np.minimum(2 * recipe.top_hz, 5 * middle_hz))
 
     return wind(rng.spawn(1)[0], frames, response_at, width=recipe.width)

@@ -121,14 +121,16 @@ class Wave:
         curves[1] = row
         curves[2] = level
         curves[3] = curves[2] * pan
-        _play(self.tables, curves, STEP, float(turn) % 1, into)
+        _play(self.tables, curves, STEP, float(turn), into)
 
 
 @kernel("contract")
 def _play(tables: np.ndarray, curves: np.ndarray, step: int, turn: float, into: np.ndarray) -> None:
+    """A table is a power of two long, with its first point again at the end."""
     size = tables.shape[1] - 1
     for first in range(0, into.shape[1], step):
         at = first // step
+        turn -= np.floor(turn)
         pace, row, mid, side = curves[0, at], curves[1, at], curves[2, at], curves[3, at]
         pace_by = (curves[0, at + 1] - pace) / step
         row_by = (curves[1, at + 1] - row) / step
@@ -137,15 +139,14 @@ def _play(tables: np.ndarray, curves: np.ndarray, step: int, turn: float, into: 
         for frame in range(first, min(first + step, into.shape[1])):
             point = int(turn * size)
             late = turn * size - point
-            low = int(row)
+            point &= size - 1
+            low = min(max(int(row), 0), len(tables) - 2)
             dull = tables[low, point] + late * (tables[low, point + 1] - tables[low, point])
             bright = tables[low + 1, point] + late * (tables[low + 1, point + 1] - tables[low + 1, point])
             sample = dull + (row - low) * (bright - dull)
             into[0, frame] += sample * mid
             into[1, frame] += sample * side
             turn += pace
-            if turn >= 1:
-                turn -= 1
             pace += pace_by
             row += row_by
             mid += mid_by
