@@ -39,8 +39,8 @@ def breath_of(recipe: Recipe, rng: Rng, frames: int) -> Breath:
     length_s = frames / RATE
     hold_s = length_s * min(0.85, (recipe.braam_sustain + 0.3 * (recipe.hold - 0.1)) * rng.uniform(0.9, 1.1))
     hold_s = max(hold_s, 0.05 * length_s)
-    open_s = min((recipe.braam_open_ms * rng.uniform(0.8, 1.25) + recipe.swell_ms) / 1000, 0.7 * hold_s)
-    opening = rise(time, open_s)
+    open_s = (recipe.braam_open_ms * rng.uniform(0.8, 1.25) + recipe.swell_ms) / 1000
+    opening = rise(time, open_s / float(np.hypot(1, open_s / (0.7 * hold_s))))  # A short note opens sooner.
     dying_s = length_s - hold_s
     release = decay(held(np.maximum(time - hold_s, 0), 0.1 * dying_s), 0.95 * dying_s)
     tiring = 1 - rng.uniform(0.2, 0.45) * np.minimum(time / hold_s, 1)
