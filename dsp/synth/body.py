@@ -3,7 +3,8 @@
 import numpy as np
 
 from . import voices
-from .modes import building_up, modes_of, ringing
+from .hit_tuning import clear_of_the_sub, note
+from .modes import KETTLE_LOWEST, building_up, modes_of, overtones, ringing
 from .noise import GRID_HZ, PINK, column_s, high_pass, knots_for, low_pass, moving_filter, uneven, white
 from .parts import (
     RATE,
@@ -28,14 +29,17 @@ from .room import Room
 
 _LEAST_SHARE = 0.003
 _LEAST_NOISE = 0.04
+_NOTE_SHARE = 0.55
+"""Of a tuned ring's energy, what its lowest mode has."""
 
 
 def body(recipe: Recipe, rng: Rng, frames: int, room: Room) -> np.ndarray:
     """Of unit energy. Each part has its own random stream, so that adding one leaves the others as they were."""
     for_contacts, for_noise, for_thud, *streams = rng.spawn(9)
     contacts = _contacts(recipe, for_contacts)
+    note_share = _NOTE_SHARE * recipe.ring * recipe.in_tune
     makers = (
-        (recipe.ring, lambda rng: _struck(recipe, rng, frames, contacts)),
+        (recipe.ring - note_share, lambda rng: _struck(recipe, rng, frames, contacts)),
         (recipe.other, lambda rng: _other(recipe, rng, frames, contacts)),
         (recipe.chord, lambda rng: voices.chord(recipe, rng, frames)),
         (recipe.zap, lambda rng: voices.zap(recipe, rng, frames)),
@@ -47,8 +51,11 @@ def body(recipe: Recipe, rng: Rng, frames: int, room: Room) -> np.ndarray:
         for (share, make), stream in zip(makers, streams, strict=True)
         if share >= _LEAST_SHARE
     ]
-    noise_share = max(_LEAST_NOISE, 1 - recipe.thud - sum(share for share, _ in makers))
+    noise_share = max(_LEAST_NOISE, 1 - recipe.thud - note_share - sum(share for share, _ in makers))
     audio = with_energy(_noise(recipe, for_noise, frames, contacts), noise_share)
+    if recipe.in_tune:
+        lowest = note(recipe.mode_hz, recipe.ring_s, recipe.glide, frames)
+        audio = mixed(clear_of_the_sub(audio, recipe), with_energy(lowest, note_share))
     if pitched:
         audio = mixed(audio, room.around(mixed(*pitched)))
     thud = with_energy(_thud(recipe, for_thud), recipe.thud)
@@ -129,7 +136,7 @@ def _struck(recipe: Recipe, rng: Rng, frames: int, contacts: tuple[np.ndarray, n
     modes = modes_of(
         recipe.shape,
         rng,
-        lowest_hz=recipe.mode_hz,
+        lowest_hz=recipe.mode_hz * (KETTLE_LOWEST if recipe.in_tune and recipe.shape == "kettle" else 1),
         ring_s=recipe.ring_s,
         damping=recipe.ring_damping,
         fall_db=recipe.mode_fall_db,
@@ -137,6 +144,8 @@ def _struck(recipe: Recipe, rng: Rng, frames: int, contacts: tuple[np.ndarray, n
     )
     if recipe.shimmer > 0.02:
         modes = building_up(modes, recipe.shimmer)
+    if recipe.in_tune:
+        modes = overtones(modes, recipe.mode_hz)
     return convolved(ringing(modes, frames, glide=recipe.glide), _force(recipe, contacts), frames)
 
 
@@ -150,4 +159,8 @@ def _other(recipe: Recipe, rng: Rng, frames: int, contacts: tuple[np.ndarray, np
         fall_db=1.5,
         scatter=recipe.scatter,
     )
-    return convolved(ringing(modes, frames), _force(recipe, contacts), frames)
+    if not recipe.in_tune:
+        return convolved(ringing(modes, frames), _force(recipe, contacts), frames)
+    upper = convolved(ringing(overtones(modes, recipe.other_hz), frames), _force(recipe, contacts), frames)
+    lowest = note(recipe.other_hz, recipe.other_s, 0, frames)
+    return mixed(with_energy(upper, 1 - _NOTE_SHARE), with_energy(lowest, _NOTE_SHARE))

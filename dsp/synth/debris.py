@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .latch import bolt_catching
 from .noise import PINK, bell, coloured, column_s, high_pass, knots_for, low_pass, moving_filter, uneven
 from .parts import Rng, decay, faded, frames_in, impulses, mixed, panned, seconds, with_energy
 from .recipe import Recipe
@@ -40,9 +41,12 @@ _LAST_BOUNCE = 0.06
 
 def debris(recipe: Recipe, rng: Rng, most_frames: int, room: Room) -> np.ndarray:
     frames = min(most_frames, frames_in(1.3 * recipe.debris_s + 0.3))
-    for_fragments, for_dust = rng.spawn(2)
+    for_fragments, for_dust, for_latch = rng.spawn(3)
     audio = with_energy(_fragments(recipe, for_fragments, frames), 1 - recipe.dust)
     audio = mixed(audio, with_energy(_dust(recipe, for_dust, frames), recipe.dust))
+    if recipe.latch > 0:
+        bolt = bolt_catching(recipe, for_latch, frames)
+        audio = mixed(with_energy(audio, 1 - recipe.latch), with_energy(bolt, recipe.latch))
     audio[1] *= 0.3 + 0.7 * recipe.width
     return room.around(faded(audio), 0.7)
 

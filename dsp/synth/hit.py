@@ -14,7 +14,9 @@ from .body import body
 from .crack import crack
 from .debris import debris
 from .hit_description import layers_of
+from .hit_tuning import on_root, usual_root_hz, with_playable_voices
 from .kind import WHOOSH_LEVEL, Kind, LayeredSound, at_new_take_peak
+from .latch import bolt_riding
 from .parts import (
     RATE,
     at_rate,
@@ -42,13 +44,19 @@ _SHORTEST_LEAD_S = 0.02
 class Hit(Kind):
     describe = staticmethod(layers_of)
 
+    def root_hz(self, recipe: Recipe) -> float:
+        return usual_root_hz(recipe)
+
+    def tuned(self, recipe: Recipe, hz: float) -> Recipe:
+        return on_root(recipe, hz)
+
     def play(
         self, recipe: Recipe, seed: int, sample_rate: int, whoosh_s: float, length_s: float, coherent: bool
     ) -> LayeredSound:
         """With `coherent`, the four that strike come as one glued `body`."""
         lead = round(whoosh_s * sample_rate)
         after = round(length_s * sample_rate)
-        recipe = _fitted(recipe, length_s)
+        recipe = with_playable_voices(_fitted(recipe, length_s))
         for_attack, for_whoosh = np.random.default_rng(seed).spawn(2)
         attack = _attack(recipe, for_attack, frames_in(length_s))
         if coherent:
@@ -106,7 +114,7 @@ def _glued(audio: np.ndarray) -> np.ndarray:
 def _lead_in(recipe: Recipe, rng: np.random.Generator, hit_audio: Audio, lead: int, sample_rate: int) -> Audio:
     inner_lead = _ALIGNED * int(np.ceil(max(lead / sample_rate, _SHORTEST_LEAD_S) * RATE / _ALIGNED))
     inner_after = (len(hit_audio) - lead) * RATE // sample_rate
-    rush = cleaned(whoosh(recipe, rng, inner_lead, inner_after), inner_lead + inner_after, fade=0.15)
+    rush = cleaned(_approach(recipe, rng, inner_lead, inner_after), inner_lead + inner_after, fade=0.15)
     rush = at_rate(rush, RATE, sample_rate)
     hit = inner_lead * sample_rate // RATE
     window = round(0.05 * sample_rate)
@@ -117,3 +125,13 @@ def _lead_in(recipe: Recipe, rng: np.random.Generator, hit_audio: Audio, lead: i
     start = round(0.004 * sample_rate)
     rush[:, :start] *= rise(np.arange(start, dtype=np.float32), start)
     return placed(rush, 0, len(hit_audio))
+
+
+def _approach(recipe: Recipe, rng: np.random.Generator, lead: int, most_after: int) -> np.ndarray:
+    span = max(round(recipe.whoosh_span * lead), frames_in(_SHORTEST_LEAD_S))
+    rush = np.pad(whoosh(recipe, rng, span, most_after), ((0, 0), (lead - span, 0)))
+    share = recipe.latch * (1 - recipe.whoosh_span**3)
+    if share <= 0:
+        return rush
+    bolt = Room(recipe, rng, lead + most_after).around(bolt_riding(recipe, rng, lead))
+    return mixed(with_energy(rush, 1 - share), with_energy(bolt, share))

@@ -31,15 +31,23 @@ _SHAPES = {"membrane": "drum skin", "kettle": "kettledrum", "box": "hollow box",
 
 
 def layers_of(recipe: Recipe, *, whoosh: bool) -> dict[Layer, str]:
+    pieces = "a latch that catches and rattles" if recipe.latch > 0.5 else _DEBRIS[recipe.debris_kind]
     return {
-        "whoosh": _graded(_WHOOSHES[recipe.whoosh_kind], recipe.whoosh_db, -14, 0) if whoosh else "none",
+        "whoosh": _lead_in(recipe) if whoosh else "none",
         "sub": _graded(f"a tone falling to {recipe.sub_hz:.0f} Hz over {recipe.sub_s:.1f} s", recipe.sub_db, -14, 4),
         "crack": _graded(
             f"{_CRACKS[recipe.crack_kind]} near {recipe.crack_hz / 1000:.1f} kHz", recipe.crack_db, -12, 0
         ),
         "body": _body(recipe),
-        "debris": _graded(f"{_DEBRIS[recipe.debris_kind]} for {recipe.debris_s:.1f} s", recipe.debris_db, -22, -8),
+        "debris": _graded(f"{pieces} for {recipe.debris_s:.1f} s", recipe.debris_db, -22, -8),
     }
+
+
+def _lead_in(recipe: Recipe) -> str:
+    if recipe.whoosh_span > 0.5:
+        return _graded(_WHOOSHES[recipe.whoosh_kind], recipe.whoosh_db, -14, 0)
+    stir = "a latch riding its strike plate" if recipe.latch > 0.5 else "a faint stir of air"
+    return f"{stir}; say `with a whoosh` for a full one"
 
 
 def _graded(text: str, level_db: float, faint_db: float, strong_db: float) -> str:

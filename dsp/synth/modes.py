@@ -13,6 +13,8 @@ _TOP_HZ = 17_000
 _MOST_MODES = 220
 _ROW = 384
 _SKINS: tuple[Shape, ...] = ("membrane", "kettle")
+KETTLE_LOWEST = 0.8
+"""A kettledrum's lowest mode over the one that is heard as its note."""
 _TUNED: tuple[Shape, ...] = ("kettle", "string")
 
 
@@ -57,6 +59,12 @@ def _with_first_heave(modes: Modes) -> Modes:
     low = slice(3)
     rt60_s = np.r_[modes.rt60_s, np.minimum(modes.rt60_s[low] / 4, 0.35)]
     return Modes(np.r_[modes.hz, modes.hz[low]], rt60_s, np.c_[modes.gains, modes.gains[:, low] * [1.6, 0.9, 0.5]])
+
+
+def overtones(modes: Modes, note_hz: float) -> Modes:
+    """Without the modes at or under the note."""
+    above = modes.hz > 1.08 * note_hz
+    return Modes(modes.hz[above], modes.rt60_s[above], modes.gains[:, above])
 
 
 def building_up(modes: Modes, shimmer: float) -> Modes:
@@ -131,7 +139,8 @@ def _ratios(shape: Shape) -> np.ndarray:
         case "membrane":
             ratios = np.concatenate([special.jn_zeros(order, 10) for order in range(24)])
         case "kettle":  # The enclosed air pulls the first modes towards 2 : 3 : 4 : 5.
-            ratios = np.r_[0.8, 1, 1.5, 1.65, 1.98, 2.08, 2.44, 2.66, 2.9, 3.36, 0.72 * _ratios("membrane")[22:]]
+            ratios = np.r_[KETTLE_LOWEST, 1, 1.5, 1.65, 1.98, 2.08, 2.44, 2.66, 2.9, 3.36]
+            ratios = np.r_[ratios, 0.72 * _ratios("membrane")[22:]]
         case "string":  # Three stiff strings, a tritone and a minor ninth apart.
             stiff = np.arange(1, 61.0) * np.sqrt(1 + 3e-4 * np.arange(60) ** 2)
             ratios = np.r_[stiff, 1.414 * stiff, 2.119 * stiff]

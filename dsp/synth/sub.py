@@ -3,6 +3,7 @@
 import numpy as np
 
 from .body import opening
+from .hit_tuning import settling_s
 from .parts import Rng, decay, faded, frames_in, held, panned, phase_of, rise, seconds, wander
 from .recipe import Recipe
 
@@ -13,10 +14,7 @@ def sub(recipe: Recipe, rng: Rng, most_frames: int, body: np.ndarray) -> np.ndar
     """Mono. It starts in the phase that adds most to the `body`."""
     frames = min(most_frames, frames_in((1.3 + 0.4 * recipe.hold) * recipe.sub_s))
     time = seconds(frames)
-    octaves = recipe.sub_drop * decay(time, rng.uniform(0.7, 1.2) * (1 + 0.4 * recipe.sub_drop) * recipe.sub_s)
-    octaves += rng.uniform(0.2, 0.6) * decay(time, min(0.08, recipe.sub_s / 4))
-    octaves += (0.012 + 0.06 * recipe.rough) * wander(rng, frames, 11)
-    phase = phase_of(recipe.sub_hz * 2**octaves)
+    phase = phase_of(recipe.sub_hz * 2 ** _octaves_above_rest(recipe, rng, time))
 
     fall = decay(held(time, (0.04 + 0.4 * recipe.hold) * recipe.sub_s), recipe.sub_s)
     level = (
@@ -34,3 +32,14 @@ def sub(recipe: Recipe, rng: Rng, most_frames: int, body: np.ndarray) -> np.ndar
     for number, gain in _HARMONICS:
         tone += gain * push * np.exp(0.3 * wander(rng, frames, 9)) * np.sin(number * phase + rng.uniform(-0.8, 0.8))
     return faded(panned(tone * level, 0.0))
+
+
+def _octaves_above_rest(recipe: Recipe, rng: Rng, time: np.ndarray) -> np.ndarray:
+    """In tune, it falls early and then holds still."""
+    falling_s = rng.uniform(0.7, 1.2) * (1 + 0.4 * recipe.sub_drop) * recipe.sub_s
+    kick_s = min(0.08, settling_s(recipe.sub_s) if recipe.in_tune else recipe.sub_s / 4)
+    kick = rng.uniform(0.2, 0.6) * decay(time, kick_s)
+    if recipe.in_tune:
+        return recipe.sub_drop * decay(time, settling_s(recipe.sub_s)) + kick
+    drift = (0.012 + 0.06 * recipe.rough) * wander(rng, len(time), 11)
+    return recipe.sub_drop * decay(time, falling_s) + kick + drift

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import fft
 
+from .hit_tuning import settling_s
 from .modes import modes_of, ringing
 from .noise import PINK, bell, coloured, column_s, knots_for, low_pass, moving_filter
 from .parts import (
@@ -48,11 +49,15 @@ def ensemble(recipe: Recipe, rng: Rng, frames: int, *, octave: int = 0) -> np.nd
         table = np.asarray(fft.irfft(np.r_[0, spectrum], 2**_TABLE_BITS, norm="forward"), np.float32)
         for _ in range(_PLAYERS):
             cents = rng.normal(0, 6) + 4 * wander(rng, steps, 6 * _CONTROL_STEP) + 4 * wander(rng, steps, 2400)
+            if recipe.in_tune:  # The octaves of the root hold the pitch, and the other notes keep their life.
+                cents *= 0.15 if semitones % 12 == 0 else 0.5
             cents -= rng.uniform(20, 110) * decay(time, 0.3)
             turns = (hz * 2 ** (cents / 1200) / RATE * 2**32).astype(np.uint32)
             phase = np.cumsum(np.repeat(turns, _CONTROL_STEP)[:frames], dtype=np.uint32)
             phase += rng.integers(2**32, dtype=np.uint32)
             player = table.take(phase >> (32 - _TABLE_BITS)) * 2 ** (-semitones / 60)
+            if recipe.in_tune and semitones % 12:
+                player *= 0.6
             audio[0] += player
             audio[1] += player * rng.uniform(-0.8, 0.8)
     return audio
@@ -123,11 +128,15 @@ def warp(recipe: Recipe, rng: Rng, most_frames: int) -> np.ndarray:
     frames = min(most_frames, frames_in(1.2 * recipe.voice_s))
     time = seconds(frames)
     sinking = decay(time, rng.uniform(1.2, 2) * recipe.voice_s)
-    base_hz = recipe.voice_hz * (0.7 + 2.2 * sinking)
     throb = phase_of(1.5 + rng.uniform(9, 16) * sinking)
+    base_hz = recipe.voice_hz * (0.7 + 2.2 * sinking)
+    if recipe.in_tune:
+        sinking = decay(time, settling_s(recipe.voice_s))
+        base_hz = recipe.voice_hz * (1 + 1.9 * sinking)
+    drift = 0.008 * (1 - recipe.in_tune)
     audio = np.zeros((2, frames), np.float32)
     for partial in range(1, 18):
-        hz = base_hz * partial * (1 + rng.uniform(0, 0.03) * partial * sinking + 0.008 * wander(rng, frames, 25))
+        hz = base_hz * partial * (1 + rng.uniform(0, 0.03) * partial * sinking + drift * wander(rng, frames, 25))
         level = decay(held(time, 0.1 * recipe.voice_s), recipe.voice_s * partial**-0.25) * partial**-0.7
         level *= min(1, 9 / partial) ** 5  # The stack fades out at its top, and leaves no edge in the spectrum.
         level *= (1 + 0.8 * np.cos(throb - 0.35 * partial)) * (hz < 16_000)

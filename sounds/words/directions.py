@@ -27,6 +27,8 @@ from .phrases import Term, phrases_in, unwanted_in
 _GENERAL = "general"
 _ORDER = ("material", "object", "action", "size", "quality", "part", "place")
 _DRY_FINISH = {"space": "Studio", "reverb": 0.03, "tail_s": 0.4}
+_FULL_WHOOSH = Effect(at_least={"whoosh_span": 1, "whoosh_tail_s": 0.2, "whoosh_db": -8})
+"""An everyday thing has next to no whoosh, but whoever chooses a length for one wants to hear it."""
 _LESS_REVERB = 0.05
 _DRY_UNDER_S = 1.3
 _MOST_SIZE = 4.0
@@ -114,6 +116,8 @@ def interpret(sound: SoundFields) -> Interpretation:
             meant.recipe = lexicon().sources[thing.source].blend.on(meant.recipe)
         things = []
     did = _apply_wanted(meant, source, things, wanted)
+    if kind == DEFAULT_KIND and sound.whoosh_s not in (0, SoundFields.model_fields["whoosh_s"].default):
+        meant.recipe = _FULL_WHOOSH.on(meant.recipe)
     _apply_controls(meant, source, controls, baked)
     for term in _distinct(unwanted):
         _keep_out(meant, term)

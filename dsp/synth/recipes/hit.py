@@ -109,11 +109,15 @@ class HitNumbers:
     debris_s: float = number(1.8, 0.08, 8)
     dust: float = amount(0.3)
     """The share of the Debris that is too fine to count."""
+    latch: float = amount()
+    """The share of the Debris that is a door's hardware. It is also in a lead-in that the whoosh does not fill."""
     debris_db: float = number(-18, -50, 12)
     """Its energy against the Body's."""
 
     whoosh_kind: WhooshKind = "air"
     whoosh_hz: float = number(800, 80, 6000)
-    whoosh_tail_s: float = number(0.8, 0.2, 2)
-    whoosh_db: float = number(-6, -30, -3)
+    whoosh_span: float = number(1, 0.05, 1)
+    """The share of the lead-in that it fills. An everyday thing stirs the air only as it arrives."""
+    whoosh_tail_s: float = number(0.8, 0.05, 2)
+    whoosh_db: float = number(-6, -45, -3)
     """Its last 50 ms before the HIT against the hit's first 50 ms."""
