@@ -29,6 +29,7 @@ from hitpoint.sounds.words.directions import read_direction
 SHARED = Path(__file__).resolve().parents[1] / ".." / "shared"
 RATE = 48_000
 OCTAVES_HZ = (31, 63, 125, 250, 500, 1000, 2000, 4000, 8000)
+STYLES = [style for style, preset in builtin_presets().items() if preset.recipe and preset.recipe.kind == "hit"]
 DIRECTIONS = {
     "metal hit": "hit-not-kenney:metal",
     "a steel pipe": "hit-not-kenney:metal",
@@ -117,7 +118,7 @@ def print_styles(seeds: range, measure: Measure) -> None:
         "CPU, s",
     )
     print_head("Style", *heads)
-    for style in builtin_presets():
+    for style in STYLES:
         fields, rows, waves, offsets, times = SoundFields(style=style), [], [], [], []
         for seed in seeds:
             started = time.process_time()
@@ -150,7 +151,7 @@ def draw(path: Path) -> None:
     from matplotlib.figure import Figure
     from PIL import Image
 
-    sounds = {style: SoundFields(style=style) for style in builtin_presets()}
+    sounds = {style: SoundFields(style=style) for style in STYLES}
     sounds |= {f'"{text}"': SoundFields(direction=text) for text in ("anvil", "timpani", "a crate dropped on concrete")}
     hz, frames = np.geomspace(25, 20_000, 240), round(3.6 * RATE)
     figure = Figure(figsize=(12, 8), layout="constrained")

@@ -10,15 +10,17 @@ from hitpoint.dsp.onset import onset_offset_ms
 from hitpoint.dsp.synth.engine import ALL_KINDS, synthesise
 from hitpoint.dsp.synth.kind import PEAK_DBTP, WHOOSH_LEVEL
 from hitpoint.dsp.synth.recipe import CHOICES, RANGES, Recipe
-from hitpoint.schema.sound import LAYERS, SoundFields
+from hitpoint.schema.sound import SoundFields
 from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.sounds.recipes import recipe_for
 from hitpoint.sounds.styles import builtin_presets
 from support import true_peak_db
 
 RATE, HIT = 48_000, 19_200
+LAYERS = KINDS["hit"].layers
 COLOSSAL = "cinematic.colossal"
-every_style = pytest.mark.parametrize("style", builtin_presets())
+STYLES = [style for style, preset in builtin_presets().items() if preset.recipe.kind == "hit"]
+every_style = pytest.mark.parametrize("style", STYLES)
 
 
 def play(recipe, *, seed=1, sample_rate=RATE, whoosh_s=0.4, length_s=2.0, **options):
@@ -132,7 +134,7 @@ def test_styles_differ_by_more_than_an_equaliser():
         level = 10 * np.log10(bands / bands.max(1, keepdims=True) + 1e-6)
         return level - level.mean(1, keepdims=True)
 
-    shapes = {style: shape_db(style) for style in builtin_presets()}
+    shapes = {style: shape_db(style) for style in STYLES}
     for first, second in combinations(shapes, 2):
         assert np.std(shapes[first] - shapes[second]) > 3, (first, second)
 
@@ -164,7 +166,7 @@ def test_coherent_is_the_same_hit_as_one_layer():
 def test_recipes_at_the_ends_of_their_ranges_play(seed):
     rng = np.random.default_rng(seed)
     numbers = {name: float(rng.choice(ends)) for name, ends in RANGES.items()}
-    kinds = {name: choices[seed % len(choices)] for name, choices in CHOICES.items()}
+    kinds = {name: choices[seed % len(choices)] for name, choices in CHOICES.items()} | {"kind": "hit"}
     sound = play(replace(Recipe(), **numbers, **kinds), seed=seed, whoosh_s=0.2, length_s=1)
     assert true_peak_db(mix(sound)) == pytest.approx(PEAK_DBTP, abs=0.5)
 
