@@ -1,6 +1,6 @@
 """Asks a model that learned from recordings what our sounds are: the last table of docs/reference/sound.md.
 
-    python benchmarks/recognition.py --python .venv-ai/bin/python [--no-whoosh] [--keep FOLDER]
+    python benchmarks/recognition.py --python .venv-ai/bin/python [--no-whoosh] [--keep FOLDER] [CLASS ...]
 
 It needs `checks/recognise.py` in a folder `shared` beside the checkout, and a Python that has the `ai` extra.
 These wordings and seeds are for measuring only. Tune recipes with others.
@@ -13,6 +13,11 @@ import tempfile
 from pathlib import Path
 
 import soundfile
+
+from hitpoint.dsp.finish.chain import finish_sound
+from hitpoint.schema.sound import SoundFields
+from hitpoint.sounds.design import Design
+from hitpoint.sounds.sources.synth import Synth
 
 JUDGE = Path(__file__).resolve().parents[1] / ".." / "shared" / "checks" / "recognise.py"
 RATE = 48_000
@@ -44,3 +49,43 @@ DIRECTIONS = {
     "braam": """a braam; cinematic braam; huge braam; trailer horn; low brass blast;
         dark braam; braam in D minor; distorted braam; epic braam horn; deep braam""",
 }
+
+
+def write_new_take(sound: SoundFields, seed: int, path: Path) -> None:
+    design = Design(sound, seed, RATE, finish={})
+    made = Synth().make(design)
+    finished = finish_sound(made.sound.layers, made.sound.hit_sample, RATE, design.finish_for(made))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, finished.audio, RATE, "PCM_24")
+
+
+def write_class(name: str, fields: dict[str, float], folder: Path) -> None:
+    """No two sounds of a class share a seed."""
+    directions = [direction.strip() for direction in DIRECTIONS[name].split(";")]
+    for seed, direction in enumerate(directions * SEEDS, FIRST_SEED):
+        sound = SoundFields.model_validate({"direction": direction} | fields)
+        write_new_take(sound, seed, folder / name / f"{direction} {seed}.wav")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Have a model that learned from recordings name our sounds.")
+    parser.add_argument("classes", nargs="*", help=f"some of {', '.join(DIRECTIONS)}; by default all")
+    parser.add_argument("--python", default=sys.executable, help="a Python that has torch and transformers")
+    parser.add_argument("--no-whoosh", action="store_true", help="make the hits with `whoosh_s: 0`")
+    parser.add_argument("--keep", type=Path, help="write the sounds to this folder, and leave them there")
+    options = parser.parse_args()
+    if unknown := set(options.classes) - set(DIRECTIONS):
+        parser.error(f"there is no class {', '.join(sorted(unknown))}")
+    if not JUDGE.exists():
+        return print(f"Skipped: the judge is not here. {JUDGE.resolve()} is missing.")
+    if subprocess.run([options.python, "-c", "import torch, transformers"], capture_output=True).returncode:
+        return print(f"Skipped: {options.python} lacks torch or transformers. Name another with --python.")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        for name in options.classes or DIRECTIONS:
+            write_class(name, {"whoosh_s": 0} if options.no_whoosh else {}, folder)
+        sys.exit(subprocess.run([options.python, JUDGE, folder]).returncode)
+
+
+if __name__ == "__main__":
+    main()

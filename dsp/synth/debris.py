@@ -29,6 +29,7 @@ class _Stuff:
 
 _STUFF: dict[DebrisKind, _Stuff] = {
     "rubble": _Stuff(ring_s=0.025, click_s=0.045, tone=0.5, bounce=0.45),
+    "stones": _Stuff(ring_s=0.012, click_s=0.028, tone=0.25, bounce=0.45),
     "shards": _Stuff(ring_s=0.17, click_s=0.014, tone=1.0, bounce=0.6),
     "scrap": _Stuff(ring_s=0.24, click_s=0.035, tone=0.7, bounce=0.62),
     "splinters": _Stuff(ring_s=0.05, click_s=0.03, tone=0.9, bounce=0.5),

@@ -21,6 +21,7 @@ _CRACKS = {
 }
 _DEBRIS = {
     "rubble": "rubble and grit",
+    "stones": "crumbling stone",
     "shards": "ringing shards",
     "scrap": "clattering metal",
     "splinters": "splinters",

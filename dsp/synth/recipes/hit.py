@@ -8,7 +8,7 @@ from .ranges import amount, number
 Shape = Literal["plate", "bar", "tube", "bell", "shell", "box", "block", "membrane", "kettle", "string"]
 Harmony = Literal["fifths", "minor", "major", "cluster"]
 CrackKind = Literal["fracture", "slap", "shock", "spark", "snaps"]
-DebrisKind = Literal["rubble", "shards", "scrap", "splinters", "wet", "sparks"]
+DebrisKind = Literal["rubble", "stones", "shards", "scrap", "splinters", "wet", "sparks"]
 WhooshKind = Literal["air", "roll", "bows", "reverse", "charge", "suck", "scrape"]
 
 
