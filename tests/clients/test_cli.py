@@ -23,15 +23,15 @@ def test_the_example_renders(cli, tmp_path):
     assert re.search(r"C7 +Main title +01:01:15:00 +3,603,600 .* ok", done.stdout)
     assert str(tmp_path / "démo") in done.stdout
     report = json.loads((tmp_path / "démo" / "report.json").read_bytes())
-    assert [(cue["placement_check"], cue["onset_check"]["status"]) for cue in report["cues"]] == [("ok", "ok")] * 20
+    assert [(cue["placement_check"], cue["onset_check"]["status"]) for cue in report["cues"]] == [("ok", "ok")] * 28
     assert (report["warnings"], report["track"]["duration_seconds"]) == ([], 90.09)
 
 
 def test_the_sheet_in_the_readme_renders(cli, tmp_path):
     (tmp_path / "reel1.yaml").write_text(re.search(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1])
-    assert plan_cue_sheet(tmp_path / "reel1.yaml").new_sounds == 2  # In this test's own, empty home.
+    assert plan_cue_sheet(tmp_path / "reel1.yaml").new_sounds == 3  # In this test's own, empty home.
     # Another test may have made the same sounds in this home.
-    assert re.search("[012] to make, for 2 cues", cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout)
+    assert re.search("[0-3] to make, for 3 cues", cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout)
     assert cli.run("render", "reel1.yaml", "--out", "cut1", cwd=tmp_path).returncode == 0
     assert (tmp_path / "cut1" / "reel1.wav").exists()
     assert "0 to make" in cli.run("render", "reel1.yaml", "--dry-run", cwd=tmp_path).stdout

@@ -47,7 +47,7 @@ def test_the_example_follows_its_new_cut_and_back(cli, folder, prefect_api):
         second = list(pycmx.parse_cmx3600(file).events)[1].edits[0]
     assert (second.source_in, second.record_in, second.source_out) == ("01:00:06:18", "01:00:06:00", "01:00:40:12")
     (artifact,) = prefect_api.find("artifacts", flow_runs={"id": {"any_": [job["flow_run_id"]]}})
-    assert len(json.loads(artifact["data"])) == 20
+    assert len(json.loads(artifact["data"])) == 28
 
     back = cli.run("conform", new.name, "--old", CUTS[3], "--new", CUTS[1], "-o", "back.yaml", cwd=folder)
     assert (back.returncode, (folder / "back.yaml").read_text()) == (0, original)
