@@ -41,14 +41,14 @@ def main() -> int:
             timed("500-cue dry run", lambda: hitpoint("render", cut2, "--dry-run"))
         hitpoint("render", EXAMPLE)
         for _ in range(ROUNDS):
-            timed("20-cue sheet again", lambda: hitpoint("render", EXAMPLE, "--out", out))
+            timed("the example again", lambda: hitpoint("render", EXAMPLE, "--out", out))
     usual = {name: median(seconds) for name, seconds in times.items()}
     peer = usual["NumPy peer"]
     most = {
         "cut 1, empty cache": peer / 1.5,
         "cut 2 after cut 1": peer / 5,
         "500-cue dry run": 0.4,
-        "20-cue sheet again": 0.6,
+        "the example again": 0.6,
     }
     for name, seconds in times.items():
         target = f"; target {most[name]:.2f}" if name in most else ""

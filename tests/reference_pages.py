@@ -18,6 +18,7 @@ from hitpoint.schema.sound import SoundFields
 from hitpoint.schema.tempo import TempoChange
 from hitpoint.schema.tools import TOOLS
 from hitpoint.service.http.wire import OTHER_REFUSAL, STATUSES
+from hitpoint.sounds.styles import builtin_presets
 
 ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "docs" / "reference"
@@ -288,8 +289,8 @@ def errors():
 
 def words():
     yield from ("# Styles, controls and sound words", "## Styles")
-    styles = configs.load("styles")
-    yield table(("Style", "Sound"), [(f"`{name}`", style["direction"]) for name, style in styles.items()])
+    styles = [preset.style for preset in builtin_presets().values()]
+    yield table(("Style", "Kind", "Sound"), [(f"`{style.id}`", style.kind, style.direction) for style in styles])
     yield "## Finish controls"
     yield (
         "These are the keys of `finish`. An adjustment's `set` takes them too, but not their other names. Sound words "
