@@ -16,7 +16,7 @@ from hitpoint.picture.fingerprinting import make_fingerprint
 from hitpoint.schema.music import Finding, Music
 from hitpoint.schema.own_file import OwnFile
 from hitpoint.schema.pitch import read_key
-from hitpoint.sheets.music import music_of_audio, music_of_midi
+from hitpoint.sheets.music import music_of_guide, music_of_midi
 
 CHORALES = slice(70, 160)
 """The first 70 were in view when the thresholds were set."""
@@ -38,7 +38,7 @@ def main(folder: Path) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     drifts = []
     for piece in (*game_music(folder), *chorales(folder, CHORALES)):
-        found = music_of_audio(make_fingerprint(piece.path))
+        found = music_of_guide(make_fingerprint(piece.path))
         is_right = (drift := drift_s(found, piece)) < FRAME_S
         counts[f"Tempo, {piece.group}"][verdict(found.tempo, is_right)] += 1
         if found.tempo and found.first_beat and piece.bpm and is_right and not found.tempo.review:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.signal import resample_poly
 
 from ..dsp.music.attacks import attacks_in
 from ..dsp.music.evidence import SURE, Evidence
@@ -20,10 +21,14 @@ from ..schema.music import AnalyseMusic, BeatFinding, KeyFinding, Music, TempoFi
 from ..schema.own_file import OwnFile
 from ..schema.validation import validate
 from ..store import handovers, scores
+from ..store.formats.container import MOVIE_FORMATS, format_of, open_container
+from ..store.formats.sound_track import SoundTrack
 from ..store.progress import stop_if_asked
 from ..timeline.midi import notes_of, open_midi, score_of
 
 _WRITTEN = Evidence(1, "")
+_WEIGHTS = (1, 0.7)
+"""With equal weights, a pair with one side's polarity reversed would cancel."""
 
 
 def music_file(request: AnalyseMusic | Json) -> OwnFile:
@@ -38,10 +43,28 @@ def job_label(request: AnalyseMusic | Json) -> str:
     return Path(str(dict(request).get("path") or "Music")).name
 
 
-def music_of_audio(fingerprint: Fingerprint) -> Music:
+def has_guide(path: Path) -> bool:
+    """Whether a fingerprint can be made of it, at any length. Other formats are read whole, as a sample is."""
+    with open_container(path) as container:
+        return format_of(container) in MOVIE_FORMATS
+
+
+def music_of_sound(track: SoundTrack) -> Music:
+    mono = track.audio @ np.array(_WEIGHTS[: track.audio.shape[1]], np.float32)
+    music = _music_of(np.asarray(resample_poly(mono, GUIDE_RATE, track.sample_rate), np.float32))
+    if music.first_beat and not music.first_beat.review and "encoder_delay" in track.flaws:
+        late = _verdict(Evidence(SURE / 2, "The file does not state its encoder's delay, so it starts late."))
+        return music.model_copy(update={"first_beat": music.first_beat.model_copy(update=late)})
+    return music
+
+
+def music_of_guide(fingerprint: Fingerprint) -> Music:
     if not len(fingerprint.guide):
         raise HitpointError("unsupported_audio", f"{fingerprint.name} has no sound.", hint="Export it with its music.")
-    mono = fingerprint.guide / np.float32(2**15)
+    return _music_of(fingerprint.guide / np.float32(2**15))
+
+
+def _music_of(mono: np.ndarray) -> Music:
     key = _key(notes_in(mono, GUIDE_RATE))
     stop_if_asked()
     length_s = len(mono) / GUIDE_RATE

@@ -36,8 +36,10 @@ music_file = step("Opening the music")(music.music_file)
 def find_key_and_tempo(file: OwnFile) -> Music:
     if is_midi_name(file.path):
         return _analyse_midi([_Order(file, user_files.digest(file.path))])[0].music
+    if not music.has_guide(file.path):
+        return _analyse_sound([_Order(file, user_files.digest(file.path))])[0].music
     fingerprint_movies([file.path])
-    return _analyse_audio([_Order(file, digest_of(file.path))])[0].music
+    return _analyse_guide([_Order(file, digest_of(file.path))])[0].music
 
 
 @cached("Finding the key", Analysed)
@@ -46,5 +48,10 @@ def _analyse_midi(order: _Order) -> Analysed:
 
 
 @cached("Finding the key and the tempo", Analysed)
-def _analyse_audio(order: _Order) -> Analysed:
-    return Analysed(music=music.music_of_audio(fingerprint_of(order.file.path, order.digest)))
+def _analyse_sound(order: _Order) -> Analysed:
+    return Analysed(music=music.music_of_sound(user_files.sound_track(order.file.path)))
+
+
+@cached("Finding the key and the tempo", Analysed)
+def _analyse_guide(order: _Order) -> Analysed:
+    return Analysed(music=music.music_of_guide(fingerprint_of(order.file.path, order.digest)))

@@ -86,7 +86,7 @@ def score_of(file: mido.MidiFile, name: str) -> Score:
     return Score(
         file.ticks_per_beat,
         tuple(({0: 500_000} | tempos).items()),
-        tuple((tick, *meter) for tick, meter in ({0: (4, 4)} | meters).items()),
+        tuple((tick, beats, unit) for tick, (beats, unit) in ({0: (4, 4)} | meters).items()),
         next((offset for offset in offsets if any(offset[1:])), None),  # Many programs write zero when none is set.
     )
 

@@ -45,7 +45,7 @@ def find_key(notes: Notes) -> FoundKey | None:
     scores = fits + np.tile(tonics, 2)
     best, second = np.argsort(-scores)[:2]
     key = _KEYS[best]
-    lead = scores[best] - scores[second]
+    lead = float(scores[best] - scores[second])
 
     degrees = np.roll(played.mean(0), -key.tonic)
     third, other_third = degrees[[4, 3] if key.mode == "major" else [3, 4]]
@@ -59,7 +59,7 @@ def find_key(notes: Notes) -> FoundKey | None:
         evidence(np.sort(degrees)[:-4].sum(), none=0, enough=0.08, doubt="There are too few notes to make a key."),
         evidence(sum(foreign) / len(foreign), none=0.36, enough=0.18, doubt="The key changes."),
         evidence(longest_run(foreign), none=3, enough=1.8, doubt="The key changes."),
-        evidence(fits[best], none=0.5, enough=0.75, doubt="The notes fit no key well."),
+        evidence(float(fits[best]), none=0.5, enough=0.75, doubt="The notes fit no key well."),
         evidence(third / (third + other_third + 1e-9), none=0.5, enough=0.7, doubt="Both thirds are played."),
         evidence(lead, none=0, enough=0.12, doubt=f"{_KEYS[second].name} fits nearly as well."),
     )

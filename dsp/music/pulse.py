@@ -51,12 +51,12 @@ def find_pulse(attacks: np.ndarray) -> Pulse:
     octaves = np.log2(_BPMS[peaks] / _BPMS[best])
     rival = max(peaks[np.abs(octaves - np.rint(octaves)) > 0.04], key=lambda peak: scores[peak], default=0)
     lead = 1 - scores[rival] / max(scores[best], 1e-9)
-    return Pulse(_exact_bpm(attacks, _BPMS[best]), float(strengths[best]), float(_BPMS[rival]), float(lead))
+    return Pulse(_exact_bpm(attacks, float(_BPMS[best])), float(strengths[best]), float(_BPMS[rival]), float(lead))
 
 
 def _exact_bpm(attacks: np.ndarray, rough_bpm: float) -> float:
     """The rate at which the beats and their divisions stay in phase over the whole piece."""
-    size = fft.next_fast_len(8 * len(attacks), real=True)
+    size = 1 << (8 * len(attacks)).bit_length()
     power = np.abs(np.asarray(fft.rfft(attacks, size))) ** 2
     bpm_a_bin = 60 * RATE / size
     bins = np.arange((1 - _SEARCH) * rough_bpm / bpm_a_bin, (1 + _SEARCH) * rough_bpm / bpm_a_bin, 1 / 24)

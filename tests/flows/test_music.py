@@ -11,7 +11,7 @@ from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from made_music import RATE, noise, piece, steady
 from midi_files import meter, midi, note, tempo
-from movies import shot, write_movie
+from movies import ffmpeg, shot, write_movie
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +59,15 @@ def test_an_agent_finds_the_tool_and_hands_its_files_over(cli, cue, score):
         assert found["key"]["tuning_cents"] == pytest.approx(-32, abs=3)
         found = agent.result("run_tool", {"name": "analyse_music", "arguments": {"path": str(score)}})
         assert (found["tempo"]["bpm"], found["tempo"]["changes"], found["key"]["tuning_cents"]) == (96, 2, None)
+
+
+@pytest.mark.parametrize(("ending", "starts_late"), [("mp4", False), ("wv", False), ("aac", True)])
+def test_a_movie_and_other_formats_give_the_same(flows, cue, tmp_path, ending, starts_late):
+    picture = ["-f", "lavfi", "-i", "color=s=64x36:r=24:d=29"] * (ending == "mp4")
+    ffmpeg("-i", cue, *picture, "-ac", "2", path := tmp_path / f"cue.{ending}")
+    found = flows.analyse_music({"path": str(path)})
+    assert (found.key.name, found.tempo.bpm, found.first_beat.review) == ("F# minor", 104.5, starts_late)
+    assert starts_late or found.first_beat.seconds == pytest.approx(1.5, abs=0.01)
 
 
 def test_noise_has_neither_and_bad_files_are_refused(flows, tmp_path, cue):
