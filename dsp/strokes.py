@@ -33,4 +33,4 @@ def _bell(hz: float, gain_db: float, sample_rate: int) -> np.ndarray:
     corner = 2 * sample_rate * np.tan(np.pi * hz / sample_rate)
     zeros = [1, corner * root / _BAND_Q, corner**2]
     poles = [1, corner / (root * _BAND_Q), corner**2]
-    return np.concatenate(signal.bilinear(zeros, poles, sample_rate))
+    return np.ravel(np.asarray(signal.bilinear(zeros, poles, sample_rate)))

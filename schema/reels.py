@@ -212,11 +212,7 @@ class History(Quoting):
     checkpoints: dict[str, int]
 
 
-class CueOrigin(Record):
-    id: str
-    name: str
-    added_by: str
-    changed_by: list[str]
+class SoundOrigin(Record):
     source: str
     """`synth`, `samples`, `ai`, `reference`, `sample` or `file`."""
     take_id: str | None
@@ -224,6 +220,15 @@ class CueOrigin(Record):
     made_by: str | None
     adjusted_by: list[str]
     made_from: dict[str, Any]
+
+
+class CueOrigin(SoundOrigin):
+    id: str
+    name: str
+    added_by: str
+    changed_by: list[str]
+    layers: list[SoundOrigin] | None = None
+    """Every source of a cue that has layers. The fields above are those of the first."""
 
 
 class ProvenanceReport(Quoting):

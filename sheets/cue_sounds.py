@@ -9,7 +9,6 @@ from typing import Any
 
 from ..dsp.finish.recording import RECORDING_CONTROLS
 from ..schema.base import Json
-from ..schema.cue_layer import CueLayer
 from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
 from ..schema.roles import Role
@@ -18,13 +17,11 @@ from ..schema.text import quoted
 from ..sounds.lengths import UNFITTED, check_length
 from ..sounds.making import check_sound_fields
 from ..sounds.styles import styles
+from .filling import SUCK_IN_KEYS, as_written, fill
 from .new_sound import NewSound
-from .own_words import outranked_tuning, with_own_length
+from .own_words import with_own_length
 
 _DESCRIBING = Role.SOURCE.keys(SoundFields)
-_SHARED_BY_SAME_AS = set(Role.SHARED.keys(Cue))
-_SUCK_IN = ("kind", "length_s")
-"""The keys that make a suck-in of a sound that a cue names."""
 _NOT_FOR_LAYERS = ("gain_db", "offset_ms", "variations", "pick")
 """These defaults act on the cue as a whole."""
 _OF_OWN_SOURCE = ("edit", "sync", "sync_at_s")
@@ -61,12 +58,12 @@ class SourcedCue:
 
 def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> list[SourcedCue]:
     ids = cue_ids(cues, faults)
-    base = _written(defaults)
-    own = [_written(cue) for cue in cues]
+    base = as_written(defaults)
+    own = [as_written(cue) for cue in cues]
     check_sound_fields(base, "/defaults", faults)
     sourced = [_has_one_source(fields, base, f"/cues/{index}", faults) for index, fields in enumerate(own)]
     chains = [_chain(index, cues, ids, faults) for index in range(len(cues))]
-    filled = [Cue.model_validate(_fill([own[link] for link in chain or [i]], base)) for i, chain in enumerate(chains)]
+    filled = [Cue.model_validate(fill([own[link] for link in chain or [i]], base)) for i, chain in enumerate(chains)]
 
     described: dict[int, tuple[NewSound, ...]] = {}
     names: dict[int, list[Any]] = {}
@@ -87,7 +84,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
         layers = ()
         if (link := next((link for link in chain if "layers" in own[link]), None)) is not None:
             passed = {key: own[link][key] for key in ("key",) if key in own[link]}
-            inherited = _fill([passed], base) | {"finish": filled[index].finish.given}
+            inherited = fill([passed], base) | {"finish": filled[index].finish.given}
             layers = _layers(cues[link], inherited, ids[link], names.get(link, []), f"/cues/{link}", faults)
             ignored = tuple(key for key in ignored if key != "key" or link != index)
             ignored += tuple(key for key in _OF_OWN_SOURCE if only_layers and key in own[index])
@@ -100,7 +97,7 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
 
 def _ignored(own: Json, filled: Cue, owner: Json) -> tuple[str, ...]:
     """For a cue or a layer that describes no sound."""
-    turned = _SUCK_IN if filled.kind == "reverse" and not _has_only_layers(own) else ()
+    turned = SUCK_IN_KEYS if filled.kind == "reverse" and not _has_only_layers(own) else ()
     keys = [key for key in MAKING if key in own and key not in turned]
     if any(key in owner for key in FILE_KEYS) and "layers" not in own:
         keys += [f"finish.{key}" for key in own.get("finish", ()) if key not in RECORDING_CONTROLS]
@@ -124,10 +121,10 @@ def _layers(
     layers = []
     for number, layer in enumerate(cue.layers or ()):
         field = f"{where}/layers/{number}"
-        own = {key: value for key, value in _written(layer).items() if key not in _NOT_FOR_LAYERS}
+        own = {key: value for key, value in as_written(layer).items() if key not in _NOT_FOR_LAYERS}
         if not _has_one_source(own, {}, field, faults):
             continue
-        filled = Cue.model_validate(_fill([own], defaults))
+        filled = Cue.model_validate(fill([own], defaults))
         variations = ()
         if _describes(own):
             check_sound_fields(own, field, faults)
@@ -136,11 +133,6 @@ def _layers(
         ignored = () if variations else tuple(f"layers.{number}.{key}" for key in _ignored(own, filled, own))
         layers.append(SourcedLayer(field, filled, variations, ignored, layer.gain_db, layer.offset_ms))
     return tuple(layers)
-
-
-def _written(fields: CueDefaults | CueLayer) -> Json:
-    written = fields.model_dump(exclude_unset=True)
-    return written | {"finish": fields.finish.given} if "finish" in written else written
 
 
 def cue_ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
@@ -189,43 +181,16 @@ def _chain(index: int, cues: Sequence[Cue], ids: list[str], faults: Faults) -> l
     return chain
 
 
-def _fill(chain: list[Json], defaults: Json) -> Json:
-    """The nearer wins: the cue's own fields, then those shared along its `same_as` chain, then the defaults."""
-    own = chain[0]
-    shared = [{key: fields[key] for key in _SHARED_BY_SAME_AS & set(fields)} for fields in reversed(chain[1:])]
-    filled = dict(defaults)
-    if "style" in own:
-        filled.pop("direction", None)
-    for fields in (*shared, own):
-        if "sync" in fields:
-            filled.pop("sync_at_s", None)
-        for key, value in fields.items():
-            filled[key] = filled.get(key, {}) | value if isinstance(value, dict) else value
-    if not own.keys().isdisjoint(GIVEN_SOUNDS):
-        # Only the cues that name a sound can turn it round: `defaults` speak of those that describe one.
-        naming = [fields for fields in reversed(chain) if not fields.keys().isdisjoint(GIVEN_SOUNDS)]
-        filled = {key: value for key, value in filled.items() if key not in _SUCK_IN}
-        filled |= {key: fields[key] for fields in naming for key in _SUCK_IN if key in fields}
-    for key in outranked_tuning(own, defaults, filled):
-        del filled[key]
-    return filled
-
-
-def filled_in(chain: Sequence[Cue], defaults: CueDefaults) -> Cue:
-    """The first cue, with the defaults and with what the rest of its `same_as` chain shares."""
-    return Cue.model_validate(_fill([_written(cue) for cue in chain], _written(defaults)))
-
-
 def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]:
     """For each cue that describes a sound and has no id, the `known_as` that keeps that sound once it has one."""
     alike = Counter[str]()
-    base = _written(defaults)
+    base = as_written(defaults)
     names = []
     for cue in cues:
-        own = _written(cue)
+        own = as_written(cue)
         kind, which = "id", ""
         if _describes(own):
-            kind, which = _who(cue, _sound_of(Cue.model_validate(_fill([own], base)))[1], alike)
+            kind, which = _who(cue, _sound_of(Cue.model_validate(fill([own], base)))[1], alike)
         elif "layers" in own:
             kind, which = _who(cue, "layers", alike)
         names.append(None if kind == "id" else f"{kind} {which}")

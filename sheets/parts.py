@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from ..dsp.finish.chain import NEW_TAKE
 from ..dsp.finish.reverb import added_seconds
@@ -49,6 +50,21 @@ class Part:
     """It is a take that the span would have fitted, if it could be made again."""
 
 
+class Named(NamedTuple):
+    """A part as the sheet gives it."""
+
+    cue_id: str
+    cue: Cue
+    field: str
+    owner: Cue
+    """The cue or layer that names or describes its sound."""
+    owner_field: str
+    variations: tuple[NewSound, ...]
+    rooms: list[Room]
+    gain_db: float = 0
+    offset_ms: float = 0
+
+
 class Parts:
     """For the cues of one sheet. Each thing is looked up once, however many cues use it."""
 
@@ -71,20 +87,24 @@ class Parts:
 
     def of(self, index: int) -> list[Part]:
         """Raises `HitpointError`, with its source's field, for a sound that cannot be had."""
+        return [self._measured(self.part(named)) for named in self.named(index)]
+
+    def named(self, index: int) -> list[Named]:
+        """The cue's own source, if it has one, and then its layers. Nothing is looked up."""
         item = self._sourced[index]
-        assert item.owner is not None
+        owner = self._sourced[item.owner or 0].cue
         rooms = [room for link in item.chain if (room := self._room(link))]
-        parts = []
-        if not item.only_layers:
-            owner = self._sourced[item.owner].cue
-            part = self._found(item.cue, f"/cues/{index}", owner, f"/cues/{item.owner}", item.variations)
-            parts.append(self._fitted(part, item.id, rooms))
+        own = Named(item.id, item.cue, f"/cues/{index}", owner, f"/cues/{item.owner}", item.variations, rooms)
+        named = [] if item.only_layers else [own]
         for layer in item.layers:
-            part = self._found(layer.cue, layer.field, layer.cue, layer.field, layer.variations)
-            part = replace(part, gain_db=layer.gain_db, offset_ms=layer.offset_ms)
             shifted = [room.later_by(exact(layer.offset_ms) / 1000, layer.cue) for room in rooms]
-            parts.append(self._fitted(part, item.id, shifted))
-        return [self._measured(part) for part in parts]
+            itself = layer.cue, layer.field
+            named.append(Named(item.id, *itself, *itself, layer.variations, shifted, layer.gain_db, layer.offset_ms))
+        return named
+
+    def part(self, named: Named) -> Part:
+        part = replace(self._found(named), gain_db=named.gain_db, offset_ms=named.offset_ms)
+        return self._fitted(part, named.cue_id, named.rooms)
 
     def _room(self, index: int) -> Room | None:
         """A pattern's span bounds the pattern, and not each stroke."""
@@ -95,7 +115,8 @@ class Parts:
         at += exact(cue.offset_ms) / 1000
         return Room(None if start is None else at - start, None if stop is None else stop - at, cue, f"/cues/{index}")
 
-    def _found(self, cue: Cue, field: str, owner: Cue, owner_field: str, variations: tuple[NewSound, ...]) -> Part:
+    def _found(self, named: Named) -> Part:
+        _, cue, field, owner, owner_field, variations, *_ = named
         key = next((key for key in ("take_id", *FILE_KEYS) if getattr(owner, key) is not None), None)
         if key is None:
             return Part(cue, field, owner_field, variations["AB".index(owner.pick)], variations)

@@ -19,7 +19,7 @@ def shaped_onset(orders: Sequence[SoundOrder], checks: Sequence[OnsetCheck], sha
     worst = max(judged, key=lambda check: (_WORSE.index(check.status), abs(check.measured_offset_ms or 0)))
     if worst.status != "review" or len(checks) == 1:
         return worst
-    reason = f"Sound {judged.index(worst) + 1} of {len(checks)}: {worst.reason or 'No attack is on its sync point.'}"
+    reason = f"Sound {judged.index(worst) + 1} of {len(checks)}: {worst.reason or 'Its sync point is in doubt.'}"
     return worst.model_copy(update={"reason": reason})
 
 
@@ -34,5 +34,5 @@ def _if_cut(check: OnsetCheck, order: SoundOrder, offset: int, shape: Shape) -> 
     stops_before = shape.stop is not None and shape.stop < offset + (0 if swells(order) else STOP_S * order.sample_rate)
     if check.status != "ok" or not (starts_after or stops_before):
         return check
-    reason = f"The cue's `{'starts' if starts_after else 'ends'}` cuts off its HIT."
-    return OnsetCheck(status="review", measured_on=check.measured_on, reason=reason)
+    reason = f"The cue's `{'starts' if starts_after else 'ends'}` cuts off its {check.point or 'HIT'}."
+    return check.model_copy(update={"status": "review", "measured_offset_ms": None, "reason": reason})

@@ -15,7 +15,8 @@ from ...schema.finish import FinishSettings
 from ...schema.sound import SoundFields
 from ...sounds.lengths import lengths_of
 from ...sounds.styles import styles
-from ..cue_sounds import SourcedCue, filled_in, former_names, source_cues
+from ..cue_sounds import SourcedCue, former_names, source_cues
+from ..filling import filled_in
 
 _LONGEST_ID = 64
 _NUMBERED_TWICE = re.compile(r"C\d{3,}b*-\d+")

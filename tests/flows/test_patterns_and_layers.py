@@ -108,3 +108,17 @@ def test_an_agent_reaches_a_layers_file_only_by_handing_it_over(agent, http, hit
         assert http.post(route, json=request).json()["error"]["field"] == field
     (layer,) = agent.result("render_cue_sheet", sheet)["cues"][0]["layers"]
     assert (layer.get("path"), len(layer["asset_id"])) == (None, 64)
+
+
+@pytest.mark.slow
+def test_a_reels_provenance_names_the_fitted_take_of_each_layer(flows, hit_file):
+    layers = [{"direction": "riser"}, {"audio_path": hit_file}]
+    cue = {"id": "A", "at_seconds": 2, "starts": {"at_seconds": 1}, "layers": layers}
+    flows.create_reel({"reel": "R", "sheet": sheet_of(cue)})
+    riser, _ = flows.render_cue_sheet({"reel": "R"}).cues[0].layers
+    report = flows.provenance_report({"reel": "R"})
+    assert [(layer.source, layer.take_id) for layer in report.cues[0].layers] == [
+        ("synth", riser.take_id),
+        ("file", None),
+    ]
+    assert report.by_source == {"synth": 1, "file": 1}
