@@ -69,6 +69,8 @@ def _checks(cue: Json) -> str:
     if onset["status"] != "review":
         return "ok"
     offset = onset["measured_offset_ms"]
+    if "cuts off" in (onset.get("reason") or ""):
+        return "review: cut off by its span"
     if point := onset.get("point"):
         return "review: silent" if offset is None else f"review: {point} at {offset:+.0f} ms"
     if onset.get("reason"):

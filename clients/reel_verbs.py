@@ -139,7 +139,8 @@ def _print_provenance(found: Json) -> None:
     def cells(cue: Json) -> list[str]:
         makers = ", ".join(dict.fromkeys(filter(None, [cue["made_by"], *cue["adjusted_by"]])))
         changers = ", ".join(cue["changed_by"])
-        return [cue["id"], shortened(cue["name"], 24), cue["added_by"], changers, cue["source"], makers]
+        sources = " + ".join(sound["source"] for sound in cue.get("layers") or [cue])
+        return [cue["id"], shortened(cue["name"], 24), cue["added_by"], changers, sources, makers]
 
     print_table(["Cue", "Name", "Added by", "Changed by", "Source", "Sound by"], map(cells, found["cues"]))
 

@@ -21,7 +21,8 @@ from ..store import takes
 from ..timeline.clock import exact
 from ..timeline.spans import Span
 from .cue_edits import edited_seconds
-from .cue_sounds import SourcedCue
+from .cue_sounds import SourcedCue, SourcedLayer
+from .filling import SUCK_IN_KEYS
 from .fitting import Room, made_again, over, span_fit
 from .new_sound import NewSound
 
@@ -95,12 +96,7 @@ class Parts:
         owner = self._sourced[item.owner or 0].cue
         rooms = [room for link in item.chain if (room := self._room(link))]
         own = Named(item.id, item.cue, f"/cues/{index}", owner, f"/cues/{item.owner}", item.variations, rooms)
-        named = [] if item.only_layers else [own]
-        for layer in item.layers:
-            shifted = [room.later_by(exact(layer.offset_ms) / 1000, layer.cue) for room in rooms]
-            itself = layer.cue, layer.field
-            named.append(Named(item.id, *itself, *itself, layer.variations, shifted, layer.gain_db, layer.offset_ms))
-        return named
+        return [*([] if item.only_layers else [own]), *(_of_layer(layer, own) for layer in item.layers)]
 
     def part(self, named: Named) -> Part:
         part = replace(self._found(named), gain_db=named.gain_db, offset_ms=named.offset_ms)
@@ -183,3 +179,21 @@ class Parts:
         seconds = edited_seconds(cue, source, seconds, part.field, self._faults)
         lead_s = seconds if cue.edit or lies_before_cue(cue) else cue.sync_at_s or lead_s
         return replace(part, seconds=seconds, lead_s=lead_s)
+
+
+def _of_layer(layer: SourcedLayer, own: Named) -> Named:
+    """A suck-in of a layered cue turns every layer round, and with it their order in time."""
+    cue = layer.cue
+    offset_ms = layer.offset_ms
+    if is_suck_in(own.cue) and not layer.field.startswith(f"{own.field}/"):
+        cue = cue.model_copy(update=own.cue.model_dump(include={"same_as", *SUCK_IN_KEYS}, exclude_unset=True))
+        offset_ms = -offset_ms
+    rooms = [
+        room.later_by(exact(offset_ms) / 1000, cue)
+        if is_suck_in(room.cue)
+        else room.later_by(exact(layer.offset_ms) / 1000, layer.cue)
+        for room in own.rooms
+    ]
+    return Named(
+        own.cue_id, cue, layer.field, layer.cue, layer.field, layer.variations, rooms, layer.gain_db, offset_ms
+    )

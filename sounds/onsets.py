@@ -71,6 +71,8 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
 def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCheck:
     """On the finished sound, because reverb, drive and the limiter all move a peak or a top."""
     sync = KINDS[kind].sync
+    if sync == "start" and hit:
+        return OnsetCheck(status="n/a")  # It was made to swell in before its cue.
     offset_ms = sync_offset_ms(audio, sample_rate, sync, hit)
     reason = None
     if offset_ms is None:

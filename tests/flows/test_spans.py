@@ -48,11 +48,12 @@ def test_a_riser_grows_with_its_span_and_keeps_its_seed(render):
 
 @pytest.mark.slow
 def test_a_drone_is_at_full_level_up_to_its_end_whatever_the_default_tail(render):
-    cue = {"direction": "drone", "at_seconds": 0.5, "ends": {"at_seconds": 9}}
+    cue = {"direction": "drone", "at_seconds": 1.5, "starts": {"at_seconds": 0.5}, "ends": {"at_seconds": 9}}
     defaults = {"finish": {"max_tail_s": 1}}
     result = render(sheet_of(cue, defaults=defaults, output=FLOAT, timeline={"duration_seconds": 10}))
     track = read(result.track.path)
-    assert sounding(result)[1] == 9 * 48000 - 1
+    assert 24000 <= sounding(result)[0] < 36000
+    assert (sounding(result)[1], result.cues[0].onset_check.status) == (9 * 48000 - 1, "n/a")
     assert level_db(track[420_000:431_000]) > level_db(track[192_000:384_000]) - 4
 
 

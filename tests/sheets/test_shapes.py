@@ -10,6 +10,7 @@ import pytest
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.finish import FinishSettings, Limiting
+from hitpoint.schema.landing import is_suck_in
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.schema.sound_kinds import KINDS
 from hitpoint.schema.take import Lineage, Take
@@ -241,6 +242,15 @@ def test_layers_take_the_defaults_and_the_cues_key_and_are_fitted_to_its_span():
     assert (riser.cue.finish.reverb, braam.cue.finish.reverb, planned.notices) == (0.4, 0, ())
     assert [(at.offset, at.gain_db) for at in planned.shape.layers] == [(-24000, 0), (0, 0)]
     assert [part.source for part in shared.parts] == [riser.source, braam.source]
+
+
+def test_a_suck_in_of_a_layered_cue_turns_each_of_its_takes_round():
+    layers = [{"direction": "braam"}, {"direction": "boom", "offset_ms": 100}]
+    owner = {"id": "A", "at_seconds": 9, "ends": seconds(14), "layers": layers}
+    forwards, backwards = plan(owner, {"same_as": "A", "kind": "reverse", "at_seconds": 9, "starts": seconds(8)}).cues
+    assert [part.source for part in backwards.parts] == [part.source for part in forwards.parts]
+    found = [(is_suck_in(part.cue), part.cue.length_s, part.offset_ms) for part in backwards.parts]
+    assert (found, backwards.notices) == ([(True, 1, 0), (True, 0.9, -100)], ())
 
 
 def test_a_layers_path_counts_from_the_sheets_folder(tmp_path):
