@@ -73,7 +73,8 @@ class CueNotices:
 
 def _kept(take: Take, sound: SoundFields) -> Notice:
     kind = kind_of(sound)
-    text = f"It keeps the {take.kind} that it has on this home, but its words now ask for a {kind}."
+    asked = "another length" if kind == take.kind else f"a {kind}"
+    text = f"It keeps the {take.kind} that it has on this home, but it now asks for {asked}."
     return Notice(code="take_kept", text=f"{text} To get that, set `kind: {kind}` on it.")
 
 

@@ -46,7 +46,7 @@ class Part:
     gain_db: float = 0
     offset_ms: float = 0
     kept: Take | None = None
-    """The take that the cue has on this home, if its words now ask for another kind."""
+    """The take that the cue has on this home, if its words now ask for another kind, or for another length of hit."""
     unfitted: bool = False
     """It is a take that the span would have fitted, if it could be made again."""
 
@@ -138,7 +138,7 @@ class Parts:
         kind = kind_of(source.sound)
         held = self._take_of(source.identity) if kind != DEFAULT_KIND or source.fit != UNFITTED else None
         if held and (held.kind != kind or kind == DEFAULT_KIND):
-            return replace(part, kept=held if held.kind != kind else None)
+            return replace(part, kept=held)
         fit = span_fit(kind, rooms, self._faults)
         part = self._held(part, fit)
         fit = over(fit, source.fit)

@@ -163,6 +163,13 @@ def test_a_cue_keeps_the_hit_that_it_has_and_is_told_how_to_get_a_riser():
     assert (dry.new_sounds, dry.warnings) == (1, [])
 
 
+def test_a_hit_that_was_made_at_the_default_length_is_kept_although_its_words_give_one():
+    cue = RISER | {"direction": "5 second boom"}
+    old = stored(source(cue, defaults={"length_s": 2}).own_identity)
+    dry = describe_plan(plan(cue, defaults={"length_s": 2}))
+    assert (dry.cues[0].source.take_id, [notice.code for notice in dry.warnings]) == (old.take_id, ["take_kept"])
+
+
 def test_a_take_that_cannot_be_made_again_is_only_cut():
     first = stored(kind="riser", sound={"direction": "riser"})
     changed = stored(kind="riser", sound=first.sound, layers={"air": "1"}, lineage=Lineage(parent=first.take_id))
