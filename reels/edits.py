@@ -162,11 +162,12 @@ def _references(change: CellChange) -> list[tuple[str, Json, str, Any]]:
     key = parse(change.address)[1]
     if key == "layers":
         kept = [item for layer in change.before or () for item in layer.items()]
-        found = [(f"/layers/{n}", layer, *item) for n, layer in enumerate(change.after or ()) for item in layer.items()]
+        layers: list[Json] = change.after or []
+        found = [(f"/layers/{n}", layer, field, layer[field]) for n, layer in enumerate(layers) for field in layer]
         return [reference for reference in found if reference[2:] not in kept]
     is_file = key == "sound" or change.address == PICTURE
     named = (change.after or {}) if is_file else {"cut_id": change.after} if change.address == "cut" else {}
-    return [("", named, *item) for item in named.items()]
+    return [("", named, field, value) for field, value in named.items()]
 
 
 def cells_at(reel: Head, version: int) -> Cells:

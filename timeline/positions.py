@@ -183,7 +183,7 @@ def written_seconds(seconds: Fraction) -> float:
 
 
 def moved_position(
-    model: Cue | Timeline, keys: tuple[str, ...], clock: Clock, before: int, after: int
+    model: Cue | Edge | Timeline, keys: tuple[str, ...], clock: Clock, before: int, after: int
 ) -> dict[str, str | float | None]:
     """A position or length in frame `before`, put as far into frame `after`, in the unit that it was written in."""
     key, value = next((key, value) for key in keys if (value := getattr(model, key)) is not None)

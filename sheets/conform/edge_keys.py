@@ -5,13 +5,11 @@ from fractions import Fraction
 from ...schema.base import Json
 from ...schema.cue_sheet import POSITIONS
 from ...schema.edge import Edge
-from ...timeline.clock import Clock
+from ...timeline.clock import Clock, exact, to_samples
 from ...timeline.positions import moved_position, written_seconds
 from .moves import EdgeMove, Move
 from .sub_frame import later_by
 from .timed import TimedSheet
-
-_IN_FRAMES = {"at_timecode", "at_frame"}
 
 
 def with_edges(raw: Json, timed: TimedSheet, index: int, move: Move, clock: Clock, later: int | None) -> Json:
@@ -21,13 +19,12 @@ def with_edges(raw: Json, timed: TimedSheet, index: int, move: Move, clock: Cloc
     for key, time in timed.edges(index).items():
         edge = move.edges[key]
         written: Edge = getattr(cue, key)
-        units = {*position, *written.model_fields_set}
         if edge.cue:
             raw[key] = raw[key] if written.cue else {"cue": edge.cue}
-        elif edge.is_on_cue and not units <= _IN_FRAMES:
-            raw[key] = dict(position)
         else:
             raw[key] = _moved(written, time, edge, timed, clock, later) or raw[key]
+            if edge.is_on_cue and _sample(position, clock) not in (None, _sample(raw[key], clock)):
+                raw[key] = dict(position)  # Its own unit cannot hold the cue's very sample.
         if edge.was:
             raw["was"] = raw["was"] | {key: edge.was | {"left_at": edge.landing.frame}}
     return raw
@@ -48,6 +45,17 @@ def _moved(written: Edge, time: Fraction, edge: EdgeMove, timed: TimedSheet, clo
         return {}
     position = dict(moved_position(written, POSITIONS, clock, before, after))
     return later_by(position, landing.late_s, timed.sheet.defaults, clock) if landing.late_s else position
+
+
+def _sample(position: Json, clock: Clock) -> int | None:
+    """None for a bar."""
+    place = Edge.model_validate(position)
+    frame = place.at_frame
+    if place.at_timecode and clock.rate:
+        frame = (clock.rate.frame(place.at_timecode) - clock.start_frame) % clock.rate.frames_per_day
+    if frame is not None:
+        return to_samples(frame / clock.fps, clock.sample_rate)
+    return place.at_samples if place.at_seconds is None else to_samples(exact(place.at_seconds), clock.sample_rate)
 
 
 def without_beats(raw: Json, timed: TimedSheet, index: int) -> Json:

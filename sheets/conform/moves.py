@@ -162,7 +162,7 @@ class Mover:
         """An earlier place, if the cut that it remembers is here again."""
         if was is None:
             return None
-        label = was.over or (isinstance(was, Was) and (was.clip or was.file or was.reel))
+        label = was.over or ((was.clip or was.file or was.reel) if isinstance(was, Was) else "")
         for later, strip, digest in self._new_cuts:
             by_name = label and strip.cut.is_list
             if was.cut == digest and (shows(strip, was.frame, label) if by_name else was.cut != self._old_digest):

@@ -56,7 +56,8 @@ class _Spanned:
         doubts += self._mend() + self._left_behind()
         is_back = all(edge.is_back for edge in self._edges.values()) if self._edges else self._move.is_back
         old, new = _length(self._old), _length(self._new())
-        if not is_back and 2 * abs(new - old) > old > 0:
+        longer = round((new - old) * self._timed.clock.fps)
+        if longer and not is_back and 2 * abs(new - old) > old:
             doubts.append(f"Its length has changed by over a half, from {float(old):.4g} s to {float(new):.4g} s.")
         if not is_back and self._edges and self._move.keys.get("enabled", False) is not False:
             doubts.append(_BACK_ON)
@@ -64,11 +65,11 @@ class _Spanned:
         if not (move.is_back or move.is_off):
             checks = (tail_doubt, pattern_doubt)
             doubts += filter(None, (check(self._timed, self._mover, self._index, move) for check in checks))
-        needs_memory = doubts or move.is_off or (2 * abs(new - old) > new and not is_back)
+        needs_memory = doubts or move.is_off or (longer and not is_back and 2 * abs(new - old) > new)
         move = self._remembering(move) if needs_memory and self._edges else move
         if doubts and not move.is_off:
             return self._doubted(move, " ".join(doubts))
-        return self._explained(move, round((new - old) * self._timed.clock.fps))
+        return self._explained(move, longer)
 
     def _mend(self) -> list[str]:
         """An edge that the cue cannot play with goes to its old distance from the cue."""

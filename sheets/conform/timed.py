@@ -41,7 +41,7 @@ class TimedSheet:
     def edges(self, index: int) -> dict[str, Fraction]:
         """The times of a cue's `starts` and `ends`. One that is switched off may have them in any order."""
         span = self.spans[index]
-        times = dict(zip(EDGES, (span.start, span.stop), strict=True))
+        times: dict[str, Fraction | None] = dict(zip(EDGES, (span.start, span.stop), strict=True))
         for key in (key for key, time in times.items() if time is None):
             if edge := getattr(self.sheet.cues[index], key):
                 times[key] = self.spans[self.indexes[edge.cue]].at if edge.cue else self.positions.seconds(edge, "")

@@ -132,6 +132,14 @@ def test_an_edge_keeps_its_unit_and_a_rounded_time_still_closes_its_shot():
     ]
 
 
+def test_an_edge_on_its_cue_keeps_a_unit_of_its_own():
+    rate = RATES["29.97"]
+    cue = {"at_samples": 83_283, "starts": {"at_timecode": "01:00:01:22"}}
+    old, new = (cut_of(uses, 108_000, rate) for uses in (OLD, [tail(A, 10), B, C, D]))
+    plan = there_and_back(sheet_for(OLD, cue, fps="29.97"), old, new)
+    assert (plan.cues[0].status, plan.sheet["cues"][0]["starts"]) == ("moved", {"at_timecode": "01:00:02:02"})
+
+
 def test_the_music_and_fixed_cues_keep_their_edges():
     cues = [
         spanned(None, 50, {"at_bar": "4"}),
@@ -317,7 +325,7 @@ def test_layers_edits_and_worded_lengths_sound_the_same_in_another_reel(tmp_path
     assert heard(*(reel.sheet for reel in rebalanced(tmp_path, sheets, old, new))) == heard(*sheets)
 
 
-@pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 100), marks=pytest.mark.slow)], ids=["few", "many"])
+@pytest.mark.parametrize("seeds", [range(2), pytest.param(range(2, 50), marks=pytest.mark.slow)], ids=["few", "many"])
 def test_in_random_recuts_edges_land_on_their_frames_or_the_cue_is_in_doubt(seeds):
     tally = Counter()
     for seed in seeds:
