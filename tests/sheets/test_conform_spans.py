@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.sheet_file import read_sheet
 from hitpoint.sheets.conform.sheet import conform
 from hitpoint.sheets.conform.timed import time_sheet
+from hitpoint.timeline.shot import Shot
 from hitpoint.timeline.timecode import RATES
 from recut import HOUR, Use, cut_of, random_spans, random_uses, recut, right_ends, right_places
 from support import read
@@ -117,6 +119,17 @@ def test_an_end_follows_the_cut_out_of_black_and_doubts_a_new_dissolve():
     new = cut_of(OLD)
     new = replace(new, clips=[new.shots[0], replace(new.shots[1], tail=8), *new.shots[2:]])
     assert "The transition out of Bridge" in follow(sheet_for(OLD, spanned(None, 10, 96)), OLD, new).cues[0].reason
+
+
+def test_an_end_follows_its_cut_under_a_matte_and_doubts_a_cutaway_over_it():
+    def under(cut, start, stop):
+        return replace(cut, clips=[*cut.clips, Shot(HOUR + start, HOUR + stop, Fraction(0), name="Over", track=2)])
+
+    sheet = sheet_for(OLD, spanned(None, 10, 96))
+    plan = there_and_back(sheet, under(cut_of(OLD), 0, 192), under(cut_of([A, tail(B, -10), C, D]), 0, 182))
+    assert (plan.cues[0].status, plan.sheet["cues"][0]["ends"]) == ("moved", at(86))
+    plan = there_and_back(sheet, OLD, under(cut_of(OLD), 90, 100))
+    assert (plan.cues[0].status, plan.sheet["cues"][0]["ends"]) == ("review", at(96))
 
 
 def test_an_edge_keeps_its_unit_and_a_rounded_time_still_closes_its_shot():
