@@ -31,7 +31,7 @@ from .wind import wind
 
 _ROOT_IN_BED = 0.5
 _FADE_IN_S = 0.12
-_FADE_OUT_S = 0.25
+_FADE_OUT_S = 0.1
 _RIDE_S = 0.7
 
 

@@ -229,6 +229,7 @@ def test_it_heeds_every_number_that_it_says_it_reads(kind):
     ("direction", "kind", "label"),
     [
         ("huge braam in D minor", "braam", "Braam"),
+        ("massive low brass blast", "braam", "Braam"),
         ("distorted braaam", "braam", "Distorted"),
         ("distant viking war horn", "braam", "War horn"),
         ("tense drone", "drone", "Tense"),
@@ -246,3 +247,10 @@ def test_it_heeds_every_number_that_it_says_it_reads(kind):
 def test_words_choose_the_kind_and_its_style(direction, kind, label):
     reading = read_direction(SoundFields(direction=direction))
     assert (reading.kind, reading.label, reading.unknown_words, reading.notes) == (kind, label, [], [])
+
+
+def test_words_of_two_styles_both_count():
+    braam, drone = (
+        recipe_for(SoundFields(direction=words), 1) for words in ("distorted synth braam", "tense metal drone")
+    )
+    assert min(braam.drive, braam.braam_synth, drone.drone_tension, drone.drone_metal) >= 0.7
