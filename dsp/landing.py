@@ -17,6 +17,7 @@ _SILENT_DB = -60
 _STRETCHES = {"peak": (0.5, 2), "top": (0.5, 4), "start": (1, 4), "attack": (1, 1)}
 """The least and the most that it is stretched by. What is still too long is faded."""
 _NEAR_ENOUGH = 0.02
+_REACH_S = 0.5
 _FADED_SHARE = 1 / 3
 _LONGEST_FADE_S = 2
 
@@ -63,12 +64,16 @@ def fitted(sound: Landed, sample_rate: int, kind: str, *, lead_s: float, tail_s:
     if abs(factor - 1) > _NEAR_ENOUGH:
         audio = stretch(sound.audio, sample_rate, factor=factor, semitones=0, attacks=[])
         _fade_out(audio, min(round(DECLICK_S * sample_rate), len(audio) // 2))
-        keeps_point = sound.is_given or sync == "start"
-        point = round(sound.point * factor) if keeps_point else _find(audio, sample_rate, sync)
+        point = round(sound.point * factor)
+        if not sound.is_given and sync != "start":
+            # Stretching reshapes the level a little, so the peak or top is looked for again, near its old place.
+            reach = round(_REACH_S * sample_rate)
+            start = max(0, point - reach)
+            point = start + _find(audio[start : point + reach], sample_rate, sync)
         sound = replace(sound, audio=audio, point=point)
-    # A strike keeps the little that comes before its attack, and a top its own way of ending.
+    # A strike keeps the little that comes before its attack, and a riser its own way of ending.
     lead = sound.point if sync == "attack" else lead
-    return cut_to(sound, sample_rate, lead, len(sound.audio) if sync == "top" else tail)
+    return cut_to(sound, sample_rate, lead, len(sound.audio) if kind == "riser" else tail)
 
 
 def cut_to(sound: Landed, sample_rate: int, lead: int, tail: int) -> Landed:

@@ -10,22 +10,23 @@ import { Table } from "./table.js";
 const PAGE = 100;
 const sound = (take) => address("takes", take.take_id, "sound");
 
-const POINTS = { whoosh: "Peak", riser: "Top", reverse: "Top", drone: "Start" };
+const POINTS = { whoosh: "peak", riser: "top", reverse: "top", drone: "start" };
 
 /** A measure that means nothing for the take's kind is null, and has no line. */
-const soundCard = ({ metrics: card, kind, pitch, pitch_hz, layers }, point = POINTS[kind] ?? "HIT") => {
-  const own = (name, ...measured) => (measured[0] === null ? {} : { [name]: measure(...measured) });
+function soundCard(card) {
+  const point = POINTS[card.kind] ?? "HIT", loudest = point === "start" ? "At its loudest" : `At the ${point}`;
+  const ifAny = (name, value, unit) => value !== null && { [name]: measure(value, unit) };
   return facts({
-    Kind: kind, ...(pitch && { Tuning: `${pitch}, ${measure(pitch_hz, "Hz", 2)}` }),
-    Layers: Object.keys(layers).filter((name) => layers[name].sounding).join(", ") || "none sound",
-    Loudness: measure(card.loudness_lufs, "LUFS"), [kind === "drone" ? "Loudest" : `At the ${POINTS[kind]?.toLowerCase() ?? point}`]: measure(card.hit_loudness_lufs, "LUFS"),
-    "True peak": measure(card.true_peak_dbtp, "dBTP"), [kind === "whoosh" ? "Peaks at" : point]: measure(card.hit_s, "s", 3), Tail: measure(card.tail_s, "s", 2),
-    ...own("Attack", card.attack_ms, "ms"), ...own("Punch", card.punch_db, "dB"), ...own("Rise", card.rise_db, "dB"),
-    Brightness: measure(card.brightness_hz, "Hz", 0),
-    "Low end": measure(card.low_end_db, "dB"), Air: measure(card.air_db, "dB"), Correlation: measure(card.correlation, "", 2),
-    "Mono bass loss": measure(card.mono_bass_loss_db, "dB"),
+    Kind: card.kind, ...(card.pitch && { Tuning: `${card.pitch}, ${measure(card.pitch_hz, "Hz", 2)}` }),
+    Loudness: measure(card.loudness_lufs, "LUFS"), [loudest]: measure(card.hit_loudness_lufs, "LUFS"),
+    "True peak": measure(card.true_peak_dbtp, "dBTP"), [point === "HIT" ? point : `Its ${point}`]: measure(card.hit_s, "s", 3), Tail: measure(card.tail_s, "s", 2),
+    ...ifAny("Attack", card.attack_ms, "ms"), ...ifAny("Punch", card.punch_db, "dB"), ...ifAny("Rise", card.rise_db, "dB"),
+    Brightness: measure(card.brightness_hz, "Hz", 0), "Low end": measure(card.low_end_db, "dB"), Air: measure(card.air_db, "dB"),
+    Correlation: measure(card.correlation, "", 2), "Mono bass loss": measure(card.mono_bass_loss_db, "dB"),
   });
-};
+}
+
+const sounding = ({ layers }) => Object.keys(layers).filter((name) => layers[name].sounding).join(", ") || "none sound";
 
 export async function takes({ root, signal, onJob }, asked) {
   const { moves } = await call("list_styles");
@@ -104,11 +105,11 @@ export async function takes({ root, signal, onJob }, asked) {
       h("section", h(".row", Object.assign(playButton("Play the take", sound(take)), { className: "play large" }),
         h(".grow", h("h1", take.name), h("span.dim", h("span.mono", take_id), ` · ${take.source} · ${take.direction ?? take.style ?? take.family}`)),
         h("small", 'Agents know it as "open"'), Object.assign(star(take), { tabIndex: 0 }))),
-      h("section.measures", h("img.plot", { src: picture, width: 1100, height: 750, alt: "Waveform, spectrogram and layers" }), soundCard(take)),
+      h("section.measures", h("img.plot", { src: picture, width: 1100, height: 750, alt: "Waveform, spectrogram and layers" }), soundCard(take.metrics)),
       h("section", h(".row.wrap", h("h2", `Version ${lineage.version}`),
         lineage.parent && lineage.root !== lineage.parent && link("Original", lineage.root), lineage.parent && link("Parent", lineage.parent),
         h("span.dim", lineage.parent ? `made ${lineage.adjustment?.moves?.join(", ").replaceAll("_", " ") || "with exact values"}` : "An original."),
-        lineage.children.map((id) => link("Child", id)))),
+        lineage.children.map((id) => link("Child", id)), h("span.dim", `Layers: ${sounding(take)}`))),
       section(["Make it", amount], h(".words", Object.entries(moves).map(([word, title]) =>
         button(word.replaceAll("_", " "), () => adjust(word), { title })))));
   }
