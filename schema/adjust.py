@@ -35,7 +35,7 @@ def _change_fields() -> dict[str, Any]:
             is_level = control.endswith("_level")
             limits = Field(ge=-24, le=12) if is_level else Field(ge=-reach, le=reach)
             amount: Any = Annotated[float | None, limits, NUMERIC]
-            amount = Annotated[amount, SkipJsonSchema()] if control in OWN_LEVEL_CONTROLS.values() else amount
+            amount = SkipJsonSchema[amount] if control in OWN_LEVEL_CONTROLS.values() else amount
             fields[f"{control}_db" if is_level else control] = (amount, None)
     return fields
 

@@ -27,4 +27,4 @@ def how_to_add(kind: str) -> str:
 def _matching(term: str) -> set[int]:
     """A phrase matches a sample that has all of its words, or has them run together."""
     words = term.split("-")
-    return set.intersection(*(search.matching(spellings(word)) for word in words)) | search.matching(("".join(words),))
+    return set.intersection(*(search.matching(spellings(word)) for word in words)) | search.matching(["".join(words)])
