@@ -15,7 +15,7 @@ from ..schema.sound import Layer
 from ..schema.sound_kinds import KINDS
 from ..schema.take import Take
 from ..store.audio import take_audio
-from .placeable import Sound, SoundOrder, render
+from .placeable import Sound, SoundOrder, edited_take, render
 
 _TOLERANCE_MS = 2
 
@@ -60,12 +60,19 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
     rate = order.sample_rate
     audio = sound.load()
     hit = sound.sync_sample
+    measured_on = "mix" if take else "file"
+    if take and designed and not order.suck_in:
+        # As for an unedited take, the whoosh is left out.
+        attack = _sum_of(take, [name for name in take.layers if name in KINDS[take.kind].attack], rate)
+        if attack is not None:
+            layers, _ = edited_take(attack, take, order, max(take.seconds, order.edit.out_s or 0))
+            audio, hit, measured_on = layers.audio, layers.sync, "attack_layers"
     if order.is_backwards:
         audio, hit = audio[::-1].copy(), len(audio) - hit
     offset_ms = onset_offset_ms(audio, rate, hit)
     if offset_ms and order.is_backwards:
         offset_ms = -offset_ms
-    return _verdict(offset_ms, None if designed else doubt_about_hit(audio, rate, hit), "mix" if take else "file")
+    return _verdict(offset_ms, None if designed else doubt_about_hit(audio, rate, hit), measured_on)
 
 
 def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCheck:

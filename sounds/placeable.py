@@ -115,20 +115,27 @@ def _settings(take: Take, order: SoundOrder) -> FinishSettings:
 def _from_take(take: Take, order: SoundOrder) -> tuple[Marked, SyncBy, bool]:
     """The sound, and whether it differs from the take's own. A take is finished first, and then edited."""
     rate = order.sample_rate
-    hit = to_samples(_hit_time(take), rate)
     if not order.is_edited:
+        hit = to_samples(_hit_time(take), rate)
         audio = _render_take(take, order)
         sync = hit if order.sync_s is None else min(sample_at(order.sync_s, rate), len(audio) - 1)
         altered = rate != take.sample_rate or _settings(take, order) != take.finish
         return Marked(audio, hit, sync), "design" if order.sync_s is None else "request", altered
     controls = {name: value for name, value in order.finish.items() if name not in TAIL_CONTROLS}
     whole = _render_take(take, replace(order, finish=controls))
-    part = kept_part(take, order.edit, len(whole) / rate)
-    start, stop = sample_at(part.start_s, rate), sample_at(part.stop_s, rate)
-    own_hit = (hit - start, bool(KINDS[take.kind].attack)) if start <= hit < stop else None
-    sound, sync_by = edited(trimmed(whole, rate, start, stop), part, own_hit, order)
+    sound, sync_by = edited_take(whole, take, order, len(whole) / rate)
     sound = ended(sound, order)
     return replace(sound, audio=under_ceiling(sound.audio, CEILING_DBTP)), sync_by, True
+
+
+def edited_take(audio: Audio, take: Take, order: SoundOrder, whole_s: float) -> tuple[Marked, SyncBy]:
+    """`audio` is the take at the order's rate, or some of its layers. `whole_s` is the finished take's length."""
+    rate = order.sample_rate
+    hit = to_samples(_hit_time(take), rate)
+    part = kept_part(take, order.edit, whole_s)
+    start, stop = sample_at(part.start_s, rate), sample_at(part.stop_s, rate)
+    own_hit = (hit - start, bool(KINDS[take.kind].attack)) if start <= hit < stop else None
+    return edited(trimmed(audio, rate, start, stop), part, own_hit, order)
 
 
 def _from_file(file: UserFile, order: SoundOrder) -> tuple[Marked, SyncBy, bool]:

@@ -38,7 +38,9 @@ def test_a_reversed_sound_may_land_on_the_track_s_end(flows, hit_file):
 def test_a_suck_in_of_a_described_hit_runs_into_it(flows):
     hit = {"id": "H", "at_seconds": 4, "direction": "heavy metal slam", "seed": 1, "whoosh_s": 0, "gain_db": -6}
     suck_in = {"at_seconds": 4, "same_as": "H", "kind": "reverse", "gain_db": -6}
-    result = flows.render_cue_sheet(sheet_of(hit, suck_in, timeline={"duration_seconds": 10}, output={"bit_depth": "32f"}))
+    result = flows.render_cue_sheet(
+        sheet_of(hit, suck_in, timeline={"duration_seconds": 10}, output={"bit_depth": "32f"})
+    )
     track = read(result.track.path)
     assert np.allclose(track[3 * RATE : 4 * RATE - 48][::-1], track[4 * RATE + 48 : 5 * RATE], atol=2e-3)
     assert [(cue.placement_check, cue.onset_check.status) for cue in result.cues] == [("ok", "ok")] * 2

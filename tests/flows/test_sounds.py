@@ -154,7 +154,7 @@ def test_adjusting_makes_a_line_of_takes_and_leaves_the_original(flows, door, pr
     assert (found(favorite=True), found(scope="agent"), found(search="%")) == ([third.take.take_id], [], [])
 
 
-def test_a_cue_s_finish_is_that_of_an_export_and_does_not_touch_a_file(flows, door, hit_file):
+def test_a_cue_s_finish_is_that_of_an_export_and_layer_controls_leave_a_file_alone(flows, door, hit_file):
     finish = {"space": "Plate", "reverb": 0.3, "tail_s": 0.5, "drive": 0.2, "weight": 0.4, "body_tone": 0.3}
     cues = (
         {"at_seconds": 0.25, "take_id": door.take_id, "finish": finish},

@@ -180,6 +180,15 @@ def test_a_take_is_edited_as_it_sounds(take):
     assert (sync, status) == (len(audio), "ok")
 
 
+def test_an_edited_take_is_checked_without_its_whoosh(take):
+    order = sound_order(Cue.model_validate({"take_id": "t", "edit": {"in_s": 0.02}}), take, RATE, "")
+    check = check_onset(order, placeable.render(order))
+    assert (check.status, check.measured_on) == ("ok", "attack_layers")
+    misplaced = replace(order, source=take.model_copy(update={"hit_sample": LEAD + 480}))
+    check = check_onset(misplaced, placeable.render(misplaced))
+    assert (check.status, check.measured_offset_ms) == ("review", pytest.approx(-10, abs=0.5))
+
+
 @pytest.mark.parametrize(
     ("cue", "field", "cause"),
     [
