@@ -88,12 +88,13 @@ def _hit(audio: Audio, hit: int, sample_rate: int) -> dict[str, float | None]:
 
 def _swell(audio: Audio, hit: int, sample_rate: int, sync: str) -> dict[str, float | None]:
     """The rise is from the first half of the lead-in to its last tenth."""
+    swells_in = sync == "start" and hit > 0
     rises = hit >= 10 and audio.any()
     start = max(0, loudness_point(audio, sample_rate, sync, hit))
     loudest = audio[start : start + round(LOUDEST_S * sample_rate)]
     return {
         "hit_crest_db": _ratio_db(sample_peak(loudest) ** 2, _power(loudest)),
-        "sync_offset_ms": sync_offset_ms(audio, sample_rate, sync, hit),
+        "sync_offset_ms": None if swells_in else sync_offset_ms(audio, sample_rate, sync, hit),
         "rise_db": _ratio_db(_power(audio[hit - hit // 10 : hit]), _power(audio[: hit // 2])) if rises else None,
     }
 

@@ -20,7 +20,7 @@ _ROUNDING = 1e-9
 def steps_up(card: SoundCard) -> bool:
     """Whether the attack is clear; or for a sound with none, whether its peak, top or start is on its sync point."""
     if card.hit_step_db is None or card.hit_low_step_db is None:
-        return card.sync_offset_ms is not None and abs(card.sync_offset_ms) <= FRAME_MS
+        return card.true_peak_dbtp is not None and abs(card.sync_offset_ms or 0) <= FRAME_MS
     return card.hit_step_db >= CLEAR_STEP_DB or card.hit_low_step_db >= CLEAR_LOW_STEP_DB
 
 

@@ -3,6 +3,7 @@
 import tracemalloc
 from datetime import UTC, datetime
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -37,7 +38,7 @@ TIME = np.arange(2 * RATE)[:, None] / RATE
 SHAPES = {
     "whoosh": ("rush", np.exp(-8 * abs(TIME - 1)), RATE),
     "riser": ("climb", TIME**3 * (TIME < 1), RATE),
-    "drone": ("bed", TIME >= 0.5, RATE // 2),
+    "drone": ("bed", TIME >= 0, 0),
 }
 
 
@@ -61,20 +62,27 @@ def plan(kind, *moves, **fields):
 
 def checked(kind, early_s=0, **finish):
     layer, shape, point = SHAPES[kind]
-    sound = LayeredSound({layer: (NOISE * shape).astype(np.float32)}, point - round(early_s * RATE), kind)
+    delay = round(max(early_s, 0) * RATE)
+    audio = np.pad(NOISE * shape, ((delay, 0), (0, 0))).astype(np.float32)
+    sound = LayeredSound({layer: audio}, point + delay - round(early_s * RATE), kind)
     kept = take_audio.keep(sound, RATE, FinishSettings(), {})
     about = {"take_id": "t", "name": "t", "seed": 0, "variation": "A", "sound": {}, "family": kind, "source": "synth"}
     order = placeable.SoundOrder(Take(**dict(kept) | about, created=datetime.now(UTC)), RATE, finish, None)
     return check_onset(order, placeable.render(order))
 
 
-@pytest.mark.parametrize("kind", SHAPES)
-@pytest.mark.parametrize(("early_s", "status"), [(0, "ok"), (0.1, "review"), (-0.1, "review")])
-def test_a_peak_top_or_start_is_measured_against_the_cue(kind, early_s, status):
+@pytest.mark.parametrize(("kind", "early_s"), [*product(SHAPES, (0, 0.1)), ("whoosh", -0.1), ("riser", -0.1)])
+def test_a_peak_top_or_start_is_measured_against_the_cue(kind, early_s):
+    status = "review" if early_s else "ok"
     check = checked(kind, early_s)
     assert (check.status, check.point) == (status, KINDS[kind].sync)
     assert check.measured_offset_ms == pytest.approx(1000 * early_s, abs=25)
     assert status == "ok" or f"ms {'after' if early_s > 0 else 'before'} the cue" in check.reason
+
+
+def test_a_drone_that_swells_in_before_its_cue_is_not_doubted():
+    card = measure_card(NOISE, RATE, RATE, Limiting(), "drone")
+    assert (checked("drone", -0.5).status, card.sync_offset_ms, checks.steps_up(card)) == ("n/a", None, True)
 
 
 @pytest.mark.parametrize("kind", SHAPES)
