@@ -8,15 +8,16 @@ from ...dsp.finish.reverb import added_seconds
 from ...schema import limits
 from ...schema.base import Json
 from ...schema.caller import caller
-from ...schema.cue_sheet import Cue
+from ...schema.cue_sheet import FILE_KEYS, Cue
 from ...schema.errors import Faults, HitpointError, blaming
 from ...schema.measuring import Excerpt
 from ...schema.reel_steps import Head
 from ...schema.reels import EditPlan
+from ...schema.sound_kinds import LONGEST_S
 from ...schema.take import Take
 from ...schema.text import quoted
 from ...schema.validation import salvage_sheet, validate
-from ...sheets.cue_sounds import source_cues
+from ...sheets.cue_sounds import SourcedCue, source_cues
 from ...sheets.new_sound import NewSound
 from ...sheets.outputs import longest_track
 from ...sheets.parts import Part
@@ -32,6 +33,7 @@ from ..edits import try_edit
 from ..ops import find_cue
 
 _SLACK_S = 0.25
+_LONGEST_REVERB_S = 15
 
 
 @dataclass(frozen=True)
@@ -106,13 +108,12 @@ class Ruler:
 
     def only(self, ids: Collection[str] | None, start: int, stop: int) -> Json:
         """The sheet with no hand-offs, and with the other cues off, and those too far for any sound to span the gap."""
-        far = limits.AUDIO_FILE_SECONDS[1] * self.clock.sample_rate
         cues = []
         sourced = source_cues(self._sheet.cues, self._sheet.defaults, Faults())
         for cue, item in zip(self._data["cues"], sourced, strict=True):
             target = self._positions.target(item.cue, "") or 0
-            is_long = bool(item.cue.repeat or item.cue.edit or item.cue.ends or item.layers)
-            kept = (ids is None or item.id in ids) and (is_long or start - far <= target < stop + far)
+            far = _farthest_s(item, sourced[item.owner or 0].cue) * self.clock.sample_rate
+            kept = (ids is None or item.id in ids) and start - far <= target < stop + far
             cues.append(cue if kept else cue | {"enabled": False})
         return self._data | {"cues": cues, "markers": []}
 
@@ -125,6 +126,15 @@ class Ruler:
     def _extent(self) -> str:
         start = f", from {self.clock.timecode(0)}" if self.clock.rate else ""
         return f"The track is {self.end / self.clock.sample_rate:g} s long{start}."
+
+
+def _farthest_s(item: SourcedCue, owner: Cue) -> float:
+    """The most that a cue can sound from its place, with nothing looked up."""
+    named = (owner, item.cue, *(layer.cue for layer in item.layers))
+    is_long = any(getattr(cue, key) is not None for cue in named for key in (*FILE_KEYS, "edit"))
+    sound_s = (limits.AUDIO_FILE_SECONDS[1] if is_long else LONGEST_S) + _LONGEST_REVERB_S
+    offset_s = max((abs(layer.offset_ms) / 1000 for layer in item.layers), default=0)
+    return sound_s + offset_s + (limits.PATTERN_SECONDS if item.cue.repeat else 0)
 
 
 def _within_reach(plan: Plan, start: int, stop: int) -> Plan:
