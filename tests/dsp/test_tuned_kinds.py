@@ -58,14 +58,14 @@ def check_tuned_and_clean(style, seed):
         assert abs(onset_offset_ms(sum(sound.layers.values()), RATE, 0)) <= 2
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", ["braam.brass", "drone.tense", "downer.tape-stop", "tick.clock", "tick.heartbeat"])
 def test_a_style_is_in_tune_clean_and_on_its_cue(style):
     check_tuned_and_clean(style, STYLES.index(style))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("style", STYLES)
-def test_so_are_twenty_seeds_of_it(style):
+def test_so_are_twenty_seeds_of_every_style(style):
     for seed in range(20):
         check_tuned_and_clean(style, seed)
 
@@ -76,6 +76,7 @@ def test_the_measure_of_clicks_finds_a_small_step():
     assert measure.click_db(audio, RATE) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SHORT_S)
 @pytest.mark.parametrize(("pitch", "hz"), [("D1", 36.708), ("C#3", 138.591), ("1234.5", 1234.5)])
 def test_a_pitch_is_the_strongest_peak_in_its_own_octave_even_without_the_sub(kind, pitch, hz):
@@ -84,6 +85,7 @@ def test_a_pitch_is_the_strongest_peak_in_its_own_octave_even_without_the_sub(ki
     assert abs(measure.cents(note_hz(audio, kind), hz)) < 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", ["braam.brass", "braam.war-horn"])
 def test_a_pitch_tracker_finds_a_braams_root(style):
     audio = mix(style=style, pitch="D2", length_s=2.5)
@@ -178,6 +180,7 @@ def test_a_drone_with_a_lead_swells_in_and_is_full_on_its_cue():
     assert abs(levels[8] - np.median(levels[8:15])) < 3
 
 
+@pytest.mark.slow
 def test_a_longer_drone_begins_as_the_shorter_one_does():
     short, long = (mix(style="drone.tense", length_s=length_s)[: 4 * RATE].ravel() for length_s in (5, 8))
     assert np.corrcoef(short, long)[0, 1] > 0.95
