@@ -47,8 +47,9 @@ class Reverse(Kind):
         gain = steadying(np.sum(list(layers.values()), axis=0), min(0.03 + 0.03 * clock.lead_s, 0.2))
         layers = {name: audio * gain for name, audio in layers.items()}
         if recipe.in_tune:
-            layers = {name: audio * (1 - _NOTE_SHARE) ** 0.5 for name, audio in layers.items()}
-            layers["swell"] += _NOTE_SHARE**0.5 * _note(recipe, for_note, clock, age)
+            share = _NOTE_SHARE * (0.4 + 0.6 * recipe.ring if recipe.reverse_of == "hit" else 1)
+            layers = {name: audio * (1 - share) ** 0.5 for name, audio in layers.items()}
+            layers["swell"] += share**0.5 * _note(recipe, for_note, clock, age)
         level = gain_of(-recipe.reverse_swell_db * (0.88 * age + 0.12 * np.sqrt(age)))
         entry = rise(clock.time + clock.lead_s, 0.15 * clock.lead_s)
         ends = entry * rise(min(clock.tail_s, _OVERHANG_S) - clock.time, _STOP_S)
@@ -117,7 +118,13 @@ def _of_hit(recipe: Recipe, seed: int, rng: Rng, clock: Clock) -> dict[Layer, np
 
 
 def _note(recipe: Recipe, rng: Rng, clock: Clock, age: np.ndarray) -> np.ndarray:
-    """Struck strings on the root, its octave and the key's third, whose upper partials come in last."""
+    """Struck strings on the root, its octave and the key's third, whose upper partials come in last.
+
+    A hit is tuned already, but may die too soon to have a pitch. Its lowest mode is carried on, with few overtones.
+    """
+    if recipe.reverse_of == "hit":
+        mode = played(wave(rng, recipe.mode_hz, fall=2.5), clock, np.full(clock.frames, recipe.mode_hz))
+        return panned(mode, 0.0)
     steps = {0: 1.0, 12: 0.5} | ({_THIRDS[recipe.harmony]: 0.25} if recipe.harmony in _THIRDS else {})
     audio = np.zeros((2, clock.frames), np.float32)
     for step, gain in steps.items():

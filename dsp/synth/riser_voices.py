@@ -60,7 +60,9 @@ def strings(recipe: Recipe, rng: Rng, climb: Climb) -> np.ndarray:
             cents = (rng.normal(0, 8) + 12 * vibrato + 6 * clock.wander(rng, 9)) * climb.loose
             voice = played(wave(rng, note_hz, fall=0.9, uneven=0.4), clock, note_hz * np.exp2(octaves + cents / 1200))
             bow = 1 + (0.15 + 0.5 * recipe.rough) * clock.wander(rng, rng.uniform(18, 28)) * climb.loose
-            audio += panned(voice * bow * gain * (0.4 if desk else 1), recipe.width * rng.uniform(-1, 1) * (desk > 0))
+            # The wood favours the upper notes, so they are played more softly, and the root stays the strongest.
+            level = gain**1.5 * (0.4 if desk else 1)
+            audio += panned(voice * bow * level, recipe.width * rng.uniform(-1, 1) * (desk > 0))
     # The air inside a violin, its plates, and the hill of its bridge.
     wood = 0.5 + bell(280, 0.4) + 1.2 * bell(500, 0.5) + 1.6 * bell(rng.uniform(2300, 2900), 0.9)
     return _opened(recipe, climb, audio, resonance=0, colour=wood)
