@@ -48,7 +48,7 @@ KINDS = {
         sync="top",
         length_s=(0.1, 30),
         lead_share=1,
-        release_s=0.016,
+        release_s=0.0165,
     ),
     "braam": KindRow(
         "hitpoint.dsp.synth.braam:Braam",

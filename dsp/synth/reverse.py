@@ -25,7 +25,7 @@ _LONGEST_HIT_S = 12
 _THIRDS = {"minor": 27, "major": 28}
 _OVERHANG_S = KINDS["reverse"].release_s
 """It stops this long after the cue, which is under a frame. A meter then finds its top on the cue, and not before."""
-_STOP_S = 0.005
+_STOP_S = 0.004
 _NOTE_SHARE = 0.5
 
 
