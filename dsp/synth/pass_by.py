@@ -55,7 +55,7 @@ class PassBy(Kind):
     ) -> LayeredSound:
         clock = Clock.around(whoosh_s, length_s)
         for_path, for_rush, for_whistle, for_rumble, for_air = np.random.default_rng(seed).spawn(5)
-        side = _SIDES.get(recipe.pass_travel, for_path.choice([-1, 1]))
+        side = _SIDES.get(recipe.pass_travel, int(for_path.choice([-1, 1])))
         path = _path(recipe, for_path, clock)
         layers: dict[Layer, np.ndarray] = {
             "rush": driven(_rush(recipe, for_rush, path), recipe),
