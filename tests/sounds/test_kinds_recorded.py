@@ -103,7 +103,7 @@ def test_each_kind_is_made_from_a_sample_of_that_kind(flows, tmp_path):
     result = flows.render_cue_sheet(sheet)
     assert [cue.onset_check.status for cue in result.cues] == ["ok"] * len(cues)
     for cue, name in zip(result.cues, expected.values(), strict=True):
-        (sample,) = takes.get(cue.take_id).made_from["samples"].values()
+        (sample,) = takes.get(cue.source.take_id).made_from["samples"].values()
         assert sample["name"].startswith(name)
         assert [warning.code for warning in cue.warnings] == ["too_short"] * (name == "Dark Drone")
     assert loudest_s(read(result.track.path)[7 * RATE : 11 * RATE]) == pytest.approx(3, abs=1 / 30)
