@@ -84,8 +84,10 @@ def source_cues(cues: Sequence[Cue], defaults: CueDefaults, faults: Faults) -> l
         layers = ()
         if (link := next((link for link in chain if "layers" in own[link]), None)) is not None:
             passed = {key: own[link][key] for key in ("key",) if key in own[link]}
-            inherited = fill([passed], base) | {"finish": filled[index].finish.given}
-            layers = _layers(cues[link], inherited, ids[link], names.get(link, []), f"/cues/{link}", faults)
+            finish = fill([own[link] for link in chain], {}).get("finish", {})
+            layers = _layers(
+                cues[link], fill([passed], base), finish, ids[link], names.get(link, []), f"/cues/{link}", faults
+            )
             ignored = tuple(key for key in ignored if key != "key" or link != index)
             ignored += tuple(key for key in _OF_OWN_SOURCE if only_layers and key in own[index])
         variations = described.get(chain[-1], ()) if chain else ()
@@ -113,9 +115,9 @@ def _has_only_layers(own: Json) -> bool:
 
 
 def _layers(
-    cue: Cue, inherited: Json, cue_id: str, who: list[Any], where: str, faults: Faults
+    cue: Cue, inherited: Json, finish: Json, cue_id: str, who: list[Any], where: str, faults: Faults
 ) -> tuple[SourcedLayer, ...]:
-    """A layer keeps its take wherever it stands among the others."""
+    """A layer keeps its take wherever it stands among the others. `finish` is the cue's, without the defaults."""
     defaults = {key: value for key, value in inherited.items() if key not in _NOT_FOR_LAYERS}
     alike = Counter[str]()
     layers = []
@@ -124,7 +126,7 @@ def _layers(
         own = {key: value for key, value in as_written(layer).items() if key not in _NOT_FOR_LAYERS}
         if not _has_one_source(own, {}, field, faults):
             continue
-        filled = Cue.model_validate(fill([own], defaults))
+        filled = Cue.model_validate(fill([own | {"finish": finish | own.get("finish", {})}], defaults))
         variations = ()
         if _describes(own):
             check_sound_fields(own, field, faults)

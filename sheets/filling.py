@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ..schema.base import Json
 from ..schema.cue_layer import CueLayer
-from ..schema.cue_sheet import GIVEN_SOUNDS, Cue, CueDefaults
+from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, Cue, CueDefaults
+from ..schema.finish import TAIL_CONTROLS
 from ..schema.roles import Role
 from .own_words import outranked_tuning
 
@@ -25,6 +26,9 @@ def fill(chain: list[Json], defaults: Json) -> Json:
     filled = dict(defaults)
     if "style" in own:
         filled.pop("direction", None)
+    if "finish" in filled and not chain[-1].keys().isdisjoint(FILE_KEYS):
+        # A recording has its own room, and sheets rely on `defaults` leaving it dry.
+        filled["finish"] = {key: value for key, value in filled["finish"].items() if key in TAIL_CONTROLS}
     for fields in (*shared, own):
         if "sync" in fields:
             filled.pop("sync_at_s", None)

@@ -7,11 +7,15 @@ from pathlib import Path
 
 from hitpoint import configs, flows
 from hitpoint.clients import cli
+from hitpoint.schema.cue_layer import CueLayer
 from hitpoint.schema.cue_sheet import Cue, CueDefaults, CueSheet, Timeline
+from hitpoint.schema.edge import Edge
+from hitpoint.schema.edit import Edit
 from hitpoint.schema.finish import Finish
 from hitpoint.schema.flat_schema import flat_schema
 from hitpoint.schema.jobs import JobRequest
 from hitpoint.schema.output import Output, SoundOutput
+from hitpoint.schema.repeat import Repeat
 from hitpoint.schema.settings import Settings
 from hitpoint.schema.show import Show
 from hitpoint.schema.sound import SoundFields
@@ -185,6 +189,9 @@ def sheet_keys():
     yield from ("## Timeline", keys(Timeline))
     yield from ("## Tempo", "These are the keys of one change.", keys(TempoChange))
     yield from ("## Cues", keys(Cue, CueDefaults))
+    yield from ("## Starts and ends", "[Spans, patterns and layers](shapes.md) explains these.", keys(Edge))
+    yield from ("## Repeat", keys(Repeat), "## Layers", "Beside those of a new sound:", keys(CueLayer, SoundFields))
+    yield from ("## Edit", "[Editing your sounds](editing.md) explains these.", keys(Edit))
     yield from ("## Cues and defaults", "These keys, and those of a new sound, may also stand in `defaults`.")
     yield from (keys(CueDefaults, SoundFields), "## New sounds", keys(SoundFields))
     yield "`source` is the [synthesiser](sound.md), [your samples](samples.md#building) or a [model](neural.md)."

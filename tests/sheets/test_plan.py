@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hitpoint.reels.rendering import check_sheet
-from hitpoint.schema.cue_sheet import Cue, CueSheet, Timeline
-from hitpoint.schema.errors import HitpointError
+from hitpoint.schema.cue_sheet import Cue, CueDefaults, CueSheet, Timeline
+from hitpoint.schema.errors import Faults, HitpointError
+from hitpoint.sheets.cue_sounds import source_cues
 from hitpoint.sheets.describing import describe_plan
 from support import save, sheet_of
 
@@ -182,3 +183,15 @@ def test_words_that_were_not_understood_warn_once_for_each_sound():
         ("C", "unknown_words"),
     ]
     assert warnings[1].text == "Not understood, so ignored: flurbing, zorp."
+
+
+def test_the_finish_in_defaults_leaves_a_file_dry_and_the_cue_s_own_does_not():
+    defaults = CueDefaults.model_validate({"finish": {"reverb": 0.4, "max_tail_s": 2}})
+    layers = [{"audio_path": "a.wav"}, {"direction": "slam"}]
+    written = [{"id": "A", "audio_path": "a.wav"}, {"same_as": "A"}, {"layers": layers, "finish": {"drive": 0.5}}]
+    file, same, layered = source_cues([Cue.model_validate(cue) for cue in written], defaults, Faults())
+    assert file.cue.finish.given == same.cue.finish.given == {"max_tail_s": 2}
+    assert [layer.cue.finish.given for layer in layered.layers] == [
+        {"drive": 0.5, "max_tail_s": 2},
+        {"drive": 0.5, "max_tail_s": 2, "reverb": 0.4},
+    ]
