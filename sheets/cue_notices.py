@@ -1,5 +1,6 @@
 """The warnings about a cue that need no audio, so that a dry run gives them too."""
 
+import re
 from collections.abc import Sequence
 
 from ..schema.base import Json
@@ -21,6 +22,8 @@ _ENCODER_DELAY = (
     "Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
 )
 _NO_END_MARK = "The file has no proper end, so it may be cut short. Check its tail."
+_MANY_STROKES = re.compile(r"\b(?:ticking|ticks|beating|pulsing|pulses|heartbeats)\b", re.IGNORECASE)
+_ONE_STROKE = "A tick is one stroke. For more, give the cue a `repeat`, like {every_seconds: 1, times: 8}."
 _NOT_FITTED = (
     "Its take cannot be made again at another length, so it is only cut to its span. "
     "Give a `direction` for a sound that is fitted."
@@ -50,6 +53,8 @@ class CueNotices:
                 notices += _of_file(part.cue, source)
             elif len(parts) == 1:
                 notices += self._of_finish(part.cue, source)
+            if isinstance(source, NewSound) and not (item.cue.repeat or part.kept) and _asks_for_strokes(source.sound):
+                notices.append(Notice(code="direction", text=_ONE_STROKE))
             if part.unfitted:
                 notices.append(Notice(code="not_fitted", text=_NOT_FITTED))
         return tuple(notice.model_copy(update={"cue": item.id}) for notice in notices)
@@ -69,6 +74,10 @@ class CueNotices:
         if wording not in self._by_wording:
             self._by_wording[wording] = source_named(sound.source).notices(sound)
         return self._by_wording[wording]
+
+
+def _asks_for_strokes(sound: SoundFields) -> bool:
+    return bool(_MANY_STROKES.search(sound.direction or "")) and kind_of(sound) == "tick"
 
 
 def _kept(take: Take, sound: SoundFields) -> Notice:

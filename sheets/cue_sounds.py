@@ -157,7 +157,7 @@ def _has_one_source(own: Json, defaults: Json, where: str, faults: Faults) -> bo
     if len(given) > 1:
         faults.add(f"{where}/{given[1]}", f"More than one source: {', '.join(given)}.", "Keep one of them.")
         return False
-    if not given and "layers" not in own and defaults.keys().isdisjoint(_DESCRIBING):
+    if not given and own.keys().isdisjoint(("layers", "kind")) and defaults.keys().isdisjoint((*_DESCRIBING, "kind")):
         is_layer = "/layers/" in where
         hint = f"Give one of direction, style, take_id, audio_path, {'sample_id' if is_layer else 'same_as'}."
         message = f"The {'layer' if is_layer else 'cue'} has no sound."

@@ -37,8 +37,10 @@ def check_sound_fields(fields: dict[str, Any], where: str, faults: Faults) -> No
 
 
 def check_new_sound(sound: SoundFields, faults: Faults) -> None:
-    if not (sound.direction or "").strip() and sound.style is None:
-        faults.add("/direction", "There is no sound to make.", "Give a `direction` in plain words, or a `style`.")
+    if not (sound.direction or "").strip() and sound.style is None and sound.kind is None:
+        faults.add(
+            "/direction", "There is no sound to make.", "Give a `direction` in plain words, a `style` or a `kind`."
+        )
     check_sound_fields(dict(sound), "", faults)
     check_length(sound, "", faults)
 

@@ -11,6 +11,8 @@ def portable(schema: Json) -> Json:
     schema = dict(schema)
     if "properties" in schema:
         schema["properties"] = {key: portable(inner) for key, inner in schema["properties"].items()}
+    if schema.pop("patternProperties", None):
+        del schema["additionalProperties"]
     if "items" in schema:
         schema["items"] = portable(schema["items"])
     if "const" in schema:

@@ -67,9 +67,9 @@ def kind_asked(direction: str, style_kind: str | None) -> str:
     for place, term in enumerate(terms):
         for kind, words in kind_words().items():
             is_a_part = style_kind == DEFAULT_KIND and _is_part_of_a_hit(term)
-            if term.entry is words.naming[0] and not is_a_part and not _yields(term, words, strike):
+            if term.entry.say == words.say and not is_a_part and not _yields(term, words, strike):
                 named.append((-term.group, words.ranks, place, kind))
-            elif term.entry is words.naming[1] and not (strike or style_kind):
+            elif term.entry.say == words.also and not (strike or style_kind):
                 hinted.append((-term.group, words.ranks, place, kind))
     if named or hinted:
         return max(named or hinted)[-1]

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from ...dsp.synth.engine import ALL_KINDS
 from ...dsp.synth.recipe import Recipe
 from ...dsp.synth.recipes.hit import HitNumbers
+from ...schema.sound_kinds import KINDS
 from ..styles import builtin_presets
 from .interpretation import Interpretation
 from .kind_words import kind_words
@@ -33,10 +34,21 @@ def idle_words(meant: Interpretation, terms: list[Term]) -> dict[Term, str]:
     reads = ALL_KINDS[kind].reads
     if reads is None:
         return {}
-    idle = [term for term in terms if _is_idle(term, reads | {"usual_s"}, kind)]
+    others = [term for term in terms if _is_another_sound(term, kind)]
+    for term in others:
+        meant.notes.append(f"`{term.words}` is left out, because this is a {kind}. Give it a cue or `layers`.")
+    idle = [term for term in terms if term not in others and _is_idle(term, reads | {"usual_s"}, kind)]
     for term in idle:
         meant.notes.append(f"`{term.words}` does not apply: it asks for {term.entry.means}, which a {kind} lacks.")
-    return dict.fromkeys(idle, f"nothing: it does not apply to a {kind}")
+    return dict.fromkeys(idle + others, f"nothing: it does not apply to a {kind}")
+
+
+def _is_another_sound(term: Term, kind: str) -> bool:
+    """A strike beside a sound that has none, or the name of another kind."""
+    if kind_words()[kind].with_a_thing or term.entry in kind_words()[kind].entries.values():
+        return False
+    names_a_kind = any(term.entry.say == words.say for words in kind_words().values())
+    return names_a_kind or (term.entry.role == "action" and KINDS[kind].sync != "attack")
 
 
 def _is_idle(term: Term, reads: frozenset[str], kind: str) -> bool:

@@ -1,5 +1,6 @@
 import pytest
 
+from hitpoint.flows import plan_cue_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.pitch import read_key, read_pitch
 from hitpoint.schema.sound import SoundFields
@@ -8,6 +9,7 @@ from hitpoint.sounds.generation import check_generate
 from hitpoint.sounds.lengths import Fit, lengths_of
 from hitpoint.sounds.recipes import recipe_for
 from hitpoint.sounds.styles import styles
+from hitpoint.sounds.words import kind_words as tables
 from hitpoint.sounds.words.directions import read_direction
 from hitpoint.sounds.words.kind_words import kind_words
 
@@ -27,6 +29,8 @@ def reading(direction=None, **fields):
         ("fast whoosh by", "whoosh"),
         ("sword swing", "whoosh"),
         ("jet fly-by", "whoosh"),
+        ("car passes", "whoosh"),
+        ("rumble bed", "drone"),
         ("braam in D minor", "braam"),
         ("braam hit", "braam"),
         ("impact braam", "braam"),
@@ -82,6 +86,20 @@ def test_every_word_of_a_kind_is_understood_and_leads_to_it(kind):
         ("300 ms whoosh", 0.3),
         ("drone for 2 minutes", 120),
         ("100s drone", 100),
+        ("one and a half second riser", 1.5),
+        ("2 and a half second riser", 2.5),
+        ("riser 1/2 second", 0.5),
+        ("riser 1 1/2 seconds", 1.5),
+        ("twenty-five second riser", 25),
+        ("Seventeen second riser", 17),
+        ("drone 1 min 30 s", 90),
+        ("a minute long drone", 60),
+        ("drone, a minute and a half", 90),
+        ("1,5 second riser", 1.5),
+        ("a 1:30 drone", 90),
+        ("riser 0:08", 8),
+        ("a second door slams", 3),
+        ("door slam 1:30", 3),
         ("a 5 second boom", 5),
         ("at 5 seconds a door slams", 3),
         ("80s drum hit", 3),
@@ -132,6 +150,7 @@ def test_notes_and_keys_are_read_as_musicians_write_them():
         ("braam in Gm", "G"),
         ("braam at 55 Hz", "A1"),
         ("braam C2", "C2"),
+        ("Bb braam", "Bb"),
         ("a boom tuned to D1", "D1"),
         ("A major impact", None),
         ("a car in a minor collision", None),
@@ -153,3 +172,31 @@ def test_a_key_gives_one_root_and_its_mode_for_every_seed():
 def test_a_word_that_a_kind_lacks_is_reported():
     assert any("`shards` does not apply" in note for note in reading("drone with shards").notes)
     assert not reading("long drone in a cathedral").notes
+
+
+@pytest.mark.parametrize(
+    ("direction", "said"),
+    [
+        ("riser 48 frames", "cannot count `48 frames`"),
+        ("4 bar riser", "cannot count `4 bar`"),
+        ("riser into a big hit", "`hit` is left out"),
+        ("sub boom at A3", "so it plays A1"),
+        ("endless riser at A3", "every octave"),
+    ],
+)
+def test_what_the_words_do_not_get_is_said(direction, said):
+    assert [note for note in reading(direction).notes if said in note]
+
+
+def test_the_kind_does_not_depend_on_which_thread_read_the_word_tables():
+    tables.kind_asked("riser", None)
+    tables.kind_words.cache_clear()  # Each thread that finds the cache empty makes tables of its own.
+    assert tables.kind_asked.__wrapped__("3 second riser", None) == "riser"
+
+
+def test_a_kind_alone_is_a_sound_and_ticking_needs_a_repeat():
+    cues = [{"kind": "drone"}, {"direction": "ticking clock"}]
+    cues.append({"direction": "ticking clock", "repeat": {"every_seconds": 1, "times": 2}})
+    plan = plan_cue_sheet({"timeline": {"duration_seconds": 20}, "cues": [cue | {"at_seconds": 1} for cue in cues]})
+    assert plan.cues[0].name == check_generate({"kind": "drone"}).name == "Drone"
+    assert [warning.cue for warning in plan.warnings if "`repeat`" in warning.text] == ["C002"]
