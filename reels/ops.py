@@ -145,13 +145,14 @@ class _Draft:
         self._change(cue, place)
 
     def _time_insert(self, op: Op, sign: int = 1) -> None:
-        """A cue in time that is taken out stays in the sheet, switched off."""
+        """A cue in time that is taken out stays in the sheet, switched off, unless it is a bed that goes on."""
         times = Times(self.sheet["timeline"])
         defaults = self.sheet.get("defaults")
         fixed = defaults.get("anchor") if isinstance(defaults, dict) else None  # It is checked after the last op.
         start, length = times.span(_position(op), op.frames, op.seconds, removing=sign < 0)
-        for cue in self.sheet["cues"]:
-            if cue.get("anchor", fixed) != "fixed" and (patch := times.rippled(cue, start, sign * length)):
+        beds = times.beds_past(self.sheet, start + length) if sign < 0 else set()
+        for cue in (cue for cue in self.sheet["cues"] if cue.get("anchor", fixed) != "fixed"):
+            if patch := times.rippled(cue, start, sign * length, outlasts=cue["id"] in beds):
                 self._change(cue, patch)
         self._timeline_set(Op(type="timeline.set", patch=times.lengthened(sign * length)))
 

@@ -7,11 +7,14 @@ from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.cue_sheet import EDGES, LENGTHS, POSITIONS, Cue, Timeline
 from ..schema.errors import Faults, HitpointError
-from ..schema.validation import validate
+from ..schema.validation import salvage_sheet, validate
+from ..sheets.cue_sounds import source_cues
 from ..sheets.positions import positions_of
-from ..sheets.reviews import edge_frame
+from ..sheets.reviews import EDGE_ROUNDING_S, edge_frame
+from ..sheets.span_limits import is_bed
 from ..timeline.clock import exact, to_samples
 from ..timeline.positions import moved_position, written_seconds
+from ..timeline.spans import read_spans
 from .patches import patched
 
 
@@ -71,8 +74,23 @@ class Times:
         """The patch that keeps an edge on its cue, when that is put in another `place`."""
         return {key: dict(place) for key, edge in placed_edges(cue).items() if self._sample(edge) == self._sample(cue)}
 
-    def rippled(self, cue: Json, start: Fraction, by: Fraction) -> Json:
-        """The patch for time that is put in at `start`, or taken out from there. An end at `start` comes before it."""
+    def beds_past(self, sheet: Json, time: Fraction) -> set[str]:
+        """The cues that play up to an `ends` which is after this time."""
+        if not any("ends" in cue for cue in sheet["cues"]):
+            return set()
+        faults = Faults()  # The sheet is checked after the last op.
+        model = salvage_sheet(sheet, faults)
+        sourced = source_cues(model.cues, model.defaults, faults)
+        positions = positions_of(self._timeline, self._clock.sample_rate, faults)
+        spans = read_spans(model.cues, [item.id for item in sourced], positions, faults)
+        past = (n for n, span in enumerate(spans) if span.stop and span.stop > time + EDGE_ROUNDING_S)
+        return {sourced[index].id for index in past if is_bed(sourced, index)}
+
+    def rippled(self, cue: Json, start: Fraction, by: Fraction, *, outlasts: bool = False) -> Json:
+        """The patch for time that is put in at `start`, or taken out from there. An end at `start` comes before it.
+
+        A cue that `outlasts` the time that is taken out stays on.
+        """
         patch = self._rippled(cue, start, by)
         was = self._left_at(cue.get("was"), cue, patch, self.frame)
         for key, edge in placed_edges(cue).items():
@@ -82,7 +100,7 @@ class Times:
                 patch[key] = moved
                 memory = cue["was"].get(key) if isinstance(cue.get("was"), dict) else None
                 was |= {key: left_at} if (left_at := self._left_at(memory, edge, moved, self._edge_frame)) else {}
-        is_lost = 0 <= self.seconds(cue) - start < -by
+        is_lost = 0 <= self.seconds(cue) - start < -by and not outlasts
         return patch | ({"was": was} if was else {}) | ({"enabled": False} if is_lost else {})
 
     def _rippled(self, place: Json, start: Fraction, by: Fraction) -> Json:

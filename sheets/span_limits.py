@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ..schema.cue_sheet import Cue
 from ..schema.errors import Faults, HitpointError
+from ..schema.landing import is_suck_in, lies_before_cue
 from ..sounds.styles import styles
 from ..sounds.words.directions import kind_of
 from ..store import takes
@@ -15,6 +16,7 @@ from .fitting import Room, span_fit
 from .new_sound import NewSound
 
 _ROUNDING_S = 1e-5
+_LASTING = ("drone", "braam", "downer")
 
 
 def check_span(sourced: Sequence[SourcedCue], index: int, span: Span, faults: Faults) -> str | None:
@@ -25,6 +27,25 @@ def check_span(sourced: Sequence[SourcedCue], index: int, span: Span, faults: Fa
         if lead_s and room.before_s is not None and room.cue.sync == "hit" and lead_s > room.before_s + _ROUNDING_S:
             short = f"A {kind} needs {lead_s:g} s before its cue, and has {float(room.before_s):.3g} s."
     return short
+
+
+def is_bed(sourced: Sequence[SourcedCue], index: int) -> bool:
+    """Whether a cue plays from its place up to its `ends`, and is not just a moment that may be cut short."""
+    item = sourced[index]
+    if item.owner is None or item.cue.ends is None:
+        return False
+    if item.cue.repeat:
+        return True
+    sounds = [(layer.cue, layer.cue, layer.variations) for layer in item.layers]
+    sounds += [] if item.only_layers else [(item.cue, sourced[item.owner].cue, item.variations)]
+    return not is_suck_in(item.cue) and any(
+        not lies_before_cue(cue) and (_lands_by_start(cue) or _kind(owner, described) in _LASTING)
+        for cue, owner, described in sounds
+    )
+
+
+def _lands_by_start(cue: Cue) -> bool:
+    return cue.sync == "start" if cue.sync_at_s is None else cue.sync_at_s == 0 and not cue.edit
 
 
 def _rooms(sourced: Sequence[SourcedCue], index: int, span: Span) -> list[tuple[str, Room]]:

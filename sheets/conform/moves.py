@@ -9,11 +9,12 @@ from typing import NamedTuple
 from ...schema.base import Json
 from ...schema.cue_sheet import EDGES, REASON_LENGTH, Cue, CueDefaults, EdgeWas, Was
 from ...timeline.conform.comparison import Comparison
-from ...timeline.conform.landing import Landing
+from ...timeline.conform.landing import BLACK_IS_GONE, Landing
 from ...timeline.conform.memory import edit_digest, picture_at, shows
 from ...timeline.conform.strip import Strip
 from ..reviews import open_review
 from .doubts import Doubt
+from .timed import TimedSheet
 
 _STILL_OPEN = "Not settled since an earlier conform: "
 _MAY_BE_BACK = "Its picture was cut, and may be back: these files cannot be compared with that cut. It is switched off."
@@ -70,16 +71,17 @@ class Mover:
         self.hours_later = round(Fraction(self._new.start - self._old.start, hour)) * hour
         """In frames, the whole hours by which the new cut starts after the old."""
 
-    def followed(self, cue: Cue, frame: int) -> Landing | None:
+    def followed(self, cue: Cue, frame: int, bed: range = range(0)) -> Landing | None:
         """What the two cuts alone say of a cue. None if it is fixed, or its picture was gone already."""
         was = self._memory(cue, frame)
         anchor = self._anchor(cue, was)
         is_gone = was and was.source_frame is not None and not self._is_on(cue)
         if anchor == "fixed" or is_gone or self.way_back(was) is not None:
             return None
-        return self._follow(frame, anchor)
+        return self._landing(frame, anchor, bed)
 
-    def move(self, cue: Cue, frame: int, doubts: list[Doubt]) -> Move:
+    def move(self, cue: Cue, frame: int, doubts: list[Doubt], bed: range = range(0)) -> Move:
+        """`bed` has the frames that it plays under, if it belongs to all of them and not just to its own."""
         was = self._memory(cue, frame)
         back_on = {"enabled": None if self._defaults.enabled else True} if was and was.disabled else {}
         if (place := self.way_back(was)) is not None:
@@ -95,18 +97,31 @@ class Mover:
                 if not self.comparison.can_look_for(was):
                     landing = Landing("review", place, _MAY_BE_BACK)
                 return self._noted(Move(landing, {"was": _kept(was)}, is_off=True), memory, was)
-        move = self._moved(cue, frame, was, memory)
+        move = self._moved(cue, frame, was, memory, bed)
         if doubt := next((doubt for doubt in doubts if doubt.shakes(frame, move.landing)), None):
             is_fixed = self._anchor(cue, was) == "fixed"
             move = move if is_fixed and not doubt.holds_for_fixed else self._doubted(move, frame, doubt)
         return self._noted(move, memory, was)
 
-    def _moved(self, cue: Cue, frame: int, was: Was | None, memory: Json) -> Move:
+    def _landing(self, frame: int, anchor: str | None, bed: range) -> Landing:
+        """A bed that loses its first frame starts where the cut closed, unless that is away from what it has left."""
+        landing = self._follow(frame, anchor)
+        if landing.verdict != "removed":
+            return landing
+        others = (self._follow(other, "action") for other in bed if frame < other < self._old.stop)
+        left = (other.frame for other in others if other.verdict != "removed" and other.reason != BLACK_IS_GONE)
+        if (first := next(left, None)) is None:
+            return landing
+        is_ahead = landing.frame + 1 < first and landing.frame in self.comparison.picture_around(first)
+        reason = f"{landing.reason} Some of the picture up to its end is left, so it starts where the cut closed."
+        return Landing("review", landing.frame if is_ahead else first, reason, landing.alternatives)
+
+    def _moved(self, cue: Cue, frame: int, was: Was | None, memory: Json, bed: range) -> Move:
         own_anchor = anchor_of(cue, self._defaults)
         anchor = self._anchor(cue, was)
         if anchor == "fixed":
             return Move(self._fixed(cue, frame), {"was": was and _kept(was)})
-        landing = self._follow(frame, anchor)
+        landing = self._landing(frame, anchor, bed)
         on_cut = self.comparison.is_on_cut(frame, anchor)
         if landing.verdict == "removed":
             lost = self.comparison.lost(frame, on_cut=on_cut)
@@ -183,6 +198,12 @@ class Mover:
         if frame >= new.stop and old.stop - old.start > new.stop - new.start:
             return Landing("review", frame, f"{held}, and now lies after the end of the picture.")
         return Landing("sure", frame, f"{held}." if cue.at_bar else f"{held} to its timecode.")
+
+
+def cues_followed(timed: TimedSheet, mover: Mover) -> list[tuple[int, Landing]]:
+    """The old frame and the landing of each cue that follows the picture."""
+    spots = enumerate(zip(timed.sheet.cues, timed.frames, strict=True))
+    return [(frame, landing) for n, (cue, frame) in spots if (landing := mover.followed(cue, frame, timed.bed(n)))]
 
 
 def _kept(was: Was) -> Json:

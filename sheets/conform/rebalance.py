@@ -7,11 +7,10 @@ from ...schema.cue_sheet import Cue
 from ...schema.delivery import Notice
 from ...timeline.conform.across_reels import ReelView, ShowComparison
 from ...timeline.conform.footage import Catalogue
-from ...timeline.conform.landing import Landing
 from ...timeline.conform.memory import edit_digest
 from ...timeline.conform.strip import Strip
 from .doubts import Doubt, misfit, mostly_removed
-from .moves import Move, Mover, NewCut, anchor_of
+from .moves import Move, Mover, NewCut, anchor_of, cues_followed
 from .show_comparing import ComparedShow
 from .spans import with_spans
 from .sub_frame import to_the_sample
@@ -48,7 +47,7 @@ class Rebalance:
         for reel, view in self._views.items():
             others = [NewCut(view.midnight_of(n), strips[n], digests[n]) for n in strips if n != view.home]
             self.movers[reel] = Mover(view, sheets[reel].sheet.defaults, others)
-        self._followed = {reel: self._follow(reel) for reel in sheets}
+        self._followed = {reel: cues_followed(sheets[reel], self.movers[reel]) for reel in sheets}
         everywhere = [
             (frame + show.clock.midnight(reel), landing)
             for reel, followed in self._followed.items()
@@ -75,10 +74,6 @@ class Rebalance:
         followed = self._followed.get(reel, [])
         shaken = (doubt for doubt in self.doubts.get(reel, []) if any(doubt.shakes(*cue) for cue in followed))
         return next((doubt.notice.text for doubt in shaken), None)
-
-    def _follow(self, reel: int) -> list[tuple[int, Landing]]:
-        spots = zip(self._sheets[reel].sheet.cues, self._sheets[reel].frames, strict=True)
-        return [(frame, landing) for cue, frame in spots if (landing := self.movers[reel].followed(cue, frame))]
 
     def _unknown_picture(self, reel: int) -> Doubt | None:
         """One reel's wrong or flattened file costs too few of a show's cues to be noticed among them."""
@@ -109,7 +104,7 @@ class Rebalance:
         if view.home != reel and anchor_of(cue, timed.sheet.defaults) == "fixed":
             cue = cue.model_copy(update={"anchor": "action"})
             doubts = [Doubt(Notice(code="reel_gone", text=_REEL_IS_GONE), _REEL_IS_GONE, losses_are_likely=True)]
-        return to_the_sample(cue, frame, self.movers[reel].move(cue, frame, doubts), timed.clock)
+        return to_the_sample(cue, frame, self.movers[reel].move(cue, frame, doubts, timed.bed(index)), timed.clock)
 
     def _journey(self, reel: int, index: int, move: Move) -> Journey:
         view = self._views[reel]

@@ -24,7 +24,7 @@ from .cut_fit import Fit, fit_cuts
 from .doubts import Doubt, find_doubts
 from .edge_keys import frames_to_hold, with_edges
 from .edges import edges_followed
-from .moves import Move, Mover, anchor_of
+from .moves import Move, Mover, anchor_of, cues_followed
 from .movie_notices import changed_shots, movie_notices
 from .spans import with_spans
 from .sub_frame import later_by, to_the_sample
@@ -73,10 +73,10 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
     new = comparison.new.top
     follower = comparison.top
     mover = Mover(comparison, timed.sheet.defaults)
-    followed = [(frame, landing) for cue, frame in spots if (landing := mover.followed(cue, frame))]
+    followed = cues_followed(timed, mover)
     found = find_doubts(follower, followed, edges_followed(timed, mover), fit)
     doubts = [doubt for doubt in found if not (is_cutdown and doubt.losses_are_likely)]
-    moves = [mover.move(cue, frame, doubts) for cue, frame in spots]
+    moves = [mover.move(cue, frame, doubts, timed.bed(index)) for index, (cue, frame) in enumerate(spots)]
     moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
     moves = with_spans(timed, mover, moves, doubts)
     placed = [frame for index, move in enumerate(moves) for frame in frames_to_hold(timed, index, move)]

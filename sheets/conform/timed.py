@@ -14,6 +14,7 @@ from ...timeline.spans import Span, read_spans
 from ..cue_sounds import SourcedCue, cue_ids, source_cues
 from ..positions import positions_of
 from ..reviews import EDGE_ROUNDING_S, edge_frame, has_new_length
+from ..span_limits import is_bed
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,13 @@ class TimedSheet:
             if edge := getattr(self.sheet.cues[index], key):
                 times[key] = self.spans[self.indexes[edge.cue]].at if edge.cue else self.positions.seconds(edge, "")
         return {key: time for key, time in times.items() if time is not None}
+
+    def bed(self, index: int) -> range:
+        """The frames that a cue plays under, if it belongs to all of them and not just to its own."""
+        stop = self.spans[index].stop
+        if stop is None or not is_bed(self.sourced, index):
+            return range(0)
+        return range(self.frames[index], self.outer_frame("ends", stop) + 1)
 
     def edge_frame(self, time: Fraction) -> int:
         return edge_frame(time, self.clock)

@@ -70,6 +70,17 @@ def test_time_ops_move_edges_as_they_do_positions(reel, op, expected):
     assert api.undo(REEL).sheet == reel.sheet
 
 
+def test_a_bed_stays_on_while_some_of_its_picture_is_left(reel, tmp_path):
+    for frames, enabled in ((30, [True, True]), (48, [False, True])):
+        left = cues(edit({"type": "time.remove", "at_frame": 0, "frames": frames}))
+        assert [left[cue].get("enabled", True) for cue in "DT"] == enabled
+        api.undo(REEL)
+    plan = api.plan_conform(REEL | {"new_cut": edl(tmp_path, "new", [B, C])})
+    assert {cue.id: cue.status for cue in plan.cues if cue.id in "DT"} == {"D": "removed", "T": "review"}
+    api.plan_conform(REEL | {"new_cut": edl(tmp_path, "old", [A, B, C])})
+    assert api.get_reel(REEL).sheet == reel.sheet
+
+
 def test_each_key_of_a_shape_is_set_replaced_cleared_and_undone(reel, hit_file):
     edit({"type": "cue.add", "patch": {"id": "F", "at_frame": 10, "audio_path": hit_file}})
     steps = [

@@ -214,6 +214,43 @@ def test_an_end_that_meets_a_cut_by_chance_goes_on_following_its_action():
     assert follow(plan.sheet, second, [A, tail(B, 5), C, D]).sheet["cues"][0]["ends"] == at(80)
 
 
+BEDS = [
+    {"direction": "a drone"},
+    {"repeat": {"every_frames": 12}},
+    {"sync": "start"},
+    {"layers": [{"direction": "a drone"}]},
+]
+
+
+@pytest.mark.parametrize("bed", BEDS)
+@pytest.mark.parametrize(
+    ("new", "span", "expected"),
+    [
+        ([A, head(B, -4), C, D], (None, 50, 192), (None, 48, 188)),
+        ([A, tail(B, -10), C, D], (None, 90, 192), (None, 86, 182)),
+        ([A, C, D], (48, 48, 192), (48, 48, 144)),
+        ([B, C, D], (None, 0, 192), (None, 0, 144)),
+        ([A, SHORT, C, D], (None, 48, 192), (None, 48, 156)),
+        ([A, C, D], (None, 48, 97), (None, 48, 49)),
+    ],
+)
+def test_a_bed_that_loses_its_first_frame_starts_where_the_cut_closed(bed, new, span, expected):
+    plan = there_and_back(sheet_for(OLD, spanned(*span, **bed)), OLD, new)
+    (cue,) = plan.sheet["cues"]
+    assert (plan.cues[0].status, frames_of(cue), cue.get("enabled"), plan.doubt) == ("review", expected, None, None)
+    assert "starts where the cut closed" in plan.cues[0].reason
+
+
+def test_a_bed_goes_with_all_of_its_picture_and_a_moment_goes_with_its_frame():
+    cues = [
+        *(spanned(None, 50, 96, **bed) for bed in BEDS),
+        spanned(None, 50, 144),
+        spanned(0, 50, 144, direction="a riser"),
+    ]
+    plan = there_and_back(sheet_for(OLD, *cues), OLD, [A, C, D])
+    assert [cue.status for cue in plan.cues] == ["removed"] * len(cues)
+
+
 def test_a_pattern_fills_its_span_but_so_many_strokes_cannot():
     filled = spanned(None, 0, 144, repeat={"every_frames": 12})
     counted = [at(frame) | {"repeat": {"every_frames": 12, "times": 4}} for frame in (0, 24, 48)]
@@ -309,6 +346,17 @@ def test_edges_change_reel_with_their_cues_or_stay_in_the_reel_of_their_cue(tmp_
     assert (two.cues[2].status, beats["repeat"]) == ("review", {"every_seconds": 0.5, "times": 3})
     back = rebalanced(tmp_path, [one.sheet, two.sheet], new, old)[0]
     assert [cue.new_ends for cue in back.cues] == [label(HOUR + 120), *[label(HOUR + 130)] * 2, None, None]
+
+
+def test_a_bed_that_loses_its_first_shot_goes_to_the_reel_that_has_the_rest(tmp_path):
+    old, new = [[A, B, C], [D, E]], [[A], [C, D, E]]
+    bed = {"id": "bed", "at": 50, "direction": "a drone", "ends": at(144)}
+    sheets = [reel_sheet("One", 1, old[0], {"at": 5}, bed), reel_sheet("Two", 2, old[1], {"id": "H", "at": 5})]
+    one, two = rebalanced(tmp_path, sheets, old, new)
+    moved = next(cue for cue in two.cues if cue.id == "bed")
+    assert (moved.status, moved.new_timecode, moved.new_ends) == ("review", "02:00:00:00", "02:00:02:00")
+    back = rebalanced(tmp_path, [one.sheet, two.sheet], new, old)[0].cues[1]
+    assert (back.status, back.new_timecode, back.new_ends) == ("moved", label(HOUR + 50), label(HOUR + 144))
 
 
 def test_layers_edits_and_worded_lengths_sound_the_same_in_another_reel(tmp_path, hit_file):

@@ -6,11 +6,9 @@ from math import floor
 from ..cut import Cut
 from .black import end_of_black, over_black
 from .footage import Catalogue, Kinship
-from .landing import END, Landing
+from .landing import BLACK_IS_GONE, END, Landing
 from .pairing import Choice, Pairing, continues
 from .strip import Piece, Strip
-
-_BLACK_IS_GONE = "It was over black that is gone."
 
 
 class Follower:
@@ -117,7 +115,7 @@ class Follower:
         else:
             landing = end_of_black(self.pairing, i) or self._lost_black(i, frame)
         j = self.new.at(landing.frame)
-        is_lost = landing.verdict == "removed" or landing.reason == _BLACK_IS_GONE
+        is_lost = landing.verdict == "removed" or landing.reason == BLACK_IS_GONE
         opens_a_shot = j and self.new.pieces[j].shot.start == landing.frame
         return replace(landing, frame=landing.frame - 1) if is_lost and opens_a_shot else landing
 
@@ -139,7 +137,7 @@ class Follower:
         return Landing("review" if doubt else "sure", target.shot.stop - 1, reason, others)
 
     def _lost_black(self, i: int, frame: int) -> Landing:
-        return Landing("review", self._closed_at(i, frame), _BLACK_IS_GONE)
+        return Landing("review", self._closed_at(i, frame), BLACK_IS_GONE)
 
     def _first_part(self, i: int, start: int) -> int:
         """Of a clip that another track interrupts."""

@@ -7,6 +7,7 @@ from typing import Literal
 Verdict = Literal["sure", "review", "removed"]
 END = "end"
 """The anchor of the last frame before a sound ends. On a shot's last frame, it follows the cut that closes the shot."""
+BLACK_IS_GONE = "It was over black that is gone."
 
 
 @dataclass(frozen=True)
