@@ -29,8 +29,8 @@ def bolt_catching(recipe: Recipe, rng: Rng, frames: int) -> np.ndarray:
     rebounds = 2 + round(recipe.debris_count / 4)
     gaps_s = rng.uniform(0.7, 1.3, rebounds) * 0.85 ** np.arange(rebounds)
     rebounds_s = 0.02 + 0.3 * recipe.debris_s * np.cumsum(gaps_s) / gaps_s.sum()
-    at_s = np.r_[rng.uniform(0.018, 0.035), rebounds_s, rng.uniform(0.45, 0.7) * recipe.debris_s]
-    sizes = np.r_[1, 0.8 * rng.uniform(0.5, 1, rebounds) * 0.65 ** np.arange(rebounds), rng.uniform(0.1, 0.3)]
+    at_s = np.r_[0.001, rng.uniform(0.012, 0.028), rebounds_s, rng.uniform(0.45, 0.7) * recipe.debris_s]
+    sizes = np.r_[1, 0.7, 0.6 * rng.uniform(0.6, 1, rebounds) * 0.7 ** np.arange(rebounds), rng.uniform(0.15, 0.3)]
     return _contacts(recipe, rng, at_s, sizes, frames, panel=0.5)
 
 

@@ -47,17 +47,19 @@ def ensemble(recipe: Recipe, rng: Rng, frames: int, *, octave: int = 0) -> np.nd
         harmonics = np.arange(1, int(12_000 / hz) + 1)
         spectrum = rng.lognormal(0, 0.25, len(harmonics)) / harmonics**0.85 * np.exp(1j * rng.normal(0, 0.5))
         table = np.asarray(fft.irfft(np.r_[0, spectrum], 2**_TABLE_BITS, norm="forward"), np.float32)
-        for _ in range(_PLAYERS):
+        # In tune, one strong player has each low root: several would beat, and could cancel it.
+        leads = bool(recipe.in_tune) and semitones in (0, 12)
+        for _ in range(1 if leads else _PLAYERS):
             cents = rng.normal(0, 6) + 4 * wander(rng, steps, 6 * _CONTROL_STEP) + 4 * wander(rng, steps, 2400)
-            if recipe.in_tune:  # The octaves of the root hold the pitch, and the other notes keep their life.
-                cents *= 0.15 if semitones % 12 == 0 else 0.5
+            if recipe.in_tune:
+                cents *= 0.15 if leads else 0.5
             cents -= rng.uniform(20, 110) * decay(time, 0.3)
             turns = (hz * 2 ** (cents / 1200) / RATE * 2**32).astype(np.uint32)
             phase = np.cumsum(np.repeat(turns, _CONTROL_STEP)[:frames], dtype=np.uint32)
             phase += rng.integers(2**32, dtype=np.uint32)
             player = table.take(phase >> (32 - _TABLE_BITS)) * 2 ** (-semitones / 60)
-            if recipe.in_tune and semitones % 12:
-                player *= 0.6
+            if leads:
+                player *= _PLAYERS
             audio[0] += player
             audio[1] += player * rng.uniform(-0.8, 0.8)
     return audio
