@@ -17,7 +17,7 @@ import soundfile
 from hitpoint.dsp.finish.chain import finish_sound
 from hitpoint.schema.sound import SoundFields
 from hitpoint.sounds.design import Design
-from hitpoint.sounds.sources.synth import Synth
+from hitpoint.sounds.sources import source_named
 
 JUDGE = Path(__file__).resolve().parents[1] / ".." / "shared" / "checks" / "recognise.py"
 RATE = 48_000
@@ -53,7 +53,7 @@ DIRECTIONS = {
 
 def write_new_take(sound: SoundFields, seed: int, path: Path) -> None:
     design = Design(sound, seed, RATE, finish={})
-    made = Synth().make(design)
+    made = source_named(sound.source).make(design)
     finished = finish_sound(made.sound.layers, made.sound.hit_sample, RATE, design.finish_for(made))
     path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, finished.audio, RATE, "PCM_24")
