@@ -54,17 +54,22 @@ def body(recipe: Recipe, rng: Rng, frames: int, room: Room) -> np.ndarray:
     noise_share = max(_LEAST_NOISE, 1 - recipe.thud - note_share - sum(share for share, _ in makers))
     audio = with_energy(_noise(recipe, for_noise, frames, contacts), noise_share)
     if recipe.in_tune:
-        lowest = note(recipe.mode_hz, recipe.ring_s, recipe.glide, frames)
-        audio = mixed(clear_of_the_sub(audio, recipe), with_energy(lowest, note_share))
+        audio = clear_of_the_sub(audio, recipe)
     if pitched:
         audio = mixed(audio, room.around(mixed(*pitched)))
-    thud = with_energy(_thud(recipe, for_thud), recipe.thud)
-    overlap = min(audio.shape[1], thud.shape[1])
-    audio = mixed(audio, thud if audio[0, :overlap] @ thud[0, :overlap] >= 0 else -thud)
+    if recipe.in_tune:
+        audio = _added(audio, with_energy(note(recipe.mode_hz, recipe.ring_s, recipe.glide, frames), note_share))
+    audio = _added(audio, with_energy(_thud(recipe, for_thud), recipe.thud))
     if recipe.drive > 0.02:
         audio = saturated(audio, 0.6 + 3 * recipe.drive + 14 * recipe.drive**3)
     time = seconds(audio.shape[1])
     return with_energy(audio * rise(time, max(recipe.contact_ms, 0.1) / 2000) * opening(recipe, time))
+
+
+def _added(audio: np.ndarray, tone: np.ndarray) -> np.ndarray:
+    """With the tone in the polarity that does not cancel what is there."""
+    overlap = min(audio.shape[1], tone.shape[1])
+    return mixed(audio, tone if audio[0, :overlap] @ tone[0, :overlap] >= 0 else -tone)
 
 
 def opening(recipe: Recipe, time: np.ndarray) -> np.ndarray | float:

@@ -59,7 +59,7 @@ def ensemble(recipe: Recipe, rng: Rng, frames: int, *, octave: int = 0) -> np.nd
             phase += rng.integers(2**32, dtype=np.uint32)
             player = table.take(phase >> (32 - _TABLE_BITS)) * 2 ** (-semitones / 60)
             if leads:
-                player *= _PLAYERS
+                player *= _PLAYERS + 1
             audio[0] += player
             audio[1] += player * rng.uniform(-0.8, 0.8)
     return audio
