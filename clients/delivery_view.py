@@ -73,7 +73,7 @@ def _checks(cue: Json) -> str:
         return "review: cut off by its span"
     if point := onset.get("point"):
         return "review: silent" if offset is None else f"review: {point} at {offset:+.0f} ms"
-    if onset.get("reason"):
+    if onset.get("reason") and "To choose the point" not in onset["reason"]:
         return "review: may not be the main attack"
     return "review: no clear attack" if offset is None else f"review: attack at {offset:+.1f} ms"
 

@@ -12,7 +12,7 @@ from ..schema.validation import salvage_sheet
 from ..sheets.cue_sounds import cue_ids, former_names, source_cues
 from ..sheets.outputs import check_outputs
 from ..sheets.positions import positions_of
-from ..sheets.span_limits import check_span
+from ..sheets.span_limits import check_end, check_span
 from ..store import scores
 from ..store.outputs.checks import check_destination
 from ..timeline.spans import read_spans
@@ -44,6 +44,7 @@ def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collectio
         if item.cue.enabled:
             stroke_times(item.cue, spans[index], positions, f"/cues/{index}", faults)
             check_span(sourced, index, spans[index], faults)
+            check_end(sourced, index, spans[index], positions.clock.sample_rate, faults)
         for key in item.ignored:
             if item.owner is not None and (item.id, "layers" if key.startswith("layers.") else key) in written:
                 way = f"Set it on {sourced[item.owner].id}" if item.variations else "Leave it out"

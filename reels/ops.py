@@ -8,7 +8,7 @@ from typing import Any
 
 from ..schema import limits
 from ..schema.base import Json
-from ..schema.cue_sheet import POSITIONS, Cue
+from ..schema.cue_sheet import EDGES, POSITIONS, Cue
 from ..schema.errors import Fault, HitpointError, did_you_mean, inside
 from ..schema.reel_steps import Cells
 from ..schema.reels import CutPatch, Op
@@ -80,6 +80,10 @@ class _Draft:
         """The op that last changed each cue, `/timeline`, or the rest of the sheet."""
         self.subject = ""
         """The cue that an op last named or added."""
+        self._removed: dict[str, str] = {}
+        """The op that removed each cue."""
+        self._arguments: dict[str, str] = {}
+        """For each op that has no patch, the key that says where or how far, as a pointer."""
         self._last = self._where = "/ops"
 
     def apply(self, op: Op, where: str) -> None:
@@ -88,16 +92,41 @@ class _Draft:
             raise HitpointError("invalid_request", f"`{op.type}` takes no `{min(extra)}`.", f"/{min(extra)}", hint)
         self._last = where
         self._where = f"{where}/patch" if op.patch is not None else where
+        if op.patch is None:
+            given = (
+                key
+                for key in ("by_frames", "by_seconds", "frames", "seconds", *POSITIONS)
+                if key in op.model_fields_set
+            )
+            self._arguments[where] = next((f"{where}/{key}" for key in given), where)
         getattr(self, f"_{op.type.replace('.', '_')}")(op)
 
     def blamed(self, fault: Fault) -> Fault:
         if at := re.match(r"/cues/(\d+)(.*)", fault.field or ""):
-            cue = self.sheet["cues"][int(at[1])]["id"]
-            field = self.blame[f"#{cue}"] + at[2] if f"#{cue}" in self.blame else self._last
-            return replace(fault, field=field, message=f"Cue {cue}: {fault.message}")
+            cue = self.sheet["cues"][int(at[1])]
+            if orphaned := self._orphaned(fault, cue, at[2]):
+                return orphaned
+            where = self.blame.get(f"#{cue['id']}")
+            field = self._arguments.get(where, where + at[2]) if where else self._last
+            return replace(fault, field=field, message=f"Cue {cue['id']}: {fault.message}")
         part = "/timeline" if (fault.field or "").startswith("/timeline") else ""
         key = (fault.field or "").removeprefix(part)
         return replace(fault, field=self.blame[part] + key if part in self.blame else self._last)
+
+    def _orphaned(self, fault: Fault, cue: Json, pointer: str) -> Fault | None:
+        """The fault in other words, if it is that the cue names one that was removed."""
+        ties = {
+            f"/{key}/cue": (key, f"{key} on", edge.get("cue"))
+            for key in EDGES
+            if isinstance(edge := cue.get(key), dict)
+        }
+        ties["/same_as"] = ("same_as", "has the sound of", cue.get("same_as"))
+        key, verb, other = ties.get(pointer, ("", "", ""))
+        if str(other) not in self._removed or any(each["id"] == str(other) for each in self.sheet["cues"]):
+            return None
+        message = f"Cue {cue['id']} {verb} cue {other}, so that cannot be removed."
+        hint = f"Change the `{key}` of {cue['id']} in the same edit, or set `enabled: false` on {other}."
+        return replace(fault, field=self._removed[str(other)], message=message, hint=hint)
 
     def _cue_add(self, op: Op) -> None:
         cues = self.sheet["cues"]
@@ -131,6 +160,7 @@ class _Draft:
     def _cue_remove(self, op: Op) -> None:
         cue = self._cue(op)
         self.sheet["cues"].remove(cue)
+        self._removed[cue["id"]] = self._where
         self.touched.add(cue["id"])
 
     def _cue_move(self, op: Op) -> None:

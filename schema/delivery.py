@@ -48,7 +48,7 @@ class OnsetCheck(Record):
     measured_offset_ms: float | None = None
     measured_on: Literal["attack_layers", "mix", "file"] | None = None
     reason: str | None = None
-    """For a `review`, what the whole sound says against its HIT, peak, top or start, if anything."""
+    """For a `review`, why its HIT, peak, top or start is in doubt."""
     point: Literal["peak", "top", "start"] | None = Field(default=None, exclude_if=lambda point: point is None)
     """What was measured, if that is not an attack."""
 

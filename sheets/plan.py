@@ -29,6 +29,7 @@ from .parts import Part, Parts
 from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
 from .reviews import is_lost, lost_notice, review_notice, review_of
+from .span_limits import check_end
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
         target = positions.target(item.cue, where)
         if item.owner is None or not item.cue.enabled:
             continue
+        check_end(sourced, index, span, rate, faults)
         times = stroke_times(item.cue, span, positions, where, faults)
         try:
             parts = finder.of(index)

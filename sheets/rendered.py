@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..dsp.mix import in_runs
+from ..dsp.sync_points import FRAME_MS
 from ..schema.delivery import FailedCue, Notice, SheetSummary
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
@@ -79,6 +80,8 @@ class CueSounds:
     takes: dict[str, Take]
     cues: list[CueSound]
     failed: list[FailedCue]
+    frame_ms: float = FRAME_MS
+    """How long a frame of the sheet is."""
 
 
 def sound_orders(plan: Plan, takes: dict[str, Take]) -> list[SoundOrder]:
@@ -115,7 +118,7 @@ def with_sounds(
         else:
             cues.append(CueSound(cue, tuple(parts), parts[0].sound))
     refuse_failures(plan.sheet, failed, Faults(), survivors=len(cues))
-    return CueSounds(takes, cues, failed)
+    return CueSounds(takes, cues, failed, float(1000 / plan.clock.fps) if plan.clock.rate else FRAME_MS)
 
 
 def summarise(plan: Plan, cue_sounds: CueSounds) -> SheetSummary:

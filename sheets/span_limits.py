@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from ..schema.cue_sheet import Cue
 from ..schema.errors import Faults, HitpointError
 from ..schema.landing import is_suck_in, lies_before_cue
+from ..sounds.lengths import lengths_of
 from ..sounds.styles import styles
 from ..sounds.words.directions import kind_of
 from ..store import takes
-from ..timeline.clock import exact
+from ..timeline.clock import exact, to_samples
 from ..timeline.spans import Span
 from .cue_sounds import SourcedCue
 from .fitting import Room, span_fit
@@ -17,6 +19,15 @@ from .new_sound import NewSound
 
 _ROUNDING_S = 1e-5
 _LASTING = ("drone", "braam", "downer")
+
+
+class _Sound(NamedTuple):
+    """A cue's own, or one of its layers."""
+
+    cue: Cue
+    owner: Cue
+    described: tuple[NewSound, ...]
+    offset_ms: float
 
 
 def check_span(sourced: Sequence[SourcedCue], index: int, span: Span, faults: Faults) -> str | None:
@@ -36,12 +47,47 @@ def is_bed(sourced: Sequence[SourcedCue], index: int) -> bool:
         return False
     if item.cue.repeat:
         return True
-    sounds = [(layer.cue, layer.cue, layer.variations) for layer in item.layers]
-    sounds += [] if item.only_layers else [(item.cue, sourced[item.owner].cue, item.variations)]
     return not is_suck_in(item.cue) and any(
         not lies_before_cue(cue) and (_lands_by_start(cue) or _kind(owner, described) in _LASTING)
-        for cue, owner, described in sounds
+        for cue, owner, described, _ in _sounds(sourced, index)
     )
+
+
+def check_end(sourced: Sequence[SourcedCue], index: int, span: Span, sample_rate: int, faults: Faults) -> None:
+    """Only a sound that leads up to its cue may end there."""
+    item = sourced[index]
+    if item.owner is None or span.at is None or span.stop is None or is_suck_in(item.cue):
+        return
+    if to_samples(span.stop, sample_rate) != to_samples(span.at, sample_rate):
+        return
+    may_swell_in = any(sourced[link].cue.starts for link in item.chain)
+    if all(_has_no_lead(sound, may_swell_in=may_swell_in) for sound in _sounds(sourced, index)):
+        message = "It starts on its cue and ends there too, so nothing would sound."
+        faults.add(f"/cues/{index}/ends", message, "End it after the cue.")
+
+
+def _sounds(sourced: Sequence[SourcedCue], index: int) -> list[_Sound]:
+    item = sourced[index]
+    late_ms = item.cue.offset_ms
+    own = _Sound(item.cue, sourced[item.owner or 0].cue, item.variations, late_ms)
+    layers = [_Sound(layer.cue, layer.cue, layer.variations, late_ms + layer.offset_ms) for layer in item.layers]
+    return layers if item.only_layers else [own, *layers]
+
+
+def _has_no_lead(sound: _Sound, *, may_swell_in: bool) -> bool:
+    """False where only its audio could tell."""
+    cue, owner, described, offset_ms = sound
+    if offset_ms < 0 or lies_before_cue(cue):
+        return False
+    if _lands_by_start(cue):
+        return True
+    if cue.sync_at_s is not None or (may_swell_in and _kind(owner, described) == "drone"):
+        return False
+    if described:
+        return not lengths_of(described[0].sound, described[0].fit).lead_s
+    with suppress(HitpointError):  # The take may be on another home.
+        return owner.take_id is not None and not takes.get(owner.take_id).hit_sample
+    return False
 
 
 def _lands_by_start(cue: Cue) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..dsp.audio import Audio
 from ..dsp.main_attack import doubt_about_hit, louder_before
-from ..dsp.onset import onset_offset_ms
+from ..dsp.onset import SEARCH_MS, onset_offset_ms
 from ..dsp.resample import resample
 from ..dsp.sync_points import FRAME_MS, sync_offset_ms
 from ..schema.delivery import OnsetCheck
@@ -18,6 +18,7 @@ from ..store.audio import take_audio
 from .placeable import Sound, SoundOrder, edited_take, render
 
 _TOLERANCE_MS = 2
+_CHOOSE = "To choose the point that lands, set `sync_at_s`."
 
 
 def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
@@ -85,19 +86,29 @@ def _check_swell(audio: Audio, sample_rate: int, hit: int, kind: str) -> OnsetCh
     if offset_ms is None:
         reason = f"The {kind} is silent."
     elif abs(offset_ms) > FRAME_MS:
-        where = f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'}"
-        advice = "Much `reverb` or `drive` moves it; lower them, or move the cue with `offset_ms`."
-        reason = f"The {kind}'s {sync} is {where} the cue. {advice}"
+        reason = off_its_cue(kind, sync, offset_ms)
     measured = {"measured_offset_ms": offset_ms, "measured_on": "mix", "point": sync}
     return OnsetCheck(status="review" if reason else "ok", reason=reason, **measured)
+
+
+def off_its_cue(sound: str, point: str, offset_ms: float) -> str:
+    advice = "Much `reverb` or `drive` moves it; lower them, or move the cue with `offset_ms`."
+    return f"The {sound}'s {point} is {_from_the_cue(offset_ms)}. {advice}"
+
+
+def _from_the_cue(offset_ms: float) -> str:
+    return f"{abs(offset_ms):.0f} ms {'after' if offset_ms > 0 else 'before'} the cue"
 
 
 def _verdict(
     offset_ms: float | None, doubt: str | None, measured_on: Literal["attack_layers", "mix", "file"]
 ) -> OnsetCheck:
     if offset_ms is None:
-        return OnsetCheck(status="review", measured_on=measured_on)
-    status = "ok" if abs(offset_ms) <= _TOLERANCE_MS and not doubt else "review"
+        reason = doubt or f"The sound has no clear attack within {SEARCH_MS} ms of the cue. {_CHOOSE}"
+        return OnsetCheck(status="review", measured_on=measured_on, reason=reason)
+    if not doubt and abs(offset_ms) > _TOLERANCE_MS:
+        doubt = f"The nearest attack is {_from_the_cue(offset_ms)}. {_CHOOSE}"
+    status = "review" if doubt else "ok"
     return OnsetCheck(status=status, measured_offset_ms=round(offset_ms, 2), measured_on=measured_on, reason=doubt)
 
 

@@ -54,9 +54,12 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
 
 
 def check_onsets(cue_sounds: CueSounds) -> list[OnsetCheck]:
+    frame_ms = cue_sounds.frame_ms
     onsets = iter(_check_onset([part for item in cue_sounds.cues for part in item.parts]))
     return [
-        shaped_onset([part.order for part in item.parts], [next(onsets).check for _ in item.parts], item.cue.shape)
+        shaped_onset(
+            [part.order for part in item.parts], [next(onsets).check for _ in item.parts], item.cue.shape, frame_ms
+        )
         for item in cue_sounds.cues
     ]
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 from ...schema.base import Json
 from ...schema.cue_sheet import REASON_LENGTH
 from ...timeline.clock import to_samples
+from ...timeline.conform.landing import Landing
 from ...timeline.spans import Span
 from .doubts import Doubt
 from .edges import EdgeMover, frames_said, holds_part_of_a_frame
@@ -85,7 +86,15 @@ class _Spanned:
             else:
                 continue
             self._hold(key)
-        return said + self._within_limit()
+        return said + self._within_limit() + self._given_a_frame()
+
+    def _given_a_frame(self) -> list[str]:
+        """A sound that stops on its cue has no room if that is now the first frame of the picture."""
+        new = self._new()
+        if new.stop is None or new.start != new.stop or not _length(self._old):
+            return []
+        self._edges["ends"] = EdgeMove(self._edges["ends"].frame, Landing("sure", self._move.landing.frame + 1, ""))
+        return ["No picture is left before the cue, so it ends a frame after it."]
 
     def _within_limit(self) -> list[str]:
         new = self._new()
@@ -119,10 +128,11 @@ class _Spanned:
         self._edges[key] = self._edge_mover.at_old_distance(self._index, key, self._times[key])
 
     def _is_across(self, key: str) -> bool:
-        """An edge that was on its cue may stay there. Rounding moves a time by up to a sample."""
+        """An edge that was on its cue may stay there, or go back there. Rounding moves a time by up to a sample."""
         rate = self._timed.clock.sample_rate
         old, new = (to_samples(_reach(span, key), rate) for span in (self._old, self._new()))
-        return old >= 0 and (new < 0 or new <= 1 < old)
+        is_back = self._move.is_back and self._edges[key].is_back
+        return old >= 0 and (new < 0 or (new <= 1 < old and not is_back))
 
     def _new(self) -> Span:
         landing = self._move.landing

@@ -109,7 +109,8 @@ def test_each_key_of_a_shape_is_set_replaced_cleared_and_undone(reel, hit_file):
 @pytest.mark.parametrize(
     ("op", "said"),
     [
-        ({"type": "cue.remove", "cue": "H"}, "Cue T: No cue has the id"),
+        ({"type": "cue.remove", "cue": "H"}, "Cue T ends on cue H, so that cannot be removed."),
+        (setting("D", ends={"cue": "D"}), "nothing would sound"),
         ({"type": "cue.move", "cue": "H", "at_frame": 10}, "Cue T: It ends at 01:00:00:10, before its cue"),
         (setting("R", starts={"at_frame": 100}), "after its cue"),
         (setting("R", starts="soon"), "Cue R"),
@@ -121,6 +122,20 @@ def test_each_key_of_a_shape_is_set_replaced_cleared_and_undone(reel, hit_file):
 def test_an_op_that_would_leave_a_cue_unplayable_is_refused(reel, op, said):
     assert said in refused(edit, op).message
     assert api.get_reel(REEL).version == 1
+
+
+@pytest.mark.parametrize(
+    ("op", "field"),
+    [
+        ({"type": "cue.remove", "cue": "H"}, "/ops/0"),
+        ({"type": "cue.move", "cue": "D", "at_frame": 60}, "/ops/0/at_frame"),
+        ({"type": "cue.move", "cue": "T", "by_frames": 90}, "/ops/0/by_frames"),
+        ({"type": "time.insert", "at_frame": 60, "seconds": 29}, "/ops/0/seconds"),
+        (setting("D", ends={"cue": "D"}), "/ops/0/patch/ends"),
+    ],
+)
+def test_a_refusal_points_at_a_key_that_the_op_has(reel, op, field):
+    assert refused(edit, op).field == field
 
 
 def test_a_cue_that_an_edge_names_is_not_taken_back(reel):

@@ -251,6 +251,13 @@ def test_a_bed_goes_with_all_of_its_picture_and_a_moment_goes_with_its_frame():
     assert [cue.status for cue in plan.cues] == ["removed"] * len(cues)
 
 
+@pytest.mark.parametrize("end", [96, {"cue": "S"}])
+@pytest.mark.parametrize("direction", ["a riser", "a drone"])
+def test_a_sound_that_stops_on_its_cue_is_never_left_with_no_time(direction, end):
+    plan = there_and_back(sheet_for(OLD, spanned(48, 96, end, id="S", direction=direction)), OLD, [C, D])
+    assert (plan.cues[0].status, plan.cues[0].new_ends) == ("review", label(HOUR + 1))
+
+
 def test_a_pattern_fills_its_span_but_so_many_strokes_cannot():
     filled = spanned(None, 0, 144, repeat={"every_frames": 12})
     counted = [at(frame) | {"repeat": {"every_frames": 12, "times": 4}} for frame in (0, 24, 48)]

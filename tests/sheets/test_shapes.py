@@ -263,3 +263,25 @@ def test_a_suck_in_of_a_layered_cue_turns_each_of_its_takes_round():
 def test_a_layers_path_counts_from_the_sheets_folder(tmp_path):
     (tmp_path / "s.yaml").write_text("cues: [{layers: [{audio_path: fx/a.wav}]}]")
     assert read_sheet(tmp_path / "s.yaml").data["cues"][0]["layers"][0]["audio_path"] == str(tmp_path / "fx" / "a.wav")
+
+
+@pytest.mark.parametrize(
+    ("cue", "is_silent"),
+    [
+        *(({"direction": words}, True) for words in ("drone", "braam", "clock tick")),
+        ({"direction": "thud", "whoosh_s": 0}, True),
+        ({"direction": "riser", "sync": "start"}, True),
+        ({"layers": [{"direction": "drone"}, {"direction": "braam"}]}, True),
+        ({"layers": [{"direction": "drone"}, {"direction": "riser"}]}, False),
+        ({"direction": "drone", "starts": seconds(1)}, False),
+        ({"direction": "drone", "sync": "end"}, False),
+    ],
+)
+def test_only_a_sound_that_leads_up_to_its_cue_may_end_there(cue, is_silent):
+    cue = cue | seconds(2) | {"ends": seconds(2)}
+    if is_silent:
+        with pytest.raises(HitpointError, match="nothing would sound") as caught:
+            plan(cue)
+        assert caught.value.field == "/cues/0/ends"
+    else:
+        assert plan(cue).cues[0].seconds > 0
