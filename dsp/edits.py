@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from .audio import Audio, sample_peak
 from .fades import DECLICK_S, cut_tail, fade_out_curve
 from .onset import find_attacks
+from .stops import STOP_S
 from .stretch import stretch
+from .sync_points import late_top
 
 LOOK_S = 0.005
 """How much `trimmed` looks at on each side of an in point."""
@@ -63,6 +65,13 @@ def backwards(sound: Marked) -> Marked:
     """What started on a mark now ends on it."""
     frames = len(sound.audio)
     return Marked(sound.audio[::-1].copy(), frames - sound.hit, frames - sound.sync)
+
+
+def from_its_top(sound: Marked, sample_rate: int) -> Marked | None:
+    """What follows the top of a slow attack, faded in. None if the sync point is at the top already."""
+    tail = sound.audio[sound.sync :]
+    top = late_top(tail, sample_rate)
+    return None if top is None else Marked(faded_in(tail[top:], sample_rate, STOP_S), 0, 0)
 
 
 def sucked_in(sound: Marked, sample_rate: int, most_s: float | None) -> Marked:

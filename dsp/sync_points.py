@@ -14,6 +14,9 @@ _HEIGHT_DB = 4
 _STOP_DB = 15
 _STOP_S = 0.03
 """A sound stops dead if it falls from within `_HEIGHT_DB` of its highest to `_STOP_DB` under it in this time."""
+_SLOW_DB = 2
+"""An attack is slow if its first moment is this far under the sound's loudest."""
+_CREST_DB = 1
 LOUDEST_S = 0.4
 
 
@@ -27,8 +30,7 @@ def sync_points(audio: Audio, sample_rate: int, sync: str) -> list[int]:
     if sync == "start":
         return [int(np.argmax(np.abs(audio).ravel() > sample_peak(audio) * db_to_gain(_SILENT_DB))) // audio.shape[1]]
     hop = round(_HOP_S * sample_rate)
-    window = np.hanning(round(_WINDOWS_S[sync] / _HOP_S) + 1)
-    power = ndimage.convolve1d(np.pad(_energies(audio, hop), (0, len(window))), window, mode="constant")
+    power = _smoothed_power(audio, hop, _WINDOWS_S[sync])
     hops = [int(power.argmax())]
     leaves, gone = (int(np.flatnonzero(power >= power.max() * 10 ** (-db / 10))[-1]) for db in (_HEIGHT_DB, _STOP_DB))
     if sync == "top" and (gone - leaves) * _HOP_S <= _STOP_S:
@@ -42,12 +44,28 @@ def sync_offset_ms(audio: Audio, sample_rate: int, sync: str, sync_sample: int) 
     return None if offset is None else round(1000 * offset / sample_rate, 2)
 
 
+def late_top(audio: Audio, sample_rate: int) -> int | None:
+    """The first crest that is about as loud as any. None if the sound is near its full level at once."""
+    hop = round(_HOP_S * sample_rate)
+    window_s = _WINDOWS_S["top"]
+    power = _smoothed_power(audio, hop, window_s)
+    if power[: round(window_s / 2 / _HOP_S) + 1].max() >= power.max() * 10 ** (-_SLOW_DB / 10):
+        return None
+    is_high = power[:-1] >= power.max() * 10 ** (-_CREST_DB / 10)
+    return min(hop * int(np.argmax(is_high & (power[:-1] >= power[1:]))), len(audio) - 1)
+
+
 def loudness_point(audio: Audio, sample_rate: int, sync: str, sync_sample: int) -> int:
     """Where the 400 ms start by which a sound's level is matched: at an attack, up to a top, or a drone's loudest."""
     window = round(LOUDEST_S * sample_rate)
     if sync == "start":
         return window * int(_energies(audio, window).argmax())
     return sync_sample - {"attack": 0, "peak": window // 2, "top": window}[sync]
+
+
+def _smoothed_power(audio: Audio, hop: int, window_s: float) -> np.ndarray:
+    window = np.hanning(round(window_s / _HOP_S) + 1)
+    return ndimage.convolve1d(np.pad(_energies(audio, hop), (0, len(window))), window, mode="constant")
 
 
 def _energies(audio: Audio, hop: int) -> np.ndarray:

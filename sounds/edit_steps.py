@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ..dsp.audio import Audio
-from ..dsp.edits import Marked, backwards, faded_in, stretched, sucked_in
+from ..dsp.edits import Marked, backwards, faded_in, from_its_top, stretched, sucked_in
 from ..dsp.fades import cut_tail
 from ..dsp.onset import find_attack
 from ..schema.finish import TAIL_CONTROLS
@@ -12,8 +12,8 @@ from ..timeline.clock import exact, to_samples
 from .kept_part import Part
 from .sound_order import SoundOrder
 
-SyncBy = Literal["design", "search", "request"]
-"""Where a sync point comes from: a take's own HIT, a HIT that was found in the audio, or the user."""
+SyncBy = Literal["design", "search", "top", "request"]
+"""Where a sync point comes from: a take's own HIT, a HIT or a top that was found in the audio, or the user."""
 
 
 def edited(audio: Audio, part: Part, own_hit: tuple[int, bool] | None, order: SoundOrder) -> tuple[Marked, SyncBy]:
@@ -36,16 +36,18 @@ def edited(audio: Audio, part: Part, own_hit: tuple[int, bool] | None, order: So
     return (replace(sound, sync=0), "request") if order.edge == "start" else (sound, sync_by)
 
 
-def ended(sound: Marked, order: SoundOrder) -> Marked:
+def ended(sound: Marked, sync_by: SyncBy, order: SoundOrder) -> tuple[Marked, SyncBy]:
     """With its tail cut and faded, and then turned into a suck-in if it is one."""
     rate = order.sample_rate
     if not TAIL_CONTROLS.isdisjoint(order.finish):
         tail = {control: order.finish.get(control) for control in TAIL_CONTROLS}
         sound = replace(sound, audio=cut_tail(sound.audio, rate, hit=sound.sync, **tail))
     if not order.suck_in:
-        return sound
+        return sound, sync_by
+    if sync_by != "request" and (topped := from_its_top(sound, rate)):
+        sound, sync_by = topped, "top"
     sound = sucked_in(sound, rate, order.suck_in_s)
-    return replace(sound, audio=faded_in(sound.audio, rate, order.edit.fade_in_s))
+    return replace(sound, audio=faded_in(sound.audio, rate, order.edit.fade_in_s)), sync_by
 
 
 def sample_at(seconds: float, sample_rate: int) -> int:

@@ -52,6 +52,8 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
     designed = take is not None and sound.sync_by == "design" and not _is_recording(take)
     if sound.sync_by == "request":
         return OnsetCheck(status="n/a")
+    if sound.sync_by == "top":
+        return _check_swell(sound.load(), order.sample_rate, sound.sync_sample, "reverse")
     if take and designed and not KINDS[take.kind].attack:
         if order.is_backwards or KINDS[take.kind].sync == "start":
             return OnsetCheck(status="n/a")

@@ -124,7 +124,7 @@ def _from_take(take: Take, order: SoundOrder) -> tuple[Marked, SyncBy, bool]:
     controls = {name: value for name, value in order.finish.items() if name not in TAIL_CONTROLS}
     whole = _render_take(take, replace(order, finish=controls))
     sound, sync_by = edited_take(whole, take, order, len(whole) / rate)
-    sound = ended(sound, order)
+    sound, sync_by = ended(sound, sync_by, order)
     return replace(sound, audio=under_ceiling(sound.audio, CEILING_DBTP)), sync_by, True
 
 
@@ -154,7 +154,7 @@ def _from_file(file: UserFile, order: SoundOrder) -> tuple[Marked, SyncBy, bool]
     if settings := recording_settings(order.finish):
         sound = replace(sound, audio=finish_recording(sound.audio, sound.hit, rate, settings))
     is_finished = settings is not None or not TAIL_CONTROLS.isdisjoint(order.finish)
-    return ended(sound, order), sync_by, is_finished or order.is_edited or rate != own_rate
+    return *ended(sound, sync_by, order), is_finished or order.is_edited or rate != own_rate
 
 
 def _hit_time(take: Take) -> Fraction:

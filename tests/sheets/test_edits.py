@@ -125,6 +125,18 @@ def test_a_suck_in_swells_out_of_its_reverb_and_ends_on_the_cue(hit_file):
     assert len(played(hit_file, kind="reverse", length_s=0.25)[0]) == 12_000
 
 
+def test_a_suck_in_of_a_slow_attack_tops_out_on_the_cue(tmp_path):
+    tone = np.pad(sine(200, 0.5), ((LEAD, 0), (0, 0)))
+    shape = np.interp(np.arange(len(tone)), [LEAD, LEAD + 0.17 * RATE, len(tone)], [0.55, 1, 0])
+    path = save(tmp_path / "slow.wav", tone * shape[:, None].astype(np.float32))
+    audio, sync, status = played(path, kind="reverse")
+    frames_db = 10 * np.log10(np.square(audio[-12 * 1920 :]).reshape(12, -1).mean(1))
+    assert (sync, status, audio[-1, 0]) == (len(audio), "ok", 0)
+    assert frames_db[-1] > frames_db.max() - 1
+    assert np.abs(np.diff(audio[-2000:, 0])).max() < 0.015
+    assert len(played(path, kind="reverse", sync_at_s=LEAD / RATE)[0]) > len(audio) + 0.15 * RATE
+
+
 def test_same_as_shares_an_edit_and_a_suck_in_but_defaults_reverse_no_file(hit_file):
     cues = [{"id": "A", "audio_path": hit_file, "edit": {"stretch": 2}}, {"id": "B", "same_as": "A", "kind": "reverse"}]
     planned = plan(*cues, {"same_as": "B", "edit": {"semitones": 1}}, defaults={"kind": "reverse", "length_s": 1}).cues
