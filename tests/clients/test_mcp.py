@@ -187,7 +187,7 @@ def test_a_take_comes_with_its_picture_and_says_that_its_text_is_content(agent):
 
 def test_files_are_handed_over_once_and_long_results_stay_short(agent, tmp_path):
     path = save(tmp_path / "Dør slam.wav", burst(seed=77, seconds=0.1))
-    sheet = sheet_of(*({"at_frame": 4 * n, "audio_path": path, "finish": {"drive": 1}} for n in range(30)))
+    sheet = sheet_of(*({"at_frame": 4 * n, "audio_path": path, "finish": {"sub_level": 1}} for n in range(30)))
     used = agent.call("studio_status")["uploads"]["used_today_bytes"]
     plan, result = agent.result("render_cue_sheet", sheet | {"dry_run": True}), agent.result("render_cue_sheet", sheet)
     assert agent.call("studio_status")["uploads"]["used_today_bytes"] == used + Path(path).stat().st_size

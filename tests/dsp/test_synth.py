@@ -175,7 +175,9 @@ def test_recipes_at_the_ends_of_their_ranges_play(seed):
 def test_a_kind_plays_and_describes_the_layers_of_its_row(kind):
     recipe = Recipe(kind=kind)
     sound = synthesise(recipe, seed=1, sample_rate=48000, whoosh_s=0.1, length_s=1)
-    assert set(sound.layers) == set(ALL_KINDS[kind].describe(recipe, whoosh=True)) == set(KINDS[kind].layers)
+    described = ALL_KINDS[kind].describe(recipe, whoosh=True)
+    assert set(described) == set(KINDS[kind].layers)
+    assert set(sound.layers) == {layer for layer, what in described.items() if what != "none"}
     assert set(KINDS[kind].attack) <= set(sound.layers)
     assert (sound.kind, sound.hit_sample) == (kind, 4800)
     assert {len(audio) for audio in sound.layers.values()} == {52800}
