@@ -54,6 +54,7 @@ class Subject:
             "little_reverb": settings.reverb < 0.12,
             "much_reverb": settings.reverb >= 0.3,
             "rings": card.tail_s > 1.2,
+            "outlasts_studio": settings.space == "Studio" and card.tail_s > 1.5 * settings.tail_s,
             "dry": not settings.reverb,
             "mono": card.correlation > 0.98,
             "no_lows": card.low_end_db < -25,

@@ -59,7 +59,7 @@ def test_make_export_refinish_and_adjust(either, cli):
         heard.append((progress, message))
 
     assert either.call("preview_direction", {"direction": "a steel door slams"})["one_strike"]
-    asked = {"direction": "a steel door slams", "name": "Door"}
+    asked = {"direction": "a steel door slams", "name": "Door", "seed": 2}
     a, b = either.call("generate_impact", asked, progress_callback=on_progress)["result"]["variations"]
     assert [progress for progress, _ in heard] == list(range(1, len(heard) + 1))
     assert any(message.startswith("Making sounds") for _, message in heard)

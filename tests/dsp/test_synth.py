@@ -162,13 +162,16 @@ def test_coherent_is_the_same_hit_as_one_layer():
     assert likeness(sound.layers["body"], attack(make())) > 0.7
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", range(8))
-def test_recipes_at_the_ends_of_their_ranges_play(seed):
+def test_recipes_at_the_ends_of_their_ranges_play(seed, kind):
     rng = np.random.default_rng(seed)
     numbers = {name: float(rng.choice(ends)) for name, ends in RANGES.items()}
-    kinds = {name: choices[seed % len(choices)] for name, choices in CHOICES.items()} | {"kind": "hit"}
+    kinds = {name: choices[seed % len(choices)] for name, choices in CHOICES.items()} | {"kind": kind}
     sound = play(replace(Recipe(), **numbers, **kinds), seed=seed, whoosh_s=0.2, length_s=1)
-    assert true_peak_db(mix(sound)) == pytest.approx(PEAK_DBTP, abs=0.5)
+    total = mix(sound) if sound.kind == "hit" else sum(sound.layers.values())
+    assert true_peak_db(total) == pytest.approx(PEAK_DBTP, abs=0.5)
 
 
 @pytest.mark.parametrize("kind", KINDS)
