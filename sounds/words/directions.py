@@ -4,27 +4,24 @@ The words choose a source to start from. The other thing in a collision is blend
 sizes, qualities and places, the controls, and last whatever is not wanted.
 """
 
-from dataclasses import dataclass
 from difflib import get_close_matches
-from itertools import groupby
 
 from ...dsp.synth.engine import ALL_KINDS
-from ...dsp.synth.recipe import Recipe
 from ...schema.direction import Reading, Understood
 from ...schema.pitch import note_name
 from ...schema.sound import SoundFields
 from ...schema.sound_kinds import DEFAULT_KIND, KINDS
-from ..styles import Preset, builtin_presets, preset_for
+from ..styles import Preset, preset_for
 from .asked import asked_length_s, asked_root_hz, figure_notes
-from .effects import Effect, within_ranges
+from .effects import Effect
 from .figures import figures_in
 from .interpretation import Interpretation
 from .kind_words import entries_for, kind_asked
-from .lexicon import BaseSound, Choice, lexicon
+from .lexicon import Choice, lexicon
 from .other_kinds import idle_words, start_as
 from .phrases import Term, phrases_in, unwanted_in
+from .things import Thing, source_of, start_from, things_in
 
-_GENERAL = "general"
 _ORDER = ("material", "object", "action", "size", "quality", "part", "place")
 _DRY_FINISH = {"space": "Studio", "reverb": 0.03, "tail_s": 0.4}
 _FULL_WHOOSH = Effect(at_least={"whoosh_span": 1, "whoosh_tail_s": 0.2, "whoosh_db": -8})
@@ -33,22 +30,6 @@ _LESS_REVERB = 0.05
 _DRY_UNDER_S = 1.3
 _MOST_SIZE = 4.0
 _MOST_SUGGESTIONS = 5
-_STRIKER_LEADS = 3
-"""A thing that leads less than this is a striker or a floor, and meeting it is no collision."""
-
-
-@dataclass(frozen=True)
-class _Thing:
-    """An object, what it is made of, or both."""
-
-    source: str
-    terms: list[Term]
-    head: Term
-
-    @property
-    def leads(self) -> float:
-        own = self.head.entry.leads
-        return lexicon().sources[self.source].leads if own is None else own
 
 
 def read_direction(sound: SoundFields) -> Reading:
@@ -95,7 +76,7 @@ def interpret(sound: SoundFields) -> Interpretation:
     unwanted = [term for term in terms if term.strength < 0]
     wanted = [term for term in terms if term.strength > 0]
     controls = sound.controls.model_dump(exclude_none=True)
-    things = _things(wanted)
+    things = things_in(wanted)
 
     if preset and preset.recipe and not replaces:
         source = None
@@ -105,9 +86,9 @@ def interpret(sound: SoundFields) -> Interpretation:
     else:
         if preset:
             controls = {k: v for k, v in preset.style.controls.items() if k != "material" or not replaces} | controls
-        source = _source(things, wanted, controls)
+        source = source_of(things, wanted, controls)
         baked = {}
-        meant = _start(source, things, wanted)
+        meant = start_from(source, things, wanted)
         if kind != DEFAULT_KIND:
             meant, is_its_hit = start_as(kind, wanted, meant if _names_a_sound(wanted) else None)
             source = source if is_its_hit else None
@@ -154,47 +135,7 @@ def _suggestions(unknown: list[str]) -> list[str]:
     ]
 
 
-def _things(terms: list[Term]) -> list[_Thing]:
-    """The one that leads comes first. Of several objects in a row the last is the head, as in "car door"."""
-    things = []
-    for _, group in groupby(terms, lambda term: term.group):
-        named = [term for term in group if term.entry.role in ("material", "object")]
-        materials = [term for term in named if term.entry.role == "material"]
-        objects = [term for term in named if term.entry.role == "object"]
-        if named:
-            made_of = (materials or objects)[-1]
-            head = (objects or materials)[-1]
-            things.append(_Thing(made_of.entry.source or _GENERAL, list(dict.fromkeys([made_of, head])), head))
-            things += [_Thing(term.entry.source or _GENERAL, [term], term) for term in materials[:-1]]
-    return sorted(things, key=lambda thing: -thing.leads)
-
-
-def _source(things: list[_Thing], terms: list[Term], controls: dict[str, str]) -> str:
-    named = [term.entry.source for role in ("action", "quality") for term in terms if term.entry.role == role]
-    menu = lexicon().controls["material"][controls["material"]].source if "material" in controls else None
-    return next(filter(None, [*(thing.source for thing in things), *named, menu]), _GENERAL)
-
-
-def _start(name: str, things: list[_Thing], terms: list[Term]) -> Interpretation:
-    source = lexicon().sources[name]
-    recipe = builtin_presets()[source.style].recipe if source.style else None
-    return Interpretation(
-        within_ranges(recipe or Recipe(), source.recipe), _label(source, things, terms), source.family
-    )
-
-
-def _label(source: BaseSound, things: list[_Thing], terms: list[Term]) -> str:
-    if source.designed:
-        return source.label
-    action = next((term.entry.label for term in terms if term.entry.label), None)
-    if action and not things:
-        return action.capitalize()
-    return f"{source.label} {action or ('collision' if things[1:] and things[1].leads >= _STRIKER_LEADS else 'hit')}"
-
-
-def _apply_wanted(
-    meant: Interpretation, source: str | None, things: list[_Thing], terms: list[Term]
-) -> dict[Term, str]:
+def _apply_wanted(meant: Interpretation, source: str | None, things: list[Thing], terms: list[Term]) -> dict[Term, str]:
     """Returns what the terms did, where that is not simply what they mean."""
     sources = lexicon().sources
     blended = {source}
