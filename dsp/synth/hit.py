@@ -14,7 +14,7 @@ from .body import body
 from .crack import crack
 from .debris import debris
 from .hit_description import layers_of
-from .hit_tuning import on_root, usual_root_hz, with_playable_voices
+from .hit_tuning import clear_of_the_sub, on_root, usual_root_hz, with_playable_voices
 from .kind import WHOOSH_LEVEL, Kind, LayeredSound, at_new_take_peak
 from .latch import bolt_riding
 from .parts import (
@@ -90,7 +90,10 @@ def _attack(recipe: Recipe, rng: np.random.Generator, frames: int) -> dict[Layer
     first = frames_in(0.03)
     under = energy(struck[:, :first]) + energy(low[:, :first])
     front *= db_to_gain(recipe.crack_db) * (under / energy(front[:, :first])) ** 0.5
-    fallen = with_energy(cleaned(debris(recipe, for_debris, frames, room), frames), 10 ** (recipe.debris_db / 10))
+    fallen = debris(recipe, for_debris, frames, room)
+    if recipe.in_tune:
+        fallen = clear_of_the_sub(fallen, recipe)
+    fallen = with_energy(cleaned(fallen, frames), 10 ** (recipe.debris_db / 10))
     layers: dict[Layer, np.ndarray] = {"sub": low, "crack": front, "body": struck, "debris": fallen}
     gain = _peak_rider(mixed(*layers.values()), recipe.squash_db)
     return {name: audio * gain[: audio.shape[1]] for name, audio in layers.items()}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from hitpoint.dsp.finish.chain import NEW_TAKE, finish_sound
 from hitpoint.dsp.synth.engine import synthesise
 from hitpoint.schema.sound import SoundFields
 from hitpoint.sounds.recipes import recipe_for
@@ -60,6 +61,23 @@ def test_sub_body_and_their_sum_are_in_the_key_for_wild_seeds(fields):
         hit = layers(seed, key="D minor", **fields)
         for audio in (hit["sub"], hit["body"], sum(hit.values())):
             assert abs(cents_from_an_octave_of(audio, D1_HZ)) < 5, seed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "style",
+    [
+        "metal-debris.glass-splinter",
+        "organic.stone-fracture",
+        "organic.wood-leather",
+        "sci-fi.plasma-rupture",
+        "horror.organic-rupture",
+    ],
+)
+def test_the_note_is_the_strongest_thing_in_a_noisy_hits_finished_tail(style):
+    for seed in range(2):
+        audio = finish_sound(layers(seed, style=style, key="D minor"), 0, RATE, NEW_TAKE).audio
+        assert abs(cents_from_an_octave_of(audio[RATE // 2 :], D1_HZ)) < 5, seed
 
 
 @pytest.mark.slow
