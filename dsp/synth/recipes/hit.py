@@ -119,5 +119,5 @@ class HitNumbers:
     whoosh_span: float = number(1, 0.05, 1)
     """The share of the lead-in that it fills. An everyday thing stirs the air only as it arrives."""
     whoosh_tail_s: float = number(0.8, 0.05, 2)
-    whoosh_db: float = number(-6, -45, -3)
+    whoosh_db: float = number(-6, -80, -3)
     """Its last 50 ms before the HIT against the hit's first 50 ms."""
