@@ -13,7 +13,7 @@ _USUAL_SUB_HZ = (32.0, 66.0)
 _VOICE_HZ = (30.0, 250.0)
 _LEAST_CYCLES = 36
 """A tone that dies sooner has no pitch to speak of."""
-_SHORTEST_SUB_S = 2.2
+_SHORTEST_SUB_S = 2.6
 """A tuned Sub must outlast a short hit's noise, which hides it, and a new take's reverb, which pulls its pitch."""
 _LONGEST_SETTLING_S = 0.35
 _NOTCH_Q = 1.5
