@@ -11,35 +11,44 @@ _FAR = 1_000_000
 
 
 def brief(schema: Json) -> Json:
-    """A key that several of its tables share is spelt out in the largest, and elsewhere has only its type."""
+    """Every key stays. One that several tables share is spelt out in the largest, and elsewhere has only its type."""
     schema = deepcopy(schema)
     _shorten(schema, set())
     return schema
 
 
-def _shorten(schema: Json, told: set[str]) -> None:
-    table = schema.get("items", schema)
+def _shorten(table: Json, told: set[str]) -> None:
     inner = []
+    described_before = None
     for key, own in table.get("properties", {}).items():
         _drop_guards(own)
+        described = own.get("description")
+        if described and described == described_before:
+            del own["description"]
+        described_before = described
         said = json.dumps([key, own])
         if key in _MACHINE_WRITTEN:
-            table["properties"][key] = _only(own, "type", "description")
-        elif said in told and own["type"] != "array":
-            table["properties"][key] = _only(own, "type")
+            table["properties"][key] = _types_of(own) | {"description": described}
+        elif said in told:
+            table["properties"][key] = _types_of(own)
         else:
             told.add(said)
-            inner.append(own)
+            inner.append(own.get("items", own))
     for own in sorted(inner, key=lambda own: -len(json.dumps(own))):
         _shorten(own, told)
 
 
 def _drop_guards(schema: Json) -> None:
-    """Limits that no real request comes near. The service still enforces them."""
+    """Limits that no real request comes near. The service still enforces them, and refuses unknown keys."""
     far = [key for key in ("minimum", "maximum") if abs(schema.get(key, 0)) >= _FAR]
-    for key in ("minLength", "maxLength", *far):
+    for key in ("minLength", "maxLength", "additionalProperties", *far):
         schema.pop(key, None)
 
 
-def _only(schema: Json, *keys: str) -> Json:
-    return {key: schema[key] for key in keys if key in schema}
+def _types_of(schema: Json) -> Json:
+    types = {"type": schema["type"]}
+    if "items" in schema:
+        types["items"] = _types_of(schema["items"])
+    if "properties" in schema:
+        types["properties"] = {key: _types_of(inner) for key, inner in schema["properties"].items()}
+    return types

@@ -15,6 +15,8 @@ _LEAST_CYCLES = 36
 """A tone that dies sooner has no pitch to speak of."""
 _SHORTEST_SUB_S = 2.6
 """A tuned Sub must outlast a short hit's noise, which hides it, and a new take's reverb, which pulls its pitch."""
+_FAINT_SUB_DB = -12
+"""A Sub under this is the thump of an everyday thing, and a door must not hum because its sheet has a key."""
 _LONGEST_SETTLING_S = 0.35
 _NOTCH_Q = 1.5
 
@@ -34,7 +36,7 @@ def on_root(recipe: Recipe, hz: float) -> Recipe:
         in_tune=1.0,
         voice_hz=hz,
         sub_hz=sub_hz,
-        sub_s=max(recipe.sub_s, _SHORTEST_SUB_S),
+        sub_s=max(recipe.sub_s, _LEAST_CYCLES / sub_hz if recipe.sub_db < _FAINT_SUB_DB else _SHORTEST_SUB_S),
         mode_hz=hz if hz > highest_hz else _octave_near(hz, recipe.mode_hz),
         other_hz=_octave_near(hz, recipe.other_hz),
     )
