@@ -52,14 +52,15 @@ def test_the_reference_sheet_unchanged_and_then_a_picture_change(either):
     assert np.array_equal(before[:-26_000], after[26_000:])
 
 
-def test_make_export_refinish_and_adjust(either, cli):
+def test_make_export_refinish_and_adjust(either, cli, request):
     heard = []
 
     async def on_progress(progress, total, message):
         heard.append((progress, message))
 
     assert either.call("preview_direction", {"direction": "a steel door slams"})["one_strike"]
-    asked = {"direction": "a steel door slams", "name": "Door", "seed": 2}
+    year = int(request.node.callspec.id[:4])  # A seed for each protocol, so that neither finds the sound cached.
+    asked = {"direction": "a steel door slams", "name": "Door", "seed": year}
     a, b = either.call("generate_impact", asked, progress_callback=on_progress)["result"]["variations"]
     assert [progress for progress, _ in heard] == list(range(1, len(heard) + 1))
     assert any(message.startswith("Making sounds") for _, message in heard)
