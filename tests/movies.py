@@ -44,7 +44,9 @@ def write_movie(path, pictures, fps="24", timecode=None, sound=None, codec="libx
     """`pictures` are RGB frames, and `sound` is mono at `SOUND_RATE`."""
     rate = RATES[fps].fps
     with av.open(str(path), "w") as movie:
-        video = movie.add_stream(codec, rate, {"crf": str(crf), "preset": "veryfast"})
+        # Without this, x264 gives other bytes from run to run, and a seeded test is not repeatable.
+        repeatable = {"x264-params": "cpu-independent=1"} if codec == "libx264" else {}
+        video = movie.add_stream(codec, rate, {"crf": str(crf), "preset": "veryfast"} | repeatable)
         video.height, video.width = pictures[0].shape[:2]
         video.pix_fmt = "yuv420p"
         if timecode:

@@ -228,11 +228,11 @@ def score(comparison, truth):
     return counts, wrong
 
 
-def trial(pictures, seed, folder):
+def trial(pictures, seed, folder, crf=26):
     """The score of one re-cut, through H.264 files. Any nine seeds in a row have every disguise."""
     by_chance = np.random.default_rng([seed, 1]).random(len(DISGUISES)) < 0.25
     disguises = [name for n, name in enumerate(DISGUISES) if by_chance[n] or n == seed % len(DISGUISES)]
     old, new, truth = recut(pictures, seed, disguises)
     old = make_fingerprint(write_movie(folder / "old.mov", old))
-    new = make_fingerprint(write_movie(folder / "new.mp4", new, crf=26))
+    new = make_fingerprint(write_movie(folder / "new.mp4", new, crf=crf))
     return score(compared(old, new), truth)

@@ -106,6 +106,17 @@ def doubt_the_rest(doubts: Doubts) -> None:
         doubts.lose(rest[~doubts.doubted()[rest]], Why.MAYBE_THERE, int(shifts[middle]))
 
 
+def doubt_scraps(doubts: Doubts) -> None:
+    """A few lost frames at the end of picture that may still be there may be there with it, even beyond a cut."""
+    may_be_there = doubts.doubted() & ~doubts.shown
+    gone = ~doubts.doubted() & ~doubts.shown
+    edges = np.flatnonzero(np.diff(gone, prepend=False, append=False)).tolist()
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        for beside in (np.s_[max(0, start - LASTING) : start], np.s_[stop : stop + LASTING]):
+            if stop - start < LASTING and np.count_nonzero(may_be_there[beside]) == LASTING:
+                doubts.lose(np.arange(start, stop), Why.MAYBE_THERE, doubts.shifts[beside, 0][LASTING // 2])
+
+
 def doubt_next_frames(doubts: Doubts, motion: Floats) -> None:
     """A place may be a frame out. So no frame is surely gone that lies next to a slow end, or to one in doubt."""
     placing = doubts.placing

@@ -16,6 +16,7 @@ from .losses import (
     doubt_next_frames,
     doubt_replaced,
     doubt_resembled,
+    doubt_scraps,
     doubt_the_rest,
 )
 from .placing import NEW
@@ -51,5 +52,6 @@ def unsure_spans(
         poor[start : start + length] = False
     doubts.doubt(placing.frames[ndimage.binary_opening(poor, np.ones(LASTING))], Why.ALTERED)
     doubt_the_rest(doubts)
+    doubt_scraps(doubts)
     doubt_next_frames(doubts, motion)
     return doubts.spans()

@@ -15,6 +15,7 @@ _LOOSEST = 0.15
 _UNLIKE = 0.6
 _REFRAMED = 0.012
 _MOST_LOOSE = 0.4
+_SHORT_PAN = 24
 _FAIRLY_EXPLAINED = 1.2
 _WELL_EXPLAINED = 1.6
 """The right frames gain about 3 for each unit of motion."""
@@ -74,6 +75,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     confirmed &= ~ndimage.binary_opening(is_loose, np.ones(2 * _WINDOW))
     loose, reframed = (np.bincount(shots, flags)[shots] for flags in (is_loose, evidence.reframed))
     confirmed &= ~(evidence.reframed & (loose > _MOST_LOOSE * reframed))
+    confirmed &= ~_fits_unevenly(misfit, usual, shots, evidence.reframed & placed)
     # The frames that a reframed pan has gained are much like its old ones, too.
     at_an_edit = path.edits | np.append(path.edits[1:], True)
     confirmed &= ~ndimage.binary_propagation(is_loose & at_an_edit, mask=is_loose)
@@ -87,6 +89,15 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     contested[new[np.abs(old - path.old_frames[new]) > 1]] = True
     contested |= _may_skip(path, evidence)
     return Support(misfit, usual, confirmed, contested, pinned, (new, old))
+
+
+def _fits_unevenly(misfit: Floats, usual: float, shots: Ints, is_reframed: Flags) -> Flags:
+    """In a short pan, a framing for the wrong frame fits its few key frames far better than the rest."""
+    closest = np.ones(shots[-1] + 1)
+    np.minimum.at(closest, shots[is_reframed], misfit[is_reframed])
+    is_worse = is_reframed & (misfit > 2 * np.maximum(closest[shots], usual) + usual)
+    worse, reframed = (np.bincount(shots, flags)[shots] for flags in (is_worse, is_reframed))
+    return is_reframed & (reframed <= _SHORT_PAN) & (worse > reframed / 2)
 
 
 def _moves_loosely(path: Path, evidence: Evidence, gains: Floats) -> Flags:

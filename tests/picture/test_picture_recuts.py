@@ -82,3 +82,8 @@ def test_a_reframed_pan_is_fitted_to_the_right_frames(seed):
     counts, wrong = recut_score(MADE, seed)
     assert not wrong
     assert counts["exact"] >= 0.95 * counts["moving"] > 0
+
+
+@pytest.mark.parametrize("crf", [24, 25, 27, 28])
+def test_a_short_reframed_pan_gives_no_wrong_cue_however_it_is_coded(crf, tmp_path):
+    assert trial(made_footage(4012, 16), 4012, tmp_path, crf)[1] == []
