@@ -110,7 +110,7 @@ def doubt_scraps(doubts: Doubts) -> None:
     """A few lost frames at the end of picture that may still be there may be there with it, even beyond a cut."""
     may_be_there = doubts.doubted() & ~doubts.shown
     gone = ~doubts.doubted() & ~doubts.shown
-    edges = np.flatnonzero(np.diff(gone, prepend=False, append=False)).tolist()
+    edges = np.flatnonzero(np.diff(np.pad(gone, 1))).tolist()
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
         for beside in (np.s_[max(0, start - LASTING) : start], np.s_[stop : stop + LASTING]):
             if stop - start < LASTING and np.count_nonzero(may_be_there[beside]) == LASTING:

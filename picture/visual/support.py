@@ -55,7 +55,7 @@ def support_of(path: Path, regrets: Regrets, evidence: Evidence) -> Support:
     goes_on = placed & ~path.edits
     gains = (costs[:, LOOK] - costs[np.arange(len(placed)), way]) * goes_on
     explained = _around(gains, path.edits)
-    shots = np.cumsum(path.edits | evidence.old_cuts[path.old_frames])
+    shots = np.cumsum(path.edits | evidence.old_cuts[path.old_frames], dtype=np.int64)
     pinned = np.bincount(shots, np.maximum(gains, 0))[shots] * UNIT > 2 * SURE
     motion = _around(evidence.motion * goes_on, path.edits)
     misfit = np.exp(-costs[:, MISFIT])
