@@ -16,7 +16,7 @@ from ..schema.sound import SoundFields
 from ..schema.text import quoted
 from ..sounds.lengths import UNFITTED, check_length
 from ..sounds.making import check_sound_fields
-from ..sounds.styles import styles
+from ..sounds.styles import can_be_read
 from .filling import SUCK_IN_KEYS, as_written, fill
 from .new_sound import NewSound
 from .own_words import with_own_length
@@ -219,7 +219,7 @@ def _new_sounds(cue: Cue, own: Json, cue_id: str, who: list[Any], where: str, fa
         faults.add(f"{where}/pick", "There is no B with `variations: 1`.", "Set `variations: 2`, or pick A.")
     sound, fields = _sound_of(cue)
     fit = UNFITTED
-    if sound.style is None or sound.style in styles():
+    if can_be_read(sound.style):
         sound, fit = with_own_length(sound, own)
         check_length(sound, where, faults)
     # Stored takes are found by this digest, so its recipe must never change.

@@ -14,7 +14,7 @@ from ..schema.sound_kinds import KINDS
 from ..schema.sources import DEFAULT_SOURCE
 from ..schema.take import Take
 from ..sounds.lengths import UNFITTED, Fit, Lengths
-from ..sounds.styles import styles
+from ..sounds.styles import can_be_read
 from ..sounds.words.directions import kind_of
 from ..store import takes
 from .new_sound import NewSound
@@ -98,7 +98,7 @@ def made_again(take: Take, cue_id: str, *, holds: bool) -> NewSound | None:
     if take.source != DEFAULT_SOURCE or not take.sound or not _has_first_layers(take):
         return None
     sound = SoundFields.model_validate(take.sound | {"seed": take.seed})
-    if (sound.style and sound.style not in styles()) or kind_of(sound) != take.kind:
+    if not can_be_read(sound.style or None) or kind_of(sound) != take.kind:
         return None
     finish = take.finish.but({"max_tail_s": None}) if holds else take.finish
     new = NewSound(f"take {take.take_id}", sound, "A", cue_id, finish=finish)

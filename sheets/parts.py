@@ -15,7 +15,7 @@ from ..schema.sound_kinds import DEFAULT_KIND, SHORTEST_S
 from ..schema.take import Take
 from ..sounds.lengths import UNFITTED, Fit, lengths_of
 from ..sounds.own_files import own_file
-from ..sounds.styles import styles
+from ..sounds.styles import can_be_read
 from ..sounds.words.directions import kind_of
 from ..store import takes
 from ..timeline.clock import exact
@@ -133,7 +133,7 @@ class Parts:
             )
         if isinstance(source, Take):
             return self._take_fitted(part, source, cue_id, span_fit(source.kind, rooms, self._faults))
-        if isinstance(source, OwnFile) or (source.sound.style and source.sound.style not in styles()):
+        if isinstance(source, OwnFile) or not can_be_read(source.sound.style or None):
             return part
         kind = kind_of(source.sound)
         held = self._take_of(source.identity) if kind != DEFAULT_KIND or source.fit != UNFITTED else None
@@ -171,7 +171,7 @@ class Parts:
             seconds = source.seconds + max(0, added_seconds(source.finish.but(finish)) - added_seconds(source.finish))
         elif isinstance(source, OwnFile):
             lead_s = seconds = part.seconds
-        elif source.sound.style and source.sound.style not in styles():
+        elif not can_be_read(source.sound.style or None):
             return part
         else:
             lead_s, tail_s = lengths_of(source.sound, source.fit)

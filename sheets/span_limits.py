@@ -8,7 +8,7 @@ from ..schema.cue_sheet import Cue
 from ..schema.errors import Faults, HitpointError
 from ..schema.landing import is_suck_in, lies_before_cue
 from ..sounds.lengths import lengths_of
-from ..sounds.styles import styles
+from ..sounds.styles import can_be_read
 from ..sounds.words.directions import kind_of
 from ..store import takes
 from ..timeline.clock import exact, to_samples
@@ -111,7 +111,7 @@ def _rooms(sourced: Sequence[SourcedCue], index: int, span: Span) -> list[tuple[
 def _kind(owner: Cue, described: tuple[NewSound, ...]) -> str | None:
     if described:
         sound = described[0].sound
-        return kind_of(sound) if sound.style is None or sound.style in styles() else None
+        return kind_of(sound) if can_be_read(sound.style) else None
     with suppress(HitpointError):  # The take may be on another home.
         return takes.get(owner.take_id).kind if owner.take_id else None
     return None

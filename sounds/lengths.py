@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..schema.errors import Faults
 from ..schema.sound import SoundFields
 from ..schema.sound_kinds import DEFAULT_KIND, KINDS
-from .styles import builtin_presets, presets
+from .styles import can_be_read
 from .words.asked import asked_length_s
 from .words.directions import interpret, kind_of
 from .words.figures import figures_in
@@ -33,7 +33,7 @@ class Lengths(NamedTuple):
 
 
 def lengths_of(sound: SoundFields, fit: Fit = UNFITTED) -> Lengths:
-    if not _has_known_style(sound) or (fit == UNFITTED and _is_plain_hit(sound)):
+    if not can_be_read(sound.style) or (fit == UNFITTED and _is_plain_hit(sound)):
         return Lengths(sound.whoosh_s, sound.length_s)
     meant = interpret(sound)
     row = KINDS[meant.recipe.kind]
@@ -44,7 +44,7 @@ def lengths_of(sound: SoundFields, fit: Fit = UNFITTED) -> Lengths:
 
 
 def check_length(sound: SoundFields, where: str, faults: Faults) -> None:
-    if not _has_known_style(sound) or all(
+    if not can_be_read(sound.style) or all(
         row.length_s[0] <= sound.length_s <= row.length_s[1] for row in KINDS.values()
     ):
         return
@@ -58,8 +58,3 @@ def check_length(sound: SoundFields, where: str, faults: Faults) -> None:
 def _is_plain_hit(sound: SoundFields) -> bool:
     """Then its words need not be read in full, which would cost a dry run 1 ms a cue."""
     return kind_of(sound) == DEFAULT_KIND and figures_in(sound.direction or "", is_tonal=False).length_s is None
-
-
-def _has_known_style(sound: SoundFields) -> bool:
-    """An unknown one is reported by the check of the fields."""
-    return sound.style is None or sound.style in builtin_presets() or sound.style in presets()

@@ -40,6 +40,11 @@ def styles() -> dict[str, Style]:
     return {style_id: preset.style for style_id, preset in presets().items()}
 
 
+def can_be_read(style_id: str | None) -> bool:
+    """False for a style that does not exist, which the check of a sound's fields reports."""
+    return style_id is None or style_id in builtin_presets() or style_id in presets()
+
+
 def presets() -> dict[str, Preset]:
     if not caller().sees_takes:
         return builtin_presets()

@@ -14,7 +14,7 @@ from ...schema.errors import Faults
 from ...schema.finish import FinishSettings
 from ...schema.sound import SoundFields
 from ...sounds.lengths import lengths_of
-from ...sounds.styles import styles
+from ...sounds.styles import can_be_read
 from ..cue_sounds import SourcedCue, former_names, source_cues
 from ..filling import filled_in
 
@@ -195,7 +195,7 @@ def _wanted_by_layers(member: Member, cue: Json) -> list[dict[_Key, Any]]:
 def _making(cue: Cue, sound: SoundFields) -> dict[_Key, Any]:
     """A length that comes from the words or the style cannot be written without making another take."""
     values = {key: value for key, value in _leaves(cue).items() if key[0] in MAKING}
-    if "length_s" in cue.model_fields_set or (sound.style and sound.style not in styles()):
+    if "length_s" in cue.model_fields_set or not can_be_read(sound.style or None):
         return values
     is_usual = lengths_of(sound) == lengths_of(sound.model_copy(update={"length_s": sound.length_s}))
     return values if is_usual else values | {_LENGTH: None}
