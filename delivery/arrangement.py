@@ -8,12 +8,14 @@ from ..dsp.audio import db_to_gain
 from ..dsp.fades import DECLICK_S
 from ..dsp.mix import Mixer, Reader, Voice
 from ..schema.cue_sheet import CueSheet
+from ..schema.groups import DEFAULT_GROUP
 from ..schema.output import MOVIE_KEYS, Output
 from ..schema.take import Take
 from ..sounds.placeable import Sound, UserFile
 from ..sounds.shaped import Entry
 from ..timeline.clock import Clock
 from ..timeline.placement import Placement, extended_length, place
+from .tracks import track_numbers
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,23 @@ class SoundCue:
     name: str
     target: int
     gain_db: float
+    """The cue's own and its group's."""
     sound: Sound
     source: Take | UserFile
     layers: tuple[tuple[Take | UserFile, Entry], ...] = field(default=(), kw_only=True)
     """Every source of a cue that has layers."""
+    group: str = field(default=DEFAULT_GROUP, kw_only=True)
 
 
 @dataclass(frozen=True)
 class Placed(SoundCue):
     at: Placement
+    track_number: int = 1
+    """Within its group."""
+
+    @property
+    def track(self) -> str:
+        return f"{self.group} {self.track_number}"
 
     @property
     def label(self) -> str:
@@ -57,11 +67,22 @@ class Arrangement:
     length: int
     output: Output
     cues: list[Placed]
+    kept_gain_db: float | None = None
+    """The gain of an earlier delivery, which this one keeps if the ceiling allows it."""
 
     @property
     def content(self) -> Any:
-        cues = [(cue.at.origin, *cue.content) for cue in self.cues]
-        return [self.clock.sample_rate, self.length, self.output.model_dump(exclude=MOVIE_KEYS), cues]
+        cues = [(cue.at.origin, cue.group, *cue.content) for cue in self.cues]
+        output = self.output.model_dump(exclude=MOVIE_KEYS)
+        return [self.clock.sample_rate, self.length, output, self.kept_gain_db, cues]
+
+    @property
+    def groups(self) -> dict[str, list[Placed]]:
+        """The cues of each group."""
+        groups: dict[str, list[Placed]] = {}
+        for cue in self.cues:
+            groups.setdefault(cue.group, []).append(cue)
+        return groups
 
     @property
     def declick(self) -> int:
@@ -83,8 +104,13 @@ def arrange(sheet: CueSheet, clock: Clock, length: int, cues: list[SoundCue]) ->
     """Lays each sound so that its HIT is on its cue. `length` is the track's, before any tail extends it."""
     if sheet.timeline.tail == "extend":
         length = extended_length(clock, length, [cue.target - cue.sound.sync_sample + cue.sound.frames for cue in cues])
-    placed = []
-    for cue in cues:
-        at = place(clock, length, target=cue.target, sync_sample=cue.sound.sync_sample, frames=cue.sound.frames)
-        placed.append(Placed(**vars(cue), at=at))
+    places = [
+        place(clock, length, target=cue.target, sync_sample=cue.sound.sync_sample, frames=cue.sound.frames)
+        for cue in cues
+    ]
+    spans = [(0, 1) if sheet.stems == "full_length" else (at.first_frame, at.stop_frame) for at in places]
+    numbers = track_numbers([cue.group for cue in cues], spans)
+    placed = [
+        Placed(**vars(cue), at=at, track_number=number) for cue, at, number in zip(cues, places, numbers, strict=True)
+    ]
     return Arrangement(sheet.name, clock, length, sheet.output, placed)

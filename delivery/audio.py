@@ -1,31 +1,29 @@
-"""Measures and writes an arrangement's audio: the track, and a clip or a full-length stem for each cue."""
+"""Writes an arrangement's audio: the track, and a clip or a full-length stem for each cue."""
 
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import astuple, dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from ..dsp.audio import db_to_gain, gain_to_db
-from ..dsp.levels import Span, gain_to_fit_db, measure_mix
+from ..dsp.levels import Span
 from ..dsp.mix import Mixer, blocks, in_order
-from ..dsp.pcm import headroom
-from ..schema.delivery import AudioFile, Clip, Levels
+from ..schema.delivery import AudioFile, Clip
+from ..schema.levels import Levels
 from ..schema.text import file_stem
-from ..store.cache import ArrayMemory
 from ..store.outputs.folder import DeliveryFolder, Slot
 from ..store.passages import Block, EncodedPassages
 from ..store.progress import report
 from .arrangement import Arrangement, Placed
 from .bwf import Stamp, reel_name
 from .encoder import Encoder
+from .levels import Progress
 from .provenance import Signer, cue_origins
 
 F = TypeVar("F", bound=AudioFile)
-Progress = Callable[[int, int], None]
 WRITING_TRACK = "Writing the track"
 _REPORT_EVERY = 8
 
@@ -41,34 +39,9 @@ class DeliveredAudio:
     arrangement: Arrangement
     levels: Levels
     track: Written[AudioFile]
-    clips: list[Written[Clip]]
-    """One for each cue, or none."""
+    clips: dict[str, Written[Clip]]
+    """By cue id: those that were written."""
     full_length: bool
-
-
-def passage_memory() -> ArrayMemory:
-    """The levels of passages, which a delivery and a measurement of a reel share."""
-    return ArrayMemory("passage", __name__)
-
-
-def measure(arrangement: Arrangement, progress: Progress) -> Levels:
-    output = arrangement.output
-    mixer = arrangement.mixer(arrangement.cues)
-    measured = measure_mix(mixer, arrangement.length, arrangement.clock.sample_rate, passage_memory(), progress)
-    # Sounds may cancel in the track, so a clip can be hotter than the track is.
-    clip_peak = max((cue.sound.peak * db_to_gain(cue.gain_db) for cue in arrangement.cues), default=0)
-    margin = headroom(output.bits)
-    gain_db = 0.0
-    if output.normalize == "ceiling":
-        gain_db = gain_to_fit_db(measured.true_peak, db_to_gain(output.ceiling_db) - margin)
-        gain_db = min(gain_db, gain_to_fit_db(clip_peak, 1 - margin))
-    loudness = measured.loudness_lufs(gain_db)
-    return Levels(
-        gain_db=gain_db,
-        loudness_lufs=None if loudness is None else round(loudness, 2),
-        true_peak_dbtp=round(gain_to_db(measured.true_peak) + gain_db, 2) if measured.true_peak else None,
-        clipped=output.bits != 32 and max(measured.sample_peak, clip_peak) * db_to_gain(gain_db) > 1,
-    )
 
 
 class AudioWriter:
@@ -86,13 +59,16 @@ class AudioWriter:
         self._passages = EncodedPassages(astuple(self._encoder), __name__)
         self._reels: set[str] = set()
 
-    def write(self, stems: str) -> DeliveredAudio:
-        """`stems` is as in the sheet. The last WAV files may still be in the folder's spool when it returns."""
+    def write(self, stems: str, leave_out: Collection[str] = ()) -> DeliveredAudio:
+        """`stems` is as in the sheet, and the cues in `leave_out` get none.
+
+        The last WAV files may still be in the folder's spool when it returns.
+        """
+        cues = [cue for cue in self._arrangement.cues if stems != "none" and cue.id not in leave_out]
         if stems == "clips":
-            return DeliveredAudio(self._arrangement, self._levels, *self._track_and_clips(), full_length=False)
+            return DeliveredAudio(self._arrangement, self._levels, *self._track_and_clips(cues), full_length=False)
         track = self._track(partial(report, WRITING_TRACK))
-        cues = self._arrangement.cues if stems == "full_length" else []
-        written = [self._stem(cue, done) for done, cue in enumerate(cues)]
+        written = {cue.id: self._stem(cue, done) for done, cue in enumerate(cues)}
         return DeliveredAudio(self._arrangement, self._levels, track, written, full_length=True)
 
     def _track(self, progress: Progress) -> Written[AudioFile]:
@@ -104,10 +80,10 @@ class AudioWriter:
         stream = self._stream(arrangement.cues, progress)
         return Written(slot, AudioFile(**self._write(slot, stream, 0, arrangement.length, stamp, arrangement.cues)))
 
-    def _track_and_clips(self) -> tuple[Written[AudioFile], list[Written[Clip]]]:
+    def _track_and_clips(self, cues: list[Placed]) -> tuple[Written[AudioFile], dict[str, Written[Clip]]]:
         """One file is written by one core, so half of the clips are written beside the track."""
-        groups = self._clips()
-        total = len(self._arrangement.cues)
+        groups = self._clips(cues)
+        total = len(cues)
         clips: dict[int, Written[Clip]] = {}
 
         def keep_up(done: int, passages: int) -> None:
@@ -120,16 +96,15 @@ class AudioWriter:
             for group in groups:
                 clips.update(group)
                 report("Writing clips", len(clips), total)
-        return written, [clips[index] for index in range(total)]
+        return written, {cue.id: clips[index] for index, cue in enumerate(cues)}
 
     def _stem(self, cue: Placed, done: int) -> Written[Clip]:
         stream = self._stream([cue], lambda *_: report("Writing stems", done, len(self._arrangement.cues)))
         slot = self._claim(cue, 0, "Stems")
         return self._write_clip(cue, slot, stream, 0, self._arrangement.length, self._stamp(cue, 0))
 
-    def _clips(self) -> Generator[dict[int, Written[Clip]], None, None]:
+    def _clips(self, cues: list[Placed]) -> Generator[dict[int, Written[Clip]], None, None]:
         """By their cues' indices, a few at a time. Cues that place the same samples share one encoding of them."""
-        cues = self._arrangement.cues
         slots = [self._claim(cue, cue.at.first_frame, "Clips") for cue in cues]
         stamps = [self._stamp(cue, cue.at.clip_start) for cue in cues]
         alike: dict[Any, list[int]] = defaultdict(list)

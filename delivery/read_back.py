@@ -34,7 +34,9 @@ def placed_right(audio: DeliveredAudio, spool: Spool) -> list[bool]:
     spool.finish(stop_if_asked)
     with reading_back(track.slot.staged) as read:
         right = [check.in_track(index, read) for index in range(len(expected))]
-    for index, clip in enumerate(audio.clips):
+    for index, cue in enumerate(arrangement.cues):
+        if not (clip := audio.clips.get(cue.id)):
+            continue
         stop_if_asked()
         with reading_back(clip.slot.staged) as read:
             right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..schema.output import Output
 from ..store.outputs.folder import Slot
 from ..timeline.clock import Clock
-from ..timeline.placement import lanes
 from .audio import DeliveredAudio
 
 
@@ -24,6 +24,18 @@ class Region:
     samples: range
     frames: range
     hit: Hit | None = None
+    content: str = ""
+    """Regions that share this, unless it is empty, hold the same samples."""
+
+
+@dataclass(frozen=True)
+class SessionTrack:
+    name: str
+    group: str
+    regions: list[Region]
+    """In time order, with no overlaps in frames."""
+    colour: tuple[int, int, int] = (204, 68, 68)
+    """Red, green and blue, from 0 to 255."""
 
 
 @dataclass(frozen=True)
@@ -31,30 +43,31 @@ class Session:
     name: str
     clock: Clock
     length: int
-    bits: int
-    regions: list[Region]
-    """The clips or stems, or else the track."""
+    output: Output
+    tracks: list[SessionTrack]
+    """They hold the clips or stems that were written, or else the track."""
     hits: list[Hit]
     """In time order."""
 
-    def tracks(self, *, in_frames: bool = False) -> list[list[Region]]:
-        """Each in time order, with no overlaps in samples, or in frames for a format that has nothing finer."""
-        spans = [region.frames if in_frames else region.samples for region in self.regions]
-        chosen = lanes([(span.start, span.stop) for span in spans])
-        tracks: list[list[Region]] = [[] for _ in range(max(chosen) + 1)]
-        for region, lane in sorted(zip(self.regions, chosen, strict=True), key=lambda pair: pair[0].samples.start):
-            tracks[lane].append(region)
-        return tracks
+    @property
+    def regions(self) -> list[Region]:
+        return [region for track in self.tracks for region in track.regions]
 
 
 def session_of(audio: DeliveredAudio) -> Session:
     arrangement = audio.arrangement
     whole = range(arrangement.length), range(arrangement.clock.frames_in(arrangement.length))
-    hits = [Hit(cue.id, cue.label, cue.hit_sample) for cue in arrangement.cues]
-    regions = []
-    for cue, hit, clip in zip(arrangement.cues, hits, audio.clips, strict=False):
-        own = range(cue.at.clip_start, cue.at.clip_stop), range(cue.at.first_frame, cue.at.stop_frame)
-        regions.append(Region(clip.slot, clip.file.reel, *(whole if audio.full_length else own), hit))
-    regions = regions or [Region(audio.track.slot, audio.track.file.reel, *whole)]
-    hits.sort(key=lambda hit: hit.sample)
-    return Session(arrangement.label, arrangement.clock, arrangement.length, arrangement.output.bits, regions, hits)
+    hits = {cue.id: Hit(cue.id, cue.label, cue.hit_sample) for cue in arrangement.cues}
+    tracks: dict[tuple[str, int], SessionTrack] = {}
+    for cue in sorted(arrangement.cues, key=lambda cue: cue.at.clip_start):
+        if clip := audio.clips.get(cue.id):
+            own = range(cue.at.clip_start, cue.at.clip_stop), range(cue.at.first_frame, cue.at.stop_frame)
+            sound = repr((cue.content, cue.at.start - cue.at.clip_start, len(own[0])))
+            spans = whole if audio.full_length else own
+            region = Region(clip.slot, clip.file.reel, *spans, hits[cue.id], "" if audio.full_length else sound)
+            track = tracks.setdefault((cue.group, cue.track_number), SessionTrack(cue.track, cue.group, []))
+            track.regions.append(region)
+    mix = SessionTrack("Mix", "Mix", [Region(audio.track.slot, audio.track.file.reel, *whole)])
+    in_order = [tracks[key] for key in sorted(tracks)] or [mix]
+    marks = sorted(hits.values(), key=lambda hit: hit.sample)
+    return Session(arrangement.label, arrangement.clock, arrangement.length, arrangement.output, in_order, marks)

@@ -11,6 +11,7 @@ from .cue_layer import CueLayers
 from .edge import Edge
 from .edit import Edit
 from .finish import Finish
+from .groups import Group
 from .handoffs import HandoffName
 from .handover import AssetId
 from .jobs import JobRequest
@@ -116,6 +117,7 @@ class CueDefaults(SoundFields):
     pick: Annotated[Variation, spelt(str.upper), Role.MAKING] = Field("A", description="The one that is placed.")
     finish: Annotated[Finish, Role.SHARED, Role.TABLE] = Field(default_factory=lambda: Finish.model_validate({}))
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC, Role.UNHEARD] = 0.0
+    group: Annotated[Name | None, Role.UNHEARD] = Field(None, description="Its stem and tracks. Default: by kind.")
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC, Role.UNHEARD] = Field(
         0.0, description="Added to the position."
     )
@@ -181,6 +183,7 @@ class CueSheet(JobRequest):
         default_factory=lambda: CueDefaults.model_validate({}), description="For every cue; its keys are as in cues."
     )
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
+    groups: Annotated[dict[Name, Group], Role.TABLE] = Field({}, description="Like {Hits: {gain_db: -3}}.")
     output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
     markers: list[Annotated[HandoffName, _LOWER]] = Field([], max_length=16)  # pyright: ignore[reportInvalidTypeForm]

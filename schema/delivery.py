@@ -7,6 +7,7 @@ from pydantic import Field, create_model
 from . import limits
 from .base import Record
 from .handoffs import HANDOFFS
+from .levels import Levels
 from .output import STEREO
 
 REPORT_FORMAT = 1
@@ -98,6 +99,9 @@ class DeliveredCue(PlannedCue):
     lead_truncated_s: float
     tail_truncated_s: float
     clip: Clip | None
+    group: str | None = None
+    track: str | None = None
+    """Its named track, like `Hits 2`."""
     placement_check: Literal["ok", "failed"]
     onset_check: OnsetCheck
     warnings: list[Notice]
@@ -118,15 +122,6 @@ class TrackFormat(Record):
     end_timecode: str | None
     duration_samples: int
     duration_seconds: float
-
-
-class Levels(Record):
-    """The track's levels, after `gain_db`. Null where there is nothing to measure."""
-
-    gain_db: float
-    loudness_lufs: float | None
-    true_peak_dbtp: float | None
-    clipped: bool
 
 
 class Track(AudioFile, TrackFormat, Levels):

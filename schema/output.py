@@ -5,17 +5,18 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .base import FROM_TEXT, NUMERIC, Request, SampleRate, spelt
+from .layouts import LAYOUTS, Layout
 
 MP3_RATES = (44100, 48000)
 STEREO = 2
-"""The channels of every take, and of what a sheet delivers."""
+"""The channels of every take."""
 MOVIE_KEYS = {"guide", "guide_db"}
 """The keys of `Output` that leave the track and its clips as they are."""
 
 
 class Encoding(Request):
     bit_depth: Annotated[Literal["16", "24", "32f"], spelt(str.lower)] = Field("24", description="32f is WAV only.")
-    ceiling_db: Annotated[Literal[-0.1, -0.3, -1, -3], FROM_TEXT] = Field(-1, description="True peak, dBTP.")  # pyright: ignore[reportInvalidTypeForm]
+    ceiling_db: Annotated[float, Field(ge=-20, le=0), NUMERIC] = Field(-1, description="True peak, dBTP.")
     dither: bool | None = Field(None, description="Default: on at 16 bits, otherwise off.")
 
     @property
@@ -40,8 +41,23 @@ class Output(Encoding):
 
     format: Annotated[Literal["WAV", "AIFF", "FLAC"], spelt(str.upper)] = "WAV"
     normalize: Annotated[Literal["ceiling", "none"], spelt(str.lower)] = "ceiling"
+    loudness_lufs: Annotated[float, Field(ge=-60, le=-5), NUMERIC] | None = None
+    preset: Annotated[Literal["ebu_r128", "atsc_a85", "streaming"] | None, spelt(str.lower)] = None
+    channels: Annotated[Literal["stereo", "5.1", "7.1"], spelt(str.lower)] = "stereo"
+    split_mono: bool = False
+    group_stems: bool = False
+    handles_frames: Annotated[int, Field(ge=0, le=240), NUMERIC] = 0
+    trim_tails: bool = False
     guide: bool = Field(True, description="false leaves the picture's own sound out of the movie.")
     guide_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = Field(-6.0, description="That sound's gain.")
+
+    @property
+    def layout(self) -> Layout:
+        return LAYOUTS[self.channels]
+
+    @property
+    def channel_count(self) -> int:
+        return len(self.layout.channels)
 
 
 class SoundOutput(Encoding):

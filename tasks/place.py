@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ..delivery import audio
 from ..delivery.arrangement import Arrangement, SoundCue, arrange
-from ..schema.delivery import Levels
+from ..delivery.levels import measure
+from ..schema.levels import Levels
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSound, CueSounds
 from ..store.progress import report
@@ -35,4 +35,4 @@ def measure_track(arrangement: Arrangement) -> Levels:
 
 @cached(_MEASURING, _Measured)
 def _measure_track(arrangement: Arrangement) -> _Measured:
-    return _Measured(levels=audio.measure(arrangement, partial(report, _MEASURING)))
+    return _Measured(levels=measure(arrangement, partial(report, _MEASURING)))

@@ -8,7 +8,7 @@ from ..delivery.read_back import placed_right
 from ..delivery.session import session_of
 from ..picture.mux.reference import Reference
 from ..schema.cue_sheet import CueSheet
-from ..schema.delivery import Levels
+from ..schema.levels import Levels
 from ..store.outputs.folder import DeliveryFolder
 from .kinds import step
 

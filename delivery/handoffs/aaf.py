@@ -27,8 +27,8 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
     file: Any = aaf2.open(str(slot.staged), "w")
     with file.f, file:  # pyaaf2 leaves its handle open if its last write fails.
         writer = _Writer(file, session)
-        for track in session.tracks():
-            writer.add_track([(region, writer.embed(region)) for region in track])
+        for track in session.tracks:
+            writer.add_track([(region, writer.embed(region)) for region in track.regions])
         writer.add_markers()
     return slot.final
 
@@ -45,7 +45,7 @@ class _Writer:
         self._new = file.create
         self._session = session
         self._clock = session.clock
-        self._bits = session.bits
+        self._bits = session.output.bits
         self._samples_done = 0
         self._samples = sum(len(region.samples) for region in session.regions)
         self._unit = _samples_per_unit(session)

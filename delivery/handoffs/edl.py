@@ -12,7 +12,7 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
     clock = session.clock
     assert clock.rate
     lines = header_lines(session.name, clock.rate)
-    events = [(lane, region) for lane, track in enumerate(session.tracks(in_frames=True)) for region in track]
+    events = [(lane, region) for lane, track in enumerate(session.tracks) for region in track.regions]
     for number, (lane, region) in enumerate(sorted(events, key=lambda event: event[1].frames.start), 1):
         times = (clock.start_frame + region.frames.start, clock.start_frame + region.frames.stop)
         lines.append(event_line(number, region.reel, f"A{lane + 1}" if lane else "A", clock.rate, times * 2))

@@ -31,10 +31,10 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
     )
     markers = {hit: marker(hit) for hit in session.hits}
     timeline.tracks.markers.extend(markers.values())
-    for number, regions in enumerate(session.tracks(in_frames=True), 1):
-        track = otio.schema.Track(f"A{number}", kind=otio.schema.TrackKind.Audio)
+    for lane in session.tracks:
+        track = otio.schema.Track(one_line(lane.name), kind=otio.schema.TrackKind.Audio)
         end = 0
-        for region in regions:
+        for region in lane.regions:
             if gap := region.frames.start - end:
                 track.append(otio.schema.Gap(source_range=span(0, gap)))
             whole = span(clock.start_frame + region.frames.start, len(region.frames))

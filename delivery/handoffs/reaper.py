@@ -23,9 +23,9 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
     ]
     for number, hit in enumerate(session.hits, 1):
         lines.append(f"MARKER {number} {_seconds(hit.sample, clock.sample_rate)} {_quoted(hit.label)} 0")
-    for number, track in enumerate(session.tracks(), 1):
-        items = (line for region in track for line in _item(region, session, folder))
-        lines += _block("TRACK", [f"NAME A{number}", *items])
+    for track in session.tracks:
+        items = (line for region in track.regions for line in _item(region, session, folder))
+        lines += _block("TRACK", [f"NAME {_quoted(track.name)}", *items])
     return folder.write_text(session.name, ".rpp", "\n".join([*_block('REAPER_PROJECT 0.1 "6.0" 0', lines), ""]))
 
 

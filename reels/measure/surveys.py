@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ...delivery.audio import passage_memory
+from ...delivery.levels import passage_memory
 from ...dsp.audio import as_stereo
 from ...dsp.loudness import sound_loudness
 from ...dsp.mix import Mixer, Voice

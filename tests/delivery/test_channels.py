@@ -8,9 +8,9 @@ import pytest
 import soundfile
 from scipy import signal
 
-from hitpoint.delivery.audio import passage_memory
 from hitpoint.delivery.bwf import Stamp
 from hitpoint.delivery.encoder import Encoder, reading_back
+from hitpoint.delivery.levels import passage_memory
 from hitpoint.delivery.playback import Wav
 from hitpoint.dsp.levels import measure_mix
 from hitpoint.dsp.mix import Mixer, Voice

@@ -7,7 +7,7 @@ import pyloudnorm
 import pytest
 
 from hitpoint import flows as api
-from hitpoint.delivery.audio import passage_memory
+from hitpoint.delivery.levels import passage_memory
 from hitpoint.dsp.mix import Mixer, Voice
 from hitpoint.dsp.survey import cropped, survey
 from hitpoint.reels.measure.clauses import FORMS, judge, verdict
