@@ -11,6 +11,7 @@ from ..sheets.rendered import CueSound, CueSounds
 from ..store.room import require_room
 from .build import build_takes
 from .kinds import Outcome, cached
+from .pan import pan_sounds
 from .place import place_cues
 from .render import render_sounds
 
@@ -21,7 +22,9 @@ class _Level(Outcome):
 
 def sound_cues(plan: Plan) -> CueSounds:
     require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
-    return render_sounds(plan, build_takes(plan)) if plan.cues else CueSounds({}, [], plan.failed)
+    if not plan.cues:
+        return CueSounds({}, [], plan.failed)
+    return pan_sounds(plan, render_sounds(plan, build_takes(plan)))
 
 
 def play(selection: Selection) -> Passage:

@@ -1,0 +1,1 @@
+"""Stereo and multichannel sounds, spread over a layout and panned."""
