@@ -1,5 +1,6 @@
 """A track with every sound in its place: all that is needed to write its audio."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -15,7 +16,7 @@ from ..sounds.placeable import Sound, UserFile
 from ..sounds.shaped import Entry
 from ..timeline.clock import Clock
 from ..timeline.placement import Placement, extended_length, place
-from .tracks import track_numbers
+from .tracks import Claim, KeptTrack, track_numbers
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Placed(SoundCue):
     at: Placement
     track_number: int = 1
     """Within its group."""
+    earlier_track: str | None = field(default=None, kw_only=True)
+    """Its track in the delivery that this one follows."""
 
     @property
     def track(self) -> str:
@@ -100,7 +103,9 @@ class Arrangement:
         return Voice(cue.reader, cue.sound.digest, at.origin, at.start, at.stop, gain, fade_in, fade_out)
 
 
-def arrange(sheet: CueSheet, clock: Clock, length: int, cues: list[SoundCue]) -> Arrangement:
+def arrange(
+    sheet: CueSheet, clock: Clock, length: int, cues: list[SoundCue], kept_tracks: Mapping[str, KeptTrack] | None = None
+) -> Arrangement:
     """Lays each sound so that its HIT is on its cue. `length` is the track's, before any tail extends it."""
     if sheet.timeline.tail == "extend":
         length = extended_length(clock, length, [cue.target - cue.sound.sync_sample + cue.sound.frames for cue in cues])
@@ -109,8 +114,13 @@ def arrange(sheet: CueSheet, clock: Clock, length: int, cues: list[SoundCue]) ->
         for cue in cues
     ]
     spans = [(0, 1) if sheet.stems == "full_length" else (at.first_frame, at.stop_frame) for at in places]
-    numbers = track_numbers([cue.group for cue in cues], spans)
+    claims = [
+        Claim(cue.id, cue.group, span, cue.target, range(at.start, at.stop))
+        for cue, at, span in zip(cues, places, spans, strict=True)
+    ]
+    kept = kept_tracks or {}
     placed = [
-        Placed(**vars(cue), at=at, track_number=number) for cue, at, number in zip(cues, places, numbers, strict=True)
+        Placed(**vars(cue), at=at, track_number=number, earlier_track=kept[cue.id].name if cue.id in kept else None)
+        for cue, at, number in zip(cues, places, track_numbers(claims, kept), strict=True)
     ]
     return Arrangement(sheet.name, clock, length, sheet.output, placed)

@@ -35,6 +35,8 @@ _COLUMNS = [
     "starts_timecode",
     "ends_timecode",
     "strokes",
+    "group",
+    "track",
 ]
 
 

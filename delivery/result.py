@@ -67,7 +67,6 @@ def _delivered(index: int, summary: SheetSummary, audio: DeliveredAudio, checks:
         lead_truncated_s=placed.at.lead_cut / clock.sample_rate,
         tail_truncated_s=placed.at.tail_cut / clock.sample_rate,
         clip=clip.file if (clip := audio.clips.get(placed.id)) else None,
-        group=placed.group,
         track=placed.track,
         placement_check="ok" if checks.placements[index] else "failed",
         onset_check=checks.onsets[index],
@@ -86,6 +85,10 @@ def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Noti
     if tail := cue.at.tail_cut / sample_rate:
         texts["tail_truncated"] = (
             f"{tail:.3g} s of tail is cut at the end of the track. Set `finish.max_tail_s`, or `timeline.tail: extend`."
+        )
+    if cue.earlier_track not in (None, cue.track):
+        texts["track_changed"] = (
+            f"It was on the track {cue.earlier_track} and is now on {cue.track}. Move its automation with it."
         )
     if not cue.sound.peak:
         texts["silent_sound"] = "The sound is silent."

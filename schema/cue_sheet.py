@@ -117,7 +117,9 @@ class CueDefaults(SoundFields):
     pick: Annotated[Variation, spelt(str.upper), Role.MAKING] = Field("A", description="The one that is placed.")
     finish: Annotated[Finish, Role.SHARED, Role.TABLE] = Field(default_factory=lambda: Finish.model_validate({}))
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC, Role.UNHEARD] = 0.0
-    group: Annotated[Name | None, Role.UNHEARD] = Field(None, description="Its stem and tracks. Default: by kind.")
+    group: Annotated[Name | None, Role.UNHEARD, Role.SHARED] = Field(
+        None, description="Its stem and tracks. Default: by kind."
+    )
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC, Role.UNHEARD] = Field(
         0.0, description="Added to the position."
     )

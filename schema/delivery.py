@@ -78,6 +78,8 @@ class PlannedCue(Record):
     target_seconds: float
     target_timecode: str | None
     gain_db: float
+    """Its own, without its group's."""
+    group: str | None = None
     source: CueSource
     review: str | None = None
     """Why its place is a guess, if a conform left it for review and nobody has settled that."""
@@ -99,7 +101,6 @@ class DeliveredCue(PlannedCue):
     lead_truncated_s: float
     tail_truncated_s: float
     clip: Clip | None
-    group: str | None = None
     track: str | None = None
     """Its named track, like `Hits 2`."""
     placement_check: Literal["ok", "failed"]

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from .errors import HitpointError
+from .samples import Category
 
 Flaw = Literal["encoder_delay", "no_end_mark"]
 """An MP3 that starts late, and an MP3 or Ogg file that may be cut short."""
@@ -24,6 +25,8 @@ class OwnFile:
     flaws: frozenset[Flaw] = frozenset()
     fold_down: str | None = None
     """How its channels become two, as a sentence, if it has more."""
+    category: Category | None = field(default=None, compare=False, kw_only=True)
+    """Its category in the sample library, if it came from there."""
 
     @property
     def name(self) -> str:

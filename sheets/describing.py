@@ -59,6 +59,7 @@ def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_ids: Se
         target_seconds=cue.target / clock.sample_rate,
         target_timecode=clock.timecode(cue.target),
         gain_db=cue.cue.gain_db,
+        group=cue.group.name,
         source=sources[0],
         review=cue.review,
         starts_sample=start,

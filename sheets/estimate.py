@@ -58,7 +58,7 @@ def cache_bytes(plan: Plan) -> int:
     """At most this much is cached for a delivery: its sounds, and the encoded passages of its track and clips."""
     output = plan.sheet.output
     track = longest_track(plan.sheet, plan.clock, plan.length)
-    distinct = {(_cue_key(cue), cue.cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
+    distinct = {(_cue_key(cue), cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
     return sound_cache_bytes(plan) + frames * output.channel_count * block_sample_bytes(output.format, output.bits)

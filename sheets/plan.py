@@ -1,6 +1,6 @@
 """Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..picture.mux.reference import Reference
@@ -23,6 +23,7 @@ from ..timeline.strokes import stroke_times
 from .cue_notices import CueNotices
 from .cue_shapes import check_work, longest_s, shape_of
 from .cue_sounds import SourcedCue, source_cues
+from .groups import CueGroup, Groups
 from .new_sound import NewSound
 from .outputs import check_embedded_sizes, check_outputs
 from .parts import Part, Parts
@@ -46,6 +47,12 @@ class CuePlan:
     notices: tuple[Notice, ...]
     review: str | None = None
     """Why a conform left its place in doubt."""
+    group: CueGroup = field(default_factory=CueGroup)
+
+    @property
+    def gain_db(self) -> float:
+        """Its own and its group's."""
+        return self.cue.gain_db + self.group.gain_db
 
     @property
     def source(self) -> NewSound | Take | OwnFile:
@@ -70,7 +77,7 @@ class Plan:
     known: dict[str, Take]
     """Those of them that exist already."""
     notices: tuple[Notice, ...] = ()
-    """About the cues that are switched off, and about the reference movie."""
+    """About the cues that are switched off, the groups and the reference movie."""
     reel: Head | None = None
     reference: Reference | None = None
 
@@ -89,6 +96,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
     spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)
     finder = Parts(sourced, spans, sheet.defaults, faults, stored=reel is not None)
+    groups = Groups(sheet, [item.cue for item in sourced], faults)
     rate = positions.clock.sample_rate
 
     cues: list[CuePlan] = []
@@ -117,7 +125,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
             review = review_of(sheet.cues[index], positions)
             warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, parts))
             sound = tuple(parts), shape, longest_s(parts, shape, rate)
-            cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review))
+            cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review, groups.of(item.cue, parts)))
 
     known = takes.find_visible(described) if described else {}
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
@@ -128,7 +136,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]
     disabled = [item.id for item in off]
-    about = _off_notices(off, positions)
+    about = (*_off_notices(off, positions), *groups.notices([cue.group for cue in cues]))
     if reference:
         about += tuple(reference_notices(reference, {cue.id: cue.target for cue in cues}))
     clock = positions.clock

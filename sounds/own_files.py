@@ -11,7 +11,8 @@ from .samples import search
 
 
 def sample_file(sample: Picked) -> OwnFile:
-    return OwnFile(sample.path, caller().is_agent, sample.sync_s, None if caller().sees_samples else sample.sample_id)
+    alias = None if caller().sees_samples else sample.sample_id
+    return OwnFile(sample.path, caller().is_agent, sample.sync_s, alias, category=sample.category)
 
 
 def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, float]:

@@ -25,8 +25,8 @@ def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
 def _sound_cue(item: CueSound) -> SoundCue:
     cue = item.cue
     layers = tuple(zip((part.order.source for part in item.parts), cue.shape.layers, strict=True))
-    sound = cue.cue.gain_db, item.sound, item.order.source
-    return SoundCue(cue.id, cue.name, cue.target, *sound, layers=layers if cue.cue.layers else ())
+    sound = cue.gain_db, item.sound, item.order.source
+    return SoundCue(cue.id, cue.name, cue.target, *sound, layers=layers if cue.cue.layers else (), group=cue.group.name)
 
 
 def measure_track(arrangement: Arrangement) -> Levels:

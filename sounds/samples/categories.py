@@ -6,7 +6,7 @@ The terms are in `configs/sample_words.toml`, which explains ranks and kinds.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import product
+from itertools import pairwise, product
 from typing import cast
 
 from ... import configs
@@ -16,6 +16,9 @@ from .words import spellings, words_of
 _UCS_ID = re.compile(r"(?<![A-Za-z])([A-Z]{2,5})([A-Z][a-z]{1,5})(?![A-Za-z])")
 _LIST = re.compile(r"[&+,]|(?<![a-z])and(?![a-z])", re.IGNORECASE)
 _LONGEST_PHRASE = 3
+_UNHEARD: dict[str, Category] = {"hit": "body", "boom": "sub", "smash": "body", "motion": "whoosh"}
+"""What a term suggests where there is no audio to settle it."""
+_RISING = {"rise", "rising", "build"}
 
 
 def categorise(name: str, folders: Sequence[str], description: str, measures: SampleMeasures) -> Category:
@@ -31,6 +34,30 @@ def categorise(name: str, folders: Sequence[str], description: str, measures: Sa
     heard = _by_audio(measures)
     choices: list[Category] = [_settled(kind, measures) for kind in kinds]
     return heard if heard in choices or not choices else min(choices, key=lambda choice: choice == "other")
+
+
+def category_by_name(name: str) -> Category:
+    """The category that a file's name alone suggests."""
+    _, kinds = _ucs_kinds(name.partition("_")[0]) or _kinds(name) or (0, ("other",))
+    kind = "hit" if "hit" in kinds else min(kinds, key=lambda kind: kind == "other")
+    if kind == "motion" and not _RISING.isdisjoint(words_of(name)):
+        return "riser"
+    return _UNHEARD.get(kind, cast(Category, kind))
+
+
+def kind_by_name(name: str, category: Category) -> str | None:
+    """The kind of sound, such as a braam or a tick, that a file of this category is named as.
+
+    A kind's looser words, like `pulse`, count only in a name that suggests no category.
+    """
+    words = words_of(name)
+    said = {form for word in (*words, *map("".join, pairwise(words))) for form in spellings(word)}
+    is_plain = category_by_name(name) == "other"
+    for kind, about in configs.load("sample_words")["kinds"].items():
+        terms = about.get("named", "").replace("-", "").split() if is_plain else [kind]
+        if category in about.get("among", "").split() and not said.isdisjoint(terms):
+            return kind
+    return None
 
 
 @lru_cache(4096)
