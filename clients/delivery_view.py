@@ -8,7 +8,7 @@ from .terminal import print_fields, print_table, print_warnings, shortened
 
 def print_delivery(result: Json) -> None:
     track = result["track"]
-    files = result["files"]
+    files = [path for path in result["files"].values() if isinstance(path, str)]
     rows = [[*_cue_cells(cue, "hit"), _checks(cue)] for cue in result["cues"]]
     print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Checks"], rows, right=["Sample"])
     if rest := len(result["other_cue_sources"]):
@@ -22,7 +22,8 @@ def print_delivery(result: Json) -> None:
             "Track": _format(track),
             "Level": f"{loudness}, {peak}{turned_down}",
             "Sounds": f"{result['generated']} new, for {_cues(result)}",
-            "Files": ", ".join(Path(path).name for path in (track["path"], *files.values()) if path),
+            "Files": ", ".join(Path(path).name for path in (track["path"], *files)),
+            **_other_mixes(result),
             "Folder": result["folder"],
         }
     )
@@ -45,6 +46,19 @@ def print_plan(plan: Json) -> None:
     skipped = [{"cue": cue["id"], "text": f"Would be skipped. {cue['message']}"} for cue in plan["failed"]]
     print_warnings(plan["warnings"] + skipped)
     print("Dry run: nothing was made or written.")
+
+
+def _other_mixes(result: Json) -> dict[str, str]:
+    files = result["files"]
+    fields = {}
+    if fold_down := result.get("fold_down"):
+        gain_db = fold_down["gain_db"]
+        fields["Fold-down"] = f"turned down {-gain_db:.2f} dB to fit the ceiling" if gain_db else "at the track's gain"
+    if stems := files.get("group_stems"):
+        fields["Stems"] = ", ".join(Path(path).name for path in stems.values())
+    if mono := files.get("split_mono"):
+        fields["Mono files"] = f"{', '.join(mono)}, for the track{' and each stem' if stems else ''}"
+    return fields
 
 
 def _cue_cells(cue: Json, point: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,8 @@ from ..store.passages import Block, block_sample_bytes, hashed
 from .bwf import Stamp, wav_ends
 
 Put = Callable[[Path, Iterable[Block]], None]
-_ZEROS = memoryview(bytes(2**20))
+_ZEROS = memoryview(bytes(2**24))
+"""Longer than any passage. The system gives it no memory, since it is never written."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Encoder:
     def suffix(self) -> str:
         return f".{self.format.lower()}"
 
+    @property
+    def mono(self) -> "Encoder":
+        return replace(self, channels=1)
+
     def encode(self, audio: Audio, dither_seed: int) -> Block:
         """A block for `write`: the file's own bytes for WAV, and otherwise libsndfile's full-scale integers."""
         if self.bits == 32:
@@ -45,6 +50,14 @@ class Encoder:
     def silence(self, frames: int) -> Block:
         size = frames * self.channels * block_sample_bytes(self.format, self.bits)
         return Block(_zeros(size), _hash_of_zeros(size), silent=True)
+
+    def one_channel(self, index: int, block: Block) -> Block:
+        """That channel of an encoded block, as a block for `mono`."""
+        sample = np.dtype((np.void, block_sample_bytes(self.format, self.bits)))
+        samples = np.frombuffer(block.data, sample)[index :: self.channels]
+        if block.silent or not (data := samples.copy().view(np.uint8)).any():
+            return self.mono.silence(len(samples))
+        return hashed(data.data)
 
     def write(self, path: Path, blocks: Iterable[Block], frames: int, stamp: Stamp, put: Put = write_now) -> FileDigest:
         """Write `frames` of encoded blocks. Only WAV has room for the stamp, and only WAV goes through `put`."""

@@ -1,4 +1,4 @@
-"""Writes a delivery's reference movies, from the track as it was delivered."""
+"""Writes a delivery's reference movies, from the track as it was delivered. A surround track is folded down."""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..dsp.audio import Audio, db_to_gain
+from ..dsp.fold_down import fold_down
 from ..dsp.levels import gain_to_fit_db
 from ..picture.mux.containers import Container
 from ..picture.mux.copying import write_copy
@@ -93,7 +94,10 @@ def _sign(slot: Slot, reference: Reference, audio: DeliveredAudio, gain_db: floa
 @contextmanager
 def _sound(reference: Reference, audio: DeliveredAudio, stage: str, gain_db: float) -> Iterator[Iterator[Audio]]:
     gain = db_to_gain(gain_db)
-    with reading_back(audio.track.slot.staged) as track, closing(mixed_blocks(reference, track, stage)) as blocks:
+    with (
+        reading_back(audio.track.slot.staged) as track,
+        closing(mixed_blocks(reference, lambda start, stop: fold_down(track(start, stop)), stage)) as blocks,
+    ):
         yield (block * gain for block in blocks)
 
 

@@ -32,6 +32,7 @@ def write_result(
     table = folder.write_text("report", ".csv", cues_csv(cues, summary.failed), CSV_ENCODING)
     report = folder.claim("report", ".json")
     manifest = folder.claim("result", ".json")
+    reports = {"report_json": str(report.final), "report_csv": str(table)}
     about_all = [*_track_notices(audio), *summary.warnings, *movies.notices]
     result = CueSheetResult(
         **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
@@ -40,9 +41,8 @@ def write_result(
         manifest=str(manifest.final),
         flow_run_id=flow_run_id,
         track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
-        files=Files.model_validate(
-            {"report_json": str(report.final), "report_csv": str(table), **handoffs, **movies.files}
-        ),
+        fold_down=audio.mixes.fold_down,
+        files=Files.model_validate(reports | handoffs | movies.files | audio.mixes.files),
         movie_timecode=movies.timecode,
         cues=cues,
     )

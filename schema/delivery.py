@@ -71,6 +71,17 @@ class Clip(AudioFile):
     hit_offset_samples: int
 
 
+class FoldDownLevels(Record):
+    gain_db: float
+    """How far it was turned down to fit the ceiling, on top of the track's own gain."""
+    loudness_lufs: float | None
+    true_peak_dbtp: float | None
+
+
+class FoldDown(AudioFile, FoldDownLevels):
+    """The stereo file beside a surround track."""
+
+
 class PlannedCue(Record):
     id: str
     name: str
@@ -138,7 +149,12 @@ _FILES |= {
 
 
 class Files(create_model("Files", __base__=Record, **_FILES)):
-    pass
+    fold_down: str | None = None
+    group_stems: dict[str, str] | None = None
+    split_mono: dict[str, str] | None = None
+    """The track's mono files, by channel."""
+    split_group_stems: dict[str, dict[str, str]] | None = None
+    """By group, and then by channel."""
 
 
 class Estimate(Record):
@@ -187,6 +203,7 @@ class CueSheetResult(SheetOutcome):
     manifest: str
     flow_run_id: str
     track: Track
+    fold_down: FoldDown | None = None
     files: Files
     movie_timecode: str | None = None
     """Of the first frame of the movies in `files`."""
@@ -214,5 +231,5 @@ class CueSheetResult(SheetOutcome):
 
     def report_json(self) -> str:
         """What the mix room needs to know, without the bookkeeping of the job."""
-        keys = {"format_version", "track", "cues", *SheetOutcome.model_fields}
+        keys = {"format_version", "track", "fold_down", "cues", *SheetOutcome.model_fields}
         return self.model_dump_json(include=keys, indent=1)

@@ -4,6 +4,7 @@ from ..schema import limits
 from ..schema.cue_sheet import CueSheet
 from ..schema.errors import Faults
 from ..schema.handoffs import HANDOFFS, Embedding
+from ..schema.output import STEREO
 from ..sounds.take_audio import SLACK_S
 from ..store.outputs.checks import check_bit_depth
 from ..timeline.clock import Clock
@@ -13,6 +14,9 @@ from ..timeline.positions import Positions
 def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None:
     output = sheet.output
     check_bit_depth(output, faults)
+    if output.format == "AIFF" and output.channel_count > STEREO:
+        message = f"AIFF has no agreed order for the channels of {output.channels}."
+        faults.add("/output/format", message, "Set `output.format` to WAV or FLAC.")
     if sheet.picture and sheet.picture_id:
         faults.add("/picture", "Give one of `picture` and `picture_id`.", "Name one movie.")
     for index, name in enumerate(sheet.markers):
@@ -31,8 +35,8 @@ def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None
     size = longest_track(sheet, positions.clock, positions.length or 0) * output.frame_bytes
     if limit and size > limit:
         message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
-        hint = "Set `output.format: FLAC`, or split the reel."
-        faults.add("/output/format", f"{message} FLAC has no such limit.", hint)
+        hint = "Set `output.format` to WAV or FLAC, or split the reel."
+        faults.add("/output/format", f"{message} WAV and FLAC have no such limit.", hint)
 
 
 def check_embedded_sizes(sheet: CueSheet, clock: Clock, length: int, seconds: list[float], faults: Faults) -> None:

@@ -7,9 +7,7 @@ from ...delivery.bwf import Stamp
 from ...delivery.encoder import Encoder
 from ...dsp.audio import SAMPLE_BYTES
 from ...dsp.mix import blocks, in_order
-from ...schema import limits
 from ...schema.caller import caller
-from ...schema.errors import HitpointError
 from ...schema.measuring import Preview, PreviewFile
 from ...schema.settings import Settings
 from ...store.outputs.folder import choose_folder, open_delivery
@@ -27,8 +25,6 @@ def write_preview(passage: Passage, out: Path | str | None, settings: Settings |
     frames = passage.stop - passage.start
     size = frames * passage.track.channels * SAMPLE_BYTES
     name = f"{passage.selection.reel.name} preview"
-    if size > limits.TRACK_BYTES["WAV"]:
-        raise HitpointError("invalid_request", "The range is too long for a WAV file.", hint="Preview a part of it.")
     exports = (settings or caller().settings).exports
     path = choose_folder(name, exports=exports, destination=None, out=Path(out) if out else None)
     require_room(path, size)

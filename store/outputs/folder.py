@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -89,6 +89,10 @@ class DeliveryFolder:
 
         It is shortened if the path would be too long for Windows.
         """
+        return self.claim_set(stem, [suffix], inside=inside, signed=signed)[0]
+
+    def claim_set(self, stem: str, suffixes: Sequence[str], *, inside: str = "", signed: bool = False) -> list[Slot]:
+        """As `claim`, for files that belong together: their names differ only in their suffixes."""
         if inside not in self._taken:
             if inside and (self.path / inside).is_symlink():
                 raise OSError(0, f"{inside} in it is a link")
@@ -97,16 +101,21 @@ class DeliveryFolder:
         taken = self._taken[inside]
         stem = file_stem(stem)
         record = SUFFIX if signed else ""
-        room = LONGEST_PATH - length(self.path.joinpath(inside)) - 1 - len(suffix + record)
-        names = (f"{shortened(stem, room - len(number))}{number}{suffix}" for number in _numbered(""))
-        name = next(name for name in names if taken.isdisjoint((_folded(name), _folded(name + SUFFIX))))
-        taken.add(_folded(name))
+        room = LONGEST_PATH - length(self.path.joinpath(inside)) - 1 - max(map(len, suffixes)) - len(record)
+        ends = [suffix + end for suffix in suffixes for end in ("", SUFFIX)]
+        stems = (f"{shortened(stem, room - len(number))}{number}" for number in _numbered(""))
+        free = next(name for name in stems if taken.isdisjoint(_folded(name + end) for end in ends))
+        return [self._slot(inside, free, suffix, record) for suffix in suffixes]
+
+    def _slot(self, inside: str, stem: str, suffix: str, record: str) -> Slot:
+        name = stem + suffix
+        self._taken[inside].add(_folded(name))
         final = self.path.joinpath(inside, name)
         staged = self._staging.joinpath(inside, name)
         if length(final) <= LONGEST_PATH - len(record) < length(staged):
             staged = self._staging / f".{len(self._slots)}{suffix}"
         slot = Slot(final, staged)
-        self._slots += [slot, slot.provenance] if signed else [slot]
+        self._slots += [slot, slot.provenance] if record else [slot]
         return slot
 
     def write_text(self, stem: str, suffix: str, text: str, encoding: str = "utf-8") -> Path:

@@ -94,6 +94,7 @@ FAULTY = [
     (sheet_of(HIT, timeline={"fps": 26}), "/timeline/fps"),
     (sheet_of(HIT, output={"format": "MP3"}), "/output/format"),
     (sheet_of(HIT, output={"format": "FLAC", "bit_depth": "32f"}), "/output/bit_depth"),
+    (sheet_of(HIT, output={"format": "AIFF", "channels": "5.1"}), "/output/format"),
     (sheet_of(HIT, markers=["edl"], stems="none"), "/markers/0"),
     (sheet_of(HIT, markers=["wav_cues"], output={"format": "AIFF"}), "/markers/0"),
     *((sheet_of(HIT, destination=path), "/destination") for path in ("../x", "/tmp", "a/b/c/d", "a\\b", "", "a/./b")),
@@ -106,11 +107,11 @@ def test_one_fault_is_blamed_on_its_own_field(sheet, field):
     assert list(faults(sheet)) == [field]
 
 
-@pytest.mark.parametrize(("audio_format", "rate"), [("WAV", 96000), ("AIFF", 48000)])
-def test_a_track_past_its_format_s_size_is_refused_and_flac_is_the_way_out(audio_format, rate):
-    timeline = {"duration_seconds": 3 * 3600, "sample_rate": rate}
-    assert "FLAC" in faults(sheet_of(HIT, timeline=timeline, output={"format": audio_format}))["/output/format"].hint
-    assert plan(sheet_of(HIT, timeline=timeline, output={"format": "FLAC"})).length == 3 * 3600 * rate
+@pytest.mark.parametrize("way_out", ["WAV", "FLAC"])
+def test_a_track_too_large_for_aiff_is_refused_and_another_format_is_the_way_out(way_out):
+    timeline = {"duration_seconds": 3 * 3600, "sample_rate": 96000}
+    assert way_out in faults(sheet_of(HIT, timeline=timeline, output={"format": "AIFF"}))["/output/format"].hint
+    assert plan(sheet_of(HIT, timeline=timeline, output={"format": way_out})).length == 3 * 3600 * 96000
 
 
 @pytest.mark.parametrize(
