@@ -12,6 +12,7 @@ from ..sheets.requests import Sheet, sheet_name
 from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
+from ..tasks.clip_edits import edit_clips
 from ..tasks.pan import pan_sounds
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
@@ -36,6 +37,7 @@ def render_cue_sheet(
         return describe_plan(plan)
     takes = build_takes(plan)
     cue_sounds = pan_sounds(plan, render_sounds(plan, takes))
+    cue_sounds = edit_clips(cue_sounds)
     arrangement = place_cues(plan, cue_sounds)
     with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
         levels = measure_track(arrangement)

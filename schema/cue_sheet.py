@@ -7,6 +7,7 @@ from pydantic import Field
 
 from . import limits
 from .base import NUMERIC, Name, Request, SampleRate, spelt
+from .clip_edit import ClipEdit
 from .cue_layer import CueLayers
 from .edge import Edge
 from .edit import Edit
@@ -168,6 +169,7 @@ class Cue(CueDefaults):
         None,
         description="More sounds, each with a cue's source, gain_db, offset_ms, sync, edit and finish.",
     )
+    clip: ClipEdit | None = Field(None, description="A mixer's edit; times from the HIT.")
     known_as: str | None = Field(None, max_length=210, description="Written by a reel. Send it back as it is.")
     was: Annotated[Was | None, Role.UNHEARD, Role.FOLLOWED] = Field(
         None, description="Written by a conform. Send it back as it is."

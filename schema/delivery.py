@@ -6,6 +6,7 @@ from pydantic import Field, create_model
 
 from . import limits
 from .base import Record
+from .clip_edit import ClipEdit
 from .handoffs import HANDOFFS
 from .levels import Levels
 from .output import STEREO
@@ -103,6 +104,8 @@ class PlannedCue(Record):
     """Of a pattern."""
     layers: list[LayerSource] | None = None
     """Every source of a cue that has layers. `source` is the first of them."""
+    clip_edit: ClipEdit | None = Field(default=None, exclude_if=lambda edit: edit is None)
+    """The cue's `clip`."""
 
 
 class DeliveredCue(PlannedCue):

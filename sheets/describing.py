@@ -68,6 +68,7 @@ def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_ids: Se
         ends_timecode=None if stop is None else clock.timecode(stop),
         strokes=len(cue.shape.strokes) if cue.cue.repeat else None,
         layers=layers or None,
+        clip_edit=cue.cue.clip,
     )
 
 

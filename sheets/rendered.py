@@ -10,6 +10,7 @@ from ..schema.delivery import FailedCue, Notice, SheetSummary
 from ..schema.errors import Faults, HitpointError
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
+from ..sounds.clip_edits import Trims, trims_of
 from ..sounds.making import cue_take_notices
 from ..sounds.placeable import Sound, SoundOrder, UserFile
 from ..sounds.shaped import ShapeOrder
@@ -60,6 +61,10 @@ class CueSound:
     @property
     def label(self) -> str:
         return self.cue.name
+
+    @property
+    def trims(self) -> Trims:
+        return trims_of(self.cue.cue.clip, self.order.sample_rate)
 
     @property
     def shape_order(self) -> ShapeOrder | None:

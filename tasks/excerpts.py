@@ -10,6 +10,7 @@ from ..sheets.plan import Plan
 from ..sheets.rendered import CueSound, CueSounds
 from ..store.room import require_room
 from .build import build_takes
+from .clip_edits import edit_clips
 from .kinds import Outcome, cached
 from .pan import pan_sounds
 from .place import place_cues
@@ -24,7 +25,7 @@ def sound_cues(plan: Plan) -> CueSounds:
     require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
     if not plan.cues:
         return CueSounds({}, [], plan.failed)
-    return pan_sounds(plan, render_sounds(plan, build_takes(plan)))
+    return edit_clips(pan_sounds(plan, render_sounds(plan, build_takes(plan))))
 
 
 def play(selection: Selection) -> Passage:

@@ -9,10 +9,11 @@ from ..schema.take import Take
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSounds, PartSound, sound_orders, with_sounds
 from ..sounds import placeable
+from ..sounds.clip_edits import clipped_onset
 from ..sounds.onsets import check_onset
 from ..sounds.placeable import Sound, SoundOrder
 from ..sounds.shaped import ShapeOrder, render_shape
-from ..sounds.shaped_onsets import shaped_onset
+from ..sounds.shaped_onsets import shaped_onset, swells
 from ..store.audio import CacheDamaged
 from ..store.progress import report
 from .kinds import Outcome, cached
@@ -54,14 +55,13 @@ def render_takes(orders: list[SoundOrder]) -> list[Sound]:
 
 
 def check_onsets(cue_sounds: CueSounds) -> list[OnsetCheck]:
-    frame_ms = cue_sounds.frame_ms
     onsets = iter(_check_onset([part for item in cue_sounds.cues for part in item.parts]))
-    return [
-        shaped_onset(
-            [part.order for part in item.parts], [next(onsets).check for _ in item.parts], item.cue.shape, frame_ms
-        )
-        for item in cue_sounds.cues
-    ]
+    checks = []
+    for item in cue_sounds.cues:
+        orders = [part.order for part in item.parts]
+        check = shaped_onset(orders, [next(onsets).check for _ in orders], item.cue.shape, cue_sounds.frame_ms)
+        checks.append(clipped_onset(check, item.trims, item.sound, swells=all(map(swells, orders))))
+    return checks
 
 
 @cached("Rendering sounds", _Rendered)

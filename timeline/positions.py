@@ -43,6 +43,7 @@ class Positions:
             return None
         key = next(key for key in POSITIONS if getattr(cue, key) is not None)
         target = to_samples(seconds + exact(cue.offset_ms) / 1000, self.clock.sample_rate)
+        target += to_samples(exact(cue.clip.shift_s), self.clock.sample_rate) if cue.clip else 0
         before = lies_before_cue(cue)
         if cue.enabled and before and target == 0:
             message = "The sound leads up to its cue, which is at the very start of the track."
