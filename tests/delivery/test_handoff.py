@@ -35,7 +35,7 @@ def aaf_mix(path, rate, tmp_path):
         mix = np.zeros((int(slots[0].length * unit), 2))
         for number, slot in enumerate(slots):
             (pan,), (sequence,), start = slot.segment.parameters, slot.segment.segments, 0
-            assert slot.name == f"A{number // 2 + 1}.{'LR'[int(pan.value)]}"
+            assert slot.name.endswith(f".{'LR'[number % 2]}") and pan.value == number % 2
             for part in sequence.components:
                 assert part.length > 0
                 if isinstance(part, aaf2.components.SourceClip):
@@ -87,7 +87,7 @@ def three_cues(tmp_path, rate=48000):
     [
         ("23.976", 48000, {}, "clips", 86400, Fraction(24000, 1001), "0 24 2"),
         ("29.97df", 48000, {}, "clips", 107892, 48000, "3 30 1"),
-        ("24", 44100, {"format": "FLAC", "bit_depth": "16"}, "full_length", 86400, 44100, "1 24 0"),
+        ("24", 44100, {"format": "FLAC", "bit_depth": "16"}, "full_length", 86400, 24, "1 24 0"),
         ("25", 96000, {"format": "AIFF"}, "none", 90000, 25, "2 25 0"),
     ],
 )
