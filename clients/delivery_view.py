@@ -96,6 +96,8 @@ def _format(track: Json) -> str:
     span = f"{track['duration_seconds']:g} s"
     if track["fps"]:
         span = f"{track['start_timecode']} to {track['end_timecode']} at {track['fps']} fps"
+    if pop := track.get("two_pop_timecode"):
+        span += f", 2-pop at {pop}"
     depth = "32-bit float" if track["bit_depth"] == "32f" else f"{track['bit_depth']}-bit"
     return f"{span}, {track['sample_rate'] / 1000:g} kHz {depth} {track['format']}"
 

@@ -1,7 +1,7 @@
 """A track with every sound in its place: all that is needed to write its audio."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -15,8 +15,9 @@ from ..schema.take import Take
 from ..sounds.placeable import Sound, UserFile
 from ..sounds.shaped import Entry
 from ..timeline.clock import Clock
-from ..timeline.placement import Placement, extended_length, place
+from ..timeline.placement import Placement, extended_length, handle_frames, place
 from .tracks import Claim, KeptTrack, track_numbers
+from .two_pop import TwoPop, two_pop
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,12 @@ class Arrangement:
     cues: list[Placed]
     kept_gain_db: float | None = None
     """The gain of an earlier delivery, which this one keeps if the ceiling allows it."""
+    pop: TwoPop | None = None
 
     @property
     def content(self) -> Any:
         cues = [(cue.at.origin, cue.group, *cue.content) for cue in self.cues]
-        output = self.output.model_dump(exclude=MOVIE_KEYS)
+        output = self.output.model_dump(exclude=MOVIE_KEYS | {"handles_frames"})
         return [self.clock.sample_rate, self.length, output, self.kept_gain_db, cues]
 
     @property
@@ -91,8 +93,20 @@ class Arrangement:
     def declick(self) -> int:
         return round(DECLICK_S * self.clock.sample_rate)
 
-    def mixer(self, cues: list[Placed], track_gain_db: float = 0) -> Mixer:
-        return Mixer([self.voice(cue, track_gain_db) for cue in cues], self.output.channel_count)
+    def with_pop(self, frame: int | None) -> "Arrangement":
+        if frame is None:
+            return self
+        output = self.output
+        pop = two_pop(self.clock, self.length, output.layout, frame=frame, handles=output.handles_frames)
+        return replace(self, pop=pop)
+
+    def mixer(self, cues: list[Placed], track_gain_db: float = 0, *, pop: bool = False) -> Mixer:
+        """Of the cues alone, as they are measured. With `pop` it has the 2-pop too, as every track-long file does."""
+        voices = [self.voice(cue, track_gain_db) for cue in cues]
+        return Mixer([*voices, self.pop.voice] if pop and self.pop else voices, self.output.channel_count)
+
+    def without_pop(self, track: Reader) -> Reader:
+        return self.pop.taken_from(track) if self.pop else track
 
     def voice(self, cue: Placed, track_gain_db: float) -> Voice:
         """A cut edge gets a short fade, which never reaches the HIT."""
@@ -109,10 +123,8 @@ def arrange(
     """Lays each sound so that its HIT is on its cue. `length` is the track's, before any tail extends it."""
     if sheet.timeline.tail == "extend":
         length = extended_length(clock, length, [cue.target - cue.sound.sync_sample + cue.sound.frames for cue in cues])
-    places = [
-        place(clock, length, target=cue.target, sync_sample=cue.sound.sync_sample, frames=cue.sound.frames)
-        for cue in cues
-    ]
+    lay = partial(place, clock, length, handles=handle_frames(clock, sheet.output.handles_frames), earliest=clock.head)
+    places = [lay(target=cue.target, sync_sample=cue.sound.sync_sample, frames=cue.sound.frames) for cue in cues]
     spans = [(0, 1) if sheet.stems == "full_length" else (at.first_frame, at.stop_frame) for at in places]
     claims = [
         Claim(cue.id, cue.group, span, cue.target, range(at.start, at.stop))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from .provenance import Signer
 from .signed_audio import SignedAudio, Written
 from .stamps import Stamps
 from .streams import Streams
+from .two_pop import TWO_POP
 
 WRITING_TRACK = "Writing the track"
 
@@ -35,6 +36,8 @@ class DeliveredAudio:
     """By cue id: those that were written."""
     full_length: bool
     mixes: OtherMixes = field(default_factory=OtherMixes)
+    pop: Written[Clip] | None = None
+    """The 2-pop's clip, in a delivery of clips."""
 
 
 class AudioWriter:
@@ -66,7 +69,8 @@ class AudioWriter:
         else:
             track, clips = self._track_and_clips(cues, stamps)
         others = self._mixes.others(track)
-        return DeliveredAudio(self._arrangement, self._levels, track.whole, clips, full_length, others)
+        pop = None if full_length else self._pop()
+        return DeliveredAudio(self._arrangement, self._levels, track.whole, clips, full_length, others, pop)
 
     def _track_and_clips(self, cues: list[Placed], stamps: dict[str, Stamp]) -> tuple[Mix, dict[str, Written[Clip]]]:
         """One file is written by one core, so half of the clips are written beside the track."""
@@ -113,6 +117,18 @@ class AudioWriter:
 
         each = map if self._encoder.format == "WAV" else in_order  # The spool has its own threads.
         yield from each(write, alike.values())
+
+    def _pop(self) -> Written[Clip] | None:
+        if not (pop := self._arrangement.pop):
+            return None
+        at = pop.at
+        slot = self._folder.claim(TWO_POP, self._encoder.suffix, inside="Clips", signed=True)
+        data = self._streams.encoded(self._arrangement.mixer([], pop=True), pop.clip_spans)
+        files = replace(self._files, gain_db=0.0)
+        file = files.write(slot, data, (at.clip_start, at.clip_stop), self._stamps.of_pop(pop), [])
+        return Written(
+            slot, Clip(**dict(file), start_sample=at.clip_start, hit_offset_samples=at.start - at.clip_start)
+        )
 
     def _claim(self, cue: Placed, frame: int, inside: str) -> Slot:
         start = (self._clock.label(frame) or "").replace(":", "").replace(";", "")

@@ -71,8 +71,8 @@ class MixWriter:
         return OtherMixes(track.mono, stems, self._fold_down() if self._output.channel_count > STEREO else None)
 
     def stream(self, cues: list[Placed], progress: Progress) -> Iterator[Block]:
-        """Those cues alone, for the length of the track."""
-        return self._stream(self._streams, self._arrangement.mixer(cues, self._files.gain_db), progress)
+        """Those cues alone, and any 2-pop, for the length of the track."""
+        return self._stream(self._streams, self._arrangement.mixer(cues, self._files.gain_db, pop=True), progress)
 
     def _group_stem(self, group: str, done: int, total: int) -> Mix:
         cues = self._arrangement.groups[group]
@@ -87,7 +87,9 @@ class MixWriter:
         files = replace(self._files, encoder=replace(self._files.encoder, channels=STEREO), gain_db=gain_db)
         slot = files.folder.claim(self._named("fold-down"), files.encoder.suffix, signed=True)
         stamp = self._stamps.of_mix("LORO", f"{arrangement.label} fold-down", arrangement.cues)
-        data = self._stream(Streams(files.encoder), folded_mixer(arrangement, gain_db), progress)
+        pop = [arrangement.pop.in_stereo.voice] if arrangement.pop else []
+        mixer = Mixer([*folded_mixer(arrangement, gain_db).voices, *pop], STEREO)
+        data = self._stream(Streams(files.encoder), mixer, progress)
         return FoldDown(**dict(files.write(slot, data, self._span, stamp, arrangement.cues)), **dict(levels))
 
     def _mix(self, name: str, inside: str, stamp: Stamp, cues: list[Placed], progress: Progress) -> Mix:

@@ -27,17 +27,18 @@ def placed_right(audio: DeliveredAudio, spool: Spool) -> list[bool]:
         for cue in arrangement.cues
     ]
     # The edges of the track are left out where sounds were cut and faded there.
-    first = arrangement.declick if any(cue.at.lead_cut for cue in arrangement.cues) else 0
+    first = arrangement.clock.head + (arrangement.declick if any(cue.at.lead_cut for cue in arrangement.cues) else 0)
     last = arrangement.length - (arrangement.declick if any(cue.at.tail_cut for cue in arrangement.cues) else 0)
     bits = arrangement.output.bits
     check = PlacementCheck(expected, span=(first, last), step=None if bits == 32 else step(bits))
     spool.finish(stop_if_asked)
     with reading_back(track.slot.staged) as read:
-        right = [check.in_track(index, read) for index in range(len(expected))]
+        right = [check.in_track(index, arrangement.without_pop(read)) for index in range(len(expected))]
     for index, cue in enumerate(arrangement.cues):
         if not (clip := audio.clips.get(cue.id)):
             continue
         stop_if_asked()
         with reading_back(clip.slot.staged) as read:
-            right[index] &= check.in_clip(index, read, clip.file.time_reference - track.file.time_reference)
+            sound = arrangement.without_pop(read) if audio.full_length else read
+            right[index] &= check.in_clip(index, sound, clip.file.time_reference - track.file.time_reference)
     return right

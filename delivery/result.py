@@ -6,6 +6,7 @@ from ..schema.delivery import CueSheetResult, DeliveredCue, Files, Notice, Onset
 from ..store.outputs.folder import DeliveryFolder
 from .arrangement import Placed
 from .audio import DeliveredAudio
+from .clip_notices import clip_notices
 from .movies import Movies
 from .reports import CSV_ENCODING, cues_csv
 
@@ -41,6 +42,7 @@ def write_result(
         manifest=str(manifest.final),
         flow_run_id=flow_run_id,
         track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
+        two_pop=audio.pop.file if audio.pop else None,
         fold_down=audio.mixes.fold_down,
         files=Files.model_validate(reports | handoffs | movies.files | audio.mixes.files),
         movie_timecode=movies.timecode,
@@ -70,7 +72,11 @@ def _delivered(index: int, summary: SheetSummary, audio: DeliveredAudio, checks:
         track=placed.track,
         placement_check="ok" if checks.placements[index] else "failed",
         onset_check=checks.onsets[index],
-        warnings=[*summary.cue_warnings[index], *_cue_notices(placed, clock.sample_rate, checks.placements[index])],
+        warnings=[
+            *summary.cue_warnings[index],
+            *_cue_notices(placed, clock.sample_rate, checks.placements[index]),
+            *clip_notices(placed, audio.arrangement),
+        ],
     )
 
 

@@ -6,6 +6,7 @@ from ..schema.output import Output
 from ..store.outputs.folder import Slot
 from ..timeline.clock import Clock
 from .audio import DeliveredAudio
+from .two_pop import TWO_POP
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,14 @@ def session_of(audio: DeliveredAudio) -> Session:
             track = tracks.setdefault((cue.group, cue.track_number), SessionTrack(cue.track, cue.group, []))
             track.regions.append(region)
     mix = SessionTrack("Mix", "Mix", [Region(audio.track.slot, audio.track.file.reel, *whole)])
-    in_order = [tracks[key] for key in sorted(tracks)] or [mix]
+    in_order = [*(tracks[key] for key in sorted(tracks)), *_pop_tracks(audio)] if tracks else [mix]
     marks = sorted(hits.values(), key=lambda hit: hit.sample)
     return Session(arrangement.label, arrangement.clock, arrangement.length, arrangement.output, in_order, marks)
+
+
+def _pop_tracks(audio: DeliveredAudio) -> list[SessionTrack]:
+    if not (audio.pop and audio.arrangement.pop):
+        return []
+    at = audio.arrangement.pop.at
+    spans = range(at.clip_start, at.clip_stop), range(at.first_frame, at.stop_frame)
+    return [SessionTrack(TWO_POP, TWO_POP, [Region(audio.pop.slot, audio.pop.file.reel, *spans)], (128, 128, 128))]

@@ -10,6 +10,7 @@ from itertools import count
 from ..schema.text import ascii_only
 from .arrangement import Arrangement, Placed
 from .bwf import Stamp
+from .two_pop import TWO_POP, TwoPop
 
 UNDATED = datetime(1858, 11, 17)
 """Day 0 of the Modified Julian Date, which stands for no date in a Broadcast Wave file."""
@@ -37,6 +38,12 @@ class Stamps:
         points = [(cue.hit_sample, cue.label) for cue in cues] if self._cue_points else []
         reel = self._reel(reel_prefix, json.dumps([clock.stamp, arrangement.content]))
         return Stamp(clock.stamp, clock.rate, arrangement.label, note, reel, points)
+
+    def of_pop(self, pop: TwoPop) -> Stamp:
+        clock = self._arrangement.clock
+        time_reference = clock.stamp + pop.at.clip_start
+        reel = self._reel("POP", repr((pop.voice.name, time_reference, pop.at.start - pop.at.clip_start)))
+        return Stamp(time_reference, clock.rate, note=TWO_POP, reel=reel, made=UNDATED)
 
     def _of_clip(self, cue: Placed, start: int) -> Stamp:
         clock = self._arrangement.clock

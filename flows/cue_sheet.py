@@ -18,6 +18,7 @@ from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
 from ..tasks.report import publish_cue_table, write_reports
 from ..tasks.resolve import resolve_cues
+from ..tasks.trim import trim_tails
 from ..tasks.write import check_placements, write_audio, write_reference_movies, write_timelines
 from .job import again_if_the_cache_fails, job_flow
 
@@ -37,6 +38,7 @@ def render_cue_sheet(
         return describe_plan(plan)
     takes = build_takes(plan)
     cue_sounds = pan_sounds(plan, render_sounds(plan, takes))
+    cue_sounds = trim_tails(plan, cue_sounds)
     cue_sounds = edit_clips(cue_sounds)
     arrangement = place_cues(plan, cue_sounds)
     with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):

@@ -135,6 +135,7 @@ class TrackFormat(Record):
     fps: str | None
     start_timecode: str | None
     end_timecode: str | None
+    two_pop_timecode: str | None = None
     duration_samples: int
     duration_seconds: float
 
@@ -207,6 +208,8 @@ class CueSheetResult(SheetOutcome):
     flow_run_id: str
     track: Track
     fold_down: FoldDown | None = None
+    two_pop: Clip | None = None
+    """The 2-pop's own clip."""
     files: Files
     movie_timecode: str | None = None
     """Of the first frame of the movies in `files`."""

@@ -21,7 +21,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         disabled=plan.disabled,
         failed=plan.failed,
         warnings=[*plan.notices, *(notice for cue in plan.cues for notice in cue.notices)],
-        track=track_format(plan.clock, plan.length, plan.sheet.output),
+        track=track_format(plan.clock, plan.length, plan.sheet.output, plan.pop_frame),
         cues=[planned_cue(cue, plan.clock, plan.known) for cue in plan.cues],
         new_sounds=plan.new_sounds,
         estimate_s=estimate(plan),
@@ -30,7 +30,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
     )
 
 
-def track_format(clock: Clock, length: int, output: Output) -> TrackFormat:
+def track_format(clock: Clock, length: int, output: Output, pop_frame: int | None = None) -> TrackFormat:
     return TrackFormat(
         format=output.format,
         bit_depth=output.bit_depth,
@@ -39,6 +39,7 @@ def track_format(clock: Clock, length: int, output: Output) -> TrackFormat:
         fps=clock.rate.name if clock.rate else None,
         start_timecode=clock.label(0),
         end_timecode=clock.label(clock.frames_in(length)),
+        two_pop_timecode=None if pop_frame is None else clock.label(pop_frame),
         duration_samples=length,
         duration_seconds=length / clock.sample_rate,
     )

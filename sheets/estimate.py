@@ -15,7 +15,7 @@ from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from ..store.passages import block_sample_bytes
 from .new_sound import NewSound
-from .outputs import embedded_bytes, longest_track
+from .outputs import embedded_bytes, longest_track, padding_samples
 from .parts import Part
 from .plan import CuePlan, Plan
 
@@ -149,5 +149,6 @@ def _sounding_frames(plan: Plan) -> int:
 
 def _written_frames(plan: Plan) -> int:
     track = longest_track(plan.sheet, plan.clock, plan.length)
-    stems = {"clips": _sounding_frames(plan), "full_length": track * len(plan.cues), "none": 0}
+    clips = _sounding_frames(plan) + padding_samples(plan.sheet, plan.clock, track, len(plan.cues))
+    stems = {"clips": clips, "full_length": track * len(plan.cues), "none": 0}
     return track + stems[plan.sheet.stems]

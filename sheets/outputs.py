@@ -1,5 +1,7 @@
 """Checks a sheet's `output` and `markers` against what each format needs, and can hold."""
 
+import math
+
 from ..schema import limits
 from ..schema.cue_sheet import CueSheet
 from ..schema.errors import Faults
@@ -8,6 +10,7 @@ from ..schema.output import STEREO
 from ..sounds.take_audio import SLACK_S
 from ..store.outputs.checks import check_bit_depth
 from ..timeline.clock import Clock
+from ..timeline.placement import handle_frames
 from ..timeline.positions import Positions
 
 
@@ -54,12 +57,21 @@ def embedded_bytes(
     """At most the size of each hand-off that holds the audio. `seconds` has the length of each cue's sound."""
     track = longest_track(sheet, clock, length)
     clips = sum(min(track, round((sound_s + SLACK_S) * clock.sample_rate)) for sound_s in seconds)
+    clips += padding_samples(sheet, clock, track, len(seconds))
     audio = {"clips": clips, "full_length": track * len(seconds), "none": track}[sheet.stems] * sheet.output.frame_bytes
     return [
         (name, cost, cost.fixed_bytes + cost.bytes_per_cue * len(seconds) + round(cost.bytes_per_audio_byte * audio))
         for name in dict.fromkeys(sheet.markers)
         if (cost := HANDOFFS[name].embeds)
     ]
+
+
+def padding_samples(sheet: CueSheet, clock: Clock, track: int, cues: int) -> int:
+    """At most what handles and a 2-pop add to the clips of a track that is this long."""
+    output = sheet.output
+    frame = clock.sample_rate / clock.fps
+    handles = min(track, math.ceil(2 * handle_frames(clock, output.handles_frames) * frame))
+    return cues * handles + (handles + math.ceil(frame) if output.two_pop else 0)
 
 
 def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:

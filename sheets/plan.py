@@ -31,6 +31,7 @@ from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
 from .reviews import is_lost, lost_notice, review_notice, review_of
 from .span_limits import check_end
+from .two_pop import on_clock, plan_pop
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ class Plan:
     """About the cues that are switched off, the groups and the reference movie."""
     reel: Head | None = None
     reference: Reference | None = None
+    pop_frame: int | None = None
+    """Of the 2-pop. The clock, the length and the targets include any head that it adds to the track."""
 
     @property
     def new_sounds(self) -> int:
@@ -93,6 +96,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     check_outputs(sheet, positions, faults)
     check_destination(sheet.destination, faults)
     reference = plan_reference(sheet, positions, faults, stored=reel is not None)
+    clock, pop = plan_pop(sheet, positions, faults)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
     spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)
     finder = Parts(sourced, spans, sheet.defaults, faults, stored=reel is not None)
@@ -125,22 +129,24 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
             review = review_of(sheet.cues[index], positions)
             warnings = (*([review_notice(item.id, review)] if review else []), *notices.of(item, parts))
             sound = tuple(parts), shape, longest_s(parts, shape, rate)
+            target += clock.head
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review, groups.of(item.cue, parts)))
 
     known = takes.find_visible(described) if described else {}
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
-    check_embedded_sizes(sheet, positions.clock, positions.length or 0, [cue.seconds for cue in cues], faults)
+    check_embedded_sizes(sheet, clock, clock.head + (positions.length or 0), [cue.seconds for cue in cues], faults)
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]
     disabled = [item.id for item in off]
     about = (*_off_notices(off, positions), *groups.notices([cue.group for cue in cues]))
     if reference:
+        reference = on_clock(reference, clock)
         about += tuple(reference_notices(reference, {cue.id: cue.target for cue in cues}))
-    clock = positions.clock
-    return Plan(sheet, clock, positions.length, cues, disabled, failed, described, known, about, reel, reference)
+    length = clock.head + positions.length
+    return Plan(sheet, clock, length, cues, disabled, failed, described, known, about, reel, reference, pop)
 
 
 def _off_notices(off: list[SourcedCue], positions: Positions) -> tuple[Notice, ...]:

@@ -15,6 +15,7 @@ from .kinds import Outcome, cached
 from .pan import pan_sounds
 from .place import place_cues
 from .render import render_sounds
+from .trim import trim_tails
 
 
 class _Level(Outcome):
@@ -25,7 +26,8 @@ def sound_cues(plan: Plan) -> CueSounds:
     require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
     if not plan.cues:
         return CueSounds({}, [], plan.failed)
-    return edit_clips(pan_sounds(plan, render_sounds(plan, build_takes(plan))))
+    cue_sounds = pan_sounds(plan, render_sounds(plan, build_takes(plan)))
+    return edit_clips(trim_tails(plan, cue_sounds))
 
 
 def play(selection: Selection) -> Passage:

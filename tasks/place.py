@@ -19,7 +19,7 @@ class _Measured(Outcome):
 
 @step("Placing cues")
 def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
-    return arrange(plan.sheet, plan.clock, plan.length, list(map(_sound_cue, cue_sounds.cues)))
+    return arrange(plan.sheet, plan.clock, plan.length, list(map(_sound_cue, cue_sounds.cues))).with_pop(plan.pop_frame)
 
 
 def _sound_cue(item: CueSound) -> SoundCue:

@@ -43,7 +43,7 @@ def write_reports(
     movies: Movies,
     folder: DeliveryFolder,
 ) -> CueSheetResult:
-    track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output)
+    track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output, plan.pop_frame)
     return write_result(summarise(plan, cue_sounds), track, audio, checks, handoffs, movies, folder, str(flow_run.id))
 
 

@@ -1,6 +1,6 @@
 """The one place where time becomes samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -29,6 +29,16 @@ class Clock:
     rate: FrameRate | None = None
     start_frame: int = 0
     """Frames from midnight to the track's start."""
+    head_frames: int = 0
+    """Frames from the track's start to its sheet's, which a 2-pop may put later. Cues are rounded from there."""
+
+    def with_head(self, frames: int) -> "Clock":
+        return replace(self, start_frame=self.start_frame - frames, head_frames=self.head_frames + frames)
+
+    @cached_property
+    def head(self) -> int:
+        """The sample that the sheet starts on."""
+        return self.frame_start(self.head_frames)
 
     @cached_property
     def fps(self) -> Fraction:
@@ -41,7 +51,9 @@ class Clock:
 
     def frame_at(self, sample: int) -> int:
         """The frame that shows at a sample. Half a sample is allowed for the rounding that gave the sample."""
-        return ((2 * sample + 1) * self.fps.numerator - 1) // (2 * self.sample_rate * self.fps.denominator)
+        half_samples = 2 * (sample - self.head) + 1
+        frames = (half_samples * self.fps.numerator - 1) // (2 * self.sample_rate * self.fps.denominator)
+        return self.head_frames + frames
 
     def timecode(self, sample: int) -> str | None:
         return self.label(self.frame_at(sample))

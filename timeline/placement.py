@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from ..schema import limits
 from .clock import Clock
 
+_NOMINAL_FPS = 30
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -19,23 +21,35 @@ class Placement:
     stop_frame: int
     clip_start: int
     clip_stop: int
-    """That part widened to whole frames, but never past the track's end."""
+    """That part widened to whole frames and by its handles, but never past the track's ends."""
 
     @property
     def lead_cut(self) -> int:
         return self.start - self.origin
 
 
-def place(clock: Clock, length: int, *, target: int, sync_sample: int, frames: int) -> Placement:
-    """Lay a sound of `frames` samples so that its `sync_sample` is the track's `target`."""
+def place(
+    clock: Clock, length: int, *, target: int, sync_sample: int, frames: int, handles: int = 0, earliest: int = 0
+) -> Placement:
+    """Lay a sound of `frames` samples so that its `sync_sample` is the track's `target`, and cut it at `earliest`.
+
+    Its clip gets `handles` more of the clock's frames on each side, as far as the track has room.
+    """
     origin = target - sync_sample
-    start, stop = max(origin, 0), min(origin + frames, length)
+    start = max(origin, earliest)
+    stop = min(origin + frames, length)
     first_frame, stop_frame = clock.frames_around(start, stop)
-    stop_frame = max(first_frame + 1, min(stop_frame, clock.frames_in(length)))
+    stop_frame = max(first_frame + 1, min(stop_frame + handles, clock.frames_in(length)))
+    first_frame = max(0, first_frame - handles)
     clip_stop = max(stop, min(clock.frame_start(stop_frame), length))
     return Placement(
         origin, start, stop, origin + frames - stop, first_frame, stop_frame, clock.frame_start(first_frame), clip_stop
     )
+
+
+def handle_frames(clock: Clock, asked: int) -> int:
+    """In the clock's frames. Without a rate those are samples, and a frame of handle is 1/30 s."""
+    return asked if clock.rate else asked * clock.sample_rate // _NOMINAL_FPS
 
 
 def extended_length(clock: Clock, length: int, ends: Sequence[int]) -> int:

@@ -34,7 +34,8 @@ class Reference:
     @property
     def track_sample(self) -> int:
         """The sample of the track that the movie starts on."""
-        return to_samples(self.first_frame / self.clock.fps, self.clock.sample_rate)
+        clock = self.clock
+        return clock.head + to_samples((self.first_frame - clock.head_frames) / clock.fps, clock.sample_rate)
 
     @property
     def timecode(self) -> str:

@@ -78,7 +78,7 @@ class Ruler:
         if not sheet["cues"]:
             raise HitpointError("invalid_request", "The reel has no cues.", "/reel", "Add one with `apply_ops`.")
         # Nothing is delivered here, so the limits of a delivery's files do not apply.
-        output = sheet.get("output", {}) | {"format": "FLAC", "bit_depth": "24"}
+        output = sheet.get("output", {}) | {"format": "FLAC", "bit_depth": "24", "two_pop": False}
         self._data = sheet | {"markers": [], "output": output}
         self._sheet = salvage_sheet(self._data, Faults())
         self._rate = caller().settings.default_session_rate
