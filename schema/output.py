@@ -48,7 +48,9 @@ class Output(Encoding):
     group_stems: bool = False
     handles_frames: Annotated[int, Field(ge=0, le=240), NUMERIC] = 0
     trim_tails: bool = False
-    two_pop: bool | Annotated[str, Field(max_length=40)] = Field(False, description="true, or its timecode.")
+    two_pop: bool | Annotated[str, Field(max_length=40)] = Field(
+        False, description="true, or its timecode.", union_mode="left_to_right"
+    )
     guide: bool = Field(True, description="false leaves the picture's own sound out of the movie.")
     guide_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = Field(-6.0, description="That sound's gain.")
 

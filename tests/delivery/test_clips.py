@@ -132,7 +132,14 @@ def test_trimmed_clips_lose_only_what_is_60_db_down_and_sum_to_the_track(render,
         ringing | {"id": "quieter", "at_seconds": 7, "sync": "start", "gain_db": -20},
         ringing | {"id": "ends", "at_seconds": 6, "sync": "end"},
         ringing | {"id": "late", "at_seconds": 4, "sync_at_s": 3},
-        ringing | {"id": "pattern", "at_seconds": 2, "sync": "start", "repeat": {"every_seconds": 2, "count": 2}},
+        ringing
+        | {
+            "id": "pattern",
+            "at_seconds": 2,
+            "sync": "start",
+            "repeat": {"every_seconds": 2},
+            "ends": {"at_seconds": 5.9},
+        },
     ]
     sheet = sheet_of(*cues, timeline={"duration_seconds": 12}, output={"channels": channels, "normalize": "none"})
     whole = render(sheet, tmp_path / "whole")
