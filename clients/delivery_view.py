@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from .levels_view import level_fields
 from .service import Json
 from .terminal import print_fields, print_table, print_warnings, shortened
 
@@ -14,13 +15,10 @@ def print_delivery(result: Json) -> None:
     if rest := len(result["other_cue_sources"]):
         print(f"... and {rest} more in the report. Cues that need a look are listed first.")
     print()
-    loudness = "too quiet or short to gate" if track["loudness_lufs"] is None else f"{track['loudness_lufs']:.1f} LUFS"
-    peak = "silent" if track["true_peak_dbtp"] is None else f"true peak {track['true_peak_dbtp']:.1f} dBTP"
-    turned_down = f", turned down {-track['gain_db']:.1f} dB to fit the ceiling" if track["gain_db"] else ""
     print_fields(
         {
             "Track": _format(track),
-            "Level": f"{loudness}, {peak}{turned_down}",
+            **level_fields(result),
             "Sounds": f"{result['generated']} new, for {_cues(result)}",
             "Files": ", ".join(Path(path).name for path in (track["path"], *files)),
             **_other_mixes(result),

@@ -41,7 +41,7 @@ _FILE_FLAGS = {
     "--format": ("output.format", "WAV, AIFF, FLAC or MP3"),
     "--bit-depth": ("output.bit_depth", "16, 24 or 32f"),
     "--bitrate": ("output.bitrate", "kbit/s of an MP3 (320)"),
-    "--ceiling": ("output.ceiling_db", "-0.1, -0.3, -1 or -3 dBTP"),
+    "--ceiling": ("output.ceiling_db", "the highest true peak, from -20 to 0 dBTP"),
     "--dither": ("output.dither", "on or off"),
 }
 _ADJUSTING = {

@@ -7,6 +7,7 @@ from ..store.outputs.folder import DeliveryFolder
 from .arrangement import Placed
 from .audio import DeliveredAudio
 from .clip_notices import clip_notices
+from .level_notices import level_notices
 from .movies import Movies
 from .reports import CSV_ENCODING, cues_csv
 
@@ -44,6 +45,10 @@ def write_result(
         track=Track(**dict(track) | dict(audio.track.file) | dict(audio.levels)),
         two_pop=audio.pop.file if audio.pop else None,
         fold_down=audio.mixes.fold_down,
+        groups={
+            name: group.model_copy(update={"gain_db": summary.group_gains_db.get(name, 0.0)})
+            for name, group in audio.levels.groups.items()
+        },
         files=Files.model_validate(reports | handoffs | movies.files | audio.mixes.files),
         movie_timecode=movies.timecode,
         cues=cues,
@@ -102,15 +107,10 @@ def _cue_notices(cue: Placed, sample_rate: int, placed_right: bool) -> list[Noti
 
 
 def _track_notices(audio: DeliveredAudio) -> list[Notice]:
-    levels = audio.levels
     texts = {}
-    if levels.clipped:
-        texts["clipped"] = (
-            "The audio goes over full scale and is clipped; the levels reported are those before clipping. "
-            "Lower the gains, or use `normalize: ceiling` or `bit_depth: 32f`."
-        )
-    elif levels.true_peak_dbtp is not None and levels.true_peak_dbtp > audio.arrangement.output.ceiling_db:
-        texts["true_peak_above_ceiling"] = f"The true peak is {levels.true_peak_dbtp:+.2f} dBTP, over the ceiling."
     if not audio.arrangement.cues:
         texts["no_cues"] = "Every cue is disabled, so the track is silent."
-    return [Notice(code=code, text=text) for code, text in texts.items()]
+    return [
+        *level_notices(audio.arrangement, audio.levels),
+        *(Notice(code=code, text=text) for code, text in texts.items()),
+    ]

@@ -1,4 +1,4 @@
-"""Second-order filters over long audio, from a state of rest. All channels run in one pass, in doubles.
+"""Second-order filters over long audio, from a state of rest. Channels run together, in doubles.
 
 Sections are SciPy's: `b0, b1, b2, 1, a1, a2`. The channels' states are a tuple that turns by one with each sample:
 it stays in registers, which an array does not, at half the speed.
@@ -22,10 +22,15 @@ def filtered(audio: Audio, section: np.ndarray, lead: int = 0) -> Audio:
 
 
 def filtered_energies(audio: Audio, weights: tuple[float, ...], sections: np.ndarray, cell: int) -> np.ndarray:
-    """The sum of squares, weighted by channel, in each `cell` frames out of two sections; the last may be short."""
+    """The sum of squares, weighted by channel, in each `cell` frames out of the sections; the last may be short."""
     assert len(weights) == audio.shape[1]
-    energies = np.empty(-(-len(audio) // cell), np.float32)
-    _energies(_flat(audio), tuple(map(tuple, sections.tolist())), (_REST,) * 2 * len(weights), weights, cell, energies)
+    energies = np.zeros(-(-len(audio) // cell), np.float32)
+    samples = _flat(audio)
+    stages = tuple(map(tuple, sections.tolist()))
+    # The states of more than two channels do not fit in the registers.
+    for first in range(0, len(weights), 2):
+        pair = weights[first : first + 2]
+        _add_energies(samples[first:], len(weights), stages, (_REST,) * len(stages) * len(pair), pair, cell, energies)
     return energies
 
 
@@ -61,17 +66,20 @@ def _filter(samples: np.ndarray, section: tuple, states: tuple, output: np.ndarr
 
 
 @kernel("contract")
-def _energies(samples: np.ndarray, sections: tuple, states: tuple, weights: tuple, cell: int, out: np.ndarray) -> None:
-    channels = len(weights)
+def _add_energies(
+    samples: np.ndarray, channels: int, sections: tuple, states: tuple, weights: tuple, cell: int, out: np.ndarray
+) -> None:
+    """Of the first channels, one for each weight."""
     for number in range(len(out)):
         into = samples[channels * cell * number : channels * cell * (number + 1)]
         energy = 0.0
-        for frame in range(len(into) // channels):
+        for frame in range(-(-len(into) // channels)):
             power = 0.0
-            for channel in range(channels):
-                y, states = _step(sections[0], into[channels * frame + channel], states)
-                y, states = _step(sections[1], y, states)
+            for channel in range(len(weights)):
+                y = np.float64(into[np.uintp(channels * frame + channel)])
+                for section in sections:
+                    y, states = _step(section, y, states)
                 power += weights[channel] * y * y
             energy += power
-        out[number] = energy
+        out[number] += energy
         states = _flushed(states)

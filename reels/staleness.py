@@ -8,7 +8,7 @@ from .cells import CLOCK, PLACES, RANK, changed, differences, parse
 
 _FOLLOWED = {RANK, "position", "length", "repeat", "finish.max_tail_s", *Role.FOLLOWED.keys(Cue)}
 _UNHEARD = {"position", *Role.UNHEARD.keys(Cue)}
-_MIXING = {"timeline/sample_rate", "sheet/output.ceiling_db"}
+_MIXING = {"timeline/sample_rate", "sheet/output.ceiling_db", "sheet/output.preset"}
 
 
 def clashes(plan: EditPlan, base: Cells, previewed: list[CellChange], now: Cells) -> list[CellChange]:

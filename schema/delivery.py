@@ -8,7 +8,7 @@ from . import limits
 from .base import Record
 from .clip_edit import ClipEdit
 from .handoffs import HANDOFFS
-from .levels import Levels
+from .levels import GroupLevels, TrackLevels
 from .output import STEREO
 
 REPORT_FORMAT = 1
@@ -140,7 +140,7 @@ class TrackFormat(Record):
     duration_seconds: float
 
 
-class Track(AudioFile, TrackFormat, Levels):
+class Track(AudioFile, TrackFormat, TrackLevels):
     pass
 
 
@@ -198,6 +198,7 @@ class SheetSummary(SheetOutcome):
     version: int | None
     cues: list[PlannedCue]
     cue_warnings: list[list[Notice]]
+    group_gains_db: dict[str, float]
 
 
 class CueSheetResult(SheetOutcome):
@@ -210,6 +211,7 @@ class CueSheetResult(SheetOutcome):
     fold_down: FoldDown | None = None
     two_pop: Clip | None = None
     """The 2-pop's own clip."""
+    groups: dict[str, GroupLevels] = {}  # noqa: RUF012
     files: Files
     movie_timecode: str | None = None
     """Of the first frame of the movies in `files`."""
@@ -237,5 +239,5 @@ class CueSheetResult(SheetOutcome):
 
     def report_json(self) -> str:
         """What the mix room needs to know, without the bookkeeping of the job."""
-        keys = {"format_version", "track", "fold_down", "cues", *SheetOutcome.model_fields}
+        keys = {"format_version", "track", "fold_down", "groups", "cues", *SheetOutcome.model_fields}
         return self.model_dump_json(include=keys, indent=1)

@@ -1,11 +1,12 @@
 """How audio is written to a file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .base import FROM_TEXT, NUMERIC, Request, SampleRate, spelt
 from .layouts import LAYOUTS, Layout
+from .loudness_presets import PRESETS, preset_name
 
 MP3_RATES = (44100, 48000)
 STEREO = 2
@@ -42,7 +43,7 @@ class Output(Encoding):
     format: Annotated[Literal["WAV", "AIFF", "FLAC"], spelt(str.upper)] = "WAV"
     normalize: Annotated[Literal["ceiling", "none"], spelt(str.lower)] = "ceiling"
     loudness_lufs: Annotated[float, Field(ge=-60, le=-5), NUMERIC] | None = None
-    preset: Annotated[Literal["ebu_r128", "atsc_a85", "streaming"] | None, spelt(str.lower)] = None
+    preset: Annotated[Literal["ebu_r128", "atsc_a85", "streaming"] | None, spelt(preset_name)] = None
     channels: Annotated[Literal["stereo", "5.1", "7.1"], spelt(str.lower)] = "stereo"
     split_mono: bool = False
     group_stems: bool = False
@@ -53,6 +54,14 @@ class Output(Encoding):
     )
     guide: bool = Field(True, description="false leaves the picture's own sound out of the movie.")
     guide_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = Field(-6.0, description="That sound's gain.")
+
+    @model_validator(mode="after")
+    def _fill_from_preset(self) -> Self:
+        """The keys stay unset, so a stored reel keeps only what was written, and follows a change of preset."""
+        if self.preset:
+            values = PRESETS[self.preset]._asdict()
+            vars(self).update({key: value for key, value in values.items() if key not in self.model_fields_set})
+        return self
 
     @property
     def layout(self) -> Layout:

@@ -147,13 +147,14 @@ def test_every_schema_keeps_to_what_gemini_accepts(agent):
 def test_a_choice_of_numbers_is_named_and_taken_as_a_number_or_as_text(agent):
     schema = next(tool.input_schema for tool in agent.do("list_tools").tools if tool.name == "render_cue_sheet")
     ceiling = schema["properties"]["output"]["properties"]["ceiling_db"]
-    assert ceiling["description"] == "True peak, dBTP. One of -0.1, -0.3, -1, -3."
+    assert (ceiling["minimum"], ceiling["maximum"]) == (-20, 0)
+    assert "88200" in schema["properties"]["timeline"]["properties"]["sample_rate"]["description"]
 
     def sheet(rate, ceiling_db):
         cue = {"at_seconds": 1, "direction": "thud"}
         return sheet_of(cue, timeline={"sample_rate": rate}, output={"ceiling_db": ceiling_db}, dry_run=True)
 
-    for rate, ceiling_db in ((44100, -0.1), (48000, -0.3), (88200, -1), (96000, -1.0), (192000, -3)):
+    for rate, ceiling_db in ((44100, -0.1), (48000, -0.3), (88200, -1), (96000, -1.0), (192000, -12.5)):
         Draft202012Validator(schema).validate(sheet(rate, ceiling_db))
         for spell in (lambda number: number, str):
             plan = agent.result("render_cue_sheet", sheet(spell(rate), spell(ceiling_db)))
