@@ -7,6 +7,7 @@ from ..picture.mux.reference import Reference
 from ..schema.delivery import Estimate
 from ..schema.handoffs import Embedding
 from ..schema.landing import is_suck_in
+from ..schema.output import STEREO
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sounds.lengths import lengths_of
@@ -35,7 +36,9 @@ _INDEX_BYTES_PER_FRAME = 100
 def delivery_bytes(plan: Plan) -> int:
     """At most this much is written. FLAC needs next to nothing for silence."""
     output = plan.sheet.output
-    frames = 2 * _sounding_frames(plan) if output.format == "FLAC" else _written_frames(plan)
+    is_flac = output.format == "FLAC"
+    frames = 2 * _sounding_frames(plan) if is_flac else _written_frames(plan)
+    frames += _frames_beside_track(plan, silence=not is_flac, mono=output.split_mono)
     movies = _movie_bytes(plan.reference) if plan.reference else 0
     return frames * output.frame_bytes + sum(size for _, _, size in _embedded(plan)) + movies
 
@@ -55,18 +58,20 @@ def sound_cache_bytes(plan: Plan) -> int:
 
 
 def cache_bytes(plan: Plan) -> int:
-    """At most this much is cached for a delivery: its sounds, and the encoded passages of its track and clips."""
+    """At most this much is cached for a delivery: its sounds, and the encoded passages of its audio files."""
     output = plan.sheet.output
     track = longest_track(plan.sheet, plan.clock, plan.length)
     distinct = {(_cue_key(cue), cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
+    frames += _frames_beside_track(plan, silence=False, mono=False)
     return sound_cache_bytes(plan) + frames * output.channel_count * block_sample_bytes(output.format, output.bits)
 
 
 def estimate(plan: Plan) -> Estimate:
-    gigabytes = _written_frames(plan) * plan.sheet.output.frame_bytes / 1e9
-    seconds = _FIXED_S + _PER_GB_S[plan.sheet.output.format] * gigabytes
+    output = plan.sheet.output
+    frames = _written_frames(plan) + _frames_beside_track(plan, silence=output.format != "WAV", mono=output.split_mono)
+    seconds = _FIXED_S + _PER_GB_S[output.format] * frames * output.frame_bytes / 1e9
     seconds += sum(max(_PER_NEW_SOUND_S, _PER_NEW_SECOND_S * _layers_s(new)) for new in _to_make(plan))
     seconds += sum(map(_pattern_seconds, plan.cues))
     for _, cost, size in _embedded(plan):
@@ -141,6 +146,16 @@ def _frames(sound: CuePlan | Part, plan: Plan) -> int:
 
 def _embedded(plan: Plan) -> list[tuple[str, Embedding, int]]:
     return embedded_bytes(plan.sheet, plan.clock, plan.length, [cue.seconds for cue in plan.cues])
+
+
+def _frames_beside_track(plan: Plan, *, silence: bool, mono: bool) -> int:
+    """The group stems and the fold-down, with or without their silence and the mono files, in frames of the track."""
+    output = plan.sheet.output
+    length = longest_track(plan.sheet, plan.clock, plan.length)
+    groups = len({cue.group.name for cue in plan.cues}) if output.group_stems else 0
+    track, stems = (files * length if silence else min(files * length, _sounding_frames(plan)) for files in (1, groups))
+    fold_down = math.ceil(track * STEREO / output.channel_count) if output.channel_count > STEREO else 0
+    return stems + fold_down + (track + stems if mono else 0)
 
 
 def _sounding_frames(plan: Plan) -> int:
