@@ -12,6 +12,7 @@ from wavinfo import WavInfoReader
 from hitpoint.clients.delivery_view import print_delivery
 from hitpoint.clients.verify_verb import verify_paths
 from hitpoint.delivery.encoder import Encoder
+from hitpoint.delivery.mixes import MixWriter
 from hitpoint.dsp.mix import Mixer
 from hitpoint.flows import plan_cue_sheet
 from movies import ffmpeg
@@ -106,6 +107,17 @@ def test_a_stem_does_not_clip_where_groups_cancel_in_the_track(render, tmp_path,
     stem = read(result.files.group_stems["Up"])[start : start + len(clip)]
     assert np.abs(read(result.track.path)).max() < 1e-6 < 0.8 < np.abs(stem).max()
     np.testing.assert_allclose(stem, 3 * clip, rtol=0, atol=2**-21)
+
+
+@slow
+def test_the_placement_check_catches_a_stem_that_lacks_a_cue(render, sheet, monkeypatch):
+    honest = MixWriter.stream
+
+    def lacking(writer, cues, progress):
+        return honest(writer, [] if [cue.group for cue in cues] == ["Doors"] else cues, progress)
+
+    monkeypatch.setattr(MixWriter, "stream", lacking)
+    assert [cue.placement_check for cue in render(sheet(group_stems=True)).cues] == ["ok", "failed", "ok"]
 
 
 @slow
