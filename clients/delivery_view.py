@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from ..schema.text import listed
 from .levels_view import level_fields
 from .service import Json
 from .terminal import print_fields, print_table, print_warnings, shortened
+
+_STATUSES = ("added", "moved", "changed", "removed", "skipped", "unchanged")
 
 
 def print_delivery(result: Json) -> None:
@@ -20,6 +23,7 @@ def print_delivery(result: Json) -> None:
             "Track": _format(track),
             **level_fields(result),
             "Sounds": f"{result['generated']} new, for {_cues(result)}",
+            **_change_fields(result.get("changes")),
             "Files": ", ".join(Path(path).name for path in (track["path"], *files)),
             **_other_mixes(result),
             "Folder": result["folder"],
@@ -37,6 +41,7 @@ def print_plan(plan: Json) -> None:
         {
             "Track": _format(plan["track"]),
             "Sounds": f"{plan['new_sounds']} to make, for {_cues(plan)}",
+            "Since": plan.get("since"),
             "Estimate": f"{low:g} to {high:g} s, up to {plan['estimate_bytes'] / 1e6:,.0f} MB",
             "In the home": f"up to {plan.get('estimate_home_bytes', 0) / 1e6:,.0f} MB more, for takes and the cache",
         }
@@ -57,6 +62,18 @@ def _other_mixes(result: Json) -> dict[str, str]:
     if mono := files.get("split_mono"):
         fields["Mono files"] = f"{', '.join(mono)}, for the track{' and each stem' if stems else ''}"
     return fields
+
+
+def change_counts(changes: Json) -> str:
+    return ", ".join(f"{len(changes[status])} {status}" for status in _STATUSES if changes[status]) or "no cue"
+
+
+def _change_fields(changes: Json | None) -> Json:
+    if not changes:
+        return {}
+    gain = "the gain is kept" if changes["gain_kept"] else "the gain is NOT kept"
+    fields = {"Since": changes["since"], "Changes": f"{change_counts(changes)}; {gain}"}
+    return fields | {status.title(): listed(changes[status], 10) for status in _STATUSES[:-1] if changes[status]}
 
 
 def _cue_cells(cue: Json, point: str) -> list[str]:

@@ -11,6 +11,7 @@ from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, save_new
 from .show_conform import conform_show, with_movie
+from .since_flags import add_since, keys_after_conform, require_earlier
 from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, print_json, run_tool, show_job
 
 _A_CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file"
@@ -35,6 +36,7 @@ def add_verbs(verb: AddVerb) -> None:
     either = follow.add_mutually_exclusive_group()
     either.add_argument("--render", action="store_true", help="deliver the new sheet at once")
     either.add_argument("--dry-run", action="store_true", help="only show the changes")
+    add_since(follow)
 
 
 def add_pictures(command: ArgumentParser, action: str = "store") -> None:
@@ -83,6 +85,7 @@ def _refuse_repeats(cuts: dict[str, list[Path] | list[None]]) -> None:
 
 def _conform_sheet(args: Namespace, document: Document) -> int:
     locate_errors(args, args.sheet, document, "/sheet")
+    require_earlier(args, "render_cue_sheet", document.data)
     names_sheet = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_sheet else args.out
     sheet = with_movie(document.data) if args.movie else document.data
@@ -98,9 +101,14 @@ def _conform_sheet(args: Namespace, document: Document) -> int:
         print_changes(result)
     if not args.render:
         return show_job(args, job, lambda _: None)
+    return render_conformed(args, job, result["sheet"])
+
+
+def render_conformed(args: Namespace, job: Json, sheet: Json) -> int:
+    """Into the folder of the conform's reports."""
     args.source = ""
     args.lines = None
-    job["render"] = run_tool("render_cue_sheet", result["sheet"], out=Path(result["folder"]))
+    job["render"] = run_tool("render_cue_sheet", sheet | keys_after_conform(args), out=Path(job["result"]["folder"]))
     if args.json:
         print_json(job)
         return 0 if job["render"]["state"] == "complete" else JOB_INCOMPLETE

@@ -7,13 +7,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ..schema.errors import HitpointError
 from ..schema.sheet_file import anchor_paths, read_document, read_sheet
 from . import measure_verbs, note_verbs
 from .change_view import print_changes
 from .delivery_view import print_delivery, print_plan
-from .picture_verbs import add_ignore_tracks, add_pictures, named_cuts
+from .picture_verbs import add_ignore_tracks, add_pictures, named_cuts, render_conformed
 from .service import Json
 from .sheet_text import fresh_text, save_new
+from .since_flags import add_since, require_earlier, since_keys
 from .terminal import print_fields, print_table, say, say_aside, shortened
 from .verbs import AddVerb, absolute, asks, locate_errors, pairs, read_arguments, run_tool, show_job, show_result
 
@@ -47,6 +49,7 @@ def _add_keeping(verb: AddVerb) -> None:
     out = verb(export, "write it as a sheet")
     out.add_argument("--version", dest="at_version", help="an earlier version")
     delivering = verb(render, "deliver it")
+    add_since(delivering)
     following = verb(conform, "follow a new cut, as one step")
     following.add_argument("--new", type=Path, required=True, metavar="CUT", help="the cut to follow")
     following.add_argument("--old", type=Path, metavar="CUT", help="if the reel has no cut yet")
@@ -54,6 +57,8 @@ def _add_keeping(verb: AddVerb) -> None:
     add_ignore_tracks(following)
     for command in (out, delivering, following):
         command.add_argument("-o", "--out", type=Path, metavar="PATH", help="write here")
+    following.add_argument("--render", action="store_true", help="deliver the reel at once, at its earlier gain")
+    add_since(following)
     for command in (delivering, following):
         command.add_argument("--dry-run", action="store_true", help="only show what would happen")
     verb(asks("provenance_report", _print_provenance, "reel"), "who made each cue, and from what", name="provenance")
@@ -126,13 +131,22 @@ def export(args: Namespace) -> int:
 
 
 def render(args: Namespace) -> int:
-    job = run_tool("render_cue_sheet", {"reel": args.reel, "dry_run": args.dry_run}, out=args.out)
+    request = {"reel": args.reel, "dry_run": args.dry_run} | since_keys(args)
+    job = run_tool("render_cue_sheet", request, out=args.out)
     return show_job(args, job, print_delivery if job["job_id"] else print_plan)
 
 
 def conform(args: Namespace) -> int:
     request = {"reel": args.reel, **named_cuts(args), "dry_run": args.dry_run}
-    return show_job(args, run_tool("conform_cue_sheet", request, out=args.out), print_changes)
+    if args.render and args.dry_run:
+        raise HitpointError("invalid_request", "A dry run delivers nothing.", hint="Give `--render` or `--dry-run`.")
+    require_earlier(args, "render_cue_sheet", {"reel": args.reel})
+    job = run_tool("conform_cue_sheet", request, out=args.out)
+    if job["state"] != "complete" or not args.render:
+        return show_job(args, job, print_changes)
+    if not args.json:
+        print_changes(job["result"])
+    return render_conformed(args, job, {"reel": args.reel})
 
 
 def _print_provenance(found: Json) -> None:

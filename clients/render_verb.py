@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import anchor_paths, read_sheet
-from .delivery_view import print_delivery, print_plan
+from .delivery_view import change_counts, print_delivery, print_plan
 from .service import Json
+from .since_flags import add_since, since_keys
 from .terminal import print_error, print_fields, print_table, print_warnings, say_aside, shortened
 from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, add_out, locate_errors, run_tool, show_job
 
@@ -17,11 +18,12 @@ def add_verbs(verb: AddVerb) -> None:
     command.add_argument("sheets", type=Path, nargs="+", metavar="SHEET", help="a sheet, a show, or a list to import")
     command.add_argument("--fps", help="the frame rate of a list to import")
     command.add_argument("--dry-run", action="store_true", help="check the sheet and estimate the work")
+    add_since(command)
     add_out(command)
 
 
 def render(args: Namespace) -> int:
-    request = _read_request(args) | ({"dry_run": True} if args.dry_run else {})
+    request = _read_request(args) | since_keys(args) | ({"dry_run": True} if args.dry_run else {})
     # A key guards a program's retries. A person who runs the command again wants the sheet as it is now.
     request.pop("idempotency_key", None)
     if "reels" in request:
@@ -75,6 +77,7 @@ def print_show(show: Json) -> None:
     print()
     print_fields({"Reels": f"{len(reels) - show['failed_reels']} of {len(reels)}"})
     print_fields({"With no cue": ", ".join(show["empty_reels"]) or None})
+    print_fields({"To remove": ", ".join(show.get("removed_reels", ())) or None})
     if any(reel["result"] and "folder" in reel["result"] for reel in reels):
         print_fields({"Folder": show["folder"]})
     for reel in reels:
@@ -94,6 +97,8 @@ def _cells(reel: Json) -> list[str]:
     if "folder" not in result:
         return [name, str(result["cue_count"]), str(result["new_sounds"]), "valid (dry run)"]
     outcome = f"in {Path(result['folder']).name}" if is_good(reel) else "PLACEMENT FAILED"
+    if changes := result.get("changes"):
+        outcome += f": {change_counts(changes)}"
     return [name, str(result["cue_count"]), str(result["generated"]), outcome]
 
 

@@ -19,7 +19,7 @@ from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
-_TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults")
+_TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults", "since")
 """Those that a conform may change."""
 _PATCHED_IN_PLACE = ("starts", "ends", "layers")
 _UNMARKED = {"enabled": True, "was": None}

@@ -12,6 +12,7 @@ from .change_view import print_show_changes
 from .render_verb import is_good, print_show
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, nearby, save_new, with_nearby_paths, with_numbers
+from .since_flags import keys_after_conform, require_earlier
 from .verbs import JOB_INCOMPLETE, absolute, locate_errors, print_json, run_tool, show_job
 
 _CUT_FLAGS = {"old_cut": "old", "new_cut": "new", "old_picture": "old_picture", "new_picture": "new_picture"}
@@ -32,6 +33,7 @@ def conform_show(args: Namespace, document: Document, ignore_tracks: list[str] |
     entries = [_with_sheet(entry, args) for entry in _with_cuts(listed, args, is_show=is_show)]
     locate_errors(args, args.sheet, document, "" if is_show else "/reels/0/sheet")
     name = document.data["name"]
+    require_earlier(args, "render_show", document.data if is_show else {"reels": [str(args.sheet.absolute())]})
     names_file = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_file else args.out
     request = {"name": name, "reels": [entry.asked for entry in entries], "dry_run": args.dry_run}
@@ -148,7 +150,9 @@ def _render(args: Namespace, job: Json, name: str, reels: list[Json]) -> int:
         "name": name,
         "reels": [{"reel": reel["reel"]} if reel["reel"] else reel["files"]["sheet"] for reel in reels],
     }
-    rendered = job["render"] = run_tool("render_show", show, out=Path(job["result"]["folder"]))
+    rendered = job["render"] = run_tool(
+        "render_show", show | keys_after_conform(args), out=Path(job["result"]["folder"])
+    )
     if args.json:
         print_json(job)
     else:

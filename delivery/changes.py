@@ -1,18 +1,16 @@
 """Compares a delivery with an earlier one, cue by cue. A clip is `unchanged` only if that is certain."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
 
-from ..schema.caller import caller
 from ..schema.changes import Changes, EarlierDelivery, HeldClip, Ledger
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import Notice
 from ..schema.text import listed
 from .arrangement import Arrangement
 from .audio import DeliveredAudio
-from .ledger import coding_of, earlier_selves, has_same_source, held_clips
+from .ledger import earlier_selves, has_same_source
 from .session import Session
 
 Status = Literal["added", "moved", "changed", "removed", "unchanged", "skipped"]
@@ -37,20 +35,18 @@ class CueChange:
 class Comparison:
     sheet: CueSheet
     arrangement: Arrangement
-    gain_db: float
+    now: Ledger
     earlier: EarlierDelivery | None
     """None for a full delivery."""
     numbered: frozenset[str]
     """The cues that have no id of their own."""
     disabled: frozenset[str]
     failed: frozenset[str]
-    cue_marks: list[str]
 
     @cached_property
     def cues(self) -> list[CueChange]:
         old = {clip.id: clip for clip in self.earlier.ledger.clips} if self.earlier else {}
-        clips = held_clips(self.sheet, self.arrangement, self.gain_db)
-        present = [self._compared(old.pop(clip.id, None), clip) for clip in clips]
+        present = [self._compared(old.pop(clip.id, None), clip) for clip in self.now.clips]
         return present + list(map(self._absent, old.values()))
 
     def ids(self, status: Status) -> list[str]:
@@ -66,7 +62,7 @@ class Comparison:
             return None
         return Changes(
             since=self.earlier.folder,
-            gain_kept=self.gain_db == self.earlier.ledger.gain_db,
+            gain_kept=self.now.gain_db == self.earlier.ledger.gain_db,
             added=self.ids("added"),
             moved=self.ids("moved"),
             changed=self.ids("changed"),
@@ -82,7 +78,7 @@ class Comparison:
             return []
         if not (old := self.earlier.ledger.coding):
             return ["The earlier delivery is from a version of Hitpoint that did not record its tracks and samples."]
-        new = coding_of(self.sheet, self.arrangement)
+        new = self.now.coding
         return [f"The {key} was {old.get(key)}, and is now {now}." for key, now in new.items() if old.get(key) != now]
 
     @property
@@ -106,16 +102,7 @@ class Comparison:
             return cue.clip.model_copy(update=file | ({} if is_right else {"sound": None}))
 
         standing = [cue.clip for cue in self.cues if cue.status == "skipped"]
-        return Ledger(
-            name=self.sheet.name,
-            created=datetime.now(UTC),
-            by_agent=caller().is_agent,
-            sample_rate=self.arrangement.clock.sample_rate,
-            gain_db=self.gain_db,
-            coding=coding_of(self.sheet, self.arrangement),
-            cue_marks=self.cue_marks,
-            clips=[*map(held, self.cues, placed_right), *standing],
-        )
+        return self.now.model_copy(update={"clips": [*map(held, self.cues, placed_right), *standing]})
 
     def narrowed(self, session: Session) -> Session:
         """With only the clips that differ, and their markers."""

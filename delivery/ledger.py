@@ -3,16 +3,46 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 
+from ..schema.caller import caller
 from ..schema.changes import HeldClip, Ledger
 from ..schema.cue_sheet import CueSheet
 from .arrangement import Arrangement, Placed, SoundCue
+from .tracks import KeptTrack
 
 _ENCODING = 1
 """Raise it when the same sound and settings would be written as other samples."""
 
 
-def coding_of(sheet: CueSheet, arrangement: Arrangement) -> dict[str, str]:
+def ledger_of(sheet: CueSheet, arrangement: Arrangement, gain_db: float, cue_marks: list[str]) -> Ledger:
+    """Its clips have no file yet."""
+    coding = _coding(sheet, arrangement)
+    return Ledger(
+        name=sheet.name,
+        created=datetime.now(UTC),
+        by_agent=caller().is_agent,
+        sample_rate=arrangement.clock.sample_rate,
+        gain_db=gain_db,
+        coding=coding,
+        cue_marks=cue_marks,
+        clips=_clips(sheet, arrangement, _digest([coding, gain_db or 0.0])),
+    )
+
+
+def kept_tracks(
+    ledger: Ledger, cues: Sequence[SoundCue], numbered: Collection[str], stamp: int
+) -> dict[str, KeptTrack]:
+    """`stamp` is that of the new track."""
+    kept = {}
+    for cue_id, clip in earlier_selves(ledger, cues, numbered, stamp).items():
+        if clip.track:
+            hit = clip.hit_reference - stamp
+            kept[cue_id] = KeptTrack(clip.track, hit, range(hit + clip.sounding[0], hit + clip.sounding[1]))
+    return kept
+
+
+def _coding(sheet: CueSheet, arrangement: Arrangement) -> dict[str, str]:
     """By the names that the change list gives them."""
     output = sheet.output
     clock = arrangement.clock
@@ -32,10 +62,8 @@ def coding_of(sheet: CueSheet, arrangement: Arrangement) -> dict[str, str]:
     return {name: ("off", "on")[value] if isinstance(value, bool) else str(value) for name, value in settings.items()}
 
 
-def held_clips(sheet: CueSheet, arrangement: Arrangement, gain_db: float) -> list[HeldClip]:
-    """They have no file yet."""
+def _clips(sheet: CueSheet, arrangement: Arrangement, coding: str) -> list[HeldClip]:
     clock = arrangement.clock
-    coding = _digest([coding_of(sheet, arrangement), gain_db + 0.0])
 
     def held(cue: Placed) -> HeldClip:
         at = cue.at
@@ -52,6 +80,7 @@ def held_clips(sheet: CueSheet, arrangement: Arrangement, gain_db: float) -> lis
             time_reference=clock.stamp + start,
             duration_samples=stop - start,
             hit_offset_samples=cue.hit_sample - start,
+            sounding=(at.start - cue.hit_sample, at.stop - cue.hit_sample),
             start_timecode=clock.label(0 if is_whole else at.first_frame),
             hit_timecode=clock.timecode(cue.hit_sample),
         )
@@ -59,7 +88,9 @@ def held_clips(sheet: CueSheet, arrangement: Arrangement, gain_db: float) -> lis
     return list(map(held, arrangement.cues))
 
 
-def earlier_selves(ledger: Ledger, cues: Sequence[SoundCue], numbered: Collection[str], stamp: int) -> dict[str, HeldClip]:
+def earlier_selves(
+    ledger: Ledger, cues: Sequence[SoundCue], numbered: Collection[str], stamp: int
+) -> dict[str, HeldClip]:
     """The earlier clip of each cue that had one, by the cue's id.
 
     The `numbered` cues have no id of their own, so theirs shift when a cue is added or removed above them.

@@ -6,6 +6,8 @@ from ..schema.delivery import CueSheetResult, DeliveredCue, Files, Notice, Onset
 from ..store.outputs.folder import DeliveryFolder
 from .arrangement import Placed
 from .audio import DeliveredAudio
+from .change_list import write_change_list
+from .changes import Comparison
 from .clip_notices import clip_notices
 from .level_notices import level_notices
 from .movies import Movies
@@ -25,17 +27,23 @@ def write_result(
     track: TrackFormat,
     audio: DeliveredAudio,
     checks: Checks,
+    comparison: Comparison,
     handoffs: dict[str, str],
     movies: Movies,
     folder: DeliveryFolder,
     flow_run_id: str,
 ) -> CueSheetResult:
     cues = [_delivered(index, summary, audio, checks) for index in range(summary.cue_count)]
+    ledger = comparison.ledger(audio, checks.placements)
+    if comparison.earlier:
+        handoffs = handoffs | {
+            "change_list": str(write_change_list(comparison, ledger, audio.track.slot.final, folder))
+        }
     table = folder.write_text("report", ".csv", cues_csv(cues, summary.failed), CSV_ENCODING)
     report = folder.claim("report", ".json")
     manifest = folder.claim("result", ".json")
     reports = {"report_json": str(report.final), "report_csv": str(table)}
-    about_all = [*_track_notices(audio), *summary.warnings, *movies.notices]
+    about_all = [*_track_notices(audio), *comparison.notices, *summary.warnings, *movies.notices]
     result = CueSheetResult(
         **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
         warnings=[*about_all, *(notice for cue in cues for notice in cue.warnings)],
@@ -52,6 +60,8 @@ def write_result(
         files=Files.model_validate(reports | handoffs | movies.files | audio.mixes.files),
         movie_timecode=movies.timecode,
         cues=cues,
+        changes=comparison.changes,
+        ledger=ledger,
     )
     report.write_json(result.report_json())
     manifest.write_json(result.model_dump_json(indent=1))

@@ -8,11 +8,14 @@ from ..reels.deliveries import note_delivery
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
 from ..sheets.describing import describe_plan
+from ..sheets.plan import Plan
+from ..sheets.rendered import CueSounds
 from ..sheets.requests import Sheet, sheet_name
 from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.clip_edits import edit_clips
+from ..tasks.compare import compare_with_earlier, following
 from ..tasks.pan import pan_sounds
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
@@ -36,19 +39,26 @@ def render_cue_sheet(
     plan, path = resolve_cues(sheet, out, settings)
     if plan.sheet.dry_run:
         return describe_plan(plan)
-    takes = build_takes(plan)
-    cue_sounds = pan_sounds(plan, render_sounds(plan, takes))
+    if before := plan.before_conform:
+        uncut = place_cues(before, _make_sounds(before))
+        plan = following(plan, uncut, measure_track(uncut))
+    cue_sounds = _make_sounds(plan)
     cue_sounds = trim_tails(plan, cue_sounds)
     cue_sounds = edit_clips(cue_sounds)
     arrangement = place_cues(plan, cue_sounds)
     with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
         levels = measure_track(arrangement)
-        audio = write_audio(plan.sheet, arrangement, levels, folder)
-        timelines = write_timelines(plan.sheet, audio, folder)
-        onsets = check_onsets(cue_sounds)
-        placements = check_placements(audio, folder)
+        comparison = compare_with_earlier(plan, cue_sounds, arrangement, levels)
+        audio = write_audio(plan.sheet, arrangement, levels, comparison, folder)
+        timelines = write_timelines(plan.sheet, audio, comparison, folder)
+        checks = Checks(check_onsets(cue_sounds), check_placements(audio, folder))
         movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else NO_MOVIES
-        result = write_reports(plan, cue_sounds, audio, Checks(onsets, placements), timelines, movies, folder)
+        result = write_reports(plan, cue_sounds, audio, checks, comparison, timelines, movies, folder)
     note_delivery(plan, result)
     publish_cue_table(result)
     return result
+
+
+def _make_sounds(plan: Plan) -> CueSounds:
+    takes = build_takes(plan)
+    return pan_sounds(plan, render_sounds(plan, takes))

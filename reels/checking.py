@@ -18,7 +18,7 @@ from ..store.outputs.checks import check_destination
 from ..timeline.spans import read_spans
 from ..timeline.strokes import stroke_times
 
-JOB_KEYS = ("wait_s", "idempotency_key", "dry_run")
+JOB_KEYS = ("wait_s", "idempotency_key", "dry_run", "since", "changes", "keep_gain")
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
 
 

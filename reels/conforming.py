@@ -27,6 +27,7 @@ from ..store.room import require_room
 from ..timeline.conform.cross_check import movies_of
 from .cells import reel_sheet
 from .conform_pictures import check_movies, old_files, old_turnover, with_new_picture
+from .deliveries import note_conform
 from .edits import edit_reel
 from .patches import patch_between
 from .review_frames import Screening, write_review_frames
@@ -104,6 +105,7 @@ def record_change(change: PictureChange, followed: Followed) -> ConformPlan:
     new_cut = plan.new_cut.model_copy(update={"cut_id": new_id})
     plan = plan.model_copy(update={"old_cut": old_cut, "new_cut": new_cut})
     if not reel:
+        note_conform(change.timed, plan)
         return plan
     before = change.timed.data
     counts = ", ".join(f"{n} {status}" for status, n in plan.counts.items() if n)
@@ -117,7 +119,10 @@ def record_change(change: PictureChange, followed: Followed) -> ConformPlan:
     label = f"Conform to {change.new.name}"[:80]
     edit = Edit(reel=reel.name, ops=ops, label=label, reason=counts, base_version=reel.version)
     edited = edit_reel(edit, dry_run=change.request.dry_run)
-    return plan.model_copy(update={"reel": edited.reel, "version": edited.version, "plan": edited.plan})
+    plan = plan.model_copy(update={"reel": edited.reel, "version": edited.version, "plan": edited.plan})
+    if not change.request.dry_run:
+        note_conform(change.timed, plan)
+    return plan
 
 
 def plan_conform(request: Conform | Json, settings: Settings | None = None) -> ConformPlan:

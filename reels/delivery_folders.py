@@ -125,6 +125,7 @@ def _held(cue: Json, track: Json) -> HeldClip:
         time_reference=file["time_reference"],
         duration_samples=file["duration_samples"],
         hit_offset_samples=clip["hit_offset_samples"] if clip else cue["hit_sample"],
+        sounding=(0, 0),
         start_timecode=file["start_timecode"],
         hit_timecode=cue["hit_timecode"],
     )
@@ -132,4 +133,6 @@ def _held(cue: Json, track: Json) -> HeldClip:
 
 def _damaged(path: Path) -> HitpointError:
     message = f"{quoted(path.name)} in {path.parent} is damaged, or is not Hitpoint's."
-    return HitpointError("invalid_request", message, "/since", "Restore it, or leave `since` out to deliver every clip.")
+    return HitpointError(
+        "invalid_request", message, "/since", "Restore it, or leave `since` out to deliver every clip."
+    )

@@ -13,7 +13,7 @@ from ..sheets.requests import checked_plan
 from .deliveries import last_delivery, sheet_before_conform
 from .delivery_folders import read_deliveries
 
-_ONLY_FOR_FILES = ("markers", "picture", "picture_id", "destination")
+_ONLY_FOR_FILES = ("markers", "picture", "picture_id", "destination", "since")
 
 
 def with_earlier(plan: Plan, settings: Settings) -> Plan:
@@ -25,7 +25,9 @@ def with_earlier(plan: Plan, settings: Settings) -> Plan:
         return replace(plan, earlier=earlier, notices=(*plan.notices, *_if_overtaken(earlier, last)))
     if sheet.changes and not last:
         message = f"No earlier delivery of {quoted(sheet.name)} is known."
-        raise HitpointError("not_found", message, "/changes", "Name its folder with `since`, or deliver it whole first.")
+        raise HitpointError(
+            "not_found", message, "/changes", "Name its folder with `since`, or deliver it whole first."
+        )
     if last or not sheet.keep_gain:
         return replace(plan, earlier=last)
     return _from_before_conform(plan, settings)

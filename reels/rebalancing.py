@@ -18,6 +18,7 @@ from ..sheets.conform.turnovers import keep_cuts, read_turnover
 from ..store.progress import report
 from ..timeline.conform.tracks import ignoring
 from .conform_pictures import old_turnover, with_new_picture
+from .deliveries import note_conform
 from .rebalance_request import ShowChange, check_show_change
 from .rebalance_steps import NewState, store_together
 
@@ -82,6 +83,9 @@ def record_show(change: ShowChange, followed: FollowedShow) -> ConformShowPlan:
     }
     for number, version in store_together(states, dry_run=dry_run).items():
         plans[number] = plans[number].model_copy(update={"reel": states[number].name, "version": version})
+    for reel, plan in zip(change.reels, plans, strict=True):
+        if reel.timed and not dry_run:
+            note_conform(reel.timed, plan)
     warnings = dict.fromkeys(notice for one in followed.conformed for notice in one.show_warnings)
     return ConformShowPlan(
         name=change.request.name,

@@ -17,13 +17,14 @@ from ..store.outputs.folder import choose_folder
 from ..store.reels import reels
 from ..store.room import require_room
 from .cells import reel_sheet
+from .earlier import with_earlier
 from .patches import patched
 
 
 def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:
     """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
     settings = settings or load_settings()
-    plan = _planned(sheet_data(sheet), settings)
+    plan = with_earlier(_planned(sheet_data(sheet), settings), settings)
     where = Path(out) if out else None
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
     require_room(folder, delivery_bytes(plan), takes=take_bytes(plan), cache=cache_bytes(plan))

@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from ..schema.base import Json
-from ..schema.delivery import CueSheetPlan, CueSheetResult
+from ..schema.delivery import CueSheetPlan, CueSheetResult, Notice
 from ..schema.errors import HitpointError
 from ..schema.settings import Settings, load_settings
 from ..schema.show import ReelOutcome, Show, ShowResult
@@ -21,6 +21,7 @@ from ..store.progress import JobStopped, stages_under, stop_if_asked
 from ..store.reels.reels import head
 from ..store.room import require_room
 from .cells import reel_sheet
+from .delivery_folders import read_deliveries, read_show
 from .rendering import plan_cue_sheet
 
 logger = logging.getLogger(__name__)
@@ -38,6 +39,10 @@ class PlannedReel:
     sheet: Path | Json
     folder: Path
     position: str
+    keys: Json = field(default_factory=dict)
+    """What the show says of an earlier delivery, in a sheet's keys."""
+    is_new: bool = False
+    """The show's `since` does not have it."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class ShowPlan:
     folder: Path
     settings: Settings
     reels: list[PlannedReel]
+    removed_reels: list[str]
     empty_reels: list[str]
 
 
@@ -76,7 +82,50 @@ def check_show(request: ShowRequest, out: Path | str | None, settings: Settings 
             continue
         position = f"Reel {number} of {len(show.reels)}"
         reels.append(PlannedReel(name, sheet, folder / _free_name(folder, name, taken), position))
-    return ShowPlan(show, folder, settings, reels, empty)
+    return ShowPlan(show, folder, settings, *_following(show, reels, settings), empty)
+
+
+def _following(show: Show, reels: list[PlannedReel], settings: Settings) -> tuple[list[PlannedReel], list[str]]:
+    """The reels with their earlier deliveries, and the names of the earlier reels that are left over."""
+    if not show.since:
+        keys = {"since": None, "changes": True} if show.changes else {"keep_gain": True} if show.keep_gain else {}
+        return [replace(reel, keys=keys) for reel in reels], []
+    earlier = read_show(show.since, settings.exports)
+    results: dict[int, Path] = {}
+    for name_of in (str, _before_conform):
+        for index, reel in enumerate(reels):
+            same = (pair for pair in earlier if name_of(pair[0]) == name_of(reel.name))
+            if index not in results and (pair := next(same, None)):
+                earlier.remove(pair)
+                results[index] = pair[1]
+    if not results:
+        message = f"The show in {show.since} has none of these reels."
+        raise HitpointError("invalid_request", message, "/since", "Name an earlier delivery of this show.")
+    for result in results.values():
+        read_deliveries(str(result), settings.exports)
+    followers = [
+        replace(reel, keys={"since": str(results[index])}) if index in results else replace(reel, is_new=True)
+        for index, reel in enumerate(reels)
+    ]
+    return followers, [name for name, _ in earlier]
+
+
+def _before_conform(name: str) -> str:
+    """A conform saves `reel1.yaml` as `reel1.cut2.yaml`."""
+    return name.partition(".")[0]
+
+
+def _render_reel(render: _Render, reel: PlannedReel, settings: Settings) -> CueSheetResult | CueSheetPlan:
+    """In a delivery of changes, a reel that the mixer does not have yet is delivered whole."""
+    if not reel.is_new:
+        try:
+            return render(sheet_data(reel.sheet) | reel.keys if reel.keys else reel.sheet, reel.folder, settings)
+        except HitpointError as error:
+            if (error.code, error.field) != ("not_found", "/changes"):
+                raise
+    result = render(sheet_data(reel.sheet) | {"since": None, "changes": False}, reel.folder, settings)
+    notice = Notice(code="no_earlier_delivery", text="It was not delivered before, so it is delivered whole.")
+    return result.model_copy(update={"warnings": [notice, *result.warnings]})
 
 
 def _has_no_cue(sheet: Path | Json) -> bool:
@@ -91,7 +140,7 @@ def attempt(render: _Render, reel: PlannedReel, settings: Settings) -> ReelOutco
     about: Json = {"name": reel.name, "path": str(reel.sheet) if isinstance(reel.sheet, Path) else None}
     try:
         with stages_under(reel.position):
-            result = render(reel.sheet, reel.folder, settings)
+            result = _render_reel(render, reel, settings)
     except JobStopped:
         raise
     except HitpointError as error:
@@ -110,6 +159,7 @@ def report_show(show_plan: ShowPlan, reels: list[ReelOutcome], flow_run_id: str 
         failed_reels=sum(reel.error is not None for reel in reels),
         reels=reels,
         empty_reels=show_plan.empty_reels,
+        removed_reels=show_plan.removed_reels,
     )
     if any(isinstance(reel.result, CueSheetResult) for reel in reels):
         # Written last: a show's folder without it was cut short.

@@ -23,6 +23,8 @@ class HeldClip(Record):
     time_reference: int
     duration_samples: int
     hit_offset_samples: int
+    sounding: tuple[int, int]
+    """The start and stop of its sound, in samples from its HIT."""
     start_timecode: str | None
     hit_timecode: str | None
 

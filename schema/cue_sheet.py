@@ -193,7 +193,16 @@ class CueSheet(JobRequest):
     markers: list[Annotated[HandoffName, _LOWER]] = Field([], max_length=16)  # pyright: ignore[reportInvalidTypeForm]
     on_cue_error: Annotated[Literal["stop", "skip"], _LOWER] = Field("stop", description="skip delivers the rest.")
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names in the exports folder.")
+    since: Annotated[str | None, Role.PATH] = Field(
+        None, min_length=1, max_length=4096, description="A delivery's folder: write only what differs."
+    )
+    changes: bool = Field(False, description="Likewise, since the last delivery.")
+    keep_gain: bool = Field(False, description="Of the last delivery. Use it after a conform.")
     dry_run: bool = Field(False, description="Only check the sheet and estimate the work.")
+
+    @property
+    def keeps_gain(self) -> bool:
+        return bool(self.since) or self.changes or self.keep_gain
 
 
 class Render(CueSheet):

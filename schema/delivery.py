@@ -6,6 +6,7 @@ from pydantic import Field, create_model
 
 from . import limits
 from .base import Record
+from .changes import Changes, Ledger
 from .clip_edit import ClipEdit
 from .handoffs import HANDOFFS
 from .levels import GroupLevels, TrackLevels
@@ -153,6 +154,7 @@ _FILES |= {
 
 
 class Files(create_model("Files", __base__=Record, **_FILES)):
+    change_list: str | None = None
     fold_down: str | None = None
     group_stems: dict[str, str] | None = None
     split_mono: dict[str, str] | None = None
@@ -186,6 +188,8 @@ class CueSheetPlan(SheetOutcome):
     estimate_bytes: int
     estimate_home_bytes: int = 0
     """For new takes and the cache, beside the delivery."""
+    since: str | None = None
+    """For a delivery of changes, the earlier one's folder."""
 
 
 class SheetSummary(SheetOutcome):
@@ -222,6 +226,9 @@ class CueSheetResult(SheetOutcome):
     version: int | None = None
     """Of the stored reel that was rendered."""
     cues: list[DeliveredCue]
+    changes: Changes | None = None
+    ledger: Ledger | None = None
+    """What a later delivery needs. An abridged result leaves it out."""
     other_cue_sources: dict[str, str | None] = {}  # noqa: RUF012
     """The `take_id` of each cue that an abridged result leaves out; null for the user's own files."""
 
@@ -235,9 +242,9 @@ class CueSheetResult(SheetOutcome):
         if left_out := len(self.warnings) - len(warnings):
             warnings.append(Notice(code="more_warnings", text=f"{left_out} more warnings are in the report."))
         listed = ranked[: limits.LISTED_CUES]
-        return self.model_copy(update={"cues": listed, "other_cue_sources": rest, "warnings": warnings})
+        return self.model_copy(update={"cues": listed, "other_cue_sources": rest, "warnings": warnings, "ledger": None})
 
     def report_json(self) -> str:
         """What the mix room needs to know, without the bookkeeping of the job."""
-        keys = {"format_version", "track", "fold_down", "groups", "cues", *SheetOutcome.model_fields}
+        keys = {"format_version", "track", "fold_down", "groups", "cues", "changes", *SheetOutcome.model_fields}
         return self.model_dump_json(include=keys, indent=1)

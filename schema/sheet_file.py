@@ -10,7 +10,7 @@ from .errors import HitpointError
 from .json_file import read_json, refusal
 from .paths import is_midi_name, user_path
 
-_PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut", "picture", "old_picture", "new_picture", "midi"}
+_PATHS = {"audio_path", "path", "old_cut", "new_cut", "cut", "picture", "old_picture", "new_picture", "midi", "since"}
 """Spelt out, as the command line starts without the models. A test checks that each key with `Role.PATH` is here."""
 _HOLD_PATHS = {"cues", "layers", "sheet", "plan", "ops", "patch", "cue", "variations", "reels", "timeline", "tempo"}
 _LEAD_TO_PATHS = _PATHS | _HOLD_PATHS

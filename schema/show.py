@@ -40,6 +40,9 @@ class Show(JobRequest):
     format_version: Annotated[Literal[1], FROM_TEXT] = 1
     name: Name = Field("Show", description="Names the run and the dated folder.")
     reels: list[ShowReel] = Field(min_length=1, max_length=MOST_REELS)
+    since: str | None = Field(None, min_length=1, max_length=4096, description="An earlier delivery of the show.")
+    changes: bool = False
+    keep_gain: bool = False
     dry_run: bool = Field(False, description="Check every reel, and make nothing.")
 
 
@@ -60,3 +63,5 @@ class ShowResult(Record):
     reels: list[ReelOutcome]
     empty_reels: list[str] = []  # noqa: RUF012
     """The names of those that have no cue, and so nothing to render."""
+    removed_reels: list[str] = []  # noqa: RUF012
+    """With `since`, those that were delivered then and are gone or empty now. The mixer removes their clips."""

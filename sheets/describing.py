@@ -27,6 +27,7 @@ def describe_plan(plan: Plan) -> CueSheetPlan:
         estimate_s=estimate(plan),
         estimate_bytes=delivery_bytes(plan),
         estimate_home_bytes=take_bytes(plan) + cache_bytes(plan),
+        since=plan.earlier.folder if plan.earlier and (plan.sheet.since or plan.sheet.changes) else None,
     )
 
 

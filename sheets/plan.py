@@ -5,6 +5,7 @@ from typing import Any
 
 from ..picture.mux.reference import Reference
 from ..schema import limits
+from ..schema.changes import EarlierDelivery
 from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import FailedCue, Notice
 from ..schema.errors import Faults, HitpointError
@@ -81,6 +82,16 @@ class Plan:
     """About the cues that are switched off, the groups and the reference movie."""
     reel: Head | None = None
     reference: Reference | None = None
+    earlier: EarlierDelivery | None = None
+    """The delivery whose tracks it keeps, and whose gain if the sheet asks for that."""
+    before_conform: "Plan | None" = None
+    """If a gain is to be kept and no delivery is known, the sheet that gives it."""
+
+    @property
+    def numbered(self) -> frozenset[str]:
+        """The cues that have no id of their own."""
+        return frozenset(cue.id for cue in self.cues if cue.cue.id is None)
+
     pop_frame: int | None = None
     """Of the 2-pop. The clock, the length and the targets include any head that it adds to the track."""
 

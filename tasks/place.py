@@ -1,8 +1,10 @@
 """Lays each sound so that its HIT is on its cue, and measures the track that results."""
 
+from dataclasses import replace
 from functools import partial
 
 from ..delivery.arrangement import Arrangement, SoundCue, arrange
+from ..delivery.ledger import kept_tracks
 from ..delivery.levels import measure
 from ..schema.levels import Levels
 from ..sheets.plan import Plan
@@ -19,7 +21,11 @@ class _Measured(Outcome):
 
 @step("Placing cues")
 def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
-    return arrange(plan.sheet, plan.clock, plan.length, list(map(_sound_cue, cue_sounds.cues))).with_pop(plan.pop_frame)
+    cues = list(map(_sound_cue, cue_sounds.cues))
+    ledger = plan.earlier.ledger if plan.earlier else None
+    tracks = kept_tracks(ledger, cues, plan.numbered, plan.clock.stamp) if ledger else None
+    arrangement = arrange(plan.sheet, plan.clock, plan.length, cues, tracks).with_pop(plan.pop_frame)
+    return replace(arrangement, kept_gain_db=ledger.gain_db) if ledger and plan.sheet.keeps_gain else arrangement
 
 
 def _sound_cue(item: CueSound) -> SoundCue:

@@ -9,6 +9,7 @@ from prefect.artifacts import create_table_artifact
 from prefect.runtime import flow_run
 
 from ..delivery.audio import DeliveredAudio
+from ..delivery.changes import Comparison
 from ..delivery.movies import Movies
 from ..delivery.reports import cue_row
 from ..delivery.result import Checks, write_result
@@ -39,12 +40,14 @@ def write_reports(
     cue_sounds: CueSounds,
     audio: DeliveredAudio,
     checks: Checks,
+    comparison: Comparison,
     handoffs: dict[str, str],
     movies: Movies,
     folder: DeliveryFolder,
 ) -> CueSheetResult:
     track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output, plan.pop_frame)
-    return write_result(summarise(plan, cue_sounds), track, audio, checks, handoffs, movies, folder, str(flow_run.id))
+    summary = summarise(plan, cue_sounds)
+    return write_result(summary, track, audio, checks, comparison, handoffs, movies, folder, str(flow_run.id))
 
 
 def publish_cue_table(result: CueSheetResult) -> None:

@@ -2,6 +2,7 @@
 
 from ..delivery.arrangement import Arrangement
 from ..delivery.audio import WRITING_TRACK, AudioWriter, DeliveredAudio
+from ..delivery.changes import Comparison
 from ..delivery.handoffs import write_handoffs
 from ..delivery.movies import MEASURING, Movies, write_movies
 from ..delivery.read_back import placed_right
@@ -14,13 +15,18 @@ from .kinds import step
 
 
 @step(WRITING_TRACK)
-def write_audio(sheet: CueSheet, arrangement: Arrangement, levels: Levels, folder: DeliveryFolder) -> DeliveredAudio:
-    return AudioWriter(arrangement, levels, folder, cue_points="wav_cues" in sheet.markers).write(sheet.stems)
+def write_audio(
+    sheet: CueSheet, arrangement: Arrangement, levels: Levels, comparison: Comparison, folder: DeliveryFolder
+) -> DeliveredAudio:
+    writer = AudioWriter(arrangement, levels, folder, cue_points="wav_cues" in sheet.markers)
+    return writer.write(sheet.stems, leave_out=comparison.unchanged)
 
 
 @step("Writing timelines")
-def write_timelines(sheet: CueSheet, audio: DeliveredAudio, folder: DeliveryFolder) -> dict[str, str]:
-    return write_handoffs(sheet.markers, session_of(audio), folder)
+def write_timelines(
+    sheet: CueSheet, audio: DeliveredAudio, comparison: Comparison, folder: DeliveryFolder
+) -> dict[str, str]:
+    return write_handoffs(sheet.markers, comparison.narrowed(session_of(audio)), folder)
 
 
 @step(MEASURING)

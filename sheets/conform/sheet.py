@@ -96,7 +96,7 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
         new_cut=summary(new, clock),
         new_shots=new_shots(follower, cued, clock, range(new.start + new.leader, new.stop)),
         changed_shots=changed_shots(comparison, clock),
-        warnings=_warnings(follower, doubts, fit) + movie_notices(comparison, clock),
+        warnings=_warnings(follower, doubts, fit) + movie_notices(comparison, clock) + since_notice(timed),
     )
     return Conformed(plan, comparison)
 
@@ -131,6 +131,11 @@ def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]
     return warnings + passed_over_notice("old", follower.old.cut) + passed_over_notice("new", follower.new.cut)
 
 
+def since_notice(timed: TimedSheet) -> list[Notice]:
+    text = "The new sheet has no `since`, which would go out of date. `changes: true` follows the last delivery."
+    return [Notice(code="since_dropped", text=text)] if timed.sheet.since else []
+
+
 def passed_over_notice(which: str, cut: Cut) -> list[Notice]:
     tracks = passed_over(cut)
     text = f"Passed over in the {which} cut, as no part of the edit: {'; '.join(tracks)}."
@@ -142,6 +147,7 @@ def with_moved_timeline(timed: TimedSheet, clock: Clock, frames: int, later: int
     data: Json = deepcopy(timed.data | {"cues": []})
     old_clock = timed.clock
     data.pop("idempotency_key", None)
+    data.pop("since", None)
     timeline = data["timeline"]
     if clock.start_frame != old_clock.start_frame:
         timeline["start_timecode"] = clock.label(0)

@@ -29,6 +29,7 @@ from .sheet import (
     new_track,
     passed_over_notice,
     reported,
+    since_notice,
     summary,
     with_moved_timeline,
 )
@@ -214,7 +215,7 @@ class _Show:
             new_cut=new and summary(new, clock),
             new_shots=new_shots(show.whole.top, cued, clock, programme),
             changed_shots=changed,
-            warnings=warnings + changed_notice(changed) + notices,
+            warnings=warnings + changed_notice(changed) + notices + since_notice(self._sheets[number]),
             settings_from=show.names[origin] if origin != number else None,
         )
         seen: dict[str, dict[int, Reel]] = self._compared.movies
