@@ -55,8 +55,8 @@ class AudioWriter:
         self._stamps = Stamps(arrangement, levels.gain_db, cue_points=cue_points)
         self._mixes = MixWriter(self._files, self._streams, self._stamps)
 
-    def write(self, stems: str, leave_out: Collection[str] = ()) -> DeliveredAudio:
-        """`stems` is as in the sheet, and the cues in `leave_out` get none.
+    def write(self, stems: str, leave_out: Collection[str] = (), *, pop_clip: bool = True) -> DeliveredAudio:
+        """`stems` is as in the sheet, and the cues in `leave_out` get none. Nor does the 2-pop, without `pop_clip`.
 
         The last WAV files may still be in the folder's spool when it returns.
         """
@@ -69,7 +69,7 @@ class AudioWriter:
         else:
             track, clips = self._track_and_clips(cues, stamps)
         others = self._mixes.others(track)
-        pop = None if full_length else self._pop()
+        pop = self._pop() if pop_clip and not full_length else None
         return DeliveredAudio(self._arrangement, self._levels, track.whole, clips, full_length, others, pop)
 
     def _track_and_clips(self, cues: list[Placed], stamps: dict[str, Stamp]) -> tuple[Mix, dict[str, Written[Clip]]]:

@@ -71,13 +71,13 @@ class _Page:
         statuses: tuple[Status, ...] = ("removed", "moved", "changed", "added", "skipped", "unchanged")
         counts = [f"{len(ids)} {status}" for status in statuses if (ids := comparison.ids(status))]
         is_same = len(comparison.unchanged) == len(self._cues)
-        yield "No clip has changed." if is_same else f"Cues: {', '.join(counts)}."
+        yield "No cue has changed." if is_same else f"Cues: {', '.join(counts)}."
         old, new = self._before.gain_db, self._now.gain_db
         if old == new:
             yield f"The overall gain is kept, at {new:+.2f} dB."
         else:
             yield (
-                f"The overall gain could not be kept, because the track would pass its ceiling. It was {old:+.2f} dB "
+                f"The overall gain could not be kept, because a peak would be too high. It was {old:+.2f} dB "
                 f"and is now {new:+.2f} dB, so every clip has changed."
             )
         yield from comparison.reasons_for_all
@@ -88,6 +88,9 @@ class _Page:
             yield "Remove every earlier clip, and lay in the clips of this delivery."
         elif not is_same:
             yield "Leave every other clip as it is. The timelines hold only the clips that differ, at their new places."
+        if self._before.two_pop != self._now.two_pop:
+            was = f"Remove the 2-pop at {self._before.two_pop}. " if self._before.two_pop else ""
+            yield was + (f"The new 2-pop is at {self._now.two_pop}." if self._now.two_pop else "")
         if comparison.ids("moved"):
             yield "For a moved cue, either move the clip that you have or replace it with the new one."
         yield f"The full track is “{self._track}”."

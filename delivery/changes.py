@@ -104,11 +104,17 @@ class Comparison:
         standing = [cue.clip for cue in self.cues if cue.status == "skipped"]
         return self.now.model_copy(update={"clips": [*map(held, self.cues, placed_right), *standing]})
 
-    def narrowed(self, session: Session) -> Session:
-        """With only the clips that differ, and their markers."""
+    @property
+    def keeps_pop(self) -> bool:
+        """Whether the 2-pop, or the lack of one, is as it was."""
+        before = self.earlier.ledger if self.earlier else None
+        return before is not None and (before.two_pop, before.coding) == (self.now.two_pop, self.now.coding)
+
+    def narrowed(self, session: Session, audio: DeliveredAudio) -> Session:
+        """With only the clips that differ, and their markers. The full track is no stand-in for them."""
         if not self.earlier or self.sheet.stems == "none":
             return session
-        tracks = [track for track in session.tracks if any(region.hit for region in track.regions)]
+        tracks = [track for track in session.tracks if any(one.slot != audio.track.slot for one in track.regions)]
         return replace(session, tracks=tracks, hits=[hit for hit in session.hits if hit.cue not in self.unchanged])
 
     @cached_property

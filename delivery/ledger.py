@@ -27,6 +27,7 @@ def ledger_of(sheet: CueSheet, arrangement: Arrangement, gain_db: float, cue_mar
         coding=coding,
         cue_marks=cue_marks,
         clips=_clips(sheet, arrangement, _digest([coding, gain_db or 0.0])),
+        two_pop=_pop_timecode(arrangement),
     )
 
 
@@ -57,9 +58,14 @@ def _coding(sheet: CueSheet, arrangement: Arrangement) -> dict[str, str]:
         "length of the handles in frames": output.handles_frames,
         "kind of stems": sheet.stems,
         "cue point in each file": "wav_cues" in sheet.markers,
+        "2-pop in the stems": (sheet.stems == "full_length" and _pop_timecode(arrangement)) or False,
         "version of the encoder": _ENCODING,
     }
     return {name: ("off", "on")[value] if isinstance(value, bool) else str(value) for name, value in settings.items()}
+
+
+def _pop_timecode(arrangement: Arrangement) -> str | None:
+    return arrangement.clock.timecode(arrangement.pop.at.start) if arrangement.pop else None
 
 
 def _clips(sheet: CueSheet, arrangement: Arrangement, coding: str) -> list[HeldClip]:

@@ -69,7 +69,7 @@ def session_of(audio: DeliveredAudio) -> Session:
             track = tracks.setdefault((cue.group, cue.track_number), SessionTrack(cue.track, cue.group, []))
             track.regions.append(region)
     mix = SessionTrack("Mix", "Mix", [Region(audio.track.slot, audio.track.file.reel, *whole)])
-    in_order = [*(tracks[key] for key in sorted(tracks)), *_pop_tracks(audio)] if tracks else [mix]
+    in_order = [*(tracks[key] for key in sorted(tracks)), *_pop_tracks(audio)] if tracks or audio.pop else [mix]
     marks = sorted(hits.values(), key=lambda hit: hit.sample)
     return Session(arrangement.label, arrangement.clock, arrangement.length, arrangement.output, in_order, marks)
 

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from pydantic import FiniteFloat, PositiveInt
+
 from .base import Record
 
 LEDGER_FORMAT = 1
@@ -41,13 +43,15 @@ class Ledger(Record):
     name: str
     created: datetime | None
     by_agent: bool
-    sample_rate: int
-    gain_db: float
+    sample_rate: PositiveInt
+    gain_db: FiniteFloat
     coding: dict[str, str]
     """The settings that every clip depends on. Empty if they are not known."""
     cue_marks: list[str]
     """They tell this sheet from another of its name."""
     clips: list[HeldClip]
+    two_pop: str | None = None
+    """Its timecode."""
 
 
 class EarlierDelivery(Record):

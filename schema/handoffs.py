@@ -29,6 +29,8 @@ class Handoff:
     needs_fps: bool = False
     needs_wav: bool = False
     needs_clips: bool = False
+    only_markers: bool = False
+    """It goes with the full track, so it has every cue in a delivery of changes too."""
     needs_picture: bool = False
     """It is a movie, which `delivery/movies.py` writes."""
     bit_depths: tuple[str, ...] = ("16", "24", "32f")
@@ -42,7 +44,7 @@ _AAF = Embedding(limits.AAF_BYTES, 600_000, 40_000, 1.001, seconds_per_gb=8.0, s
 _ROWS = (
     Handoff("otio", "OTIO", "otio", always=True),
     Handoff("edl", "EDL", "edl", needs_fps=True, needs_wav=True, needs_clips=True),
-    Handoff("resolve_markers", "Markers", "resolve_markers", needs_fps=True),
+    Handoff("resolve_markers", "Markers", "resolve_markers", needs_fps=True, only_markers=True),
     Handoff("wav_cues", "WAV cue points", None, needs_wav=True),
     Handoff("aaf", "AAF", "aaf", needs_fps=True, bit_depths=("16", "24"), embeds=_AAF),
     Handoff("reaper", "Reaper", "reaper"),

@@ -82,6 +82,8 @@ class Plan:
     """About the cues that are switched off, the groups and the reference movie."""
     reel: Head | None = None
     reference: Reference | None = None
+    pop_frame: int | None = None
+    """Of the 2-pop. The clock, the length and the targets include any head that it adds to the track."""
     earlier: EarlierDelivery | None = None
     """The delivery whose tracks it keeps, and whose gain if the sheet asks for that."""
     before_conform: "Plan | None" = None
@@ -91,9 +93,6 @@ class Plan:
     def numbered(self) -> frozenset[str]:
         """The cues that have no id of their own."""
         return frozenset(cue.id for cue in self.cues if cue.cue.id is None)
-
-    pop_frame: int | None = None
-    """Of the 2-pop. The clock, the length and the targets include any head that it adds to the track."""
 
     @property
     def new_sounds(self) -> int:

@@ -19,14 +19,15 @@ def write_audio(
     sheet: CueSheet, arrangement: Arrangement, levels: Levels, comparison: Comparison, folder: DeliveryFolder
 ) -> DeliveredAudio:
     writer = AudioWriter(arrangement, levels, folder, cue_points="wav_cues" in sheet.markers)
-    return writer.write(sheet.stems, leave_out=comparison.unchanged)
+    return writer.write(sheet.stems, leave_out=comparison.unchanged, pop_clip=not comparison.keeps_pop)
 
 
 @step("Writing timelines")
 def write_timelines(
     sheet: CueSheet, audio: DeliveredAudio, comparison: Comparison, folder: DeliveryFolder
 ) -> dict[str, str]:
-    return write_handoffs(sheet.markers, comparison.narrowed(session_of(audio)), folder)
+    whole = session_of(audio)
+    return write_handoffs(sheet.markers, comparison.narrowed(whole, audio), folder, whole)
 
 
 @step(MEASURING)

@@ -10,7 +10,10 @@ from ...store.outputs.folder import DeliveryFolder
 from ..session import Session
 
 
-def write_handoffs(asked: list[str], session: Session, folder: DeliveryFolder) -> dict[str, str]:
-    """The files' paths, by their keys in the result."""
+def write_handoffs(
+    asked: list[str], session: Session, folder: DeliveryFolder, whole: Session | None = None
+) -> dict[str, str]:
+    """The files' paths, by their keys in the result. If `session` is a part of a `whole`, lists of markers get that."""
     rows = [row for row in HANDOFFS.values() if row.writer and (row.always or row.name in asked)]
-    return {row.name: str(import_module(f".{row.writer}", __name__).write(session, folder)) for row in rows}
+    sessions = {row.name: whole if whole and row.only_markers else session for row in rows}
+    return {row.name: str(import_module(f".{row.writer}", __name__).write(sessions[row.name], folder)) for row in rows}
