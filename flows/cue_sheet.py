@@ -40,11 +40,9 @@ def render_cue_sheet(
     if plan.sheet.dry_run:
         return describe_plan(plan)
     if before := plan.before_conform:
-        uncut = place_cues(before, _make_sounds(before))
-        plan = following(plan, uncut, measure_track(uncut))
+        as_it_was = place_cues(before, _make_sounds(before))
+        plan = following(plan, as_it_was, measure_track(as_it_was))
     cue_sounds = _make_sounds(plan)
-    cue_sounds = trim_tails(plan, cue_sounds)
-    cue_sounds = edit_clips(cue_sounds)
     arrangement = place_cues(plan, cue_sounds)
     with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
         levels = measure_track(arrangement)
@@ -61,4 +59,7 @@ def render_cue_sheet(
 
 def _make_sounds(plan: Plan) -> CueSounds:
     takes = build_takes(plan)
-    return pan_sounds(plan, render_sounds(plan, takes))
+    cue_sounds = render_sounds(plan, takes)
+    cue_sounds = pan_sounds(plan, cue_sounds)
+    cue_sounds = trim_tails(plan, cue_sounds)
+    return edit_clips(cue_sounds)
