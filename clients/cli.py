@@ -12,6 +12,7 @@ from . import (
     agent_verbs,
     frames_verb,
     import_verb,
+    judge_verb,
     music_verb,
     picture_verbs,
     reel_verbs,
@@ -27,6 +28,7 @@ from .verbs import print_json
 
 _VERBS = (
     render_verb,
+    judge_verb,
     picture_verbs,
     import_verb,
     frames_verb,

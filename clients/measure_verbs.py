@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.paths import user_path
+from .judge_verb import run_verification
 from .service import Json
 from .terminal import print_table, say, shortened
 from .verbs import AddVerb, asks, run_tool, show_job, show_result
@@ -13,6 +14,10 @@ _MEASURES = {
     "loudness_lufs": "Loudness, LUFS",
     "hit_loudness_lufs": "Loudest hit, LUFS",
     "true_peak_dbtp": "True peak, dBTP",
+    "loudness_range_lu": "Loudness range, LU",
+    "max_momentary_lufs": "Highest momentary, LUFS",
+    "max_short_term_lufs": "Highest short-term, LUFS",
+    "leq_m_db": "Leq(m), dB",
     "width_db": "Width, dB",
     "correlation": "Correlation",
 }
@@ -43,6 +48,8 @@ def add_verbs(verb: AddVerb) -> None:
     judging = verb(verify, "judge written clauses; exits with 1 unless all pass")
     judging.add_argument("clauses", nargs="*", metavar="CLAUSE", help='like "no cue above -14 LUFS"')
     judging.add_argument("--goal", metavar="ID", help="judge this goal's clauses, and keep the verdict")
+    judging.add_argument("--delivery", metavar="WHICH", help="measure this delivery: a folder, a job, or last")
+    judging.add_argument("--as-placed", action="store_true", help="measure the mix before a delivery's gain")
     proposals = asks("list_proposals", _print_proposals, "reel")
     waiting = verb(proposals, "the alternatives that wait for your pick", name="proposals", of_reel=False)
     waiting.add_argument("reel", nargs="?", metavar="REEL")
@@ -86,13 +93,7 @@ def _print_matched(done: Json) -> None:
 
 
 def verify(args: Namespace) -> int:
-    def show(found: Json) -> None:
-        for clause in found["clauses"]:
-            say(f"{clause['status']:<8} {clause['clause']}", f"{'':<8} {clause['evidence']}")
-        say(found["verdict"].capitalize())
-
-    job = run_tool("verify_outcome", {"reel": args.reel, "clauses": args.clauses or None, "goal_id": args.goal})
-    return show_job(args, job, show) or int(job["result"]["verdict"] != "achieved")
+    return run_verification(args, {"reel": args.reel, "goal_id": args.goal, "as_placed": args.as_placed})
 
 
 def _print_proposals(found: Json) -> None:

@@ -41,7 +41,8 @@ def m_weighting(sample_rate: int) -> np.ndarray:
 
     poles = np.exp(2 * np.pi * np.roots(_CURVE) / sample_rate)
     hz = np.geomspace(20, min(_HIGHEST_HZ, 0.46 * sample_rate), 200)
-    so_far = np.abs(signal.freqz_zpk([1], poles, 1, hz, fs=sample_rate)[1])
+    z = np.exp(2j * np.pi * hz / sample_rate)
+    so_far = np.abs((z - 1) / np.prod(z[:, None] - poles, axis=1))
     cosines = np.cos(2 * np.pi / sample_rate * np.outer(hz, range(3)))
     shares = cosines * (so_far * curve(_UNITY_HZ) / curve(hz))[:, None]
     centre, inner, outer = np.linalg.lstsq(shares, np.ones(len(hz)))[0]

@@ -10,7 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from ..schema.measuring import Measures
+from ..schema.output import STEREO
 from .audio import gain_to_db, sample_peak
+from .fold_down import fold_down
 from .levels import Memory, measure_mix
 from .mix import Mixer, Voice, blocks, in_order
 
@@ -56,7 +58,10 @@ def highest_sample(track: Mixer, sample_rate: int) -> float:
 
 
 def survey(track: Mixer, frames: int, sample_rate: int, memory: Memory, progress: Callable[[int, int], None]) -> Survey:
-    """`track` is stereo, from `cropped`. A span of under half a second is measured with silence after it."""
+    """`track` is from `cropped`. A span of under half a second is measured with silence after it.
+
+    The width and correlation of a surround track are those of its fold-down.
+    """
     levels = measure_mix(track, max(frames, sample_rate // 2), sample_rate, memory, progress)
     hop = round(_HOP_S * sample_rate)
     hz = np.fft.rfftfreq(2 * hop, 1 / sample_rate)
@@ -75,10 +80,8 @@ def survey(track: Mixer, frames: int, sample_rate: int, memory: Memory, progress
     (left, both), (_, right) = products.tolist()
     bands = np.add.reduceat(np.append(spectrum, 0), np.minimum(np.searchsorted(hz, [*BANDS_HZ.values()]), len(hz)))
     width = gain_to_db(max(left + right - 2 * both, 1e-30) / max(left + right + 2 * both, 1e-30)) / 2
-    loudness = levels.loudness_lufs(0)
     measures = Measures(
-        loudness_lufs=None if loudness is None else round(loudness, 2),
-        true_peak_dbtp=round(gain_to_db(levels.true_peak), 2),
+        **dict(levels.figures(0)),
         width_db=round(min(max(width, -_WIDEST_DB), _WIDEST_DB), 2),
         correlation=round(both / (left * right) ** 0.5 if left and right else 0.0, 3),
         bands_db={
@@ -103,5 +106,5 @@ def _spectra(hop: int, channels: int, work: tuple[Voice, np.ndarray]) -> tuple[n
     # The squares of this window sum to one, so a hit counts the same wherever it falls.
     window = np.sin(np.pi / 2 * np.sin(np.pi * (np.arange(2 * hop) + 0.5) / (2 * hop)) ** 2).astype(np.float32)
     spectra = np.asarray(fft.rfft(sliding_window_view(audio, 2 * hop, axis=0)[::hop] * window))
-    own = audio[hop:].astype(np.float64)
+    own = (audio if channels == STEREO else fold_down(audio))[hop:].astype(np.float64)
     return centres, (abs(spectra) ** 2).sum(1), own.T @ own

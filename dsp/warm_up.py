@@ -1,13 +1,8 @@
 """Runs each kernel once, so that no job waits for one: some seconds after an installation, and later half of one."""
 
-from collections.abc import Iterable
-from typing import Any
-
-import numpy as np
-
 from ..schema.output import STEREO
 from .audio import Audio, silence
-from .levels import measure_mix
+from .levels import Forgetful, measure_mix
 from .mix import Mixer, Voice
 from .onset import find_hit
 from .pcm import pack, quantise
@@ -16,11 +11,6 @@ from .synth.players import Wave, empty
 
 _RATE = 48_000
 _FRAMES = 4800
-
-
-class _Forgetful:
-    def get(self, content: Any) -> None: ...
-    def put(self, entries: Iterable[tuple[Any, np.ndarray]]) -> None: ...
 
 
 def warm_up() -> None:
@@ -33,7 +23,7 @@ def warm_up() -> None:
     Wave.sine(440).play(empty(_FRAMES), level=1)
     hit = find_hit(click, _RATE)
     mixer = Mixer([Voice(read, "click", 0, 0, _FRAMES, 1)], STEREO)
-    measure_mix(mixer, _FRAMES, _RATE, _Forgetful(), lambda *_: None)
+    measure_mix(mixer, _FRAMES, _RATE, Forgetful(), lambda *_: None)
     for seed in (None, 0):
         pack(quantise(click, 24, dither_seed=seed), 24)
     PlacementCheck([ExpectedSound(read, _FRAMES, hit, hit, hit, 1.0)], span=(0, _FRAMES), step=None).in_track(0, read)

@@ -24,7 +24,7 @@ from ..schema.settings import Settings
 from ..schema.validation import validate
 from ..store.reels import reels
 from ..tasks.excerpts import cue_levels, play, sound_cues, sound_levels
-from ..tasks.measure import report_measures, set_gains, survey_passage, survey_reference, write_preview
+from ..tasks.measure import report_measures, set_gains, survey_delivery, survey_passage, survey_reference, write_preview
 from ..tasks.render import check_onsets
 from .job import job_flow
 
@@ -65,14 +65,14 @@ def compare_to_reference(request: Compare | Json) -> Comparison:
 
 @job_flow()
 def verify_outcome(request: Verify | Json) -> Verified:
-    """Judges a `reel` by `clauses`, or by those of a goal, which keeps the verdict. Returns each with its evidence.
+    """Judges a `reel` or a `delivery` by `clauses`, or by a goal's, which keeps the verdict. Each has its evidence.
 
     Raises `not_found`, or `invalid_request` if there is no clause. One that cannot be judged is `unknown`.
     """
     asked = validate(Verify, request)
-    reel, clauses = find_clauses(asked)
-    facts = ReelFacts(reel, Meters(play, cue_levels, survey_passage, check_onsets))
-    return keep_verdict(reel, asked.goal_id, [judge(clause, facts) for clause in clauses])
+    reel, delivery, clauses = find_clauses(asked)
+    facts = ReelFacts(reel, Meters(play, cue_levels, survey_passage, check_onsets, survey_delivery), delivery)
+    return keep_verdict(reel, asked.goal_id, [judge(clause, facts) for clause in clauses], delivery)
 
 
 @job_flow()

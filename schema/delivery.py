@@ -137,6 +137,8 @@ class TrackFormat(Record):
     start_timecode: str | None
     end_timecode: str | None
     two_pop_timecode: str | None = None
+    head_samples: int = 0
+    """Added ahead of the sheet's start, for the 2-pop."""
     duration_samples: int
     duration_seconds: float
 

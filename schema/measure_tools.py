@@ -43,11 +43,12 @@ MEASURE_TOOLS = unlisted(
         m.Verify,
         m.Verified,
         "POST /reel/verify",
-        'Check a reel against written clauses, like "no cue above -14 LUFS", "every onset ok" or "silent from '
-        '01:00:10:00 to 01:00:12:00". The verdict is achieved, partial or failed, with the evidence.',
+        'Check a reel or a delivered file against written clauses, like "loudness at -23 LUFS", "no cue above -14 '
+        'LUFS", "every onset ok" or "silent from 01:00:10:00 to 01:00:12:00". The verdict is achieved, partial or '
+        "failed, with the evidence.",
         "adds",
         check="reels.prechecks:verify_outcome",
-        label=("reel",),
+        label=("reel", "delivery", "job_id"),
     ),
     Tool(
         "match_levels",

@@ -14,6 +14,7 @@ from .reels import CueName, OneReel
 
 Status = Literal["pass", "fail", "unknown"]
 Verdict = Literal["achieved", "partial", "failed"]
+LAST = "last"
 
 
 class SomeCues(JobRequest, OneReel):
@@ -40,11 +41,20 @@ class Compare(Excerpt):
     take_id: str | None = Field(None, max_length=64, description="Or a take.")
 
 
-class Verify(JobRequest, OneReel):
+class Verify(JobRequest):
+    reel: Name | None = Field(None, description="The reel's name. A delivery can be judged without one.")
     clauses: list[Annotated[str, Field(min_length=1, max_length=500)]] | None = Field(
         None, min_length=1, max_length=50, description='Like "no cue above -14 LUFS" or "every onset ok".'
     )
     goal_id: str | None = Field(None, max_length=64, description="Or judge this goal's clauses, and keep the verdict.")
+    delivery: str | None = Field(
+        None,
+        min_length=1,
+        max_length=4096,
+        description="Measure this delivery's track: its folder, or `last`. Default: this version's, if it has one.",
+    )
+    job_id: str | None = Field(None, max_length=64, description="Or the track that this job delivered.")
+    as_placed: bool = Field(False, description="Measure the mix before a delivery's gain, even if it was delivered.")
 
 
 class MatchLevels(SomeCues):
@@ -91,6 +101,10 @@ class Measures(Record):
     hit_loudness_lufs: float | None = None
     """That of the loudest cue."""
     true_peak_dbtp: float | None = None
+    loudness_range_lu: float | None = None
+    max_momentary_lufs: float | None = None
+    max_short_term_lufs: float | None = None
+    leq_m_db: float | None = None
     width_db: float | None = None
     """Side against mid; -60 is mono."""
     correlation: float | None = None
@@ -99,7 +113,7 @@ class Measures(Record):
 
 
 class CueLevel(Record):
-    """A cue alone, at its gain."""
+    """A cue alone, at its gain and its group's."""
 
     id: str
     name: str
@@ -140,11 +154,13 @@ class Judged(Record):
 
 
 class Verified(Quoting):
-    reel: str
-    version: int
+    reel: str | None
+    version: int | None
     goal_id: str | None
     verdict: Verdict
     clauses: list[Judged]
+    track: str | None = None
+    """The delivered file that clauses about the mix are judged on."""
 
 
 class Matched(Quoting):

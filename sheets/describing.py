@@ -41,6 +41,7 @@ def track_format(clock: Clock, length: int, output: Output, pop_frame: int | Non
         start_timecode=clock.label(0),
         end_timecode=clock.label(clock.frames_in(length)),
         two_pop_timecode=None if pop_frame is None else clock.label(pop_frame),
+        head_samples=clock.head,
         duration_samples=length,
         duration_seconds=length / clock.sample_rate,
     )

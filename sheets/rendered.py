@@ -146,7 +146,7 @@ def summarise(plan: Plan, cue_sounds: CueSounds) -> SheetSummary:
             planned_cue(item.cue, plan.clock, cue_sounds.takes, [part.asset_id for part in item.parts]) for item in cues
         ],
         cue_warnings=[[*item.cue.notices, *_take_notices(item)] for item in cues],
-        group_gains_db={name: group.gain_db for name, group in plan.sheet.groups.items()},
+        group_gains_db={cue.group.name: cue.group.gain_db for cue in plan.cues},
     )
 
 

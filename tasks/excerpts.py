@@ -1,6 +1,6 @@
 """Makes and places only as much of a reel as is to be heard."""
 
-from ..reels.measure.levels import SoundLevel, cue_level, sound_level
+from ..reels.measure.levels import SoundLevel, cue_level, in_group, sound_level
 from ..reels.measure.passage import Passage, passage_of
 from ..reels.measure.selection import Selection
 from ..schema.home import Home
@@ -40,7 +40,8 @@ def sound_levels(cues: list[CueSound]) -> list[SoundLevel]:
 
 
 def cue_levels(cue_sounds: CueSounds) -> list[CueLevel]:
-    return list(map(cue_level, cue_sounds.cues, sound_levels(cue_sounds.cues)))
+    cues = cue_sounds.cues
+    return list(map(cue_level, cues, map(in_group, cues, sound_levels(cues))))
 
 
 @cached("Measuring sounds", _Level)

@@ -5,6 +5,7 @@ from ..reels.measure import levels, preview, surveys
 from .kinds import step
 
 survey_passage = step(surveys.MEASURING)(surveys.survey_passage)
+survey_delivery = step(surveys.MEASURING)(surveys.survey_delivery)
 survey_reference = step("Measuring the reference")(surveys.survey_reference)
 report_measures = step("Comparing")(surveys.report_measures)
 set_gains = step("Setting gains")(levels.set_gains)

@@ -10,7 +10,9 @@ from ...schema.reel_steps import Head
 from ...schema.text import listed
 from ...store.reels import records
 from ..review import lost, to_review
+from .delivered import Delivery
 from .evidence import ReelFacts
+from .mix_meters import METER_UNITS, METER_WORDS, find_meter
 
 Finding = tuple[Status, str]
 FORMS = (
@@ -21,6 +23,10 @@ FORMS = (
     "cues within 2 LU of each other",
     "loudness at -23 LUFS",
     "true peak at most -1 dBTP",
+    "loudness range at most 20 LU",
+    "momentary loudness at most -12 LUFS",
+    "short-term loudness at most -18 LUFS",
+    "Leq(m) at most 85 dB",
     "no clipping",
     "every onset ok",
     "no cue needs review",
@@ -51,12 +57,19 @@ def verdict(clauses: Sequence[Judged]) -> Verdict:
     return "achieved" if found == {"pass"} else "failed" if "fail" in found and "pass" not in found else "partial"
 
 
-def keep_verdict(reel: Head, goal_id: str | None, judged: list[Judged]) -> Verified:
+def keep_verdict(reel: Head | None, goal_id: str | None, judged: list[Judged], delivery: Delivery | None) -> Verified:
     found = verdict(judged)
-    if goal_id is not None:
+    if reel and goal_id is not None:
         still_open = [clause.clause for clause in judged if clause.status != "pass"]
         records.put(reel, "verdict", goal_id, {"verdict": found, "version": reel.version, "open_clauses": still_open})
-    return Verified(reel=reel.name, version=reel.version, goal_id=goal_id, verdict=found, clauses=judged)
+    return Verified(
+        reel=reel.name if reel else None,
+        version=reel.version if reel else None,
+        goal_id=goal_id,
+        verdict=found,
+        clauses=judged,
+        track=str(delivery.file.path) if delivery else None,
+    )
 
 
 def _bounds(match: re.Match[str]) -> Callable[[float | None], bool]:
@@ -108,17 +121,21 @@ def _one_cue(match: re.Match[str], facts: ReelFacts) -> Finding:
 
 
 def _mix(match: re.Match[str], facts: ReelFacts) -> Finding:
-    what = match["what"].lower()
-    lufs = match["unit"].lower() == "lufs"
-    if ("peak" in what and lufs) or ("loudness" in what and not lufs):
-        return "unknown", "Give a loudness in LUFS, and a peak in dBTP."
-    value = facts.mix.loudness_lufs if lufs else facts.mix.true_peak_dbtp
-    return _finding(_bounds(match)(value), f"The mix as placed is {_said(value, match['unit'])}.")
+    if not (meter := find_meter(match["what"], match["unit"])):
+        return "unknown", "Give a loudness in LUFS, a peak in dBTP, a loudness range in LU, and Leq(m) in dB."
+    value = getattr(facts.mix, meter.field)
+    if value is None and facts.mix.true_peak_dbtp is not None and meter.name:
+        return "unknown", f"{facts.mix_name} is too short or too quiet to have a {meter.name}."
+    verb = f"has a {meter.name} of" if meter.name and value is not None else "is"
+    said = "silent" if value is None else f"{value:g} {meter.units[0]}"
+    return _finding(_bounds(match)(value), f"{facts.mix_name} {verb} {said}.")
 
 
 def _no_clipping(match: re.Match[str], facts: ReelFacts) -> Finding:
     peak = facts.mix.true_peak_dbtp
-    return _finding(peak is None or peak <= 0, f"The mix as placed is {_said(peak, 'dBTP')}.")
+    if facts.was_clipped:
+        return "fail", f"{facts.mix_name} was clipped as it was written."
+    return _finding(peak is None or peak <= 0, f"{facts.mix_name} is {_said(peak, 'dBTP')}.")
 
 
 def _spread(match: re.Match[str], facts: ReelFacts) -> Finding:
@@ -168,7 +185,8 @@ def _silent(match: re.Match[str], facts: ReelFacts) -> Finding:
     if peak_db == -inf:
         return "pass", "Every sample is zero."
     limit = float(match["floor"] or _SILENT_DBFS)
-    return _finding(peak_db < limit, f"The peak is {peak_db:.1f} dBFS, from {_some(cues)}; silent is under {limit:g}.")
+    source = _some(cues) if cues else "the delivered track"
+    return _finding(peak_db < limit, f"The peak is {peak_db:.1f} dBFS, from {source}; silent is under {limit:g}.")
 
 
 def _time(text: str) -> str | float | None:
@@ -182,15 +200,21 @@ _TIME = rf"\d+:\d+:\d+[:;.]\d+|{_SIZE} ?(?:s|secs?|seconds?)?"
 _IS = r"(?: (?:is|are|stays?|peaks?|hits?|lands?))?"
 _UNDER = r"below|under|at most|at or below|no louder than|quieter than|softer than|<=?|≤"
 _OVER = r"above|over|at least|at or above|no quieter than|louder than|exceeds?|>=?|≥"
-_LIMIT = (
-    rf"{_IS} (?:(?P<word>{_UNDER}|{_OVER}|at|about) ?|(?P<between>between ))?(?P<number>{_NUMBER})"
-    rf"(?(between)(?: ?LUFS| ?dBTP)? and )(?P<other>(?(between){_NUMBER})) ?(?P<unit>LUFS|dBTP)"
-    rf"(?:,? (?:within|±|\+/-) ?(?P<near>{_SIZE})(?: ?(?:LU|dB))?)?"
-)
+
+
+def _limit(units: str) -> str:
+    return (
+        rf"{_IS} (?:(?P<word>{_UNDER}|{_OVER}|at|about) ?|(?P<between>between ))?(?P<number>{_NUMBER})"
+        rf"(?(between)(?: ?(?:{units}))? and )(?P<other>(?(between){_NUMBER})) ?(?P<unit>{units})"
+        rf"(?:,? (?:within|±|\+/-) ?(?P<near>{_SIZE})(?: ?(?:LU|dB))?)?"
+    )
+
+
+_LIMIT = _limit("LUFS|dBTP")
 _CUE = r"(?:cue )?[\"“]?(?P<{}>.+?)[\"”]?".format
 _RULES: list[tuple[str, Callable[[re.Match[str], ReelFacts], Finding]]] = [
     (rf"(?P<all>no|every|each|all) (?:cue|hit)s?{_LIMIT}", _all_cues),
-    (rf"(?P<what>(?:integrated )?loudness|(?:true )?peak|mix|track|reel){_LIMIT}", _mix),
+    (rf"(?P<what>{METER_WORDS}){_limit(METER_UNITS)}", _mix),
     (r"no clipping|nothing clips", _no_clipping),
     (rf"(?:all |every )?(?:cue|hit)s?{_IS} within (?P<by>{_SIZE}) ?(?:LU|dB)(?: of each other)?", _spread),
     (rf"(?:every|each|all) onsets?{_IS} (?:ok|okay)", _onsets),

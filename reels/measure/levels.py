@@ -33,6 +33,13 @@ class SoundLevel(Record):
     hit_sample: int
 
 
+def in_group(cue_sound: CueSound, level: SoundLevel) -> SoundLevel:
+    """With the gain of the cue's group."""
+    found = {"hit_lufs": level.hit_lufs, "peak_dbtp": level.peak_dbtp}
+    gain_db = cue_sound.cue.group.gain_db
+    return level.model_copy(update={key: db + gain_db for key, db in found.items() if db is not None})
+
+
 def cue_level(cue_sound: CueSound, level: SoundLevel, gain_db: float | None = None) -> CueLevel:
     gain = cue_sound.cue.cue.gain_db if gain_db is None else gain_db
     hit, peak = (None if db is None else round(db + gain, 2) for db in (level.hit_lufs, level.peak_dbtp))
@@ -78,6 +85,7 @@ def _down(db: float) -> float:
 
 def set_gains(asked: MatchLevels, selection: Selection, cue_sounds: CueSounds, levels: list[SoundLevel]) -> Matched:
     reel = selection.reel
+    levels = list(map(in_group, cue_sounds.cues, levels))
     ceiling = selection.plan.sheet.output.ceiling_db if asked.ceiling_db is None else asked.ceiling_db
     if (highest := highest_common(levels, ceiling)) is None:
         raise HitpointError("invalid_request", "No cue makes a sound.", "/cues", "Switch a cue on, or name others.")

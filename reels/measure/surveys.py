@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ...delivery.file_meter import TrackFile
 from ...delivery.levels import passage_memory
 from ...dsp.audio import as_stereo
 from ...dsp.loudness import sound_loudness
@@ -16,6 +17,7 @@ from ...schema import limits
 from ...schema.base import Json
 from ...schema.caller import caller
 from ...schema.errors import HitpointError, blaming, did_you_mean
+from ...schema.levels import Figures
 from ...schema.library import Picture
 from ...schema.measuring import Baseline, Compare, CueLevel, Measure, Measured, Measures
 from ...schema.own_file import OwnFile
@@ -77,6 +79,10 @@ def survey_reference(source: Take | OwnFile) -> Measures:
     return measures.model_copy(update={"hit_loudness_lufs": loudness and round(loudness, 2)})
 
 
+def survey_delivery(file: TrackFile) -> Figures:
+    return file.figures(partial(report, MEASURING))
+
+
 def report_measures(
     asked: Measure, passage: Passage, found: Survey, cues: list[CueLevel], baseline: Json | None
 ) -> Measured:
@@ -91,6 +97,8 @@ def report_measures(
     if now.true_peak_dbtp is not None and (over := now.true_peak_dbtp - output.ceiling_db) > 0:
         then = "a delivery turns the whole track down to fit" if output.normalize == "ceiling" else "`normalize` is off"
         notes.append(f"The true peak is {over:.2f} dB over the ceiling; {then}.")
+    if output.loudness_lufs is not None and output.normalize == "ceiling":
+        notes.append(f"These levels are before the gain that aims a delivery at {output.loudness_lufs:g} LUFS.")
     measured = Measured(
         **dict(heard.model_copy(update={"notes": notes})),
         measures=now,

@@ -5,7 +5,7 @@ import pytest
 from scipy import signal
 
 from hitpoint.dsp.leq_m import m_weighting
-from hitpoint.dsp.levels import measure_mix
+from hitpoint.dsp.levels import Forgetful, measure_mix
 from hitpoint.dsp.mix import Mixer, Voice
 
 RATES = [44100, 48000, 88200, 96000, 192000]
@@ -34,11 +34,6 @@ M_WEIGHTING = {
     31500: (-48.3, 2.8),
 }
 """Gain and tolerance, in dB. The table allows nothing at 6.3 kHz, but is itself rounded to 0.1."""
-
-
-class Forgetful:
-    def get(self, content): ...
-    def put(self, entries): ...
 
 
 def tone(*parts, channels_db=(0, 0), rate=48000, hz=1000):

@@ -66,6 +66,7 @@ def test_a_coherent_take_is_one_layer_and_keeps_the_finish_that_it_was_made_with
         ({}, 48000, "PCM_24"),
         ({"bit_depth": "32f", "sample_rate": 192000, "ceiling_db": -0.1}, 192000, "FLOAT"),
         ({"format": "AIFF", "bit_depth": 16, "sample_rate": 44100, "ceiling_db": -3}, 44100, "PCM_16"),
+        ({"ceiling_db": -17.5}, 48000, "PCM_24"),
         ({"format": "flac", "sample_rate": 88200}, 88200, "PCM_24"),
         ({"format": "MP3", "bitrate": 128}, 48000, "MPEG_LAYER_III"),
         ({"format": "MP3", "sample_rate": 44100, "ceiling_db": -3}, 44100, "MPEG_LAYER_III"),
