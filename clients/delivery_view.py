@@ -13,8 +13,8 @@ _STATUSES = ("added", "moved", "changed", "removed", "skipped", "unchanged")
 def print_delivery(result: Json) -> None:
     track = result["track"]
     files = [path for path in result["files"].values() if isinstance(path, str)]
-    rows = [[*_cue_cells(cue, "hit"), _checks(cue)] for cue in result["cues"]]
-    print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Checks"], rows, right=["Sample"])
+    rows = [[*_cue_cells(cue, "hit"), shortened(cue.get("track") or "", 16), _checks(cue)] for cue in result["cues"]]
+    print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Track", "Checks"], rows, right=["Sample"])
     if rest := len(result["other_cue_sources"]):
         print(f"... and {rest} more in the report. Cues that need a look are listed first.")
     print()
@@ -33,8 +33,8 @@ def print_delivery(result: Json) -> None:
 
 
 def print_plan(plan: Json) -> None:
-    rows = [_cue_cells(cue, "target") for cue in plan["cues"]]
-    print_table(["Cue", "Name", "HIT", "Sample", "Sound"], rows, right=["Sample"])
+    rows = [[*_cue_cells(cue, "target"), shortened(cue["group"], 16)] for cue in plan["cues"]]
+    print_table(["Cue", "Name", "HIT", "Sample", "Sound", "Group"], rows, right=["Sample"])
     print()
     low, high = plan["estimate_s"]["low"], plan["estimate_s"]["high"]
     print_fields(
@@ -57,6 +57,8 @@ def _other_mixes(result: Json) -> dict[str, str]:
     if fold_down := result.get("fold_down"):
         gain_db = fold_down["gain_db"]
         fields["Fold-down"] = f"turned down {-gain_db:.2f} dB to fit the ceiling" if gain_db else "at the track's gain"
+    if lists := files.get("track_edls"):
+        fields["EDLs"] = f"one for each of {len(lists)} tracks"
     if stems := files.get("group_stems"):
         fields["Stems"] = ", ".join(Path(path).name for path in stems.values())
     if mono := files.get("split_mono"):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..schema.base import Json
 from ..schema.delivery import CueSheetResult, DeliveredCue, Files, Notice, OnsetCheck, SheetSummary, Track, TrackFormat
 from ..store.outputs.folder import DeliveryFolder
 from .arrangement import Placed
@@ -28,7 +29,7 @@ def write_result(
     audio: DeliveredAudio,
     checks: Checks,
     comparison: Comparison,
-    handoffs: dict[str, str],
+    handoffs: Json,
     movies: Movies,
     folder: DeliveryFolder,
     flow_run_id: str,

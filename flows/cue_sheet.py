@@ -48,7 +48,7 @@ def render_cue_sheet(
         levels = measure_track(arrangement)
         comparison = compare_with_earlier(plan, cue_sounds, arrangement, levels)
         audio = write_audio(plan.sheet, arrangement, levels, comparison, folder)
-        timelines = write_timelines(plan.sheet, audio, comparison, folder)
+        timelines = write_timelines(plan, audio, comparison, folder)
         checks = Checks(check_onsets(cue_sounds), check_placements(audio, folder))
         movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else NO_MOVIES
         result = write_reports(plan, cue_sounds, audio, checks, comparison, timelines, movies, folder)

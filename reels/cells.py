@@ -27,6 +27,9 @@ def spread(fields: Json, prefix: str, suffix: str = "") -> Cells:
     for key, value in fields.items():
         if key in _SHARED:
             cells.setdefault(f"{prefix}/{_SHARED[key]}{suffix}", {})[key] = value
+        elif key == "groups":
+            named = ((f"{name}.{inner}", item) for name, group in value.items() for inner, item in group.items())
+            cells |= {f"{prefix}/{key}.{inner}": item for inner, item in named}
         elif key in _TABLES and isinstance(value, dict):
             cells |= {f"{prefix}/{key}.{inner}{suffix}": item for inner, item in value.items()}
         else:
@@ -61,7 +64,8 @@ def sheet_of(cells: Cells) -> Json:
 
 def parse(address: str) -> tuple[str, str, str]:
     """Its kind, its key and its cue."""
-    kind, key, cue, *_ = [*address.split("/", 2), "", ""]
+    kind, _, rest = address.partition("/")
+    key, _, cue = rest.partition("/") if kind == "cue" else (rest, "", "")  # A group's name may hold a slash.
     return kind, key, cue
 
 
@@ -96,7 +100,10 @@ def _gathered(cells: list[tuple[str, Any]]) -> Json:
     fields: Json = {}
     for key, value in sorted(cells, key=lambda cell: (_FIRST.get(cell[0], 3), cell[0])):
         outer, dot, inner = key.partition(".")
-        if dot:
+        if outer == "groups":
+            name, _, inner = inner.rpartition(".")
+            fields.setdefault(outer, {}).setdefault(name, {})[inner] = value
+        elif dot:
             fields.setdefault(outer, {})[inner] = value
         elif key != RANK:
             fields |= value if key in _GROUPS else {key: value}

@@ -10,6 +10,7 @@ from ..schema.cue_sheet import EDGES
 from ..schema.errors import Fault, Faults, HitpointError
 from ..schema.validation import salvage_sheet
 from ..sheets.cue_sounds import cue_ids, former_names, source_cues
+from ..sheets.groups import check_group_names
 from ..sheets.outputs import check_outputs
 from ..sheets.positions import positions_of
 from ..sheets.span_limits import check_end, check_span
@@ -36,6 +37,7 @@ def cleaned(sheet: Json, only: Collection[str] | None = None, written: Collectio
     model = salvage_sheet(sheet | {"cues": [cues[index] for index in chosen] or [_STAND_IN]}, faults)
     positions = positions_of(model.timeline, caller().settings.default_session_rate, faults)
     check_outputs(model, positions, faults)
+    check_group_names(model, faults)
     check_destination(model.destination, faults)
     sourced = source_cues(model.cues, model.defaults, faults)
     spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)

@@ -89,7 +89,7 @@ def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[Soun
             gain_db = gain_for(level, target, CEILING_DBTP) or 0
             rate = one.order.sample_rate
             source = one.order.source
-            audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db)
+            audio = one.sound.store.load(one.sound.digest) * db_to_gain(gain_db + one.cue.group.gain_db)
             encoder = Encoder("WAV", rate, audio.shape[1], 24, False)
             slot = folder.claim(f"{option.key} {option.label}", ".wav")
             encoder.write(slot.staged, [encoder.encode(audio, 0)], len(audio), Stamp(0, note=option.label))

@@ -20,11 +20,15 @@ def clashes(plan: EditPlan, base: Cells, previewed: list[CellChange], now: Cells
     planned = changed(base, previewed)
     heard = _with_sources(planned, plan.heard)
     read |= _places_heard(planned, heard)
+    has_group_gains = any(map(_is_group_gain, (*planned, *now)))
+    unheard = _UNHEARD - {"group"} if has_group_gains else _UNHEARD
 
     def spoils(address: str) -> bool:
         _, key, cue = parse(address)
         field = key.removeprefix("defaults.")
-        if heard and (address in _MIXING or ((cue in heard or field != key) and field not in _UNHEARD)):
+        if heard and (address in _MIXING or ((cue in heard or field != key) and field not in unheard)):
+            return True
+        if heard and _is_group_gain(address):
             return True
         return address in read or (conforms and field in _FOLLOWED)
 
@@ -34,6 +38,10 @@ def clashes(plan: EditPlan, base: Cells, previewed: list[CellChange], now: Cells
 def effects(changes: list[CellChange]) -> Cells:
     """What the changes come to, wherever in the sheet a new cue is listed."""
     return {address: bool(after) if parse(address)[1] == RANK else after for address, _, after in changes}
+
+
+def _is_group_gain(address: str) -> bool:
+    return address.startswith("sheet/groups.") and address.endswith(".gain_db")
 
 
 def _places_heard(cells: Cells, cues: set[str]) -> set[str]:

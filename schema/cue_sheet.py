@@ -187,7 +187,9 @@ class CueSheet(JobRequest):
         default_factory=lambda: CueDefaults.model_validate({}), description="For every cue; its keys are as in cues."
     )
     cues: list[Cue] = Field(min_length=1, max_length=limits.CUES)
-    groups: Annotated[dict[Name, Group], Role.TABLE] = Field({}, description="Like {Hits: {gain_db: -3}}.")
+    groups: Annotated[dict[Name, Group], Role.TABLE] = Field(
+        {}, max_length=limits.CUES, description="Like {Hits: {gain_db: -3}}."
+    )
     output: Annotated[Output, Role.TABLE] = Field(default_factory=lambda: Output.model_validate({}))
     stems: Annotated[Literal["clips", "full_length", "none"], _LOWER] = "clips"
     markers: list[Annotated[HandoffName, _LOWER]] = Field([], max_length=16)  # pyright: ignore[reportInvalidTypeForm]

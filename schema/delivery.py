@@ -157,6 +157,8 @@ _FILES |= {
 
 class Files(create_model("Files", __base__=Record, **_FILES)):
     change_list: str | None = None
+    track_edls: dict[str, str] | None = None
+    """An EDL for each track, if there are several."""
     fold_down: str | None = None
     group_stems: dict[str, str] | None = None
     split_mono: dict[str, str] | None = None

@@ -21,7 +21,7 @@ COLOURS = {
     "magenta": (192, 72, 168),
     "pink": (232, 144, 168),
 }
-"""Red, green and blue, under the names that OpenTimelineIO has for markers."""
+"""Those that a sheet may give by name."""
 USUAL_GROUPS = {
     "Hits": "#cc4444",
     "Subs": "#8858c0",
@@ -39,6 +39,7 @@ USUAL_GROUPS = {
 _SPARE_COLOURS = ("#2c8c78", "#a8c850", "#78b4f0", "#b89cf0", "#f0a880", "#903850", "#707828", "#305880", "#88d8b0")
 
 Colour = tuple[int, int, int]
+"""Red, green and blue, from 0 to 255."""
 
 
 def _as_hex(text: str) -> str:

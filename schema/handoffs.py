@@ -48,6 +48,7 @@ _ROWS = (
     Handoff("wav_cues", "WAV cue points", None, needs_wav=True),
     Handoff("aaf", "AAF", "aaf", needs_fps=True, bit_depths=("16", "24"), embeds=_AAF),
     Handoff("reaper", "Reaper", "reaper"),
+    Handoff("midi", "MIDI", "midi", only_markers=True),
     Handoff(MOVIE, "Movie", None, needs_fps=True, needs_picture=True),
     Handoff(REVIEW_MOVIE, "Review movie", None, needs_fps=True, needs_picture=True),
 )

@@ -48,9 +48,8 @@ class CueGroup:
 class Groups:
     """For the cues of one sheet."""
 
-    def __init__(self, sheet: CueSheet, cues: Sequence[Cue], faults: Faults) -> None:
+    def __init__(self, sheet: CueSheet, cues: Sequence[Cue]) -> None:
         """`cues` have their defaults filled in."""
-        _check_names(sheet, faults)
         self._settings = {group_key(name): group for name, group in sheet.groups.items()}
         self._named = {group_key(cue.group) for cue in cues if cue.group}
         # The spelling must not depend on the cues' order, which a conform changes.
@@ -87,7 +86,12 @@ def default_group(cue: Cue, first: Part) -> str:
     return _BY_CATEGORY["sub"] if (kind, family) == (DEFAULT_KIND, _SUB_FAMILY) else _BY_KIND[kind]
 
 
-def _check_names(sheet: CueSheet, faults: Faults) -> None:
+def gains_by_key(sheet: CueSheet) -> dict[str, float]:
+    """Of the groups that have a gain."""
+    return {group_key(name): group.gain_db for name, group in sheet.groups.items() if group.gain_db}
+
+
+def check_group_names(sheet: CueSheet, faults: Faults) -> None:
     named = [("/defaults/group", sheet.defaults.group), *(("/groups", name) for name in sheet.groups)]
     named += [(f"/cues/{index}/group", cue.group) for index, cue in enumerate(sheet.cues)]
     for where, name in named:

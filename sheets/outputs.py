@@ -4,12 +4,14 @@ import math
 
 from ..schema import limits
 from ..schema.cue_sheet import CueSheet
+from ..schema.delivery import Notice
 from ..schema.errors import Faults
 from ..schema.handoffs import HANDOFFS, Embedding
 from ..schema.output import STEREO
 from ..sounds.take_audio import SLACK_S
 from ..store.outputs.checks import check_bit_depth
 from ..timeline.clock import Clock
+from ..timeline.midi_markers import SLOWEST_BPM
 from ..timeline.placement import handle_frames
 from ..timeline.positions import Positions
 
@@ -31,6 +33,8 @@ def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None
             faults.add(field, f"`{name}` needs WAV files.", "Set `output.format: WAV`, or drop it.")
         if handoff.needs_clips and sheet.stems != "clips":
             faults.add(field, f"`{name}` needs clips to point to.", "Set `stems: clips`, or drop it.")
+        if name == "midi" and any(section.bpm < SLOWEST_BPM for section in positions.sections):
+            faults.add(field, f"`midi` holds no tempo under {SLOWEST_BPM} bpm.", "Change the tempo, or drop it.")
         if output.bit_depth not in handoff.bit_depths:
             hint = f"Set `output.bit_depth: {handoff.bit_depths[-1]}`, or drop it."
             faults.add(field, f"`{name}` holds {' or '.join(handoff.bit_depths)} bits.", hint)
@@ -72,6 +76,16 @@ def padding_samples(sheet: CueSheet, clock: Clock, track: int, cues: int) -> int
     frame = clock.sample_rate / clock.fps
     handles = min(track, math.ceil(2 * handle_frames(clock, output.handles_frames) * frame))
     return cues * handles + (handles + math.ceil(frame) if output.two_pop else 0)
+
+
+def edl_notices(sheet: CueSheet) -> list[Notice]:
+    if "edl" not in sheet.markers or sheet.output.channel_count == STEREO:
+        return []
+    text = (
+        f"An EDL cannot name all the channels of a {sheet.output.channels} clip, so a conform by channel gets only "
+        "L and R. Conform whole files, or use the AAF."
+    )
+    return [Notice(code="edl_channels", text=text)]
 
 
 def longest_track(sheet: CueSheet, clock: Clock, length: int) -> int:

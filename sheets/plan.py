@@ -1,6 +1,8 @@
 """Checks a cue sheet whole, and turns it into a plan. What can be refused is refused here, before any work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from ..picture.mux.reference import Reference
@@ -21,12 +23,13 @@ from ..timeline.clock import Clock
 from ..timeline.positions import Positions
 from ..timeline.spans import read_spans
 from ..timeline.strokes import stroke_times
+from ..timeline.tempo import Section
 from .cue_notices import CueNotices
 from .cue_shapes import check_work, longest_s, shape_of
 from .cue_sounds import SourcedCue, source_cues
-from .groups import CueGroup, Groups
+from .groups import CueGroup, Groups, check_group_names
 from .new_sound import NewSound
-from .outputs import check_embedded_sizes, check_outputs
+from .outputs import check_embedded_sizes, check_outputs, edl_notices
 from .parts import Part, Parts
 from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
@@ -84,6 +87,8 @@ class Plan:
     reference: Reference | None = None
     pop_frame: int | None = None
     """Of the 2-pop. The clock, the length and the targets include any head that it adds to the track."""
+    music: Sequence[Section] = ()
+    """The tempo map."""
     earlier: EarlierDelivery | None = None
     """The delivery whose tracks it keeps, and whose gain if the sheet asks for that."""
     before_conform: "Plan | None" = None
@@ -104,13 +109,14 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     sheet = salvage_sheet(raw, faults)
     positions = positions_of(sheet.timeline, default_sample_rate, faults)
     check_outputs(sheet, positions, faults)
+    check_group_names(sheet, faults)
     check_destination(sheet.destination, faults)
     reference = plan_reference(sheet, positions, faults, stored=reel is not None)
     clock, pop = plan_pop(sheet, positions, faults)
     sourced = source_cues(sheet.cues, sheet.defaults, faults)
     spans = read_spans([item.cue for item in sourced], [item.id for item in sourced], positions, faults)
     finder = Parts(sourced, spans, sheet.defaults, faults, stored=reel is not None)
-    groups = Groups(sheet, [item.cue for item in sourced], faults)
+    groups = Groups(sheet, [item.cue for item in sourced])
     rate = positions.clock.sample_rate
 
     cues: list[CuePlan] = []
@@ -151,12 +157,14 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]
     disabled = [item.id for item in off]
-    about = (*_off_notices(off, positions), *groups.notices([cue.group for cue in cues]))
+    about = (*_off_notices(off, positions), *groups.notices([cue.group for cue in cues]), *edl_notices(sheet))
     if reference:
         reference = on_clock(reference, clock)
         about += tuple(reference_notices(reference, {cue.id: cue.target for cue in cues}))
     length = clock.head + positions.length
-    return Plan(sheet, clock, length, cues, disabled, failed, described, known, about, reel, reference, pop)
+    head_s = Fraction(clock.head, clock.sample_rate)
+    music = [section._replace(seconds=head_s + section.seconds) for section in positions.sections]
+    return Plan(sheet, clock, length, cues, disabled, failed, described, known, about, reel, reference, pop, music)
 
 
 def _off_notices(off: list[SourcedCue], positions: Positions) -> tuple[Notice, ...]:

@@ -13,6 +13,7 @@ from ..delivery.changes import Comparison
 from ..delivery.movies import Movies
 from ..delivery.reports import cue_row
 from ..delivery.result import Checks, write_result
+from ..schema.base import Json
 from ..schema.delivery import CueSheetResult
 from ..schema.text import one_line
 from ..sheets.describing import track_format
@@ -41,7 +42,7 @@ def write_reports(
     audio: DeliveredAudio,
     checks: Checks,
     comparison: Comparison,
-    handoffs: dict[str, str],
+    handoffs: Json,
     movies: Movies,
     folder: DeliveryFolder,
 ) -> CueSheetResult:

@@ -8,8 +8,10 @@ from ..delivery.movies import MEASURING, Movies, write_movies
 from ..delivery.read_back import placed_right
 from ..delivery.session import session_of
 from ..picture.mux.reference import Reference
+from ..schema.base import Json
 from ..schema.cue_sheet import CueSheet
 from ..schema.levels import Levels
+from ..sheets.plan import Plan
 from ..store.outputs.folder import DeliveryFolder
 from .kinds import step
 
@@ -23,11 +25,9 @@ def write_audio(
 
 
 @step("Writing timelines")
-def write_timelines(
-    sheet: CueSheet, audio: DeliveredAudio, comparison: Comparison, folder: DeliveryFolder
-) -> dict[str, str]:
-    whole = session_of(audio)
-    return write_handoffs(sheet.markers, comparison.narrowed(whole, audio), folder, whole)
+def write_timelines(plan: Plan, audio: DeliveredAudio, comparison: Comparison, folder: DeliveryFolder) -> Json:
+    whole = session_of(audio, plan.sheet, plan.music)
+    return write_handoffs(plan.sheet.markers, comparison.narrowed(whole, audio), folder, whole)
 
 
 @step(MEASURING)

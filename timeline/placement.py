@@ -59,15 +59,3 @@ def extended_length(clock: Clock, length: int, ends: Sequence[int]) -> int:
         return length
     whole = clock.frame_start(clock.frames_around(0, last)[1])
     return min(whole, length + limits.TAIL_EXTEND_SECONDS * clock.sample_rate)
-
-
-def lanes(spans: Sequence[tuple[int, int]]) -> list[int]:
-    """The lowest track for each span on which it overlaps nothing."""
-    lane_ends: list[int] = []
-    chosen = [0] * len(spans)
-    for index in sorted(range(len(spans)), key=spans.__getitem__):
-        start, stop = spans[index]
-        lane = next((lane for lane, end in enumerate(lane_ends) if end <= start), len(lane_ends))
-        lane_ends[lane : lane + 1] = [stop]
-        chosen[index] = lane
-    return chosen

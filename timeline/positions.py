@@ -13,7 +13,7 @@ from ..schema.tempo import LoneChange, TempoChange
 from .bar_one import offset_seconds
 from .clock import Clock, exact, to_samples
 from .midi import Score
-from .tempo import TempoMap, require_midi_alone
+from .tempo import Section, TempoMap, require_midi_alone
 from .timecode import RATES
 
 
@@ -70,10 +70,15 @@ class Positions:
         sample = to_samples(self.seconds(cue, where) or Fraction(0), self.clock.sample_rate)
         return self.clock.start_frame + self.clock.frame_at(sample)
 
+    @property
+    def sections(self) -> list[Section]:
+        """The tempo map in the track's time. Empty if there is no tempo."""
+        return self._music[0].sections(self._music[1]) if self._music else []
+
     def pulse(self, where: str) -> list[tuple[Fraction, Fraction]]:
-        """As `TempoMap.pulse`, in the track's time. Empty if there is no tempo."""
+        """The time of each change, and the seconds in a beat from there on. Empty if there is no tempo."""
         self._require_tempo("`every_beats`", where)
-        return [(self._music[1] + time, beat_s) for time, beat_s in self._music[0].pulse()] if self._music else []
+        return [(section.seconds, section.beat_s) for section in self.sections]
 
     def require_fps(self, user: str) -> None:
         if not self._rate:

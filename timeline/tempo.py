@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import NamedTuple, Self
 
 from ..schema.errors import HitpointError
 from ..schema.tempo import MIDI_KEYS, PLACE_KEYS, TempoChange
@@ -16,6 +16,21 @@ from .midi import Score
 TICKS_PER_QUARTER = 960
 _POSITION = re.compile(r"(\d+)(?: *[|:] *(\d+(?:\.\d+)?)(?: *[|:] *(\d+))?)?")
 _METER = re.compile(r"([1-9]\d?) */ *(1|2|4|8|16|32|64)")
+
+
+class Section(NamedTuple):
+    """From a time on, with one tempo and one meter."""
+
+    seconds: Fraction
+    bpm: Fraction
+    beats: int
+    unit: int
+    beats_into_bar: Fraction
+    """Where it starts; 0 is a bar line."""
+
+    @property
+    def beat_s(self) -> Fraction:
+        return 240 / (self.unit * self.bpm)
 
 
 @dataclass(frozen=True)
@@ -95,9 +110,12 @@ class TempoMap:
             raise _fault("", message, f"Count from bar {bar + 1}, which starts there.")
         return self._at(bar, beat).time_of(bar, beat)
 
-    def pulse(self) -> list[tuple[Fraction, Fraction]]:
-        """The time of each change, and the seconds in a beat from there on."""
-        return [(part.seconds, 240 / (part.unit * part.bpm)) for part in self._stretches]
+    def sections(self, bar_one_s: Fraction) -> list[Section]:
+        """One for each change, in a time in which bar 1 falls at `bar_one_s`."""
+        return [
+            Section(bar_one_s + part.seconds, part.bpm, part.beats, part.unit, part.beat - 1)
+            for part in self._stretches
+        ]
 
     def _at(self, bar: int, beat: Fraction) -> _Stretch:
         return self._stretches[bisect_right(self._stretches, (bar, beat), key=lambda s: (s.bar, s.beat)) - 1]

@@ -33,6 +33,8 @@ def write(session: Session, folder: DeliveryFolder) -> Path:
     timeline.tracks.markers.extend(markers.values())
     for lane in session.tracks:
         track = otio.schema.Track(one_line(lane.name), kind=otio.schema.TrackKind.Audio)
+        track.color = otio.core.Color(*(part / 255 for part in lane.colour))
+        track.metadata["hitpoint"] = {"group": lane.group}
         end = 0
         for region in lane.regions:
             if gap := region.frames.start - end:

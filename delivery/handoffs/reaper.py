@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
+from ...schema.groups import Colour
 from ...schema.text import one_line
 from ...store.outputs.folder import DeliveryFolder
 from ...timeline.clock import Clock
@@ -14,19 +15,27 @@ _RATE_MENU = ("23.976", "24", "25", "29.97df", "29.97", "30", "75", "48", "50", 
 
 def write(session: Session, folder: DeliveryFolder) -> Path:
     clock = session.clock
+    channels = session.output.channel_count
     lines = [
         f"SAMPLERATE {clock.sample_rate} 1 0",
         f"PROJOFFS {_seconds(clock.start_frame, clock.fps)} 0 0",
         _ruler(clock),
         "TIMELOCKMODE 0",  # A tempo change must not move the items.
         "PANLAW 1",
+        f"MASTER_NCH {channels} {channels}",
     ]
     for number, hit in enumerate(session.hits, 1):
         lines.append(f"MARKER {number} {_seconds(hit.sample, clock.sample_rate)} {_quoted(hit.label)} 0")
     for track in session.tracks:
         items = (line for region in track.regions for line in _item(region, session, folder))
-        lines += _block("TRACK", [f"NAME {_quoted(track.name)}", *items])
+        about = [f"NAME {_quoted(track.name)}", f"PEAKCOL {_colour(track.colour)}", f"NCHAN {channels}"]
+        lines += _block("TRACK", [*about, *items])
     return folder.write_text(session.name, ".rpp", "\n".join([*_block('REAPER_PROJECT 0.1 "6.0" 0', lines), ""]))
+
+
+def _colour(colour: Colour) -> int:
+    """Red is the lowest byte. The bit above blue says that the colour is not the theme's."""
+    return int.from_bytes((*colour, 1), "little")
 
 
 def _ruler(clock: Clock) -> str:

@@ -16,6 +16,7 @@ from ...timeline.conform.changes import stretches
 from ...timeline.conform.cross_check import movies_of
 from ...timeline.cut import Cut
 from ..cue_sounds import cue_ids
+from ..groups import gains_by_key
 from .carrying import OldSheet, gather
 from .comparing import noting_unchecked
 from .edge_keys import frames_to_hold, without_beats
@@ -159,6 +160,11 @@ class _Show:
                 "They would have changed a cue that came from another reel."
             )
             notices.append(Notice(code="defaults_written_out", text=text))
+        sources = sorted({trip.source for trip in trips})
+        if others := [n for n in sources if gains_by_key(self._sheets[n].sheet) != gains_by_key(timed.sheet)]:
+            names = ", ".join(self._show.names[other] for other in others)
+            text = f"Cues came from {names}, where `groups` has other gains. They now take this reel's."
+            notices.append(Notice(code="group_gains_differ", text=text))
         if not trips and number in self._show.new:
             notices.append(Notice(code="no_cue_left", text="The reel has no cue, so there is nothing to render."))
         return sheet | {"cues": gathered.cues}, gathered.ids, notices

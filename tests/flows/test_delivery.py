@@ -94,7 +94,7 @@ def test_the_edl_has_every_overlapping_clip_from_the_start_timecode(render, crow
     found = edits(result.files.edl)
     assert Path(result.files.edl).read_bytes().startswith(b"TITLE: Reel\r\nFCM: DROP FRAME\r\n")
     assert [edit.record_in for edit in found] == ["02:00:00;27", "02:00:00;27", "02:00:01;00", "02:00:03;07"]
-    assert [list(edit.channels.channels) for edit in found] == [[1], [2], [3], [1]]
+    assert [sorted(edit.channels.channels) for edit in found] == [[1, 2]] * 4
     assert len({edit.source for edit in found}) == 4
     for edit in found:
         clip = WavInfoReader(str(Path(result.folder, "Clips", edit.clip_name)))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hitpoint.schema.cue_sheet import Fps
 from hitpoint.schema.errors import HitpointError
 from hitpoint.timeline.clock import Clock, exact, to_samples
-from hitpoint.timeline.placement import lanes, place
+from hitpoint.timeline.placement import place
 from hitpoint.timeline.timecode import RATES
 
 every_rate = pytest.mark.parametrize("rate", RATES.values(), ids=list(RATES))
@@ -101,12 +101,3 @@ def test_a_clip_starts_on_a_stamped_frame_and_holds_its_sound(rate, sample_rate,
     since_midnight = (start + placed.first_frame) * sample_rate / rate.fps
     assert clock.stamp + placed.clip_start == math.floor(since_midnight + Fraction(1, 2))
     assert placed.start - placed.clip_start < sample_rate / rate.fps
-
-
-@given(st.lists(st.tuples(st.integers(0, 50), st.integers(1, 20)), min_size=1, max_size=30))
-def test_lanes_never_overlap_and_are_as_few_as_can_be(items):
-    spans = [(start, start + size) for start, size in items]
-    chosen = lanes(spans)
-    at_once = [[lane for lane, (a, b) in zip(chosen, spans, strict=True) if a <= now < b] for now in range(70)]
-    assert all(len(set(used)) == len(used) for used in at_once)
-    assert max(chosen) + 1 == max(map(len, at_once))
