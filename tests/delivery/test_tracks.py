@@ -109,7 +109,7 @@ def test_every_writer_takes_a_delivery_with_no_clips(tmp_path):
     asked = [row.name for row in HANDOFFS.values() if row.writer]
     with open_delivery(tmp_path / "out") as folder:
         files = write_handoffs(asked, session, folder)
-    assert edits(files["edl"]) == []
+    assert Path(files["edl"]).read_bytes() == b"TITLE: Reel\r\nFCM: NON-DROP FRAME\r\n"
     assert files["track_edls"] is None
     assert list(otio.adapters.read_from_file(files["otio"]).tracks) == []
     assert rpp.loads(Path(files["reaper"]).read_text("utf-8")).findall("TRACK") == []

@@ -102,6 +102,7 @@ def test_bad_groups_are_refused(groups, field):
     assert [fault.field for fault in refusal.value.faults] == [field]
 
 
+@pytest.mark.slow
 def test_a_groups_gain_is_in_the_mix_and_in_what_is_measured(flows, hit_file):
     cues = [{"at_seconds": at, "audio_path": hit_file, "gain_db": -2} for at in (1, 3)]
     cues[1]["group"] = "Doors"
@@ -136,7 +137,7 @@ def test_a_reel_keeps_and_undoes_each_key_of_a_group():
 def test_a_cue_takes_its_group_to_another_reel(tmp_path):
     a, b, c = map(scene, ("Arrival", "Bridge", "Chase"))
     old = [[a, b], [c]]
-    last = sum(use.length for use in a + b) - 1
+    last = a.frames + 5
     door = {"id": "door", "at": 1, "direction": "door", "group": "Doors"}
     cues = door, {"id": "again", "at": last, "same_as": "door"}, {"id": "tick", "at": last, "direction": "clock tick"}
     sheets = [

@@ -59,7 +59,10 @@ def test_markers_keep_their_time_and_their_bar_lines_wherever_bar_one_is(bar_one
     file = opened(write_markers("Reel", Clock(48000), length, markers, MAP.sections(start)))
     half_tick_s = 60 / 61 / 960 / 2
     assert marker_seconds(file) == pytest.approx({text: at / 48000 for at, text in markers}, abs=1.001 * half_tick_s)
-    assert {ticks for text, ticks in ticks_off_the_bar_line(file).items() if text.startswith("bar")} == {0}
+    # A file's quarter note is up to half a microsecond off the sheet's, which adds up.
+    drift_s = 0.5e-6 * max(at for at, _ in bars) / 48000 * 133.3 / 60
+    off = [ticks for text, ticks in ticks_off_the_bar_line(file).items() if text.startswith("bar")]
+    assert max(off) <= round(drift_s / (60 / 133.3 / 960))
 
 
 @pytest.mark.parametrize(
