@@ -93,6 +93,16 @@ class Arrangement:
     def declick(self) -> int:
         return round(DECLICK_S * self.clock.sample_rate)
 
+    @property
+    def programme(self) -> "Arrangement":
+        """What is metered: the track from its sheet's start. A head would move the meters' blocks against the cues."""
+        head = self.clock.head
+        frames = self.clock.head_frames
+        if not head:
+            return self
+        cues = [replace(cue, target=cue.target - head, at=cue.at.earlier(head, frames)) for cue in self.cues]
+        return replace(self, clock=self.clock.with_head(-frames), length=self.length - head, cues=cues, pop=None)
+
     def with_pop(self, frame: int | None) -> "Arrangement":
         if frame is None:
             return self

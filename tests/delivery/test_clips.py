@@ -9,6 +9,7 @@ import pycmx
 import pytest
 import rpp
 import soundfile
+from flash_and_click import FLASH, click_after_flash_ms, flash_movie, sound, timecode
 
 from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
@@ -55,7 +56,8 @@ def test_handles_widen_each_clip_in_every_timeline_and_leave_the_track_alone(
     sheet = sheet_of(*cues, timeline={"fps": fps, "sample_rate": rate, "start_timecode": start})
     plain = render(sheet, tmp_path / "plain")
     wide = render(sheet | {"output": {"handles_frames": 4}, "markers": ["edl", "reaper"]}, tmp_path / "wide")
-    assert wide.track.digest == plain.track.digest
+    assert np.array_equal(read(wide.track.path), read(plain.track.path))
+    assert wide.track.reel == plain.track.reel
     assert abs(spotted(wide) - read(wide.track.path)).max() <= 2 * STEP
     assert not wide.warnings
 
@@ -67,8 +69,8 @@ def test_handles_widen_each_clip_in_every_timeline_and_leave_the_track_alone(
     for before, cue in zip(plain.cues, wide.cues, strict=True):
         clip = cue.clip
         name = Path(clip.path).name
-        first = frames.frame(start) + (frames.frame(before.clip.start_timecode) - frames.frame(start)) % 10_000_000
-        first += (frames.frames_per_day - 10_000_000) * (first > 10_000_000) - 4
+        into_track = (frames.frame(before.clip.start_timecode) - frames.frame(start)) % frames.frames_per_day - 4
+        first = frames.frame(start) + into_track
         assert (cue.placement_check, cue.hit_sample) == ("ok", before.hit_sample)
         assert clip.start_timecode == frames.label(first) == edits[name].record_in == edits[name].source_in
         assert clip.start_timecode.replace(":", "").replace(";", "") in name
@@ -76,7 +78,7 @@ def test_handles_widen_each_clip_in_every_timeline_and_leave_the_track_alone(
         assert abs(clip.duration_samples - before.clip.duration_samples - 8 * rate / frames.fps) <= 2
         assert clip.start_sample + clip.hit_offset_samples == cue.hit_sample
         assert np.flatnonzero(read(clip.path)[:, 0])[0] == clip.hit_offset_samples
-        assert in_otio[name].range_in_parent().start_time.value == first - frames.frame(start)
+        assert in_otio[name].range_in_parent().start_time.value == into_track
         assert abs(in_otio[name].duration().to_seconds() * rate - clip.duration_samples) <= 1
         assert round(float(items[name].find("POSITION")[1]) * rate) == clip.start_sample
         assert round(float(items[name].find("LENGTH")[1]) * rate) == clip.duration_samples
@@ -137,8 +139,7 @@ def test_trimmed_clips_lose_only_what_is_60_db_down_and_sum_to_the_track(render,
             "id": "pattern",
             "at_seconds": 2,
             "sync": "start",
-            "repeat": {"every_seconds": 2},
-            "ends": {"at_seconds": 5.9},
+            "repeat": {"every_seconds": 2, "times": 2},
         },
     ]
     sheet = sheet_of(*cues, timeline={"duration_seconds": 12}, output={"channels": channels, "normalize": "none"})
@@ -246,13 +247,17 @@ def test_a_pop_goes_ahead_of_the_track_and_changes_nothing_in_it(render, strike,
 @pytest.mark.slow
 def test_every_track_long_file_has_the_pop_in_every_channel_but_the_lfe(render, strike, tmp_path):
     cues = [strike | {"at_frame": 0, "group": "A"}, strike | {"at_frame": 30, "group": "B"}]
-    output = {"two_pop": True, "channels": "5.1", "handles_frames": 2}
+    output = {"two_pop": True, "channels": "5.1", "handles_frames": 2, "group_stems": True, "split_mono": True}
     result = render(sheet_of(*cues, stems="full_length", output=output), tmp_path / "out")
     track = read(result.track.path)
     stems = [read(cue.clip.path) for cue in result.cues]
-    for audio in (track, *stems):
+    groups = [read(path) for path in result.files.group_stems.values()]
+    mono = np.hstack([read(path) for path in result.files.split_mono.values()])
+    for audio in (track, mono, *stems, *groups):
         assert_is_pop(audio[:96000], 48000, "24", silent=[3])
-    assert abs(sum(stems) - track)[2000:].max() <= 2 * STEP
+    assert_is_pop(read(result.files.fold_down)[:96000], 48000, "24")
+    for parts in (stems, groups):
+        assert abs(sum(parts) - track)[2000:].max() <= 2 * STEP
     assert (result.two_pop, result.warnings) == (None, [])
     assert soundfile.info(result.track.path).frames == 8 * 48000
 
@@ -263,3 +268,17 @@ def test_a_cue_over_the_pop_is_checked_and_warned_of(render, strike, tmp_path, s
     sheet = sheet_of(strike | {"at_frame": 48}, stems=stems, output={"two_pop": "01:00:02:00"})
     result = render(sheet, tmp_path / "out")
     assert (result.cues[0].placement_check, codes(result)) == ("ok", [("C001", "before_two_pop")])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", ["01:00:00:00", None, "00:59:59:00"])
+def test_the_reference_movie_stays_in_sync_with_a_pop(render, tmp_path, first):
+    """The picture starts with the sheet, has no timecode, or starts between the pop and the sheet."""
+    picture = flash_movie(tmp_path / "flash.mov", "23.976", first)
+    click = save(tmp_path / "click.wav", np.pad(np.full((1, 2), 0.5), ((0, 999), (0, 0))))
+    cue = {"at_frame": FLASH - 24 * (first == "00:59:59:00"), "audio_path": click, "sync": "start"}
+    sheet = sheet_of(cue, timeline={"fps": "23.976"}, picture=str(picture), markers=["movie"], output={"two_pop": True})
+    movie = render(sheet, tmp_path / "out").files.movie
+    assert abs(click_after_flash_ms(movie)) < 0.01
+    assert timecode(movie) == {first or "01:00:00:00"}
+    assert np.count_nonzero(sound(movie)) == 2
