@@ -50,7 +50,7 @@ def bounce(folder, files, track, *, fades):
     """
     folder.mkdir()
     rate = track.sample_rate
-    _run(folder, "ardour7-new_session", "--samplerate", rate, "--master-channels", track.channels, folder / "Mix")
+    _run(folder, "ardour7-new_session", "-s", rate, "-m", track.channels, folder / "Mix")
     _script(folder, _ADD_TRACKS.format(channels=track.channels, count=len(files)))
     _import(folder / "Mix" / "Mix.ardour", files, track)
     _script(folder, _SPOT.format(fades=str(fades).lower()))
@@ -100,10 +100,16 @@ def _script(folder, lua):
     _run(folder, "ardour7-lua", "script.lua")
 
 
-def _run(folder, *command):
-    """Its settings are kept in `folder`, so the user's own neither count nor change."""
-    home = dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], str(folder))
-    done = subprocess.run(
-        list(map(str, command)), cwd=folder, env=os.environ | home, capture_output=True, text=True, timeout=120
-    )
+def _run(folder, *command, tries=1):
+    """Its settings are kept in `folder`, so the user's own neither count nor change.
+
+    On a busy machine, the exporter of Ardour 7.3 sometimes aborts as it cleans up. Only such a crash is tried again.
+    """
+    variables = os.environ | dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], str(folder))
+    for _ in range(tries):
+        done = subprocess.run(
+            [*map(str, command)], cwd=folder, env=variables, capture_output=True, text=True, timeout=120
+        )
+        if done.returncode >= 0:
+            break
     assert done.returncode == 0, done.stdout + done.stderr
