@@ -1,43 +1,42 @@
-"""Time and memory to write an AAF: `python benchmarks/aaf.py CLIPS SECONDS_EACH`. Unix only."""
+"""A re-run of the standard reel with each kind of AAF, against one without: `python benchmarks/aaf.py`.
 
-import os
-import resource
+It fails if the AAF makes the job more than 3 times as long.
+"""
+
+import json
+import shutil
+import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-import soundfile
+from standard_reel import hitpoint, make_reel, scratch_home
 
-from hitpoint.delivery.handoffs.aaf import write
-from hitpoint.delivery.session import Hit, Region, Session
-from hitpoint.dsp.warm_up import warm_up
-from hitpoint.store.outputs.folder import Slot, open_delivery
-from hitpoint.timeline.clock import Clock
-from hitpoint.timeline.timecode import RATES
+MOST_RATIO = 3
+RUNS = 5
+KINDS = {"none": [], "aaf": ["aaf"], "aaf_linked": ["aaf_linked"]}
 
 
-def peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+def timed(folder: Path, kind: str) -> tuple[float, float]:
+    """The job's seconds, and the megabytes of the AAF with its media."""
+    sheet = json.loads((folder / "cut2.json").read_text())
+    path = folder / f"{kind}.json"
+    path.write_text(json.dumps(sheet | {"markers": sheet["markers"] + KINDS[kind]}))
+    out = folder / "out"
+    started = time.perf_counter()
+    hitpoint("render", path, "--out", out)
+    seconds = time.perf_counter() - started
+    size = sum(file.stat().st_size for file in [*out.glob("*.aaf"), *out.glob("Media/*")])
+    shutil.rmtree(out)
+    return seconds, size / 1e6
 
 
-warm_up()  # As the service does.
-clips, seconds = map(int, sys.argv[1:])
-clock, length = Clock(48000, RATES["29.97df"]), 48000 * seconds
-hits = [Hit(f"C{n}", f"C{n}", clock.frame_start(60 * n)) for n in range(clips)]
-with tempfile.TemporaryDirectory() as folder:
-    os.environ["HITPOINT_HOME"] = f"{folder}/home"
-    source = Path(folder, "clip.wav")
-    regions = [
-        Region(Slot(Path(hit.cue), source), hit.cue, range(hit.sample, hit.sample + length), range(0), hit)
-        for hit in hits
-    ]
-    with soundfile.SoundFile(source, "w", 48000, 2, "PCM_24") as file:
-        for second in range(seconds):
-            file.write(np.random.default_rng(second).uniform(-0.5, 0.5, (48000, 2)))
-    before, started = peak_mb(), time.perf_counter()
-    with open_delivery(Path(folder, "out")) as delivery:
-        aaf = write(Session("Reel", clock, regions[-1].samples.stop, 24, regions, hits), delivery)
-    spent = time.perf_counter() - started
-    print(f"{aaf.stat().st_size / 1e6:.0f} MB in {spent:.1f} s, with {peak_mb() - before:.0f} MB more memory")
+with scratch_home() as scratch:
+    make_reel(scratch)
+    timed(scratch, "aaf")  # Fills the caches.
+    rounds = [{kind: timed(scratch, kind) for kind in KINDS} for _ in range(RUNS)]
+
+medians = {kind: statistics.median(each[kind][0] for each in rounds) for kind in KINDS}
+for kind, seconds in medians.items():
+    print(f"{kind:<11} {seconds:5.2f} s  {seconds / medians['none']:4.2f} times  {rounds[0][kind][1]:4.0f} MB")
+sys.exit(max(medians.values()) > MOST_RATIO * medians["none"])

@@ -10,6 +10,7 @@ from .audio import DeliveredAudio
 from .change_list import write_change_list
 from .changes import Comparison
 from .clip_notices import clip_notices
+from .handoffs.aaf.units import unit_notices
 from .level_notices import level_notices
 from .movies import Movies
 from .reports import CSV_ENCODING, cues_csv
@@ -45,6 +46,7 @@ def write_result(
     manifest = folder.claim("result", ".json")
     reports = {"report_json": str(report.final), "report_csv": str(table)}
     about_all = [*_track_notices(audio), *comparison.notices, *summary.warnings, *movies.notices]
+    about_all += unit_notices(handoffs, audio)
     result = CueSheetResult(
         **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
         warnings=[*about_all, *(notice for cue in cues for notice in cue.warnings)],

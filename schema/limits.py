@@ -6,6 +6,8 @@ TRACK_SECONDS = 3 * 3600
 TAIL_EXTEND_SECONDS = 30
 TRACK_BYTES = {"AIFF": 1_000_000_000}
 AAF_BYTES = 2_000_000_000
+AAF_FILLING_FRAMES = 5
+"""The most silence that an AAF adds to a clip, to make it whole both in frames and in samples."""
 
 LAYERS = 8
 STROKES = 1000

@@ -15,8 +15,9 @@ from ..sounds.shaped import Shape
 from ..sounds.sources import source_named
 from ..sounds.take_audio import FLOAT_FRAME_BYTES, SLACK_S, new_take_bytes
 from ..store.passages import block_sample_bytes
+from .embedded import embedded_bytes
 from .new_sound import NewSound
-from .outputs import embedded_bytes, longest_track, padding_samples
+from .outputs import longest_track, padding_samples
 from .parts import Part
 from .plan import CuePlan, Plan
 
@@ -145,7 +146,7 @@ def _frames(sound: CuePlan | Part, plan: Plan) -> int:
 
 
 def _embedded(plan: Plan) -> list[tuple[str, Embedding, int]]:
-    return embedded_bytes(plan.sheet, plan.clock, plan.length, [cue.seconds for cue in plan.cues])
+    return embedded_bytes(plan.sheet, plan.clock, plan.length, plan.cues)
 
 
 def _frames_beside_track(plan: Plan, *, silence: bool, mono: bool) -> int:

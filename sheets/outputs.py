@@ -6,9 +6,8 @@ from ..schema import limits
 from ..schema.cue_sheet import CueSheet
 from ..schema.delivery import Notice
 from ..schema.errors import Faults
-from ..schema.handoffs import HANDOFFS, Embedding
+from ..schema.handoffs import HANDOFFS
 from ..schema.output import STEREO
-from ..sounds.take_audio import SLACK_S
 from ..store.outputs.checks import check_bit_depth
 from ..timeline.clock import Clock
 from ..timeline.midi_markers import SLOWEST_BPM
@@ -44,30 +43,6 @@ def check_outputs(sheet: CueSheet, positions: Positions, faults: Faults) -> None
         message = f"The track would be {size / 1e9:.2f} GB; the limit for {output.format} is {limit / 1e9:g} GB."
         hint = "Set `output.format` to WAV or FLAC, or split the reel."
         faults.add("/output/format", f"{message} WAV and FLAC have no such limit.", hint)
-
-
-def check_embedded_sizes(sheet: CueSheet, clock: Clock, length: int, seconds: list[float], faults: Faults) -> None:
-    for name, cost, size in embedded_bytes(sheet, clock, length, seconds):
-        if size > cost.limit_bytes:
-            label = HANDOFFS[name].label
-            message = f"The {label} would be up to {size / 1e9:.2f} GB; DAWs keep to {cost.limit_bytes / 1e9:g} GB."
-            hint = "Split the reel" if sheet.stems == "clips" else "Set `stems: clips`, split the reel"
-            faults.add(f"/markers/{sheet.markers.index(name)}", message, f"{hint}, or drop `{name}`.")
-
-
-def embedded_bytes(
-    sheet: CueSheet, clock: Clock, length: int, seconds: list[float]
-) -> list[tuple[str, Embedding, int]]:
-    """At most the size of each hand-off that holds the audio. `seconds` has the length of each cue's sound."""
-    track = longest_track(sheet, clock, length)
-    clips = sum(min(track, round((sound_s + SLACK_S) * clock.sample_rate)) for sound_s in seconds)
-    clips += padding_samples(sheet, clock, track, len(seconds))
-    audio = {"clips": clips, "full_length": track * len(seconds), "none": track}[sheet.stems] * sheet.output.frame_bytes
-    return [
-        (name, cost, cost.fixed_bytes + cost.bytes_per_cue * len(seconds) + round(cost.bytes_per_audio_byte * audio))
-        for name in dict.fromkeys(sheet.markers)
-        if (cost := HANDOFFS[name].embeds)
-    ]
 
 
 def padding_samples(sheet: CueSheet, clock: Clock, track: int, cues: int) -> int:

@@ -27,9 +27,10 @@ from ..timeline.tempo import Section
 from .cue_notices import CueNotices
 from .cue_shapes import check_work, longest_s, shape_of
 from .cue_sounds import SourcedCue, source_cues
+from .embedded import check_embedded_sizes
 from .groups import CueGroup, Groups, check_group_names
 from .new_sound import NewSound
-from .outputs import check_embedded_sizes, check_outputs, edl_notices
+from .outputs import check_outputs, edl_notices
 from .parts import Part, Parts
 from .positions import positions_of
 from .reference_plan import plan_reference, reference_notices
@@ -152,7 +153,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
-    check_embedded_sizes(sheet, clock, clock.head + (positions.length or 0), [cue.seconds for cue in cues], faults)
+    check_embedded_sizes(sheet, clock, clock.head + (positions.length or 0), cues, faults)
     refuse_failures(sheet, failed, faults, survivors=len(cues) + len(faults))
     assert positions.length is not None
     off = [item for item in sourced if not item.cue.enabled]

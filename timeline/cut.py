@@ -55,6 +55,10 @@ class Cut:
     """How many of a movie's frames come before the programme."""
     jumps: tuple[int, ...] = ()
     """Frames from its start at which a movie's picture jumps, but stays alike. They may or may not be cuts."""
+    states_start: bool = field(default=False, compare=False)
+    """Whether `start` is the sequence's own, and not just that of its first event."""
+    sample_rate: int | None = field(default=None, compare=False)
+    """That of a sequence which counts in samples, or holds only sound."""
 
     @property
     def shots(self) -> list[Shot]:

@@ -68,7 +68,7 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
         stem = date + folder_name(exports, file_stem(name), spare=spare + len(date) + len(" 99"))
         folders = (exports / other for other in _numbered(stem))
         return require_short_enough(next(folder for folder in folders if not os.path.lexists(folder)))
-    for path in (exports / destination / inside for inside in ("", "Clips", "Stems")):
+    for path in (exports / destination / inside for inside in ("", "Clips", "Stems", "Media")):
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(exports)):
             message = f"{path} is a link that leads out of the exports folder."
             raise HitpointError("invalid_destination", message, "/destination", "Use another folder name.")

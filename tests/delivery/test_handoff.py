@@ -157,7 +157,7 @@ def test_reaper_takes_floats_and_needs_no_frame_rate(render, hit_file):
     [
         ({"output": {"bit_depth": "32f"}}, "/markers/1", "bit_depth: 24"),
         ({"timeline": {"duration_seconds": 6}}, "/timeline/fps", "timeline.fps"),
-        ({"timeline": {"fps": 24, "duration_seconds": 3600}, "stems": "full_length"}, "/markers/1", "stems: clips"),
+        ({"timeline": {"fps": 24, "duration_seconds": 3600}, "stems": "full_length"}, "/markers/1", "aaf_linked"),
     ],
 )
 def test_an_aaf_that_cannot_be_made_is_refused_in_the_plan(hit_file, change, field, hint):

@@ -12,6 +12,7 @@ from ..cut import Cut
 from . import build
 from .aaf_groups import multicams
 from .aaf_markers import markers_of
+from .aaf_sound import ending_with_timecode, sample_rate_of, timecode_seconds
 from .aaf_source import Source, clock_of, edit_rate, is_a, laid_out, slot_of, source_of, unwrapped, value
 from .aaf_speed import timing_of
 from .common import chosen, rate_of, refusal
@@ -56,11 +57,17 @@ def read(given: CutFile) -> Cut:
         clock = clock_of(mob, _ZERO)
         rates = [edit_rate(slot) for slot in _slots(mob, "Picture")]
         rates += [clock.fps] if clock else [edit_rate(slot) for slot in _slots(mob, "Sound")]
+        has_picture = bool(_slots(mob, "Picture"))
+        sample_rate = sample_rate_of(mob, [] if has_picture else content.sourcemobs())
+        timecode_s = None if has_picture else timecode_seconds(mob)
     if not rates:
         raise refusal("Its sequence holds no picture, sound or timecode track.")
     rate = rate_of(rates[0], drop=bool(clock and clock.drop))
     cut = flatten(timeline, rate, chosen(timeline.name, len(sequences)) + reader.notes)
-    return replace(cut, multicams=multicams([clips_of(angles, rate) for angles in reader.groups]))
+    if timecode_s:
+        cut = ending_with_timecode(cut, timecode_s)
+    groups = multicams([clips_of(angles, rate) for angles in reader.groups])
+    return replace(cut, multicams=groups, sample_rate=sample_rate)
 
 
 def _slots(mob: Any, kind: str) -> list[Any]:

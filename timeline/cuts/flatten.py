@@ -64,7 +64,8 @@ def flatten(timeline: Any, rate: FrameRate, notes: list[str]) -> Cut:
     names = {number: one_line(track.name) for number, track in tracks if number and track.name}
     sound_stop = start + ceil(max((_length(track) for _, track in tracks if _ends_unseen(track)), default=0) * rate.fps)
     notes = list(dict.fromkeys(notes))
-    return Cut(one_line(timeline.name), rate, start, stop, clips, markers, notes, min(stop, sound_stop), names)
+    cut = Cut(one_line(timeline.name), rate, start, stop, clips, markers, notes, min(stop, sound_stop), names)
+    return replace(cut, states_start=timeline.global_start_time is not None)
 
 
 def clips_of(item: Any, rate: FrameRate) -> list[Shot]:

@@ -56,7 +56,7 @@ class Mobs:
         for region in sound.regions:
             slots = [self._slot(number, self._clip(file, 1, length)) for number, file in enumerate(files, 1)]
             if sound.is_shared:
-                slots.append(self._timecode_slot(len(slots) + 1, region.samples))
+                slots.append(self._timecode_slot(len(slots) + 1, self._frames(region)))
             # A DAW names its clips after these, so they take the file's name and not the cue's.
             name = region.slot.final.stem
             self._masters[region.slot] = self._add(
@@ -74,7 +74,7 @@ class Mobs:
 
     def finish(self) -> None:
         session = self._session
-        slots = [self._timecode_slot(1, range(session.length))]
+        slots = [self._timecode_slot(1, range(session.clock.frames_in(session.length)))]
         for track in session.tracks:
             for channel in range(len(self._channels)):
                 stop_if_asked()
@@ -89,7 +89,7 @@ class Mobs:
 
     def _add_tape(self, region: Region, length: int) -> bytes:
         slots = [self._slot(number + 1, self._clip(_NO_MOB, 0, length)) for number in range(len(self._channels))]
-        slots.append(self._timecode_slot(len(slots) + 1, region.samples))
+        slots.append(self._timecode_slot(len(slots) + 1, self._frames(region)))
         mob_id = self._id("tape", region.reel, region.slot.final.stem, length)
         return self._add("SourceMob", mob_id, region.reel, slots, EssenceDescription=self._new("TapeDescriptor"))
 
@@ -148,22 +148,25 @@ class Mobs:
         return self._new(
             "EventMobSlot",
             SlotID=slot_id,
-            SlotName="",
             PhysicalTrackNumber=1,
             EditRate=unit.edit_rate,
             Segment=sequence,
         )
 
-    def _timecode_slot(self, slot_id: int, samples: range) -> Node:
+    def _frames(self, region: Region) -> range:
+        """Those that its sound touches, with the silence that fills its last edit unit."""
+        start = region.samples.start
+        return range(*self._session.clock.frames_around(start, start + self._unit.padded(len(region.samples))))
+
+    def _timecode_slot(self, slot_id: int, frames: range) -> Node:
         clock = self._session.clock
         rate = clock.rate
         assert rate
-        first, stop = clock.frames_around(samples.start, samples.stop)
         timecode = self._new(
             "Timecode",
             DataDefinition=self._defined["Timecode"],
-            Length=stop - first,
-            Start=(clock.start_frame + first) % rate.frames_per_day,
+            Length=len(frames),
+            Start=(clock.start_frame + frames.start) % rate.frames_per_day,
             FPS=rate.base,
             Drop=bool(rate.dropped),
         )

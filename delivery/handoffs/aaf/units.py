@@ -1,12 +1,14 @@
 """What an AAF counts in. Picture editors want frames, so samples are used only where frames would move something."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
+from ....schema import limits
 from ....schema.delivery import Notice
 from ....timeline.clock import Clock
-from ...session import Session
+from ...audio import DeliveredAudio
+from ...session import Session, session_of
 
 
 class Unit(NamedTuple):
@@ -30,8 +32,9 @@ def marker_unit(session: Session) -> Unit:
     return _unit(session.clock, (hit.sample for hit in session.hits))
 
 
-def unit_notices(session: Session) -> list[Notice]:
-    if sound_unit(session).edit_rate == session.clock.fps:
+def unit_notices(written: Collection[str], audio: DeliveredAudio) -> list[Notice]:
+    """`written` has the names of the delivery's hand-offs."""
+    if {"aaf", "aaf_linked"}.isdisjoint(written) or sound_unit(session_of(audio)).samples > 1:
         return []
     text = (
         "The AAF counts in samples, because frames could move a clip by a sample at this frame rate. "
@@ -43,4 +46,5 @@ def unit_notices(session: Session) -> list[Notice]:
 def _unit(clock: Clock, places: Iterable[int]) -> Unit:
     frame = Unit(clock.fps, clock.sample_rate / clock.fps)
     is_exact = all(frame.padded(sample) == sample for sample in places)
-    return frame if is_exact else Unit(Fraction(clock.sample_rate), Fraction(1))
+    is_short = frame.samples.denominator <= limits.AAF_FILLING_FRAMES
+    return frame if is_exact and is_short else Unit(Fraction(clock.sample_rate), Fraction(1))
