@@ -1,11 +1,9 @@
 """Chooses each cue's track in its group. A mixer's automation lies on a track, so a cue keeps the one that it had."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
-
-from ..schema.delivery import DeliveredCue
 
 
 class KeptTrack(NamedTuple):
@@ -26,15 +24,6 @@ class Claim(NamedTuple):
     hit_sample: int
     samples: range
     """Its sound, without the clip's padding."""
-
-
-def kept_tracks_of(cues: Iterable[DeliveredCue]) -> dict[str, KeptTrack]:
-    """From an earlier delivery's cues. One that was made before tracks had names gives none."""
-    return {
-        cue.id: KeptTrack(cue.track, cue.hit_sample, range(cue.starts_sample or 0, cue.ends_sample or 0))
-        for cue in cues
-        if cue.track
-    }
 
 
 def track_numbers(claims: Sequence[Claim], kept: Mapping[str, KeptTrack]) -> list[int]:

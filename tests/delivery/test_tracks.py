@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hitpoint.delivery.handoffs import write_handoffs
 from hitpoint.delivery.session import Hit, Session
 from hitpoint.delivery.tracks import Claim, KeptTrack, track_numbers
+from hitpoint.flows import import_cues
 from hitpoint.schema.handoffs import HANDOFFS
 from hitpoint.schema.output import Output
 from hitpoint.store.outputs.folder import open_delivery
@@ -102,6 +103,29 @@ def test_tracks_are_named_coloured_and_listed_by_group(render, hit_file, channel
         clips = [(Path(cue.clip.path).name, cue.clip.start_timecode) for cue in result.cues if cue.track == track]
         assert [(edit.clip_name, edit.record_in) for edit in edits(path)] == clips
     assert ("edl_channels" in {warning.code for warning in result.warnings}) == (channels != "stereo")
+
+
+def test_of_two_cues_that_now_overlap_the_one_that_moved_changes_track(render, hit_file):
+    def sheet(**frames):
+        cues = [{"id": cue, "at_frame": frame, "audio_path": hit_file} for cue, frame in frames.items()]
+        return sheet_of(*cues, markers=["edl", "midi"])
+
+    first = render(sheet(a=24, b=25, c=26, d=70, e=110))
+    assert [cue.track for cue in first.cues] == ["Hits 1", "Hits 2", "Hits 3", "Hits 1", "Hits 1"]
+    second = render(sheet(c=26, d=70, e=69) | {"since": first.folder})
+    assert [cue.track for cue in second.cues] == ["Hits 3", "Hits 1", "Hits 2"]
+    assert [warning.cue for warning in second.warnings if warning.code == "track_changed"] == ["e"]
+
+
+def test_our_own_reader_finds_each_hit_in_the_edl(render, hit_file):
+    cues = [{"at_frame": frame, "audio_path": hit_file} for frame in (24, 25, 90)]
+    result = render(sheet_of(*cues, markers=["edl"]))
+    for path, frames in (
+        (result.files.edl, ["01:00", "01:01", "03:18"]),
+        (result.files.track_edls["Hits 2"], ["01:01"]),
+    ):
+        found = import_cues({"path": path, "fps": "24"}).sheet["cues"]
+        assert [cue["at_timecode"] for cue in found] == [f"01:00:{frame}" for frame in frames]
 
 
 def test_every_writer_takes_a_delivery_with_no_clips(tmp_path):

@@ -54,6 +54,14 @@ def test_a_file_goes_by_its_name(tmp_path):
     assert dict(zip(names, groups_of(*cues), strict=True)) == names
 
 
+def test_a_sample_goes_by_its_category_in_the_library(flows, tmp_path):
+    (tmp_path / "Kit" / "Debris").mkdir(parents=True)
+    save(tmp_path / "Kit" / "Debris" / "01.wav", burst())
+    flows.add_samples({"path": str(tmp_path / "Kit")})
+    (sample,) = flows.list_takes({"scope": "samples"}).samples
+    assert groups_of({"sample_id": sample.sample_id}) == ["Debris"]
+
+
 def test_same_as_layers_and_defaults():
     cues = [
         {"id": "door", "direction": "door", "group": "Doors"},
