@@ -26,7 +26,7 @@ from ..store.reels import proposal_rows, reels
 from ..store.room import require_room
 from .cells import sheet_of
 from .edits import try_edit, with_take_ids
-from .measure.levels import SoundLevel, cue_level, gain_for, highest_common
+from .measure.levels import SoundLevel, cue_level, gain_for, highest_common, in_group
 from .measure.selection import Ruler
 from .ops import find_cue
 from .patches import patched
@@ -81,6 +81,7 @@ def check_proposal(request: Propose | Json) -> PlannedOptions:
 
 def write_options(offer: PlannedOptions, cues: list[CueSound], levels: list[SoundLevel]) -> Proposal:
     """At the loudness of the cue in the reel, or as near to it as every option can come."""
+    levels = list(map(in_group, cues, levels))
     bounds = (highest_common(levels, CEILING_DBTP), cue_level(cues[0], levels[0]).hit_loudness_lufs)
     target = min((bound for bound in bounds if bound is not None), default=0)
     options = []

@@ -49,7 +49,7 @@ def _as_hex(text: str) -> str:
 
 class Group(Request):
     gain_db: Annotated[float, Field(ge=-60, le=12), NUMERIC] = 0.0
-    color: Annotated[str | None, spelt(_as_hex)] = Field(None, pattern="^#[0-9a-f]{6}$")
+    color: Annotated[str | None, spelt(_as_hex)] = Field(default=None, pattern="^#[0-9a-f]{6}$")
 
 
 def group_key(name: str) -> str:

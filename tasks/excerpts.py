@@ -36,8 +36,7 @@ def play(selection: Selection) -> Passage:
 
 
 def sound_levels(cues: list[CueSound]) -> list[SoundLevel]:
-    """With their groups' gains, and without their own."""
-    return [found.level.raised(one.cue.group.gain_db) for one, found in zip(cues, _measure_sound(cues), strict=True)]
+    return [found.level for found in _measure_sound(cues)]
 
 
 def cue_levels(cue_sounds: CueSounds) -> list[CueLevel]:

@@ -114,6 +114,6 @@ def _offset(clock: Clock) -> Iterator[tuple[int, Any]]:
         return
     hours, minutes, seconds, frames = map(int, re.findall(r"\d+", rate.label(clock.start_frame)))
     halves = 2 if rate.base > 30 else 1
-    time = {"hours": hours, "minutes": minutes, "seconds": seconds, "frames": frames // halves}
     frame_rate = 29.97 if rate.dropped else rate.base // halves
-    yield 0, mido.MetaMessage("smpte_offset", frame_rate=frame_rate, sub_frames=50 * (frames % halves), **time)
+    offset = mido.MetaMessage("smpte_offset", frame_rate=frame_rate, sub_frames=50 * (frames % halves))
+    yield 0, offset.copy(hours=hours, minutes=minutes, seconds=seconds, frames=frames // halves)

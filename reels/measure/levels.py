@@ -32,10 +32,6 @@ class SoundLevel(Record):
     peak_dbtp: float | None
     hit_sample: int
 
-    def raised(self, gain_db: float) -> "SoundLevel":
-        hit, peak = (None if db is None else db + gain_db for db in (self.hit_lufs, self.peak_dbtp))
-        return self.model_copy(update={"hit_lufs": hit, "peak_dbtp": peak})
-
 
 def in_group(cue_sound: CueSound, level: SoundLevel) -> SoundLevel:
     """With the gain of the cue's group."""
