@@ -57,7 +57,7 @@ def test_every_fault_is_listed_at_once_and_none_twice():
     )
     found = faults(sheet)
     assert {field: fault.hint for field, fault in found.items()} == {
-        "/markers/1": "Use edl, resolve_markers, wav_cues, aaf, reaper, midi, movie or review_movie.",
+        "/markers/1": "Use edl, resolve_markers, wav_cues, aaf, aaf_linked, reaper, midi, movie or review_movie.",
         "/tail": "`tail` belongs under `timeline`.",
         "/cues/0/at_timcode": "Did you mean `at_timecode`?",
         "/cues/1/gain_db": "Use -60 to 12 dB.",
