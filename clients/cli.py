@@ -19,6 +19,7 @@ from . import (
     render_verb,
     sample_verbs,
     service_verbs,
+    session_verb,
     sound_verbs,
     upkeep_verbs,
 )
@@ -30,6 +31,7 @@ _VERBS = (
     render_verb,
     judge_verb,
     picture_verbs,
+    session_verb,
     import_verb,
     frames_verb,
     music_verb,

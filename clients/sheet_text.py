@@ -19,8 +19,8 @@ from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
 _WIDE = 4096
-_TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults", "since")
-"""Those that a conform may change."""
+_TOP_KEYS = ("name", "picture", "picture_id", "markers", "defaults", "since", "keep_gain")
+"""Those that a conform, or a mixer's session, may change."""
 _PATCHED_IN_PLACE = ("starts", "ends", "layers")
 _UNMARKED = {"enabled": True, "was": None}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")

@@ -32,6 +32,7 @@ from .proposals import propose_variations
 from .rebalance import conform_show
 from .reconstruct import reconstruct_from_audio
 from .samples import add_samples, find_samples, rescan_samples
+from .session import read_session
 from .show import render_show
 from .spotting import spot_picture
 

@@ -31,6 +31,11 @@ def read_deliveries(since: str, exports: Path) -> list[EarlierDelivery]:
     return sorted(found, key=lambda one: one.ledger.created.timestamp() if one.ledger.created else 0, reverse=True)
 
 
+def read_results(folder: str, exports: Path) -> list[tuple[Path, Json]]:
+    """Each result file of a cue sheet in a folder, with all that it holds. The last one comes first."""
+    return _results(folder, exports, "result", "cue_sheet")
+
+
 def read_show(since: str, exports: Path) -> list[tuple[str, Path]]:
     """The name and the result file of each reel that a show's folder holds, from its last delivery."""
     reels: list[tuple[str, Path]] = []

@@ -21,6 +21,7 @@ from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList,
 from .measure_tools import MEASURE_TOOLS
 from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
+from .read_session import READ_SESSION
 from .rebalance import REBALANCE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
 from .reel_tools import REEL_TOOLS
@@ -229,6 +230,7 @@ _TOOLS = (
     Tool("list_jobs", ListJobs, JobList, "GET /jobs", "Recent jobs, newest first.", listed=False, handler=SERVICE),
     FIND_SAMPLES,
     ANALYSE_MUSIC,
+    READ_SESSION,
     *REBALANCE_TOOLS,
     *SPOTTING_TOOLS,
     *FRAME_TOOLS,

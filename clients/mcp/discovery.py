@@ -26,7 +26,7 @@ class _Run(Request):
 _SEARCH = (
     "Find more tools, with their arguments: looking at a movie's frames, spotting a movie, conforming several reels, "
     "key and tempo of music, samples by sound, stored reels, history, undo, checkpoints, plans, previews, "
-    "measuring, verifying, matching levels, proposals, goals, memories, provenance and jobs."
+    "a mixer's edits, measuring, verifying, matching levels, proposals, goals, memories, provenance and jobs."
 )
 META_TOOLS = (
     Tool("tool_search", _Search, Record, None, _SEARCH),

@@ -92,7 +92,7 @@ def source_of(mob: Any, slot: Any, at: Fraction) -> Source:
 
     Several mobs of the chain may state a timecode. Each is whole by itself, so they are never added.
     """
-    chain = list(_chain(mob, slot, at))
+    chain = list(chain_of(mob, slot, at))
     footage = [link for link in chain if _describes(link[0]) != "FilmDescriptor"]
     clocks = [clock for each, _, within in footage if (clock := clock_of(each, within))]
     _, last_slot, last_at = footage[-1] if footage else chain[-1]
@@ -109,7 +109,7 @@ def _describes(mob: Any) -> str:
     return "" if descriptor is None else descriptor.classdef.class_name
 
 
-def _chain(mob: Any, slot: Any, at: Fraction) -> Iterator[tuple[Any, Any, Fraction]]:
+def chain_of(mob: Any, slot: Any, at: Fraction) -> Iterator[tuple[Any, Any, Fraction]]:
     for _ in range(MOST_DEPTH):
         yield mob, slot, at
         part, rate, within = _part_at(slot, at)

@@ -1,0 +1,1 @@
+"""Carries what a mixer did to the delivered clips back into their sheet."""

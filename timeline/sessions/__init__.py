@@ -1,0 +1,1 @@
+"""Reads what a mixer's saved session plays: a Reaper project or an AAF."""
