@@ -46,7 +46,7 @@ def write_result(
     manifest = folder.claim("result", ".json")
     reports = {"report_json": str(report.final), "report_csv": str(table)}
     about_all = [*_track_notices(audio), *comparison.notices, *summary.warnings, *movies.notices]
-    about_all += unit_notices(handoffs, audio)
+    about_all += unit_notices(handoffs, audio, comparison.sheet)
     result = CueSheetResult(
         **{key: value for key, value in summary if key not in ("cues", "warnings", "cue_warnings")},
         warnings=[*about_all, *(notice for cue in cues for notice in cue.warnings)],

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ....schema import limits
+from ....schema.cue_sheet import CueSheet
 from ....schema.delivery import Notice
 from ....timeline.clock import Clock
 from ...audio import DeliveredAudio
@@ -32,9 +33,9 @@ def marker_unit(session: Session) -> Unit:
     return _unit(session.clock, (hit.sample for hit in session.hits))
 
 
-def unit_notices(written: Collection[str], audio: DeliveredAudio) -> list[Notice]:
+def unit_notices(written: Collection[str], audio: DeliveredAudio, sheet: CueSheet) -> list[Notice]:
     """`written` has the names of the delivery's hand-offs."""
-    if {"aaf", "aaf_linked"}.isdisjoint(written) or sound_unit(session_of(audio)).samples > 1:
+    if {"aaf", "aaf_linked"}.isdisjoint(written) or sound_unit(session_of(audio, sheet)).samples > 1:
         return []
     text = (
         "The AAF counts in samples, because frames could move a clip by a sample at this frame rate. "
