@@ -17,6 +17,7 @@ from .handoffs import HandoffName
 from .handover import AssetId
 from .jobs import JobRequest
 from .output import Output
+from .pan import LfeSend, WrittenPan
 from .repeat import Repeat
 from .roles import Role
 from .sound import SoundFields, Variation
@@ -121,6 +122,8 @@ class CueDefaults(SoundFields):
     group: Annotated[Name | None, Role.UNHEARD, Role.SHARED] = Field(
         None, description="Its stem and tracks. Default: by kind."
     )
+    pan: Annotated[WrittenPan | None, Role.UNHEARD] = Field(None, description="Like -0.5, rear left, left to right.")
+    lfe_db: Annotated[LfeSend, Role.UNHEARD] = Field(0.0, description="-60 is none.")
     offset_ms: Annotated[float, Field(ge=-1000, le=1000), NUMERIC, Role.UNHEARD] = Field(
         0.0, description="Added to the position."
     )

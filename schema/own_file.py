@@ -25,6 +25,10 @@ class OwnFile:
     flaws: frozenset[Flaw] = frozenset()
     fold_down: str | None = None
     """How its channels become two, as a sentence, if it has more."""
+    speakers: tuple[str, ...] = ()
+    """FFmpeg's name for each channel, if they have places in a surround layout."""
+    guessed_order: str | None = None
+    """The channels that it is taken to have, if it does not state them."""
     category: Category | None = field(default=None, compare=False, kw_only=True)
     """Its category in the sample library, if it came from there."""
 

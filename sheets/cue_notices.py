@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from ..schema.base import Json
 from ..schema.cue_sheet import Cue
 from ..schema.delivery import Notice
+from ..schema.layouts import LAYOUTS, Layout
+from ..schema.output import STEREO
 from ..schema.own_file import OwnFile
 from ..schema.sound import SoundFields
 from ..schema.sound_kinds import KINDS
@@ -13,6 +15,7 @@ from ..schema.take import Take
 from ..sounds.idle_controls import idle_notices
 from ..sounds.sources import source_named
 from ..sounds.words.directions import kind_of
+from ..store.formats.speakers import keeps_apart
 from .cue_sounds import SourcedCue
 from .new_sound import NewSound
 from .parts import Part
@@ -33,7 +36,8 @@ _NOT_FITTED = (
 class CueNotices:
     """For the cues of one sheet. Each wording is read once, however many cues use it."""
 
-    def __init__(self, default_finish: Json | None = None) -> None:
+    def __init__(self, default_finish: Json | None = None, layout: Layout = LAYOUTS["stereo"]) -> None:
+        self._layout = layout
         self._default_finish = default_finish or {}
         self._by_wording: dict[str, list[Notice]] = {}
         self._told: set[str] = set()
@@ -50,7 +54,7 @@ class CueNotices:
                 self._told.add(source.own_identity)
                 notices += [_kept(part.kept, source.sound)] if part.kept else self._of_words(source.sound)
             if isinstance(source, OwnFile):
-                notices += _of_file(part.cue, source)
+                notices += _of_file(part.cue, source, self._layout)
             elif len(parts) == 1:
                 notices += self._of_finish(part.cue, source)
             if isinstance(source, NewSound) and not (item.cue.repeat or part.kept) and _asks_for_strokes(source.sound):
@@ -87,13 +91,18 @@ def _kept(take: Take, sound: SoundFields) -> Notice:
     return Notice(code="take_kept", text=f"{text} To get that, set `kind: {kind}` on it.")
 
 
-def _of_file(cue: Cue, file: OwnFile) -> list[Notice]:
+def _of_file(cue: Cue, file: OwnFile, layout: Layout) -> list[Notice]:
     texts = {}
     from_start = cue.sync == "start" if cue.sync_at_s is None else cue.sync_at_s == 0
     if "encoder_delay" in file.flaws and from_start:
         texts["encoder_delay"] = _ENCODER_DELAY
     if "no_end_mark" in file.flaws:
         texts["no_end_mark"] = _NO_END_MARK
-    if file.fold_down:
+    if file.speakers and len(layout.channels) > STEREO:
+        if file.guessed_order:
+            texts["channels_guessed"] = f"The file states no layout, so it is taken to be {file.guessed_order}."
+        if not keeps_apart(layout, file.speakers):
+            texts["folded_down"] = f"The file's {len(file.speakers)} channels are folded down to {layout.name}."
+    elif file.fold_down:
         texts["folded_down"] = file.fold_down
     return [Notice(code=code, text=text) for code, text in texts.items()]

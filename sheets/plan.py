@@ -123,7 +123,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
     cues: list[CuePlan] = []
     failed: list[FailedCue] = []
     described: dict[str, NewSound] = {}
-    notices = CueNotices(sheet.defaults.finish.given)
+    notices = CueNotices(sheet.defaults.finish.given, sheet.output.layout)
     for index, (item, span) in enumerate(zip(sourced, spans, strict=True)):
         where = f"/cues/{index}"
         target = positions.target(item.cue, where)

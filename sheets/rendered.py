@@ -1,13 +1,14 @@
 """The audio that each cue of a plan needs, and the sounds that were rendered for it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..dsp.mix import in_runs
 from ..dsp.sync_points import FRAME_MS
 from ..schema.delivery import FailedCue, Notice, SheetSummary
 from ..schema.errors import Faults, HitpointError
+from ..schema.output import STEREO
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 from ..sounds.clip_edits import Trims, trims_of
@@ -94,12 +95,15 @@ def sound_orders(plan: Plan, takes: dict[str, Take]) -> list[SoundOrder]:
     parts = [(part, cue.name) for cue in plan.cues for part in cue.parts]
     own = list({part.source for part, _ in parts if isinstance(part.source, OwnFile)})
     files = {file.own: file for file in in_runs(_hashed, own, 1 + len(own) // 8)}
+    output = plan.sheet.output
     orders = []
     for part, name in parts:
         source = part.source
         source = takes[source.identity] if isinstance(source, NewSound) else source
         source = files[source] if isinstance(source, OwnFile) else source
-        orders.append(sound_order(part.cue, source, plan.clock.sample_rate, name))
+        order = sound_order(part.cue, source, plan.clock.sample_rate, name)
+        keeps_channels = isinstance(source, UserFile) and source.own.speakers and output.channel_count > STEREO
+        orders.append(replace(order, layout=output.layout) if keeps_channels else order)
     return orders
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from ..dsp.audio import Audio
 from ..dsp.edits import Marked, backwards, faded_in, from_its_top, stretched, sucked_in
 from ..dsp.fades import cut_tail
+from ..dsp.fold_down import with_every_channel
 from ..dsp.onset import find_attack
 from ..schema.finish import TAIL_CONTROLS
 from ..timeline.clock import exact, to_samples
@@ -20,7 +21,7 @@ def edited(audio: Audio, part: Part, own_hit: tuple[int, bool] | None, order: So
     """`audio` is the `part` that is kept. `own_hit` is a take's HIT in it, and whether that is an attack."""
     edit = order.edit
     rate = order.sample_rate
-    hit, is_attack = own_hit or find_attack(audio, rate)
+    hit, is_attack = own_hit or find_attack(with_every_channel(audio), rate)
     sync = hit
     sync_by: SyncBy = "design" if own_hit else "search"
     if order.sync_s is not None and part.start_s <= order.sync_s <= part.stop_s:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from ..dsp.audio import Audio
+from ..dsp.fold_down import with_every_channel
 from ..dsp.main_attack import doubt_about_hit, louder_before
 from ..dsp.onset import SEARCH_MS, onset_offset_ms
 from ..dsp.resample import resample
@@ -31,7 +32,7 @@ def check_onset(order: SoundOrder, sound: Sound) -> OnsetCheck:
     rate = order.sample_rate
     hit = sound.sync_sample
     if not isinstance(source, Take):
-        audio = sound.load()
+        audio = with_every_channel(sound.load())
         return _verdict(onset_offset_ms(audio, rate, hit), doubt_about_hit(audio, rate, hit), "file")
     if KINDS[source.kind].sync != "attack":
         return _check_swell(sound.load(), rate, hit, source.kind)
@@ -61,7 +62,7 @@ def _of_edited(order: SoundOrder, sound: Sound) -> OnsetCheck:
     if not take and order.edit.reverse and order.finish:
         sound = render(replace(order, finish={}))  # Its reverb would run ahead of the former attack.
     rate = order.sample_rate
-    audio = sound.load()
+    audio = with_every_channel(sound.load())
     hit = sound.sync_sample
     measured_on = "mix" if take else "file"
     if take and designed and not order.suck_in:

@@ -27,4 +27,5 @@ def own_file(key: str, value: str, *, stored: bool = False) -> tuple[OwnFile, fl
         file = OwnFile(Path(value) if stored else caller().own_path(value, "asset_id"))
     with file.discreetly():
         about = user_files.header(file.path)
-    return replace(file, flaws=about.flaws, fold_down=about.fold_down), about.seconds
+    channels = {"fold_down": about.fold_down, "speakers": about.speakers, "guessed_order": about.guessed_order}
+    return replace(file, flaws=about.flaws, **channels), about.seconds

@@ -1,28 +1,132 @@
-"""A cue's sound in the channels of the track."""
+"""A cue's sound in the channels of the track, and in its place among them."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
-from ..dsp.audio import loudest_frame, sample_peak
+import numpy as np
+
+from ..dsp.audio import Audio, db_to_gain, loudest_frame, sample_peak
+from ..dsp.finish.layers import shape_layers
+from ..dsp.onset import find_attacks
+from ..dsp.surround.curves import power, step_frames
+from ..dsp.surround.panner import pan_across, pan_back, path_of, through_centre
+from ..dsp.surround.speakers import LFE
+from ..dsp.surround.steering import LayerShares, Steering, layer_shares, steer
 from ..dsp.surround.upmix import upmix
 from ..schema.layouts import Layout
+from ..schema.output import STEREO
+from ..schema.pan import NO_LFE_DB, Pan
+from ..schema.sound_kinds import KINDS
+from ..schema.take import Take
 from ..store.audio import cached_audio, checksum
 from .placeable import Sound
+from .shaped import Shape
+from .sound_order import SoundOrder
+from .take_audio import load_layers
+
+_PASSING_SHARE = 0.1
+"""A recording with at least this much of its energy on each side of its sync point passes by there."""
 
 
 @dataclass(frozen=True)
 class PanOrder:
     sound: Sound
+    """In stereo, or already in the layout."""
+    parts: tuple[tuple[SoundOrder, Sound], ...]
+    """What it was made of, with `shape`."""
+    shape: Shape
     layout: Layout
-    sample_rate: int
+    pan: Pan | None = None
+    lfe_db: float = 0.0
     label: str = field(default="", compare=False)
 
     @property
+    def sample_rate(self) -> int:
+        return self.parts[0][0].sample_rate
+
+    @property
     def content(self) -> Any:
-        return [self.sound.digest, self.sound.sync_sample, self.sound.sync_by, self.layout.name, self.sample_rate]
+        sound = [self.sound.digest, self.sound.sync_sample, self.sound.sync_by]
+        parts = [order.content for order, _ in self.parts]
+        return [sound, parts, astuple(self.shape), self.layout.name, self.pan, self.lfe_db]
 
 
 def render_panned(order: PanOrder) -> Sound:
-    audio = upmix(order.sound.load(), order.sample_rate, order.layout)
+    """It has the frames and the sync point of `order.sound`."""
+    audio = _panned(order, order.pan) if order.pan else _in_layout(order.sound.load(), order)
+    if audio.shape[1] > STEREO:
+        audio[:, LFE] = 0 if order.lfe_db == NO_LFE_DB else audio[:, LFE] * db_to_gain(order.lfe_db)
     stored = {"digest": cached_audio().put(audio), "checksum": checksum(audio), "is_take_mix": False, "altered": True}
     return order.sound.model_copy(update=stored | {"loudest_sample": loudest_frame(audio), "peak": sample_peak(audio)})
+
+
+def _in_layout(audio: Audio, order: PanOrder) -> Audio:
+    if audio.shape[1] == len(order.layout.channels):
+        return audio
+    return upmix(audio, order.sample_rate, order.layout, _steering(audio, order))
+
+
+def _panned(order: PanOrder, pan: Pan) -> Audio:
+    rate = order.sample_rate
+    audio = order.sound.load()
+    across, depth = path_of(pan, audio, rate, order.sound.sync_sample if _passes_by(audio, order) else None)
+    if audio.shape[1] < len(order.layout.channels):
+        steering = _steering(audio, order)
+        pan_across(audio, rate, across)
+        audio = upmix(audio, rate, order.layout, steering.for_a_pan(across))
+        through_centre(audio, rate, across, depth)
+    else:
+        pan_across(audio, rate, across)
+    if audio.shape[1] > STEREO:
+        pan_back(audio, rate, depth)
+    return audio
+
+
+def _passes_by(audio: Audio, order: PanOrder) -> bool:
+    source = order.parts[0][0].source
+    if len(order.shape.strokes) > 1:
+        return False
+    if isinstance(source, Take):
+        return KINDS[source.kind].sync == "peak"
+    energy = power(audio, order.sample_rate)
+    before = energy[: order.sound.sync_sample // step_frames(order.sample_rate)].sum()
+    return bool(min(before, energy.sum() - before) > _PASSING_SHARE * energy.sum())
+
+
+def _steering(audio: Audio, order: PanOrder) -> Steering:
+    strokes = [order.sound.sync_sample + stroke.offset for stroke in order.shape.strokes]
+    layers = zip(order.parts, order.shape.layers, strict=True)
+    in_a_stroke = [at.offset + attack for part, at in layers for attack in _attacks(*part)]
+    attacks = [stroke + attack for stroke in strokes for attack in in_a_stroke]
+    return steer(audio, order.sample_rate, attacks, _shares(order))
+
+
+def _attacks(order: SoundOrder, sound: Sound) -> list[int]:
+    """In frames from the sound's sync point. A take's is known, and those of other sounds are searched for."""
+    take = order.source
+    if isinstance(take, Take) and not order.is_edited:
+        return [_hit(take, order) - sound.sync_sample] if KINDS[take.kind].attack else []
+    found = [frame - sound.sync_sample for frame in find_attacks(sound.load(), order.sample_rate)]
+    is_struck = KINDS[take.kind].attack if isinstance(take, Take) else sound.sync_by == "search"
+    return [0, *found] if is_struck and sound.sync_by != "request" else found
+
+
+def _hit(take: Take, order: SoundOrder) -> int:
+    return round(take.hit_sample * order.sample_rate / take.sample_rate)
+
+
+def _shares(order: PanOrder) -> LayerShares | None:
+    """Only for one stroke of one unedited take, whose layers line up with what is played."""
+    (part, sound), *others = order.parts
+    take = part.source
+    if others or len(order.shape.strokes) > 1 or part.is_edited or not isinstance(take, Take):
+        return None
+    layers, _ = shape_layers(load_layers(take), take.hit_sample, take.sample_rate, take.finish.but(part.finish))
+    if not layers:
+        return None
+    shares = layer_shares(layers, take.sample_rate)
+    rate = order.sample_rate
+    cut = sound.sync_sample - order.sound.sync_sample - order.shape.layers[0].offset
+    times_s = (cut + np.arange(0, order.sound.frames, step_frames(rate))) / rate
+    own_s = np.arange(len(shares.sub)) * step_frames(take.sample_rate) / take.sample_rate
+    return LayerShares(np.interp(times_s, own_s, shares.debris), np.interp(times_s, own_s, shares.sub))

@@ -145,7 +145,7 @@ def _from_file(file: UserFile, order: SoundOrder) -> tuple[Marked, SyncBy, bool]
         whole_s = user_files.seconds(file.own.path)
         part = kept_part(file.own, order.edit, whole_s)
         read = Part(max(0, part.start_s - LOOK_S), part.stop_s + LOOK_S)
-        audio, own_rate = user_files.decode(file.own.path, file.sha256, read)
+        audio, own_rate = user_files.decode(file.own.path, file.sha256, read, order.layout)
     audio = as_stereo(resample(audio, own_rate, rate))
     first = sample_at(read.start_s, rate)
     stop = len(audio) if part.stop_s == whole_s else sample_at(part.stop_s, rate) - first

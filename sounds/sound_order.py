@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..schema.edit import UNEDITED, Edit
+from ..schema.layouts import Layout
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
 
@@ -36,6 +37,8 @@ class SoundOrder:
     suck_in: bool = False
     suck_in_s: float | None = None
     """The most that a suck-in may last."""
+    layout: Layout | None = None
+    """The surround layout in which a file keeps its channels. Without one, the sound is stereo."""
 
     @property
     def is_edited(self) -> bool:
@@ -49,5 +52,5 @@ class SoundOrder:
     def content(self) -> Any:
         source = self.source
         what = [source.take_id, source.mix, source.hit_sample] if isinstance(source, Take) else source.content
-        edits = [self.edit.model_dump(exclude_defaults=True), self.edge, self.suck_in, self.suck_in_s]
+        edits = [self.edit.model_dump(exclude_defaults=True), self.edge, self.suck_in, self.suck_in_s, self.layout]
         return [what, self.sample_rate, sorted(self.finish.items()), self.sync_s, *edits]

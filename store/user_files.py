@@ -11,6 +11,7 @@ import soundfile
 from ..dsp.audio import Audio
 from ..schema import limits
 from ..schema.errors import HitpointError
+from ..schema.layouts import Layout
 from ..schema.own_file import Flaw
 from .formats import wholeness
 from .formats.container import HEAD_BYTES, unreadable
@@ -34,8 +35,10 @@ UNREAD_FORMATS = {".ncw": "Kontakt", ".rx2": "REX", ".rex": "REX", ".wem": "Wwis
 class Header(NamedTuple):
     seconds: float
     flaws: frozenset[Flaw]
-    fold_down: str | None
-    """As `OwnFile.fold_down`."""
+    fold_down: str | None = None
+    speakers: tuple[str, ...] = ()
+    guessed_order: str | None = None
+    """These three are as in `OwnFile`."""
 
 
 def seconds(path: Path, span: tuple[float, float] = limits.AUDIO_FILE_SECONDS) -> float:
@@ -55,13 +58,16 @@ def flaws(path: Path) -> frozenset[Flaw]:
 @while_unchanged
 def header(path: Path) -> Header:
     if isinstance(file := _open(path, (0, 0)), SoundTrack):
-        return Header(file.frames / file.sample_rate, file.flaws, _told(file.fold))
+        return _header(file.frames / file.sample_rate, file.flaws, file.fold)
     with file, path.open("rb") as raw:
-        return Header(file.frames / file.samplerate, wholeness.flaws(raw, file.format), _told(fold_of_file(path, file)))
+        return _header(file.frames / file.samplerate, wholeness.flaws(raw, file.format), fold_of_file(path, file))
 
 
-def _told(fold: Fold | None) -> str | None:
-    return f"The file's {len(fold.gains)} channels are folded down to stereo {fold.how}." if fold else None
+def _header(length_s: float, flaws: frozenset[Flaw], fold: Fold | None) -> Header:
+    if not fold:
+        return Header(length_s, flaws)
+    told = f"The file's {len(fold.gains)} channels are folded down to stereo {fold.how}."
+    return Header(length_s, flaws, told, fold.speakers, fold.guessed_order)
 
 
 @while_unchanged
@@ -73,17 +79,19 @@ def digest(path: Path) -> str:
         raise _unreadable(path, error) from error
 
 
-def decode(path: Path, expected_digest: str | None = None, span_s: Span = WHOLE) -> tuple[Audio, int]:
-    """The audio, or a span of it, in mono or stereo, and its sample rate."""
-    track = sound_track(path, span_s)
+def decode(
+    path: Path, expected_digest: str | None = None, span_s: Span = WHOLE, layout: Layout | None = None
+) -> tuple[Audio, int]:
+    """The audio, or a span of it, and its sample rate. It is mono or stereo, unless it has channels for `layout`."""
+    track = sound_track(path, span_s, layout)
     if expected_digest and digest(path) != expected_digest:
         raise HitpointError("unsupported_audio", f"{path} changed while it was read.", hint="Run the job again.")
     return track.audio, track.sample_rate
 
 
-def sound_track(path: Path, span_s: Span = WHOLE) -> SoundTrack:
-    file = _open(path, span_s)
-    track = file if isinstance(file, SoundTrack) else _read(path, file, span_s)
+def sound_track(path: Path, span_s: Span = WHOLE, layout: Layout | None = None) -> SoundTrack:
+    file = _open(path, span_s, layout)
+    track = file if isinstance(file, SoundTrack) else _read(path, file, span_s, layout)
     audio = track.audio
     if len(audio) + 1 < limits.AUDIO_FILE_SECONDS[0] * track.sample_rate:
         raise _unsupported(path, "is damaged (it holds less audio than its header says)")
@@ -92,9 +100,10 @@ def sound_track(path: Path, span_s: Span = WHOLE) -> SoundTrack:
     return track
 
 
-def _read(path: Path, file: soundfile.SoundFile, span_s: Span) -> SoundTrack:
+def _read(path: Path, file: soundfile.SoundFile, span_s: Span, layout: Layout | None) -> SoundTrack:
     with file:
         fold = fold_of_file(path, file)
+        fold = fold.into(layout) if fold else None
         try:
             audio = read_span(file, span_s, fold)
         except soundfile.LibsndfileError as error:
@@ -102,7 +111,7 @@ def _read(path: Path, file: soundfile.SoundFile, span_s: Span) -> SoundTrack:
         return SoundTrack(audio, file.samplerate, frozenset(), file.frames, file.channels, fold)
 
 
-def _open(path: Path, span_s: Span) -> soundfile.SoundFile | SoundTrack:
+def _open(path: Path, span_s: Span, layout: Layout | None = None) -> soundfile.SoundFile | SoundTrack:
     """What only FFmpeg reads is decoded at once, and the span of it is kept."""
     try:
         status = path.stat()
@@ -110,15 +119,15 @@ def _open(path: Path, span_s: Span) -> soundfile.SoundFile | SoundTrack:
             raise _unsupported(path, "is not a file")
         with path.open("rb") as raw:
             if may_hold_picture(raw.read(HEAD_BYTES)):
-                return _decoded(path, span_s)
+                return _decoded(path, span_s, layout)
             if status.st_size > limits.AUDIO_FILE_BYTES:
                 raise _unsupported(path, f"is {status.st_size / 1e9:.2f} GB")
-            return _open_whole(path, raw, span_s)
+            return _open_whole(path, raw, span_s, layout)
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from error
 
 
-def _open_whole(path: Path, raw: BinaryIO, span_s: Span) -> soundfile.SoundFile | SoundTrack:
+def _open_whole(path: Path, raw: BinaryIO, span_s: Span, layout: Layout | None) -> soundfile.SoundFile | SoundTrack:
     if problem := wholeness.broken_container(raw):
         raise _unsupported(path, problem)
     raw.seek(0)
@@ -129,7 +138,7 @@ def _open_whole(path: Path, raw: BinaryIO, span_s: Span) -> soundfile.SoundFile 
     except (soundfile.LibsndfileError, TypeError) as error:
         if magic == b"fLaC" or path.suffix.lower() in UNREAD_FORMATS or tags(path) is None:
             raise _unsupported(path, _why_unread(path, magic)) from error
-        return _decoded(path, span_s)
+        return _decoded(path, span_s, layout)
     problem = _out_of_limits(file.frames, file.samplerate) or wholeness.broken_stream(raw, file)
     if problem:
         file.close()
@@ -144,8 +153,8 @@ def _why_unread(path: Path, magic: bytes) -> str:
     return f"is {known}, which Hitpoint cannot read" if known else "is not audio in a known format"
 
 
-def _decoded(path: Path, span_s: Span) -> SoundTrack:
-    track = read_sound_track(path, _NEEDS, span_s)
+def _decoded(path: Path, span_s: Span, layout: Layout | None) -> SoundTrack:
+    track = read_sound_track(path, _NEEDS, span_s, layout)
     if problem := _out_of_limits(track.frames, track.sample_rate):
         raise _unsupported(path, problem)
     return track

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ..schema.output import STEREO
+from ..sheets.panning import is_panned, pan_order, spread_order
 from ..sheets.plan import Plan
-from ..sheets.rendered import CueSounds
+from ..sheets.rendered import CueSound, CueSounds
 from ..sounds.panned import PanOrder, render_panned
 from ..sounds.placeable import Sound
 from .kinds import Outcome, cached
@@ -18,12 +18,20 @@ class _Panned(Outcome):
 
 
 def pan_sounds(plan: Plan, cue_sounds: CueSounds) -> CueSounds:
-    output = plan.sheet.output
-    if output.channel_count == STEREO:
-        return cue_sounds
-    orders = [PanOrder(item.sound, output.layout, plan.clock.sample_rate, item.label) for item in cue_sounds.cues]
-    cues = [replace(item, sound=one.sound) for item, one in zip(cue_sounds.cues, _pan_sound(orders), strict=True)]
+    layout = plan.sheet.output.layout
+    cues = list(cue_sounds.cues)
+    orders = {index: pan_order(item, layout) for index, item in enumerate(cues) if is_panned(item.cue, layout)}
+    for index, panned in zip(orders, _pan_sound(list(orders.values())), strict=True):
+        cues[index] = replace(cues[index], sound=panned.sound)
     return replace(cue_sounds, cues=cues)
+
+
+def layer_sounds(item: CueSound) -> tuple[Sound, ...]:
+    """The sounds of a cue's layers, in one layout: if one is a surround file, the others are spread like it."""
+    layout = next((part.order.layout for part in item.parts if part.order.layout), None)
+    if not layout or all(part.order.layout for part in item.parts):
+        return tuple(part.sound for part in item.parts)
+    return tuple(panned.sound for panned in _pan_sound([spread_order(part, layout) for part in item.parts]))
 
 
 @cached("Panning sounds", _Panned)

@@ -17,6 +17,7 @@ from ..sounds.shaped_onsets import shaped_onset, swells
 from ..store.audio import CacheDamaged
 from ..store.progress import report
 from .kinds import Outcome, cached
+from .pan import layer_sounds
 
 
 class _Rendered(Outcome):
@@ -39,8 +40,12 @@ def render_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
 
 
 def _shaped(cue_sounds: CueSounds) -> CueSounds:
-    orders = {index: order for index, item in enumerate(cue_sounds.cues) if (order := item.shape_order)}
     cues = list(cue_sounds.cues)
+    orders = {
+        index: replace(order, sounds=layer_sounds(item))
+        for index, item in enumerate(cues)
+        if (order := item.shape_order)
+    }
     for index, shaped in zip(orders, _shape_sound(list(orders.values())), strict=True):
         cues[index] = replace(cues[index], sound=shaped.sound)
     return replace(cue_sounds, cues=cues)

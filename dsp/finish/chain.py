@@ -28,7 +28,7 @@ def finish_sound(layers: dict[Layer, Audio], hit: int, sample_rate: int, setting
     shaped, whoosh_trim_db = shape_layers(layers, hit, sample_rate, settings)
     audio = sum(shaped.values(), np.zeros_like(next(iter(layers.values()))))
     del shaped  # A long sound's layers are large.
-    audio = _master(audio, hit, sample_rate, settings)
+    audio = master(audio, hit, sample_rate, settings)
     gain = limiter_gain(audio, sample_rate, CEILING_DBTP)
     limiting = Limiting(
         limiter_db=round(gain.limiter_db, 2),
@@ -44,14 +44,15 @@ def finish_stems(
     """Each sounding layer, finished. They sum to the sound without its drive and Ember, which cannot be shared out."""
     linear = settings.but({"drive": 0, "ember": 0})
     shaped, _ = shape_layers(layers, hit, sample_rate, linear)
-    stems: dict[Layer, Audio] = {name: _master(audio, hit, sample_rate, linear) for name, audio in shaped.items()}
+    stems: dict[Layer, Audio] = {name: master(audio, hit, sample_rate, linear) for name, audio in shaped.items()}
     if not stems:
         return {}
     gain = limiter_gain(np.sum(list(stems.values()), axis=0), sample_rate, CEILING_DBTP)
     return {name: audio * gain.curve for name, audio in stems.items()}
 
 
-def _master(audio: Audio, hit: int, sample_rate: int, settings: FinishSettings) -> Audio:
+def master(audio: Audio, hit: int, sample_rate: int, settings: FinishSettings) -> Audio:
+    """The stages between the layers and the limiter, for stereo."""
     audio = reverberate(audio, sample_rate, settings)
     audio = drive(audio, sample_rate, settings.drive)
     audio = _with_width(audio, settings.width)

@@ -1,15 +1,96 @@
-"""Spreads a stereo sound over a surround layout."""
+"""Spreads a stereo sound over a surround layout, so that its fold-down is close to the sound itself.
+
+The surrounds get the sound turned by a quarter of a cycle, forwards in some bands and backwards in others. That
+decorrelates them from the front and from each other. A quarter turn adds to the front by power at every frequency,
+so the fold-down has no comb. Nothing is delayed, and the front is not filtered during a strike.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
 
 from ...schema.layouts import Layout
 from ..audio import Audio, silence
-from ..filters import low_pass
+from ..filters import high_pass
+from .curves import at_frames, blocks
+from .speakers import CENTRE, LFE, surround_pairs
+from .steering import AROUND_FROM_HZ, LFE_HZ, Steering
+
+_MOST_AROUND = 0.45
+"""The surrounds' share of a tail's power."""
+_TO_CENTRE = 0.5
+_FROM_SIDES = 0.24
+"""Three speakers that play one signal add by power on a meter, and by amplitude in a fold-down. With these two gains,
+a mono strike reads 0.8 dB low on the meter and folds down 0.9 dB high."""
+_CENTRE_FROM_HZ = 150
+_LFE_GAIN = 10 ** (-10 / 20)
+"""A cinema plays the LFE 10 dB louder than the other channels."""
+_LFE_SLOPE = 8
+"""48 dB an octave."""
+_TURNS = (0.3, 0.41)
+_HANDOVERS = 0.23
+"""Cycles for each root of a hertz: of the turn's direction on each side, and between the sides and the rears."""
+_MARGIN_S = 0.08
 
 
-def upmix(audio: Audio, sample_rate: int, layout: Layout) -> Audio:
+class _Responses(NamedTuple):
+    around: np.ndarray
+    """By pair, side and frequency."""
+    taken: np.ndarray
+    """By side and frequency: the power that `around` has."""
+    lfe: np.ndarray
+
+
+def upmix(audio: Audio, sample_rate: int, layout: Layout, steering: Steering) -> Audio:
+    """Stereo in, and as many frames in the layout's channels out."""
     spread = silence(len(audio), len(layout.channels))
-    middle = audio.mean(1)
-    spread[:, :2] = 0.8 * audio - 0.3 * middle[:, None]
-    spread[:, 2] = 0.3 * 2**0.5 * middle
-    spread[:, 3] = 0.1 * low_pass(middle, sample_rate, 120, order=4)
-    spread[:, -2:] = 0.2 * 2**0.5 * audio
+    for start, stop in blocks(len(audio)):
+        _spread(audio, sample_rate, layout, steering, start, spread[start:stop])
     return spread
+
+
+def _spread(audio: Audio, sample_rate: int, layout: Layout, steering: Steering, start: int, block: Audio) -> None:
+    margin = round(_MARGIN_S * sample_rate)
+    first = max(0, start - margin)
+    source = np.ascontiguousarray(audio[first : start + len(block) + margin].T)
+    kept = slice(start - first, start - first + len(block))
+    size = 1 << (source.shape[1] + margin).bit_length()
+    pairs = surround_pairs(layout)
+    responses = _responses(size, sample_rate, len(pairs))
+
+    def gain(curve: np.ndarray) -> np.ndarray:
+        return at_frames(curve, sample_rate, first, first + source.shape[1])
+
+    def played(spectrum: np.ndarray) -> np.ndarray:
+        return np.asarray(fft.irfft(spectrum, size))[..., : source.shape[1]]
+
+    spectra = np.asarray(fft.rfft(source, size))
+    share = _MOST_AROUND * gain(steering.around)
+    for pair, response in zip(pairs, responses.around, strict=True):
+        block[:, pair] = (np.sqrt(share) * played(spectra * response))[:, kept].T
+    front = source - (1 - np.sqrt(1 - share)) * played(spectra * responses.taken)
+    middle = gain(steering.centre) * high_pass(front.mean(0), sample_rate, _CENTRE_FROM_HZ, order=1)
+    block[:, :2] = (front - _FROM_SIDES * middle)[:, kept].T
+    block[:, CENTRE] = _TO_CENTRE * middle[kept]
+    sounding = gain(steering.sounding)
+    sub = np.asarray(fft.rfft(source.mean(0) * gain(steering.lfe) * sounding, size))
+    block[:, LFE] = (played(sub * responses.lfe) * sounding)[kept]
+
+
+@lru_cache(8)
+def _responses(size: int, sample_rate: int, pairs: int) -> _Responses:
+    hz = np.fft.rfftfreq(size, 1 / sample_rate)
+    above_bass = np.sin(np.pi / 2 * np.clip(hz / AROUND_FROM_HZ - 0.5, 0, 1)) ** 2
+    turns = np.array([_alternating(hz, cycles) * above_bass for cycles in _TURNS])
+    # Sides and rears take different bands, because two turns of one band could cancel in the fold-down.
+    to_rears = np.pi / 4 * (1 + _alternating(hz, _HANDOVERS)) * (pairs - 1)
+    around = np.array([1j * turns * np.cos(to_rears), 1j * turns * np.sin(to_rears)][:pairs], np.complex64)
+    lfe = _LFE_GAIN / (1 + (hz / LFE_HZ) ** _LFE_SLOPE)
+    return _Responses(around, (turns**2).astype(np.float32), lfe.astype(np.float32))
+
+
+def _alternating(hz: np.ndarray, cycles: float) -> np.ndarray:
+    """1 and -1 in turn, in bands that widen with frequency and have soft edges."""
+    return np.tanh(4 * np.sin(2 * np.pi * cycles * np.sqrt(hz))) / np.tanh(4)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsp.audio import Audio
+from ...schema.layouts import Layout
+from .speakers import are_placeable, gains_in
 
 _HALF_POWER = math.sqrt(0.5)
 _SPEAKERS = {
@@ -43,10 +45,20 @@ _FUMA_NAME = re.compile(r"(?<![a-z])fuma(?![a-z])|\.amb$", re.IGNORECASE)
 
 
 class Fold(NamedTuple):
-    gains: tuple[tuple[float, float], ...]
-    """For each channel, to the left and the right."""
+    gains: tuple[tuple[float, ...], ...]
+    """For each channel, to the left and the right, or to each channel of a layout."""
     how: str
     """For the user, to follow "The file's 6 channels were folded down to stereo"."""
+    speakers: tuple[str, ...] = ()
+    guessed_order: str | None = None
+    """Both as in `OwnFile`."""
+
+    @property
+    def channels(self) -> int:
+        return len(self.gains[0])
+
+    def into(self, layout: Layout | None) -> "Fold":
+        return self._replace(gains=gains_in(layout, self.speakers)) if layout and self.speakers else self
 
     def apply(self, audio: Audio, first: int = 0) -> Audio:
         """`audio` has the file's channels from the `first` on."""
@@ -66,12 +78,14 @@ def fold_of(speakers: Sequence[str], file_name: str, *, is_fuma: bool = False) -
     if speakers[0].startswith("AMBI") or (is_sphere and _AMBIX_NAME.search(file_name)):
         return _cardioids(count, 0.5, 1, "as AmbiX Ambisonics")
     if is_stated:
-        return Fold(tuple(_GAINS[name] for name in speakers), "by the layout that it states")
+        placed = tuple(speakers) if are_placeable(speakers) else ()
+        return Fold(tuple(_GAINS[name] for name in speakers), "by the layout that it states", placed)
     guess = "by a guess, as it states no layout:"
     if count in _USUAL:
         names, told = _USUAL[count]
         other = ". If it is Ambisonics, put AmbiX or FuMa in its name" if is_sphere else ""
-        return Fold(tuple(_GAINS[name] for name in names.split()), f"{guess} {told}{other}")
+        gains = tuple(_GAINS[name] for name in names.split())
+        return Fold(gains, f"{guess} {told}{other}", tuple(names.split()), told + other)
     if is_sphere:
         return _cardioids(count, 0.5, 1, f"{guess} AmbiX Ambisonics")
     gain = math.sqrt(2 / count)

@@ -54,7 +54,7 @@ def read_span(file: soundfile.SoundFile, span_s: Span, fold: Fold | None) -> Aud
     first = file.seek(start) if start and file.subtype.startswith(_EXACT_SEEKS) and file.seekable() else 0
     if not fold:
         return np.asarray(file.read(stop - first, dtype="float32", always_2d=True), np.float32)[start - first :]
-    audio = np.empty((stop - first, 2), np.float32)
+    audio = np.empty((stop - first, fold.channels), np.float32)
     at = 0
     while len(block := file.read(min(len(audio) - at, _BLOCK_SAMPLES // file.channels), dtype="float32")):
         stop_if_asked()

@@ -15,6 +15,7 @@ from av.stream import Discard, Disposition
 from ...dsp.audio import Audio
 from ...schema import limits
 from ...schema.errors import HitpointError
+from ...schema.layouts import Layout
 from ...schema.own_file import Flaw
 from .container import is_container, open_container, unusable
 from .edit_lists import cuts_of
@@ -39,7 +40,7 @@ _DELAYING_CODECS = {"aac", "ac3", "eac3", "mp2", "mp3", "mp3float", "opus", "lib
 @dataclass(frozen=True, eq=False)
 class SoundTrack:
     audio: Audio
-    """The span that was asked for, in mono or stereo. Time starts where a player shows the file's start."""
+    """The span that was asked for, in mono, stereo or a layout. Time starts where a player shows the start."""
     sample_rate: int
     flaws: frozenset[Flaw]
     frames: int
@@ -81,7 +82,7 @@ class _Track:
         at = self.length + late
         if late or not self.blocks:
             silent = max(0, min(stop, at) - max(start, self.length))
-            self.blocks.append(np.zeros((silent, 2 if self.fold else self.channels), np.float32))
+            self.blocks.append(np.zeros((silent, self.fold.channels if self.fold else self.channels), np.float32))
         if start < at + frame.samples and at < stop:
             for part in self.to_float.resample(frame):
                 audio = np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
@@ -103,13 +104,14 @@ def may_hold_picture(head: bytes) -> bool:
     return is_container(head) and not head.startswith(_SOUND_ONLY)
 
 
-def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE) -> SoundTrack:
+def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE, layout: Layout | None = None) -> SoundTrack:
     """What is too long is refused with the `hint` before it is all decoded."""
     with open_container(path) as container:
         streams = _chosen(container, path, hint)
         speakers = [channel.name for stream in streams for channel in stream.layout.channels]
         # Mono tracks that do not say where they belong are each called the centre.
         fold = fold_of(speakers if len(set(speakers)) == len(speakers) else [""] * len(speakers), path.name)
+        fold = fold.into(layout) if fold else None
         origin_s = _picture_start_s(container)
         tracks = {stream.index: _Track(stream, origin_s, span_s, fold, at) for at, stream in enumerate(streams)}
         for stream in container.streams:
@@ -130,7 +132,8 @@ def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE) -> SoundTrack:
         lengths = [_length(track, container, path) for track in tracks.values()]
         starts_late = first.stream.codec_context.name in _DELAYING_CODECS and not first.was_primed
     start, stop = frames_of(span_s, first.sample_rate, max(lengths))
-    audio = np.zeros((stop - start, min(2, sum(track.channels for track in tracks.values()))), np.float32)
+    channels = fold.channels if fold else min(2, sum(track.channels for track in tracks.values()))
+    audio = np.zeros((stop - start, channels), np.float32)
     for track, length in zip(tracks.values(), lengths, strict=True):
         _lay(track, audio[: max(0, length - start)])
     flaws = frozenset[Flaw]({"encoder_delay"} if starts_late else ())
