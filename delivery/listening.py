@@ -7,6 +7,7 @@ from typing import Any
 from ..schema.dashboard import GetWaveform, Waveform
 from ..schema.delivery import Track
 from ..schema.errors import HitpointError
+from ..schema.output import STEREO
 from ..schema.text import quoted
 from ..schema.validation import validate
 from ..store import job_records, takes
@@ -83,9 +84,16 @@ def own_file(named: str) -> Path:
 
 
 def track_sound(job_id: str, reel: str | None = None) -> Path | Wav:
+    """A browser may drop channels of a surround track, so it gets the delivery's fold-down."""
     track = _track(job_id, reel)
-    path = job_file(job_id, "track", reel)
-    return playback.track_wav(track) if track.format == "AIFF" else path
+    path = job_file(job_id, "fold_down" if track.channels > STEREO else "track", reel)
+    return playback.file_wav(str(path)) if track.format == "AIFF" else path
+
+
+def option_sound(named: str) -> Path | Wav:
+    path = own_file(named)
+    with waveforms.open_track(named) as file:
+        return playback.file_wav(named) if file.channels > STEREO else path
 
 
 def take_sound(take_id: str) -> Wav:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..dsp.audio import SAMPLE_BYTES, Audio
-from ..schema.delivery import Track
+from ..dsp.fold_down import fold_down
+from ..schema.output import STEREO
 from ..schema.take import Take
 from ..sounds.take_audio import load_mix
 from .waveforms import open_track
@@ -50,10 +51,14 @@ def take_wav(take: Take) -> Wav:
     return Wav(take.sample_rate, take.frames, mix.shape[1], lambda start, stop: mix[start:stop])
 
 
-def track_wav(track: Track) -> Wav:
-    def read(start: int, stop: int) -> Audio:
-        with open_track(track.path) as file:
-            file.seek(start)
-            return file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
+def file_wav(path: str) -> Wav:
+    """A surround file is folded down."""
 
-    return Wav(track.sample_rate, track.duration_samples, track.channels, read)
+    def read(start: int, stop: int) -> Audio:
+        with open_track(path) as file:
+            file.seek(start)
+            audio = file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
+        return fold_down(audio) if audio.shape[1] > STEREO else audio
+
+    with open_track(path) as file:
+        return Wav(file.samplerate, file.frames, min(file.channels, STEREO), read)

@@ -9,8 +9,8 @@ from typing import Literal
 from .errors import HitpointError
 from .samples import Category
 
-Flaw = Literal["encoder_delay", "no_end_mark"]
-"""An MP3 that starts late, and an MP3 or Ogg file that may be cut short."""
+Flaw = Literal["encoder_delay", "no_end_mark", "other_tracks"]
+"""An MP3 that starts late, an MP3 or Ogg file that may be cut short, and a movie with sound that is not played."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Pan(NamedTuple):
 
 def read_pan(written: str | float) -> Pan:
     """Raises `ValueError`, with the forms that a pan may take."""
-    places = [_place(text.replace(",", " ").split()) for text in re.split(r"\bto\b", str(written).lower())]
+    places = [_place(text.replace(",", " ").split()) for text in re.split(r"-to-|\bto\b", str(written).lower())]
     if len(places) > 2:
         raise ValueError("a move has two places, like left to right")
     return Pan(places[0], places[-1])

@@ -25,6 +25,10 @@ _ENCODER_DELAY = (
     "Use `sync: hit`, `sync_at_s`, or the WAV file that it was made from."
 )
 _NO_END_MARK = "The file has no proper end, so it may be cut short. Check its tail."
+_OTHER_TRACKS = (
+    "The file has several sound tracks, and only its main one is played. "
+    "Tracks play together only if all are mono. To place them all, export them as one multichannel WAV file."
+)
 _MANY_STROKES = re.compile(r"\b(?:ticking|ticks|beating|pulsing|pulses|heartbeats)\b", re.IGNORECASE)
 _ONE_STROKE = "A tick is one stroke. For more, give the cue a `repeat`, like {every_seconds: 1, times: 8}."
 _NOT_FITTED = (
@@ -98,6 +102,8 @@ def _of_file(cue: Cue, file: OwnFile, layout: Layout) -> list[Notice]:
         texts["encoder_delay"] = _ENCODER_DELAY
     if "no_end_mark" in file.flaws:
         texts["no_end_mark"] = _NO_END_MARK
+    if "other_tracks" in file.flaws:
+        texts["other_tracks"] = _OTHER_TRACKS
     if file.speakers and len(layout.channels) > STEREO:
         if file.guessed_order:
             texts["channels_guessed"] = f"The file states no layout, so it is taken to be {file.guessed_order}."

@@ -9,7 +9,7 @@ from ..dsp.audio import Audio, db_to_gain, loudest_frame, sample_peak
 from ..dsp.finish.layers import shape_layers
 from ..dsp.onset import find_attacks
 from ..dsp.surround.curves import power, step_frames
-from ..dsp.surround.panner import pan_across, pan_back, path_of, through_centre
+from ..dsp.surround.panner import hold_still, pan_across, pan_back, path_of, through_centre
 from ..dsp.surround.speakers import LFE
 from ..dsp.surround.steering import LayerShares, Steering, layer_shares, steer
 from ..dsp.surround.upmix import upmix
@@ -69,7 +69,10 @@ def _in_layout(audio: Audio, order: PanOrder) -> Audio:
 def _panned(order: PanOrder, pan: Pan) -> Audio:
     rate = order.sample_rate
     audio = order.sound.load()
-    across, depth = path_of(pan, audio, rate, order.sound.sync_sample if _passes_by(audio, order) else None)
+    passes = _passes_by(audio, order)
+    across, depth = path_of(pan, audio, rate, order.sound.sync_sample if passes else None)
+    if passes and pan.start.across != pan.end.across and audio.shape[1] == STEREO:
+        hold_still(audio, rate)
     if audio.shape[1] < len(order.layout.channels):
         steering = _steering(audio, order)
         pan_across(audio, rate, across)

@@ -24,6 +24,7 @@ _SHORTEST_MS = 10
 _OPPOSED = -0.2
 """Two sides with less correlation than this would cancel, so one is turned over as it crosses to the other."""
 _MOST_MAKE_UP = 2.0
+_MOST_EVENING = 10.0
 
 
 def path_of(pan: Pan, audio: Audio, sample_rate: int, middle: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -44,6 +45,13 @@ def path_of(pan: Pan, audio: Audio, sample_rate: int, middle: int | None) -> tup
             done = np.sin(np.interp(steps, corners, (0, np.pi / 4, np.pi / 2))) ** 2
     across, depth = (start + (end - start) * done for start, end in zip(pan.start, pan.end, strict=True))
     return across, depth
+
+
+def hold_still(audio: Audio, sample_rate: int) -> None:
+    """In place. Evens out the two sides of a stereo pass-by, whose own travel would work against a move."""
+    sides = np.stack([smoothed(products(side, side, sample_rate), _POWER_MS) + 1e-30 for side in audio.T], axis=1)
+    gains = np.minimum(np.sqrt(sides.mean(1, keepdims=True) / sides), _MOST_EVENING)
+    _apply(audio, sample_rate, _unchanged(len(gains), STEREO) * gains[:, None, :])
 
 
 def pan_across(audio: Audio, sample_rate: int, across: np.ndarray) -> None:

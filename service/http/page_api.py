@@ -110,7 +110,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
         for proposal in call("list_proposals", {}).proposals:
             for found in proposal.options:
                 if (proposal.proposal_id, found.key) == (proposal_id, option) and found.path:
-                    return media(request, listening.own_file(found.path))
+                    return media(request, listening.option_sound(found.path))
         raise HitpointError("not_found", "The proposal has no such sound.", hint="`list_proposals` has the options.")
 
     return router

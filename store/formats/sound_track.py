@@ -108,6 +108,7 @@ def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE, layout: Layout
     """What is too long is refused with the `hint` before it is all decoded."""
     with open_container(path) as container:
         streams = _chosen(container, path, hint)
+        has_others = len(streams) < len(container.streams.audio)
         speakers = [channel.name for stream in streams for channel in stream.layout.channels]
         # Mono tracks that do not say where they belong are each called the centre.
         fold = fold_of(speakers if len(set(speakers)) == len(speakers) else [""] * len(speakers), path.name)
@@ -136,7 +137,8 @@ def read_sound_track(path: Path, hint: str, span_s: Span = WHOLE, layout: Layout
     audio = np.zeros((stop - start, channels), np.float32)
     for track, length in zip(tracks.values(), lengths, strict=True):
         _lay(track, audio[: max(0, length - start)])
-    flaws = frozenset[Flaw]({"encoder_delay"} if starts_late else ())
+    found: dict[Flaw, bool] = {"encoder_delay": starts_late, "other_tracks": has_others}
+    flaws = frozenset[Flaw](flaw for flaw, is_there in found.items() if is_there)
     return SoundTrack(audio, first.sample_rate, flaws, max(lengths), len(speakers), fold)
 
 
