@@ -1,12 +1,14 @@
 """What a plan will cost in time and disk space."""
 
 import math
+from collections.abc import Sequence
 
 from ..picture.mux import review_copy
 from ..picture.mux.reference import Reference
 from ..schema.delivery import Estimate
 from ..schema.handoffs import Embedding
 from ..schema.landing import is_suck_in
+from ..schema.layouts import Layout
 from ..schema.output import STEREO
 from ..schema.own_file import OwnFile
 from ..schema.take import Take
@@ -18,6 +20,7 @@ from ..store.passages import block_sample_bytes
 from .embedded import embedded_bytes
 from .new_sound import NewSound
 from .outputs import longest_track, padding_samples
+from .panning import has_speakers, is_panned
 from .parts import Part
 from .plan import CuePlan, Plan
 
@@ -26,6 +29,7 @@ _FIXED_S = 0.5
 _PER_NEW_SOUND_S = 0.2
 _PER_NEW_SECOND_S = 0.05
 _PER_STROKE_SECOND_S = {"plain": 0.0001, "varied": 0.002}
+_PER_PANNED_SECOND_S = 0.001  # For each channel.
 _PER_GB_S = {"WAV": 3.5, "AIFF": 5.0, "FLAC": 12.0}
 _COPY_PER_GB_S = 5.0
 _COPY_PER_S = {"PCM": 0.01, "lossy": 0.05}
@@ -53,16 +57,21 @@ def take_bytes(plan: Plan) -> int:
 def sound_cache_bytes(plan: Plan) -> int:
     """At most this much is cached for the sounds that are not a take's own mix, if the cache has none of them."""
     parts = (part for cue in plan.cues for part in cue.parts if not _is_take_mix(part, plan))
-    altered = {_sound_key(part): _frames(part, plan) for part in parts}
-    shaped = {_cue_key(cue): _frames(cue, plan) for cue in plan.cues if cue.shape != Shape()}
-    return FLOAT_FRAME_BYTES * (sum(altered.values()) + sum(shaped.values()))
+    layout = plan.sheet.output.layout
+    altered = {_sound_key(part): _frames(part, plan) * _pairs([part], layout) for part in parts}
+    mixed = (cue for cue in plan.cues if cue.shape != Shape())
+    shaped = {_cue_key(cue): _frames(cue, plan) * _pairs(cue.parts, layout) for cue in mixed}
+    panned = _panned_frames(plan) * len(layout.channels) // STEREO
+    return FLOAT_FRAME_BYTES * (sum(altered.values()) + sum(shaped.values()) + panned)
 
 
 def cache_bytes(plan: Plan) -> int:
     """At most this much is cached for a delivery: its sounds, and the encoded passages of its audio files."""
     output = plan.sheet.output
     track = longest_track(plan.sheet, plan.clock, plan.length)
-    distinct = {(_cue_key(cue), cue.gain_db): min(track, _frames(cue, plan)) for cue in plan.cues}
+    distinct = {
+        (_cue_key(cue), cue.gain_db, cue.cue.pan, cue.cue.lfe_db): min(track, _frames(cue, plan)) for cue in plan.cues
+    }
     stems = {"clips": sum(distinct.values()), "full_length": sum(distinct.values()), "none": 0}
     frames = min(track, _sounding_frames(plan)) + stems[plan.sheet.stems]
     frames += _frames_beside_track(plan, silence=False, mono=False)
@@ -75,6 +84,7 @@ def estimate(plan: Plan) -> Estimate:
     seconds = _FIXED_S + _PER_GB_S[output.format] * frames * output.frame_bytes / 1e9
     seconds += sum(max(_PER_NEW_SOUND_S, _PER_NEW_SECOND_S * _layers_s(new)) for new in _to_make(plan))
     seconds += sum(map(_pattern_seconds, plan.cues))
+    seconds += _PER_PANNED_SECOND_S * plan.sheet.output.channel_count * _panned_frames(plan) / plan.clock.sample_rate
     for _, cost, size in _embedded(plan):
         seconds += cost.seconds_per_gb * size / 1e9 + cost.seconds_per_cue * len(plan.cues)
     seconds += _movie_seconds(plan.reference) if plan.reference else 0
@@ -108,6 +118,21 @@ def _movie_seconds(reference: Reference) -> float:
         seconds += _COPY_PER_GB_S * reference.file_bytes / 1e9
         seconds += _COPY_PER_S["lossy" if container.sound_bit_rate else "PCM"] * length_s
     return seconds
+
+
+def _pairs(parts: Sequence[Part], layout: Layout) -> int:
+    """Of channels, in the sound that is made of these parts."""
+    return len(layout.channels) // STEREO if any(has_speakers(part) for part in parts) else 1
+
+
+def _panned_frames(plan: Plan) -> int:
+    """Of the distinct sounds that are panned or spread, with the layers that are spread to join a surround file."""
+    frames = {}
+    for cue in (cue for cue in plan.cues if is_panned(cue, plan.sheet.output.layout)):
+        frames[_cue_key(cue), cue.cue.pan, cue.cue.lfe_db] = _frames(cue, plan)
+        if len(cue.parts) > 1 and any(has_speakers(part) for part in cue.parts):
+            frames |= {_sound_key(part): _frames(part, plan) for part in cue.parts}
+    return sum(frames.values())
 
 
 def _pattern_seconds(cue: CuePlan) -> float:

@@ -1,17 +1,14 @@
 """A cue's sound in the channels of the track, and in its place among them."""
 
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from ..dsp.audio import Audio, db_to_gain, loudest_frame, sample_peak
-from ..dsp.finish.layers import shape_layers
 from ..dsp.onset import find_attacks
 from ..dsp.surround.curves import power, step_frames
 from ..dsp.surround.panner import hold_still, pan_across, pan_back, path_of, through_centre
 from ..dsp.surround.speakers import LFE
-from ..dsp.surround.steering import LayerShares, Steering, layer_shares, steer
+from ..dsp.surround.steering import Steering, steer
 from ..dsp.surround.upmix import upmix
 from ..schema.layouts import Layout
 from ..schema.output import STEREO
@@ -22,7 +19,7 @@ from ..store.audio import cached_audio, checksum
 from .placeable import Sound
 from .shaped import Shape
 from .sound_order import SoundOrder
-from .take_audio import load_layers
+from .take_layers import TakeLayers
 
 _PASSING_SHARE = 0.1
 """A recording with at least this much of its energy on each side of its sync point passes by there."""
@@ -63,7 +60,9 @@ def render_panned(order: PanOrder) -> Sound:
 def _in_layout(audio: Audio, order: PanOrder) -> Audio:
     if audio.shape[1] == len(order.layout.channels):
         return audio
-    return upmix(audio, order.sample_rate, order.layout, _steering(audio, order))
+    layers = _layers(order)
+    debris = layers.debris_in(audio) if layers else None
+    return upmix(audio, order.sample_rate, order.layout, _steering(audio, order, layers), debris)
 
 
 def _panned(order: PanOrder, pan: Pan) -> Audio:
@@ -74,7 +73,7 @@ def _panned(order: PanOrder, pan: Pan) -> Audio:
     if passes and pan.start.across != pan.end.across and audio.shape[1] == STEREO:
         hold_still(audio, rate)
     if audio.shape[1] < len(order.layout.channels):
-        steering = _steering(audio, order)
+        steering = _steering(audio, order, _layers(order))
         pan_across(audio, rate, across)
         audio = upmix(audio, rate, order.layout, steering.for_a_pan(across))
         through_centre(audio, rate, across, depth)
@@ -96,12 +95,13 @@ def _passes_by(audio: Audio, order: PanOrder) -> bool:
     return bool(min(before, energy.sum() - before) > _PASSING_SHARE * energy.sum())
 
 
-def _steering(audio: Audio, order: PanOrder) -> Steering:
+def _steering(audio: Audio, order: PanOrder, layers: TakeLayers | None) -> Steering:
     strokes = [order.sound.sync_sample + stroke.offset for stroke in order.shape.strokes]
-    layers = zip(order.parts, order.shape.layers, strict=True)
-    in_a_stroke = [at.offset + attack for part, at in layers for attack in _attacks(*part)]
+    parts = zip(order.parts, order.shape.layers, strict=True)
+    in_a_stroke = [at.offset + attack for part, at in parts for attack in _attacks(*part)]
     attacks = [stroke + attack for stroke in strokes for attack in in_a_stroke]
-    return steer(audio, order.sample_rate, attacks, _shares(order))
+    steering = steer(audio, order.sample_rate, attacks)
+    return replace(steering, lfe=layers.sub_gains()) if layers else steering
 
 
 def _attacks(order: SoundOrder, sound: Sound) -> list[int]:
@@ -118,18 +118,9 @@ def _hit(take: Take, order: SoundOrder) -> int:
     return round(take.hit_sample * order.sample_rate / take.sample_rate)
 
 
-def _shares(order: PanOrder) -> LayerShares | None:
+def _layers(order: PanOrder) -> TakeLayers | None:
     """Only for one stroke of one unedited take, whose layers line up with what is played."""
     (part, sound), *others = order.parts
-    take = part.source
-    if others or len(order.shape.strokes) > 1 or part.is_edited or not isinstance(take, Take):
+    if others or order.shape.mixes or part.is_edited or not isinstance(part.source, Take):
         return None
-    layers, _ = shape_layers(load_layers(take), take.hit_sample, take.sample_rate, take.finish.but(part.finish))
-    if not layers:
-        return None
-    shares = layer_shares(layers, take.sample_rate)
-    rate = order.sample_rate
-    cut = sound.sync_sample - order.sound.sync_sample - order.shape.layers[0].offset
-    times_s = (cut + np.arange(0, order.sound.frames, step_frames(rate))) / rate
-    own_s = np.arange(len(shares.sub)) * step_frames(take.sample_rate) / take.sample_rate
-    return LayerShares(np.interp(times_s, own_s, shares.debris), np.interp(times_s, own_s, shares.sub))
+    return TakeLayers(part.source, part, sound.sync_sample - order.sound.sync_sample, order.sound.frames)

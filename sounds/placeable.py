@@ -84,12 +84,12 @@ def render(order: SoundOrder) -> Sound:
 
 
 def render_stems(take: Take, order: SoundOrder) -> dict[Layer, Audio]:
-    stems = finish_stems(load_layers(take), take.hit_sample, take.sample_rate, _settings(take, order))
+    stems = finish_stems(load_layers(take), take.hit_sample, take.sample_rate, take_settings(take, order))
     return {name: resample(audio, take.sample_rate, order.sample_rate) for name, audio in stems.items()}
 
 
 def _render_take(take: Take, order: SoundOrder) -> Audio:
-    settings = _settings(take, order)
+    settings = take_settings(take, order)
     own = take.finish
     if settings == own:
         audio = load_mix(take)
@@ -103,7 +103,7 @@ def _render_take(take: Take, order: SoundOrder) -> Audio:
     return under_ceiling(resample(audio, take.sample_rate, order.sample_rate), CEILING_DBTP)
 
 
-def _settings(take: Take, order: SoundOrder) -> FinishSettings:
+def take_settings(take: Take, order: SoundOrder) -> FinishSettings:
     """A tail that is asked for counts from the sync point, if that comes after the HIT."""
     late_s = (order.sync_s or 0) - float(_hit_time(take))
     later_end = (
@@ -119,7 +119,7 @@ def _from_take(take: Take, order: SoundOrder) -> tuple[Marked, SyncBy, bool]:
         hit = to_samples(_hit_time(take), rate)
         audio = _render_take(take, order)
         sync = hit if order.sync_s is None else min(sample_at(order.sync_s, rate), len(audio) - 1)
-        altered = rate != take.sample_rate or _settings(take, order) != take.finish
+        altered = rate != take.sample_rate or take_settings(take, order) != take.finish
         return Marked(audio, hit, sync), "design" if order.sync_s is None else "request", altered
     controls = {name: value for name, value in order.finish.items() if name not in TAIL_CONTROLS}
     whole = _render_take(take, replace(order, finish=controls))

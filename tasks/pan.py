@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from ..sheets.panning import is_panned, pan_order, spread_order
+from ..sheets.pan_orders import pan_order, spread_order
+from ..sheets.panning import is_panned
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSound, CueSounds
 from ..sounds.panned import PanOrder, render_panned

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import signal
 
 from hitpoint.reels.rendering import check_sheet
-from hitpoint.sheets.panning import is_panned, pan_order
+from hitpoint.sheets.pan_orders import pan_order
+from hitpoint.sheets.panning import is_panned
 from hitpoint.sheets.rendered import sound_orders, with_sounds
 from hitpoint.sounds import placeable
 from hitpoint.sounds.design import Design

@@ -6,7 +6,7 @@ from scipy import ndimage
 from ..audio import Audio
 
 STEPS_PER_S = 1000
-_BLOCK_FRAMES = 1 << 17
+_BLOCK_FRAMES = 100_000
 
 
 def step_frames(sample_rate: int) -> int:

@@ -17,7 +17,8 @@ from .speakers import CENTRE, FRONT, LFE, surround_pairs
 
 _HALF_POWER = 0.5**0.5
 _HEARD_DB = 25
-"""A move lasts while the sound is within this much of its loudest."""
+_PASSING_DB = 15
+"""A move lasts while the sound is within so much of its loudest. A pass-by is at the side once it is faint."""
 _LEVEL_MS = 50
 _POWER_MS = 300
 _SHORTEST_MS = 10
@@ -35,7 +36,8 @@ def path_of(pan: Pan, audio: Audio, sample_rate: int, middle: int | None) -> tup
     done = np.zeros(1)
     if pan.moves:
         level = smoothed(power(audio, sample_rate), _LEVEL_MS)
-        first, last = np.flatnonzero(level >= level.max() * 10 ** (-_HEARD_DB / 10))[[0, -1]]
+        within_db = _HEARD_DB if middle is None else _PASSING_DB
+        first, last = np.flatnonzero(level >= level.max() * 10 ** (-within_db / 10))[[0, -1]]
         steps = np.arange(len(level))
         if middle is None:
             done = np.interp(steps, (first, max(last, first + _SHORTEST_MS)), (0, 1))

@@ -2,7 +2,7 @@
 
 The surrounds get the sound turned by a quarter of a cycle, forwards in some bands and backwards in others. That
 decorrelates them from the front and from each other. A quarter turn adds to the front by power at every frequency,
-so the fold-down has no comb. Nothing is delayed, and the front is not filtered during a strike.
+so the fold-down has no comb. Nothing is delayed, and the surrounds are silent during a strike.
 """
 
 from functools import lru_cache
@@ -15,11 +15,16 @@ from ...schema.layouts import Layout
 from ..audio import Audio, silence
 from ..filters import high_pass
 from .curves import at_frames, blocks
-from .speakers import CENTRE, LFE, surround_pairs
-from .steering import AROUND_FROM_HZ, LFE_HZ, Steering
+from .speakers import CENTRE, FRONT, LFE, surround_pairs
+from .steering import Steering
 
+LFE_HZ = 120
+_AROUND_FROM_HZ = 200
 _MOST_AROUND = 0.45
 """The surrounds' share of a tail's power."""
+_DEBRIS_AROUND = 0.8
+_DEBRIS_LIFT = 1.15
+"""It makes up for some of the 3 dB that a fold-down takes from the surrounds."""
 _TO_CENTRE = 0.5
 _FROM_SIDES = 0.24
 """Three speakers that play one signal add by power on a meter, and by amplitude in a fold-down. With these two gains,
@@ -32,7 +37,8 @@ _LFE_SLOPE = 8
 _TURNS = (0.3, 0.41)
 _HANDOVERS = 0.23
 """Cycles for each root of a hertz: of the turn's direction on each side, and between the sides and the rears."""
-_MARGIN_S = 0.08
+_MARGIN_S = 0.2
+"""Each block is worked out with this much of its neighbours, in which the filters ring out."""
 
 
 class _Responses(NamedTuple):
@@ -43,46 +49,56 @@ class _Responses(NamedTuple):
     lfe: np.ndarray
 
 
-def upmix(audio: Audio, sample_rate: int, layout: Layout, steering: Steering) -> Audio:
-    """Stereo in, and as many frames in the layout's channels out."""
+def upmix(audio: Audio, sample_rate: int, layout: Layout, steering: Steering, debris: Audio | None = None) -> Audio:
+    """Stereo in, and as many frames in the layout's channels out. `debris` is a part of `audio`, if that is known."""
     spread = silence(len(audio), len(layout.channels))
+    margin = round(_MARGIN_S * sample_rate)
     for start, stop in blocks(len(audio)):
-        _spread(audio, sample_rate, layout, steering, start, spread[start:stop])
+        span = slice(max(0, start - margin), min(len(audio), stop + margin))
+        block = _spread(audio[span], None if debris is None else debris[span], sample_rate, layout, steering, span)
+        spread[start:stop] = block[:, start - span.start : stop - span.start].T
     return spread
 
 
-def _spread(audio: Audio, sample_rate: int, layout: Layout, steering: Steering, start: int, block: Audio) -> None:
-    margin = round(_MARGIN_S * sample_rate)
-    first = max(0, start - margin)
-    source = np.ascontiguousarray(audio[first : start + len(block) + margin].T)
-    kept = slice(start - first, start - first + len(block))
-    size = 1 << (source.shape[1] + margin).bit_length()
+def _spread(
+    audio: Audio, debris: Audio | None, sample_rate: int, layout: Layout, steering: Steering, span: slice
+) -> np.ndarray:
+    """A span of the sound, as channels by frames."""
+    size = 1 << (len(audio) + round(_MARGIN_S * sample_rate)).bit_length()
     pairs = surround_pairs(layout)
     responses = _responses(size, sample_rate, len(pairs))
 
     def gain(curve: np.ndarray) -> np.ndarray:
-        return at_frames(curve, sample_rate, first, first + source.shape[1])
+        return at_frames(curve, sample_rate, span.start, span.stop)
 
     def played(spectrum: np.ndarray) -> np.ndarray:
-        return np.asarray(fft.irfft(spectrum, size))[..., : source.shape[1]]
+        return np.asarray(fft.irfft(spectrum, size))[..., : len(audio)]
 
-    spectra = np.asarray(fft.rfft(source, size))
-    share = _MOST_AROUND * gain(steering.around)
-    for pair, response in zip(pairs, responses.around, strict=True):
-        block[:, pair] = (np.sqrt(share) * played(spectra * response))[:, kept].T
-    front = source - (1 - np.sqrt(1 - share)) * played(spectra * responses.taken)
-    middle = gain(steering.centre) * high_pass(front.mean(0), sample_rate, _CENTRE_FROM_HZ, order=1)
-    block[:, :2] = (front - _FROM_SIDES * middle)[:, kept].T
-    block[:, CENTRE] = _TO_CENTRE * middle[kept]
+    block = np.zeros((len(layout.channels), len(audio)), np.float32)
+    block[FRONT] = audio.T
     sounding = gain(steering.sounding)
-    sub = np.asarray(fft.rfft(source.mean(0) * gain(steering.lfe) * sounding, size))
-    block[:, LFE] = (played(sub * responses.lfe) * sounding)[kept]
+    sub = np.asarray(fft.rfft(block[FRONT].mean(0) * gain(steering.lfe) * sounding, size))
+    block[LFE] = played(sub * responses.lfe) * sounding
+
+    parts = [(audio if debris is None else audio - debris, _MOST_AROUND * gain(steering.around), 1.0)]
+    if debris is not None:
+        parts.append((debris, _DEBRIS_AROUND * gain(steering.debris_around), _DEBRIS_LIFT))
+    for part, share, lift in parts:
+        spectra = np.asarray(fft.rfft(part.T, size))
+        for pair, response in zip(pairs, responses.around, strict=True):
+            block[pair] += lift * np.sqrt(share) * played(spectra * response)
+        block[FRONT] -= (1 - np.sqrt(1 - share)) * played(spectra * responses.taken)
+
+    middle = gain(steering.centre) * high_pass(block[FRONT].mean(0), sample_rate, _CENTRE_FROM_HZ, order=1)
+    block[FRONT] -= _FROM_SIDES * middle
+    block[CENTRE] = _TO_CENTRE * middle
+    return block
 
 
 @lru_cache(8)
 def _responses(size: int, sample_rate: int, pairs: int) -> _Responses:
     hz = np.fft.rfftfreq(size, 1 / sample_rate)
-    above_bass = np.sin(np.pi / 2 * np.clip(hz / AROUND_FROM_HZ - 0.5, 0, 1)) ** 2
+    above_bass = np.sin(np.pi / 2 * np.clip(hz / _AROUND_FROM_HZ - 0.5, 0, 1)) ** 2
     turns = np.array([_alternating(hz, cycles) * above_bass for cycles in _TURNS])
     # Sides and rears take different bands, because two turns of one band could cancel in the fold-down.
     to_rears = np.pi / 4 * (1 + _alternating(hz, _HANDOVERS)) * (pairs - 1)

@@ -106,3 +106,15 @@ def test_cancelling_in_prefect_stops_the_job(page, prefect_api, hit_file):
     finally:
         page.post("/tools/cancel_job", json={"job_id": job["job_id"]})
     assert page.call("list_runs", job_ids=[job["job_id"]])["runs"][0]["state"] == "Cancelled"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("kind", "layout"), [("WAV", "5.1"), ("AIFF", "7.1")])
+def test_a_surround_track_plays_as_its_fold_down_and_is_drawn_from_every_channel(page, hit_file, kind, layout):
+    cue = {"at_seconds": 1, "audio_path": hit_file, "pan": "rear right"}
+    job = page.finished("render_cue_sheet", **sheet_of(cue, output={"format": kind, "channels": layout}))
+    heard = read(io.BytesIO(page.get(f"/jobs/{job['job_id']}/sound").content))
+    assert heard.any(0).tolist() == [False, True]
+    assert np.array_equal(heard, read(job["result"]["files"]["fold_down"]))
+    peaks = page.call("get_waveform", job_id=job["job_id"], columns=10)
+    assert max(peaks["high"]) == pytest.approx(read(job["result"]["track"]["path"]).max(), abs=1e-4)

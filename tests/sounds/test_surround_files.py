@@ -71,7 +71,7 @@ def test_channels_are_placed_by_their_mask(tmp_path, layout, channels, mask, exp
 def test_each_format_s_own_order_is_followed(tmp_path, made):
     *options, name = made.split()
     ffmpeg("-i", tones(tmp_path / "source.wav", 6, 0x3F), *options, tmp_path / name)
-    assert routes("5.1", tmp_path / name)[0] == whole(*range(6))
+    assert [list(sources) for sources in routes("5.1", tmp_path / name)[0]] == [[channel] for channel in range(6)]
 
 
 @pytest.mark.slow

@@ -91,17 +91,17 @@ def test_the_send_changes_only_the_lfe(long_hit):
 
 
 @pytest.mark.slow
-def test_a_take_s_sub_feeds_the_lfe_and_its_debris_the_surrounds():
-    usual, no_sub, gritty = (
-        played("5.1", **HIT, finish=finish) for finish in ({}, {"sub_level": 0}, {"body_level": 0, "crack_level": 0})
-    )
-    assert level_db(usual.audio[:, LFE]) > level_db(usual.audio) - 25
-    assert not no_sub.audio[:, LFE].any()
-    early = slice(usual.sync + RATE // 12, usual.sync + RATE // 8)
-    around_db = [
-        band_db(audio[early, 4:], 1000, 8000) - band_db(audio[early, :2], 1000, 8000) for audio, *_ in (usual, gritty)
-    ]
-    assert around_db[1] > max(around_db[0] + 1, -6)
+def test_a_take_s_sub_feeds_the_lfe():
+    usual, no_sub = (played("5.1", **HIT, finish=finish).audio for finish in ({}, {"sub_level": 0}))
+    assert level_db(usual[:, LFE]) > level_db(usual) - 25
+    assert not no_sub[:, LFE].any()
+
+
+@pytest.mark.slow
+def test_a_take_s_debris_goes_around_even_while_louder_layers_mask_it():
+    with_it, without = (played("5.1", **HIT, finish={"debris_level": level}) for level in (1, 0))
+    debris = (with_it.audio - without.audio)[with_it.sync + RATE // 10 : with_it.sync + RATE // 2]
+    assert band_db(debris[:, 4:], 500, 8000) > band_db(debris[:, :2], 500, 8000) + 3
 
 
 def test_every_stroke_of_a_pattern_is_in_front_and_its_gaps_are_silent(tmp_path):
@@ -115,11 +115,10 @@ def test_every_stroke_of_a_pattern_is_in_front_and_its_gaps_are_silent(tmp_path)
         assert abs(audio[stroke - LEAD : stroke - 5]).max() < 1e-9
 
 
-def test_a_span_ends_without_a_step_in_every_channel(long_hit):
-    audio, sync, _ = played("7.1", **long_hit, starts={"at_seconds": 10.5}, ends={"at_seconds": 11})
-    assert len(audio) - sync == RATE
-    assert not audio[: sync + RATE // 2].any()
-    edges = audio[[sync + RATE // 2, -1]]
+def test_a_span_starts_and_ends_without_a_step_in_every_channel(long_hit):
+    audio, sync, _ = played("7.1", **long_hit, sync_at_s=1, starts={"at_seconds": 9.5}, ends={"at_seconds": 11})
+    assert (sync, len(audio) - sync) == (RATE // 2, RATE)
+    edges = audio[[0, -1]]
     assert (abs(edges) < 0.01 * abs(audio).max(0)).all()
 
 
