@@ -70,11 +70,12 @@ def test_a_reel_is_measured_previewed_and_offered_with_its_pan(flows, hit_file, 
     flows.create_reel(REEL | {"sheet": sheet_of(cue, output=FLOAT | {"channels": layout})})
     flows.apply_ops(REEL | {"ops": [{"type": "cue.set", "cue": "A", "patch": {"pan": -1}}]})
     track = flows.render_cue_sheet(REEL).track
-    preview = read(flows.preview(REEL).file.path)
+    preview = read(flows.render_preview(REEL).file.path)
     assert np.array_equal(preview, read(track.path))
     assert not preview[:, R].any()
-    assert flows.measure(REEL).measures.loudness_lufs == pytest.approx(track.loudness_lufs, abs=0.02)
-    assert flows.compare(REEL | {"audio_path": hit_file})
+    assert flows.render_and_measure(REEL).measures.loudness_lufs == pytest.approx(track.loudness_lufs, abs=0.02)
+    compared = flows.compare_to_reference(REEL | {"audio_path": hit_file})
+    assert compared.measures.loudness_lufs == pytest.approx(track.loudness_lufs, abs=0.02)
 
     variations = [{"label": "Right", "patch": {"pan": "right"}}]
     options = flows.propose_variations(REEL | {"cue": "A", "variations": variations}).options

@@ -109,7 +109,7 @@ def test_cancelling_in_prefect_stops_the_job(page, prefect_api, hit_file):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "layout"), [("WAV", "5.1"), ("AIFF", "7.1")])
+@pytest.mark.parametrize(("kind", "layout"), [("WAV", "5.1"), ("FLAC", "7.1")])
 def test_a_surround_track_plays_as_its_fold_down_and_is_drawn_from_every_channel(page, hit_file, kind, layout):
     cue = {"at_seconds": 1, "audio_path": hit_file, "pan": "rear right"}
     job = page.finished("render_cue_sheet", **sheet_of(cue, output={"format": kind, "channels": layout}))
