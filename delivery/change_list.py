@@ -91,6 +91,8 @@ class _Page:
         if self._before.two_pop != self._now.two_pop:
             was = f"Remove the 2-pop at {self._before.two_pop}. " if self._before.two_pop else ""
             yield was + (f"The new 2-pop is at {self._now.two_pop}." if self._now.two_pop else "")
+        if any(cue.old and cue.old.file == self._written[cue.clip.id].file for cue in self._of("changed")):
+            yield "Some new clips have the same names as the old ones. Take them from this folder."
         if comparison.ids("moved"):
             yield "For a moved cue, either move the clip that you have or replace it with the new one."
         yield f"The full track is “{self._track}”."

@@ -8,13 +8,13 @@ from ..schema.base import Json, Record
 from ..schema.caller import caller
 from ..schema.changes import LEDGER_FORMAT, EarlierDelivery
 from ..schema.conform import ConformPlan
-from ..schema.cue_sheet import CueSheet
+from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.delivery import CueSheetResult
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import Head
 from ..schema.reels import DeliveryRow
 from ..sheets.conform.timed import TimedSheet
-from ..sheets.cue_marks import cue_marks, is_same_sheet, mark_of
+from ..sheets.cue_marks import cue_marks, is_same_sheet
 from ..sheets.plan import Plan
 from ..store.reels import records, reels, sheet_records
 from .delivery_folders import read_deliveries
@@ -59,10 +59,11 @@ def note_conform(before: TimedSheet, after: ConformPlan) -> None:
     """Keeps the sheet as it was, and the name that a file with no `name` gets from the new cut."""
     if not (before.sheet.cues and after.new_cut):
         return
-    marks = [mark_of(cue) for cue in after.sheet["cues"]]
+    marks = cue_marks([Cue.model_validate(cue) for cue in after.sheet["cues"]])
     name = str(after.sheet.get("name") or before.sheet.name)
     first = _first_name(name, cue_marks(before.sheet.cues))
-    _note(_CONFORMED, reels.head(after.reel) if after.reel else None, first, marks, before.data)
+    sheet = before.sheet.model_dump(mode="json", exclude_unset=True)
+    _note(_CONFORMED, reels.head(after.reel) if after.reel else None, first, marks, sheet)
     if not after.reel:
         stem = name.removesuffix(f".{after.old_cut.name}") if after.old_cut else name
         _note(_RENAMED, None, f"{stem}.{after.new_cut.name}"[:80], marks, {"name": first})

@@ -7,7 +7,7 @@ from ..schema.delivery import Notice
 from ..schema.errors import HitpointError
 from ..schema.settings import Settings
 from ..schema.text import quoted
-from ..sheets.cue_marks import cue_marks
+from ..sheets.cue_marks import cue_marks, is_same_sheet
 from ..sheets.plan import Plan
 from ..sheets.requests import checked_plan
 from .deliveries import last_delivery, sheet_before_conform
@@ -49,20 +49,23 @@ def _from_before_conform(plan: Plan, settings: Settings) -> Plan:
 
 
 def _of_this_sheet(deliveries: list[EarlierDelivery], plan: Plan) -> EarlierDelivery:
-    """The newest with the sheet's name. A sheet that was renamed is known by its cues."""
+    """The newest with the sheet's name and cues, or else with one of the two."""
     named = [one for one in deliveries if one.ledger.name == plan.sheet.name]
-    kin = [one for one in deliveries if _shares_a_cue(one.ledger, plan)]
-    if found := [one for one in named if one in kin] or named or kin:
+    kin = [one for one in deliveries if _has_most_cues(one.ledger, plan)]
+    if found := [one for one in named if one in kin] or kin or named:
         return found[0]
     other = deliveries[0]
-    message = f"{other.folder} holds a delivery of {quoted(other.ledger.name)}, which has none of this sheet's cues."
-    raise HitpointError("invalid_request", message, "/since", "Name an earlier delivery of this sheet.")
+    message = f"{other.folder} holds a delivery of {quoted(other.ledger.name)}, which has other cues than this sheet."
+    hint = "Name an earlier delivery of this sheet. If it is one, give the sheet its earlier `name`."
+    raise HitpointError("invalid_request", message, "/since", hint)
 
 
-def _shares_a_cue(ledger: Ledger, plan: Plan) -> bool:
-    if not {(clip.id, clip.name) for clip in ledger.clips}.isdisjoint((cue.id, cue.name) for cue in plan.cues):
+def _has_most_cues(ledger: Ledger, plan: Plan) -> bool:
+    """By their sources, or else by their ids and names, which is all that the first release recorded."""
+    if is_same_sheet(ledger.cue_marks, cue_marks(plan.sheet.cues)):
         return True
-    return not set(ledger.cue_marks).isdisjoint(cue_marks(plan.sheet.cues))
+    held = [(clip.id, clip.name) for clip in ledger.clips if clip.id not in plan.disabled]
+    return is_same_sheet(held, [(cue.id, cue.name) for cue in plan.cues])
 
 
 def _if_overtaken(earlier: EarlierDelivery, last: EarlierDelivery | None) -> list[Notice]:

@@ -36,6 +36,7 @@ def categorise(name: str, folders: Sequence[str], description: str, measures: Sa
     return heard if heard in choices or not choices else min(choices, key=lambda choice: choice == "other")
 
 
+@lru_cache(4096)
 def category_by_name(name: str) -> Category:
     """The category that a file's name alone suggests."""
     _, kinds = _ucs_kinds(name.partition("_")[0]) or _kinds(name) or (0, ("other",))
@@ -45,6 +46,7 @@ def category_by_name(name: str) -> Category:
     return _UNHEARD.get(kind, cast(Category, kind))
 
 
+@lru_cache(4096)
 def kind_by_name(name: str, category: Category) -> str | None:
     """The kind of sound, such as a braam or a tick, that a file of this category is named as.
 

@@ -229,7 +229,7 @@ def test_a_folder_that_is_no_delivery_of_the_sheet_is_refused(render, cue, tmp_p
     sheet["since"] = str(tmp_path / "1")
     assert refusal(sheet | {"since": str(tmp_path / "none")}).code == "not_found"
     assert "no delivery" in refusal(sheet | {"since": str(tmp_path)}).message
-    assert "none of this sheet's cues" in refusal(sheet | {"name": "Other", "cues": [cue("Z", 24, 1)]}).message
+    assert "other cues" in refusal(sheet | {"name": "Other", "cues": [cue("Z", 24, 1)]}).message
     for text, said in [
         (json.dumps(good)[:500], "damaged"),
         ("[]", "damaged"),
