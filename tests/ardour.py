@@ -26,6 +26,11 @@ for route in session:get_routes():iter() do
     route:panner_shell():set_bypassed(true)
 end
 for route in session:get_tracks():iter() do
+    -- Ardour connects a new track on another thread, which a script can outrun.
+    route:output():disconnect_all(nil)
+    for channel = 0, route:n_outputs():n_audio() - 1 do
+        route:output():audio(channel):connect(session:master_out():input():audio(channel):name())
+    end
     for region in route:to_track():playlist():region_list():iter() do
         local audio = region:to_audioregion()
         region:set_position(region:source(0):natural_position())
@@ -54,18 +59,9 @@ def bounce(folder, files, track, *, fades):
     _script(folder, _ADD_TRACKS.format(channels=track.channels, count=len(files)))
     _import(folder / "Mix" / "Mix.ardour", files, track)
     _script(folder, _SPOT.format(fades=str(fades).lower()))
-    _run(
-        folder,
-        "ardour7-export",
-        "--bitdepth",
-        "float",
-        "--samplerate",
-        rate,
-        "--output",
-        "bounce.wav",
-        folder / "Mix",
-        "Mix",
-    )
+    options = ["-b", "float", "-s", rate, "-o", "bounce.wav"]
+    # On a busy machine the exporter may abort as it cleans up, with the file complete. Tests compare every sample.
+    _run(folder, "ardour7-export", *options, folder / "Mix", "Mix", may_crash=True)
     return soundfile.read(folder / "bounce.wav", always_2d=True)[0]
 
 
@@ -100,16 +96,8 @@ def _script(folder, lua):
     _run(folder, "ardour7-lua", "script.lua")
 
 
-def _run(folder, *command, tries=1):
-    """Its settings are kept in `folder`, so the user's own neither count nor change.
-
-    On a busy machine, the exporter of Ardour 7.3 sometimes aborts as it cleans up. Only such a crash is tried again.
-    """
+def _run(folder, *command, may_crash=False):
+    """Its settings are kept in `folder`, so the user's own neither count nor change."""
     variables = os.environ | dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"], str(folder))
-    for _ in range(tries):
-        done = subprocess.run(
-            [*map(str, command)], cwd=folder, env=variables, capture_output=True, text=True, timeout=120
-        )
-        if done.returncode >= 0:
-            break
-    assert done.returncode == 0, done.stdout + done.stderr
+    done = subprocess.run([*map(str, command)], cwd=folder, env=variables, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0 or (may_crash and done.returncode < 0), done.stdout + done.stderr

@@ -9,6 +9,7 @@ from support import burst, read, save, sheet_of, sine
 pytestmark = pytest.mark.slow
 CANCELLED_DBFS = -120
 """Rounding each of five files to 24 bits leaves at most -130."""
+FADE_SAMPLES = 64
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +62,14 @@ def test_with_handles_the_default_fades_take_nothing(deliver, tmp_path, fps, cha
 
 def test_without_handles_the_default_fades_take_the_attack(deliver, tmp_path):
     result = deliver()
-    assert left_dbfs(bounce(tmp_path / "daw", clips(result), result.track, fades=True), result) > -20
+    mixed = bounce(tmp_path / "daw", clips(result), result.track, fades=True)
+    assert left_dbfs(mixed, result) > -20
+
+    track = read(result.track.path)
+    for clip in (cue.clip for cue in result.cues):
+        for first in (clip.start_sample, clip.start_sample + clip.duration_samples - FADE_SAMPLES):
+            mixed[first : first + FADE_SAMPLES] = track[first : first + FADE_SAMPLES]
+    assert left_dbfs(mixed, result) < CANCELLED_DBFS
 
 
 @pytest.mark.parametrize("channels", ["stereo", "7.1"])
