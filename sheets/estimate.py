@@ -62,7 +62,8 @@ def sound_cache_bytes(plan: Plan) -> int:
     mixed = (cue for cue in plan.cues if cue.shape != Shape())
     shaped = {_cue_key(cue): _frames(cue, plan) * _pairs(cue.parts, layout) for cue in mixed}
     panned = _panned_frames(plan) * len(layout.channels) // STEREO
-    return FLOAT_FRAME_BYTES * (sum(altered.values()) + sum(shaped.values()) + panned)
+    trimmed = _trimmed_frames(plan) * len(layout.channels) // STEREO
+    return FLOAT_FRAME_BYTES * (sum(altered.values()) + sum(shaped.values()) + panned + trimmed)
 
 
 def cache_bytes(plan: Plan) -> int:
@@ -123,6 +124,11 @@ def _movie_seconds(reference: Reference) -> float:
 def _pairs(parts: Sequence[Part], layout: Layout) -> int:
     """Of channels, in the sound that is made of these parts."""
     return len(layout.channels) // STEREO if any(has_speakers(part) for part in parts) else 1
+
+
+def _trimmed_frames(plan: Plan) -> int:
+    cues = plan.cues if plan.sheet.output.trim_tails else []
+    return sum({(_cue_key(cue), cue.cue.pan, cue.cue.lfe_db): _frames(cue, plan) for cue in cues}.values())
 
 
 def _panned_frames(plan: Plan) -> int:
