@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..delivery.movies import NO_MOVIES
 from ..delivery.result import Checks
+from ..reels.comparison import compare_with_earlier, following
 from ..reels.deliveries import note_delivery
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
@@ -15,7 +16,6 @@ from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.build import build_takes
 from ..tasks.clip_edits import edit_clips
-from ..tasks.compare import compare_with_earlier, following
 from ..tasks.pan import pan_sounds
 from ..tasks.place import measure_track, place_cues
 from ..tasks.render import check_onsets, render_sounds
