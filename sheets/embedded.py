@@ -56,7 +56,8 @@ def _stored_samples(sheet: CueSheet, clock: Clock, length: int, cues: Sequence["
     frame = clock.sample_rate / clock.fps
     filling = math.ceil(frame * min(frame.denominator, limits.AAF_FILLING_FRAMES))
     if sheet.stems != "clips":
-        return (track + filling) * (max(len(cues), 1) + sheet.output.two_pop if sheet.stems == "full_length" else 1)
+        files = max(len(cues), 1) if sheet.stems == "full_length" else 1
+        return (track + filling) * files + padding_samples(sheet, clock, track, 0)
     seconds = {_samples_key(cue, sheet, clock, length): cue.seconds for cue in cues}.values()
     sounds = sum(min(track, round((sound_s + SLACK_S) * clock.sample_rate)) + filling for sound_s in seconds)
     return sounds + padding_samples(sheet, clock, track, len(seconds)) if cues else track + filling
