@@ -9,6 +9,7 @@ defaults:
   key: D minor
   whoosh_s: 0
   gain_db: -4
+output: {handles_frames: 2, trim_tails: true}
 markers: [edl, resolve_markers, wav_cues]
 
 cues:

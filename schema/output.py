@@ -13,6 +13,8 @@ STEREO = 2
 """The channels of every take."""
 MOVIE_KEYS = {"guide", "guide_db"}
 """The keys of `Output` that leave the track and its clips as they are."""
+NEW_SHEET_OUTPUT = {"handles_frames": 2, "trim_tails": True}
+"""What the sheets that Hitpoint writes ask for, so that their clips survive a DAW."""
 
 
 class Encoding(Request):

@@ -14,6 +14,7 @@ from ..schema.cue_sheet import GIVEN_SOUNDS, POSITIONS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
 from ..schema.hints import SPOT_IT
 from ..schema.importing import Import, Imported
+from ..schema.output import NEW_SHEET_OUTPUT
 from ..schema.roles import Role
 from ..schema.text import folded, one_line, quoted
 from ..schema.validation import validate
@@ -87,7 +88,7 @@ def _sheet(spotting: Spotting, request: Import) -> Json:
         _check_sources(spotting, cues)
     _raise_faults(spotting)
     _share_sounds(spotting, cues, undescribed)
-    return {"timeline": timeline, "cues": [{"id": cue.pop("id"), **cue} for cue in cues]}
+    return {"timeline": timeline, "output": dict(NEW_SHEET_OUTPUT), "cues": [{"id": cue.pop("id"), **cue} for cue in cues]}
 
 
 def _raise_faults(spotting: Spotting) -> None:
