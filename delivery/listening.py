@@ -52,9 +52,12 @@ def show_reels(job_id: str) -> dict[str, dict[str, Any]]:
 
 
 def job_file(job_id: str, name: str, reel: str | None = None) -> Path:
-    """`track`, `manifest`, or a key of the result's `files`."""
+    """`track`, `manifest`, or a key of the result's `files`. The second of `group_stems` is `group_stems.2`."""
     result = _result(job_id, reel)
     named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
+    for key, paths in result.get("files", {}).items():
+        if isinstance(paths, dict):
+            named |= {f"{key}.{number}": path for number, path in enumerate(paths.values(), 1)}
     if not isinstance(named.get(name), str):
         raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
     return own_file(named[name])

@@ -88,7 +88,11 @@ def _sheet(spotting: Spotting, request: Import) -> Json:
         _check_sources(spotting, cues)
     _raise_faults(spotting)
     _share_sounds(spotting, cues, undescribed)
-    return {"timeline": timeline, "output": dict(NEW_SHEET_OUTPUT), "cues": [{"id": cue.pop("id"), **cue} for cue in cues]}
+    return {
+        "timeline": timeline,
+        "output": dict(NEW_SHEET_OUTPUT),
+        "cues": [{"id": cue.pop("id"), **cue} for cue in cues],
+    }
 
 
 def _raise_faults(spotting: Spotting) -> None:

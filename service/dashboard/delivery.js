@@ -9,7 +9,7 @@ import { Table } from "./table.js";
 import { Clock } from "./timecode.js";
 import { concern, waveform } from "./waveform.js";
 
-const PRE_ROLLS = [0.5, 1, 2, 4], POST_ROLL_S = 3;
+const PRE_ROLLS = [0.5, 1, 2, 4], POST_ROLL_S = 3, CHANGES = ["added", "moved", "changed", "unchanged"];
 
 const urgency = (cue) => ({ failed: 0, review: 1 })[concern(cue)] ?? (cue.warnings.length ? 2 : 3);
 
@@ -48,7 +48,7 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
   }
 
   const { base, peaks } = found, result = await readJson([...base, "files", "manifest"]), { track, cues } = result;
-  const labels = { report_csv: "Report CSV", report_json: "JSON", ...await readJson(["handoffs"]) };
+  const labels = { report_csv: "Report CSV", report_json: "JSON", change_list: "Change list", fold_down: "Fold-down", ...await readJson(["handoffs"]) };
   const clock = new Clock(track.fps, track.start_timecode);
   // A result with no `review` key leaves that to its reel.
   if (result.reel && cues.some((cue) => cue.review === undefined)) {
@@ -68,6 +68,8 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
     ["", (cue) => button("", () => playCue(cue), { class: "play", tabindex: -1, "aria-label": `Play ${cue.id}` })],
     ["Cue", (cue) => cue.id, ".mono.short"],
     ["Name", (cue) => cue.name, ".wide"],
+    ["Track", (cue) => cue.track, ".short"],
+    ...(result.changes ? [["Change", (cue) => CHANGES.find((kind) => result.changes[kind].includes(cue.id))]] : []),
     ["HIT", (cue) => cue.hit_timecode ?? clock.label(clock.frameAt(cue.hit_seconds)), ".mono"],
     ["Gain", (cue) => signed(cue.gain_db, 1), ".mono.right"],
     ["Sound", (cue) => source(cue.source), ".mono.short"],
@@ -141,7 +143,8 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
       facts({
         Cues: cues.length, "To review": toCheck ? h("span.review", toCheck) : 0,
         Loudness: measure(track.loudness_lufs, "LUFS"), "True peak": measure(track.true_peak_dbtp, "dBTP"),
-        Format: `${track.sample_rate / 1000} kHz ${depth}`, Fps: track.fps,
+        Range: measure(track.loudness_range_lu, "LU"), "Leq(m)": measure(track.leq_m_db, "dB"),
+        Format: `${track.sample_rate / 1000} kHz ${depth}${track.channels > 2 ? ` ${track.channels - 1}.1` : ""}`, Fps: track.fps,
       })),
     h(".stage", strip.element, screen.element),
     h(".bar", playing, counter, button("Play cue", () => table.chosen && playCue(table.chosen)), h("label", "Pre-roll ", preRoll),
@@ -149,6 +152,7 @@ export async function deliveries({ root, signal, onJob, reload }, ...asked) {
     result.warnings.filter((w) => !w.cue || w.code === "cue_skipped").slice(0, 5).map((w) => h("p.notice", w.cue && `${w.cue}: `, w.text)),
     table.element,
     h(".bar.files", file("track", `Track ${track.format}`), Object.keys(labels).filter((name) => result.files[name]).map((name) => file(name, labels[name])),
+      Object.keys(result.files.group_stems ?? {}).map((group, index) => file(`group_stems.${index + 1}`, `${group} stem`)),
       h(".spacer"), result.disabled.length > 0 && h("span.dim", `${result.disabled.length} switched off`),
       button("Copy the folder's path", () => navigator.clipboard.writeText(result.folder), { title: result.folder })),
     audio);

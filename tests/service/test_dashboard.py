@@ -20,6 +20,7 @@ from movies import shot, write_movie
 from support import ROOT, endless_sheet, sheet_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
+SURROUND_STEMS = {"channels": "5.1", "group_stems": True}
 CUTS = {key: str(ROOT / "examples" / f"trailer-cut{n}.edl") for key, n in (("old_cut", 1), ("new_cut", 2))}
 FILM = """async () => {
   const canvas = document.createElement("canvas"), recorder = new MediaRecorder(canvas.captureStream());
@@ -406,3 +407,15 @@ def test_cuts_with_other_leaders_are_drawn_in_line(page, starts, edges):
       return leftEdges(cuts, clock).map((frame) => clock.label(frame));
     }"""
     assert page.evaluate(script, starts) == edges
+
+
+@pytest.mark.slow
+def test_a_surround_delivery_shows_its_tracks_and_gives_its_stems(page, cli, hit_file):
+    cues = [{"id": group, "at_seconds": 1, "audio_path": hit_file, "group": group} for group in ("Doors", "A/B")]
+    job = cli.call("render_cue_sheet", sheet_of(*cues, output=SURROUND_STEMS))
+    page.show(f"deliveries/{job['job_id']}")
+    expect(row(page, "Doors")).to_contain_text("Doors 1")
+    expect(page.locator(".facts")).to_contain_text("24 bit 5.1")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="A/B stem").click()
+    assert download.value.path().read_bytes() == Path(job["result"]["files"]["group_stems"]["A/B"]).read_bytes()

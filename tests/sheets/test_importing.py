@@ -35,7 +35,8 @@ def test_a_list_becomes_a_sheet_that_renders(load):
     door = {"id": "door", "name": "Door", "at_timecode": "01:00:02:00", "direction": "wooden door slam", "gain_db": -3}
     title = {"id": "title", "name": "Title", "at_timecode": "01:00:04:12", "direction": "Title", "style": DEFAULT_STYLE}
     timeline = {"fps": "24", "start_timecode": "01:00:00:00", "end_timecode": "01:00:15:00", "tail": "extend"}
-    assert imported.sheet == {"name": "list", "timeline": timeline, "cues": [door, title]}
+    output = {"handles_frames": 2, "trim_tails": True}
+    assert imported.sheet == {"name": "list", "timeline": timeline, "output": output, "cues": [door, title]}
     assert [cue.target for cue in plan_of(imported).cues] == [96_000, 216_000]
     assert "01:00:00:00 is assumed" in imported.notes[0]
     assert "1 of 2 cues" in imported.notes[1]
