@@ -72,7 +72,7 @@ def _results(since: str, exports: Path, stem: str, kind: str) -> list[tuple[Path
 
 def _allowed(path: Path, exports: Path) -> Path:
     if caller().is_agent and not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(exports)):
-        message = "An agent's `since` must be inside the exports folder."
+        message = "An agent can name only a delivery inside the exports folder."
         raise HitpointError("invalid_request", message, "/since", "Give the `folder` of an earlier result.")
     return path
 
@@ -138,6 +138,4 @@ def _held(cue: Json, track: Json) -> HeldClip:
 
 def _damaged(path: Path) -> HitpointError:
     message = f"{quoted(path.name)} in {path.parent} is damaged, or is not Hitpoint's."
-    return HitpointError(
-        "invalid_request", message, "/since", "Restore it, or leave `since` out to deliver every clip."
-    )
+    return HitpointError("invalid_request", message, "/since", "Restore it, or do without that delivery.")
