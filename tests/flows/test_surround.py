@@ -77,9 +77,9 @@ def test_a_reel_is_measured_previewed_and_offered_with_its_pan(flows, hit_file, 
     compared = flows.compare_to_reference(REEL | {"audio_path": hit_file})
     assert compared.measures.loudness_lufs == pytest.approx(track.loudness_lufs, abs=0.02)
 
-    variations = [{"label": "Right", "patch": {"pan": "right"}}]
+    variations = [{"label": "Right", "patch": {"pan": "right"}}, {"label": "Middle", "patch": {"pan": 0}}]
     options = flows.propose_variations(REEL | {"cue": "A", "variations": variations}).options
-    for option, sounding in zip(options, ([True, False], [False, True]), strict=True):
+    for option, sounding in zip(options, ([True, False], [False, True], [True, True]), strict=True):
         sound = listening.option_sound(option.path)
         heard = sound if layout == "stereo" else io.BytesIO(b"".join(sound.chunks(0, sound.size)))
         assert read(heard).any(0).tolist() == sounding
