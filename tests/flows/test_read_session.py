@@ -19,7 +19,7 @@ def trailer(file, fps, **output):
     own = {"audio_path": str(file)}
     cues = [
         {"id": "rise", "at_timecode": "01:00:03:00", "kind": "riser", "starts": {"at_timecode": "01:00:01:10"}},
-        {"id": "hit", "at_timecode": "01:00:03:00", "direction": "short dry punch", "gain_db": 6},
+        {"id": "hit", "at_timecode": "01:00:03:00", "direction": "short dry punch", "gain_db": 10},
         {"id": "bed", "at_frame": 100, "kind": "drone", "ends": {"cue": "door"}, "gain_db": -9},
         {"id": "door", "at_seconds": 6.25, **own},
         {"id": "ticks", "at_timecode": "01:00:07:00", **own, "repeat": {"every_frames": 7, "times": 5, "vary": 0.5}},
