@@ -65,7 +65,10 @@ def _status(edits: list[EditKind], verdict: Verdict) -> SessionStatus:
     if verdict.extras:
         return "review"
     named: dict[EditKind, SessionStatus] = {"copied": "added", "deleted": "deleted", "muted": "muted"}
-    return next((named[kind] for kind in edits if kind in named), "changed" if edits else "unchanged")
+    for kind, status in named.items():
+        if kind in edits:
+            return status
+    return "changed" if edits else "unchanged"
 
 
 def _distance(samples: int, clock: Clock) -> str:

@@ -4,15 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import count
 from typing import get_args
 
 from ...schema import limits
 from ...schema.base import Json
-from ...schema.cue_sheet import EDGES, POSITIONS, CueSheet
+from ...schema.cue_sheet import MAKING, SOURCES, Cue, CueSheet
 from ...schema.delivery import CueSheetResult, Notice
 from ...schema.errors import Faults, HitpointError, inside
 from ...schema.read_session import SessionRead, SessionStatus
+from ...schema.roles import Role
 from ...schema.validation import salvage_sheet
 from ...sounds.clip_edits import trims_of
 from ...timeline.clock import Clock
@@ -27,8 +29,8 @@ from .pieces import find_pieces
 from .sent import SentClips
 from .states import State, clip_keys
 
-_NOT_SHARED = (*POSITIONS, *EDGES, "repeat", "offset_ms", "gain_db", "pan", "anchor", "clip")
-"""What a copy needs of its cue, besides what `same_as` brings."""
+_NOT_COPIED = {"id", "known_as", "was", "enabled", *SOURCES, *MAKING, *Role.SHARED.keys(Cue)}
+"""A copy has these through `same_as`, or must not have them."""
 _NEW_START = Notice(
     code="session_start",
     text="The session's start time was changed and its clips stayed put, so they are counted from the track's start.",
@@ -76,7 +78,7 @@ def carry(
     clock = before.clock
     latest = deliveries[0]
     sent = SentClips(deliveries)
-    found = find_pieces(session, sent, clock.start_frame / clock.fps)
+    found = find_pieces(session, sent, Fraction(latest.track.time_reference, clock.sample_rate))
     ids = [item.id for item in before.cues]
     if found.pieces.keys().isdisjoint(ids):
         message = f"None of the session's {len(session.clips)} clips is a clip of this sheet from this delivery."
@@ -135,7 +137,7 @@ def _with_copies(
                 verdict.extras.append(Extra("copy", f"A copy is left out: a sheet has at most {limits.CUES} cues."))
             else:
                 new = next(name for number in count(1) if (name := f"{stem}-copy{number}") not in verdicts)
-                own = {key: value for key, value in written.items() if key in ("name", *_NOT_SHARED)}
+                own = {key: value for key, value in written.items() if key not in _NOT_COPIED}
                 cues.append({"id": new, **own, "same_as": item.id} | _switched_on(before))
                 verdicts[new] = Verdict(state)
                 copy_of[new] = item.id

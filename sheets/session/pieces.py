@@ -19,7 +19,7 @@ _AMBIGUOUS = Extra("ambiguous", "It could be one of several delivered clips that
 _RENDERED_FADE = Extra("crossfade", "Its fade was exported as a separate file, which hides its edge.", blocks=True)
 _RENAMED = Extra(
     "renamed",
-    "Its file is a renamed copy that could not be checked. If the copy was cut at its start, the move is wrong.",
+    "Its file is a copy that could not be checked. If the copy was cut at its start, the move is wrong.",
 )
 
 
@@ -60,7 +60,7 @@ class Found:
 def find_pieces(session: SavedSession, sent: SentClips, track_start: Fraction) -> Found:
     matches = [(played, sent.match(played)) for played in session.clips]
     ours = [_Heard(played, match) for played, match in matches if match]
-    unknown = [played for played, match in matches if not match]
+    unknown = [played for played, match in matches if not match and not sent.is_two_pop(played)]
     fades = {
         (played.track, edge)
         for played in unknown
@@ -105,7 +105,7 @@ def _piece(heard: _Heard, clips: SentClips, start: Fraction) -> Piece:
         media_start = Fraction(0)
     at = start + played.position + _TIE
     shift = to_samples(at - played.offset - media_start, rate) - sent.clip.time_reference
-    if match.is_renamed and shift and played.media.seconds is None and not _is_whole(played, sent, rate):
+    if match.is_copy and shift and played.media.seconds is None and not _is_whole(played, sent, rate):
         extras.append(_RENAMED)
     if len({each.version for each in match.sent}) > 1:
         extras.append(_AMBIGUOUS)

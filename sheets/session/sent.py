@@ -52,7 +52,8 @@ class Sent:
 class Match(NamedTuple):
     sent: list[Sent]
     """Every clip that it may be, newest first."""
-    is_renamed: bool
+    is_copy: bool
+    """Its file has another name, or lies in another folder."""
     channel: int | None
 
 
@@ -61,6 +62,7 @@ class SentClips:
         """Newest first."""
         self.all = [Sent(cue, cue.clip, delivery) for delivery in deliveries for cue in delivery.cues if cue.clip]
         self.sample_rate = deliveries[0].track.sample_rate
+        self._pops = {_plain(PureWindowsPath(one.two_pop.path).stem) for one in deliveries if one.two_pop}
         self._by: dict[object, list[Sent]] = defaultdict(list)
         self._likes: dict[str, set[str]] = defaultdict(set)
         for sent in self.all:
@@ -86,7 +88,11 @@ class SentClips:
         found = [sent for sent in found if PureWindowsPath(sent.delivery.folder).name in folders] or found
         suffixes = [suffix for _, _, suffix in (*forms, *_without_suffixes(played.track) * media.is_mono) if suffix]
         channel = played.channel if played.channel is not None else _channel(suffixes, found[0].channels)
-        return Match(found, is_renamed, channel)
+        is_copied = bool(folders) and folders[-2:-1] != PureWindowsPath(found[0].clip.path).parts[-2:-1]
+        return Match(found, is_renamed or is_copied, channel)
+
+    def is_two_pop(self, played: Played) -> bool:
+        return any(form in self._pops for name in played.media.names for form, _, _ in _without_suffixes(name))
 
     def resembled(self, played: Played) -> set[str]:
         """The cues that an unknown clip is named after. It may be a rendered copy of theirs."""

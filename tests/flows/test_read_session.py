@@ -29,6 +29,7 @@ def trailer(file, fps, **output):
         {"id": "gone", "at_seconds": 11, **own},
         {"id": "twin", "at_seconds": 12, "same_as": "gone", "ends": {"at_seconds": 12.2}},
     ]
+    cues[4]["pan"] = "left to right"
     return sheet_of(*cues, timeline={"fps": fps, "duration_seconds": 14}, output=output, markers=["reaper", "aaf"])
 
 
@@ -113,6 +114,29 @@ def test_an_aaf_renders_as_it_plays(flows, render, hit_file, tmp_path, fps, outp
     assert read.not_carried == []
     assert read.counts == {"unchanged": 3, "changed": 5, "muted": 1, "deleted": 1, "added": 0, "review": 0}
     assert_plays_as(render, read, played, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("timeline", "keys"),
+    [
+        ({"fps": "29.97", "start_timecode": "01:00:00:02"}, {"output": {"two_pop": True, "channels": "7.1"}}),
+        ({"fps": "23.976", "sample_rate": 44100}, {"output": {"format": "FLAC", "handles_frames": 5}}),
+        ({"sample_rate": 44100, "start_timecode": "00:59:59:23"}, {"stems": "full_length"}),
+    ],
+)
+def test_every_kind_of_delivery_reads_back_untouched_and_nudged(flows, render, hit_file, tmp_path, timeline, keys):
+    cues = [{"id": name, "at_frame": at, "audio_path": str(hit_file)} for name, at in (("A", 1), ("B", 41), ("C", 81))]
+    sheet = sheet_of(*cues, timeline=timeline, markers=["reaper", "aaf", "aaf_linked"], **keys)
+    sent = render(sheet, tmp_path / "sent")
+    request = {"sheet": sheet, "delivery": sent.folder}
+    for path in (sent.files.reaper, sent.files.aaf, sent.files.aaf_linked):
+        read = flows.read_session(request | {"session": path})
+        assert (read.sheet, read.not_carried, read.warnings) == (sheet, [], [])
+    project = Project(sent.files.reaper)
+    project.move("B", RATE // 4)
+    read = flows.read_session(request | {"session": str(project.save())})
+    assert [cue.shift_samples for cue in read.cues] == [0, sent.track.sample_rate // 4, 0]
+    assert read.not_carried == []
 
 
 def test_a_trim_of_the_hit_is_reviewed_and_a_second_round_builds_on_the_first(flows, render, hit_file, tmp_path):

@@ -96,13 +96,13 @@ class _Reader:
         return clips
 
     def _source_clip(self, clip: Any, rate: Fraction, depth: int) -> list[Played]:
-        mob = clip.mob
+        mob: Any = clip.mob
         start = (clip.start or 0) / rate
         length = (clip.length or 0) / rate
         if not (length and clip.mob_id.int):
             return []
         slot = None if mob is None else slot_of(mob, clip.slot_id)
-        if slot is None or not is_a(slot, mobslots.TimelineMobSlot):
+        if mob is None or slot is None or not is_a(slot, mobslots.TimelineMobSlot):
             lost = Extra("no_media", "The AAF does not say what this clip plays.", blocks=True)
             return [Played(Media(()), "", _ZERO, length, start, extras=(lost,))]
         if is_a(mob, mobs.CompositionMob):
@@ -128,7 +128,7 @@ def _later(clips: list[Played], seconds: Fraction) -> list[Played]:
     return [replace(clip, position=clip.position + seconds) for clip in clips] if seconds else clips
 
 
-def _faded(clip: Played, end: str, gap: Fraction, fade: Fade, *extras: Extra) -> Played:
+def _faded(clip: Played, end: str, gap: Fraction, fade: Fade, extras: tuple[Extra, ...] = ()) -> Played:
     """`gap` lies between the clip and the fade's silent end."""
     if gap >= fade.seconds:
         return clip

@@ -45,7 +45,7 @@ def with_effect(clips: list[Played], effect: Any) -> list[Played]:
     return [replace(clip, gain=clip.gain * level) for clip in clips]
 
 
-def transition_fade(transition: Any, rate: Fraction) -> tuple[Fade] | tuple[Fade, Extra]:
+def transition_fade(transition: Any, rate: Fraction) -> tuple[Fade, tuple[Extra, ...]]:
     """The fade of the clip on either side."""
     effect = transition["OperationGroup"].value
     level = _parameter(effect, _LEVEL)
@@ -54,7 +54,7 @@ def transition_fade(transition: Any, rate: Fraction) -> tuple[Fade] | tuple[Fade
     is_power = "power" in shape or tags_of(effect, "ComponentAttributeList").get("_ATN_AUDIO_DISSOLVE_CURVETYPE") == 1
     fade = Fade((transition.length or 0) / rate, "equal_power" if is_power else "linear")
     is_plain = is_power or ("linear" in shape and len(_values(level)) <= 2)
-    return (fade,) if is_plain else (fade, _OWN_CURVE)
+    return fade, () if is_plain else (_OWN_CURVE,)
 
 
 def clip_fade(clip: Any, end: str, rate: Fraction) -> Fade:
