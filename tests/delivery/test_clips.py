@@ -59,7 +59,7 @@ def test_handles_widen_each_clip_in_every_timeline_and_leave_the_track_alone(
     assert np.array_equal(read(wide.track.path), read(plain.track.path))
     assert wide.track.reel == plain.track.reel
     assert abs(spotted(wide) - read(wide.track.path)).max() <= 2 * STEP
-    assert not wide.warnings
+    assert codes(wide) == [("C002", "track_changed")]  # Its handle now overlaps that of the cue before it.
 
     frames = RATES[fps]
     timeline = otio.adapters.read_from_file(wide.files.otio)
