@@ -35,6 +35,8 @@ Span = tuple[int, int]
 _RUN = 4
 _KEPT_TOGETHER = 32
 _AIMS = 8
+_ATTACK = 100
+"""The rise in energy from one cell to the next that marks an attack."""
 _SAMPLE_PEAK = 0
 _TRUE_PEAK = 1
 _FLOOR = 2
@@ -186,12 +188,19 @@ def _passages(mixer: Mixer, frames: int, sample_rate: int) -> Iterator[Span]:
 
 @kernel()
 def _add_to_steps(steps: np.ndarray, step: int, span: Span, energies: np.ndarray, cell: int) -> None:
-    """A cell that straddles two steps is shared between them."""
+    """A cell that straddles two steps is shared between them, unless it holds an attack.
+
+    Hits often land on a step's edge. What leaked ahead of one would pass the gate as a window of its own.
+    """
+    before = 0.0
     for number, energy in enumerate(energies):
         start = span[0] + number * cell
         stop = min(start + cell, span[1])
         first = start // step
         share = min(1.0, ((first + 1) * step - start) / (stop - start))
+        if share < 1 and energy > _ATTACK * before:
+            share *= before / energy
+        before = energy
         if first < len(steps):
             steps[first] += share * energy / step
         if first + 1 < len(steps):

@@ -87,3 +87,13 @@ def test_the_true_peak_falls_when_the_loudest_sound_is_taken_out():
     measure(mixer_of((burst(level=0.9), 0), *quiet), 3_200_000, memory=memory)
     last = quiet[-1]
     assert measure(mixer_of(last), 3_200_000, memory=memory).true_peak == pytest.approx(true_peak(last[0]), rel=1e-6)
+
+
+@pytest.mark.parametrize("lead", [0, 2400, 4800])
+def test_a_hit_on_the_edge_of_a_window_leaks_into_no_earlier_one(lead):
+    hit = burst(seconds=1, level=0.6, seed=1, lead=lead)
+    mixer = mixer_of((hit, 48000 - lead), (hit * np.float32(0.4), 144000 - lead))
+    meter = pyloudnorm.Meter(48000, filter_class="DeMan")
+    for gain_db in (0, -10, -20):
+        wanted = meter.integrated_loudness(mixer.mix(0, 288000) * 10 ** (gain_db / 20))
+        assert measure(mixer, 288000).loudness_lufs(gain_db) == pytest.approx(wanted, abs=0.02)
