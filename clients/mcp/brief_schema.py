@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from ..service import Json
 
-_MACHINE_WRITTEN = {"was"}
+_MACHINE_WRITTEN = {"was", "clip"}
 """Tables that an agent only sends back."""
 _FAR = 1_000_000
 
@@ -22,6 +22,7 @@ def _shorten(table: Json, told: set[str]) -> None:
     described_before = None
     for key, own in table.get("properties", {}).items():
         _drop_guards(own)
+        _drop_empty_default(own)
         described = own.get("description")
         if described and described == described_before:
             del own["description"]
@@ -41,8 +42,14 @@ def _shorten(table: Json, told: set[str]) -> None:
 def _drop_guards(schema: Json) -> None:
     """Limits that no real request comes near. The service still enforces them, and refuses unknown keys."""
     far = [key for key in ("minimum", "maximum") if abs(schema.get(key, 0)) >= _FAR]
-    for key in ("minLength", "maxLength", "additionalProperties", *far):
+    for key in ("minLength", "maxLength", "additionalProperties", "maxProperties", "propertyNames", *far):
         schema.pop(key, None)
+
+
+def _drop_empty_default(schema: Json) -> None:
+    """A switch is off, and a list or a table is empty, unless the schema says otherwise."""
+    if schema.get("default") is False or schema.get("default") in ([], {}):
+        del schema["default"]
 
 
 def _types_of(schema: Json) -> Json:
