@@ -9,7 +9,6 @@ import numpy as np
 from ..dsp.audio import Audio
 from ..dsp.levels import Forgetful, measure_mix
 from ..dsp.mix import Mixer, Voice
-from ..dsp.survey import cropped
 from ..schema.delivery import Track
 from ..schema.errors import HitpointError
 from ..schema.layouts import LAYOUT_OF_COUNT
@@ -66,11 +65,10 @@ class TrackFile:
         return Mixer([Voice(read, track.digest, 0, 0, track.duration_samples, 1)], track.channels)
 
     def figures(self, progress: Progress) -> Figures:
-        """From the sheet's start, as the delivery was metered."""
         track = self.track
-        programme = cropped(self.mixer, track.head_samples, track.duration_samples)
-        frames = track.duration_samples - track.head_samples
-        return measure_mix(programme, frames, track.sample_rate, Forgetful(), progress).figures(0)
+        frames = track.duration_samples
+        measured = measure_mix(self.mixer, frames, track.sample_rate, Forgetful(), progress, head=track.head_samples)
+        return measured.figures(0)
 
     def _read(self, start: int, stop: int) -> Audio:
         with open_track(str(self.path)) as file:

@@ -23,11 +23,12 @@ def passage_memory() -> ArrayMemory:
 
 def measure(arrangement: Arrangement, progress: Progress) -> Levels:
     output = arrangement.output
+    clock = arrangement.clock
     memory = passage_memory()
 
     def meter(cues: list[Placed]) -> Measurement:
         mixer = arrangement.mixer(cues)
-        return measure_mix(mixer, arrangement.length, arrangement.clock.sample_rate, memory, progress)
+        return measure_mix(mixer, arrangement.length, clock.sample_rate, memory, progress, head=clock.head)
 
     # The groups come first: the track can use what they leave in the memory, but they could not use its peaks.
     members = arrangement.groups

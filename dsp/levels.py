@@ -103,8 +103,9 @@ class Measurement:
 
 
 def measure_mix(
-    mixer: Mixer, frames: int, sample_rate: int, memory: Memory, progress: Callable[[int, int], None]
+    mixer: Mixer, frames: int, sample_rate: int, memory: Memory, progress: Callable[[int, int], None], *, head: int = 0
 ) -> Measurement:
+    """The first `head` frames are a leader, which Leq(m) is not averaged over."""
     hop = sample_rate // HOPS_PER_SECOND
     settle = -(-hop // CELL) * CELL
     spans = list(_passages(mixer, frames, sample_rate))
@@ -161,7 +162,7 @@ def measure_mix(
             if numbers[_TRUE_PEAK] > numbers[_FLOOR]:
                 true_peak, peak_span = float(numbers[_TRUE_PEAK]), span
             progress(len(spans), len(spans))
-    return Measurement(steps, m_energy / max(frames, 1), highest_sample, true_peak, peak_span)
+    return Measurement(steps, m_energy / max(frames - head, 1), highest_sample, true_peak, peak_span)
 
 
 def room_db(peak: float, limit: float) -> float:
