@@ -79,7 +79,7 @@ class Arrangement:
     def content(self) -> Any:
         cues = [(cue.at.origin, cue.group, *cue.content) for cue in self.cues]
         output = self.output.model_dump(exclude=MOVIE_KEYS | {"handles_frames"})
-        return [self.clock.sample_rate, self.length, output, self.kept_gain_db, cues]
+        return [self.clock.sample_rate, self.clock.head, self.length, output, self.kept_gain_db, cues]
 
     @property
     def groups(self) -> dict[str, list[Placed]]:
@@ -92,16 +92,6 @@ class Arrangement:
     @property
     def declick(self) -> int:
         return round(DECLICK_S * self.clock.sample_rate)
-
-    @property
-    def programme(self) -> "Arrangement":
-        """What is metered: the track from its sheet's start. A head would move the meters' blocks against the cues."""
-        head = self.clock.head
-        frames = self.clock.head_frames
-        if not head:
-            return self
-        cues = [replace(cue, target=cue.target - head, at=cue.at.earlier(head, frames)) for cue in self.cues]
-        return replace(self, clock=self.clock.with_head(-frames), length=self.length - head, cues=cues, pop=None)
 
     def with_pop(self, frame: int | None) -> "Arrangement":
         if frame is None:

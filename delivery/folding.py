@@ -23,7 +23,8 @@ def measure_fold_down(arrangement: Arrangement, track_gain_db: float, progress: 
     """Channels add up in a fold-down, so it can pass a ceiling that the track keeps."""
     output = arrangement.output
     mixer = folded_mixer(arrangement, 0)
-    measured = measure_mix(mixer, arrangement.length, arrangement.clock.sample_rate, passage_memory(), progress)
+    clock = arrangement.clock
+    measured = measure_mix(mixer, arrangement.length, clock.sample_rate, passage_memory(), progress, head=clock.head)
     peak = measured.true_peak * db_to_gain(track_gain_db)
     gain_db = gain_to_fit_db(peak, db_to_gain(output.ceiling_db) - headroom(output.bits))
     loudness = measured.loudness_lufs(track_gain_db + gain_db)

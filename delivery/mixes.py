@@ -82,7 +82,7 @@ class MixWriter:
     def _fold_down(self) -> FoldDown:
         arrangement = self._arrangement
         progress = partial(report, "Writing the fold-down")
-        levels = measure_fold_down(arrangement.programme, self._files.gain_db, progress)
+        levels = measure_fold_down(arrangement, self._files.gain_db, progress)
         gain_db = round(self._files.gain_db + levels.gain_db, 6)
         files = replace(self._files, encoder=replace(self._files.encoder, channels=STEREO), gain_db=gain_db)
         slot = files.folder.claim(self._named("fold-down"), files.encoder.suffix, signed=True)

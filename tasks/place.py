@@ -36,7 +36,7 @@ def _sound_cue(item: CueSound) -> SoundCue:
 
 
 def measure_track(arrangement: Arrangement) -> Levels:
-    return _measure_track([arrangement.programme])[0].levels
+    return _measure_track([arrangement])[0].levels
 
 
 @cached(_MEASURING, _Measured)

@@ -1,7 +1,7 @@
 """Where each sound lies on the track. All spans are half-open, in track samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ..schema import limits
 from .clock import Clock
@@ -26,11 +26,6 @@ class Placement:
     @property
     def lead_cut(self) -> int:
         return self.start - self.origin
-
-    def earlier(self, samples: int, frames: int) -> "Placement":
-        """By a time that is given in both units."""
-        moved = {key: getattr(self, key) - samples for key in ("origin", "start", "stop", "clip_start", "clip_stop")}
-        return replace(self, first_frame=self.first_frame - frames, stop_frame=self.stop_frame - frames, **moved)
 
 
 def place(

@@ -37,6 +37,8 @@ _LFE_SLOPE = 8
 _TURNS = (0.3, 0.41)
 _HANDOVERS = 0.23
 """Cycles for each root of a hertz: of the turn's direction on each side, and between the sides and the rears."""
+_TO_SIDES = 0.75
+"""It gives the sides about four fifths of the bands, since they are the surrounds of 5.1 too."""
 _MARGIN_S = 0.2
 """Each block is worked out with this much of its neighbours, in which the filters ring out."""
 
@@ -101,12 +103,12 @@ def _responses(size: int, sample_rate: int, pairs: int) -> _Responses:
     above_bass = np.sin(np.pi / 2 * np.clip(hz / _AROUND_FROM_HZ - 0.5, 0, 1)) ** 2
     turns = np.array([_alternating(hz, cycles) * above_bass for cycles in _TURNS])
     # Sides and rears take different bands, because two turns of one band could cancel in the fold-down.
-    to_rears = np.pi / 4 * (1 + _alternating(hz, _HANDOVERS)) * (pairs - 1)
+    to_rears = np.pi / 4 * (1 + _alternating(hz, _HANDOVERS, _TO_SIDES)) * (pairs - 1)
     around = np.array([1j * turns * np.cos(to_rears), 1j * turns * np.sin(to_rears)][:pairs], np.complex64)
     lfe = _LFE_GAIN / (1 + (hz / LFE_HZ) ** _LFE_SLOPE)
     return _Responses(around, (turns**2).astype(np.float32), lfe.astype(np.float32))
 
 
-def _alternating(hz: np.ndarray, cycles: float) -> np.ndarray:
-    """1 and -1 in turn, in bands that widen with frequency and have soft edges."""
-    return np.tanh(4 * np.sin(2 * np.pi * cycles * np.sqrt(hz))) / np.tanh(4)
+def _alternating(hz: np.ndarray, cycles: float, bias: float = 0) -> np.ndarray:
+    """1 and -1 in turn, in bands that widen with frequency and have soft edges. `bias` widens those of -1."""
+    return np.tanh(4 * (np.sin(2 * np.pi * cycles * np.sqrt(hz)) - bias)) / np.tanh(4)
