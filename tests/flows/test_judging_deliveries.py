@@ -112,6 +112,13 @@ def test_a_two_pop_and_its_leader_change_no_figure(flows, sheet):
         assert getattr(popped, key) == getattr(plain, key)
 
 
+def test_a_leader_that_is_no_whole_number_of_meter_blocks_is_judged_as_it_was_reported(flows, sheet):
+    popped = sheet(two_pop="00:59:58:01")
+    result = flows.render_cue_sheet(popped)
+    assert result.track.head_samples % 4800
+    assert set(statuses(flows, {"delivery": result.folder}, *clauses_of(result.track))) == {"pass"}
+
+
 def test_a_cue_s_level_has_its_group_s_gain(flows, sheet):
     api.create_reel(REEL | {"sheet": sheet() | {"defaults": {"group": "doors"}, "groups": {"Doors": {"gain_db": -20}}}})
     flows.match_levels(REEL | {"target_lufs": -35})
