@@ -35,7 +35,7 @@ def _missed(arrangement: Arrangement, levels: Levels, target_lufs: float) -> str
     if (missed := levels.target_missed_lu) is None:
         return f"The track is under 400 ms long or never above -70 LUFS, so it has no loudness to bring to {target}."
     if arrangement.kept_gain_db is not None:
-        why = "The earlier delivery's gain comes first. Make a full delivery to aim at the target again."
+        why = "The earlier gain comes first. To aim at the target again, leave out `since`, `changes` and `keep_gain`."
     elif arrangement.output.normalize == "none":
         why = "`normalize: none` applies no gain."
     elif levels.held_by:

@@ -66,6 +66,8 @@ def _results(since: str, exports: Path, stem: str, kind: str) -> list[tuple[Path
     if not (results := [(path, result) for path, result in results if result.get("type") == kind]):
         what = "a show" if kind == "show" else "a cue sheet"
         hint = f"Name a folder that has the `{stem}.json` of one."
+        if kind != "show" and (path / "show.json").is_file():
+            what += ", but a show, whose reels each have a subfolder"
         raise HitpointError("invalid_request", f"{path} holds no delivery of {what}.", "/since", hint)
     return results
 
