@@ -21,6 +21,7 @@ from ..store.reels import reels
 from ..timeline.sessions.played import SavedSession
 from ..timeline.sessions.reader import read_saved
 from .cells import differences, parse, reel_sheet
+from .deliveries import last_delivery
 from .edits import cells_at, edit_reel
 from .patches import patch_between
 from .session_deliveries import Deliveries, find_deliveries
@@ -95,11 +96,20 @@ def _at_the_same_gain(result: SessionRead, order: SessionOrder) -> SessionRead:
         texts["since_dropped"] = "The new sheet has no `since`, which would go out of date. Use `changes: true`."
     if sheet.output.normalize != "none" or sheet.output.loudness_lufs is not None or sheet.output.preset:
         gain = f"The session plays the delivery's gain of {result.track_gain_db:+.2f} dB."
-        if order.reel:
+        last = last_delivery(sheet, order.reel)
+        data |= {} if order.reel else {"keep_gain": True}
+        if not last or last.ledger.gain_db != result.track_gain_db:
+            kept = (
+                f"{last.ledger.gain_db:+.2f} dB, from {last.folder}" if last else "none, as no delivery is known here"
+            )
+            texts["other_track_gain"] = (
+                f"{gain} `keep_gain` and `changes` would keep {kept}. "
+                "Render once with `since`, and name the folder that the mixer has."
+            )
+        elif order.reel:
             texts["track_gain"] = f"{gain} To keep it, render the reel with `keep_gain` or `changes`."
         else:
             texts["track_gain"] = f"{gain} The new sheet has `keep_gain`, so it keeps the gain of its last delivery."
-            data["keep_gain"] = True
     notices = [Notice(code=code, text=text) for code, text in texts.items()]
     return result.model_copy(update={"sheet": data, "warnings": [*result.warnings, *notices]})
 

@@ -100,6 +100,7 @@ def carry(
     gone = Extra("not_in_sheet", "The session plays it, but the sheet no longer has it.")
     extras += [(cue, gone) for cue, own in found.pieces.items() if cue not in ids and not all(p.muted for p in own)]
     notices = [Notice(code=e.code, text=e.text, cue=cue) for cue, e in (*extras, *((None, e) for e in session.extras))]
+    newest_played = min((source[0] for source in found.sources), key=sent.all.index)
     counts = Counter(cue.status for cue in cues)
     return SessionRead(
         sheet=after.data,
@@ -108,7 +109,7 @@ def carry(
         not_carried=[*notices, *unknown_notices(found.unknown)],
         warnings=[_NEW_START] if found.start != session.start else [],
         delivery=latest.folder,
-        track_gain_db=latest.track.gain_db,
+        track_gain_db=newest_played.delivery.track.gain_db,
     )
 
 

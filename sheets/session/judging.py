@@ -62,7 +62,11 @@ class Judge:
         main, *others = sorted(own, key=lambda piece: (0 not in piece.span, abs(piece.shift), -len(piece.span)))
         if newest.cue.id in self.numbered and now.target not in (newest.hit, newest.hit + main.shift):
             return Verdict(now, [_RENUMBERED])
-        state = self._merged(delivered_state(newest), self._possible(main, extras), now, extras)
+        theirs = self._possible(main, extras)
+        if now.target not in (newest.hit, theirs.target) and not self.overwrite:
+            # The move will not be taken, so neither is the cut at the track's edge that would have moved with it.
+            theirs = replace(self._possible(replace(main, shift=0), []), target=theirs.target)
+        state = self._merged(delivered_state(newest), theirs, now, extras)
         copies = [self._possible(piece, extras) for piece in others if not piece.muted and self._lands(piece, extras)]
         is_old = newest.version != sent[0].version
         return Verdict(state, extras, copies, note="The session has an earlier clip of it." if is_old else "")
@@ -100,7 +104,7 @@ class Judge:
         return replace(now, **taken)
 
     def _of_absent(self, sent: list[Sent], now: State) -> Verdict:
-        latest = sent[0]
+        latest = next((each for each in sent if delivered_state(each) == now), sent[0])
         if other := self.resembling.get(latest.cue.id) or self._in_its_place(latest):
             name = quoted(next(iter(other.media.names), "with no name"))
             text = f"Its clip is gone, but the unknown clip {name} may be a rendered copy or another version of it."
@@ -111,6 +115,9 @@ class Judge:
         if not any(all(id(each.delivery) in holders for each in source) for source in self.found.sources):
             text = "Its clip is not in the session, and nothing shows that its delivery was ever taken in."
             return Verdict(now, [Extra("not_in_session", text)])
+        if latest.cue.id in self.sent.withdrawn and not self.overwrite:
+            text = f"A change list told the mixer to remove it, but the sheet has it again, so it stays. {_OVERWRITE}"
+            return Verdict(now, [Extra("conflict", text)])
         if (now != delivered_state(latest) or latest.cue.id in self.edited) and not self.overwrite:
             text = f"The mixer deleted it, but it has changed here since the delivery, so it stays. {_OVERWRITE}"
             return Verdict(now, [Extra("conflict", text)])

@@ -62,6 +62,7 @@ class SentClips:
         """Newest first."""
         self.all = [Sent(cue, cue.clip, delivery) for delivery in deliveries for cue in delivery.cues if cue.clip]
         self.sample_rate = deliveries[0].track.sample_rate
+        self.withdrawn = _withdrawn(deliveries)
         self._pops = {_plain(PureWindowsPath(one.two_pop.path).stem) for one in deliveries if one.two_pop}
         self._by: dict[object, list[Sent]] = defaultdict(list)
         self._likes: dict[str, set[str]] = defaultdict(set)
@@ -119,6 +120,15 @@ class SentClips:
         if media.stamp is None or media.seconds is None:
             return None
         return to_samples(media.stamp, self.sample_rate), to_samples(media.seconds, self.sample_rate)
+
+
+def _withdrawn(deliveries: Sequence[CueSheetResult]) -> set[str]:
+    """The cues that a change list told the mixer to remove, and that were not sent again."""
+    cues: set[str] = set()
+    for delivery in reversed(deliveries):
+        cues -= {cue.id for cue in delivery.cues}
+        cues.update(delivery.changes.removed if delivery.changes else ())
+    return cues
 
 
 def _is_reel_of(reel: str, sent: Sent) -> bool:

@@ -181,6 +181,52 @@ def test_a_session_holds_a_first_delivery_and_a_delivery_of_changes(flows, rende
     assert cues[1]["gain_db"] == -26
 
 
+def lettered(hit_file, **keys):
+    cues = [{"id": name, "at_seconds": at, "audio_path": str(hit_file), **keys} for at, name in enumerate("ABCD", 1)]
+    return sheet_of(*cues, markers=["reaper"])
+
+
+def test_a_later_delivery_neither_hides_a_deletion_nor_makes_one(flows, render, hit_file, tmp_path):
+    sheet = lettered(hit_file)
+    first = render(sheet, tmp_path / "first")
+    a, b, _, d = sheet["cues"]
+    render(sheet | {"cues": [a, b | {"at_seconds": 2.5}, d], "since": first.folder}, tmp_path / "second")
+    project = Project(first.files.reaper)
+    project.delete("B")
+    project.delete("C")
+    read = flows.read_session({"sheet": sheet, "delivery": first.folder, "session": str(project.save())})
+    assert [cue.status for cue in read.cues] == ["unchanged", "deleted", "review", "unchanged"]
+    assert [(notice.cue, notice.code) for notice in read.not_carried] == [("C", "conflict")]
+    assert read.sheet["cues"][2] == sheet["cues"][2]
+
+
+@pytest.mark.parametrize("follows", [False, True])
+def test_a_trial_at_another_gain_is_not_taken_for_the_session_s(flows, render, hit_file, tmp_path, follows):
+    sheet = lettered(hit_file)
+    first = render(sheet, tmp_path / "first")
+    loud = lettered(hit_file, gain_db=12) | ({"since": first.folder} if follows else {})
+    assert render(loud, tmp_path / "trial").track.gain_db != first.track.gain_db
+    project = Project(first.files.reaper)
+    project.move("B", 100)
+    read = flows.read_session({"sheet": sheet, "delivery": first.folder, "session": str(project.save())})
+    assert read.track_gain_db == first.track.gain_db
+    assert [notice.code for notice in read.warnings] == ["other_track_gain"]
+    again = render(read.sheet | {"since": first.folder}, tmp_path / "again")
+    assert np.abs(soundfile.read(again.track.path)[0] - project.play(first.track.duration_samples)).max() < 2e-5
+
+
+def test_a_move_that_is_not_taken_brings_no_fade(flows, render, hit_file, tmp_path):
+    cue = {"id": "A", "at_seconds": 5.9, "audio_path": str(hit_file)}
+    first = render(sheet_of(cue, markers=["reaper"]), tmp_path / "first")
+    assert first.cues[0].tail_truncated_s
+    project = Project(first.files.reaper)
+    project.move("A", -500)
+    sheet = sheet_of(cue | {"at_seconds": 2})
+    read = flows.read_session({"sheet": sheet, "delivery": first.folder, "session": str(project.save())})
+    assert [notice.code for notice in read.not_carried] == ["conflict"]
+    assert read.sheet["cues"] == sheet["cues"]
+
+
 def test_a_reel_takes_the_edits_as_one_step_that_spares_later_work(flows, render, hit_file, tmp_path):
     cues = [{"id": name, "at_frame": 24 * at, "audio_path": str(hit_file)} for at, name in enumerate("ABC", 1)]
     flows.create_reel({"reel": "R1", "sheet": sheet_of(*cues, markers=["reaper"])})
