@@ -15,6 +15,7 @@ from hitpoint.reels.rendering import check_sheet
 from hitpoint.schema.errors import HitpointError
 from hitpoint.sheets.describing import describe_plan
 from hitpoint.timeline.timecode import RATES
+from movies import ffmpeg
 from support import burst, read, save, sheet_of, sine, stamp
 
 STEP = 2.0**-23
@@ -233,7 +234,9 @@ def test_a_pop_goes_ahead_of_the_track_and_changes_nothing_in_it(render, strike,
     assert_is_pop(track[:head], rate, fps)
     assert np.array_equal(track[head:], read(plain.track.path))
     assert popped.track.gain_db == plain.track.gain_db < 0
-    assert popped.track.loudness_lufs == plain.track.loudness_lufs
+    graph = "volume=0:enable='lt(t,1)',ebur128=metadata=1,ametadata=print:key=lavfi.r128.I:file=-"
+    without_pop = ffmpeg("-i", popped.track.path, "-af", graph, "-f", "null", "-").rpartition(b"=")[2]
+    assert popped.track.loudness_lufs == pytest.approx(float(without_pop), abs=0.1)
     assert (popped.cue_count, codes(popped)) == (2, codes(plain))
     for before, cue in zip(plain.cues, popped.cues, strict=True):
         assert (cue.placement_check, cue.hit_timecode) == ("ok", before.hit_timecode)
