@@ -6,7 +6,8 @@ from scipy import ndimage
 from ..audio import Audio
 
 STEPS_PER_S = 1000
-_BLOCK_FRAMES = 100_000
+_BLOCK_FRAMES = 36_000
+"""At 48 kHz, a block and its margins just fit a transform of 65,536 frames."""
 
 
 def step_frames(sample_rate: int) -> int:

@@ -14,7 +14,7 @@ from ...dsp.mix import THREADS
 from ..passages import Block
 
 _BATCH_BYTES = 2**22
-_HELD_BYTES = 2**25
+_HELD_BYTES = 2**24
 """Past this much audio in memory, a write waits. Clips of one sound share theirs."""
 _BUFFER_BYTES = 2**15
 _CALL_BYTES = 2**18
