@@ -72,6 +72,8 @@ class _Page:
         counts = [f"{len(ids)} {status}" for status in statuses if (ids := comparison.ids(status))]
         is_same = len(comparison.unchanged) == len(self._cues)
         yield "No cue has changed." if is_same else f"Cues: {', '.join(counts)}."
+        if doubted := [cue.clip.id for cue in self._cues if cue.clip.id in comparison.in_doubt]:
+            yield f"Check against the picture, because their place or length is a guess: {', '.join(doubted)}."
         old, new = self._before.gain_db, self._now.gain_db
         if old == new:
             yield f"The overall gain is kept, at {new:+.2f} dB."

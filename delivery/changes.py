@@ -42,6 +42,8 @@ class Comparison:
     """The cues that have no id of their own."""
     disabled: frozenset[str]
     failed: frozenset[str]
+    in_doubt: frozenset[str] = frozenset()
+    """A conform left these for review."""
 
     @cached_property
     def cues(self) -> list[CueChange]:

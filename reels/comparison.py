@@ -22,6 +22,7 @@ def compare_with_earlier(plan: Plan, cue_sounds: CueSounds, arrangement: Arrange
         numbered=plan.numbered,
         disabled=frozenset(plan.disabled),
         failed=frozenset(cue.id for cue in cue_sounds.failed),
+        in_doubt=frozenset(cue.id for cue in plan.cues if cue.review),
     )
 
 

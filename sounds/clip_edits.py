@@ -3,13 +3,11 @@
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
-from ..dsp.audio import loudest_frame, sample_peak
 from ..dsp.trims import Trim, trimmed_clip
 from ..schema.clip_edit import ClipEdit
 from ..schema.delivery import OnsetCheck
-from ..store.audio import cached_audio, checksum
 from ..timeline.clock import exact, to_samples
-from .placeable import Sound
+from .placeable import Sound, cached_sound
 
 Trims = tuple[Trim, Trim]
 """A clip's head and its tail."""
@@ -40,17 +38,7 @@ def trims_of(edit: ClipEdit | None, sample_rate: int) -> Trims:
 
 def render_clip(order: ClipOrder) -> Sound:
     audio, sync = trimmed_clip(order.sound.load(), order.sound.sync_sample, *order.trims)
-    return Sound(
-        digest=cached_audio().put(audio),
-        checksum=checksum(audio),
-        is_take_mix=False,
-        altered=True,
-        frames=len(audio),
-        sync_sample=sync,
-        loudest_sample=loudest_frame(audio),
-        peak=sample_peak(audio),
-        sync_by=order.sound.sync_by,
-    )
+    return cached_sound(audio, sync, order.sound.sync_by)
 
 
 def clipped_onset(check: OnsetCheck, trims: Trims, sound: Sound, *, swells: bool) -> OnsetCheck:

@@ -3,7 +3,7 @@
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
-from ..dsp.audio import Audio, db_to_gain, loudest_frame, sample_peak
+from ..dsp.audio import Audio, db_to_gain
 from ..dsp.onset import find_attacks
 from ..dsp.surround.curves import power, step_frames
 from ..dsp.surround.panner import hold_still, pan_across, pan_back, path_of, through_centre
@@ -15,8 +15,7 @@ from ..schema.output import STEREO
 from ..schema.pan import NO_LFE_DB, Pan
 from ..schema.sound_kinds import KINDS
 from ..schema.take import Take
-from ..store.audio import cached_audio, checksum
-from .placeable import Sound
+from .placeable import Sound, cached_sound
 from .shaped import Shape
 from .sound_order import SoundOrder
 from .take_layers import TakeLayers
@@ -53,8 +52,7 @@ def render_panned(order: PanOrder) -> Sound:
     audio = _panned(order, order.pan) if order.pan else _in_layout(order.sound.load(), order)
     if audio.shape[1] > STEREO:
         audio[:, LFE] = 0 if order.lfe_db == NO_LFE_DB else audio[:, LFE] * db_to_gain(order.lfe_db)
-    stored = {"digest": cached_audio().put(audio), "checksum": checksum(audio), "is_take_mix": False, "altered": True}
-    return order.sound.model_copy(update=stored | {"loudest_sample": loudest_frame(audio), "peak": sample_peak(audio)})
+    return cached_sound(audio, order.sound.sync_sample, order.sound.sync_by)
 
 
 def _in_layout(audio: Audio, order: PanOrder) -> Audio:

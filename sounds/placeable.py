@@ -53,6 +53,21 @@ class Sound(Record):
         return audio
 
 
+def cached_sound(audio: Audio, sync_sample: int, sync_by: SyncBy = "design") -> Sound:
+    """Stores audio that was made of other sounds."""
+    return Sound(
+        digest=cached_audio().put(audio),
+        checksum=checksum(audio),
+        is_take_mix=False,
+        altered=True,
+        frames=len(audio),
+        sync_sample=sync_sample,
+        loudest_sample=loudest_frame(audio),
+        peak=sample_peak(audio),
+        sync_by=sync_by,
+    )
+
+
 @contextmanager
 def relying_on(sounds: Iterable[Sound]) -> Iterator[None]:
     """Spans are read with no check. If a sound changed in the block, nothing that was made of it may be kept."""

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..dsp.audio import Audio, db_to_gain, loudest_frame, sample_peak, silence
+from ..dsp.audio import Audio, db_to_gain, silence
 from ..dsp.finish.limiter import limiter_gain
 from ..dsp.stops import bounded
 from ..dsp.strokes import varied
 from ..schema.finish import CEILING_DBTP
-from ..store.audio import cached_audio, checksum
 from ..store.progress import stop_if_asked
-from .placeable import Sound
+from .placeable import Sound, cached_sound
 
 
 @dataclass(frozen=True)
@@ -75,16 +74,7 @@ def render_shape(order: ShapeOrder) -> Sound:
     audio, sync = bounded(audio, rate, sync=sync, start=start, stop=stop, strikes=order.strikes)
     if shape.mixes:
         audio *= limiter_gain(audio, rate, CEILING_DBTP).curve
-    return Sound(
-        digest=cached_audio().put(audio),
-        checksum=checksum(audio),
-        is_take_mix=False,
-        altered=True,
-        frames=len(audio),
-        sync_sample=sync,
-        loudest_sample=loudest_frame(audio),
-        peak=sample_peak(audio),
-    )
+    return cached_sound(audio, sync)
 
 
 def _layered(order: ShapeOrder) -> tuple[Audio, int]:

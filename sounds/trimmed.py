@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..dsp.tails import without_dead_tail
-from ..store.audio import cached_audio, checksum
-from .placeable import Sound
+from .placeable import Sound, cached_sound
 
 
 @dataclass(frozen=True)
@@ -27,5 +26,4 @@ def trim_tail(order: TrimOrder) -> Sound:
     audio = without_dead_tail(sound.load(), order.sample_rate, keep=sound.sync_sample + order.last_entry + 1)
     if len(audio) == sound.frames:
         return sound
-    stored = {"digest": cached_audio().put(audio), "checksum": checksum(audio), "frames": len(audio)}
-    return sound.model_copy(update=stored | {"is_take_mix": False, "altered": True})
+    return cached_sound(audio, sound.sync_sample, sound.sync_by)

@@ -300,3 +300,11 @@ def test_a_show_delivers_each_reels_changes_and_a_new_reel_whole(flows, cue, tmp
     assert result.removed_reels == ["two"] * (key == "since")
     with pytest.raises(HitpointError, match="no delivery of a show"):
         flows.plan_show(later | {"since": one.folder})
+
+
+@slow
+def test_the_change_list_names_the_cues_whose_place_is_a_guess(render, cue, tmp_path):
+    first = render(sheet_of(cue("A", 12), cue("B", 36)), tmp_path / "1")
+    was = {"cut": "0" * 16, "frame": 86_436, "left_at": 86_440, "review": True, "reason": "The shot plays twice."}
+    result = render(sheet_of(cue("A", 16), cue("B", 40, was=was), since=first.folder), tmp_path / "2")
+    assert "is a guess: B." in Page(result).text
