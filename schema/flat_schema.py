@@ -21,8 +21,9 @@ def flat_schema(model: type[BaseModel], without: set[str]) -> dict[str, Any]:
         if "properties" in own:
             own["properties"] = {key: flat(inner) for key, inner in own["properties"].items() if key not in without}
             own.pop("description", None)  # A class's docstring is written for programmers.
-        if "items" in own:
-            own["items"] = flat(own["items"])
+        if "patternProperties" in own:
+            own["patternProperties"] = {pattern: flat(inner) for pattern, inner in own["patternProperties"].items()}
+        own |= {key: flat(own[key]) for key in ("items", "additionalProperties") if isinstance(own.get(key), dict)}
         return base | own
 
     return flat(root)
