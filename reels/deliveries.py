@@ -9,7 +9,7 @@ from ..schema.caller import caller
 from ..schema.changes import LEDGER_FORMAT, EarlierDelivery
 from ..schema.conform import ConformPlan
 from ..schema.cue_sheet import Cue, CueSheet
-from ..schema.delivery import CueSheetResult
+from ..schema.delivery import CueSheetResult, Notice
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import Head
 from ..schema.reels import DeliveryRow
@@ -32,7 +32,17 @@ class _Noted(Record):
     about: Json
 
 
-def note_delivery(plan: Plan, result: CueSheetResult) -> None:
+def note_delivery(plan: Plan, result: CueSheetResult) -> CueSheetResult:
+    """The files are delivered by now, so a store that cannot take the note only adds a warning to the result."""
+    try:
+        _note_delivery(plan, result)
+    except HitpointError as error:
+        text = f"The home could not record this delivery. To send changes to it, name it in `since`. {error.message}"
+        return result.model_copy(update={"warnings": [*result.warnings, Notice(code="not_recorded", text=text)]})
+    return result
+
+
+def _note_delivery(plan: Plan, result: CueSheetResult) -> None:
     if reel := plan.reel:
         who = caller()
         now = datetime.now(UTC)

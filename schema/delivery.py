@@ -239,7 +239,7 @@ class CueSheetResult(SheetOutcome):
     def abridged(self) -> Self:
         """The result for a tool call: the cues to check first, and only the takes of the rest."""
         if len(self.cues) <= limits.LISTED_CUES:
-            return self
+            return self.model_copy(update={"ledger": None})
         ranked = sorted(self.cues, key=lambda cue: cue.urgency)
         rest = {cue.id: cue.source.take_id for cue in ranked[limits.LISTED_CUES :]}
         warnings = [warning for warning in self.warnings if warning.cue not in rest]
