@@ -78,19 +78,23 @@ def state_of(reel: Head) -> ReelState:
     return ReelState(reel=reel.name, version=reel.version, sheet=sheet_of(reel.cells), cut=cut)
 
 
+def as_seen(name: str, base_version: int | None) -> Head:
+    """The reel as it is now. Raises `stale_version` if that is not the version that the caller saw."""
+    reel = reels.head(name)
+    if base_version not in (None, reel.version):
+        last = reels.history(reel, 1)[0]
+        message = f"The reel is at version {reel.version}, not {base_version}."
+        message += f" Its last step is {last.author}'s: {last.label}."
+        hint = "Read the reel again, and redo your edit on that."
+        raise HitpointError("stale_version", message, "/base_version", hint)
+    return reel
+
+
 def writing(name: str, base_version: int | None, write: Callable[[Head], Edited]) -> Edited:
     """Runs `write` on the reel as it is now, and again if another writer gets in first."""
     while True:
-        reel = reels.head(name)
-        if base_version not in (None, reel.version):
-            last = reels.history(reel, 1)[0]
-            message = f"The reel is at version {reel.version}, not {base_version}."
-            message += f" Its last step is {last.author}'s: {last.label}."
-            raise HitpointError(
-                "stale_version", message, "/base_version", "Read the reel again, and redo your edit on that."
-            )
         try:
-            return write(reel)
+            return write(as_seen(name, base_version))
         except reels.Overtaken:
             continue
 

@@ -22,7 +22,17 @@ def get_history(request: GetHistory | Json) -> History:
     asked = validate(GetHistory, request)
     reel = reels.head(asked.reel)
     steps = reels.history(reel, asked.limit, asked.before_version)
-    return History(reel=reel.name, version=reel.version, steps=steps, checkpoints=checkpoints(reel))
+    who = caller()
+    standing = reels.standing(reel, by=who.name if who.is_agent else None, limit=1)
+    undone = reels.last_undo(reel, who.name)
+    return History(
+        reel=reel.name,
+        version=reel.version,
+        steps=steps,
+        checkpoints=checkpoints(reel),
+        next_undo=standing[0].label if standing else None,
+        next_redo=undone.label.removeprefix("Undo: ") if undone else None,
+    )
 
 
 def undo(request: TakeBack | Json) -> Edited:

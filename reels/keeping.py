@@ -84,7 +84,8 @@ def get_reel(request: GetReel | Json) -> ReelView:
 
 def list_reels() -> ReelList:
     """Every reel that the caller may see, the last changed first."""
-    return ReelList(reels=reels.rows())
+    counts = {name: len(to_review(state_of(reels.head(name)).sheet)) for name in reels.with_guesses()}
+    return ReelList(reels=[row.model_copy(update={"to_review": counts.get(row.reel, 0)}) for row in reels.rows()])
 
 
 def get_cut(request: GetCut | Json) -> CutView:

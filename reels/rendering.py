@@ -6,7 +6,7 @@ from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.delivery import CueSheetPlan
 from ..schema.errors import HitpointError
-from ..schema.reels import OneReel
+from ..schema.reels import TakeBack
 from ..schema.settings import Settings, load_settings
 from ..schema.validation import validate
 from ..sheets.describing import describe_plan
@@ -14,10 +14,10 @@ from ..sheets.estimate import cache_bytes, delivery_bytes, take_bytes
 from ..sheets.plan import Plan
 from ..sheets.requests import Sheet, checked_plan, sheet_data
 from ..store.outputs.folder import choose_folder
-from ..store.reels import reels
 from ..store.room import require_room
 from .cells import reel_sheet
 from .earlier import with_earlier
+from .edits import as_seen
 from .patches import patched
 
 
@@ -39,7 +39,8 @@ def _planned(data: Json, settings: Settings) -> Plan:
         return checked_plan(data, settings)
     if wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
         raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
-    reel = reels.head(validate(OneReel, {"reel": name}).reel)
+    seen = validate(TakeBack, {"reel": name, "base_version": data.pop("base_version", None)})
+    reel = as_seen(seen.reel, seen.base_version)
     given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
     if "picture" in given:  # What the reel holds was checked against its author, and this was not.
         caller().own_path(str(given["picture"]), "picture_id", "/picture")

@@ -216,6 +216,7 @@ class Render(CueSheet):
     timeline: Timeline | None = None  # pyright: ignore[reportIncompatibleVariableOverride]
     cues: list[Cue] = Field([], max_length=limits.CUES)
     reel: Name | None = Field(None, description="A stored reel, in place of timeline and cues.")
+    base_version: Count | None = Field(None, description="Refuse a reel that is past it.")
 
 
 POSITIONS = Role.POSITION.keys(Cue)

@@ -1,7 +1,7 @@
 """The tools that the dashboard adds. They are the user's alone."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -54,7 +54,13 @@ class Waveform(Record):
     high: list[float]
 
 
+class Theme(Request):
+    theme: Literal["auto", "light", "dark"]
+
+
 DASHBOARD_TOOLS = (
+    Tool("get_theme", Request, Theme, None, "The dashboard's theme.", handler="service.theme:get_theme"),
+    Tool("set_theme", Theme, Theme, None, "Choose the dashboard's theme.", "sets", handler="service.theme:set_theme"),
     Tool(
         "list_runs",
         ListRuns,

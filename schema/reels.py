@@ -117,6 +117,8 @@ class ReelRow(Record):
     cue_count: int
     author: str
     updated: datetime
+    to_review: int = 0
+    """How many cues are still at a conform's guess."""
 
 
 class ReelList(Quoting):
@@ -210,6 +212,9 @@ class History(Quoting):
     steps: list[StepRow]
     """Newest first."""
     checkpoints: dict[str, int]
+    next_undo: str | None = None
+    """The label of the step that your next `undo` is about."""
+    next_redo: str | None = None
 
 
 class SoundOrigin(Record):

@@ -1,89 +1,91 @@
-// The frame: which view is shown, the keys, the theme, and what is running.
+// The frame: which view is shown, what is running, the keys and the last message.
 
-import { call, followJobs, hasKey, jobEvents, jobs } from "./api.js";
-import { silence } from "./audition.js";
-import { empty, explain, fill, guarded, h, say } from "./dom.js";
+import { message, say } from "./core/actions.js";
+import { hasKey } from "./core/api.js";
+import { html, render, useEffect, useErrorBoundary, useLayoutEffect, useState } from "./core/html.js";
+import { useJobs } from "./core/jobs.js";
+import { help } from "./core/keys.js";
+import { useTool } from "./core/queries.js";
+import { place, route } from "./core/route.js";
+import { useStore } from "./core/store.js";
+import { connect, connected } from "./core/stream.js";
+import { useTheme } from "./core/theme.js";
+import { silence } from "./parts/audition.js";
+import { Button } from "./parts/controls.js";
+import { Empty, Missing, prose } from "./parts/layout.js";
 
-const VIEWS = { runs: "./runs.js", deliveries: "./delivery.js", changes: "./change.js", reels: "./reel.js", takes: "./takes.js" };
-const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
-const main = document.querySelector("main");
-const byId = (id) => document.getElementById(id);
-let view = {}, leaving = new AbortController(), status, connected = true;
-
-function place() {
-  const [, name, ...rest] = location.hash.split("/");
-  return [Object.hasOwn(VIEWS, name) ? name : "runs", ...rest];
-}
-
-/** A view fills `root`, ends its work on `signal`, and returns `{play, step, keys, help}`. */
-async function navigate() {
-  leaving.abort();
-  silence();
-  say("");
-  const { signal } = (leaving = new AbortController());
-  const [name, ...rest] = place(), root = h(`.view.${name}`);
-  for (const link of document.querySelectorAll("#top nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
-  main.replaceChildren(root);
-  view = {};
-  const onJob = (listener) => jobEvents.addEventListener("job", guarded((event) => listener(event.detail)), { signal });
-  let shown;
-  try {
-    const module = await import(VIEWS[name]);
-    shown = await module[name]({ root, signal, status, onJob, reload: navigate }, ...rest.map(decodeURIComponent));
-  } catch (error) {
-    fill(root.querySelector(".work") ?? root, empty("This cannot be shown", explain(error)));
-  }
-  if (signal.aborted) return;
-  view = shown ?? {};
-  root.querySelector(".table")?.focus({ preventScroll: true });
-  fill(byId("keys"), Object.entries(view.help ?? {}).map(([key, does]) => h("span", h("kbd", key), does)));
-}
-
-/** As in a DAW, Space plays wherever the focus is, but for text. Enter presses a button. */
-function actionFor(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog")) return null;
-  if (event.key === " ") return view.play;
-  return event.key in STEPS ? view.step && (() => view.step(STEPS[event.key])) : view.keys?.[event.key];
-}
-
-function showActivity() {
-  const open = jobs().filter((job) => job.state === "running"), now = open.at(-1);
-  const waiting = open.length > 1 ? `, ${open.length - 1} waiting` : "";
-  const text = now ? `${now.label || now.tool}: ${now.progress?.stage ?? ""}${waiting}` : "Idle";
-  byId("activity").textContent = connected ? text : "The service has stopped. Run hitpoint dashboard again.";
-  byId("activity").dataset.state = connected ? (now ? "running" : "idle") : "failed";
-}
-
-function showTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  byId("theme").textContent = `Theme: ${theme}`;
-  dispatchEvent(new Event("theme"));
-}
-
-showTheme(localStorage.getItem("theme") ?? "auto");
-matchMedia("(prefers-color-scheme: dark)").onchange = () => dispatchEvent(new Event("theme"));
-byId("theme").onclick = () => {
-  localStorage.setItem("theme", { auto: "dark", dark: "light" }[document.documentElement.dataset.theme] ?? "auto");
-  showTheme(localStorage.getItem("theme"));
+/** Each is a folder whose view.js has a component as its default. It gets `status` and the rest of the route as `path`. */
+const VIEWS = {
+  runs: "Runs",
+  picture: "Picture",
+  reels: "Reels",
+  changes: "Picture changes",
+  deliveries: "Deliveries",
+  takes: "Takes",
 };
-addEventListener("keydown", (event) => {
-  const action = actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  guarded(action)();
-});
-addEventListener("keyup", (event) => event.key === " " && actionFor(event) && event.preventDefault());
+const viewName = ([name]) => (Object.hasOwn(VIEWS, name) ? name : "runs");
+const load = (name) => import(`./${name}/view.js`);
 
-try {
-  if (!hasKey) throw new Error("Run `hitpoint dashboard` in a terminal. Its link logs this browser in.");
-  const following = followJobs((isOpen) => ((connected = isOpen), showActivity()));
-  [status] = await Promise.all([call("studio_status"), following, import(VIEWS[place()[0]])]);
-  Object.assign(byId("prefect"), { href: status.prefect.url, hidden: false });
-  jobEvents.addEventListener("job", showActivity);
-  showActivity();
-  addEventListener("hashchange", navigate);
-  navigate();
-} catch (error) {
-  byId("activity").hidden = true;
-  fill(main, empty("Log in from the command line", explain(error)));
+function Activity() {
+  const open = useJobs()?.filter((job) => job.state === "running");
+  const [now, ...waiting] = open?.toReversed() ?? [];
+  const more = waiting.length ? `, ${waiting.length} waiting` : "";
+  const [state, text] = !useStore(connected)
+    ? ["failed", "The service has stopped. Run hitpoint dashboard again."]
+    : now ? ["running", `${now.label || now.tool}: ${now.progress?.stage ?? ""}${more}`] : ["idle", open && "Idle"];
+  return html`<a id="activity" href=${route("runs")} data-state=${state}>${text}</a>`;
 }
+
+function Top({ current, status }) {
+  const [theme, nextTheme] = useTheme();
+  const link = ([name, title]) => html`<a href=${route(name)} aria-current=${name === current ? "page" : undefined}>${title}</a>`;
+  return html`<header id="top">
+    <span class="brand"><img src="/dashboard/icon.svg" alt="" />Hitpoint</span>
+    <nav aria-label="Views">${Object.entries(VIEWS).map(link)}</nav>
+    <${Activity} />
+    ${status && html`<a href=${status.prefect.url} target="_blank" rel="noreferrer">Prefect UI ↗</a>`}
+    <${Button} onPress=${nextTheme} repeats>Theme: ${theme}<//>
+  </header>`;
+}
+
+function View({ name, path, status }) {
+  const [module, setModule] = useState(null);
+  const [error, fail] = useState(null);
+  useErrorBoundary((thrown) => (reportError(thrown), fail(thrown)));
+  useLayoutEffect(() => void load(name).then(setModule, fail), []);
+  useEffect(() => () => (silence(), say("")), []);
+  const shown = module && status && !error ? html`<${module.default} path=${path} status=${status} />` : html`<${Missing} error=${error} />`;
+  return html`<div class="view ${name}">${shown}</div>`;
+}
+
+function Foot() {
+  const { text, failed } = useStore(message);
+  return html`<footer>
+    <span id="keys">${useStore(help).map(([key, does]) => html`<span><kbd>${key}</kbd>${does}</span>`)}</span>
+    <span id="message" role="status" class=${failed ? "failed" : ""}>${prose(text)}</span>
+  </footer>`;
+}
+
+function Page() {
+  const parts = useStore(place);
+  const name = viewName(parts);
+  const { data: status, error } = useTool(["state"], "studio_status");
+  if (!status && error) return html`<${LoggedOut} />`;
+  return html`<${Top} current=${name} status=${status} />
+    <main><${View} key=${name} name=${name} path=${parts.slice(1)} status=${status} /></main>
+    <${Foot} />`;
+}
+
+const LoggedOut = () => html`<span /><${Empty} title="Log in from the command line"
+  text="Run \`hitpoint dashboard\` in a terminal. Its link logs this browser in." />`;
+
+function App() {
+  const isKnown = useStore(connected) !== null;
+  return hasKey ? isKnown && html`<${Page} />` : html`<${LoggedOut} />`;
+}
+
+if (hasKey) {
+  connect();
+  load(viewName(place.value));
+}
+render(html`<${App} />`, document.body);

@@ -89,7 +89,8 @@ def _for_this_machine(app: ASGIApp, port: int) -> ASGIApp:
     async def door(scope: Scope, receive: Receive, send: Send) -> None:
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_GUARDS]
+                given = {name for name, _ in message["headers"]}
+                message["headers"] = [*message["headers"], *(guard for guard in _GUARDS if guard[0] not in given)]
             await send(message)
 
         if scope["type"] == "http":

@@ -1,5 +1,6 @@
-"""Job events as server-sent events."""
+"""Job events, and for the dashboard the changes of the store, as server-sent events."""
 
+import json
 import re
 import time
 from collections.abc import AsyncIterator, Callable
@@ -10,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from ...schema.errors import HitpointError
+from ...store.revisions import Revisions
 from ..events import Event, Events
 from ..handlers import Call
 
@@ -18,7 +20,12 @@ _KEEP_ALIVE_S = 15
 
 
 def event_stream(
-    request: Request, events: Events, listener: Callable[[], Call], is_open: Callable[[], bool]
+    request: Request,
+    events: Events,
+    listener: Callable[[], Call],
+    is_open: Callable[[], bool],
+    *,
+    with_changes: bool = False,
 ) -> StreamingResponse:
     """It goes on from `Last-Event-ID`, or else from now, for as long as the listener is allowed in."""
     given = request.headers.get("last-event-id", "")
@@ -31,10 +38,23 @@ def event_stream(
             return events.after(last_id)
 
     async def lines() -> AsyncIterator[str]:
+        revisions = await run_in_threadpool(Revisions) if with_changes else None
+        try:
+            async for line in follow(revisions):
+                yield line
+        finally:
+            if revisions:
+                revisions.close()
+
+    async def follow(revisions: Revisions | None) -> AsyncIterator[str]:
         last_id = start
+        told = None
         spoke = time.monotonic()
         yield f"retry: 1000\nid: {start}\n\n"
         while is_open():
+            if revisions and (now := await run_in_threadpool(revisions.current)) != told:
+                told = now
+                yield f"event: change\ndata: {json.dumps(now)}\n\n"
             if last_id != events.latest:
                 try:
                     found, last_id = await run_in_threadpool(after, last_id)

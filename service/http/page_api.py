@@ -25,7 +25,7 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 
 
 def page_routes(handlers: Handlers, session: Session) -> APIRouter:
-    files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _TYPES}
+    files = {path.relative_to(_PAGE).as_posix(): path for path in _PAGE.rglob("*") if path.suffix in _TYPES}
     router = APIRouter()
 
     @router.get("/dashboard/titles.js")
@@ -34,7 +34,7 @@ def page_routes(handlers: Handlers, session: Session) -> APIRouter:
         return Response(f"export const TITLES = {json.dumps(by_tool)};", media_type=_TYPES[".js"])
 
     @router.get("/")
-    @router.get("/dashboard/{name}")
+    @router.get("/dashboard/{name:path}")
     async def page(request: Request) -> Response:
         if not (path := files.get(request.path_params.get("name", "index.html"))):
             raise HitpointError("not_found", "The dashboard has no such file.", hint="Open `/`.")
@@ -69,7 +69,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     @router.get("/events")
     async def events(request: Request) -> Response:
-        return event_stream(request, handlers.jobs.events, Call, in_use)
+        return event_stream(request, handlers.jobs.events, Call, in_use, with_changes=True)
 
     @router.get("/bars")
     def bars(reel: str = "", version: str = "") -> Response:

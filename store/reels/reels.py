@@ -57,6 +57,12 @@ def rows() -> list[ReelRow]:
     return [ReelRow(reel=r[0], version=r[1], cue_count=r[2], author=r[3], updated=_when(r[4])) for r in found]
 
 
+def with_guesses() -> list[str]:
+    """The names of the reels that the caller may see, and that may have a cue to review."""
+    query = """SELECT name FROM reels WHERE author IS NOT ? AND instr(cells, '"review"')"""
+    return [name for (name,) in run(query, None if caller().sees_takes else USER)]
+
+
 def append(reel: Head, cells: Cells, changes: list[CellChange], diff: list[str], **step: Any) -> Head:
     with transaction() as db:
         return append_in(db, reel, cells, changes, diff, **step)

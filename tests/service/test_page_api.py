@@ -14,24 +14,9 @@ from hitpoint.service.http import page_login
 from support import endless_sheet, read, sheet_of
 
 
-class Page(httpx.Client):
-    def __init__(self, cli):
-        self.link = cli.run("dashboard", "--no-open").stdout.splitlines()[-1]
-        self.origin = self.link.partition("/login")[0]
-        super().__init__(base_url=f"{self.origin}/api/page/v1", trust_env=False, timeout=60)
-        self.login = self.get(self.link)
-        self.key = self.headers["Hitpoint-Page"] = self.login.headers["location"].partition("#key=")[2]
-
-    def call(self, tool, **arguments):
-        return self.post(f"/tools/{tool}", json=arguments).raise_for_status().json()
-
-    def finished(self, tool, **arguments):
-        return self.call("wait_for_job", job_id=self.call(tool, **arguments)["job_id"])
-
-
 @pytest.fixture(scope="module")
-def page(cli):
-    return Page(cli)
+def page(user):
+    return user
 
 
 def test_a_request_needs_the_cookie_and_the_key_from_the_page_itself(page, http):

@@ -1,0 +1,52 @@
+// The jobs, as the event stream tells of them.
+
+import { call } from "./api.js";
+import { refresh } from "./queries.js";
+import { Store, useStore } from "./store.js";
+import { connected, events } from "./stream.js";
+
+const known = new Map();
+/** The latest jobs' rows, newest first. Null until they have been listed. */
+export const jobs = new Store(null);
+export const useJobs = () => useStore(jobs);
+
+/** Whether the row is news. */
+function learn(job) {
+  const old = known.get(job.job_id);
+  if (old && (old.state !== "running" || Date.parse(old.updated) > Date.parse(job.updated))) return false;
+  known.set(job.job_id, job);
+  return true;
+}
+
+const publish = () => jobs.set([...known.values()].sort((a, b) => Date.parse(b.created) - Date.parse(a.created)));
+
+events.addEventListener("job", ({ detail: job }) => {
+  const was = known.get(job.job_id)?.state;
+  if (!learn(job)) return;
+  if (jobs.value) publish();
+  if (job.state !== was) refresh(["jobs"]);
+});
+events.addEventListener("open", async () => {
+  (await call("list_jobs", { limit: 200 })).jobs.forEach(learn);
+  publish();
+});
+
+function ended(jobId) {
+  return new Promise((resolve) => {
+    const stops = [jobs.follow(look), connected.follow(look)];
+    function look() {
+      if (connected.value && (known.get(jobId)?.state ?? "running") === "running") return;
+      stops.forEach((stop) => stop());
+      resolve();
+    }
+    look();
+  });
+}
+
+/** Waits for a job that was started, with no connection held, and gives it whole. It throws unless the job completed. */
+export async function finish(started) {
+  await ended(started.job_id);
+  const job = await call("get_job", { job_id: started.job_id });
+  if (job.state !== "complete") throw Object.assign(new Error("The job was stopped."), job.error);
+  return job;
+}

@@ -1,0 +1,3 @@
+import { html } from "../core/html.js";
+
+export default () => html`<div class="work" />`;

@@ -1,0 +1,125 @@
+"""Fixtures for the tests of the dashboard in a real browser."""
+
+import os
+import shutil
+import time
+
+import httpx
+import pytest
+
+MARKUP = "<img src=x onerror=alert(1)>"
+SCREEN = {"width": 1280, "height": 720}
+PATIENCE_S = 20
+
+
+def program(name, variable):
+    if not (path := shutil.which(os.environ.get(variable, name))):
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(f"no {name} on PATH, or in {variable}")
+    return path
+
+
+def login_link(cli):
+    return cli.run("dashboard", "--no-open").stdout.splitlines()[-1]
+
+
+class PageClient(httpx.Client):
+    """The page's routes with no browser. Tests act through it as the user would in another window."""
+
+    def __init__(self, cli):
+        self.link = login_link(cli)
+        self.origin = self.link.partition("/login")[0]
+        super().__init__(base_url=f"{self.origin}/api/page/v1", trust_env=False, timeout=120)
+        self.login = self.get(self.link)
+        self.key = self.headers["Hitpoint-Page"] = self.login.headers["location"].partition("#key=")[2]
+
+    def call(self, tool, /, **arguments):
+        answer = self.post(f"/tools/{tool}", json=arguments)
+        assert answer.is_success, answer.text
+        return answer.json()
+
+    def finished(self, tool, /, **arguments):
+        job = self.call(tool, **arguments)
+        while job["state"] == "running":
+            job = self.call("wait_for_job", job_id=job["job_id"])
+        return job
+
+    def cues_of(self, reel):
+        return {cue["id"]: cue for cue in self.call("get_reel", reel=reel)["sheet"]["cues"]}
+
+
+@pytest.fixture(scope="module")
+def user(cli):
+    return PageClient(cli)
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright, cli):
+    """A browser context that is logged in."""
+    context = playwright.chromium.launch(executable_path=program("chromium", "CHROMIUM")).new_context(viewport=SCREEN)
+    return logged_in(context, cli)
+
+
+def logged_in(context, cli):
+    with context.new_page() as page:
+        page.goto(login_link(cli))
+        page.locator("#activity").wait_for(state="attached")
+        context.url = page.url.partition("#")[0]
+    return context
+
+
+def watched(context):
+    """Yields a page. An error in it, an error left on show, or a request for another origin fails the test."""
+    page = context.new_page()
+    page.asked = []
+    page.faults = []
+    # A browser logs every refusal. What the page makes of one is for the test to check.
+    page.on("console", lambda line: line.type == "error" and _note(page, line.text))
+    page.on("pageerror", lambda error: page.faults.append(error))
+    page.on("request", lambda request: page.asked.append(request))
+    page.show = lambda route: page.goto(f"{context.url}#/{route}")
+    page.press_button = lambda name: page.get_by_role("button", name=name, exact=True).click()
+    yield page
+    faults = page.faults + page.locator("#message.failed").all_inner_texts()
+    page.close()
+    assert not faults
+    assert [r.url for r in page.asked if not r.url.removeprefix("blob:").startswith((context.url, "data:"))] == []
+
+
+def _note(page, text):
+    if "the server responded with a status of 4" not in text:
+        page.faults.append(text)
+
+
+@pytest.fixture
+def page(chromium):
+    yield from watched(chromium)
+
+
+def row(page, row_id):
+    return page.locator(f'tr[data-id="{row_id}"]')
+
+
+def until(page, condition):
+    """The page's policy forbids the `eval` that Playwright's own wait needs."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := page.evaluate(f"({condition}) || false")):  # NaN is true in Python.
+        assert time.monotonic() < deadline, condition
+        page.wait_for_timeout(20)
+    return found
+
+
+def click_slowly(page, target):
+    """The button stays down until the page has had its answers, and the time to draw them."""
+    target.hover()
+    page.mouse.down()
+    page.wait_for_timeout(250)
+    page.mouse.up()
