@@ -13,6 +13,7 @@ from .dashboard import DASHBOARD_TOOLS
 from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
+from .file_chooser import FILE_CHOOSER_TOOLS
 from .frames import FRAME_TOOLS
 from .handover import FileField, cue_files, sheet_picture, tempo_midi
 from .importing import Import, Imported
@@ -238,6 +239,7 @@ _TOOLS = (
     *REEL_TOOLS,
     *MEASURE_TOOLS,
     *DASHBOARD_TOOLS,
+    *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
