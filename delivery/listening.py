@@ -10,6 +10,7 @@ from ..schema.errors import HitpointError
 from ..schema.output import STEREO
 from ..schema.text import quoted
 from ..schema.validation import validate
+from ..sounds.samples import search
 from ..store import job_records, takes
 from . import playback, waveforms
 from .playback import Wav
@@ -101,6 +102,10 @@ def option_sound(named: str) -> Path | Wav:
 
 def take_sound(take_id: str) -> Wav:
     return playback.take_wav(takes.get(take_id))
+
+
+def sample_sound(sample_id: str) -> Wav:
+    return playback.sample_wav(search.get(sample_id))
 
 
 def _result(job_id: str, reel: str | None) -> dict[str, Any]:

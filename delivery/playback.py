@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from ..dsp.audio import SAMPLE_BYTES, Audio
 from ..dsp.fold_down import fold_down
 from ..schema.output import STEREO
+from ..schema.samples import Picked
 from ..schema.take import Take
 from ..sounds.take_audio import load_mix
+from ..store import user_files
 from .waveforms import open_track
 
 _HEADER_BYTES = 44
@@ -49,6 +51,11 @@ class Wav:
 def take_wav(take: Take) -> Wav:
     mix = load_mix(take)
     return Wav(take.sample_rate, take.frames, mix.shape[1], lambda start, stop: mix[start:stop])
+
+
+def sample_wav(sample: Picked) -> Wav:
+    audio, rate = user_files.decode(sample.path)
+    return Wav(rate, len(audio), audio.shape[1], lambda start, stop: audio[start:stop])
 
 
 def file_wav(path: str) -> Wav:

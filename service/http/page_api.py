@@ -101,6 +101,10 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     def take_sound(take_id: str, request: Request) -> Response:
         return media(request, listening.take_sound(take_id))
 
+    @router.get("/samples/{sample_id}/sound")
+    def sample_sound(sample_id: str, request: Request) -> Response:
+        return media(request, listening.sample_sound(sample_id))
+
     @router.get("/takes/{take_id}/picture")
     def take_picture(take_id: str, request: Request) -> Response:
         return media(request, Path(call("get_take", {"take_id": take_id, "picture": True}).picture.path))
