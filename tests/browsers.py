@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 
 import httpx
 import pytest
@@ -68,6 +71,32 @@ def chromium(playwright, cli):
     return logged_in(context, cli)
 
 
+@pytest.fixture(scope="module")
+def sound_card():
+    """The variables that lead to a sound server with no speakers. Without one, Firefox's audio clock stands still."""
+    with tempfile.TemporaryDirectory() as folder:
+        socket = Path(folder, "socket")
+        modules = ["module-null-sink rate=48000", f"module-native-protocol-unix socket={socket} auth-anonymous=1"]
+        command = [program("pulseaudio", "PULSEAUDIO"), "-n", "--exit-idle-time=-1", "--use-pid-file=no"]
+        variables = {"HOME": folder, "XDG_RUNTIME_DIR": folder}
+        command += [f"--load={module}" for module in modules]
+        with subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL) as server:
+            while not socket.exists():
+                assert server.poll() is None, "PulseAudio did not start."
+                time.sleep(0.05)
+            yield {"PULSE_SERVER": f"unix:{socket}"}
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, sound_card, cli):
+    """The same, in the system's own Firefox, which is driven over WebDriver BiDi."""
+    path = program("firefox-esr", "FIREFOX")
+    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path, env=os.environ | sound_card)
+    yield logged_in(browser.new_context(viewport=SCREEN), cli)
+    browser.close()
+
+
 def logged_in(context, cli):
     with context.new_page() as page:
         page.goto(login_link(cli))
@@ -102,6 +131,14 @@ def _note(page, text):
 @pytest.fixture
 def page(chromium):
     yield from watched(chromium)
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def any_page(request):
+    """Runs a test in both browsers. `browser_name` says which, for the names of what it stores."""
+    for page in watched(request.getfixturevalue(request.param)):
+        page.browser_name = request.param
+        yield page
 
 
 def row(page, row_id):

@@ -7,6 +7,8 @@ from agents import refusal
 from browsers import MARKUP, click_slowly, row
 from support import sheet_of
 
+pytestmark = pytest.mark.slow
+
 
 def knocks(count):
     return sheet_of(*({"id": f"K{n}", "at_frame": n, "direction": "a knock"} for n in range(count)))
@@ -16,10 +18,12 @@ def rename(cue, name):
     return [{"type": "cue.set", "cue": cue, "patch": {"name": name}}]
 
 
-def test_quick_keys_all_count_and_undo_names_its_step(page, user):
-    user.call("create_reel", reel="Quick / 1", sheet=knocks(1))
-    user.call("apply_ops", reel="Quick / 1", ops=rename("K0", MARKUP), label=MARKUP)
-    page.show("reels/Quick%20%2F%201")
+def test_quick_keys_all_count_and_undo_names_its_step(any_page, user):
+    page = any_page
+    reel = f"Quick / {page.browser_name}"
+    user.call("create_reel", reel=reel, sheet=knocks(1))
+    user.call("apply_ops", reel=reel, ops=rename("K0", MARKUP), label=MARKUP)
+    page.show(f"reels/Quick%20%2F%20{page.browser_name}")
     expect(row(page, "K0")).to_contain_text(MARKUP)
     page.keyboard.type("......Z")
     expect(page.locator("#message")).to_have_text("Undone: Nudge K0")
@@ -27,7 +31,7 @@ def test_quick_keys_all_count_and_undo_names_its_step(page, user):
     page.get_by_role("button", name="Redo").dblclick()
     expect(row(page, "K0")).to_contain_text("01:00:00:06")
     expect(page.get_by_role("button", name="Redo")).to_be_disabled()
-    assert user.call("get_reel", reel="Quick / 1")["version"] == 10
+    assert user.call("get_reel", reel=reel)["version"] == 10
 
 
 def test_a_gain_is_read_as_people_type_it_and_its_error_goes(page, user):
@@ -72,7 +76,6 @@ def test_only_a_reel_has_a_version_to_render(user):
     assert refusal(answer) == (400, "invalid_request")
 
 
-@pytest.mark.slow
 def test_a_long_list_scrolls_to_its_end_and_has_the_cues_to_review_first(page, user):
     sheet = knocks(140)
     sheet["cues"][70]["was"] = {
