@@ -91,7 +91,7 @@ def track_sound(job_id: str, reel: str | None = None) -> Path | Wav:
     """A browser may drop channels of a surround track, so it gets the delivery's fold-down."""
     track = _track(job_id, reel)
     path = job_file(job_id, "fold_down" if track.channels > STEREO else "track", reel)
-    return playback.file_wav(str(path)) if track.format == "AIFF" else path
+    return playback.file_wav(str(path)) if track.format != "WAV" else path
 
 
 def option_sound(named: str) -> Path | Wav:

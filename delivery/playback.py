@@ -58,14 +58,14 @@ def sample_wav(sample: Picked) -> Wav:
     return Wav(rate, len(audio), audio.shape[1], lambda start, stop: audio[start:stop])
 
 
-def file_wav(path: str) -> Wav:
+def file_wav(path: str, gain: float = 1) -> Wav:
     """A surround file is folded down."""
 
     def read(start: int, stop: int) -> Audio:
         with open_track(path) as file:
             file.seek(start)
             audio = file.read(stop - start, "float32", always_2d=True).astype("<f4", copy=False)
-        return fold_down(audio) if audio.shape[1] > STEREO else audio
+        return gain * (fold_down(audio) if audio.shape[1] > STEREO else audio)
 
     with open_track(path) as file:
         return Wav(file.samplerate, file.frames, min(file.channels, STEREO), read)

@@ -11,6 +11,7 @@ from ..reels.history import get_history, redo, restore_checkpoint, revert_my_cha
 from ..reels.keeping import create_reel, get_cut, get_reel, list_reels
 from ..reels.notes import get_notes, set_goal, set_memory
 from ..reels.origins import provenance_report
+from ..reels.pictures import get_picture
 from ..reels.proposals import get_variation_result, list_proposals, pick_variation
 from ..reels.rebalancing import plan_conform_show
 from ..reels.rendering import plan_cue_sheet
@@ -29,6 +30,7 @@ from .integrity import verify_cache
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
 from .music import analyse_music
 from .proposals import propose_variations
+from .proxy import make_proxy
 from .rebalance import conform_show
 from .reconstruct import reconstruct_from_audio
 from .samples import add_samples, find_samples, rescan_samples

@@ -26,7 +26,7 @@ _EDGE_BYTES = 1 << 16
 
 def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprint:
     """From the cache, or else made now, with progress. Raises `HitpointError` for a file that cannot be read."""
-    identity = _identity(path)
+    identity = identity_of(path)
     digest, movie = _identified(path, identity)
     if expected_digest not in (None, digest):
         raise _changed(path)
@@ -35,7 +35,7 @@ def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprin
         Home.current().create()
         with naming_disk_faults(), replacing(_cached(digest), durable=False) as file:
             write_fingerprint_of(movie, digest, file, _cached(digest).parent)
-            if _identity(path) != identity:
+            if identity_of(path) != identity:
                 raise _changed(path)
         found = _cached(digest)
     if not (fingerprint := read_fingerprint(found)):
@@ -47,7 +47,7 @@ def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprin
 
 def digest_of(path: Path) -> str:
     """Names a movie's content. The file is read only if it is new to this home, or has changed."""
-    return _identified(path, _identity(path))[0]
+    return _identified(path, identity_of(path))[0]
 
 
 def has_fingerprint(digest: str) -> bool:
@@ -96,7 +96,7 @@ def _identified(path: Path, identity: str | None) -> tuple[str, Movie | None]:
     movie = open_movie(path)  # What can be refused by its header is not read to its end first.
     is_settled = _is_settled(path)
     digest = content_digest(path)
-    if _identity(path) != identity:
+    if identity_of(path) != identity:
         raise _changed(path)
     if identity and is_settled:
         Home.current().create()
@@ -120,7 +120,7 @@ def _kept(digest: str) -> Path:
     return Home.current().fingerprints / f"{digest}{SUFFIX}"
 
 
-def _identity(path: Path) -> str | None:
+def identity_of(path: Path) -> str | None:
     """A cache key that changes with the file. Not every file system has a change time, so both ends count too."""
     try:
         status = path.stat()

@@ -22,6 +22,7 @@ from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList,
 from .measure_tools import MEASURE_TOOLS
 from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
+from .player import PLAYER_TOOLS
 from .read_session import READ_SESSION
 from .rebalance import REBALANCE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
@@ -239,6 +240,7 @@ _TOOLS = (
     *REEL_TOOLS,
     *MEASURE_TOOLS,
     *DASHBOARD_TOOLS,
+    *PLAYER_TOOLS,
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
 )

@@ -58,6 +58,11 @@ def newest(limit: int) -> list[JobRow]:
     return _rows("1 ORDER BY rowid DESC LIMIT ?", limit)
 
 
+def newest_with(tool: str, argument: str, value: str) -> JobRow | None:
+    condition = "json_extract(record, '$.tool') = ? AND json_extract(call, ?) = ? ORDER BY rowid DESC LIMIT 1"
+    return next(iter(_rows(condition, tool, f"$.arguments.{argument}", value)), None)
+
+
 def among(job_ids: list[str]) -> list[JobRow]:
     return _rows("job_id IN (SELECT value FROM json_each(?))", json.dumps(job_ids))
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import cast
 
 import av
+from av.container import OutputContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from ...dsp.audio import Audio
@@ -32,18 +34,25 @@ def write_review_copy(path: Path, movie: Movie, timecode: str, sound: Iterable[A
     assert movie.rate
     options = {"movflags": "+faststart", "movie_timescale": str(REVIEW.sound_rate(sample_rate))}
     with new_movie(path, REVIEW, **options) as file:
-        stream = file.add_stream("libx264", movie.rate.fps, _OPTIONS | {"g": str(movie.rate.base)})
-        stream.width, stream.height = _size(movie)
-        stream.pix_fmt = "yuv420p"
-        codec = stream.codec_context
-        codec.time_base = 1 / movie.rate.fps
-        codec.colorspace = codec.color_primaries = codec.color_trc = _BT_709
-        codec.color_range = ColorRange.MPEG
+        stream = add_small_picture(file, movie, "libx264", _OPTIONS | {"g": str(movie.rate.base)})
         stream.metadata["timecode"] = timecode
-        interleave(file, REVIEW, _encoded(movie, stream), sound, sample_rate)
+        interleave(file, REVIEW, small_packets(movie, stream), sound, sample_rate)
 
 
-def _size(movie: Movie) -> tuple[int, int]:
+def add_small_picture(file: OutputContainer, movie: Movie, encoder: str, options: dict[str, str]) -> av.VideoStream:
+    """A stream for `small_packets`."""
+    assert movie.rate
+    stream = cast(av.VideoStream, file.add_stream(encoder, movie.rate.fps, options))
+    stream.width, stream.height = small_size(movie)
+    stream.pix_fmt = "yuv420p"
+    codec = stream.codec_context
+    codec.time_base = 1 / movie.rate.fps
+    codec.colorspace = codec.color_primaries = codec.color_trc = _BT_709
+    codec.color_range = ColorRange.MPEG
+    return stream
+
+
+def small_size(movie: Movie) -> tuple[int, int]:
     """Even, and no longer than the picture's own longer side."""
     assert movie.picture
     aspect = movie.picture.orientation.aspect
@@ -53,7 +62,7 @@ def _size(movie: Movie) -> tuple[int, int]:
     return width, 2 * max(1, round(width / aspect / 2))
 
 
-def _encoded(movie: Movie, stream: av.VideoStream) -> Iterator[av.Packet]:
+def small_packets(movie: Movie, stream: av.VideoStream) -> Iterator[av.Packet]:
     convert = VideoReformatter().reformat
     for number, frame in enumerate(frames_of(movie)):
         stop_if_asked()

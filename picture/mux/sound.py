@@ -11,6 +11,7 @@ from ...dsp.mix import Reader
 from ...dsp.true_peak import REACH, true_peak_within
 from ...schema.output import STEREO
 from ...store.progress import report
+from ..movie import Movie
 from .reference import Reference
 from .source import guide_pieces, guide_tracks
 
@@ -22,18 +23,28 @@ def mixed_blocks(reference: Reference, track: Reader, stage: str) -> Generator[A
     rate = reference.clock.sample_rate
     length = reference.samples
     size = rate // _BLOCKS_PER_S
-    with ExitStack() as stack:
-        guides = []
-        if reference.guide_db is not None:
-            for index, sides in guide_tracks(reference.movie):
-                pieces = stack.enter_context(closing(guide_pieces(reference.movie, index, rate)))
-                guides.append((_Laid(pieces), np.array(sides, np.float32) * db_to_gain(reference.guide_db)))
+    guide_db = reference.guide_db
+    with closing(guide_blocks(reference.movie, rate, length, size)) as guide:
         for start in range(0, length, size):
             report(stage, start // rate, -(-length // rate))
             block = np.zeros((min(size, length - start), STEREO), np.float32)
             at = reference.track_sample + start
             if at + len(block) > 0:
                 _lay(block, max(0, -at), track(max(0, at), at + len(block)))
+            if guide_db is not None:
+                block += db_to_gain(guide_db) * next(guide)
+            yield block
+
+
+def guide_blocks(movie: Movie, sample_rate: int, length: int, size: int) -> Generator[Audio, None, None]:
+    """The movie's own sound in stereo, for `length` samples from frame 0, in blocks of `size`."""
+    with ExitStack() as stack:
+        guides = []
+        for index, sides in guide_tracks(movie):
+            pieces = stack.enter_context(closing(guide_pieces(movie, index, sample_rate)))
+            guides.append((_Laid(pieces), np.array(sides, np.float32)))
+        for start in range(0, length, size):
+            block = np.zeros((min(size, length - start), STEREO), np.float32)
             for guide, gains in guides:
                 block += gains * guide.read(start, len(block))
             yield block

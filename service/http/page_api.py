@@ -17,6 +17,7 @@ from ..handlers import Call, Handlers
 from .event_stream import event_stream
 from .media import media
 from .page_login import PAGE_API
+from .picture_api import picture_routes
 from .session import Session
 from .wire import answer, json_body
 
@@ -61,6 +62,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
         return handlers.call(tool, Call(arguments=arguments, variables=session.page.variables, detach=True))
 
     router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
+    router.include_router(picture_routes)
 
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:

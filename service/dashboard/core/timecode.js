@@ -6,6 +6,7 @@ export class Clock {
   /** With no `fps`, it counts milliseconds from the track's start. */
   constructor(fps, start) {
     const name = String(fps ?? 1000);
+    this.name = name;
     this.framed = fps != null;
     this.base = Math.round(parseFloat(name));
     this.fps = name.includes(".9") ? (this.base * 1000) / 1001 : this.base;

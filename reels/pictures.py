@@ -1,0 +1,106 @@
+"""Finds the movie of a reel or of a delivery, and describes it for the dashboard's player."""
+
+from pathlib import Path
+
+from ..delivery.listening import own_file, show_reels
+from ..picture.known_movies import key_of
+from ..picture.movie import open_movie
+from ..picture.mux.review_copy import small_size
+from ..picture.proxies import find_proxy
+from ..schema.base import Json
+from ..schema.cue_sheet import PICTURES
+from ..schema.errors import HitpointError
+from ..schema.handoffs import MOVIE, REVIEW_MOVIE
+from ..schema.jobs import Job
+from ..schema.own_file import OwnFile
+from ..schema.player import FoundPicture, GetPicture, KnownPicture
+from ..schema.text import one_line, quoted
+from ..schema.validation import validate
+from ..sheets.picture_file import picture_file
+from ..sheets.requests import anchored, sheet_data
+from ..store import job_records
+from ..store.reels import reels
+from .cells import reel_sheet
+from .keeping import get_reel
+
+
+def get_picture(request: GetPicture | Json) -> FoundPicture:
+    """The movie of a stored `reel`, of the render `job_id`, at `path`, or handed over as `picture_id`.
+
+    Raises `not_found` for a movie that is gone, and `unsupported_audio` for one that cannot be read.
+    """
+    asked = validate(GetPicture, anchored(request))
+    if asked.job_id is not None:
+        return FoundPicture(picture=_of_delivery(job_records.get(asked.job_id), asked.folder))
+    if asked.reel is not None:
+        file = _named_in(reel_sheet(reels.head(asked.reel)))
+    else:
+        file = _named_in({"picture": asked.path, "picture_id": asked.picture_id})
+    return FoundPicture(picture=file and _described(file))
+
+
+def _named_in(sheet: Json) -> OwnFile | None:
+    key = next((key for key in PICTURES if sheet.get(key)), None)
+    return picture_file(key, sheet[key], stored=True) if key else None
+
+
+def _of_delivery(job: Job, folder: str | None) -> KnownPicture | None:
+    """The sheet's own movie has the guide alone, so a delivered one only stands in for it."""
+    result = job.result if folder is None else show_reels(job.job_id).get(folder)
+    if not result or result.get("type") != "cue_sheet":
+        what = "no track" if folder is None else f"no reel {quoted(folder)}"
+        raise HitpointError("not_found", f"The job delivered {what}.", "/job_id", "Name a complete render.")
+    delivered = result["files"].get(REVIEW_MOVIE) or result["files"].get(MOVIE)
+    try:
+        file = _named_in(_rendered_sheet(job, result))
+        if file and not (delivered and _is_newer(file.path, job)):
+            picture = _described(file)
+            if _is_newer(file.path, job):
+                picture.notes.append(f"{picture.name} has changed since this delivery was made.")
+            return picture
+    except HitpointError:
+        if not delivered:
+            raise
+    return _described(OwnFile(own_file(delivered)), is_delivered=True) if delivered else None
+
+
+def _rendered_sheet(job: Job, result: Json) -> Json:
+    """As it was then. A later version may fit another cut."""
+    arguments = job_records.call_of(job)["arguments"]
+    if any(arguments.get(key) for key in PICTURES):
+        return arguments
+    if result.get("reel"):
+        return get_reel({"reel": result["reel"], "version": result["version"]}).sheet
+    for outcome in (job.result or {}).get("reels", ()):
+        if outcome["result"] == result and outcome["path"] and not _is_newer(Path(outcome["path"]), job):
+            return sheet_data(Path(outcome["path"]))
+    return {}
+
+
+def _is_newer(path: Path, job: Job) -> bool:
+    """Or gone."""
+    return not path.is_file() or not job.updated or path.stat().st_mtime > job.updated.timestamp()
+
+
+def _described(file: OwnFile, *, is_delivered: bool = False) -> KnownPicture:
+    movie = open_movie(file.path)
+    if not (movie.rate and movie.picture):
+        raise HitpointError("invalid_request", f"{file.name} has sound, but no picture.", hint="Name a movie.")
+    key = key_of(file.path)
+    job = None if find_proxy(key) else job_records.newest_with("make_proxy", "picture_key", key)
+    # Asked again, so that a job that has just ended is never shown without its proxy.
+    playable = find_proxy(key) is not None
+    width, height = small_size(movie)
+    return KnownPicture(
+        picture_key=key,
+        name=one_line(file.name),
+        fps=movie.rate.name,
+        start_timecode=None if movie.stamp_s is None else movie.rate.label(round(movie.stamp_s * movie.rate.fps)),
+        frames=movie.picture.frames,
+        width=width,
+        height=height,
+        has_sound=movie.has_sound and not is_delivered,
+        notes=list(movie.notes),
+        playable=playable,
+        proxy_job=None if playable else job,
+    )
