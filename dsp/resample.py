@@ -31,6 +31,11 @@ def resample(audio: Audio, from_rate: int, to_rate: int) -> Audio:
     return np.ascontiguousarray(converted, np.float32)
 
 
+def reach_frames(from_rate: int, to_rate: int) -> int:
+    """How many frames of the input, on each side of a moment, bear on the output there."""
+    return -(-_ZERO_CROSSINGS * max(from_rate, to_rate) // to_rate) + 1
+
+
 @lru_cache(maxsize=4)
 def _low_pass(factor: int) -> np.ndarray:
     window = ("kaiser", _KAISER_BETA)

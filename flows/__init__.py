@@ -27,6 +27,7 @@ from .cue_sheet import render_cue_sheet
 from .export import export_take
 from .generate import generate_impact
 from .integrity import verify_cache
+from .live_sounds import make_cue_sounds
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
 from .music import analyse_music
 from .proposals import propose_variations

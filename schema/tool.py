@@ -49,6 +49,11 @@ class Tool:
     """The dashboard's word for this kind of job. By default, the tool's name."""
     abridge: Callable[[Any], BaseModel] | None = None
     """Shortens a flow's result for the job's record. The Python API gives it whole."""
+    aside: bool = False
+    """A short job that the dashboard starts by itself. It waits for no other kind of job, and is in no list of jobs.
+
+    While one is open, a call with the same label gets that one.
+    """
 
     @property
     def is_job(self) -> bool:

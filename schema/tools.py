@@ -19,6 +19,7 @@ from .handover import FileField, cue_files, sheet_picture, tempo_midi
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
+from .live_sounds import LIVE_TOOLS
 from .measure_tools import MEASURE_TOOLS
 from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
@@ -241,7 +242,9 @@ _TOOLS = (
     *MEASURE_TOOLS,
     *DASHBOARD_TOOLS,
     *PLAYER_TOOLS,
+    *LIVE_TOOLS,
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
+ASIDE = frozenset(tool.name for tool in _TOOLS if tool.aside)

@@ -1,4 +1,7 @@
-"""The job queue: one job runs at a time, on a worker thread, and the others wait their turn."""
+"""The job queue: one job runs at a time, on a worker thread, and the others wait their turn.
+
+The jobs of a tool that is `aside` have a worker of their own, so that an edit is heard while a render runs.
+"""
 
 import logging
 import secrets
@@ -19,6 +22,7 @@ from ..schema.caller import Caller, acting_as, caller
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
+from ..schema.tools import ASIDE
 from ..store import job_records
 from ..store.disk_faults import disk_fault
 from ..store.progress import MONITOR, Monitor
@@ -57,6 +61,7 @@ class JobQueue:
     def __init__(self) -> None:
         self.events = Events()
         self._worker = ThreadPoolExecutor(1, "job")
+        self._side_worker = ThreadPoolExecutor(1, "aside")
         self._open: dict[str, _OpenJob] = {}
         self._lock = threading.RLock()
         self._closed = False
@@ -70,6 +75,9 @@ class JobQueue:
         with self._lock:
             if job_id := job_records.repeated(new.idempotency_key, new.fingerprint):
                 return job_id
+            ahead = [job for job in self.open_jobs if (job.tool in ASIDE) == (new.tool in ASIDE)]
+            if new.tool in ASIDE and (same := [job for job in ahead if (job.tool, job.label) == (new.tool, new.label)]):
+                return same[0].job_id
             if self._closed or len(self._open) >= limits.QUEUED_JOBS:
                 message = "The service is stopping." if self._closed else f"{len(self._open)} jobs are waiting already."
                 raise HitpointError("busy", message, hint="Wait for a job of yours, or try again later.")
@@ -82,11 +90,12 @@ class JobQueue:
                 author=caller().name,
                 created=now,
                 updated=now,
-                progress=Progress(stage="Waiting for its turn" if self._open else "Starting"),
+                progress=Progress(stage="Waiting for its turn" if ahead else "Starting"),
             )
             job_records.add(job, new.idempotency_key, new.fingerprint, new.call)
             entry = self._open[job.job_id] = _OpenJob(self.events.publish(job))
-            self._worker.submit(self._run, entry, new.work, replace(caller(), job_id=job.job_id))
+            worker = self._side_worker if new.tool in ASIDE else self._worker
+            worker.submit(self._run, entry, new.work, replace(caller(), job_id=job.job_id))
         return job.job_id
 
     def wait(self, job_id: str, seconds: float) -> Job:
@@ -125,6 +134,7 @@ class JobQueue:
                 entry.if_stopped = {"state": "interrupted", "error": _QUIT.to_json()}
                 self._stop(entry)
         self._worker.shutdown()
+        self._side_worker.shutdown()
 
     def abandon(self, error: HitpointError) -> None:
         """Answer those who wait, and leave the worker to die with the process. The next start records the jobs."""

@@ -14,6 +14,7 @@ import uvicorn
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
+from ..dsp.blas import one_blas_thread
 from ..schema.connection import HOST
 from ..schema.errors import HitpointError
 from ..schema.home import Home
@@ -37,6 +38,7 @@ _RECORDER_S = 1.5
 
 def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     prefect.wait_until_ready()
+    one_blas_thread()  # For good: of two jobs that overlap, the first to end would undo it for the other.
     jobs = JobQueue()
     jobs.recover(prefect.mark_crashed)
     sweep_abandoned()

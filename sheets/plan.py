@@ -105,7 +105,8 @@ class Plan:
         return len(self.described) - len(self.known)
 
 
-def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
+def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None, *, in_one_job: bool = True) -> Plan:
+    """The limit on new sounds holds only where they are all to be made `in_one_job`."""
     faults = Faults()
     sheet = salvage_sheet(raw, faults)
     positions = positions_of(sheet.timeline, default_sample_rate, faults)
@@ -150,7 +151,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None) -> Plan:
             cues.append(CuePlan(item.id, name, item.cue, target, *sound, warnings, review, groups.of(item.cue, parts)))
 
     known = takes.find_visible(described) if described else {}
-    if (count := len(described) - len(known)) > limits.NEW_SOUNDS:
+    if in_one_job and (count := len(described) - len(known)) > limits.NEW_SOUNDS:
         message = f"The sheet needs {count} new sounds; the limit for one job is {limits.NEW_SOUNDS}."
         faults.add("/cues", message, "Share sounds with `same_as`, or render part of the sheet first.")
     check_embedded_sizes(sheet, clock, clock.head + (positions.length or 0), cues, faults)

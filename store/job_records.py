@@ -10,10 +10,14 @@ from ..schema.errors import HitpointError, did_you_mean
 from ..schema.jobs import Job, JobRow
 from ..schema.take import USER
 from ..schema.text import quoted
+from ..schema.tools import ASIDE
 from . import database, takes
 from .database import transaction
 
 _KEY_SECONDS = 24 * 3600
+_IS_ASIDE = f"json_extract(record, '$.tool') IN (SELECT value FROM json_each('{json.dumps(sorted(ASIDE))}'))"
+_ASIDE_KEPT = 20
+"""They are kept only until those who waited have read them, so that they push no other job out of the record."""
 
 
 def is_visible(job: JobRow) -> bool:
@@ -27,6 +31,9 @@ def add(job: Job, idempotency_key: str | None, fingerprint: str, call: dict[str,
         " VALUES (?1, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8)",
         *(job.job_id, job.author, time.time(), job.state, idempotency_key, fingerprint, *texts),
     )
+    if job.tool in ASIDE:
+        old = f"SELECT rowid FROM jobs WHERE state != 'running' AND {_IS_ASIDE} ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+        database.run(f"DELETE FROM jobs WHERE rowid IN ({old})", _ASIDE_KEPT)
 
 
 def update(job: Job) -> None:
@@ -55,7 +62,7 @@ def with_partial(job: Job) -> Job:
 
 
 def newest(limit: int) -> list[JobRow]:
-    return _rows("1 ORDER BY rowid DESC LIMIT ?", limit)
+    return _rows(f"NOT coalesce({_IS_ASIDE}, 0) ORDER BY rowid DESC LIMIT ?", limit)
 
 
 def newest_with(tool: str, argument: str, value: str) -> JobRow | None:

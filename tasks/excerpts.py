@@ -5,6 +5,7 @@ from ..reels.measure.passage import Passage, passage_of
 from ..reels.measure.selection import Selection
 from ..schema.home import Home
 from ..schema.measuring import CueLevel
+from ..schema.take import Take
 from ..sheets.estimate import sound_cache_bytes, take_bytes
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSound, CueSounds
@@ -26,7 +27,11 @@ def sound_cues(plan: Plan) -> CueSounds:
     require_room(Home.current().root, 0, takes=take_bytes(plan), cache=sound_cache_bytes(plan))
     if not plan.cues:
         return CueSounds({}, [], plan.failed)
-    cue_sounds = pan_sounds(plan, render_sounds(plan, build_takes(plan)))
+    return finish_sounds(plan, build_takes(plan))
+
+
+def finish_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
+    cue_sounds = pan_sounds(plan, render_sounds(plan, takes))
     return edit_clips(trim_tails(plan, cue_sounds))
 
 

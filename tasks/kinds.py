@@ -2,7 +2,9 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial, wraps
 from itertools import count
 from typing import Any, ParamSpec, Protocol, TypeVar, cast
@@ -54,6 +56,23 @@ class Outcome(Record):
 In = TypeVar("In", bound=Cacheable)
 Out = TypeVar("Out", bound=Outcome)
 _OUTCOMES: dict[str, type[Outcome]] = {}
+_ONLY_RECALLING = ContextVar("only_recalling", default=False)
+
+
+class NotCached(Exception):
+    def __init__(self, labels: set[str]) -> None:
+        super().__init__(labels)
+        self.labels = labels
+
+
+@contextmanager
+def only_recalling() -> Iterator[None]:
+    """In the block, a cached task needs no flow and makes nothing. It raises `NotCached` for what the cache lacks."""
+    token = _ONLY_RECALLING.set(True)
+    try:
+        yield
+    finally:
+        _ONLY_RECALLING.reset(token)
 
 
 class _CacheStorage(WritableFileSystem):
@@ -134,6 +153,12 @@ def cached(
             """Each order is remembered by itself too, so one new order does not undo the rest of its batch."""
             return known(key) or remember(key, function(order))
 
+        def recall_all(keys: list[str], orders: Sequence[In]) -> list[Out]:
+            found = {key: result for key in set(keys) if (result := known(key))}
+            if missing := {order.label for key, order in zip(keys, orders, strict=True) if key not in found}:
+                raise NotCached(missing)
+            return [found[key] for key in keys]
+
         def run_name(parameters: dict[str, Any]) -> str:
             first, *others = parameters["batch"].values()
             return f"{name}: {one_line(first.label)[:60]}" + (f" and {len(others)} more" if others else "")
@@ -162,6 +187,8 @@ def cached(
         @wraps(function)
         def call(orders: Sequence[In]) -> list[Out]:
             keys = [key_of(order.content) for order in orders]
+            if _ONLY_RECALLING.get():
+                return recall_all(keys, orders)
             distinct = dict(reversed(list(zip(keys, orders, strict=True))))
             hits = {key: found for key in distinct if (found := known(key))} if len(distinct) > _FEW else {}
             rest = {key: order for key, order in distinct.items() if key not in hits}

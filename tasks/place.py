@@ -21,6 +21,10 @@ class _Measured(Outcome):
 
 @step("Placing cues")
 def place_cues(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
+    return arrangement_of(plan, cue_sounds)
+
+
+def arrangement_of(plan: Plan, cue_sounds: CueSounds) -> Arrangement:
     cues = list(map(_sound_cue, cue_sounds.cues))
     ledger = plan.earlier.ledger if plan.earlier else None
     tracks = kept_tracks(ledger, cues, plan.numbered, plan.clock.stamp) if ledger else None

@@ -15,6 +15,7 @@ from ...schema.handoffs import HANDOFFS
 from ...schema.tools import TOOLS
 from ..handlers import Call, Handlers
 from .event_stream import event_stream
+from .live_routes import live_routes
 from .media import media
 from .page_login import PAGE_API
 from .picture_api import picture_routes
@@ -63,6 +64,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
 
     router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
     router.include_router(picture_routes)
+    router.include_router(live_routes())
 
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:

@@ -5,6 +5,8 @@ import { refresh } from "./queries.js";
 import { Store, useStore } from "./store.js";
 import { connected, events } from "./stream.js";
 
+/** The page starts these jobs by itself. They can be waited for, and are in no list. */
+const ASIDE = new Set(["make_cue_sounds"]);
 const known = new Map();
 /** The latest jobs' rows, newest first. Null until they have been listed. */
 export const jobs = new Store(null);
@@ -18,13 +20,14 @@ function learn(job) {
   return true;
 }
 
-const publish = () => jobs.set([...known.values()].sort((a, b) => Date.parse(b.created) - Date.parse(a.created)));
+const listed = () => [...known.values()].filter((job) => !ASIDE.has(job.tool));
+const publish = () => jobs.set(listed().sort((a, b) => Date.parse(b.created) - Date.parse(a.created)));
 
 events.addEventListener("job", ({ detail: job }) => {
   const was = known.get(job.job_id)?.state;
   if (!learn(job)) return;
   if (jobs.value) publish();
-  if (job.state !== was) refresh(["jobs"]);
+  if (job.state !== was && !ASIDE.has(job.tool)) refresh(["jobs"]);
 });
 events.addEventListener("open", async () => {
   (await call("list_jobs", { limit: 200 })).jobs.forEach(learn);
