@@ -45,6 +45,16 @@ def _add_keeping(verb: AddVerb) -> None:
     new = verb(create, "store a sheet as a reel")
     new.add_argument("sheet", type=Path, metavar="SHEET")
     new.add_argument("--cut", type=Path, help="the cut that it fits, so that a conform needs only the new one")
+    empty = verb(
+        asks("start_reel", _print_with_notes, "reel", "path", "fps", "start_timecode"),
+        "start an empty reel from a movie",
+        name="start",
+    )
+    empty.add_argument("--fps", help="for a guide track, or to choose drop frame")
+    empty.add_argument("--start", dest="start_timecode", metavar="TIMECODE", help="the track's start")
+    picture = verb(asks("set_picture", _print_with_notes, "reel", "path"), "give it its movie", name="picture")
+    for command in (empty, picture):
+        command.add_argument("path", type=Path, metavar="MOVIE")
     verb(asks("get_reel", _print_cues, "reel"), "its cues, cut and deliveries", name="show")
     out = verb(export, "write it as a sheet")
     out.add_argument("--version", dest="at_version", help="an earlier version")
@@ -257,6 +267,11 @@ def _print_summary(reel: Json) -> None:
             "Delivered": last and f"version {last['version']}, in {last['folder']}",
         }
     )
+
+
+def _print_with_notes(reel: Json) -> None:
+    say_aside(*(f"Note: {note}" for note in reel["notes"]))
+    _print_summary(reel)
 
 
 def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from ..reels.proposals import get_variation_result, list_proposals, pick_variati
 from ..reels.rebalancing import plan_conform_show
 from ..reels.rendering import plan_cue_sheet
 from ..reels.shows import plan_show
+from ..reels.suggestions import dismiss_suggestions, get_spotting
 from ..schema.errors import HitpointError
 from ..sheets.importing import import_cues
 from ..sounds.adjust.adjustment import plan_adjustment
@@ -34,6 +35,7 @@ from .proposals import propose_variations
 from .proxy import make_proxy
 from .rebalance import conform_show
 from .reconstruct import reconstruct_from_audio
+from .reel_pictures import set_picture, start_reel, suggest_cues
 from .samples import add_samples, find_samples, rescan_samples
 from .session import read_session
 from .show import render_show

@@ -42,7 +42,6 @@ def create_reel(request: CreateReel | Json) -> ReelView:
     asked = validate(CreateReel, anchored(request))
     with inside("/sheet"):
         sheet = with_ids(cleaned(asked.sheet))
-    ranks = {cue["id"]: rank for rank, cue in enumerate(sheet["cues"], 1)}
     cut_id = None
     if asked.cut or asked.cut_id:
         files = cut_files(asked, "cut")
@@ -50,10 +49,16 @@ def create_reel(request: CreateReel | Json) -> ReelView:
         cut_id = _kept_cut(turnover, sheet["timeline"])
         if not any(key in sheet for key in PICTURES):
             sheet |= picture_keys(files, turnover)
+    return store_reel(asked.reel, sheet, cut_id)
+
+
+def store_reel(name: str, sheet: Json, cut_id: str | None) -> ReelView:
+    """The sheet is clean, and its cues have ids."""
+    ranks = {cue["id"]: rank for rank, cue in enumerate(sheet["cues"], 1)}
     changes = differences({}, cells_of(sheet, ranks, cut_id))
     check_references(changes, lambda cue: f"/sheet/cues/{ranks[cue] - 1}" if cue else "/sheet")
-    reels.create(one_line(asked.reel), changed({}, changes), changes, [f"{len(ranks)} cues"])
-    return get_reel({"reel": asked.reel})
+    reels.create(one_line(name), changed({}, changes), changes, [f"{len(ranks)} cues"])
+    return get_reel({"reel": name})
 
 
 def _kept_cut(turnover: Turnover, timeline: Json) -> str:
@@ -78,6 +83,7 @@ def get_reel(request: GetReel | Json) -> ReelView:
         deliveries=deliveries[:_LISTED_DELIVERIES],
         checkpoints=checkpoints(reel),
         to_review=[cue["id"] for cue in to_review(state.sheet)],
+        length_seconds=float(times.length),
         bar_seconds={cue["id"]: float(times.seconds(cue)) for cue in state.sheet["cues"] if cue.get("at_bar")},
     )
 

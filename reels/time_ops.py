@@ -25,7 +25,7 @@ class Times:
         self.positions = positions_of(self._timeline, caller().settings.default_session_rate, self._faults)
         self._faults.raise_any()
         self._clock = self.positions.clock
-        self._length = Fraction(self.positions.length or 0, self._clock.sample_rate)
+        self.length = Fraction(self.positions.length or 0, self._clock.sample_rate)
 
     def seconds(self, cue: Json) -> Fraction:
         seconds = self.positions.seconds(_placed(cue), "")
@@ -53,7 +53,7 @@ class Times:
         start = self.seconds(place)
         length = self.amount(frames, seconds)
         if start < 0 or to_samples(start + length * removing, self._clock.sample_rate) > (self.positions.length or 0):
-            hint = f"The track is {float(self._length):g} s long."
+            hint = f"The track is {float(self.length):g} s long."
             raise HitpointError("invalid_request", "That time is not inside the track.", hint=hint)
         return start, length
 
@@ -119,7 +119,7 @@ class Times:
         return to_samples(self.seconds(place), self._clock.sample_rate)
 
     def lengthened(self, by: Fraction) -> Json:
-        return self._shifted(self._timeline, LENGTHS, self._length, by, "duration_seconds")
+        return self._shifted(self._timeline, LENGTHS, self.length, by, "duration_seconds")
 
     def _shifted(
         self, model: Cue | Timeline, keys: tuple[str, ...], now: Fraction, by: Fraction, in_seconds: str

@@ -167,6 +167,8 @@ class ReelView(ReelState):
     checkpoints: dict[str, int]
     to_review: list[str]
     """The cues that are still at a conform's guess."""
+    length_seconds: float = 0.0
+    """The track's, without the tails that may ring past its end."""
     bar_seconds: dict[str, float] = {}  # noqa: RUF012
     """The seconds into the track of each cue that has `at_bar`, by its id."""
 

@@ -27,6 +27,7 @@ from .player import PLAYER_TOOLS
 from .read_session import READ_SESSION
 from .rebalance import REBALANCE_TOOLS
 from .reconstruct import Reconstruct, ReconstructResult
+from .reel_pictures import REEL_PICTURE_TOOLS
 from .reel_tools import REEL_TOOLS
 from .samples import AddFolder, Folder, FolderList, SampleList, SampleRow, Scan, ScanResult, SetSample
 from .show import Show, ShowResult
@@ -236,6 +237,7 @@ _TOOLS = (
     READ_SESSION,
     *REBALANCE_TOOLS,
     *SPOTTING_TOOLS,
+    *REEL_PICTURE_TOOLS,
     *FRAME_TOOLS,
     *UPKEEP_TOOLS,
     *REEL_TOOLS,

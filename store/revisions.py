@@ -11,6 +11,8 @@ _SUMMARIES = {
     "reels": (
         "SELECT count(*), total(version) FROM reels",
         "SELECT record FROM reel_records WHERE kind IN ('delivery', 'proposal', 'checkpoint')",
+        "SELECT id, name FROM reel_records WHERE kind = 'findings'",
+        "SELECT id, record FROM reel_records WHERE kind = 'dismissal'",
     ),
     "takes": ("SELECT count(*), max(rowid), total(favorite * rowid), total(shared) FROM takes",),
     "samples": ("SELECT count(*), total(favorite * id), total(excluded * id) FROM usable_samples",),

@@ -30,8 +30,17 @@ def create_in(db: sqlite3.Connection, name: str, cells: Cells, changes: list[Cel
     query = "INSERT INTO reels (folded, name, author, version, cells) VALUES (?, ?, ?, 0, '{}') ON CONFLICT DO NOTHING"
     made = db.execute(query, (folded(name), name, caller().name))
     if not made.rowcount:
-        raise HitpointError("already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name.")
+        raise _taken(name)
     return append_in(db, Head(made.lastrowid or 0, name, 0, {}), cells, changes, diff, kind="create", label="Created")
+
+
+def require_free(name: str) -> None:
+    if run("SELECT 1 FROM reels WHERE folded = ?", folded(name)):
+        raise _taken(name)
+
+
+def _taken(name: str) -> HitpointError:
+    return HitpointError("already_exists", f"There is a reel {quoted(name)} already.", "/reel", "Use another name.")
 
 
 def head(name: str) -> Head:
