@@ -14,6 +14,12 @@ function Counter({ transport }) {
   const { clock } = transport;
   const [, setFrame] = useState();
   usePlayhead(transport, (seconds) => setFrame(clock.frameAt(seconds)));
+  // It stands still while it has the focus, or each frame would take the selection away.
+  const [frozen, setFrozen] = useState(null);
+  function onFocus({ target }) {
+    setFrozen(target.value);
+    target.select();
+  }
   function go(text) {
     const frame = clock.frameOnTrack(text);
     if (frame === null) throw new Error(`Write the time like ${clock.label(transport.frame)}.`);
@@ -22,8 +28,8 @@ function Counter({ transport }) {
     }
     transport.seek(clock.secondsAt(frame));
   }
-  return html`<${Field} class="counter" label="Playhead" value=${clock.label(transport.frame)} onSave=${go}
-    onFocus=${(event) => event.target.select()} />`;
+  return html`<${Field} class="counter" label="Playhead" value=${frozen ?? clock.label(transport.frame)} onSave=${go}
+    onFocus=${onFocus} onFocusOut=${() => setFrozen(null)} />`;
 }
 
 function useTransportKeys(transport) {
