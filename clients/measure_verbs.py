@@ -53,7 +53,7 @@ def add_verbs(verb: AddVerb) -> None:
     proposals = asks("list_proposals", _print_proposals, "reel")
     waiting = verb(proposals, "the alternatives that wait for your pick", name="proposals", of_reel=False)
     waiting.add_argument("reel", nargs="?", metavar="REEL")
-    picking = verb(pick, "pick one of a proposal's options", of_reel=False)
+    picking = verb(pick, "pick one of a proposal's options, or change your pick for a sound word", of_reel=False)
     picking.add_argument("proposal", metavar="ID")
     picking.add_argument("key", metavar="KEY", help="A to D, or original to decline")
 
@@ -99,7 +99,7 @@ def verify(args: Namespace) -> int:
 def _print_proposals(found: Json) -> None:
     for one in found["proposals"]:
         say(f"{one['proposal_id']}  {_subject(one)}, from {one['author']}: {_outcome(one)}")
-        if one["status"] == "pending":
+        if one["status"] == "pending" or (one["word"] and one["status"] == "picked"):
             say(*([f"    {one['reason']}"] if one["reason"] else []))
             say(*(f"    {o['key']:<8} {o['label']}  {o['path'] or o['take_id']}" for o in one["options"]))
     if not found["proposals"]:

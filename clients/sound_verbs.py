@@ -59,7 +59,7 @@ _STEERING = {
     "--seed": ("seed", "repeat earlier variations"),
 }
 _LISTING = {
-    "--search": ("search", "words that must all match; -word leaves matches out"),
+    "--search": ("search", 'words and "quoted phrases" that must all match; -word leaves matches out'),
     "--scope": ("scope", "all, or agent for what agents made"),
     "--kind": ("kind", "only takes of this kind, like riser"),
     "--folder": ("folder", "only takes in this folder"),

@@ -18,7 +18,7 @@ class Lineage(Record):
     """The original that the chain of adjustments started from."""
     version: int = 1
     adjustment: dict[str, Any] | None = None
-    """What was asked of the parent: `moves`, `amount`, `set`, `change` and `note`."""
+    """What was asked of the parent: `moves`, `amount`, `set`, `change`, `note`, and any `vague_words`."""
 
 
 class TakeAudio(Record):

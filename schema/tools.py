@@ -35,6 +35,7 @@ from .sound import SoundFields
 from .sound_search import FIND_SAMPLES
 from .spotting import SPOTTING_TOOLS
 from .status import Status
+from .take_tools import TAKE_TOOLS
 from .tool import SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
 
@@ -247,6 +248,7 @@ _TOOLS = (
     *LIVE_TOOLS,
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
+    *TAKE_TOOLS,
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
 ASIDE = frozenset(tool.name for tool in _TOOLS if tool.aside)

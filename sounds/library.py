@@ -80,7 +80,7 @@ def list_takes(request: ListTakes | dict[str, Any] | None = None) -> TakeList | 
             raise HitpointError("invalid_request", "Only takes have a `kind`.", "/kind", hint)
         return list_samples(query)
     found, total = takes.search(query)
-    return TakeList(takes=[_row(take, favorite) for take, favorite in found], total=total, offset=query.offset)
+    return TakeList(takes=[row_of(take, favorite) for take, favorite in found], total=total, offset=query.offset)
 
 
 def get_take(request: GetTake | dict[str, Any]) -> TakeView:
@@ -89,7 +89,7 @@ def get_take(request: GetTake | dict[str, Any]) -> TakeView:
     take = takes.get(query.take_id)
     kin = {"root": take.lineage.root or take.take_id, "children": takes.children(take)}
     return TakeView(
-        **dict(_row(take, takes.is_favorite(take))),
+        **dict(row_of(take, takes.is_favorite(take))),
         seed=take.seed,
         sound=take.sound,
         hit=Hit(seconds=take.hit_sample / take.sample_rate, sample=take.hit_sample),
@@ -106,7 +106,7 @@ def open_take(request: OneTake | dict[str, Any]) -> TakeRow:
     """Make a take the one that `"open"` stands for, and return its row. Raises `HitpointError` if it is unknown."""
     take = takes.get(validate(OneTake, request).take_id)
     takes.set_open(take)
-    return _row(take, takes.is_favorite(take))
+    return row_of(take, takes.is_favorite(take))
 
 
 def mark_take(request: MarkTake | dict[str, Any]) -> TakeRow:
@@ -114,10 +114,10 @@ def mark_take(request: MarkTake | dict[str, Any]) -> TakeRow:
     mark = validate(MarkTake, request)
     take = takes.get(mark.take_id)
     takes.set_favorite(take, mark.favorite)
-    return _row(take, mark.favorite)
+    return row_of(take, mark.favorite)
 
 
-def _row(take: Take, favorite: bool) -> TakeRow:
+def row_of(take: Take, favorite: bool) -> TakeRow:
     return TakeRow(
         **{name: value for name, value in take if name in TakeRow.model_fields},
         direction=take.sound.get("direction"),

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..schema.errors import HitpointError
 from ..schema.home import Home
+from ..schema.text import folded
 
 # Migration n takes the store from format n to n + 1. A released entry is never edited.
 MIGRATIONS = [
@@ -60,6 +61,54 @@ MIGRATIONS = [
             record TEXT NOT NULL, UNIQUE (kind, name, reel)
         )""",
         "CREATE TABLE cuts (cut_id TEXT PRIMARY KEY, name TEXT NOT NULL, record BLOB NOT NULL)",
+    ],
+    [
+        """CREATE TABLE take_cues (
+            take_id TEXT NOT NULL, name TEXT NOT NULL, words TEXT NOT NULL, shared INTEGER NOT NULL,
+            PRIMARY KEY (take_id, name)
+        )""",
+        # A stored result names only some of its cues. The rest have their names in the job's sheet, or in its reel.
+        """WITH renders AS (
+            SELECT job_id, json_extract(result, '$.result') AS made FROM jobs
+            WHERE json_extract(result, '$.result.type') = 'cue_sheet'
+            UNION ALL
+            SELECT job_id, json_extract(part.value, '$.result') FROM jobs, json_each(result, '$.result.reels') part
+            WHERE json_extract(record, '$.tool') = 'render_show'
+        ), calls AS MATERIALIZED (
+            SELECT job_id, call FROM jobs WHERE json_valid(call)
+        ), unnamed AS (
+            SELECT job_id, json_extract(made, '$.reel') AS reel, cue.key AS cue, cue.value AS take_id
+            FROM renders, json_each(made, '$.other_cue_sources') cue
+            UNION
+            SELECT job_id, json_extract(call, '$.arguments.reel'), json_extract(takes.record, '$.cue'), take_id
+            FROM takes JOIN calls USING (job_id)
+        ), sheet_names AS MATERIALIZED (
+            SELECT job_id, coalesce(json_extract(cue.value, '$.id'), printf('C%03d', cue.key + 1)) AS cue,
+                json_extract(cue.value, '$.name') AS name
+            FROM calls, json_each(call, '$.arguments.cues') cue WHERE cue.type = 'object'
+        ), reel_names AS MATERIALIZED (
+            SELECT reels.folded AS reel, substr(cell.key, 10) AS cue, cell.value AS name
+            FROM reels, json_each(cells) cell WHERE cell.key LIKE 'cue/name/%'
+        ), played AS (
+            SELECT job_id, json_extract(cue.value, '$.source.take_id') AS take_id,
+                json_extract(cue.value, '$.name') AS name
+            FROM renders, json_each(made, '$.cues') cue
+            UNION SELECT job_id, take_id, name FROM unnamed JOIN sheet_names USING (job_id, cue)
+            UNION SELECT job_id, take_id, name FROM unnamed JOIN reel_names
+                ON reel_names.reel = folded(unnamed.reel) AND reel_names.cue = unnamed.cue
+        )
+        INSERT OR IGNORE INTO take_cues
+        SELECT take_id, name, folded(name), max(jobs.author != 'user' AND jobs.shared)
+        FROM played JOIN jobs USING (job_id) JOIN takes USING (take_id)
+        WHERE NOT instr(takes.words, folded(name)) GROUP BY take_id, name""",
+        """UPDATE takes SET words = words || char(10) || folded(json_extract(record, '$.cue')) || coalesce((
+            SELECT group_concat(char(10) || value || char(10) || replace(value, '_', ' '), '')
+            FROM json_each(takes.record, '$.lineage.adjustment.moves')
+        ), '')""",
+        """UPDATE takes SET words = words || char(10) || offered.word FROM (
+            SELECT json_extract(record, '$.word') AS word, json_extract(option.value, '$.take_id') AS take_id
+            FROM reel_records, json_each(record, '$.options') option WHERE kind = 'proposal'
+        ) offered WHERE offered.take_id = takes.take_id AND offered.word IS NOT NULL""",
     ],
 ]
 _IDLE: list[tuple[object, sqlite3.Connection]] = []
@@ -138,6 +187,7 @@ def _version(db: sqlite3.Connection) -> int:
 
 
 def _migrate(db: sqlite3.Connection, home: Home) -> None:
+    db.create_function("folded", 1, lambda text: folded(str(text or "")), deterministic=True)
     with db:
         db.execute("BEGIN EXCLUSIVE")
         version = _version(db)

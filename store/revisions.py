@@ -14,7 +14,10 @@ _SUMMARIES = {
         "SELECT id, name FROM reel_records WHERE kind = 'findings'",
         "SELECT id, record FROM reel_records WHERE kind = 'dismissal'",
     ),
-    "takes": ("SELECT count(*), max(rowid), total(favorite * rowid), total(shared) FROM takes",),
+    "takes": (
+        "SELECT count(*), max(rowid), total(favorite * rowid), total(shared) FROM takes",
+        "SELECT count(*) FROM take_cues",
+    ),
     "samples": ("SELECT count(*), total(favorite * id), total(excluded * id) FROM usable_samples",),
     "state": ("SELECT name, value FROM state WHERE name NOT LIKE 'score %'",),
 }

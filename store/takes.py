@@ -4,6 +4,7 @@ So is `shared`: whether agents see a take while the user's own takes are hidden 
 """
 
 import json
+import re
 import secrets
 from collections.abc import Iterable
 from datetime import datetime
@@ -15,10 +16,12 @@ from ..schema.library import ListTakes
 from ..schema.sound_kinds import DEFAULT_KIND
 from ..schema.take import USER, Take
 from ..schema.text import folded, quoted
-from . import database, state
+from . import database, state, take_cues
 from .database import transaction
 
 OPEN = "open"
+_TERM = re.compile(r'(-?)(?:"([^"]*)"?|(\S*))')
+_PLAIN_QUOTES = str.maketrans("“”„", '"""')
 
 
 def new_id(now: datetime) -> str:
@@ -27,9 +30,6 @@ def new_id(now: datetime) -> str:
 
 def add(take: Take, identity: str | None = None, *, from_open: bool = False) -> Take:
     """Store a take whose audio is stored already. If another has this identity by now, that one is returned."""
-    note = (take.lineage.adjustment or {}).get("note")
-    texts = (take.take_id, take.name, take.sound.get("direction"), take.sound.get("style"), note, *take.tags)
-    words = folded(" ".join(filter(None, texts)))
     kin = (take.take_id, identity, take.lineage.parent, take.author, take.folder)
     with transaction() as db:
         parent = db.execute("SELECT shared FROM takes WHERE take_id = ?", (take.lineage.parent,)).fetchone()
@@ -37,15 +37,24 @@ def add(take: Take, identity: str | None = None, *, from_open: bool = False) -> 
         db.execute(
             "INSERT INTO takes (take_id, identity, parent, author, folder, shared, job_id, words, record)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (identity) DO NOTHING",
-            (*kin, shared, caller().job_id, words, take.model_dump_json()),
+            (*kin, shared, caller().job_id, _words(take), take.model_dump_json()),
         )
     return (find(identity) if identity else None) or take
+
+
+def _words(take: Take) -> str:
+    """A line for each text, so that no phrase is found across two."""
+    asked = take.lineage.adjustment or {}
+    moves = [*asked.get("moves", ()), *asked.get("vague_words", ())]
+    texts = [take.take_id, take.name, take.sound.get("direction"), take.sound.get("style"), asked.get("note"), take.cue]
+    texts += [*take.tags, *moves, *(move.replace("_", " ") for move in moves)]
+    return "\n".join(folded(text) for text in dict.fromkeys(texts) if text)
 
 
 def get(take_id: str) -> Take:
     if is_open := take_id == OPEN:
         caller().require_takes("/take_id")
-        if not (take_id := state.get(OPEN) or ""):
+        if not (take_id := open_id() or ""):
             hint = "Name a take, or open one with `hitpoint open TAKE`."
             raise HitpointError("nothing_open", "No take is open.", "/take_id", hint)
     with transaction() as db:
@@ -89,9 +98,8 @@ def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
     if scope == "all":
         caller().require_takes("/scope")
     filters: list[tuple[str, object]] = [
-        ("NOT instr(words, ?)", word[1:]) if word.startswith("-") else ("instr(words, ?)", word)
-        for word in folded(query.search or "").split()
-        if word != "-"
+        (f"{'NOT ' * unwanted}(instr(words, ?{number}) OR take_id IN ({take_cues.matching(f'?{number}')}))", term)
+        for number, (unwanted, term) in enumerate(_terms(query.search or ""), 1)
     ]
     filters += [
         ("author != ?", USER if scope == "agent" else None),
@@ -108,6 +116,12 @@ def search(query: ListTakes) -> tuple[list[tuple[Take, bool]], int]:
     return [(Take.model_validate_json(record), bool(favorite)) for record, favorite in rows], total
 
 
+def _terms(search: str) -> list[tuple[bool, str]]:
+    """Each word or quoted phrase, after whether a minus stands before it. A phrase need not be closed."""
+    found = _TERM.findall(folded(search).translate(_PLAIN_QUOTES))
+    return [(bool(minus), term) for minus, phrase, word in found if (term := phrase.strip() or word)]
+
+
 def children(take: Take) -> list[str]:
     rows = database.run(f"SELECT take_id FROM takes WHERE parent = ? AND {_visible()} ORDER BY rowid", take.take_id)
     return [child for (child,) in rows]
@@ -119,6 +133,10 @@ def is_favorite(take: Take) -> bool:
 
 def set_favorite(take: Take, favorite: bool) -> None:
     database.run("UPDATE takes SET favorite = ? WHERE take_id = ?", favorite, take.take_id)
+
+
+def open_id() -> str | None:
+    return state.get(OPEN)
 
 
 def set_open(take: Take) -> None:

@@ -13,7 +13,7 @@ from ..sounds.design import Design
 from ..sounds.making import designed_take, make_audio
 from ..sounds.recipes import sound_name
 from ..sounds.sources import source_named
-from ..store import takes
+from ..store import take_cues, takes
 from .cluster import make_on_cluster
 from .kinds import Outcome, cached
 
@@ -55,7 +55,21 @@ def build_takes(plan: Plan) -> dict[str, Take]:
     if not caller().sees_takes:
         # The agent has described each of these in full, and will need their ids for the next cut.
         takes.share([take.take_id for take in made.values()])
+    _note_cue_names(plan, made)
     return made
+
+
+def _note_cue_names(plan: Plan, made: dict[str, Take]) -> None:
+    """So that a search for a cue's name finds its takes. A reel that an agent may see today can be the user's."""
+    played = [
+        (take.take_id, cue.cue.name)
+        for cue in plan.cues
+        if cue.cue.name
+        for source in (*(part.source for part in cue.parts), *cue.variations)
+        if isinstance(take := made.get(source.identity) if isinstance(source, NewSound) else source, Take)
+    ]
+    if played:
+        take_cues.note(played, shared=caller().is_agent and not (plan.reel and caller().sees_takes))
 
 
 def _add_take(order: _TakeOrder, design: Design, audio: TakeAudio) -> Take:

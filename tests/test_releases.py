@@ -81,6 +81,15 @@ def test_all_that_was_stored_is_whole(released, today):
     assert not losses, losses
 
 
+def test_stored_takes_are_found_by_their_cues_names(released, today):
+    delivered = [cue for delivery in released.made.deliveries.values() for cue in delivery["cues"]]
+    named = [cue for cue in delivered if cue["source"]["take_id"]]
+    assert named
+    for cue in named[:3] + named[-3:]:
+        found = today.call("list_takes", {"search": f'"{cue["name"]}"', "limit": 200})["takes"]
+        assert cue["source"]["take_id"] in [take["take_id"] for take in found], cue["name"]
+
+
 def test_each_take_exports_the_same_samples(released, today):
     for take_id, old in released.made.exports.items():
         new = today.result("export_take", {"take_id": take_id, "stems": True})

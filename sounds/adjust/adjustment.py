@@ -21,6 +21,7 @@ from .meanings import meanings, waiting_words
 from .moves import Moves
 from .readings import Offer, plan_readings
 from .subject import Subject
+from .words import vague_word
 
 _LONGEST_GAIN_S = 9
 
@@ -108,6 +109,8 @@ def _adjusted_take(adjustment: Adjustment, moves: Moves, mix: Audio, card: Sound
     request = adjustment.request
     now = datetime.now().astimezone()
     asked = {"moves": [word.name for word in moves.words], "amount": request.amount, "note": request.note}
+    if vague := [word.name for word in map(vague_word, request.moves) if word]:
+        asked["vague_words"] = list(dict.fromkeys(vague))
     lineage = Lineage(
         parent=parent.take_id,
         root=adjustment.root.take_id,

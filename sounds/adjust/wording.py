@@ -1,6 +1,7 @@
 """The name of an adjusted take, and the paragraph that tells what happened."""
 
 from ...schema.adjust import Caution, Change, Check
+from ...schema.take import Lineage
 from .controls import label, shown
 from .moves import Moves
 
@@ -12,6 +13,17 @@ def take_name(root_name: str, moves: Moves) -> str:
         return f"{root_name} · {' + '.join(word.name.replace('_', ' ') for word in words)}{_AMOUNTS[moves.amount]}"
     first, *others = moves.changes
     return f"{root_name} · {_told(first)}" + (f" + {len(others)} more" if others else "")
+
+
+def made_with(lineage: Lineage) -> str | None:
+    """What was asked of the parent, in a few words. A word with two readings stands before what it was read as."""
+    if not lineage.parent:
+        return None
+    asked = lineage.adjustment or {}
+    if not (moves := " + ".join(asked.get("moves", ())).replace("_", " ")):
+        return "exact values"
+    vague = " + ".join(asked.get("vague_words", ()))
+    return (f"{vague}: " if vague else "") + moves + _AMOUNTS[asked.get("amount", "normal")]
 
 
 def summary(name: str, moves: Moves, checks: list[Check], warnings: list[Caution]) -> str:
