@@ -91,7 +91,8 @@ def _add_editing(verb: AddVerb) -> None:
     drop = verb(remove, "remove a cue")
     nudge = verb(move, "move a cue")
     settle = verb(accept, "accept a review cue where the conform put it")
-    for command in (change, drop, nudge, settle):
+    leave = verb(leave_out, "settle a cue that a conform removed: it stays off", name="leave-out")
+    for command in (change, drop, nudge, settle, leave):
         command.add_argument("cue", metavar="CUE", help="its id or name")
     for command in (change, new):
         command.add_argument(
@@ -103,7 +104,7 @@ def _add_editing(verb: AddVerb) -> None:
     where.add_argument("--by", metavar="FRAMES", help="later, or earlier if negative")
     many = verb(edit, "apply the ops in a file")
     many.add_argument("file", metavar="FILE", help="YAML or JSON with `ops`; - reads standard input")
-    for command in (change, new, drop, nudge, settle, many):
+    for command in (change, new, drop, nudge, settle, leave, many):
         command.add_argument("--label", help="what the step does, for the history")
         command.add_argument("--reason", help="why")
         command.add_argument("--dry-run", action="store_true", help="change nothing, and save a plan")
@@ -204,6 +205,11 @@ def accept(args: Namespace) -> int:
     return _apply(args, {"ops": [op], "label": f"Accept {args.cue}"[:80]})
 
 
+def leave_out(args: Namespace) -> int:
+    op = {"type": "cue.set", "cue": args.cue, "patch": {"was": {"left_out": True}}}
+    return _apply(args, {"ops": [op], "label": f"Leave out {args.cue}"[:80]})
+
+
 def edit(args: Namespace) -> int:
     document = read_arguments(args.file, is_json=False)
     locate_errors(args, args.file, document)
@@ -279,7 +285,8 @@ def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:
         str(value) if key == "at_timecode" else f"{key[3:]} {value}" for key, value in cue.items() if key[:3] == "at_"
     )
     sound = " + ".join(filter(None, map(_sound_of, [cue, *cue.get("layers", ())])))
-    marks = ["off"] * (cue.get("enabled") is False) + ["review"] * (cue["id"] in to_review)
+    off = "left out" if cue.get("was", {}).get("left_out") else "off"
+    marks = [off] * (cue.get("enabled") is False) + ["review"] * (cue["id"] in to_review)
     gain = f"{cue['gain_db']:+g}" if "gain_db" in cue else ""
     return [
         shortened(cue["id"], 16),

@@ -117,6 +117,8 @@ def _what_happened(cells: dict[str, CellChange]) -> str:
     said = [
         f"{key} {_shown(cell.before)} → {_shown(cell.after)}".lstrip() for key, cell in cells.items() if key != "was"
     ]
+    if (was := cells.get("was")) and (was.after or {}).get("left_out") and not (was.before or {}).get("left_out"):
+        said.append("left out")
     return ", ".join(said) or "conform note changed"
 
 

@@ -28,7 +28,7 @@ from ..timeline.conform.cross_check import movies_of
 from .cells import reel_sheet
 from .conform_pictures import check_movies, old_files, old_turnover, with_new_picture
 from .deliveries import note_conform
-from .edits import edit_reel
+from .edits import as_seen, edit_reel
 from .patches import patch_between
 from .review_frames import Screening, write_review_frames
 
@@ -63,8 +63,10 @@ def check_conform(
     check_destination(request.destination, faults)
     if (request.sheet is None) == (request.reel is None):
         faults.add("/sheet", "Say what to conform.", "Give the cue sheet as `sheet`, or a stored `reel`.")
+    if request.base_version and request.reel is None:
+        faults.add("/base_version", "Only a stored reel has versions.", "Leave `base_version` out.")
     faults.raise_any()
-    reel = reels.head(request.reel) if request.reel else None
+    reel = as_seen(request.reel, request.base_version) if request.reel else None
     with inside("/sheet"):
         timed = time_sheet(reel_sheet(reel) if reel else request.sheet or {}, settings.default_session_rate)
     new = cut_files(request, "new_cut", "new_picture")

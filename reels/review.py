@@ -13,6 +13,7 @@ def to_review(sheet: Json) -> list[Json]:
 
 
 def lost(sheet: Json) -> list[Json]:
-    """The cues that a conform switched off, and that are still off."""
+    """The cues that a conform switched off, and that nobody has switched on or left out."""
     is_on = sheet.get("defaults", {}).get("enabled", True)
-    return [cue for cue in sheet["cues"] if cue.get("was", {}).get("disabled") and not cue.get("enabled", is_on)]
+    off = (cue for cue in sheet["cues"] if cue.get("was", {}).get("disabled") and not cue.get("enabled", is_on))
+    return [cue for cue in off if not cue["was"].get("left_out")]

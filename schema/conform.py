@@ -10,6 +10,7 @@ from .delivery import Notice
 from .exports import Filed
 from .handover import AssetId
 from .jobs import JobRequest
+from .reels import Version
 
 CueStatus = Literal["unchanged", "moved", "review", "removed"]
 _CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file."
@@ -35,6 +36,7 @@ class ReelAndCuts(Request):
 class Conform(ReelAndCuts, JobRequest):
     destination: str | None = Field(None, max_length=400, description="1 to 3 folder names, for the reports.")
     dry_run: bool = Field(False, description="Return the new sheet and the changes, and write no file.")
+    base_version: Version | None = None
 
 
 class ConformedCue(Record):

@@ -1,9 +1,9 @@
 """The cue sheet. Rules that span fields are checked in `sheets/plan.py`, so that all faults come out together."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from . import limits
 from .base import NUMERIC, Name, Request, SampleRate, spelt
@@ -89,6 +89,8 @@ class Was(Request):
     left_at: _Frame
     disabled: bool = False
     """The conform switched the cue off."""
+    left_out: bool = False
+    """Somebody has agreed that it stays off for as long as its picture is out of the cut."""
     review: bool = False
     """Its place is a guess that nobody has accepted yet."""
     reason: str = Field("", max_length=REASON_LENGTH)
@@ -110,6 +112,13 @@ class Was(Request):
     """Its place is sure, and only its length is to be reviewed."""
     max_tail_s: Seconds | None = None
     """The cue's own, when its length came into doubt."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_a_removed_cue_is_left_out(cls, was: Any) -> Any:
+        if isinstance(was, dict) and was.get("left_out") and not was.get("disabled"):
+            raise ValueError("only a cue that a conform removed can be left out; give any other `enabled: false`")
+        return was
 
 
 class CueDefaults(SoundFields):

@@ -23,6 +23,7 @@ from .live_sounds import LIVE_TOOLS
 from .measure_tools import MEASURE_TOOLS
 from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
+from .picture_changes import PICTURE_CHANGE_TOOLS
 from .player import PLAYER_TOOLS
 from .read_session import READ_SESSION
 from .rebalance import REBALANCE_TOOLS
@@ -243,6 +244,7 @@ _TOOLS = (
     *UPKEEP_TOOLS,
     *REEL_TOOLS,
     *MEASURE_TOOLS,
+    *PICTURE_CHANGE_TOOLS,
     *DASHBOARD_TOOLS,
     *PLAYER_TOOLS,
     *LIVE_TOOLS,

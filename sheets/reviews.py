@@ -16,8 +16,8 @@ EDGE_ROUNDING_S = Fraction(1, 1000)
 
 
 def open_review(was: Was | None, frame: int) -> str | None:
-    """Why a cue at this record frame is in doubt. None once somebody has accepted it, or moved it to another frame."""
-    return (was.reason or _GUESS) if was and was.review and was.left_at == frame else None
+    """Why a cue at this record frame is in doubt. None once somebody has accepted it, moved it or left it out."""
+    return (was.reason or _GUESS) if was and was.review and not was.left_out and was.left_at == frame else None
 
 
 def review_of(cue: Cue, positions: Positions) -> str | None:
@@ -49,8 +49,8 @@ def edge_frame(time: Fraction, clock: Clock) -> int:
 
 
 def is_lost(cue: Cue) -> bool:
-    """A conform switched it off, as its picture was cut, and nobody has switched it on."""
-    return bool(cue.was and cue.was.disabled and not cue.enabled)
+    """A conform switched it off, as its picture was cut, and nobody has switched it on or left it out."""
+    return bool(cue.was and cue.was.disabled and not (cue.enabled or cue.was.left_out))
 
 
 def review_notice(cue_id: str, reason: str) -> Notice:

@@ -74,6 +74,14 @@ def among(job_ids: list[str]) -> list[JobRow]:
     return _rows("job_id IN (SELECT value FROM json_each(?))", json.dumps(job_ids))
 
 
+def completed(tools: tuple[str, ...], result_types: tuple[str, ...]) -> list[JobRow]:
+    """Newest first. The tool is tested first, so that no other job's result is read."""
+    is_tool = "json_extract(record, '$.tool') IN (SELECT value FROM json_each(?))"
+    is_type = "json_extract(result, '$.result.type') IN (SELECT value FROM json_each(?))"
+    condition = f"state = 'complete' AND CASE WHEN {is_tool} THEN {is_type} END ORDER BY rowid DESC"
+    return _rows(condition, json.dumps(tools), json.dumps(result_types))
+
+
 def updated_between(after: float, before: float) -> list[JobRow]:
     return _rows("updated > ? AND updated < ? ORDER BY updated", after, before)
 

@@ -17,6 +17,7 @@ from .doubts import Doubt
 from .timed import TimedSheet
 
 _STILL_OPEN = "Not settled since an earlier conform: "
+_LEFT_OUT = "It was left out, and its picture is still out of the cut."
 _MAY_BE_BACK = "Its picture was cut, and may be back: these files cannot be compared with that cut. It is switched off."
 
 
@@ -93,9 +94,10 @@ class Mover:
                 return self._noted(Move(landing, back_on | {"was": None}), memory, was)
             if not self._is_on(cue):
                 place = self._follow(frame, "action").frame
-                landing = Landing("removed", place, "Its picture is still out of the cut.")
+                landing = Landing("removed", place, _LEFT_OUT if was.left_out else "Its picture is still out of the cut.")
                 if not self.comparison.can_look_for(was):
                     landing = Landing("review", place, _MAY_BE_BACK)
+                    was = was.model_copy(update={"left_out": False, "review": was.review and not was.left_out})
                 return self._noted(Move(landing, {"was": _kept(was)}, is_off=True), memory, was)
         move = self._moved(cue, frame, was, memory, bed)
         if doubt := next((doubt for doubt in doubts if doubt.shakes(frame, move.landing)), None):

@@ -14,15 +14,16 @@ export function framesOf({ sheet, bar_seconds = {} }, status) {
   return (cue) => clock.frameOf(cue, sampleRate) ?? clock.frameAt(bar_seconds[cue.id]);
 }
 
-/** `review`, `removed`, `off`, or null for a cue that plays where it should. */
+/** `review`, `removed`, `left out`, `off`, or null for a cue that plays where it should. */
 export function stateOf(cue, { sheet, to_review }) {
   if (to_review.includes(cue.id)) return "review";
-  if (isRemoved(cue, sheet)) return "removed";
+  if (isRemoved(cue, sheet)) return cue.was.left_out ? "left out" : "removed";
   return isOn(cue, sheet) ? null : "off";
 }
 
 export const setCue = (cue, patch) => ({ type: "cue.set", cue: cue.id, patch });
 export const accept = (cue) => setCue(cue, { was: { review: null, reason: null } });
+export const leaveOut = (cue) => setCue(cue, { was: { left_out: true } });
 export const restore = (cue, sheet) => setCue(cue, { enabled: sheet.defaults?.enabled === false || null, was: null });
 export const replace = (cue, sheet, at_timecode) => [
   { type: "cue.move", cue: cue.id, at_timecode },
