@@ -36,7 +36,7 @@ function Progress({ jobId }) {
 function Refusal({ error, given, ask, retry }) {
   const wanted = wantedBy(error);
   return html`<p class="notice fault" role="alert">
-      <span>${prose(explain(wanted ? { ...error, message: error.message, hint: null } : error))}</span>
+      <span>${prose(explain(wanted ? { code: error.code, message: error.message } : error))}</span>
     </p>
     <div class="row">
       ${wanted && html`<${Button} class="primary" onPress=${() => ask(wanted, given)}>Choose ${FILES[wanted].called}…<//>`}

@@ -1,6 +1,6 @@
 // A change's rows: what the conform did with each cue, and what has become of it in the reel since.
 
-import { clockOf, framesOf, stateOf } from "../reels/settling.js";
+import { clockOf, framesOf, isOn, isRemoved, stateOf } from "../reels/settling.js";
 
 const ORDER = ["review", "removed", "added", "moved", "unchanged"];
 
@@ -23,14 +23,14 @@ export function rowsOf(change, reel, status) {
   const clock = clockOf(result.sheet);
   const frameOf = reel && framesOf(reel, status);
   const cues = new Map(reel?.sheet.cues.map((cue) => [cue.id, cue]));
-  const placeOf = (cue) => (cue.was?.disabled && stateOf(cue, reel) && cue.enabled === false ? null : frameOf(cue));
+  const placeOf = (cue) => (isRemoved(cue, reel.sheet) ? null : frameOf(cue));
 
   function conformed(row, index) {
     const landed = row.new_timecode ? clock.frameOnTrack(row.new_timecode) : null;
     // A cue from another reel has no place in this one's old cut.
     const from = row.from_reel ? null : clock.frameOnTrack(row.old_timecode);
     if (!reel) {
-      const isOff = !(result.sheet.cues[index].enabled ?? result.sheet.defaults?.enabled ?? true);
+      const isOff = !isOn(result.sheet.cues[index], result.sheet);
       const state = isOff && ["moved", "unchanged"].includes(row.status) ? "off" : row.status;
       return { ...row, from, landed, now: landed, to: landed, state };
     }
