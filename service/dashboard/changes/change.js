@@ -123,7 +123,7 @@ function Review({ change, of, status }) {
       ${reel && !isLive && html`<${Superseded} change=${change} reel=${reel} />`}
       ${isLive && chosen && html`<b class="mono">${chosen.id}</b>
         <span class="grow why" title=${chosen.reason}>${chosen.reason}</span>
-        <${Decision} change=${change} sheet=${reel.sheet} row=${chosen} decide=${decide} offered=${places.map(({ at }) => at)} />`}
+        <${Decision} change=${change} sheet=${reel.sheet} row=${chosen} decide=${decide} offered=${places} />`}
       <${ContactSheets} change=${change} />
     </div>
     ${hasMovies && html`<${ByEye} change=${change} reel=${reel} row=${chosen} places=${places} decide=${decide} />`}

@@ -10,7 +10,7 @@ import { alternativesOf, rowAt, rowsOf } from "./rows.js";
 const isCut = ({ cue }, sheet) => Boolean(cue) && isRemoved(cue, sheet);
 
 /** Accepting never switches a cue on. */
-const DECISIONS = {
+export const DECISIONS = {
   accept: {
     verb: "Accept",
     fits: (row) => row.state === "review",

@@ -1,6 +1,7 @@
 """The dashboard's view of picture changes."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -202,3 +203,66 @@ def test_a_conform_from_movies_shows_the_frames_to_review(page, user, movies, to
     expect(page.locator("dialog")).to_have_count(0)
     for absent in ("reels/1/review_frames/2", "reels/0/review_frames/1", "files/review_frames"):
         assert page.request.get(shown.value.url.replace("reels/1/review_frames/1", absent)).status == 404
+
+
+def test_a_new_movie_is_given_on_the_page_and_a_cue_is_placed_by_eye(page, user, movies):
+    old, new = movies
+    user.call("create_reel", reel="By eye", sheet=three_seconds(picture=old))
+    page.show("reels/By%20eye")
+    page.press_button("New cut…")
+    choose_file(page, "Choose the new cut", new)
+    expect(page.locator("h1")).to_have_text("old → new")
+    assert user.call("get_reel", reel="By eye")["sheet"]["picture"] == new
+
+    def expect_frames(frames):
+        shown = "[...document.querySelectorAll('.place video')].map((video) => Math.floor(video.currentTime * 24))"
+        until(page, f"String({shown}.sort((a, b) => a - b)) === '{frames}'")
+
+    expect_frames("36,84,132")
+    expect(page.locator(".live-sound")).to_have_attribute("data-state", "ready")
+    for key, name in (("o", "Old"), ("2", "New 2")):
+        page.keyboard.press(key)
+        expect(page.locator('.place [aria-pressed="true"].play')).to_have_attribute("aria-label", f"Play {name}")
+        until(page, f"!document.querySelector('[aria-label=\"{name}\"] video').paused")
+    expect(page.locator('.place [aria-pressed="true"].play')).to_have_count(0)
+    expect_frames("36,84,132")
+
+    other = page.get_by_role("figure", name="New 2")
+    timecode = other.locator(".mono").inner_text()
+    other.get_by_role("button", name=f"Use {timecode}").click()
+    expect_states(page, B="re-placed")
+    expect(other).to_contain_text("placed here")
+    assert user.cues_of("By eye")["B"]["at_timecode"] == timecode
+
+
+def test_the_page_asks_for_what_a_conform_lacks_and_says_why_one_is_refused(page, user, tmp_path):
+    user.call("create_reel", reel="No cut", sheet=sheet("No cut", 1, [A, B], {"id": "a", "at": 5}))
+    broken = tmp_path / "broken.mov"
+    broken.write_text("This is no movie.")
+    first, second = edl(tmp_path, "first", [A, B]), edl(tmp_path, "second", [B, A])
+    page.show("reels/No%20cut")
+    page.press_button("New cut…")
+    choose_file(page, "Choose the new cut", broken)
+    choose_file(page, "Choose the old cut", first)
+    expect(page.get_by_role("alert")).to_contain_text("broken.mov")
+    assert user.call("get_reel", reel="No cut")["version"] == 1
+    page.press_button("Choose another new cut…")
+    choose_file(page, "Choose the new cut", second)
+
+    def overtake(route):
+        user.call("apply_ops", reel="No cut", ops=[{"type": "cue.move", "cue": "a", "by_frames": 1}])
+        route.continue_()
+
+    page.route("**/conform_cue_sheet", overtake, times=1)
+    choose_file(page, "Choose the old cut", first)
+    expect(page.get_by_role("alert")).to_contain_text("version 2, not 1")
+    page.press_button("Conform it as it is now")
+    expect(row(page, "a")).to_contain_text("01:00:00:0601:00:02:06")
+
+
+def test_a_movie_that_was_overwritten_is_not_shown_as_the_old_cut(user, movies, tmp_path):
+    old = Path(shutil.copy(movies[0], tmp_path))
+    job = user.finished("conform_cue_sheet", sheet=three_seconds(picture=str(old)), new_cut=movies[1])
+    assert user.call("get_change_movies", job_id=job["job_id"])["old"]["path"] == str(old)
+    shutil.copy(movies[1], old)
+    assert user.call("get_change_movies", job_id=job["job_id"])["old"]["state"] == "gone"
