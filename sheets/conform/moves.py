@@ -94,7 +94,9 @@ class Mover:
                 return self._noted(Move(landing, back_on | {"was": None}), memory, was)
             if not self._is_on(cue):
                 place = self._follow(frame, "action").frame
-                landing = Landing("removed", place, _LEFT_OUT if was.left_out else "Its picture is still out of the cut.")
+                landing = Landing(
+                    "removed", place, _LEFT_OUT if was.left_out else "Its picture is still out of the cut."
+                )
                 if not self.comparison.can_look_for(was):
                     landing = Landing("review", place, _MAY_BE_BACK)
                     was = was.model_copy(update={"left_out": False, "review": was.review and not was.left_out})

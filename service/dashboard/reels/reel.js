@@ -58,7 +58,9 @@ export function useReel(name) {
   const takeBack = (tool, key, done) => async () => {
     let named;
     const result = await step(tool, (now) => ((named = now[key]) ? {} : null));
-    say(result ? [`${done}: ${named}`, ...result.skipped.slice(0, MOST_LINES)].join("; ") : `There is nothing to ${tool}.`);
+    if (!result) return say(`There is nothing to ${tool}.`);
+    const otherReels = result.diff.filter((line) => line.endsWith(`: ${done.toLowerCase()} too`));
+    say([`${done}: ${named}`, ...otherReels, ...result.skipped.slice(0, MOST_LINES)].join("; "));
   };
 
   /** Starts a job on the version that was seen, and gives the job without waiting for its end. */

@@ -1,5 +1,6 @@
 // A stored reel as a list: its cues to edit, agents' proposals, and the history.
 
+import { NewCutButton } from "../changes/new_cut.js";
 import { say } from "../core/actions.js";
 import { address } from "../core/api.js";
 import { lastPart, signed } from "../core/format.js";
@@ -33,6 +34,7 @@ function Head({ of }) {
       <a href=${route("picture", reel.reel)}>To picture</a>
       ${last && html`<a href=${route("deliveries", last.job_id, lastPart(last.folder))}>Hear v${last.version}</a>`}
       <${UndoRedo} of=${of} />
+      <${NewCutButton} of=${of} />
       <${Button} class="primary" onPress=${() => render()}>Render<//>
     </div>
   </header>`;
