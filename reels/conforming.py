@@ -22,7 +22,6 @@ from ..sheets.requests import sheet_name
 from ..store.handovers import document
 from ..store.outputs.checks import check_destination
 from ..store.outputs.folder import DeliveryFolder, choose_folder
-from ..store.reels import reels
 from ..store.room import require_room
 from ..timeline.conform.cross_check import movies_of
 from .cells import reel_sheet
