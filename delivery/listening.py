@@ -7,12 +7,14 @@ from typing import Any
 from ..schema.dashboard import GetWaveform, Waveform
 from ..schema.delivery import Track
 from ..schema.errors import HitpointError
+from ..schema.jobs import Job
 from ..schema.output import STEREO
 from ..schema.text import quoted
 from ..schema.validation import validate
 from ..sounds.samples import search
 from ..store import job_records, takes
 from . import playback, waveforms
+from .delivered import deliveries_of, find_delivery, require_result_of
 from .playback import Wav
 
 
@@ -41,33 +43,27 @@ def prepare_waveform(job_id: str) -> Iterator[None]:
             waveforms.part_peaks(track, number)
 
 
-def show_reels(job_id: str) -> dict[str, dict[str, Any]]:
-    """The results of a show's reels by the names of their subfolders, which are unique. Any other job has none."""
-    job = job_records.get(job_id)
-    if job.tool != "render_show":
-        return {}
-    if not job.result:
-        hint = "The reels that it has delivered are in its folder."
-        raise HitpointError("not_found", f"The show is {job.state}, and only a complete one plays here.", hint=hint)
-    return {Path(reel["result"]["folder"]).name: reel["result"] for reel in job.result["reels"] if reel["result"]}
-
-
 def job_file(job_id: str, name: str, reel: str | None = None) -> Path:
     """`track`, `manifest`, or a key of the result's `files`. The second of `group_stems` is `group_stems.2`."""
-    result = _result(job_id, reel)
-    named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
-    for key, paths in result.get("files", {}).items():
-        if isinstance(paths, dict):
-            named |= {f"{key}.{number}": path for number, path in enumerate(paths.values(), 1)}
-    if not isinstance(named.get(name), str):
-        raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
-    return own_file(named[name])
+    if reel is None and not deliveries_of(job_id):
+        return own_file(_named_path(_present_result(job_records.get(job_id)), name))
+    delivery = find_delivery(job_id, reel)
+    return delivery.file_at(_named_path(delivery.result, name))
+
+
+def written_file(job_id: str, number: str, reel: str | None = None) -> Path:
+    """One of the `files` of `get_delivery`, which count from 1."""
+    delivery = find_delivery(job_id, reel)
+    names = {str(place): name for place, name in enumerate(delivery.written, 1)}
+    if number not in names:
+        raise HitpointError("not_found", f"The delivery has no file {quoted(number)}.", hint=f"It has {len(names)}.")
+    return delivery.file(names[number])
 
 
 def review_frames(job_id: str, reel: str, page: str) -> Path:
     """One of a conform's `files.review_frames`. Reels and pages count from 1, and a single conform has one reel."""
     job = job_records.get(job_id)
-    result = job.result or {}
+    result = _present_result(job)
     reels = result.get("reels", []) if job.tool == "conform_show" else [result]
     paths = {
         (str(reel_number), str(page_number)): path
@@ -89,8 +85,9 @@ def own_file(named: str) -> Path:
 
 def track_sound(job_id: str, reel: str | None = None) -> Path | Wav:
     """A browser may drop channels of a surround track, so it gets the delivery's fold-down."""
-    track = _track(job_id, reel)
-    path = job_file(job_id, "fold_down" if track.channels > STEREO else "track", reel)
+    delivery = find_delivery(job_id, reel)
+    track = Track.model_validate(delivery.result["track"])
+    path = delivery.file_at(delivery.result["files"]["fold_down"] if track.channels > STEREO else track.path)
     return playback.file_wav(str(path)) if track.format != "WAV" else path
 
 
@@ -108,16 +105,26 @@ def sample_sound(sample_id: str) -> Wav:
     return playback.sample_wav(search.get(sample_id))
 
 
-def _result(job_id: str, reel: str | None) -> dict[str, Any]:
-    if reel is None:
-        return job_records.get(job_id).result or {}
-    if not (result := show_reels(job_id).get(reel)):
-        raise HitpointError("not_found", f"The job delivered no reel {quoted(reel)}.", hint="`get_job` lists them.")
+def _named_path(result: dict[str, Any], name: str) -> str:
+    named = result.get("files", {}) | {"manifest": result.get("manifest"), "track": result.get("track", {}).get("path")}
+    for key, paths in result.get("files", {}).items():
+        if isinstance(paths, dict):
+            named |= {f"{key}.{number}": path for number, path in enumerate(paths.values(), 1)}
+    if not isinstance(named.get(name), str):
+        raise HitpointError("not_found", f"The job has no file {quoted(name)}.", hint="`get_job` lists its files.")
+    return named[name]
+
+
+def _present_result(job: Job) -> dict[str, Any]:
+    """That of a conform or an export, unless its folder has gone to another job."""
+    result = job.result or {}
+    if result.get("manifest") and result.get("flow_run_id"):
+        require_result_of(result["manifest"], result["flow_run_id"])
     return result
 
 
 def _track(job_id: str, reel: str | None = None) -> Track:
-    result = _result(job_id, reel)
-    if result.get("type") != "cue_sheet":
-        raise HitpointError("not_found", "The job delivered no track.", "/job_id", "Name a complete render.")
-    return Track.model_validate(result["track"])
+    delivery = find_delivery(job_id, reel)
+    track = Track.model_validate(delivery.result["track"])
+    delivery.file_at(track.path)
+    return track

@@ -52,7 +52,7 @@ def render_cue_sheet(
         checks = Checks(check_onsets(cue_sounds), check_placements(audio, folder))
         movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else NO_MOVIES
         result = write_reports(plan, cue_sounds, audio, checks, comparison, timelines, movies, folder)
-    result = note_delivery(plan, result)
+    result = note_delivery(plan, result, folder)
     publish_cue_table(result)
     return result
 

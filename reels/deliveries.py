@@ -1,4 +1,4 @@
-"""Remembers the last delivery and the last conform of each stored reel, and of each sheet."""
+"""Remembers what each job delivered, and the last delivery and the last conform of each stored reel and sheet."""
 
 import re
 from contextlib import suppress
@@ -9,6 +9,7 @@ from ..schema.caller import caller
 from ..schema.changes import LEDGER_FORMAT, EarlierDelivery
 from ..schema.conform import ConformPlan
 from ..schema.cue_sheet import Cue, CueSheet
+from ..schema.deliveries import DeliveryRecord
 from ..schema.delivery import CueSheetResult, Notice
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import Head
@@ -16,6 +17,9 @@ from ..schema.reels import DeliveryRow
 from ..sheets.conform.timed import TimedSheet
 from ..sheets.cue_marks import cue_marks, is_same_sheet
 from ..sheets.plan import Plan
+from ..store import delivery_records, job_records
+from ..store.outputs.folder import DeliveryFolder
+from ..store.outputs.written import describe
 from ..store.reels import records, reels, sheet_records
 from .delivery_folders import read_deliveries
 
@@ -32,17 +36,19 @@ class _Noted(Record):
     about: Json
 
 
-def note_delivery(plan: Plan, result: CueSheetResult) -> CueSheetResult:
+def note_delivery(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> CueSheetResult:
     """The files are delivered by now, so a store that cannot take the note only adds a warning to the result."""
     try:
-        _note_delivery(plan, result)
+        _note_delivery(plan, result, folder)
     except HitpointError as error:
         text = f"The home could not record this delivery. To send changes to it, name it in `since`. {error.message}"
         return result.model_copy(update={"warnings": [*result.warnings, Notice(code="not_recorded", text=text)]})
     return result
 
 
-def _note_delivery(plan: Plan, result: CueSheetResult) -> None:
+def _note_delivery(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> None:
+    if job_id := caller().job_id:
+        delivery_records.add(_job_delivery(job_id, plan.sheet, result), describe(folder.path, folder.paths))
     if reel := plan.reel:
         who = caller()
         now = datetime.now(UTC)
@@ -52,6 +58,23 @@ def _note_delivery(plan: Plan, result: CueSheetResult) -> None:
     if ledger := result.ledger:
         delivery = EarlierDelivery(folder=result.folder, ledger=ledger).model_dump(mode="json")
         _note(_DELIVERED, reel, _first_name(ledger.name, ledger.cue_marks), ledger.cue_marks, delivery)
+
+
+def _job_delivery(job_id: str, sheet: CueSheet, result: CueSheetResult) -> DeliveryRecord:
+    job = next(iter(job_records.among([job_id])), None)
+    return DeliveryRecord(
+        job_id=job_id,
+        name=result.name,
+        show=job.label if job and job.tool == "render_show" else None,
+        author=caller().name,
+        created=datetime.now(UTC),
+        folder=result.folder,
+        manifest=result.manifest,
+        flow_run_id=result.flow_run_id,
+        to_review=sum(cue.needs_a_look for cue in result.cues),
+        picture=sheet.picture,
+        picture_id=sheet.picture_id,
+    )
 
 
 def last_delivery(sheet: CueSheet, reel: Head | None) -> EarlierDelivery | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..delivery.listening import own_file, show_reels
+from ..delivery.delivered import Delivered, find_delivery
 from ..picture.known_movies import key_of
 from ..picture.movie import open_movie
 from ..picture.mux.review_copy import small_size
@@ -11,17 +11,15 @@ from ..schema.base import Json
 from ..schema.cue_sheet import PICTURES
 from ..schema.errors import HitpointError
 from ..schema.handoffs import MOVIE, REVIEW_MOVIE
-from ..schema.jobs import Job
 from ..schema.own_file import OwnFile
 from ..schema.player import FoundPicture, GetPicture, KnownPicture
-from ..schema.text import one_line, quoted
+from ..schema.text import one_line
 from ..schema.validation import validate
 from ..sheets.picture_file import picture_file
-from ..sheets.requests import anchored, sheet_data
+from ..sheets.requests import anchored
 from ..store import job_records
 from ..store.reels import reels
 from .cells import reel_sheet
-from .keeping import get_reel
 
 
 def get_picture(request: GetPicture | Json) -> FoundPicture:
@@ -31,7 +29,7 @@ def get_picture(request: GetPicture | Json) -> FoundPicture:
     """
     asked = validate(GetPicture, anchored(request))
     if asked.job_id is not None:
-        return FoundPicture(picture=_of_delivery(job_records.get(asked.job_id), asked.folder))
+        return FoundPicture(picture=_of_delivery(find_delivery(asked.job_id, asked.folder)))
     if asked.reel is not None:
         file = _named_in(reel_sheet(reels.head(asked.reel)))
     else:
@@ -44,42 +42,26 @@ def _named_in(sheet: Json) -> OwnFile | None:
     return picture_file(key, sheet[key], stored=True) if key else None
 
 
-def _of_delivery(job: Job, folder: str | None) -> KnownPicture | None:
+def _of_delivery(delivery: Delivered) -> KnownPicture | None:
     """The sheet's own movie has the guide alone, so a delivered one only stands in for it."""
-    result = job.result if folder is None else show_reels(job.job_id).get(folder)
-    if not result or result.get("type") != "cue_sheet":
-        what = "no track" if folder is None else f"no reel {quoted(folder)}"
-        raise HitpointError("not_found", f"The job delivered {what}.", "/job_id", "Name a complete render.")
-    delivered = result["files"].get(REVIEW_MOVIE) or result["files"].get(MOVIE)
+    files = delivery.result["files"]
+    delivered = files.get(REVIEW_MOVIE) or files.get(MOVIE)
     try:
-        file = _named_in(_rendered_sheet(job, result))
-        if file and not (delivered and _is_newer(file.path, job)):
+        file = _named_in(dict(delivery.record))
+        if file and not (delivered and _is_newer(file.path, delivery)):
             picture = _described(file)
-            if _is_newer(file.path, job):
+            if _is_newer(file.path, delivery):
                 picture.notes.append(f"{picture.name} has changed since this delivery was made.")
             return picture
     except HitpointError:
         if not delivered:
             raise
-    return _described(OwnFile(own_file(delivered)), is_delivered=True) if delivered else None
+    return _described(OwnFile(delivery.file_at(delivered)), is_delivered=True) if delivered else None
 
 
-def _rendered_sheet(job: Job, result: Json) -> Json:
-    """As it was then. A later version may fit another cut."""
-    arguments = job_records.call_of(job)["arguments"]
-    if any(arguments.get(key) for key in PICTURES):
-        return arguments
-    if result.get("reel"):
-        return get_reel({"reel": result["reel"], "version": result["version"]}).sheet
-    for outcome in (job.result or {}).get("reels", ()):
-        if outcome["result"] == result and outcome["path"] and not _is_newer(Path(outcome["path"]), job):
-            return sheet_data(Path(outcome["path"]))
-    return {}
-
-
-def _is_newer(path: Path, job: Job) -> bool:
+def _is_newer(path: Path, delivery: Delivered) -> bool:
     """Or gone."""
-    return not path.is_file() or not job.updated or path.stat().st_mtime > job.updated.timestamp()
+    return not path.is_file() or path.stat().st_mtime > delivery.record.created.timestamp()
 
 
 def _described(file: OwnFile, *, is_delivered: bool = False) -> KnownPicture:

@@ -123,6 +123,10 @@ class DeliveredCue(PlannedCue):
     warnings: list[Notice]
 
     @property
+    def needs_a_look(self) -> bool:
+        return self.placement_check == "failed" or self.onset_check.status == "review" or bool(self.review)
+
+    @property
     def urgency(self) -> tuple[bool, bool, bool]:
         """Sorts the cues that need a look to the front."""
         return self.placement_check == "ok", self.onset_check.status != "review" and not self.review, not self.warnings

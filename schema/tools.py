@@ -10,6 +10,7 @@ from .base import Json, Request
 from .conform import Conform, ConformPlan, ConformResult
 from .cue_sheet import Render
 from .dashboard import DASHBOARD_TOOLS
+from .deliveries import DELIVERY_TOOLS
 from .delivery import CueSheetPlan, CueSheetResult
 from .direction import Reading
 from .exports import Export, ExportResult, Generate, GenerateResult
@@ -248,6 +249,7 @@ _TOOLS = (
     *DASHBOARD_TOOLS,
     *PLAYER_TOOLS,
     *LIVE_TOOLS,
+    *DELIVERY_TOOLS,
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
     *TAKE_TOOLS,

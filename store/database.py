@@ -110,6 +110,28 @@ MIGRATIONS = [
             FROM reel_records, json_each(record, '$.options') option WHERE kind = 'proposal'
         ) offered WHERE offered.take_id = takes.take_id AND offered.word IS NOT NULL""",
     ],
+    [
+        """CREATE TABLE deliveries (
+            id INTEGER PRIMARY KEY, job_id TEXT NOT NULL, asked REAL NOT NULL, record TEXT NOT NULL, written BLOB
+        )""",
+        "CREATE INDEX deliveries_by_job ON deliveries (job_id)",
+        "CREATE INDEX deliveries_by_time ON deliveries (asked DESC, id)",
+        """INSERT INTO deliveries (job_id, asked, record)
+            SELECT job_id, created, json_object(
+                'job_id', job_id, 'author', author, 'created', json_extract(record, '$.updated'), 'show', show,
+                'name', json_extract(made, '$.name'), 'flow_run_id', json_extract(made, '$.flow_run_id'),
+                'folder', json_extract(made, '$.folder'), 'manifest', json_extract(made, '$.manifest')
+            )
+            FROM (
+                SELECT jobs.*, NULL AS show, json_extract(result, '$.result') AS made, 0 AS place
+                FROM jobs WHERE json_extract(record, '$.tool') = 'render_cue_sheet'
+                UNION ALL
+                SELECT jobs.*, json_extract(result, '$.result.name'), json_extract(reel.value, '$.result'), reel.key
+                FROM jobs, json_each(result, '$.result.reels') AS reel
+                WHERE json_extract(record, '$.tool') = 'render_show'
+            )
+            WHERE json_extract(made, '$.type') = 'cue_sheet' ORDER BY created, place""",
+    ],
 ]
 _IDLE: list[tuple[object, sqlite3.Connection]] = []
 _MOST_IDLE = 4

@@ -14,6 +14,7 @@ _SUMMARIES = {
         "SELECT id, name FROM reel_records WHERE kind = 'findings'",
         "SELECT id, record FROM reel_records WHERE kind = 'dismissal'",
     ),
+    "deliveries": ("SELECT count(*), max(id) FROM deliveries",),
     "takes": (
         "SELECT count(*), max(rowid), total(favorite * rowid), total(shared) FROM takes",
         "SELECT count(*) FROM take_cues",

@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 
 from pydantic import ValidationError
 
+from ...delivery.delivered import require_result_of
 from ...delivery.file_meter import TrackFile
 from ...delivery.listening import own_file
 from ...schema.base import Record
@@ -67,6 +68,7 @@ def _of_job(job_id: str) -> str:
     if result.get("type") != "cue_sheet":
         hint = "Name a complete render. For a show, name the folder of one of its reels."
         raise HitpointError("not_found", "The job delivered no track.", hint=hint)
+    require_result_of(result["manifest"], result["flow_run_id"])
     return result["manifest"]
 
 

@@ -14,6 +14,7 @@ from ...schema.errors import HitpointError
 from ...schema.handoffs import HANDOFFS
 from ...schema.tools import TOOLS
 from ..handlers import Call, Handlers
+from . import delivery_routes
 from .event_stream import event_stream
 from .live_routes import live_routes
 from .media import media
@@ -65,6 +66,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
     router.include_router(picture_routes)
     router.include_router(live_routes())
+    router.include_router(delivery_routes.router)
 
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:
@@ -83,23 +85,9 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     def handoff_labels() -> Response:
         return answer({name: row.label for name, row in HANDOFFS.items()})
 
-    @router.get("/jobs/{job_id}/reels")
-    def show_reels(job_id: str) -> Response:
-        return answer({"reels": list(listening.show_reels(job_id))})
-
-    @router.get("/jobs/{job_id}/files/{name}")
-    @router.get("/jobs/{job_id}/reels/{reel}/files/{name}")
-    def job_file(job_id: str, name: str, request: Request, reel: str | None = None) -> Response:
-        return media(request, listening.job_file(job_id, name, reel))
-
     @router.get("/jobs/{job_id}/reels/{reel}/review_frames/{page}")
     def review_frames(job_id: str, reel: str, page: str, request: Request) -> Response:
         return media(request, listening.review_frames(job_id, reel, page))
-
-    @router.get("/jobs/{job_id}/sound")
-    @router.get("/jobs/{job_id}/reels/{reel}/sound")
-    def track_sound(job_id: str, request: Request, reel: str | None = None) -> Response:
-        return media(request, listening.track_sound(job_id, reel))
 
     @router.get("/takes/{take_id}/sound")
     def take_sound(take_id: str, request: Request) -> Response:

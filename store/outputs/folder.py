@@ -118,6 +118,11 @@ class DeliveryFolder:
         self._slots += [slot, slot.provenance] if record else [slot]
         return slot
 
+    @property
+    def paths(self) -> list[Path]:
+        """Of all its files, once they are published."""
+        return [slot.final for slot in self._slots]
+
     def write_text(self, stem: str, suffix: str, text: str, encoding: str = "utf-8") -> Path:
         slot = self.claim(stem, suffix)
         slot.staged.write_bytes((escaped_json(text) if suffix in _JSON else text).encode(encoding))

@@ -23,7 +23,7 @@ from support import burst
 def test_the_store_has_a_version_and_a_later_one_is_left_alone(home):
     assert takes.count() == 0
     with closing(sqlite3.connect(home / "hitpoint.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)
         db.execute("PRAGMA user_version = 99")
     before = (home / "hitpoint.db").read_bytes()
     with pytest.raises(HitpointError, match="format 99"):

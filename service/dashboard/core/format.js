@@ -6,6 +6,11 @@ export const measure = (value, unit, digits = 1) =>
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const lastPart = (path) => path.split(/[\\/]/).at(-1);
 
+export function size(bytes) {
+  const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}
+
 export function when(text) {
   const date = new Date(text);
   const local = new Date(date - date.getTimezoneOffset() * 60_000).toISOString();

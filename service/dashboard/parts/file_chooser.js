@@ -2,17 +2,12 @@
 
 import { call } from "../core/api.js";
 import { explain } from "../core/causes.js";
-import { when } from "../core/format.js";
+import { size, when } from "../core/format.js";
 import { html, useLayoutEffect, useRef, useState } from "../core/html.js";
 import { useTool } from "../core/queries.js";
 import { Button, Dialog } from "./controls.js";
 
 const NOT_TEXT = "This name is not valid text. Rename it to use it.";
-
-function size(bytes) {
-  const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
-  return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
-}
 
 function Entry({ entry, marked, onMark, onOpen }) {
   const line = useRef();

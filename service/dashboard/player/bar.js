@@ -32,7 +32,7 @@ function Counter({ transport }) {
     onFocus=${onFocus} onFocusOut=${() => setFrozen(null)} />`;
 }
 
-function useTransportKeys(transport) {
+function useTransportKeys(transport, onToggle) {
   const { clock } = transport;
   const holdsK = useRef(false);
   useEffect(() => {
@@ -55,7 +55,7 @@ function useTransportKeys(transport) {
   }
   useKeys(
     {
-      space: transport.toggle,
+      space: onToggle,
       j: shuttle(-1),
       k: stop,
       l: shuttle(1),
@@ -69,12 +69,12 @@ function useTransportKeys(transport) {
   );
 }
 
-/** `children` stand after the counter. */
-export function TransportBar({ transport, children }) {
+/** `children` stand after the counter. `onToggle` is what Space and the play button do. */
+export function TransportBar({ transport, onToggle = transport.toggle, children }) {
   const { speed } = useStore(transport);
-  useTransportKeys(transport);
+  useTransportKeys(transport, onToggle);
   return html`<div class="bar transport">
-    <${Button} class="play large" aria-label="Play or stop" aria-pressed=${speed !== 0} repeats onPress=${transport.toggle} />
+    <${Button} class="play large" aria-label="Play or stop" aria-pressed=${speed !== 0} repeats onPress=${onToggle} />
     <${Counter} transport=${transport} />
     <span class="speed" aria-label="Speed">${speed === 0 || speed === 1 ? "" : `${speed < 0 ? "−" : ""}${Math.abs(speed)}×`}</span>
     ${children}
