@@ -4,13 +4,13 @@ import { useEffect, useMemo } from "../core/html.js";
 
 export const PRE_ROLLS_S = [0.5, 1, 2, 4];
 const POST_ROLL_S = 3;
+const END_CHECK_MS = 20;
 
-/** Whatever else moves the transport takes it out of the cue's hands. */
 class Cueing {
   preRoll = 1;
   /** The transport's value while it waits on a HIT. */
   #waiting = null;
-  #timer = 0;
+  #endRoll = null;
 
   constructor(transport) {
     this.transport = transport;
@@ -21,21 +21,21 @@ class Cueing {
     return this.transport.value.speed ? this.play(cue) : this.#waitOn(cue);
   }
 
-  /** It plays through the HIT, and comes back to it. */
+  /** It plays through the HIT and comes back to it, unless the playhead is stopped or sent elsewhere first. */
   play(cue) {
     const { transport } = this;
-    transport.seek(cue.hit_seconds - this.preRoll, 1);
-    const rolling = transport.value;
-    const end = Math.min(transport.length, cue.hit_seconds + POST_ROLL_S);
-    // A timer, because a hidden tab draws no frames.
-    const watch = () => {
-      const { value, seconds } = transport;
-      if (value !== rolling && (value.speed || seconds < transport.length)) return;
-      if (seconds >= end) this.#waitOn(cue);
-      else this.#timer = setTimeout(watch, 1000 * (end - seconds));
-    };
+    const [start, end] = [cue.hit_seconds - this.preRoll, cue.hit_seconds + POST_ROLL_S];
     this.close();
-    watch();
+    transport.seek(start, 1);
+    // A timer, because a hidden tab draws no frames.
+    const timer = setInterval(() => transport.seconds >= end && this.#waitOn(cue), END_CHECK_MS);
+    const unfollow = transport.follow(({ speed, at }) => {
+      if (speed === 1 && at >= start && at < end) return;
+      this.close();
+      const ranOut = !speed && end >= transport.length && transport.frame >= transport.lastFrame;
+      if (ranOut) queueMicrotask(() => this.#waitOn(cue));
+    });
+    this.#endRoll = () => (clearInterval(timer), unfollow());
   }
 
   /** From a HIT that it waits on, the track starts a pre-roll early and plays on. */
@@ -44,9 +44,10 @@ class Cueing {
     return transport.value === this.#waiting ? transport.seek(transport.seconds - this.preRoll, 1) : transport.toggle();
   };
 
-  close = () => clearTimeout(this.#timer);
+  close = () => this.#endRoll?.();
 
   #waitOn(cue) {
+    this.close();
     this.transport.seek(cue.hit_seconds, 0);
     this.#waiting = this.transport.value;
   }
