@@ -20,6 +20,7 @@ from .verbs import (
     add_out,
     asks,
     connected,
+    from_file,
     print_json,
     read_arguments,
     run_tool,
@@ -55,7 +56,8 @@ def add_verbs(verb: AddVerb) -> None:
 
 def call(args: Namespace) -> int:
     arguments = read_arguments(args.file, is_json=True).data if args.file else {}
-    answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout)
+    files = from_file(args.file, holds="arguments") if args.file not in (None, "-") else []
+    answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout, files=files)
     print_json(answer)
     if args.tool == "render_show" and (answer["result"] or {}).get("failed_reels"):
         return JOB_INCOMPLETE
@@ -104,10 +106,22 @@ def cancel(args: Namespace) -> int:
 
 
 def _job_cells(job: Json) -> list[str]:
-    detail = (job["progress"] or {}).get("stage") or (job["error"] or {}).get("code")
     started = f"{datetime.fromisoformat(job['created']).astimezone():%Y-%m-%d %H:%M:%S}"
-    state = job["state"] + (f": {detail}" if detail and detail != job["state"] else "")
+    state = shortened(_outcome(job), 200)
     return [job["job_id"], started, shortened(job["author"], 20), job["tool"], shortened(job["label"], 30), state]
+
+
+def _outcome(job: Json) -> str:
+    """A service of an earlier version, which is still at work, sends only `state`, `progress` and `error`."""
+    if job.get("waiting"):
+        return "waiting"
+    state = job["state"]
+    if job.get("refused"):
+        state = "refused"
+    elif state == "complete" and job.get("trouble"):
+        state = "trouble"
+    detail = (job["progress"] or {}).get("stage") or job.get("trouble") or (job["error"] or {}).get("message")
+    return f"{state}: {detail}" if detail else state
 
 
 def _print_config(only_json: bool) -> None:

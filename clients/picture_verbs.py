@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..schema.errors import HitpointError
-from ..schema.sheet_file import Document, read_sheet
+from ..schema.sheet_file import Document, read_sheet, with_movie
 from ..schema.text import quoted
 from .change_view import print_changes
 from .delivery_view import print_delivery
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, save_new
-from .show_conform import conform_show, with_movie
+from .show_conform import conform_show
 from .since_flags import add_since, keys_after_conform, require_earlier
-from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, locate_errors, print_json, run_tool, show_job
+from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, from_file, locate_errors, print_json, run_tool, show_job
 
 _A_CUT = "a movie, a guide track, or an EDL, .otio, FCP7 XML, AAF or FCPXML file"
 
@@ -90,7 +90,9 @@ def _conform_sheet(args: Namespace, document: Document) -> int:
     folder = None if names_sheet else args.out
     sheet = with_movie(document.data) if args.movie else document.data
     request = {"sheet": sheet, **named_cuts(args), "dry_run": args.dry_run}
-    job = run_tool("conform_cue_sheet", request, out=folder)
+    job = run_tool(
+        "conform_cue_sheet", request, out=folder, files=from_file(args.sheet, at=["sheet"], movie=args.movie)
+    )
     if job["state"] != "complete" or args.dry_run:
         return show_job(args, job, print_changes)
     result = job["result"]
@@ -108,7 +110,10 @@ def render_conformed(args: Namespace, job: Json, sheet: Json) -> int:
     """Into the folder of the conform's reports."""
     args.source = ""
     args.lines = None
-    job["render"] = run_tool("render_cue_sheet", sheet | keys_after_conform(args), out=Path(job["result"]["folder"]))
+    keys = keys_after_conform(args)
+    saved = job["result"]["files"].get("sheet") if "sheet" in args else None
+    files = from_file(saved, overrides=keys) if saved else []
+    job["render"] = run_tool("render_cue_sheet", sheet | keys, out=Path(job["result"]["folder"]), files=files)
     if args.json:
         print_json(job)
         return 0 if job["render"]["state"] == "complete" else JOB_INCOMPLETE

@@ -10,7 +10,7 @@ from .delivery_view import change_counts, print_delivery, print_plan
 from .service import Json
 from .since_flags import add_since, since_keys
 from .terminal import print_error, print_fields, print_table, print_warnings, say_aside, shortened
-from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, add_out, locate_errors, run_tool, show_job
+from .verbs import IMPORTED, JOB_INCOMPLETE, AddVerb, absolute, add_out, from_file, locate_errors, run_tool, show_job
 
 
 def add_verbs(verb: AddVerb) -> None:
@@ -28,7 +28,7 @@ def render(args: Namespace) -> int:
     request.pop("idempotency_key", None)
     if "reels" in request:
         return _render_show(args, request)
-    job = run_tool("render_cue_sheet", request, out=args.out)
+    job = run_tool("render_cue_sheet", request, out=args.out, files=_source(args))
     status = show_job(args, job, print_delivery if job["job_id"] else print_plan)
     return status or (0 if _is_placed(job["result"]) else JOB_INCOMPLETE)
 
@@ -55,8 +55,15 @@ def _read_request(args: Namespace) -> Json:
     return document.data
 
 
+def _source(args: Namespace) -> list[Json]:
+    """Several sheets are sent by their paths."""
+    first, *others = args.sheets
+    holds = "list" if first.suffix.lower() in IMPORTED else "sheet"
+    return [] if others else from_file(first, holds=holds, fps=args.fps, overrides=since_keys(args))
+
+
 def _render_show(args: Namespace, show: Json) -> int:
-    job = run_tool("render_show", show, out=args.out)
+    job = run_tool("render_show", show, out=args.out, files=_source(args))
     if job["state"] == "stopped" and not args.json:
         say_aside("Stopped. The reels already delivered and the takes already made are kept.")
         return JOB_INCOMPLETE

@@ -4,7 +4,7 @@ import hmac
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -32,10 +32,18 @@ class Service:
     """The agent that the calls are for. With none, they are the user's."""
 
     def call(
-        self, tool: str, arguments: Json | None = None, *, out: Path | None = None, unread: Json | None = None
+        self,
+        tool: str,
+        arguments: Json | None = None,
+        *,
+        out: Path | None = None,
+        unread: Json | None = None,
+        files: Sequence[Json] = (),
     ) -> Json:
-        """A tool's answer; for a job, its first state."""
+        """A tool's answer; for a job, its first state. `files` are those that the arguments were read from."""
         call = self._caller | {"arguments": arguments or {}, "out": out and str(out), "detach": True, "unread": unread}
+        if files:
+            call["origin"] = {"files": files}
         return self.post(f"/tools/{quote(tool, safe='', errors='replace')}", call)
 
     def finish(self, job: Json, on_progress: OnProgress, timeout_s: float | None = None) -> Json:

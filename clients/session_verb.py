@@ -8,7 +8,7 @@ from ..schema.sheet_file import read_sheet
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, save_new
 from .terminal import print_fields, print_table, print_warnings, say
-from .verbs import AddVerb, absolute, locate_errors, run_tool, show_job
+from .verbs import AddVerb, absolute, from_file, locate_errors, run_tool, show_job
 
 
 def add_verbs(verb: AddVerb) -> None:
@@ -39,7 +39,7 @@ def read_session(args: Namespace) -> int:
         "overwrite": args.overwrite,
         "dry_run": args.dry_run,
     }
-    job = run_tool("read_session", request)
+    job = run_tool("read_session", request, files=from_file(args.sheet, at=["sheet"]) if args.sheet else [])
     if document and job["state"] == "complete" and not args.dry_run:
         target = _new_name(args.sheet, args.out)
         # A sheet with no name takes its file's, so the name is written out.

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.paths import user_path
-from ..schema.sheet_file import Document, read_sheet
+from ..schema.sheet_file import Document, read_sheet, with_movie
 from ..schema.text import file_stem
 from .change_view import print_show_changes
 from .render_verb import is_good, print_show
 from .service import Json
 from .sheet_text import SHEET_SUFFIXES, changed_text, fresh_text, nearby, save_new, with_nearby_paths, with_numbers
 from .since_flags import keys_after_conform, require_earlier
-from .verbs import JOB_INCOMPLETE, absolute, locate_errors, print_json, run_tool, show_job
+from .verbs import JOB_INCOMPLETE, absolute, from_file, locate_errors, print_json, run_tool, show_job
 
 _CUT_FLAGS = {"old_cut": "old", "new_cut": "new", "old_picture": "old_picture", "new_picture": "new_picture"}
 _NONE = Path("-")
@@ -37,7 +37,10 @@ def conform_show(args: Namespace, document: Document, ignore_tracks: list[str] |
     names_file = args.out and args.out.suffix.lower() in SHEET_SUFFIXES
     folder = None if names_file else args.out
     request = {"name": name, "reels": [entry.asked for entry in entries], "dry_run": args.dry_run}
-    job = run_tool("conform_show", request | {"ignore_tracks": ignore_tracks}, out=folder)
+    files = from_file(args.sheet, holds="reels", reels=document.data["reels"]) if is_show else []
+    for index, entry in enumerate(entries):
+        files += from_file(entry.path, at=["reels", index, "sheet"], movie=args.movie) if entry.path else []
+    job = run_tool("conform_show", request | {"ignore_tracks": ignore_tracks}, out=folder, files=files)
     if job["state"] != "complete" or args.dry_run:
         return show_job(args, job, print_show_changes)
     result = job["result"]
@@ -96,11 +99,6 @@ def _with_sheet(entry: _Entry, args: Namespace) -> _Entry:
     args.source = str(entry.path)
     document = entry.document or read_sheet(entry.path)
     return _Entry(asked | {"sheet": with_movie(document.data) if args.movie else document.data}, entry.path, document)
-
-
-def with_movie(sheet: Json) -> Json:
-    markers = sheet.get("markers") or []
-    return sheet | ({"markers": [*markers, "movie"]} if isinstance(markers, list) and "movie" not in markers else {})
 
 
 def _new_path(entry: _Entry, reel: Json, like: Path, folder: Path | None) -> Path:

@@ -3,10 +3,11 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..schema.errors import HitpointError
+from ..schema.paths import user_path
 from ..schema.sheet_file import Document, read_document, read_stream
 from .connect import connect
 from .service import Json, Service
@@ -49,11 +50,25 @@ def connected() -> Service:
         return connect(progress)
 
 
-def run_tool(tool: str, arguments: Json, *, out: Path | None = None, timeout_s: float | None = None) -> Json:
+def from_file(path: Path | str, **about: object) -> list[Json]:
+    """Tells the service of a file that a job may read again. `about` has the fields of a `SourceFile`.
+
+    It is empty for a pipe or a descriptor, which the service cannot open, and for a name that is no text.
+    """
+    path = user_path(path).absolute()
+    is_text = not any("\ud800" <= char <= "\udfff" for char in str(path))
+    is_usable = is_text and path.is_file() and path.parent not in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+    return [{"path": str(path), **about}] if is_usable else []
+
+
+def run_tool(
+    tool: str, arguments: Json, *, out: Path | None = None, timeout_s: float | None = None, files: Sequence[Json] = ()
+) -> Json:
     """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`."""
     with progress_display() as progress:
-        service = connect(progress, even_outdated=tool in {*JOB_READERS, "list_jobs"})
-        answer = service.call(tool, arguments, out=out and out.absolute())
+        only_reads = tool in {*JOB_READERS, "list_jobs"}
+        service = connect(progress, even_outdated=only_reads)
+        answer = service.call(tool, arguments, out=out and out.absolute(), files=() if only_reads else files)
         if "job_id" not in answer or tool in JOB_READERS:
             return answer
         try:

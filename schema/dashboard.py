@@ -8,6 +8,7 @@ from pydantic import Field
 from .base import NUMERIC, Record, Request
 from .cue_sheet import Count
 from .jobs import Job, JobId
+from .runs import JobDescription, Rerun
 from .tool import SERVICE, Tool
 
 
@@ -70,11 +71,19 @@ DASHBOARD_TOOLS = (
         handler=SERVICE,
     ),
     Tool(
-        "rerun_job",
+        "describe_job",
         JobId,
+        JobDescription,
+        None,
+        "A job's faults by cue, its work by task, and what it would read if it ran again.",
+        handler=SERVICE,
+    ),
+    Tool(
+        "rerun_job",
+        Rerun,
         Job,
         None,
-        "Start a job again, with its arguments, as whoever started it.",
+        "Start a job again, as whoever started it, on its files and stored reels as they are now.",
         "adds",
         handler=SERVICE,
     ),

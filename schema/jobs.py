@@ -31,6 +31,7 @@ class JobWait(JobId):
 
 class ListJobs(Request):
     limit: Annotated[int, Field(ge=1, le=200), NUMERIC] = 20
+    before: str | None = Field(None, max_length=64, description="A job's id. Only older jobs are listed.")
 
 
 class Progress(Record):
@@ -46,6 +47,11 @@ class MadeTake(Record):
     """The id of the cue that it was made for."""
 
 
+class WorkCount(Record):
+    cached: int
+    computed: int
+
+
 class JobRow(Record):
     """A job without its result. A dry run has only a state and an empty id."""
 
@@ -59,6 +65,16 @@ class JobRow(Record):
     flow_run_id: str | None = None
     progress: Progress | None = None
     error: dict[str, Any] | None = None
+    waiting: bool = False
+    """It is `running`, but its turn has not come."""
+    started: datetime | None = None
+    """When its turn came."""
+    refused: bool = False
+    """It is `failed`, and was never queued. Only the user sees such rows."""
+    trouble: str | None = None
+    """What went wrong, in a line for people. A `complete` job has it if it left out reels or cues."""
+    sounds: WorkCount | None = None
+    """Of a job that has ended, in distinct sounds."""
 
 
 class Job(Quoting, JobRow):
@@ -74,3 +90,5 @@ class Job(Quoting, JobRow):
 class JobList(Quoting):
     jobs: list[JobRow]
     """Newest first."""
+    more: bool = False
+    """Whether there are older ones."""

@@ -67,6 +67,11 @@ def read_stream(stream: BinaryIO, *, is_json: bool, folder: Path) -> Document:
     return Document(data, lines, written)
 
 
+def with_movie(sheet: dict[str, Any]) -> dict[str, Any]:
+    markers = sheet.get("markers") or []
+    return sheet | ({"markers": [*markers, "movie"]} if isinstance(markers, list) and "movie" not in markers else {})
+
+
 def anchor_paths(sheet: dict[str, Any], folder: Path) -> None:
     """Make the paths in a sheet, or in any tool's arguments, absolute. Nested values are replaced, not changed."""
     sheet.update(_anchored(sheet, folder))

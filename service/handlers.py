@@ -3,8 +3,9 @@
 import hashlib
 import inspect
 import json
+import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from ..schema.dashboard import ListRuns, RunList
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import setting_variables
 from ..schema.jobs import Job, JobId, JobList, JobRequest, JobWait, ListJobs
+from ..schema.runs import JobDescription, Origin, Rerun
 from ..schema.settings import Settings, load_settings
 from ..schema.status import PrefectStatus, Status
 from ..schema.text import one_line, quoted
@@ -29,8 +31,12 @@ from ..store import job_records
 from . import upkeep
 from .jobs import JobQueue, NewJob, explain
 from .prefect_server import PrefectServer
+from .refusals import is_worth_a_row
+from .reruns import arguments_again, holds_sheet, stored_reels
 from .runs import Runs
 from .status import describe_status
+
+logger = logging.getLogger(__name__)
 
 
 class Call(Request):
@@ -43,6 +49,17 @@ class Call(Request):
     agent: str | None = None
     """The name of the agent that this call is for."""
     unread: dict[str, dict[str, Any]] = {}  # noqa: RUF012
+    origin: Origin | None = None
+    """The files that the arguments were read from."""
+
+    @property
+    def own_origin(self) -> Origin:
+        """The service opens no path that an agent names."""
+        return self.origin if self.origin and self.agent is None else Origin()
+
+    def kept(self) -> dict[str, Any]:
+        """What a job's record needs, for it to run again."""
+        return {name: getattr(self, name) for name in Call.model_fields} | {"origin": self.own_origin.model_dump()}
 
     @cached_property
     def settings(self) -> Settings:
@@ -105,30 +122,39 @@ class Handlers:
         return self.jobs.cancel(request.job_id)
 
     def list_jobs(self, request: ListJobs, call: Call) -> JobList:
-        return JobList(jobs=self.jobs.newest(request.limit))
+        found = self.jobs.newest(request.limit + 1, request.before)
+        return JobList(jobs=found[: request.limit], more=len(found) > request.limit)
 
     def list_runs(self, request: ListRuns, call: Call) -> RunList:
         return RunList(runs=self._runs.describe(job_records.among(request.job_ids)))
 
-    def rerun_job(self, request: JobId, call: Call) -> BaseModel:
+    def describe_job(self, request: JobId, call: Call) -> JobDescription:
+        job = self.jobs.wait(request.job_id, 0)
+        first = Call.model_validate(job_records.call_of(job))
+        return JobDescription(
+            **dict(self.jobs.details(job)),
+            files=list(dict.fromkeys(file.path for file in first.own_origin.files)),
+            reels=stored_reels(first.arguments),
+            has_sheet=holds_sheet(first.arguments),
+        )
+
+    def rerun_job(self, request: Rerun, call: Call) -> BaseModel:
         """As whoever started it, so that an agent's arguments never get the user's rights."""
         job = job_records.get(request.job_id)
-        first = job_records.call_of(job)
-        first["arguments"].pop("idempotency_key", None)
-        return self.call(str(job.tool), Call.model_validate(first | {"detach": call.detach}))
+        first = Call.model_validate(job_records.call_of(job))
+        arguments = arguments_again(first.arguments, [] if request.as_it_was else first.own_origin.files)
+        return self.call(str(job.tool), first.model_copy(update={"arguments": arguments, "detach": call.detach}))
 
     def _start(self, tool: Tool, call: Call) -> Job:
         arguments = call.arguments
         asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         try:
-            plan = call.run(resolve(tool.check), arguments) if tool.check else None
+            plan = _checked(tool, call, fingerprint)
+            request = validate(tool.request, arguments)
         except HitpointError as error:
-            # A retry gets its job even if the request could not start one now.
-            if error.code == "invalid_request" or not _is_retry(arguments, fingerprint):
-                raise
-            plan = None
-        request = validate(tool.request, arguments)
+            self._note_refusal(tool, call, error)
+            raise
         assert isinstance(request, JobRequest)
         if tool.plan and plan and getattr(request, "dry_run", False):
             return Job(job_id="", state="complete", result=plan.model_dump(mode="json"))
@@ -137,10 +163,35 @@ class Handlers:
             result = call.run(tool.load_handler(), quote(arguments))
             return tool.abridge(result) if tool.abridge else result
 
-        kept = {name: getattr(call, name) for name in Call.model_fields}
         label = one_line(tool.label_of(request))[:80]
-        job_id = self.jobs.submit(NewJob(tool.name, label, work, request.idempotency_key, fingerprint, kept))
+        job_id = self.jobs.submit(NewJob(tool.name, label, work, request.idempotency_key, fingerprint, call.kept()))
         return self.jobs.wait(job_id, 0 if call.detach else request.wait_s)
+
+    def _note_refusal(self, tool: Tool, call: Call, error: HitpointError) -> None:
+        """The caller gets the refusal whether or not it can be recorded."""
+        try:
+            if not tool.aside and is_worth_a_row(call.arguments, error):
+                self.jobs.refuse(tool.name, one_line(_refused_label(tool, call.arguments))[:80], call.kept(), error)
+        except Exception:
+            logger.exception("A refusal of %s could not be recorded", tool.name)
+
+
+def _checked(tool: Tool, call: Call, fingerprint: str) -> Any:
+    try:
+        return call.run(resolve(tool.check), call.arguments) if tool.check else None
+    except HitpointError as error:
+        # A retry gets its job even if the request could not start one now.
+        if error.code == "invalid_request" or not _is_retry(call.arguments, fingerprint):
+            raise
+        return None
+
+
+def _refused_label(tool: Tool, arguments: dict[str, Any]) -> str:
+    if not isinstance(tool.label, str):
+        return tool.label_of(arguments)
+    with suppress(HitpointError):
+        return tool.label_of(validate(tool.request, arguments))
+    return str(arguments.get("reel") or "")
 
 
 def _tool(name: str) -> Tool:

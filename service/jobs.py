@@ -4,7 +4,6 @@ The jobs of a tool that is `aside` have a worker of their own, so that an edit i
 """
 
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -22,17 +21,22 @@ from ..schema.caller import Caller, acting_as, caller
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
+from ..schema.runs import JobDetails
 from ..schema.tools import ASIDE
 from ..store import job_records
 from ..store.disk_faults import disk_fault
 from ..store.progress import MONITOR, Monitor
+from .causes import Places, causes_of, trouble_of
 from .events import Events
+from .refusals import record_refusal
 
 logger = logging.getLogger(__name__)
 
 _WIND_DOWN_S = 0.6
 """How long a cancel waits for a halted flow's threads. They finish the sound in hand, and write no file."""
 _PROGRESS_EVERY_S = 0.2
+_SOUND_TASKS = ("make-sound", "finish-take", "render-sound")
+"""A sound passes through several tasks. It is counted in the first of these that its job has."""
 RUN_AGAIN = "Run it again, with a new `idempotency_key` if it had one. Its takes are kept."
 _QUIT = HitpointError("interrupted", "The service ended during the job.", hint=RUN_AGAIN)
 
@@ -53,6 +57,7 @@ class _OpenJob:
     monitor: Monitor = field(default_factory=Monitor)
     ended: threading.Event = field(default_factory=threading.Event)
     started: bool = False
+    places: Places = field(default_factory=lambda: Places("", {}))
     told: float = 0.0
     if_stopped: dict[str, Any] = field(default_factory=lambda: {"state": "stopped"})
 
@@ -83,7 +88,7 @@ class JobQueue:
                 raise HitpointError("busy", message, hint="Wait for a job of yours, or try again later.")
             now = datetime.now(UTC)
             job = Job(
-                job_id=f"job-{secrets.token_hex(8)}",
+                job_id=job_records.new_id(),
                 state="running",
                 tool=new.tool,
                 label=new.label,
@@ -91,12 +96,23 @@ class JobQueue:
                 created=now,
                 updated=now,
                 progress=Progress(stage="Waiting for its turn" if ahead else "Starting"),
+                waiting=bool(ahead),
             )
             job_records.add(job, new.idempotency_key, new.fingerprint, new.call)
             entry = self._open[job.job_id] = _OpenJob(self.events.publish(job))
             worker = self._side_worker if new.tool in ASIDE else self._worker
-            worker.submit(self._run, entry, new.work, replace(caller(), job_id=job.job_id))
+            worker.submit(self._run, entry, new, replace(caller(), job_id=job.job_id))
         return job.job_id
+
+    def refuse(self, tool: str, label: str, call: dict[str, Any], error: HitpointError) -> None:
+        """Gives a row to a job that was never queued."""
+        with self._lock:
+            record_refusal(self.events, tool, label, call, error)
+
+    def details(self, job: Job) -> JobDetails:
+        with self._lock:  # A job's end is told just before it is stored.
+            stored = job_records.details_of(job)
+        return stored or JobDetails(causes=causes_of(job, Places("", job_records.call_of(job)["arguments"])))
 
     def wait(self, job_id: str, seconds: float) -> Job:
         if not (entry := self._visible(job_id)):
@@ -104,9 +120,9 @@ class JobQueue:
         entry.ended.wait(seconds)
         return job_records.with_partial(entry.job)
 
-    def newest(self, limit: int) -> list[JobRow]:
+    def newest(self, limit: int, before: str | None = None) -> list[JobRow]:
         live = {job.job_id: job.row for job in self.open_jobs}
-        return [live.get(job.job_id, job) for job in job_records.newest(limit)]
+        return [live.get(job.job_id, job) for job in job_records.newest(limit, before)]
 
     def cancel(self, job_id: str) -> Job:
         if not (entry := self._visible(job_id)):
@@ -141,7 +157,7 @@ class JobQueue:
         with self._lock:
             self._closed = True
             for entry in self._open.values():
-                self._change(entry, state="interrupted", error=error.to_json(), progress=None)
+                self._change(entry, state="interrupted", error=error.to_json(), progress=None, waiting=False)
                 entry.monitor.stop.set()
                 entry.ended.set()
 
@@ -162,7 +178,7 @@ class JobQueue:
             if not entry.started:
                 self._end(entry, **entry.if_stopped)
 
-    def _run(self, entry: _OpenJob, work: Callable[[], BaseModel], who: Caller) -> None:
+    def _run(self, entry: _OpenJob, new: NewJob, who: Caller) -> None:
         with self._lock:
             if entry.ended.is_set():
                 return
@@ -170,11 +186,12 @@ class JobQueue:
         entry.monitor.on_flow_run = lambda flow_run_id: self._record_flow_run(entry, flow_run_id)
         entry.monitor.on_progress = lambda progress: self._tell(entry, progress)
         MONITOR.set(entry.monitor)
-        self._tell(entry, Progress(stage="Starting"))
+        self._change(entry, waiting=False, started=datetime.now(UTC), progress=Progress(stage="Starting"))
         try:
             _keep_one_prefect_client()
             with acting_as(who):
-                outcome = {"state": "complete", "result": work().model_dump(mode="json")}
+                entry.places = Places(new.tool, new.call["arguments"])
+                outcome = {"state": "complete", "result": new.work().model_dump(mode="json")}
         except BaseException as error:
             stopped = entry.monitor.stop.is_set()
             outcome = entry.if_stopped if stopped else {"state": "failed", "error": explain(error).to_json()}
@@ -201,13 +218,26 @@ class JobQueue:
         with self._lock:
             if entry.ended.is_set():
                 return
-            self._change(entry, progress=None, **outcome)
+            details, summary = _sum_up(entry, entry.job.model_copy(update=outcome))
+            self._change(entry, progress=None, waiting=False, **outcome, **summary)
             try:
-                job_records.update(entry.job)
+                job_records.update(entry.job, details)
             except HitpointError:
                 logger.exception("The end of %s could not be recorded", entry.job.job_id)
             self._open.pop(entry.job.job_id, None)
             entry.ended.set()
+
+
+def _sum_up(entry: _OpenJob, ended: Job) -> tuple[JobDetails | None, dict[str, Any]]:
+    """Its details, and the fields that its row gains. A job ends even if they cannot be had."""
+    try:
+        work = entry.monitor.work_counts()
+        causes = causes_of(ended, entry.places)
+        sounds = next((work[task] for task in _SOUND_TASKS if task in work), None)
+        return JobDetails(causes=causes, work=work), {"trouble": trouble_of(ended, causes), "sounds": sounds}
+    except Exception:
+        logger.exception("%s could not be summed up", ended.job_id)
+        return None, {}
 
 
 def _keep_one_prefect_client() -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -143,13 +143,14 @@ def cue_ids(cues: Sequence[Cue], faults: Faults) -> list[str]:
         if cue.id is not None and given.setdefault(cue.id, index) != index:
             message = f"The id {quoted(cue.id)} is also that of /cues/{given[cue.id]}."
             faults.add(f"/cues/{index}/id", message, "Give each cue its own id.")
-    ids = []
-    for index, cue in enumerate(cues):
-        default = f"C{index + 1:03}"
-        while default in given:
-            default += "b"
-        ids.append(default if cue.id is None else cue.id)
-    return ids
+    return [default_cue_id(index, given) if cue.id is None else cue.id for index, cue in enumerate(cues)]
+
+
+def default_cue_id(index: int, given: Container[str]) -> str:
+    default = f"C{index + 1:03}"
+    while default in given:
+        default += "b"
+    return default
 
 
 def _has_one_source(own: Json, defaults: Json, where: str, faults: Faults) -> bool:

@@ -1,13 +1,17 @@
-"""The record of jobs, which outlives the service. Agents see only the jobs of agents."""
+"""The record of jobs, which outlives the service. Agents see only the jobs of agents, and no refusals."""
 
 import json
+import secrets
 import time
 from datetime import datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.jobs import Job, JobRow
+from ..schema.runs import JobDetails
 from ..schema.take import USER
 from ..schema.text import quoted
 from ..schema.tools import ASIDE
@@ -20,8 +24,12 @@ _ASIDE_KEPT = 20
 """They are kept only until those who waited have read them, so that they push no other job out of the record."""
 
 
+def new_id() -> str:
+    return f"job-{secrets.token_hex(8)}"
+
+
 def is_visible(job: JobRow) -> bool:
-    return not caller().is_agent or job.author != USER
+    return not caller().is_agent or (job.author != USER and not job.refused)
 
 
 def add(job: Job, idempotency_key: str | None, fingerprint: str, call: dict[str, Any]) -> None:
@@ -36,9 +44,14 @@ def add(job: Job, idempotency_key: str | None, fingerprint: str, call: dict[str,
         database.run(f"DELETE FROM jobs WHERE rowid IN ({old})", _ASIDE_KEPT)
 
 
-def update(job: Job) -> None:
+def replace_call(job: JobRow, call: dict[str, Any]) -> None:
+    database.run("UPDATE jobs SET call = ? WHERE job_id = ?", json.dumps(call, default=str), job.job_id)
+
+
+def update(job: Job, details: JobDetails | None = None) -> None:
     updated = (job.updated or datetime.now()).timestamp()
-    texts = job.row.model_dump_json(), job.model_dump_json(include={"result"})
+    outcome = to_json({"result": job.result, "details": details}, inf_nan_mode="null")
+    texts = job.row.model_dump_json(), outcome.decode()
     statement = "UPDATE jobs SET state = ?, updated = ?, record = ?, result = ? WHERE job_id = ?"
     database.run(statement, job.state, updated, *texts, job.job_id)
 
@@ -55,14 +68,27 @@ def call_of(job: JobRow) -> dict[str, Any]:
     return json.loads(database.run("SELECT call FROM jobs WHERE job_id = ?", job.job_id)[0][0])
 
 
+def details_of(job: JobRow) -> JobDetails | None:
+    """None until it has ended, and for a job from before details were kept."""
+    rows = database.run("SELECT result FROM jobs WHERE job_id = ?", job.job_id)
+    details = json.loads(rows[0][0] or "{}").get("details")
+    return details and JobDetails.model_validate(details)
+
+
 def with_partial(job: Job) -> Job:
     return (
         job if job.state in ("running", "complete") else job.model_copy(update={"partial": takes.made_by(job.job_id)})
     )
 
 
-def newest(limit: int) -> list[JobRow]:
-    return _rows(f"NOT coalesce({_IS_ASIDE}, 0) ORDER BY rowid DESC LIMIT ?", limit)
+def newest(limit: int, before: str | None = None) -> list[JobRow]:
+    listed = f"NOT coalesce({_IS_ASIDE}, 0)"
+    if before is None:
+        return _rows(f"{listed} ORDER BY rowid DESC LIMIT ?", limit)
+    if not among([before]):
+        raise HitpointError("not_found", f"There is no job {quoted(before)}.", "/before", "List the jobs anew.")
+    is_older = "rowid < (SELECT rowid FROM jobs WHERE job_id = ?)"
+    return _rows(f"{listed} AND {is_older} ORDER BY rowid DESC LIMIT ?", before, limit)
 
 
 def newest_with(tool: str, argument: str, value: str) -> JobRow | None:
@@ -125,4 +151,7 @@ def _rows(condition: str, *values: float | str) -> list[JobRow]:
 
 
 def _visible() -> str:
-    return f"author != '{USER}' AND {1 if caller().sees_takes else 'shared'}" if caller().is_agent else "1"
+    if not caller().is_agent:
+        return "1"
+    shared = "1" if caller().sees_takes else "shared"
+    return f"author != '{USER}' AND {shared} AND json_extract(record, '$.refused') IS NOT 1"

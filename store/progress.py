@@ -1,12 +1,12 @@
 """How a running job tells of its progress, and learns that it should stop."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
-from ..schema.jobs import Progress
+from ..schema.jobs import Progress, WorkCount
 
 
 class JobStopped(Exception):
@@ -20,6 +20,12 @@ class Monitor:
     stop: threading.Event = field(default_factory=threading.Event)
     halted: threading.Event = field(default_factory=threading.Event)
     """Set once the flow has taken its last step and removed its files."""
+    work: dict[str, dict[str, bool]] = field(default_factory=dict)
+    """For each cached task, the keys that it was asked for, and whether it had to compute each."""
+
+    def work_counts(self) -> dict[str, WorkCount]:
+        found = {task: list(keys.values()) for task, keys in list(self.work.items())}
+        return {task: WorkCount(cached=keys.count(False), computed=keys.count(True)) for task, keys in found.items()}
 
 
 MONITOR: ContextVar[Monitor | None] = ContextVar("monitor", default=None)
@@ -29,6 +35,13 @@ def report(stage: str, done: int = 0, total: int = 0) -> None:
     stop_if_asked()
     if monitor := MONITOR.get():
         monitor.on_progress(Progress(stage=stage, done=done, total=total))
+
+
+def count_work(task: str, keys: Iterable[str], *, computed: bool) -> None:
+    """A key counts once in a job, as it was first met."""
+    if monitor := MONITOR.get():
+        for key in keys:
+            monitor.work.setdefault(task, {}).setdefault(key, computed)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from ..schema.caller import caller
 from ..schema.text import one_line
 from ..store import cache
 from ..store.code_version import code_version
-from ..store.progress import JobStopped, report, stop_if_asked
+from ..store.progress import JobStopped, count_work, report, stop_if_asked
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -147,6 +147,7 @@ def cached(
 
         def remember(key: str, result: Out) -> Out:
             cache.write(key, result.model_dump_json().encode())
+            count_work(name, [key], computed=True)
             return result
 
         def recall(key: str, order: In) -> Out:
@@ -208,6 +209,7 @@ def cached(
             results = dict(hits)
             for batch, future in zip(batches, futures, strict=True):
                 results.update(zip(batch, map(outcome.model_validate, future.result()), strict=True))
+            count_work(name, distinct, computed=False)
             return [results[key] for key in keys]
 
         return call

@@ -3,7 +3,7 @@
 import { message, say } from "./core/actions.js";
 import { hasKey } from "./core/api.js";
 import { html, render, useEffect, useErrorBoundary, useLayoutEffect, useState } from "./core/html.js";
-import { useJobs } from "./core/jobs.js";
+import { kindOf, useJobs } from "./core/jobs.js";
 import { help } from "./core/keys.js";
 import { useTool } from "./core/queries.js";
 import { place, route } from "./core/route.js";
@@ -28,11 +28,16 @@ const load = (name) => import(`./${name}/view.js`);
 
 function Activity() {
   const open = useJobs()?.filter((job) => job.state === "running");
-  const [now, ...waiting] = open?.toReversed() ?? [];
-  const more = waiting.length ? `, ${waiting.length} waiting` : "";
+  const waiting = open?.filter((job) => job.waiting) ?? [];
+  const [now, ...others] = open?.filter((job) => !job.waiting).toReversed() ?? [];
+  const doing = [
+    now && `${now.label || kindOf(now)}: ${now.progress?.stage ?? ""}`,
+    others.length && `${others.length} more running`,
+    waiting.length && `${waiting.length} waiting`,
+  ].filter(Boolean).join(", ");
   const [state, text] = !useStore(connected)
     ? ["failed", "The service has stopped. Run hitpoint dashboard again."]
-    : now ? ["running", `${now.label || now.tool}: ${now.progress?.stage ?? ""}${more}`] : ["idle", open && "Idle"];
+    : doing ? ["running", doing] : ["idle", open && "Idle"];
   return html`<a id="activity" href=${route("runs")} data-state=${state}>${text}</a>`;
 }
 

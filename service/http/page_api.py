@@ -13,6 +13,7 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ...schema.handoffs import HANDOFFS
 from ...schema.tools import TOOLS
+from ..causes import with_places
 from ..handlers import Call, Handlers
 from . import delivery_routes
 from .event_stream import event_stream
@@ -34,7 +35,8 @@ def page_routes(handlers: Handlers, session: Session) -> APIRouter:
     @router.get("/dashboard/titles.js")
     async def titles() -> Response:
         by_tool = {tool.name: tool.title for tool in TOOLS.values() if tool.title}
-        return Response(f"export const TITLES = {json.dumps(by_tool)};", media_type=_TYPES[".js"])
+        script = f"export const TITLES = {json.dumps(by_tool)}, TOOL_NAMES = {json.dumps(list(TOOLS))};"
+        return Response(script, media_type=_TYPES[".js"])
 
     @router.get("/")
     @router.get("/dashboard/{name:path}")
@@ -61,7 +63,10 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
         in_use()
 
     def call(tool: str, arguments: dict[str, Any]) -> Any:
-        return handlers.call(tool, Call(arguments=arguments, variables=session.page.variables, detach=True))
+        try:
+            return handlers.call(tool, Call(arguments=arguments, variables=session.page.variables, detach=True))
+        except HitpointError as error:
+            raise with_places(error, tool, arguments) from None
 
     router = APIRouter(prefix=PAGE_API, dependencies=[Depends(admit)])
     router.include_router(picture_routes)
