@@ -103,15 +103,14 @@ def _conform_sheet(args: Namespace, document: Document) -> int:
         print_changes(result)
     if not args.render:
         return show_job(args, job, lambda _: None)
-    return render_conformed(args, job, result["sheet"])
+    return render_conformed(args, job, result["sheet"], saved=result["files"]["sheet"])
 
 
-def render_conformed(args: Namespace, job: Json, sheet: Json) -> int:
-    """Into the folder of the conform's reports."""
+def render_conformed(args: Namespace, job: Json, sheet: Json, saved: str | None = None) -> int:
+    """Into the folder of the conform's reports. `saved` is the new sheet's file."""
     args.source = ""
     args.lines = None
     keys = keys_after_conform(args)
-    saved = job["result"]["files"].get("sheet") if "sheet" in args else None
     files = from_file(saved, overrides=keys) if saved else []
     job["render"] = run_tool("render_cue_sheet", sheet | keys, out=Path(job["result"]["folder"]), files=files)
     if args.json:

@@ -29,6 +29,7 @@ from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
 from ..store import job_records
 from . import upkeep
+from .causes import with_places
 from .jobs import JobQueue, NewJob, explain
 from .prefect_server import PrefectServer
 from .refusals import is_worth_a_row
@@ -143,7 +144,10 @@ class Handlers:
         job = job_records.get(request.job_id)
         first = Call.model_validate(job_records.call_of(job))
         arguments = arguments_again(first.arguments, [] if request.as_it_was else first.own_origin.files)
-        return self.call(str(job.tool), first.model_copy(update={"arguments": arguments, "detach": call.detach}))
+        try:
+            return self.call(str(job.tool), first.model_copy(update={"arguments": arguments, "detach": call.detach}))
+        except HitpointError as error:
+            raise with_places(error, str(job.tool), arguments) from None
 
     def _start(self, tool: Tool, call: Call) -> Job:
         arguments = call.arguments

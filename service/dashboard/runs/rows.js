@@ -35,9 +35,12 @@ function Time({ job }) {
   return duration(Math.max(0, (isOpen ? now : Date.parse(job.updated)) - Date.parse(start)) / 1000);
 }
 
+/** A row has room for a file's name alone. */
+const withoutFolder = (text) => text.replace(/(?<=Cannot read )(\w:)?[^:]*[/\\]/, "");
+
 function outcome({ progress, error, trouble, state, waiting }) {
   const message = trouble ?? error?.message;
-  if (message) return html`<span class="failed" title=${causeOf({ message })}>${prose(causeOf({ message }))}</span>`;
+  if (message) return html`<span class="failed" title=${causeOf({ message })}>${prose(withoutFolder(causeOf({ message })))}</span>`;
   if (!progress) return state === "stopped" && html`<span class="dim">Cancelled</span>`;
   const { stage, done, total } = progress;
   if (waiting) return html`<span class="dim">${stage}</span>`;
