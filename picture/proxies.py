@@ -26,7 +26,7 @@ _FORMAT = 1
 class ProxyFiles(NamedTuple):
     picture: Path
     guide: Path
-    """It is empty for a movie with no sound."""
+    """It is silent for a movie with no sound."""
 
 
 def find_proxy(picture_key: str) -> ProxyFiles | None:
@@ -78,8 +78,7 @@ def _make(picture_key: str, path: Path, files: ProxyFiles) -> ProxyFiles:
                 message = f"The proxy of {path.name} does not fit in the cache, whose limit is {room / 1e9:g} GB."
                 raise HitpointError("invalid_request", message, hint="Raise `cache_gb` in the settings.")
 
-        if movie.has_sound:
-            write_guide(guide, movie)
+        write_guide(guide, movie)
         write_picture(picture, movie, check_size)
         check_size()
         movie_of(picture_key)  # The file may have been exported again meanwhile.

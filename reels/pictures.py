@@ -1,10 +1,11 @@
 """Finds the movie of a reel or of a delivery, and describes it for the dashboard's player."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from ..delivery.delivered import Delivered, find_delivery
 from ..picture.known_movies import key_of
-from ..picture.movie import open_movie
+from ..picture.movie import Movie, open_movie
 from ..picture.mux.review_copy import small_size
 from ..picture.proxies import find_proxy
 from ..schema.base import Json
@@ -64,15 +65,23 @@ def _is_newer(path: Path, delivery: Delivered) -> bool:
     return not path.is_file() or path.stat().st_mtime > delivery.record.created.timestamp()
 
 
-def _described(file: OwnFile, *, is_delivered: bool = False) -> KnownPicture:
+@lru_cache(32)
+def _opened(file: OwnFile, picture_key: str) -> tuple[Movie, tuple[int, int]]:
+    """Once for each key, because the page asks again after every edit."""
     movie = open_movie(file.path)
-    if not (movie.rate and movie.picture):
+    if not movie.picture:
         raise HitpointError("invalid_request", f"{file.name} has sound, but no picture.", hint="Name a movie.")
+    return movie, small_size(movie)
+
+
+def _described(file: OwnFile, *, is_delivered: bool = False) -> KnownPicture:
     key = key_of(file.path)
+    movie, (width, height) = _opened(file, key)
+    assert movie.rate
+    assert movie.picture
     job = None if find_proxy(key) else job_records.newest_with("make_proxy", "picture_key", key)
     # Asked again, so that a job that has just ended is never shown without its proxy.
     playable = find_proxy(key) is not None
-    width, height = small_size(movie)
     return KnownPicture(
         picture_key=key,
         name=one_line(file.name),
