@@ -19,6 +19,7 @@ from .frames import FRAME_TOOLS
 from .handover import FileField, cue_files, sheet_picture, tempo_midi
 from .importing import Import, Imported
 from .jobs import Job, JobId, JobList, JobWait, ListJobs
+from .lanes import LANE_TOOLS
 from .library import Catalogue, GetTake, ListTakes, MarkTake, OneTake, TakeList, TakeRow, TakeView
 from .live_sounds import LIVE_TOOLS
 from .measure_tools import MEASURE_TOOLS
@@ -250,6 +251,7 @@ _TOOLS = (
     *PLAYER_TOOLS,
     *LIVE_TOOLS,
     *DELIVERY_TOOLS,
+    *LANE_TOOLS,
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
     *TAKE_TOOLS,

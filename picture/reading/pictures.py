@@ -1,6 +1,6 @@
 """Decodes a picture track, and says for which frames each picture stays on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ def video_of(container: InputContainer, track: PictureTrack) -> av.VideoStream:
     return video
 
 
-def shown_from(path: Path, track: PictureTrack, first: int) -> Iterator[Shown]:
+def shown_from(path: Path, track: PictureTrack, first: int) -> Generator[Shown]:
     """Starts at or before the frame `first`. An index may lead to a later key frame, so it then seeks further back."""
     if track.edits:
         yield from _shown_by_edits(path, track, first)

@@ -17,6 +17,7 @@ from ..causes import with_places
 from ..handlers import Call, Handlers
 from . import delivery_routes
 from .event_stream import event_stream
+from .filmstrip_api import filmstrip_routes
 from .live_routes import live_routes
 from .media import media
 from .page_login import PAGE_API
@@ -72,6 +73,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     router.include_router(picture_routes)
     router.include_router(live_routes())
     router.include_router(delivery_routes.router)
+    router.include_router(filmstrip_routes())
 
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:

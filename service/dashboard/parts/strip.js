@@ -206,6 +206,7 @@ export function Strip(props) {
     return () => {
       observer.disconnect();
       removeEventListener("theme", recolour);
+      view.pressed?.gesture.abandon?.();
       view.canvas = null;
     };
   }, []);

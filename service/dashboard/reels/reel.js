@@ -31,8 +31,7 @@ export function useReel(name) {
   shown.current = reel;
 
   /** Runs `work(base_version, reel)` in its turn, with the reel as it is by then. */
-  function onSeen(work) {
-    let version = shown.current.version;
+  function onSeen(work, version = shown.current.version) {
     return inTurn(() => {
       while (ownSteps.has(version)) version = ownSteps.get(version);
       return work(version, latest());
@@ -40,20 +39,23 @@ export function useReel(name) {
   }
 
   /** Calls a tool that makes a step. `argumentsOf(reel)` may give null, to do nothing. */
-  const step = (tool, argumentsOf = () => ({})) => onSeen(async (base_version, now) => {
+  const step = (tool, argumentsOf = () => ({}), seen) => onSeen(async (base_version, now) => {
     const given = argumentsOf(now);
     if (!given) return null;
     const result = await call(tool, { reel: name, base_version, ...given });
     if (result.version > base_version) ownSteps.set(base_version, result.version);
     say([...result.diff, ...result.skipped].slice(0, MOST_LINES).join("; "));
     return result;
-  });
+  }, seen);
 
-  /** `edit("Move A", ops)`, or `edit((reel) => ({label, ops}))` where the ops depend on the actions before it. */
-  const edit = (label, ops) => step("apply_ops", (now) => {
+  /**
+   * `edit("Move A", ops)`, or `edit((reel) => ({label, ops}))` where the ops depend on the actions before it.
+   * An action that took a while, like a drag, gives the version that was `seen` when it began.
+   */
+  const edit = (label, ops, seen) => step("apply_ops", (now) => {
     const asked = typeof label === "function" ? label(now) : { label, ops };
     return asked && { label: asked.label.slice(0, 80), ops: asked.ops };
-  });
+  }, seen);
 
   const takeBack = (tool, key, done) => async () => {
     let named;
