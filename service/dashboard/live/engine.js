@@ -2,7 +2,7 @@
 
 import { refresh } from "../core/queries.js";
 import { Store } from "../core/store.js";
-import { audioContext } from "../player/transport.js";
+import { audioContext, SAMPLE_RATE } from "../player/transport.js";
 import { Blocks, MOST_BLOCKS } from "./blocks.js";
 import { TOPIC } from "./making.js";
 import { Pass } from "./pass.js";
@@ -29,7 +29,9 @@ export class Engine extends Store {
   run() {
     const restart = () => {
       this.#pass?.end();
-      this.#pass = this.transport.value.speed === 1 ? new Pass(audioContext(), this.transport, this.#blocks) : null;
+      // The transport is set anew when the context starts to run.
+      const sounds = this.transport.value.speed === 1 && audioContext().state === "running";
+      this.#pass = sounds ? new Pass(audioContext(), this.transport, this.#blocks) : null;
       this.#tick();
     };
     const stop = this.transport.follow(restart);
@@ -61,7 +63,7 @@ export class Engine extends Store {
     // At any other speed there is no sound, and the playhead outruns what could be fetched.
     const sounds = pass || !this.transport.value.speed ? this.#sounds : [];
     const near = sounds.filter((sound) => sound.stop_seconds > seconds - 1 && sound.start_seconds < seconds + FETCH_AHEAD_S);
-    const clips = near.map((sound) => new Clip(sound, audioContext().sampleRate));
+    const clips = near.map((sound) => new Clip(sound, SAMPLE_RATE));
     const lacking = this.#blocks.want(urlsAhead(clips, seconds));
     pass?.play(clips);
     clearTimeout(this.#timer);

@@ -6,10 +6,12 @@ import { Store } from "../core/store.js";
 /** Time for the first sounds to be scheduled, and for a context that is not running yet to start. */
 const LEAD_S = 0.06, WAKING_S = 0.3;
 const END_CHECK_MS = 20;
+/** Most sound for picture has this rate. */
+export const SAMPLE_RATE = 48000;
 let shared;
 
-/** Made on first use, because a browser lets it run only after a key or a click. Most sound for picture is at 48 kHz. */
-export const audioContext = () => (shared ??= new AudioContext({ sampleRate: 48000 }));
+/** Made on first use, because a browser lets it run only after a key or a click. */
+export const audioContext = () => (shared ??= new AudioContext({ sampleRate: SAMPLE_RATE }));
 
 const wallTime = () => performance.now() / 1000;
 
