@@ -23,6 +23,8 @@ export function tryAgain() {
 }
 
 events.addEventListener("open", () => failures.value.size && failures.set(new Map()));
+// The service does not watch the files that cues play. One may have been changed in another program.
+addEventListener("focus", () => refresh([TOPIC]));
 
 export const isAwaited = (sound) => !sound.ready && !sound.error;
 const fail = (entries) => entries.length && failures.set(new Map([...failures.value, ...entries]));

@@ -39,7 +39,7 @@ export class Voice {
 
   /** It sounds from the track's frame `from`. `timeOf(frame)` is the audio context's time for a frame. */
   constructor(clip, from, timeOf, output) {
-    Object.assign(this, { clip, timeOf, context: output.context, next: from });
+    Object.assign(this, { clip, from, timeOf, context: output.context, next: from });
     this.entry = new GainNode(this.context);
     this.exit = new GainNode(this.context);
     this.entry.connect(this.exit).connect(output);
@@ -90,7 +90,7 @@ export class Voice {
   release(frame) {
     const time = this.timeOf(frame);
     this.isReleased = true;
-    if (!this.pieces.length || frame <= this.clip.start) this.exit.disconnect();
+    if (!this.pieces.length || frame <= this.from) this.exit.disconnect();
     this.exit.gain.setValueAtTime(1, time).linearRampToValueAtTime(0, time + FADE_S);
     for (const { source } of this.pieces) source.stop(time + FADE_S);
   }
