@@ -28,7 +28,9 @@ MOUNT = """async (name) => {
     window.live = { of, sounds, transport, audible, choice, movedTo };
     return html`<${LiveSound} transport=${transport} sounds=${sounds && chosen(sounds)} isHeard=${audible.isHeard} />`;
   }
-  render(html`<${Listening} />`, document.querySelector("main").appendChild(document.createElement("div")));
+  const box = document.querySelector("main").appendChild(document.createElement("div"));
+  Object.assign(box.style, { position: "fixed", top: "50%" });
+  render(html`<${Listening} />`, box);
 }"""
 _OFFLINE = """(frames) => {
   window.AudioContext = class extends OfflineAudioContext {
