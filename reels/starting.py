@@ -22,6 +22,7 @@ from ..store.reels import cuts, reels
 from .checking import cleaned
 from .edits import as_seen, edit_reel, state_of
 from .keeping import get_reel, store_reel
+from .time_ops import Times
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,14 @@ def order_picture(request: SetPicture | Json) -> MovieOrder:
     file, movie = _opened(asked)
     if not movie.rate:
         raise _refusal(file.path, "has sound, but no picture")
+    hint = "Choose a movie at the reel's own rate and timecode, or start a new reel from this one."
     try:
         clock = _clock(movie, timeline.get("fps"), start_of(timeline))
     except HitpointError as error:
-        hint = "Choose a movie at the reel's own rate and timecode, or start a new reel from this one."
         raise HitpointError(error.code, error.message, "/path", hint) from None
+    if (clock.origin - clock.start) / clock.rate.fps >= Times(timeline).length:
+        message = f"{one_line(file.path.name)} starts at {clock.rate.label(int(clock.origin))}, after the track's end."
+        raise HitpointError("invalid_request", message, "/path", hint)
     return MovieOrder(asked, file, clock, True)
 
 
@@ -97,7 +101,7 @@ def give_picture(order: MovieOrder, fingerprint: Fingerprint) -> ReelWithMovie:
     elif cuts.get(state.cut.cut_id).movie not in ("", fingerprint.digest):
         notes.append(f"The reel's cut is still {quoted(state.cut.name)}, and a conform will start from that.")
     label = one_line(f"Picture {order.file.path.name}")[:80]
-    edit_reel(validate(Edit, {"reel": state.reel, "ops": ops, "label": label, "base_version": state.version}))
+    edit_reel(validate(Edit, {"reel": state.reel, "ops": ops, "label": label}))
     return ReelWithMovie(**dict(get_reel({"reel": state.reel})), notes=notes)
 
 

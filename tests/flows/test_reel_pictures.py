@@ -17,7 +17,8 @@ def three_shots(path, order=(1, 2, 3), **more):
 
 
 def frames(spotting):
-    return [found["frame"] - HOUR for found in spotting["suggestions"]]
+    """After the first shot."""
+    return [found["frame"] - HOUR for found in spotting["suggestions"] if found["frame"] >= HOUR + 24]
 
 
 def test_the_command_line_starts_a_reel_on_the_movies_clock(cli, user, tmp_path):
@@ -38,7 +39,7 @@ def test_the_command_line_starts_a_reel_on_the_movies_clock(cli, user, tmp_path)
 def test_an_agent_starts_a_reel_and_conforms_it(agent, tmp_path):
     old = three_shots(tmp_path / "old.mov", timecode="01:00:00:00")
     new = three_shots(tmp_path / "new.mov", (2, 3), timecode="01:00:00:00")
-    assert agent.result("start_reel", {"reel": "By an agent", "path": old})["sheet"]["picture_id"]
+    assert agent.result("start_reel", {"reel": "By an agent", "path": old})["sheet"]["picture"] == old
     cue = {"at_timecode": "01:00:01:10", "direction": "a knock"}
     agent.call("apply_ops", {"reel": "By an agent", "ops": [{"type": "cue.add", "patch": cue}]})
     (moved,) = agent.result("conform_cue_sheet", {"reel": "By an agent", "new_cut": new})["cues"]
@@ -47,7 +48,11 @@ def test_an_agent_starts_a_reel_and_conforms_it(agent, tmp_path):
 
 def test_a_picture_must_be_at_the_reels_rate_and_time_and_gives_a_clock_to_a_reel_with_none(user, tmp_path):
     user.call("create_reel", reel="Particular", sheet=sheet_of())
-    for more, cause in (({"fps": "25"}, "25 fps, not 24"), ({"timecode": "10:00:00:00"}, "runs from 10:00:00:00")):
+    for more, cause in (
+        ({"fps": "25"}, "25 fps, not 24"),
+        ({"timecode": "01:00:06:00"}, "after the track's end"),
+        ({"timecode": "10:00:00:00"}, "runs from 10:00:00:00"),
+    ):
         movie = three_shots(tmp_path / "other.mov", **more)
         answer = user.post("/tools/set_picture", json={"reel": "Particular", "path": movie})
         assert cause in answer.json()["error"]["message"]
@@ -67,16 +72,20 @@ def test_suggestions_are_offered_only_for_the_picture_and_clock_that_they_were_f
 
     movie = three_shots(tmp_path / "unstamped.mov")
     user.call("create_reel", reel="Fitting", sheet=sheet_of(picture=movie))
-    assert user.finished("suggest_cues", reel="Fitting", points="cuts")["result"]["count"] == 3
-    assert frames(spotting()) == [0, 24, 52]
+    user.finished("suggest_cues", reel="Fitting", points="cuts")
+    spotted = user.finished("spot_picture", path=movie, start_timecode="01:00:00:00")["result"]["points"]
+    assert [found["cue"]["at_timecode"] for found in spotting()["suggestions"]] == [at["timecode"] for at in spotted]
+    assert frames(spotting()) == [24, 52]
     assert spotting()["cuts"] == [HOUR, HOUR + 24, HOUR + 52]
     edit("timeline.set", duration_seconds=2)
+    assert frames(spotting()) == [24]
     edit("cue.add", at_frame=25, direction="a knock")
-    assert frames(spotting()) == [0]
+    assert frames(spotting()) == []
+    edit("timeline.set", duration_seconds=3)
     edit("timeline.set", start_timecode="00:59:59:00")
     assert spotting()["searched"] == []
     user.call("undo", reel="Fitting")
-    assert frames(spotting()) == [0]
+    assert frames(spotting()) == [52]
     three_shots(tmp_path / "unstamped.mov", (3, 2, 1))
     assert (spotting()["suggestions"], spotting()["cuts"]) == ([], [])
     (tmp_path / "unstamped.mov").unlink()

@@ -8,7 +8,7 @@ import { Section } from "../parts/layout.js";
 import { CueBar } from "../reels/cue_bar.js";
 import { framesOf, setCue, stateOf } from "../reels/settling.js";
 import { FinishControls } from "./finish.js";
-import { frameAtEvent, placeAt, playInto } from "./playhead.js";
+import { frameAtEvent, placeAt } from "./playhead.js";
 import { Reading } from "./words.js";
 
 const KEYS = [
@@ -34,17 +34,15 @@ function Cue({ cue, sound, ...desk }) {
   const { of, status, transport } = desk;
   const { clock } = transport;
   const set = (label, patch) => of.edit(`${label} ${cue.id}`, [setCue(cue, patch)]);
-  const play = () => playInto(transport, framesOf(of.reel, status)(cue), sound);
   const endHere = (event) => set("End of", { ends: placeAt(clock, frameAtEvent(transport, event)) });
   const remove = () => of.edit(({ sheet }) => sheet.cues.some((each) => each.id === cue.id)
     ? { label: `Remove ${cue.id}`, ops: [{ type: "cue.remove", cue: cue.id }] }
     : null);
   const setWords = (text) => text.trim() && set("Words of", { direction: text.trim() });
-  useKeys({ p: play, e: endHere, delete: remove, backspace: remove });
+  useKeys({ e: endHere, delete: remove, backspace: remove });
 
   return html`<${CueBar} of=${of} cue=${cue} status=${status}>
       <${Button} onPress=${remove} title="Remove this cue (Delete)">Delete<//>
-      <${Button} onPress=${play} aria-label="Play with pre-roll" title="Play with pre-roll (P)" repeats>Play <kbd>P</kbd><//>
     <//>
     <section class="fields">
       ${stateOf(cue, of.reel) === "review" && html`<p class="notice">${cue.was.reason}</p>`}
@@ -55,7 +53,7 @@ function Cue({ cue, sound, ...desk }) {
       <div class="field"><span>End</span><div class="joined">
         <${Field} class="timecode" label="The cue's end" value=${endOf(cue, desk)} placeholder="Rings out" readonly=${!clock.framed}
           onSave=${(text) => set("End of", { ends: text.trim() ? { at_timecode: text.trim() } : null })} />
-        <${Button} onPress=${endHere} aria-label="End at the playhead" title="End at the playhead (E)">Here <kbd>E</kbd><//>
+        <${Button} onPress=${endHere} aria-label="End it here" title="End at the playhead (E)">Here <kbd>E</kbd><//>
         <${Button} onPress=${() => set("End of", { ends: null })} aria-label="Clear the end" disabled=${!cue.ends}>Clear<//>
       </div></div>
       <${FinishControls} cue=${cue} sheet=${of.reel.sheet} onSet=${(name, finish) => set(`${name} of`, { finish })} />
@@ -65,7 +63,7 @@ function Cue({ cue, sound, ...desk }) {
 export function CuePanel(given) {
   return html`<aside class="cue-panel" aria-label="The chosen cue">${given.cue
     ? html`<${Cue} ...${given} />`
-    : html`<${Section} title="No cue is chosen">
+    : typeof given.chosen !== "symbol" && html`<${Section} title="No cue is chosen">
         <dl class="key-list">${KEYS.map(([key, does]) => html`<dt><kbd>${key}</kbd></dt><dd>${does}</dd>`)}</dl>
       <//>`}
   </aside>`;

@@ -13,17 +13,26 @@ import { Reading } from "./words.js";
 const loaded = new Store({ words: "deep cinematic hit", picked: null });
 const load = (change) => loaded.set({ ...loaded.value, ...change });
 
-export const sourceOf = ({ take_id, sample_id }) => (take_id ? { take_id } : { sample_id });
+const sourceOf = ({ take_id, sample_id }) => (take_id ? { take_id } : { sample_id });
 
-/** Adds a cue as one step, and chooses it. `cueOf(reel)` gives its fields when its turn comes, or null. */
+/**
+ * Adds a cue as one step, and chooses it. `cueOf(reel)` gives its fields when its turn comes, or null.
+ * Until then a symbol is chosen, so that a key which is meant for the new cue cannot act on the one before.
+ */
 export async function addCue({ of, choose }, label, cueOf) {
-  let before;
-  const result = await of.edit((reel) => {
-    before = new Set(reel.sheet.cues.map((cue) => cue.id));
-    const patch = cueOf(reel);
-    return patch && { label, ops: [{ type: "cue.add", patch }] };
-  });
-  if (result) choose(result.sheet.cues.find((cue) => !before.has(cue.id)).id);
+  const coming = Symbol();
+  let before, added;
+  choose(coming);
+  try {
+    const result = await of.edit((reel) => {
+      before = new Set(reel.sheet.cues.map((cue) => cue.id));
+      const patch = cueOf(reel);
+      return patch && { label, ops: [{ type: "cue.add", patch }] };
+    });
+    added = result?.sheet.cues.find((cue) => !before.has(cue.id));
+  } finally {
+    choose((chosen) => (chosen === coming ? (added?.id ?? null) : chosen));
+  }
 }
 
 export function Dropping(desk) {
@@ -47,7 +56,7 @@ export function Dropping(desk) {
           <b class="grow picked" title=${picked.name}>${picked.name}</b>
           <${Button} onPress=${() => load({ picked: null })}>Use words<//>
         </div>
-        <small class="words">${picked.take_id ? "A take" : "A sample"}</small>`
+        <small class="reading-of">${picked.take_id ? "A take" : "A sample"}</small>`
       : html`<${LiveField} label="Words to drop" placeholder="Like: heavy metal door slam" value=${words} onText=${(text) => load({ words: text })} />
         <${Reading} words=${words} />`}
     <div class="row">

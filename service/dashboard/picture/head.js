@@ -1,5 +1,6 @@
 // Which reel is on the desk, and what can be done with all of it.
 
+import { NewCutButton } from "../changes/new_cut.js";
 import { plural } from "../core/format.js";
 import { html } from "../core/html.js";
 import { go, route } from "../core/route.js";
@@ -33,6 +34,7 @@ export function Head({ name, rows, of }) {
     ${reel && html`<div class="row">
       <${UndoRedo} of=${of} />
       ${(reel.sheet.picture ?? reel.sheet.picture_id) && html`<${SetPictureButton} of=${of} />`}
+      <${NewCutButton} of=${of} />
       <${Button} class="primary" disabled=${!reel.sheet.cues.length} onPress=${() => of.render()}>Render<//>
     </div>`}
   </header>`;

@@ -10,7 +10,7 @@ import { Button } from "../parts/controls.js";
 import { framesOf } from "../reels/settling.js";
 import { addCue } from "./dropping.js";
 import { JobProgress } from "./job_progress.js";
-import { goTo, playInto } from "./playhead.js";
+import { goTo } from "./playhead.js";
 
 const POINTS = { hits: "hits", cuts: "cuts and fades" };
 
@@ -56,7 +56,7 @@ export function Suggestions({ spotting, ...desk }) {
   }
   useKeys({
     n: lookAtNext,
-    ...(current && { a: () => accept(current), x: () => dismiss(current), p: () => playInto(transport, current.frame) }),
+    ...(current && { a: () => accept(current), x: () => dismiss(current) }),
   }, offered.length ? { "N A X": "suggestions" } : {});
 
   const unasked = Object.keys(POINTS).filter((points) => spotting && !spotting.searched.includes(points));

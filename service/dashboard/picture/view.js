@@ -31,10 +31,10 @@ function Desk({ of, status }) {
   const audible = useAudible();
   const spotting = useSpotting(reel);
   const transport = useTransport(clock, reel.length_seconds, reel.reel);
-  // A cue's id, or a suggestion's.
+  // A cue's id, a suggestion's, or a symbol for a cue that is being added.
   const [chosen, choose] = useState(null);
   const cue = sheet.cues.find((each) => each.id === chosen);
-  const cuts = spotting?.cuts ?? NONE;
+  const { cuts = NONE, suggestions = NONE } = spotting ?? {};
   const desk = { of, status, transport, chosen, choose };
 
   return html`<div class="upper">
@@ -49,11 +49,11 @@ function Desk({ of, status }) {
       </aside>
     </div>
     <${TransportBar} transport=${transport}>
-      <${Steps} ...${desk} cue=${cue} cuts=${cuts} sounds=${sounds} />
+      <${Steps} ...${desk} cuts=${cuts} suggestions=${suggestions} sounds=${sounds} />
       <${LiveSound} transport=${transport} sounds=${sounds} isHeard=${audible.isHeard} />
     <//>
     <${Lanes} of=${of} status=${status} transport=${transport} picture=${picture} sounds=${sounds} cuts=${cuts}
-      suggestions=${spotting?.suggestions ?? NONE} chosen=${chosen} onChoose=${choose} audible=${audible} />`;
+      suggestions=${suggestions} chosen=${typeof chosen === "symbol" ? null : chosen} onChoose=${choose} audible=${audible} />`;
 }
 
 function Reel({ name, rows, status }) {

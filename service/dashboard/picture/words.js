@@ -9,9 +9,9 @@ export function Reading({ words, kind }) {
   // The last reading stays while the next letter's is on its way, so that the panel does not flicker.
   const last = useRef();
   const reading = (last.current = data === undefined ? last.current : data);
-  if (error) return html`<small class="words failed">${explain(error)}</small>`;
+  if (error) return html`<small class="reading-of failed">${explain(error)}</small>`;
   const unknown = reading?.unknown_words ?? [];
-  return html`<small class="words" title=${reading?.notes.join(" ")}>
+  return html`<small class="reading-of" title=${reading?.notes.join(" ")}>
     ${unknown.length > 0 && html`<span class="review">Not understood: ${unknown.join(", ")}. </span>`}
     ${reading && `Read as: ${reading.label}`}
   </small>`;

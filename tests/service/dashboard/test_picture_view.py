@@ -80,7 +80,7 @@ def test_each_press_drops_one_cue_on_the_frame_of_the_press(page, user):
     user.call("create_reel", reel="Drops", sheet=sheet_of(timeline={"duration_seconds": 600}))
     open_reel(page, "Drops")
     enter(page, "Words to drop", "short flibbertigibbet knock")
-    expect(page.locator(".dropping .words")).to_contain_text("Not understood: flibbertigibbet")
+    expect(page.locator(".dropping .reading-of")).to_contain_text("Not understood: flibbertigibbet")
     for key in ("c", "ArrowRight", "C", "Shift+ArrowRight", "Shift+C"):
         page.keyboard.press(key)
     expect(chosen(page)).to_have_text("C003")
@@ -142,7 +142,7 @@ def test_keys_walk_the_cues_and_the_panel_edits_the_chosen_one(page, user):
         enter(page, label, text)
     page.get_by_label("Space", exact=True).select_option("Plate")
     expect_version(page, 6)
-    expect(page.locator(".cue-panel .words")).to_contain_text("Not understood: zorbly")
+    expect(page.locator(".cue-panel .reading-of")).to_contain_text("Not understood: zorbly")
     assert user.cues_of("Panel")["B"] == cues[0] | {
         "direction": "a zorbly thud",
         "group": "Doors",
@@ -174,30 +174,30 @@ def test_suggestions_are_accepted_or_dismissed_for_every_tab_until_the_picture_c
     expect(page.locator('li[data-at="01:00:01:12"]')).to_have_count(0)
     (cue,) = user.cues_of("Suggested").values()
     assert (cue["at_timecode"], cue["style"]) == ("01:00:01:12", "cinematic.colossal")
-    others = [found["id"] for found in user.call("get_spotting", reel="Suggested")["suggestions"]]
-    user.call("dismiss_suggestions", reel="Suggested", ids=others)
 
     page.press_button("Find cuts and fades")
-    titles = page.locator(".suggestions li b")
-    expect(titles).to_have_text(["First shot", "Cut 1", "Cut 2", "Cut 3"])
+    first, second, third = (f'li[data-at="01:00:0{at}:00"]' for at in (2, 4, 6))
+    expect(page.locator(first)).to_contain_text("Cut")
     with page.context.new_page() as other:
         other.goto(page.url)
-        expect(other.locator(".suggestions li")).to_have_count(4)
-        page.keyboard.type("nn")
+        expect(other.locator(first)).to_be_attached()
+        enter(page, "Playhead", "01:00:01:20")
+        page.keyboard.press("n")
         expect(page.get_by_label("Playhead")).to_have_value("01:00:02:00")
         page.keyboard.type("xnaa")
-        expect(other.locator(".suggestions li b")).to_have_text(["First shot", "Cut 3"])
+        expect(other.locator(f"{first}, {second}")).to_have_count(0)
     page.reload()
-    expect(titles).to_have_text(["First shot", "Cut 3"])
-    expect_version(page, 3)
+    expect(page.locator(third)).to_be_attached()
+    expect(page.locator(f"{first}, {second}")).to_have_count(0)
+    assert [cue["at_timecode"] for cue in user.cues_of("Suggested").values()] == ["01:00:01:12", "01:00:04:00"]
 
     user.finished("conform_cue_sheet", reel="Suggested", new_cut=movie_of(tmp_path / "cut 2.mov", 3, 1, 2))
     expect(page.get_by_role("button", name="Find hits")).to_be_visible()
-    expect(titles).to_have_count(0)
+    expect(page.locator(".suggestions li")).to_have_count(0)
     page.keyboard.press("z")
-    expect(titles).to_have_text(["First shot", "Cut 3"])
-    page.get_by_role("button", name="Bring back").click()
-    expect(titles.filter(has_text="Cut 1")).to_be_visible()
+    expect(page.locator(third)).to_be_attached()
+    page.press_button("Bring back 1 dismissed")
+    expect(page.locator(first)).to_be_attached()
 
 
 def test_a_reel_is_spotted_rendered_conformed_and_reviewed_with_no_terminal(any_page, user, movie, tmp_path):
