@@ -24,7 +24,10 @@ function asNow(names) {
 /** What Run again will work on. */
 function aboutAgain({ tool }, { files, reels, has_sheet }) {
   const reelWord = reels.length > 1 ? "reels" : "reel";
-  if (tool === "render_show") return `Run again renders ${asNow([...files.map(lastPart), "each reel"])}.`;
+  if (tool === "render_show") {
+    const list = files.length ? ` Run again also reads ${asNow(files.map(lastPart))}; Run as it was keeps this list of reels.` : "";
+    return `Each reel is rendered again as it is now.${list}`;
+  }
   const parts = [
     files.length && `reads ${asNow(files.map(lastPart))}`,
     reels.length && `${tool === "render_cue_sheet" ? "renders" : "works on"} the ${reelWord} ${asNow(reels)}`,
@@ -46,10 +49,7 @@ function Actions({ job, about }) {
   return html`<div class="row wrap">
       <${Button} disabled=${!isOpen} onPress=${() => call("cancel_job", { job_id })}>Cancel<//>
       <${Button} disabled=${isOpen} onPress=${again(false)}>Run again<//>
-      ${about.files.length > 0 && html`<${Button} disabled=${isOpen} onPress=${again(true)}
-        title=${job.tool === "render_show" ? "The same list of reels, each as it is now" : "With what the files held for this job"}>
-        Run as it was
-      <//>`}
+      ${about.files.length > 0 && html`<${Button} disabled=${isOpen} onPress=${again(true)}>Run as it was<//>`}
     </div>
     ${note && html`<p class="dim" title=${about.files.join("\n")}>${note}</p>`}`;
 }
