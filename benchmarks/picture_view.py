@@ -17,11 +17,12 @@ OPENING_TARGET_S = 1.0
 FRAME_TARGET_MS = 34
 """For the 95th percentile: no more than one frame of a 60 Hz screen is missed."""
 MOVES = 300
-SHOWN = """() => new Promise((done) => {
+SHOWN = """() => new Promise((done, fail) => {
   const look = () => document.querySelector(".lanes[data-spans='500'] .mute")
     && document.querySelector("video")?.readyState >= 2
     ? requestAnimationFrame(() => done(performance.now() / 1000))
     : requestAnimationFrame(look);
+  setTimeout(() => fail(new Error(`After five minutes, the page says: ${document.body.innerText}`)), 300_000);
   look();
 })"""
 COUNT_FRAMES = """() => {

@@ -110,6 +110,14 @@ function paintLane(pen, colour, view, lane, { moves, chosen, audible }) {
   pen.globalAlpha = 1;
 }
 
+/** Many systems hide scroll bars, and nothing else would tell that there are more lanes. */
+function paintScrollBar(pen, colour, view, { lanes, top }, scroll) {
+  const room = view.height - top;
+  const whole = lanes.reduce((sum, lane) => sum + lane.height, 0);
+  pen.fillStyle = colour.dim;
+  if (whole > room) pen.fillRect(view.width - 4, top + (scroll / whole) * room, 3, (room / whole) * room);
+}
+
 export function paint(scene, pen, colour, view) {
   const { lanes, top, film, moves } = scene;
   const scroll = scene.scroll();
@@ -118,6 +126,7 @@ export function paint(scene, pen, colour, view) {
   paintSuggestions(pen, colour, view, scene);
   pen.fillStyle = colour.line;
   pen.fillRect(0, top - 1, view.width, 1);
+  paintScrollBar(pen, colour, view, scene, scroll);
   if (moves.inHand?.snap) {
     pen.fillStyle = colour.accent;
     pen.fillRect(Math.round(view.x(moves.inHand.to)) - 1, RULER_PX, 3, view.height);
