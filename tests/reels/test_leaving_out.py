@@ -56,11 +56,12 @@ def test_it_stays_settled_through_later_cuts_and_returns_with_its_shot(conform):
 
 
 def test_it_settles_a_doubted_removal(conform):
-    assert conform(A)["c"].status == "review"
+    short = scene("F", 12)
+    assert conform(A, short)["c"].status == "review"
     leave_out("c")
     assert flows.get_reel({"reel": "Reel"}).to_review == ["d"]
     assert [line.split()[0] for line in flows.get_briefing({"reel": "Reel"}).to_review] == ["d"]
-    assert conform(E, A)["c"].status == "removed"
+    assert conform(E, A, short)["c"].status == "removed"
 
 
 def test_only_a_removed_cue_can_be_left_out(conform):

@@ -110,7 +110,7 @@ def test_quick_keys_settle_each_cue_once_and_accept_never_restores(page, user, c
 
 
 def test_an_undone_or_overtaken_change_says_so_and_shows_the_present(page, user, tmp_path):
-    first = conformed(user, tmp_path, "Twice over", [{"id": "a", "at": 5}, {"id": "b", "at": 50}], [B, D, A, E, B, C])
+    first = conformed(user, tmp_path, "Twice over", [{"id": "a", "at": 5}, {"id": "b", "at": 50}], [B, D, A, E, B])
     page.show(f"changes/{first}")
     expect(page.get_by_role("button", name="Undo")).to_have_text("Undo Conform to second")
     page.press_button("Undo")
@@ -121,7 +121,7 @@ def test_an_undone_or_overtaken_change_says_so_and_shows_the_present(page, user,
     page.press_button("Accept")
     expect_states(page, b="accepted")
 
-    third = edl(tmp_path, "third", [scene("F"), B, D, A, E, B, C])
+    third = edl(tmp_path, "third", [scene("F"), B, D, A, E, B])
     later = user.finished("conform_cue_sheet", reel="Twice over", new_cut=third)["job_id"]
     expect_states(page, a="moved", b="settled")
     expect(row(page, "a")).to_contain_text("01:00:04:05+9601:00:06:05")
