@@ -90,7 +90,7 @@ export function ByEye({ change: { result, movies, isLive }, reel, row, places, d
     const canUse = isLive && row.cue && (!isHere || row.state === "review");
     const keys = [String(index + 1), ...(isHere ? ["space"] : [])];
     return html`<${Place} key=${index} ...${common(names[index])} keys=${keys} frame=${frame} movie=${now}>
-      ${isHere && html`<small>placed here</small>`}
+      ${isHere && html`<small>placed</small>`}
       ${canUse && html`<${Button} aria-label="Use ${at}" onPress=${() => decide(isHere ? DECISIONS.accept : moveTo(at), row)}>Use<//>`}
     <//>`;
   }

@@ -16,6 +16,7 @@ from support import ROOT
 pytestmark = pytest.mark.slow
 
 CUTS = {key: str(ROOT / "examples" / f"trailer-cut{n}.edl") for key, n in (("old_cut", 1), ("new_cut", 2))}
+SEVERAL_JOBS_MS = 90_000
 A, B, C, D, E = map(scene, "ABCDE")
 
 
@@ -211,6 +212,7 @@ def test_a_new_movie_is_given_on_the_page_and_a_cue_is_placed_by_eye(page, user,
     page.show("reels/By%20eye")
     page.press_button("New cut…")
     choose_file(page, "Choose the new cut", new)
+    expect(page.locator(".place video")).to_have_count(3, timeout=SEVERAL_JOBS_MS)
     expect(page.locator("h1")).to_have_text("old → new")
     assert user.call("get_reel", reel="By eye")["sheet"]["picture"] == new
 
@@ -219,7 +221,7 @@ def test_a_new_movie_is_given_on_the_page_and_a_cue_is_placed_by_eye(page, user,
         until(page, f"String({shown}.sort((a, b) => a - b)) === '{frames}'")
 
     expect_frames("36,84,132")
-    expect(page.locator(".live-sound")).to_have_attribute("data-state", "ready")
+    expect(page.locator(".live-sound")).to_have_attribute("data-state", "ready", timeout=SEVERAL_JOBS_MS)
     for key, name in (("o", "Old"), ("2", "New 2")):
         page.keyboard.press(key)
         expect(page.locator('.place [aria-pressed="true"].play')).to_have_attribute("aria-label", f"Play {name}")
@@ -231,7 +233,7 @@ def test_a_new_movie_is_given_on_the_page_and_a_cue_is_placed_by_eye(page, user,
     timecode = other.locator(".mono").inner_text()
     other.get_by_role("button", name=f"Use {timecode}").click()
     expect_states(page, B="re-placed")
-    expect(other).to_contain_text("placed here")
+    expect(other).to_contain_text("placed")
     assert user.cues_of("By eye")["B"]["at_timecode"] == timecode
 
 
