@@ -1,11 +1,18 @@
 """What a search of takes finds."""
 
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from hitpoint import flows as api
+from hitpoint.schema import limits
 from hitpoint.schema.caller import Caller, acting_as
 from support import sheet_of
 
 
-def found(flows, search):
-    return {take.take_id for take in flows.list_takes({"search": search, "scope": None}).takes}
+def found(search):
+    return {take.take_id for take in api.list_takes({"search": search}).takes}
 
 
 def test_a_search_finds_cue_names_sound_words_and_phrases(flows):
@@ -30,7 +37,7 @@ def test_a_search_finds_cue_names_sound_words_and_phrases(flows):
         'door -"of steel"': {door, *warm},
         '- "" -""': {door, wetter, *warm},
     }
-    assert {search: found(flows, search) for search in expected} == expected
+    assert {search: found(search) for search in expected} == expected
     assert flows.list_takes({"search": "vault steel", "favorite": False, "kind": "hit"}).total == 1
 
 
@@ -40,6 +47,33 @@ def test_an_agent_finds_no_name_of_the_users_cues_while_sharing_is_off(flows):
         cue = {"name": "Theirs", "at_seconds": 1, "direction": "a knock", "length_s": 1}
         take_id = flows.render_cue_sheet(sheet_of(cue)).cues[0].source.take_id
     flows.render_cue_sheet(sheet_of({"name": "Spoiler", "at_seconds": 1, "take_id": take_id}))
-    assert found(flows, "spoiler") == {take_id}
+    assert found("spoiler") == {take_id}
     with acting_as(agent):
-        assert (found(flows, "theirs"), found(flows, "spoiler")) == ({take_id}, set())
+        assert (found("theirs"), found("spoiler")) == ({take_id}, set())
+
+
+@pytest.mark.slow
+def test_the_takes_of_a_store_of_format_1_are_found_too(cli, home):
+    """A job's stored result names only its first cues, so the others' names come from its sheet or its reel."""
+    asked = {"direction": "a knock", "length_s": 1, "variations": 1}
+    knock = cli.call("generate_impact", asked)["result"]["variations"][0]["take_id"]
+    adjusted = cli.call("adjust_take", {"take_id": knock, "moves": ["more_reverb"], "name": "Plain"})["result"]["take"]
+    count = limits.LISTED_CUES + 2
+    sheets = {
+        word: sheet_of(*({"name": f"{word} {n};", "at_frame": n, "take_id": knock} for n in range(count)), stems="none")
+        for word in ("Tür", "Hatch")
+    }
+    cli.call("render_cue_sheet", sheets["Tür"])
+    cli.call("create_reel", {"reel": "Of format 1", "sheet": sheets["Hatch"]})
+    cli.call("render_cue_sheet", {"reel": "of FORMAT 1"})
+    home.mkdir(exist_ok=True)
+    with (
+        closing(sqlite3.connect(cli.home / "hitpoint.db")) as used,
+        closing(sqlite3.connect(home / "hitpoint.db")) as db,
+    ):
+        used.backup(db)
+        db.executescript("DROP TABLE take_cues; UPDATE takes SET words = take_id; PRAGMA user_version = 1")
+
+    names = [f'"{word} {n};"' for word in ("tur", "hatch") for n in range(count)]
+    assert [name for name in names if found(name) != {knock}] == []
+    assert found(f'"more reverb" {adjusted["take_id"]}') == {adjusted["take_id"]}

@@ -38,7 +38,7 @@ function Take({ opening: { takeId: take_id, hiddenBy, open } }) {
   if (!line && error) return html`<${Missing} error=${error} />`;
   return html`<${Head} take=${line?.take} hiddenBy=${hiddenBy} />
     ${!take && unmeasured ? html`<section><${Missing} error=${unmeasured} /></section>` : html`<${Measures} take=${take} />`}
-    ${line ? html`<${Lineage} line=${line} layers=${take?.layers} onOpen=${open} />` : html`<section class="lineage" />`}`;
+    ${line && html`<${Lineage} line=${line} layers=${take?.layers} onOpen=${open} />`}`;
 }
 
 function Words({ opening, children }) {
@@ -48,7 +48,7 @@ function Words({ opening, children }) {
   const adjust = (word) => make(opening, "adjust_take", { take_id, moves: [word], amount });
   const button = ([word, title]) => html`<${Button} key=${take_id + word} title=${title} onPress=${() => adjust(word)}>${spaced(word)}<//>`;
   const onChange = ({ target }) => (setAmount(target.value), target.blur());
-  return html`<section>
+  return html`<section class="adjusting">
     <div class="row wrap">
       <h2>Make it</h2>
       <select aria-label="Amount" value=${amount} onChange=${onChange}>
@@ -57,7 +57,7 @@ function Words({ opening, children }) {
       <span class="spacer" />
       ${children}
     </div>
-    <div class="words">${Object.entries(data?.moves ?? {}).map(button)}</div>
+    <div class="sound-words">${Object.entries(data?.moves ?? {}).map(button)}</div>
   </section>`;
 }
 

@@ -35,8 +35,13 @@ function useFound(search, favorite) {
   return { found: data, error, showMore: () => ((limit.current += PAGE), reload()) };
 }
 
-/** A name that the caller chose does not tell the words that made the take. */
-const titleOf = ({ name, made_with }) => (made_with && !name.includes(" · ") ? `${name} · ${made_with}` : name);
+/** The name with the words that made the take. A given name lacks them, and Hitpoint's own has only what "warm" was read as. */
+function titleOf({ name, made_with }) {
+  if (!made_with) return name;
+  const ending = ` · ${made_with.split(": ").at(-1)}`;
+  if (name.endsWith(ending)) return `${name.slice(0, -ending.length)} · ${made_with}`;
+  return name.includes(" · ") ? name : `${name} · ${made_with}`;
+}
 
 function Rows({ takes, opening }) {
   const parts = useMemo(() => partsAmong(takes.map(titleOf)), [takes]);

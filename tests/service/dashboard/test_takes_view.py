@@ -151,6 +151,7 @@ def test_a_word_is_asked_about_picked_and_changed(page, user, http, cli):
     expect(page.locator("#message")).to_contain_text('"warm" now means fuller and rounder')
     expect_open(page, http, b["take_id"])
     expect(page.locator(".lineage")).to_contain_text("made with warm: heavier + softer")
+    expect(row(page, b["take_id"])).to_contain_text("A · warm: heavier + softer")
     page.press_button("warm means fuller and rounder")
     page.press_button("Pick A")
     expect_open(page, http, a["take_id"])
