@@ -14,7 +14,8 @@ from .library import row_of
 
 def browse_takes(request: BrowseTakes | Json) -> TracedTakes:
     asked = validate(BrowseTakes, request)
-    found, total = takes.search(ListTakes(scope="all").model_copy(update=dict(asked)))
+    query = ListTakes(scope="all", search=asked.search, folder=None, favorite=asked.favorite)
+    found, total = takes.search(query.model_copy(update={"limit": asked.limit}))  # It may pass an agent's limit.
     return TracedTakes(takes=_traced(found), total=total)
 
 

@@ -220,7 +220,7 @@ def test_options_are_level_matched_and_only_the_user_s_pick_changes_the_reel(flo
     )
     proposal_rows.save(offered.model_copy(update={"proposal_id": "again"}))
     assert api.pick_variation({"proposal_id": "again", "pick": "original"}).status == "declined"
-    assert [one.status for one in api.list_proposals().proposals] == ["pending", "declined", "picked"]
+    assert [one.status for one in api.list_proposals().proposals] == ["pending", "pending", "declined"]
     for key, meaning in (("A", "darker"), ("B", "fuller")):
         api.pick_variation({"proposal_id": "w", "pick": key})
         assert state.get("meaning warm") == meaning

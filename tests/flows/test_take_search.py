@@ -8,6 +8,7 @@ import pytest
 from hitpoint import flows as api
 from hitpoint.schema import limits
 from hitpoint.schema.caller import Caller, acting_as
+from hitpoint.store.database import MIGRATIONS
 from support import sheet_of
 
 
@@ -67,12 +68,14 @@ def test_the_takes_of_a_store_of_format_1_are_found_too(cli, home):
     cli.call("create_reel", {"reel": "Of format 1", "sheet": sheets["Hatch"]})
     cli.call("render_cue_sheet", {"reel": "of FORMAT 1"})
     home.mkdir(exist_ok=True)
-    with (
-        closing(sqlite3.connect(cli.home / "hitpoint.db")) as used,
-        closing(sqlite3.connect(home / "hitpoint.db")) as db,
-    ):
-        used.backup(db)
-        db.executescript("DROP TABLE take_cues; UPDATE takes SET words = take_id; PRAGMA user_version = 1")
+    with closing(sqlite3.connect(home / "hitpoint.db")) as db:
+        db.executescript(";".join([*MIGRATIONS[0], "PRAGMA user_version = 1"]))
+        db.execute("ATTACH ? AS used", (str(cli.home / "hitpoint.db"),))
+        with db:
+            for table in ("takes", "jobs", "reels", "reel_records"):
+                columns = ", ".join(column[1] for column in db.execute(f"PRAGMA main.table_info({table})"))
+                db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM used.{table}")
+            db.execute("UPDATE main.takes SET words = take_id")
 
     names = [f'"{word} {n};"' for word in ("tur", "hatch") for n in range(count)]
     assert [name for name in names if found(name) != {knock}] == []

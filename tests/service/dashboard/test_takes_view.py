@@ -12,6 +12,8 @@ from hitpoint.store import takes
 from support import burst, save, sheet_of
 
 pytestmark = pytest.mark.slow
+FIRST_JOB_MS = 120_000
+"""A new service may still be starting Prefect."""
 
 
 def generate(user, name, variations=1):
@@ -134,7 +136,7 @@ def test_a_word_is_asked_about_picked_and_changed(page, user, http, cli):
     page.show("takes")
     page.get_by_label("A new sound").fill("a heavy steel door slams")
     page.keyboard.press("Enter")
-    expect(page.locator(".take-head h1")).to_have_text("a heavy steel door slams A")
+    expect(page.locator(".take-head h1")).to_have_text("a heavy steel door slams A", timeout=FIRST_JOB_MS)
     page.press_button("warm")
     card = page.locator(".card", has_text='"warm"')
     expect(card).to_be_in_viewport(ratio=1)
