@@ -39,7 +39,7 @@ def main() -> None:
         with context.new_page() as page:
             page.goto(hitpoint("dashboard", "--no-open")["url"])
             page.wait_for_selector(".view")
-            url = f"{page.url}#/deliveries/{job_id}"
+            url = f"{page.url.partition('#')[0]}#/deliveries/{job_id}"
         time.sleep(4)
         for name, forget in (("peaks cached", False), ("peaks not cached", True)):
             runs = []

@@ -33,7 +33,7 @@ class Cueing {
       if (speed === 1 && at >= start && at < end) return;
       this.close();
       const ranOut = !speed && end >= transport.length && transport.frame >= transport.lastFrame;
-      if (ranOut) queueMicrotask(() => this.#waitOn(cue));
+      if (ranOut) this.#waitOn(cue);
     });
     this.#endRoll = () => (clearInterval(timer), unfollow());
   }

@@ -33,7 +33,7 @@ function useDeliveries() {
 function shelfItem(row) {
   const note = row.is_gone ? html`<span class="failed">Gone</span>` : row.to_review > 0 && html`<span class="review">${row.to_review} to review</span>`;
   const about = [row.show, when(row.created), row.author].filter(Boolean).join(" · ");
-  return { href: deliveryRoute(row), title: row.name, detail: [note, note && " · ", about] };
+  return { href: deliveryRoute(row), title: row.subfolder ?? row.name, detail: [note, note && " · ", about] };
 }
 
 function Gone({ delivery }) {

@@ -255,8 +255,9 @@ def test_each_reel_that_a_stopped_show_delivered_is_a_delivery(page, user, hit_f
     job_id = user.call("render_show", name=MARKUP, reels=reels)["job_id"]
     try:
         page.show(f"deliveries/{job_id}")
-        for count in (1, 2):
-            expect(page.locator(f".shelf a[href*='{job_id}']").nth(count - 1)).to_contain_text(f"Twin #{MARKUP} · ")
+        shelved = page.locator(f".shelf a[href*='{job_id}']")
+        expect(shelved.first).to_contain_text(f"Twin #{MARKUP} · ")
+        expect(shelved.locator("b")).to_have_text(["Twin #", "Twin # 2"])
     finally:
         assert user.call("cancel_job", job_id=job_id)["state"] == "stopped"
     expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-144000")
