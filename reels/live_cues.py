@@ -1,13 +1,18 @@
 """Where each cue of a reel sounds, whether its sound is made, is still to be made, or cannot be had."""
 
+from pathlib import Path
+
 from ..delivery.arrangement import Arrangement, Placed
 from ..schema.base import Json
+from ..schema.cue_sheet import Cue
 from ..schema.errors import Faults
 from ..schema.groups import DEFAULT_GROUP
 from ..schema.landing import lies_before_cue
 from ..schema.live_sounds import LiveAudio, LiveCue, LiveReel
+from ..schema.own_file import OwnFile
 from ..sheets.cue_sounds import source_cues
 from ..sheets.groups import Groups
+from ..sheets.parts import Part
 from ..sheets.plan import CuePlan, Plan
 from ..sheets.positions import positions_of
 from .live_plan import LivePlan, recipe_of
@@ -88,7 +93,7 @@ def _unplanned(plan: Plan, errors: dict[str, Json]) -> list[LiveCue]:
             LiveCue(
                 id=item.id,
                 name=item.cue.name or item.id,
-                group=groups.of(item.cue, []).name if item.cue.group else DEFAULT_GROUP,
+                group=_group_of(item.cue, sourced[item.owner or 0].cue, groups),
                 hit_seconds=seconds,
                 start_seconds=seconds,
                 stop_seconds=seconds,
@@ -96,3 +101,9 @@ def _unplanned(plan: Plan, errors: dict[str, Json]) -> list[LiveCue]:
             )
         )
     return cues
+
+
+def _group_of(cue: Cue, owner: Cue, groups: Groups) -> str:
+    """A cue whose file is gone stays in its lane. Of any other source that is gone, the kind is not known."""
+    parts = [Part(cue, "", "", OwnFile(Path(owner.audio_path)))] if owner.audio_path else []
+    return groups.of(cue, parts).name if cue.group or parts else DEFAULT_GROUP

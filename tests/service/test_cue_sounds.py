@@ -68,14 +68,14 @@ def test_reading_makes_nothing_and_finds_what_a_render_made(user, hit_file):
 def test_cues_whose_file_is_gone_keep_their_place_and_say_why(user, tmp_path):
     path = save(tmp_path / "gone.wav", burst())
     cues = [
-        {"id": "A", "at_seconds": 1, "audio_path": path, "group": "Doors"},
-        {"id": "B", "at_frame": 48, "same_as": "A"},
+        {"id": "A", "at_seconds": 1, "audio_path": path},
+        {"id": "B", "at_frame": 48, "same_as": "A", "group": "Doors"},
     ]
     user.call("create_reel", reel="All gone", sheet=sheet_of(*cues))
     (tmp_path / "gone.wav").unlink()
     found = cues_of(user, "All gone")
     assert [cue["hit_seconds"] for cue in found.values()] == [1, 2]
-    assert found["A"]["group"] == "Doors"
+    assert [cue["group"] for cue in found.values()] == ["Effects", "Doors"]
     assert all("gone.wav" in cue["error"]["message"] for cue in found.values())
 
 
