@@ -36,6 +36,7 @@ def write_numbered(path, frames, fps="24", timecode=None, codec="prores", sides=
     rate = RATES[fps].fps
     name, options, pixels = CODECS[codec]
     with av.open(str(path), "w") as movie:
+        movie.metadata["comment"] = ascii(path)  # So that no two share a proxy.
         video = movie.add_stream(name, rate, options)
         video.width, video.height = SIZE
         video.pix_fmt = pixels

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 def sheet_with(movie, hit_file, **more):
     cues = [{"at_frame": 2, "audio_path": str(hit_file)}]
-    return {"timeline": {"fps": "24", "duration_s": 3}, "cues": cues, "picture": str(movie), **more}
+    return {"timeline": {"fps": "24", "duration_frames": 72}, "cues": cues, "picture": str(movie), **more}
 
 
 def test_a_delivery_has_the_movie_that_it_was_rendered_to(user, tmp_path, hit_file):
@@ -41,10 +41,10 @@ def test_a_delivery_has_the_movie_that_it_was_rendered_to(user, tmp_path, hit_fi
 def test_an_open_range_of_a_proxy_gets_a_short_answer(user, tmp_path):
     movie = write_numbered(tmp_path / "grainy.mov", 120, codec="h264", sides=(), grain=110)
     key = user.call("get_picture", path=str(movie))["picture"]["picture_key"]
-    size = user.finished("make_proxy", picture_key=key)["result"]["bytes"]
+    assert user.finished("make_proxy", picture_key=key)["state"] == "complete"
     whole = user.get(f"/pictures/{key}/video").content
-    assert len(whole) == size > SHORT_BYTES + 100
+    assert len(whole) > SHORT_BYTES + 100
     part = user.get(f"/pictures/{key}/video", headers={"Range": "bytes=100-"})
-    assert part.headers["content-range"] == f"bytes 100-{99 + SHORT_BYTES}/{size}"
+    assert part.headers["content-range"] == f"bytes 100-{99 + SHORT_BYTES}/{len(whole)}"
     assert part.content == whole[100 : 100 + SHORT_BYTES]
     assert user.get(f"/pictures/{'0' * 32}/video").status_code == 404

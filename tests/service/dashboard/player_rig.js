@@ -31,9 +31,15 @@ async ({ source, fps, start, seconds, job, bits }) => {
     },
     async watch(forSeconds, readings = 0) {
       const seen = [];
+      const deadline = performance.now() + 15_000;
       const until = rig.transport.seconds + forSeconds;
       while (rig.transport.value.speed && (rig.transport.seconds < until || seen.length < readings)) {
-        await new Promise(requestAnimationFrame);
+        if (performance.now() > deadline) {
+          const { state, currentTime, outputLatency } = audioContext();
+          const clock = { state, currentTime, outputLatency, ...rig.transport.value, last: seen.at(-1), readings: seen.length };
+          throw new Error(`The playhead or the screen stands still: ${JSON.stringify(clock)}`);
+        }
+        await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 1000)));
         const [level, latency, playhead] = [rig.level(), audioContext().outputLatency, rig.transport.seconds];
         seen.push({ level, latency, playhead, frame: rig.shown() });
       }

@@ -14,6 +14,7 @@ from hitpoint.timeline.timecode import RATES
 pytestmark = pytest.mark.slow
 
 RIG = Path(__file__).with_name("player_rig.js").read_text().partition("\n")[2]
+PROXY_S = 120
 SETTLING_S = 0.5
 READINGS = 20
 TRIES = 4
@@ -23,7 +24,7 @@ TRIES = 4
 def mount(page, source, fps="24", start="01:00:00:00", seconds=60, job=None):
     page.goto("about:blank")
     page.goto(f"{page.context.url}#/reels")
-    page.locator("main").wait_for()
+    until(page, "!!document.querySelector('.view') && !document.querySelector('.view > [aria-busy]')")
     page.evaluate(RIG, {"source": source, "fps": fps, "start": start, "seconds": seconds, "job": job, "bits": BITS})
 
 
@@ -33,6 +34,7 @@ def go_to(page, timecode):
 
 
 def shows(page, frame):
+    page.locator("#rig video").wait_for(state="attached", timeout=1000 * PROXY_S)
     until(page, f"rig.shown() === {frame}")
 
 
@@ -144,7 +146,7 @@ def test_the_playhead_runs_while_the_audio_context_does_not(page, tmp_path):
 def test_the_panel_explains_its_movie_and_remembers_the_guide_level(page, user, tmp_path):
     name = MARKUP.translate(str.maketrans("<>", "[]")) + "&amp;.mov"
     movie = write_numbered(tmp_path / name, 60, "24", "01:00:01:00")
-    timeline = {"fps": "23.976", "start_timecode": "01:00:00:00", "duration_s": 10}
+    timeline = {"fps": "23.976", "start_timecode": "01:00:00:00", "duration_frames": 240}
     user.call("create_reel", reel="Player panel", sheet={"timeline": timeline, "cues": [], "picture": str(movie)})
     mount(page, {"reel": "Player panel"}, "23.976")
     panel = page.locator(".player")
@@ -177,22 +179,23 @@ def test_the_panel_explains_its_movie_and_remembers_the_guide_level(page, user, 
     expect(panel.locator(".failed")).to_contain_text("There is no movie at")
 
 
-@pytest.mark.parametrize("output", [{"bit_depth": 24}, {"bit_depth": 16, "format": "FLAC", "sample_rate": 44100}])
-def test_a_delivered_track_plays_on_the_transport_s_clock(page, user, tmp_path, output):
-    ramp = np.arange(6 * SOUND_RATE) / SOUND_RATE * LEVEL_PER_S
+@pytest.mark.parametrize(("kind", "rate"), [("WAV", 48_000), ("FLAC", 44_100)])
+def test_a_delivered_track_plays_on_the_transport_s_clock(page, user, tmp_path, kind, rate):
+    ramp = np.arange(10 * SOUND_RATE) / SOUND_RATE * LEVEL_PER_S
     soundfile.write(tmp_path / "ramp.wav", ramp, SOUND_RATE, "FLOAT")
     cue = {"at_seconds": 0, "audio_path": str(tmp_path / "ramp.wav"), "sync": "start"}
-    job = user.finished("render_cue_sheet", timeline={"fps": "24", "duration_s": 6}, cues=[cue], output=output)
-    track, rate = soundfile.read(job["result"]["track"]["path"])
-    mount(page, {"job_id": job["job_id"]}, seconds=6, job=job["job_id"])
+    timeline = {"fps": "24", "duration_frames": 240, "sample_rate": rate}
+    job = user.finished("render_cue_sheet", timeline=timeline, cues=[cue], output={"format": kind})
+    track, _ = soundfile.read(job["result"]["track"]["path"])
+    mount(page, {"job_id": job["job_id"]}, seconds=10, job=job["job_id"])
     expect(page.locator(".player")).to_have_text("No picture")
     assert not [request for request in page.asked if "/sound" in request.url]
     go_to(page, "01:00:01:12")
     page.keyboard.press("Space")
     page.evaluate("rig.watch(1)")
     seen = page.evaluate("rig.watch(2)")
-    times = np.arange(rate, 5 * rate) / rate
-    played = np.interp([one["level"] for one in seen], track[rate : 5 * rate].mean(1), times)
+    times = np.arange(rate, 9 * rate) / rate
+    played = np.interp([one["level"] for one in seen], track[rate : 9 * rate].mean(1), times)
     assert abs(np.median(played - [one["playhead"] + one["latency"] for one in seen])) < 0.5 / 24
     page.keyboard.press("Space")
     until(page, "rig.level() === 0")
@@ -200,8 +203,7 @@ def test_a_delivered_track_plays_on_the_transport_s_clock(page, user, tmp_path, 
 
 def test_eight_tabs_share_one_proxy_job_and_hold_no_connection(any_page, user, tmp_path):
     name = f"tabs in {any_page.browser_name}.mov"
-    frames = 1500 + len(name)
-    movie = write_numbered(tmp_path / name, frames, codec="h264", sides=(), grain=110)
+    movie = write_numbered(tmp_path / name, 1500, codec="h264", sides=(), grain=110)
     tabs = [any_page, *(any_page.context.new_page() for _ in range(7))]
     try:
         for tab in tabs:
