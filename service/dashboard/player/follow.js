@@ -5,6 +5,7 @@ const FASTEST_RUN = 2;
 /** Drift up to this is taken up by speed, because a seek would stutter. */
 const MOST_DRIFT_S = 0.3;
 const CLOSE_S = 0.004;
+const OLDEST_READING_S = 0.05;
 const CATCH_UP_PER_S = 8;
 /** How long the video is watched for before its speed is changed again, since a change takes time to show. */
 const SETTLE_MS = 60;
@@ -12,6 +13,7 @@ const SETTLE_MS = 60;
 export class Follower {
   #aimedAt = null;
   #changed = 0;
+  #reading = { position: null, at: 0 };
 
   /** `place` is from `placeOf`. */
   constructor(video, transport, picture, place) {
@@ -44,13 +46,17 @@ export class Follower {
     const { video } = this;
     this.#aimedAt = null;
     if (video.seeking) return;
-    const behind = time - video.currentTime;
+    // Firefox moves `currentTime` in steps of about 40 ms. Taken as the present, it would put the picture early.
+    const now = performance.now();
+    if (video.paused || video.currentTime !== this.#reading.position) this.#reading = { position: video.currentTime, at: now };
+    const age = Math.min(OLDEST_READING_S, (now - this.#reading.at) / 1000);
+    const behind = time - (video.currentTime + age * video.playbackRate);
     if (Math.abs(behind) > MOST_DRIFT_S * rate) {
       video.currentTime = time;
-    } else if (performance.now() - this.#changed > SETTLE_MS) {
+    } else if (now - this.#changed > SETTLE_MS) {
       const nudge = Math.abs(behind) < CLOSE_S ? 0 : Math.max(-0.75, Math.min(1, CATCH_UP_PER_S * behind));
       video.playbackRate = rate + nudge;
-      this.#changed = performance.now();
+      this.#changed = now;
     }
     // A pause that overtakes the start rejects it.
     if (video.paused && !video.ended) video.play().catch(() => {});

@@ -11,7 +11,7 @@ async ({ source, fps, start, seconds, job, bits }) => {
     if (to instanceof AudioDestinationNode) connect.call(this, (tap ??= new AnalyserNode(this.context, { fftSize: 32 })));
     return connect.call(this, to, ...more);
   };
-  const pen = new OffscreenCanvas(bits, 1).getContext("2d", { willReadFrequently: true });
+  const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
   pen.imageSmoothingEnabled = false;
 
   const rig = (window.rig = {

@@ -79,7 +79,6 @@ def test_picture_is_within_a_frame_of_sound_after_starts_and_seeks(any_page, tmp
         for _ in range(TRIES):
             begin()
             tries.append(off := frames_off(page, rate))
-            print(begin.__name__, len(off), np.percentile(off, [0, 5, 50, 95, 100]).round(2))
             if len(off) >= READINGS and np.percentile(np.abs(off), 95) <= 1:
                 break
         else:
