@@ -9,8 +9,8 @@ import pytest
 import soundfile
 from coded_movies import CLICK_S, DNXHR, FRAMES, H264, Studio, number_in, numbered, small_movie
 from edit_lists import with_cuts
-from numbered_movies import LEVEL_PER_S, write_numbered
 
+from counted_movies import LEVEL_PER_S, write_numbered
 from hitpoint.picture import known_movies
 from hitpoint.picture.known_movies import key_of, movie_of
 from hitpoint.picture.mux.proxy import GUIDE_HEADROOM, GUIDE_RATE, KEY_FRAME_EVERY

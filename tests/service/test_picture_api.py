@@ -4,8 +4,8 @@ import json
 
 import pytest
 from coded_movies import click, small_movie
-from numbered_movies import write_numbered
 
+from counted_movies import write_numbered
 from hitpoint.service.http.media import SHORT_BYTES
 
 pytestmark = pytest.mark.slow

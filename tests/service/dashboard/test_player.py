@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from numbered_movies import BITS, LEVEL_PER_S, SOUND_RATE, write_numbered
 from playwright.sync_api import expect
 
 from browsers import MARKUP, until
+from counted_movies import BITS, LEVEL_PER_S, SOUND_RATE, write_numbered
 from hitpoint.timeline.timecode import RATES
 
 pytestmark = pytest.mark.slow
