@@ -75,7 +75,7 @@ def test_a_file_that_could_not_be_written_fails_the_finish(tmp_path, spool):
         spool.finish()
 
 
-@pytest.mark.parametrize(("shared", "accepted"), [(False, 8), (True, 20)])
+@pytest.mark.parametrize(("shared", "accepted"), [(False, 4), (True, 20)])
 def test_a_slow_disk_holds_back_only_what_needs_more_memory(tmp_path, spool, shared, accepted):
     disk, reached, done, one = threading.Event(), threading.Event(), [], sound(4 * MB)
 
