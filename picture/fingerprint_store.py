@@ -50,6 +50,12 @@ def digest_of(path: Path) -> str:
     return _identified(path, identity_of(path))[0]
 
 
+def known_digest(path: Path) -> str | None:
+    """The same, or None if the file would have to be read through."""
+    known = (identity := identity_of(path)) and cache.read(identity)
+    return known.decode() if known else None
+
+
 def has_fingerprint(digest: str) -> bool:
     """Whether `fingerprint_of` would find a movie of this content without decoding it."""
     return _current(digest) is not None

@@ -8,6 +8,7 @@ import json
 from dataclasses import dataclass
 
 from ..picture.fingerprint import Fingerprint
+from ..picture.fingerprint_store import known_digest
 from ..picture.seen_cuts import cut_of
 from ..schema import limits
 from ..schema.base import Json
@@ -160,7 +161,18 @@ def _cuts(state: ReelState, findings: list[Json]) -> list[int]:
     cut = cuts.get(state.cut.cut_id) if state.cut else None
     if findings and not (cut and cut.is_list):
         return findings[0]["cuts"]
-    return _cuts_of(see_through(cut)[0].top, state.sheet["timeline"]) if cut else []
+    if not cut or (not cut.is_list and _shows_another_movie(state.sheet, cut)):
+        return []
+    return _cuts_of(see_through(cut)[0].top, state.sheet["timeline"])
+
+
+def _shows_another_movie(sheet: Json, cut: Cut) -> bool:
+    """The picture can be replaced with no conform."""
+    try:
+        picture = _picture(sheet)
+    except (HitpointError, OSError):
+        return False
+    return picture is not None and known_digest(picture.path) not in (None, cut.movie)
 
 
 def _cuts_of(cut: Cut, timeline: Json) -> list[int]:

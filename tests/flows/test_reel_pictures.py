@@ -1,10 +1,12 @@
 """A reel from a movie, and the suggestions for it, through the service."""
 
 import json
+import time
 
 import numpy as np
 import pytest
 
+from hitpoint.store.unchanged import SETTLED_NS
 from movies import shot, write_movie
 from support import sheet_of
 
@@ -61,6 +63,17 @@ def test_a_picture_must_be_at_the_reels_rate_and_time_and_gives_a_clock_to_a_ree
     reel = user.finished("set_picture", reel="Clockless", path=movie)["result"]
     assert reel["sheet"]["timeline"] == {"duration_seconds": 3, "fps": "24", "start_timecode": "10:00:00:00"}
     assert (reel["version"], reel["cut"]["name"], reel["sheet"]["cues"]) == (2, "other", before["sheet"]["cues"])
+
+
+def test_the_old_movies_cuts_are_not_marked_on_another_picture(user, tmp_path):
+    old = three_shots(tmp_path / "old.mov", timecode="01:00:00:00")
+    other = three_shots(tmp_path / "other.mov", (3, 2, 1), timecode="01:00:00:00")
+    time.sleep(SETTLED_NS / 1e9)
+    user.finished("start_reel", reel="Swapped", path=old)
+    user.finished("set_picture", reel="Swapped", path=other)
+    assert user.call("get_spotting", reel="Swapped")["cuts"] == []
+    user.call("undo", reel="Swapped")
+    assert user.call("get_spotting", reel="Swapped")["cuts"] == [HOUR, HOUR + 24, HOUR + 52]
 
 
 def test_suggestions_are_offered_only_for_the_picture_and_clock_that_they_were_found_on(user, tmp_path):

@@ -1,6 +1,7 @@
 // One picture change: the two cuts, each cue's move and present state, and the cues that need a decision.
 
 import { call } from "../core/api.js";
+import { warningOf } from "../core/causes.js";
 import { signed } from "../core/format.js";
 import { html, useMemo } from "../core/html.js";
 import { useKeys } from "../core/keys.js";
@@ -111,7 +112,7 @@ function Review({ change, of, status }) {
   const places = hasMovies ? shownPlaces(chosen, change) : [];
   const notices = (isDoubt) => result.warnings
     .filter(({ text }) => (text === result.doubt) === isDoubt)
-    .map(({ text }) => html`<p class="notice">${prose(text)}</p>`);
+    .map((warning) => html`<p class="notice">${prose(warningOf(warning))}</p>`);
 
   return html`<div class=${hasMovies ? "work has-movies" : "work"}>
     ${change.show && html`<${ShowReels} change=${change} />`}

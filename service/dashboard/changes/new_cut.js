@@ -1,13 +1,13 @@
 // Gives a reel its new cut: chooses the files, follows the conform, and opens the change.
 
-import { call } from "../core/api.js";
 import { explain } from "../core/causes.js";
 import { lastPart } from "../core/format.js";
 import { html, useEffect, useRef, useState } from "../core/html.js";
-import { finish, useJobs } from "../core/jobs.js";
+import { finish } from "../core/jobs.js";
 import { go, route } from "../core/route.js";
 import { Button, Dialog } from "../parts/controls.js";
 import { FileChooser } from "../parts/file_chooser.js";
+import { JobProgress } from "../parts/job_progress.js";
 import { prose } from "../parts/layout.js";
 
 /** The files that a conform may need, by its names for them. */
@@ -22,15 +22,6 @@ const FILES = {
 function wantedBy({ field, hint }) {
   const movie = ["old_picture", "new_picture"].find((key) => field === `/${key}` || hint?.includes(key));
   return movie ?? (["/old_cut", "/sheet/picture"].includes(field) ? "old_cut" : null);
-}
-
-function Progress({ jobId }) {
-  const { stage = "Waiting", done = 0, total = 0 } = useJobs()?.find((job) => job.job_id === jobId)?.progress ?? {};
-  return html`<div class="row">
-    <progress aria-label="Progress" ...${total ? { value: done, max: total } : {}} key=${Boolean(total)} />
-    <span class="grow">${stage}</span>
-    <${Button} disabled=${!jobId} onPress=${() => call("cancel_job", { job_id: jobId })}>Cancel<//>
-  </div>`;
 }
 
 function Refusal({ error, given, ask, retry }) {
@@ -85,7 +76,7 @@ export function NewCutButton({ of: { reel, start } }) {
     return html`<${Dialog} title=${`Conform ${reel.reel} to ${lastPart(given.new_cut)}`} class="conforming" onClose=${close}>
       ${error
         ? html`<${Refusal} error=${error} given=${given} ask=${ask} retry=${() => conform(given)} />`
-        : html`<${Progress} jobId=${jobId} />`}
+        : html`<${JobProgress} jobId=${jobId} />`}
     <//>`;
   }
 

@@ -24,6 +24,9 @@ export function forPeople(text) {
   return reworded.split(/(?<=[.?!]) /).filter((sentence) => !isForAgents(sentence)).join(" ");
 }
 
+/** A warning is never lost: one that speaks only of tools is shown as it is. */
+export const warningOf = ({ text }) => forPeople(text) || text;
+
 /** What went wrong, which is never empty. */
 export const causeOf = ({ message }) => forPeople(message) || "The service refused the request.";
 

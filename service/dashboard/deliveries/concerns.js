@@ -1,5 +1,6 @@
 // Which of a delivery's cues need a look, and why.
 
+import { warningOf } from "../core/causes.js";
 import { signed } from "../core/format.js";
 
 /** `failed`, `review`, or null. */
@@ -21,9 +22,9 @@ export function remarks(cue) {
   const attack = offset === null ? "No clear attack near the HIT." : `The attack is ${signed(offset, 1)} ms from the HIT.`;
   const all = [
     cue.doubted && "Its place after the picture change is a guess.",
-    ...cue.warnings.filter((warning) => warning.code === "conform_review").map((warning) => warning.text),
+    ...cue.warnings.filter((warning) => warning.code === "conform_review").map(warningOf),
     status === "review" && (reason ?? attack),
-    ...cue.warnings.filter((warning) => warning.code !== "conform_review").map((warning) => warning.text),
+    ...cue.warnings.filter((warning) => warning.code !== "conform_review").map(warningOf),
   ];
   return all.filter(Boolean).join(" ");
 }
@@ -31,5 +32,7 @@ export function remarks(cue) {
 /** The warnings that no row shows: those about the whole, and about cues that were skipped or are switched off. */
 export function otherWarnings({ warnings, cues }) {
   const delivered = new Set(cues.map((cue) => cue.id));
-  return warnings.filter((warning) => !delivered.has(warning.cue));
+  return warnings
+    .filter((warning) => !delivered.has(warning.cue))
+    .map((warning) => ({ ...warning, text: warningOf(warning) }));
 }

@@ -2,15 +2,15 @@
 
 import { say } from "../core/actions.js";
 import { call } from "../core/api.js";
-import { explain } from "../core/causes.js";
+import { explain, forPeople } from "../core/causes.js";
 import { lastPart } from "../core/format.js";
 import { html, useRef, useState } from "../core/html.js";
 import { finish } from "../core/jobs.js";
 import { go, route } from "../core/route.js";
 import { Button, Dialog } from "../parts/controls.js";
 import { FileChooser } from "../parts/file_chooser.js";
+import { JobProgress } from "../parts/job_progress.js";
 import { prose } from "../parts/layout.js";
-import { JobProgress } from "./job_progress.js";
 
 const LONGEST_NAME = 80;
 
@@ -67,7 +67,7 @@ function NewReel({ path, onBack, onClose }) {
   function onDone({ reel, notes }) {
     onClose();
     go(route("picture", reel));
-    say(notes.join(" "));
+    say(forPeople(notes.join(" ")));
   }
   return html`<${ReadingDialog} title="New reel" path=${path} verb="Start" start=${start} onDone=${onDone} onBack=${onBack} onClose=${onClose}>
     <label class="row">Name
@@ -82,7 +82,7 @@ export const NewReelButton = (more) => html`<${MovieButton} label="New reel…" 
 
 export function SetPictureButton({ of }) {
   const next = ({ path, onBack, onClose }) => html`<${ReadingDialog} title="Picture" path=${path} verb="Use as picture"
-    start=${() => of.start("set_picture", { path })} onDone=${({ notes }) => (onClose(), say(notes.join(" ")))} onBack=${onBack} onClose=${onClose}>
+    start=${() => of.start("set_picture", { path })} onDone=${({ notes }) => (onClose(), say(forPeople(notes.join(" "))))} onBack=${onBack} onClose=${onClose}>
     <p>No cue will move. If this movie is another edit than the one that the cues fit, use New cut… instead.</p>
   <//>`;
   return html`<${MovieButton} label="Picture…" title="The movie that this reel fits" next=${next} />`;

@@ -2,14 +2,15 @@
 
 import { inTurn, say } from "../core/actions.js";
 import { call } from "../core/api.js";
+import { forPeople } from "../core/causes.js";
 import { html, useLayoutEffect, useRef } from "../core/html.js";
 import { finish, useJobs } from "../core/jobs.js";
 import { useKeys } from "../core/keys.js";
 import { useQuery } from "../core/queries.js";
 import { Button } from "../parts/controls.js";
+import { JobProgress } from "../parts/job_progress.js";
 import { framesOf } from "../reels/settling.js";
 import { addCue } from "./dropping.js";
-import { JobProgress } from "./job_progress.js";
 import { goTo } from "./playhead.js";
 
 const POINTS = { hits: "hits", cuts: "cuts and fades" };
@@ -52,7 +53,7 @@ export function Suggestions({ spotting, ...desk }) {
   const bringBack = () => inTurn(() => call("dismiss_suggestions", { reel, ids: spotting.dismissed, dismissed: false }));
   async function find(points) {
     const { result } = await finish(await of.start("suggest_cues", { points }));
-    say(result.notes.join(" "));
+    say(forPeople(result.notes.join(" ")));
   }
   useKeys({
     n: lookAtNext,

@@ -1,6 +1,6 @@
 // How the engine reads a sound's words.
 
-import { explain } from "../core/causes.js";
+import { explain, forPeople } from "../core/causes.js";
 import { html, useRef } from "../core/html.js";
 import { useTool } from "../core/queries.js";
 
@@ -11,7 +11,7 @@ export function Reading({ words, kind }) {
   const reading = (last.current = data === undefined ? last.current : data);
   if (error) return html`<small class="reading-of failed">${explain(error)}</small>`;
   const unknown = reading?.unknown_words ?? [];
-  return html`<small class="reading-of" title=${reading?.notes.join(" ")}>
+  return html`<small class="reading-of" title=${forPeople(reading?.notes.join(" "))}>
     ${unknown.length > 0 && html`<span class="review">Not understood: ${unknown.join(", ")}. </span>`}
     ${reading && `Read as: ${reading.label}`}
   </small>`;

@@ -2,6 +2,7 @@
 
 import { inTurn, say } from "../core/actions.js";
 import { call } from "../core/api.js";
+import { warningOf } from "../core/causes.js";
 import { finish } from "../core/jobs.js";
 import { audition } from "../parts/audition.js";
 import { soundOf } from "./opening.js";
@@ -20,6 +21,6 @@ export async function make(opening, tool, given) {
   const take = result.take ?? result.variations[0];
   if (result.proposal_id) return say("That word has two readings. Hear both under Takes, and pick the one that you mean.");
   if (!hasStayed()) return say(`Made: ${take.name}`);
-  say(result.summary ?? [`Made: ${take.name}.`, ...(result.warnings ?? []).map((warning) => warning.text)].join(" "));
+  say(result.summary ?? [`Made: ${take.name}.`, ...(result.warnings ?? []).map(warningOf)].join(" "));
   await Promise.all([opening.open(take.take_id), audition(soundOf(take.take_id))]);
 }

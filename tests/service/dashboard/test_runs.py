@@ -140,6 +140,9 @@ def test_words_for_agents_are_left_out(page):
         ({"message": "2 faults. /cues/0: …", "faults": faults}, "Cue A: No file. It is also that of cue number 3."),
     ]
     assert page.evaluate(explain, [error for error, _ in errors]) == [text for _, text in errors]
+    worded = "async (warnings) => warnings.map((await import('/dashboard/core/causes.js')).warningOf)"
+    warnings = [{"text": "It is late. `get_job` says more."}, {"text": "See `get_job`."}]
+    assert page.evaluate(worded, warnings) == ["It is late.", "See `get_job`."]
 
 
 def test_conforms_and_spotting_show_their_notes(page, user, tmp_path):
