@@ -23,6 +23,12 @@ export function leftEdges([old, now], clock) {
   return isLeader ? [edge + hours, edge] : [old.start, now.start];
 }
 
+/** A movie's shots are named by their timecodes, of which the first letters say nothing. */
+function fitted(name, letters) {
+  const [, timecode] = name.match(/^the (?:old|new) shot at (\S+)$/) ?? [];
+  return timecode ? ([timecode, timecode.slice(3)].find((label) => label.length <= letters) ?? "") : name.slice(0, letters);
+}
+
 function paintShots(pen, colour, { shots, xOf, top, width, fresh }) {
   const letterPx = pen.measureText("0").width;
   for (const shot of shots) {
@@ -32,7 +38,7 @@ function paintShots(pen, colour, { shots, xOf, top, width, fresh }) {
     pen.fillRect(left, top, Math.max(0.5, right - left - 1), LANE_PX);
     Object.assign(pen, { fillStyle: colour.text, globalAlpha: 1 });
     const letters = Math.floor((right - left - 8) / letterPx);
-    if (letters > 3) pen.fillText(shot.name.slice(0, letters), left + 4, top + 15);
+    if (letters > 3) pen.fillText(fitted(shot.name, letters), left + 4, top + 15);
   }
 }
 

@@ -31,3 +31,15 @@ export async function attempt(action) {
 }
 
 events.addEventListener("open", () => message.value.failed && say(""));
+
+let touches = 0;
+addEventListener("keydown", (event) => event.repeat || touches++, true);
+// The second click of a double click is no new action.
+addEventListener("click", (event) => event.detail > 1 || touches++, true);
+addEventListener("pointerdown", (event) => event.target.matches("canvas") && touches++, true);
+
+/** Gives a function that tells whether the user has done nothing since. */
+export function watchForIdle() {
+  const before = touches;
+  return () => touches === before;
+}

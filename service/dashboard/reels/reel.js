@@ -1,6 +1,6 @@
 // A stored reel as the page sees it, and the actions on it. Each action names the version that the user saw.
 
-import { inTurn, say } from "../core/actions.js";
+import { inTurn, say, watchForIdle } from "../core/actions.js";
 import { call } from "../core/api.js";
 import { html, useMemo, useRef } from "../core/html.js";
 import { finish } from "../core/jobs.js";
@@ -68,14 +68,16 @@ export function useReel(name) {
   /** Starts a job on the version that was seen, and gives the job without waiting for its end. */
   const start = (tool, given = {}) => onSeen((base_version) => call(tool, { reel: name, base_version, ...given }));
 
-  /** It opens the delivery, unless the user has gone elsewhere meanwhile. */
+  /** It opens the delivery, unless the user has gone elsewhere or worked on meanwhile. */
   async function render(given = {}) {
     const from = place.value.slice(0, 2).join();
+    const isIdle = watchForIdle();
     const job = await start("render_cue_sheet", given);
     say("Rendering…");
     await finish(job);
-    say("");
-    if (place.value.slice(0, 2).join() === from) go(route("deliveries", job.job_id));
+    const opens = isIdle() && place.value.slice(0, 2).join() === from;
+    say(opens ? "" : "The render is under Deliveries.");
+    if (opens) go(route("deliveries", job.job_id));
   }
 
   const undo = takeBack("undo", "next_undo", "Undone");

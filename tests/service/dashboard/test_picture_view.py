@@ -76,6 +76,19 @@ def test_a_new_reel_says_what_is_wrong_with_its_movie_or_its_name(page, user, mo
     assert user.call("get_reel", reel="Taken")["cut"]["name"] == "cut 1"
 
 
+def test_a_render_that_ends_does_not_take_the_page_from_a_user_who_works_on(page, user):
+    user.call("create_reel", reel="Works on", sheet=sheet_of({"at_seconds": 1, "direction": "a knock"}))
+    open_reel(page, "Works on")
+    held = []
+    page.route("**/tools/render_cue_sheet", lambda route: held.append(route))
+    with page.expect_request("**/tools/render_cue_sheet"):
+        page.press_button("Render")
+    page.press_button("New cut…")
+    held[0].continue_()
+    expect(page.locator("#message")).to_have_text("The render is under Deliveries.")
+    expect(page.get_by_label("Path", exact=True)).to_be_visible()
+
+
 def test_each_press_drops_one_cue_on_the_frame_of_the_press(page, user):
     user.call("create_reel", reel="Drops", sheet=sheet_of(timeline={"duration_seconds": 600}))
     open_reel(page, "Drops")
