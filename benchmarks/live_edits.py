@@ -70,6 +70,7 @@ def measure(page: Page, folder: Path, cues: int) -> bool:
     sheet = json.loads((folder / "cut1.json").read_text())
     hit = {"id": "hit", "at_frame": AT_FRAME, "direction": "a deep trailer hit"}
     sheet["cues"] = [hit, *sheet["cues"][: cues - 1 - RUNS]]
+    page.evaluate("heard.clear()")
     page.evaluate(CALL, ["create_reel", {"reel": reel, "sheet": sheet}])
     page.evaluate("(reel) => (location.hash = `#/picture/${reel}`)", reel)
     page.wait_for_timeout(1000)
