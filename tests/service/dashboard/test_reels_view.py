@@ -89,7 +89,7 @@ def test_a_long_list_scrolls_to_its_end_and_has_the_cues_to_review_first(page, u
     user.call("create_reel", reel="Later", sheet=knocks(1))
     page.show("reels/Long")
     expect(page.locator("tr[aria-current]")).to_have_attribute("data-id", "K70")
-    expect(page.locator(".shelf a", has_text="Long")).to_contain_text("1 to review")
+    expect(page.locator('.shelf a[title="Long"]')).to_contain_text("1 to review")
     names = page.locator(".shelf b").all_inner_texts()
     assert names.index("Long") < names.index("Later")
     page.locator(".table").evaluate("(table) => (table.scrollTop = table.scrollHeight)")

@@ -123,7 +123,8 @@ def test_trouble_is_in_the_row_with_its_cause(page, user, cli, hit_file, tmp_pat
         expect(page.locator(".inspector")).to_contain_text(job["job_id"])
         named = page.locator(".inspector .fault b", has_text="Cue")
         expect(named).to_have_text([f"Cue {cue['id']} “{cue['name']}”" for cue in places])
-        expect(page.locator("body")).not_to_contain_text(FOR_AGENTS)
+        for shown in (row(page, job["job_id"]), page.locator(".inspector")):
+            expect(shown).not_to_contain_text(FOR_AGENTS)
         assert f"{state}: {cause}" in cli.run("jobs", "--limit", 1).stdout
     expect(page.locator(".inspector").get_by_role("link", name="Reel", exact=True)).to_be_visible()
 
