@@ -2,6 +2,7 @@
 
 import { useEffect, useLayoutEffect, useMemo, useRef } from "../core/html.js";
 import { Store } from "../core/store.js";
+import { heardTime, wallTime } from "./heard_time.js";
 
 /** Time for the first sounds to be scheduled, and for a context that is not running yet to start. */
 const LEAD_S = 0.06, WAKING_S = 0.3;
@@ -12,16 +13,6 @@ let shared;
 
 /** Made on first use, because a browser lets it run only after a key or a click. */
 export const audioContext = () => (shared ??= new AudioContext({ sampleRate: SAMPLE_RATE }));
-
-const wallTime = () => performance.now() / 1000;
-
-/** The context's time that is leaving the speakers. The stamp is the smoother, but not every browser's has the latency. */
-function heardTime() {
-  const context = audioContext();
-  const { contextTime, performanceTime } = context.getOutputTimestamp();
-  const stamped = performanceTime ? contextTime + wallTime() - performanceTime / 1000 : Infinity;
-  return Math.min(stamped, context.currentTime - (context.outputLatency ?? 0));
-}
 
 /**
  * Its value is `{speed, at, since}`: at the audio context's time `since`, the playhead is `at` seconds into the track.
@@ -82,7 +73,7 @@ export class Transport extends Store {
     const context = audioContext();
     const since = Math.round((context.currentTime + LEAD_S) * context.sampleRate) / context.sampleRate;
     const wallSince = wallTime() + WAKING_S;
-    this.#elapsed = context.state === "running" ? () => heardTime() - since : () => wallTime() - wallSince;
+    this.#elapsed = context.state === "running" ? () => heardTime(context) - since : () => wallTime() - wallSince;
     this.#reached = 0;
     this.#endCheck = setInterval(this.#stopAtEnd, END_CHECK_MS);
     context.addEventListener("statechange", this.#changeClock);

@@ -35,15 +35,15 @@ async ({ source, fps, start, seconds, job, bits }) => {
       const until = rig.transport.seconds + forSeconds;
       while (rig.transport.value.speed && (rig.transport.seconds < until || seen.length < readings)) {
         if (performance.now() > deadline) {
-          const { state, currentTime, outputLatency } = audioContext();
-          const clock = { state, currentTime, outputLatency, ...rig.transport.value, last: seen.at(-1), readings: seen.length };
+          const { state, currentTime } = audioContext();
+          const clock = { state, currentTime, ...rig.transport.value, last: seen.at(-1), readings: seen.length };
           throw new Error(`The playhead or the screen stands still: ${JSON.stringify(clock)}`);
         }
         await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 1000)));
-        const [level, latency, playhead] = [rig.level(), audioContext().outputLatency, rig.transport.seconds];
-        seen.push({ level, latency, playhead, frame: rig.shown() });
+        seen.push({ level: rig.level(), playhead: rig.transport.seconds, frame: rig.shown() });
       }
-      return seen;
+      const latency = audioContext().outputLatency; // Only once: `player/heard_time.js` says why.
+      return seen.map((one) => ({ ...one, latency }));
     },
   });
 

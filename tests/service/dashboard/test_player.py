@@ -87,6 +87,26 @@ def test_picture_is_within_a_frame_of_sound_after_starts_and_seeks(any_page, tmp
     shows(page, rate.frame(page.get_by_label("Playhead").input_value()) - first)
 
 
+COUNT_READINGS = """() => {
+  const { get } = Object.getOwnPropertyDescriptor(AudioContext.prototype, "outputLatency");
+  const { getOutputTimestamp } = AudioContext.prototype;
+  const counted = (read) => function () { return window.readings++, read.call(this); };
+  window.readings = 0;
+  Object.defineProperty(AudioContext.prototype, "outputLatency", { get: counted(get) });
+  AudioContext.prototype.getOutputTimestamp = counted(getOutputTimestamp);
+}"""
+
+
+@pytest.mark.parametrize("any_page", ["firefox"], indirect=True)
+def test_firefox_is_seldom_asked_for_its_latency_because_that_can_freeze_it(any_page, tmp_path):
+    mount(any_page, {"path": str(write_numbered(tmp_path / "latency.mov", 120))})
+    shows(any_page, 0)
+    any_page.evaluate(COUNT_READINGS)
+    any_page.keyboard.press("Space")
+    until(any_page, "rig.transport.seconds > 2")
+    assert 1 <= any_page.evaluate("readings") <= 8
+
+
 def test_keys_shuttle_and_step_to_exact_frames_across_midnight(any_page, tmp_path):
     page = any_page
     movie = write_numbered(tmp_path / "midnight.mov", 240, "24", "23:59:58:00", "h264")
