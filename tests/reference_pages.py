@@ -54,6 +54,7 @@ CAUSES = {
     "internal_error": "A fault in Hitpoint. The traceback is in `service/service.log` in the home.",
     "interrupted": "The service ended in the middle of the job.",
     "invalid_destination": "The `destination` or the output folder cannot be used.",
+    "invalid_pack": "A pack or a backup is damaged, too large, of another kind, or from a later version.",
     "invalid_request": "An argument is wrong.",
     "invalid_settings": "A setting, or a style of your own, is wrong.",
     "not_found": "There is no such file, take, reel or job.",

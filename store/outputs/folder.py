@@ -174,13 +174,7 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
             _require_exports(exports)  # Or the folders of a drive that has left would be made on another.
             if dated and path.parent == exports and _DATED.fullmatch(path.name):
                 path = _reserve(path, locks)
-        note = _notes() / secrets.token_hex(6)
-        locks.enter_context(FileLock(note.with_suffix(".lock")))
-        staging = nearest_existing(path) / f"{_STAGING}{note.name}"
-        try:
-            note.with_suffix(_OWNER).write_bytes(os.fsencode(note))
-            note.write_bytes(os.fsencode(staging))
-            staging.mkdir()
+        with hidden_folder(path) as (staging, note):
             folder = DeliveryFolder(path, staging, note)
             with closing(folder.spool):
                 try:
@@ -190,6 +184,19 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
                         raise
                     raise OSError(0, "it disappeared during the job") from error
                 folder.publish()
+
+
+@contextmanager
+def hidden_folder(near: Path) -> Iterator[tuple[Path, Path]]:
+    """A folder on the disk of `near` that lasts for the block, and the note by which it is swept away after a kill."""
+    note = _notes() / secrets.token_hex(6)
+    with FileLock(note.with_suffix(".lock")):
+        staging = nearest_existing(near) / f"{_STAGING}{note.name}"
+        try:
+            note.with_suffix(_OWNER).write_bytes(os.fsencode(note))
+            note.write_bytes(os.fsencode(staging))
+            staging.mkdir()
+            yield staging, note
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
