@@ -9,7 +9,7 @@ from hitpoint.dsp.blas import one_blas_thread
 from hitpoint.schema.telemetry import TELEMETRY_OFF
 from support import Cli, PrefectApi, burst, save
 
-pytest_plugins = ["browsers", "dask_cluster", "real_files"]
+pytest_plugins = ["browsers", "dask_cluster", "killing", "real_files"]
 
 for name in [name for name in os.environ if name.startswith(("PREFECT_", "HITPOINT_"))]:
     del os.environ[name]
