@@ -80,6 +80,7 @@ def scratch_home() -> Iterator[Path]:
     """A folder to work in, with a running service whose home is inside it."""
     with tempfile.TemporaryDirectory() as name:
         os.environ["HITPOINT_HOME"] = f"{name}/home"
+        os.environ["HITPOINT_IDLE_MINUTES"] = "30"  # In case the benchmark is killed.
         try:
             hitpoint("status")
             yield Path(name)

@@ -57,7 +57,7 @@ def add_verbs(verb: AddVerb) -> None:
 def call(args: Namespace) -> int:
     arguments = read_arguments(args.file, is_json=True).data if args.file else {}
     files = from_file(args.file, holds="arguments") if args.file not in (None, "-") else []
-    answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout, files=files)
+    answer = run_tool(args.tool, arguments, out=args.out, timeout_s=args.timeout, files=files, outlives=True)
     print_json(answer)
     if args.tool == "render_show" and (answer["result"] or {}).get("failed_reels"):
         return JOB_INCOMPLETE
@@ -114,7 +114,7 @@ def _job_cells(job: Json) -> list[str]:
 def _outcome(job: Json) -> str:
     """A service of an earlier version, which is still at work, sends only `state`, `progress` and `error`."""
     if job.get("waiting"):
-        return "waiting"
+        return job["progress"]["stage"].replace("Waiting", "waiting", 1)
     state = job["state"]
     if job.get("refused"):
         state = "refused"

@@ -3,6 +3,9 @@
 import hmac
 import json
 import secrets
+import select
+import socket
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,6 +33,8 @@ class Service:
     token: str
     agent: str | None = None
     """The agent that the calls are for. With none, they are the user's."""
+    given_up: threading.Event | None = None
+    """Once it is set, a call hangs up, and the service stops working on it."""
 
     def call(
         self,
@@ -106,6 +111,8 @@ class Service:
         http = HTTPConnection(HOST, self.port, timeout=timeout_s, blocksize=2**18)
         try:
             http.request(method, USER_API + route, body, headers or {})
+            if self.given_up:
+                _await_answer(http.sock, self.given_up, timeout_s)
             response = http.getresponse()
             answer = json.loads(response.read())
             if response.status != 200:
@@ -116,3 +123,10 @@ class Service:
         finally:
             http.close()
         return answer
+
+
+def _await_answer(connection: socket.socket, given_up: threading.Event, timeout_s: float) -> None:
+    deadline = time.monotonic() + timeout_s
+    while not select.select([connection], [], [], _POLL_S)[0]:
+        if given_up.is_set() or time.monotonic() > deadline:
+            raise TimeoutError("timed out")

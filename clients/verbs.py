@@ -1,9 +1,11 @@
 """What the verbs of the command line share. A verb takes the parsed arguments, and returns its exit status."""
 
 import json
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ..schema.errors import HitpointError
@@ -62,9 +64,18 @@ def from_file(path: Path | str, **about: object) -> list[Json]:
 
 
 def run_tool(
-    tool: str, arguments: Json, *, out: Path | None = None, timeout_s: float | None = None, files: Sequence[Json] = ()
+    tool: str,
+    arguments: Json,
+    *,
+    out: Path | None = None,
+    timeout_s: float | None = None,
+    files: Sequence[Json] = (),
+    outlives: bool = False,
 ) -> Json:
-    """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`."""
+    """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`.
+
+    Ctrl-C stops the job. So does the end of this process or of its terminal, unless the job `outlives` them.
+    """
     with progress_display() as progress:
         only_reads = tool in {*JOB_READERS, "list_jobs"}
         service = connect(progress, even_outdated=only_reads)
@@ -72,12 +83,31 @@ def run_tool(
         if "job_id" not in answer or tool in JOB_READERS:
             return answer
         try:
-            job = service.finish(answer, progress, timeout_s)
+            with nullcontext() if outlives else _taking_along(service, answer["job_id"]):
+                job = service.finish(answer, progress, timeout_s)
         except KeyboardInterrupt:
             progress("Stopping", 0, 0)
             job = service.call("cancel_job", {"job_id": answer["job_id"]})
     mishaps = {key: job[key] for key in ("error", "partial") if job[key]}
     return {key: job[key] for key in ("job_id", "state", "result")} | mishaps
+
+
+@contextmanager
+def _taking_along(service: Service, job_id: str) -> Iterator[None]:
+    """A signal that is ignored, as under `nohup`, stays so."""
+
+    def end(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        with suppress(HitpointError):
+            service.call("cancel_job", {"job_id": job_id})
+        signal.raise_signal(number)
+
+    endings = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
+    with ExitStack() as handlers:
+        for number in endings:
+            if signal.getsignal(number) == signal.SIG_DFL:
+                handlers.callback(signal.signal, number, signal.signal(number, end))
+        yield
 
 
 def show_result(args: Namespace, result: Json, show: Callable[[Json], None]) -> int:

@@ -7,7 +7,7 @@ from ..schema.errors import HitpointError
 from ..sounds.adjust.adjustment import Adjustment, describe_moves
 from ..sounds.adjust.meanings import offer_readings
 from ..tasks.adjust import guard_moves, guard_result, render_moves, resolve_moves, save_adjusted
-from .job import job_flow
+from .job import job_flow, once
 
 
 @job_flow()
@@ -17,7 +17,7 @@ def adjust_take(request: Adjust | dict[str, Any]) -> AdjustResult | AdjustPlan:
     With `dry_run`, returns only the plan. Raises `HitpointError` for an unknown take or word, or if nothing would
     change.
     """
-    adjustment = resolve_moves(request)
+    adjustment = once(resolve_moves, request)
     if adjustment.request.dry_run:
         return describe_moves(adjustment)
     if offer := adjustment.offer:
@@ -32,7 +32,7 @@ def _make(adjustment: Adjustment) -> AdjustResult:
     if milder := guard_result(adjustment, final):
         moves = milder
         final = render_moves(adjustment, milder)
-    return save_adjusted(adjustment, moves, final)
+    return once(save_adjusted, adjustment, moves, final)
 
 
 def _attempt(adjustment: Adjustment) -> AdjustResult | HitpointError:

@@ -23,11 +23,10 @@ from ..tasks.report import publish_cue_table, write_reports
 from ..tasks.resolve import resolve_cues
 from ..tasks.trim import trim_tails
 from ..tasks.write import check_placements, write_audio, write_reference_movies, write_timelines
-from .job import again_if_the_cache_fails, job_flow
+from .job import job_flow
 
 
 @job_flow(run_name=lambda parameters: sheet_name(parameters["sheet"]))
-@again_if_the_cache_fails
 def render_cue_sheet(
     sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None
 ) -> CueSheetResult | CueSheetPlan:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..schema.exports import Export, ExportResult
 from ..schema.settings import Settings
+from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.export import report_export, resolve_export, write_sounds
 from ..tasks.render import render_takes
@@ -22,6 +23,6 @@ def export_take(
     """
     order, path = resolve_export(request, out, settings)
     sounds = render_takes([order.sound])
-    with open_delivery(path, dated=not out) as folder:
+    with open_delivery(path, dated=not out) as folder, relying_on(sounds):
         files = write_sounds([order], sounds, folder)
         return report_export(order, files[0], folder)

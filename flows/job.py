@@ -1,8 +1,10 @@
 """What all of Hitpoint's flows have in common."""
 
 import json
+from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import wraps
 from pkgutil import resolve_name
 from typing import Any, ParamSpec, TypeVar, cast
@@ -17,7 +19,7 @@ from ..dsp.blas import one_blas_thread
 from ..dsp.mix import THREADS
 from ..schema.text import one_line
 from ..schema.tools import TOOLS
-from ..store.audio import CacheDamaged
+from ..store.audio import is_cache_loss
 from ..store.disk_faults import naming_disk_faults
 from ..store.progress import MONITOR, JobStopped
 from ..store.working import working
@@ -27,10 +29,24 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _LARGEST_PARAMETER = 20_000
+_MOST_PASSES = 3
+"""Deleting a large cache takes a while, and can spoil two."""
+
+
+@dataclass
+class _Passes:
+    results: dict[object, Any] = field(default_factory=dict)
+    calls: Counter[object] = field(default_factory=Counter)
+    has_subflows: bool = False
+
+
+_PASSES: ContextVar[_Passes] = ContextVar("passes")
 
 
 class _JobFlow(Flow[P, R]):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if outer := _PASSES.get(None):
+            outer.has_subflows = True
         result = super().__call__(*args, **kwargs)
         return result.unquote() if isinstance(result, quote) else result
 
@@ -49,6 +65,9 @@ def job_flow(
     run_name: Callable[[dict[str, Any]], str] | None = None, ending: Callable[[Any], Any] = quote
 ) -> Callable[[Callable[P, R]], Flow[P, R]]:
     """The flow of the tool of the same name. It ends `Cancelled` when its job is stopped.
+
+    It starts again if the cache is lost under it, so a step that stores something before the last use of the cache
+    must be called through `once`.
 
     A run has the tool's label as its name, unless `run_name` makes one from the flow's parameters.
     `ending` gives Prefect the result, or a state that holds it. Unquoted, every cue would be searched for futures.
@@ -69,7 +88,7 @@ def job_flow(
             try:
                 # Here and not around the flow, which a deployment runs without calling it.
                 with naming_disk_faults(), working(), one_blas_thread():
-                    return cast(R, ending(function(*args, **kwargs)))
+                    return cast(R, ending(_outlasting_the_cache(lambda: function(*args, **kwargs))))
             except JobStopped:
                 if monitor:
                     monitor.halted.set()
@@ -87,13 +106,27 @@ def job_flow(
     return decorate
 
 
-def again_if_the_cache_fails(function: Callable[P, R]) -> Callable[P, R]:
-    """For a flow that leaves only takes behind when it fails. Its second pass makes what the cache has lost."""
+def once(step: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    """For a step that stores something or draws a seed. If its flow starts again, it gives what it gave before."""
+    passes = _PASSES.get()
+    call = (step, passes.calls[step])
+    passes.calls[step] += 1
+    if call not in passes.results:
+        passes.results[call] = step(*args, **kwargs)
+    return passes.results[call]
 
-    @wraps(function)
-    def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        with suppress(CacheDamaged):
-            return function(*args, **kwargs)
-        return function(*args, **kwargs)
 
-    return run
+def _outlasting_the_cache(work: Callable[[], R]) -> R:
+    """A later pass makes what the cache has lost. A flow with subflows has one pass, since each of them has its own."""
+    token = _PASSES.set(passes := _Passes())
+    try:
+        for _ in range(_MOST_PASSES - 1):
+            try:
+                return work()
+            except Exception as error:
+                if passes.has_subflows or not is_cache_loss(error):
+                    raise
+            passes.calls.clear()
+        return work()
+    finally:
+        _PASSES.reset(token)

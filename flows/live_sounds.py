@@ -4,11 +4,10 @@ from typing import Any
 
 from ..schema.live_sounds import MadeCueSounds, MakeCueSounds
 from ..tasks.live_sounds import make_first_sounds, plan_cues
-from .job import again_if_the_cache_fails, job_flow
+from .job import job_flow
 
 
 @job_flow()
-@again_if_the_cache_fails
 def make_cue_sounds(request: MakeCueSounds | dict[str, Any]) -> MadeCueSounds:
     """Make the sounds of the first of a reel's `cues`, as a render would, and stop after a second or two.
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from ..schema.reconstruct import Reconstruct, ReconstructResult
 from ..schema.settings import Settings
+from ..sounds.placeable import relying_on
 from ..store.outputs.folder import open_delivery
 from ..tasks.export import write_sounds
 from ..tasks.rebuild import grow_variations, report_rebuilt, resolve_reference, save_rebuilt_takes, split_reference
 from ..tasks.render import render_takes
-from .job import job_flow
+from .job import job_flow, once
 
 
 def _run_name(parameters: dict[str, Any]) -> str:
@@ -26,10 +27,10 @@ def reconstruct_from_audio(
     The files go into `out`, or else into the exports folder. Raises `HitpointError` for a wrong request, or a recording
     that is unreadable, silent, too short or too long.
     """
-    rebuild = resolve_reference(request, out, settings)
-    faithful = split_reference(rebuild)
-    orders = save_rebuilt_takes(rebuild, faithful, grow_variations(rebuild))
+    rebuild = once(resolve_reference, request, out, settings)
+    faithful = once(split_reference, rebuild)
+    orders = once(save_rebuilt_takes, rebuild, faithful, grow_variations(rebuild))
     sounds = render_takes([order.sound for order in orders])
-    with open_delivery(rebuild.export_plan.folder, dated=not out) as folder:
+    with open_delivery(rebuild.export_plan.folder, dated=not out) as folder, relying_on(sounds):
         files = write_sounds(orders, sounds, folder)
         return report_rebuilt(rebuild, faithful, orders, files, folder)

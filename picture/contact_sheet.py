@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from ..schema.errors import HitpointError
+from ..store.progress import stop_if_asked
 from .fingerprint import Fingerprint
 from .movie import Movie, frames_of, open_movie, upright
 
@@ -68,6 +69,7 @@ def pictures_of(movie: Movie, frames: Sequence[int], width: int) -> list[Rgb]:
     found: dict[int, Rgb] = {}
     for run in _runs(sorted({frame for frame in frames if frame >= 0})):
         for number, frame in zip(range(run[0], run[-1] + 1), frames_of(movie, run[0]), strict=False):
+            stop_if_asked()
             if number in run:
                 found[number] = np.asarray(upright(frame, width).to_ndarray(), np.uint8)
     if missing := [frame for frame in frames if frame not in found]:

@@ -12,9 +12,11 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..store import cache
 from ..store.atomic import replacing
+from ..store.audio import CacheDamaged
 from ..store.disk_faults import naming_disk_faults
 from ..store.formats.container import unreadable, unusable
 from ..store.unchanged import SETTLED_NS
+from ..store.working import making
 from .fingerprint import Fingerprint
 from .fingerprint_file import SUFFIX, checked_facts, facts_if_whole, read_fingerprint, write_fingerprint
 from .fingerprinting import CODE_VERSION, content_digest, write_fingerprint_of
@@ -30,16 +32,17 @@ def fingerprint_of(path: Path, expected_digest: str | None = None) -> Fingerprin
     digest, movie = _identified(path, identity)
     if expected_digest not in (None, digest):
         raise _changed(path)
-    if not (found := _current(digest)):
-        movie = movie or open_movie(path)
-        Home.current().create()
-        with naming_disk_faults(), replacing(_cached(digest), durable=False) as file:
-            write_fingerprint_of(movie, digest, file, _cached(digest).parent)
-            if identity_of(path) != identity:
-                raise _changed(path)
-        found = _cached(digest)
+    with making(f"fingerprint {digest}"):
+        if not (found := _current(digest)):
+            movie = movie or open_movie(path)
+            Home.current().create()
+            with naming_disk_faults(), replacing(_cached(digest), durable=False) as file:
+                write_fingerprint_of(movie, digest, file, _cached(digest).parent)
+                if identity_of(path) != identity:
+                    raise _changed(path)
+            found = _cached(digest)
     if not (fingerprint := read_fingerprint(found)):
-        raise HitpointError("store_unavailable", f"{found} was lost as it was made.", hint="Run the job again.")
+        raise CacheDamaged("store_unavailable", f"{found} was lost as it was made.", hint="Run the job again.")
     first_name = rf"^{re.escape(fingerprint.name)}(\.\S*)?(?= has )"
     notes = tuple(re.sub(first_name, lambda _: path.name, note) for note in fingerprint.notes)
     return replace(fingerprint, name=path.stem, notes=notes)

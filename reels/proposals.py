@@ -12,6 +12,7 @@ from ..schema.reels import Edited
 from ..schema.take_tools import ApplyPick
 from ..schema.validation import validate
 from ..store import state
+from ..store.progress import stop_if_asked
 from ..store.reels import picks, proposal_rows, reels
 from .edits import as_seen, edit_reel, state_of
 from .options import setting
@@ -26,6 +27,7 @@ def get_variation_result(request: GetProposal | Json) -> ProposalView:
     deadline = time.monotonic() + asked.wait_s
     while (proposal := proposal_rows.get(asked.proposal_id)).status == "pending" and time.monotonic() < deadline:
         time.sleep(_POLL_S)
+        stop_if_asked()
     return ProposalView(**dict(proposal))
 
 

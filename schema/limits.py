@@ -44,3 +44,5 @@ PACK_RECORD_BYTES = 256_000_000
 LISTED_CUES = 25
 WAIT_SECONDS = 50
 QUEUED_JOBS = 32
+JOBS_AT_ONCE = 4
+"""Of long jobs, and again of short ones. It bounds the service's memory."""

@@ -97,5 +97,7 @@ LIVE_TOOLS = (
         label=("reel",),
         title="Cue sounds",
         aside=True,
+        short=True,
+        writes=(),
     ),
 )

@@ -3,7 +3,7 @@
 from . import measuring as m
 from . import proposals as p
 from .handover import FileField, cue_files
-from .tool import Tool, unlisted
+from .tool import FOLDER, Tool, unlisted
 
 MEASURE_TOOLS = unlisted(
     Tool(
@@ -15,6 +15,8 @@ MEASURE_TOOLS = unlisted(
         "adds",
         check="reels.prechecks:render_preview",
         label=("reel",),
+        short=True,
+        writes=(FOLDER,),
     ),
     Tool(
         "render_and_measure",
@@ -26,6 +28,8 @@ MEASURE_TOOLS = unlisted(
         "adds",
         check="reels.prechecks:render_and_measure",
         label=("reel",),
+        short=True,
+        writes=(),
     ),
     Tool(
         "compare_to_reference",
@@ -37,6 +41,8 @@ MEASURE_TOOLS = unlisted(
         files=(FileField("audio_path", "asset_id", "cue"),),
         check="reels.prechecks:compare_to_reference",
         label=("reel",),
+        short=True,
+        writes=(),
     ),
     Tool(
         "verify_outcome",
@@ -49,6 +55,8 @@ MEASURE_TOOLS = unlisted(
         "adds",
         check="reels.prechecks:verify_outcome",
         label=("reel", "delivery", "job_id"),
+        short=True,
+        writes=(),
     ),
     Tool(
         "match_levels",
@@ -59,6 +67,7 @@ MEASURE_TOOLS = unlisted(
         "sets",
         check="reels.prechecks:match_levels",
         label=("reel",),
+        short=True,
     ),
     Tool(
         "propose_variations",
@@ -72,6 +81,8 @@ MEASURE_TOOLS = unlisted(
         check="reels.prechecks:propose_variations",
         label=("reel",),
         title="Propose",
+        short=True,
+        writes=(),
     ),
     Tool(
         "get_variation_result",

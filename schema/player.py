@@ -75,6 +75,7 @@ PLAYER_TOOLS = (
         check="picture.proxies:check_proxy",
         label="picture.proxies:job_label",
         title="Proxy",
+        writes=("the proxies",),
     ),
     Tool(
         "get_guide_level",

@@ -72,4 +72,5 @@ READ_SESSION = Tool(
     check="reels.sessions:check_request",
     label="reels.sessions:job_label",
     title="Read session",
+    short=True,
 )

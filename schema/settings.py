@@ -26,7 +26,7 @@ class Settings(Request):
     exports: Path = Field(Path("exports"), description="Where deliveries go; a relative path starts at the home.")
     default_session_rate: SampleRate = Field(48000, description="Hz, where a request names no rate.")
     export_defaults: SoundOutput = Field(default_factory=lambda: SoundOutput.model_validate({}))
-    idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = Field(30, description="Idle time before exit.")
+    idle_minutes: Annotated[float, Field(ge=0.01, le=10**6), NUMERIC] = Field(720, description="Idle time before exit.")
     cache_gb: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(10, description="Limit of the cached files.")
     prefect_mb: Annotated[float, Field(ge=2, le=10**6), NUMERIC] = Field(500, description="Limit of the run history.")
     jobs_kept: Annotated[int, Field(ge=50, le=10**9), NUMERIC] = Field(2000, description="How many job records stay.")

@@ -7,7 +7,7 @@ from pydantic import Field
 from .base import NUMERIC, Quoting
 from .jobs import JobRequest
 from .samples import SampleRow
-from .tool import Tool
+from .tool import SAMPLE_LIBRARY, Tool
 
 
 class FindSamples(JobRequest):
@@ -45,4 +45,5 @@ FIND_SAMPLES = Tool(
     check="sounds.samples.by_sound:check_search",
     label=("sounds_like", "like"),
     title="Find",
+    writes=(SAMPLE_LIBRARY,),
 )

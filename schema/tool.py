@@ -17,6 +17,13 @@ from .jobs import JobRequest
 
 SERVICE = "service"
 """The `handler` of a tool about the service itself: the method of its name in `service.handlers.Handlers`."""
+REELS = "reels"
+"""In `writes`: the stored reels and the sheets that the request names."""
+EVERY_REEL = "every reel"
+"""In `writes`: for a job whose request does not tell which."""
+FOLDER = "folder"
+"""In `writes`: the call's `out`, or the request's `destination`."""
+SAMPLE_LIBRARY = "the sample library"
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,10 @@ class Tool:
     """The dashboard's word for this kind of job. By default, the tool's name."""
     abridge: Callable[[Any], BaseModel] | None = None
     """Shortens a flow's result for the job's record. The Python API gives it whole."""
+    short: bool = False
+    """A job that usually takes about a second. It never waits for room among long jobs, and they give way to it."""
+    writes: tuple[str, ...] = (REELS, FOLDER)
+    """Jobs that write the same thing run in order. Any other text names a thing of its own, for the waiting row."""
     aside: bool = False
     """A short job that the dashboard starts by itself. It waits for no other kind of job, and is in no list of jobs.
 

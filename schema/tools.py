@@ -39,7 +39,7 @@ from .sound_search import FIND_SAMPLES
 from .spotting import SPOTTING_TOOLS
 from .status import Status
 from .take_tools import TAKE_TOOLS
-from .tool import SERVICE, Tool
+from .tool import SAMPLE_LIBRARY, SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
 
 
@@ -86,6 +86,7 @@ _TOOLS = (
         check="sounds.generation:check_generate",
         label=("name", "direction", "style"),
         title="Generate",
+        short=True,
     ),
     Tool(
         "list_takes",
@@ -113,6 +114,7 @@ _TOOLS = (
         plan=AdjustPlan,
         label=("name", "moves", "take_id"),
         title="Adjust",
+        short=True,
     ),
     Tool(
         "export_take",
@@ -124,6 +126,7 @@ _TOOLS = (
         check="sounds.export_plan:check_export",
         label=("name", "take_id"),
         title="Export",
+        short=True,
     ),
     Tool(
         "reconstruct_from_audio",
@@ -137,6 +140,7 @@ _TOOLS = (
         check="sounds.rebuild:check_reconstruct",
         label=("name", "audio_path"),
         title="Rebuild",
+        short=True,
     ),
     Tool("open_take", OneTake, TakeRow, None, 'Make a take the one that "open" stands for.', "sets"),
     Tool("mark_take", MarkTake, TakeRow, None, "Mark a take as a favourite, or remove the mark.", "sets"),
@@ -204,6 +208,7 @@ _TOOLS = (
         check="sounds.samples.library:check_folder",
         label=("path",),
         title="Scan",
+        writes=(SAMPLE_LIBRARY,),
     ),
     Tool(
         "rescan_samples",
@@ -214,6 +219,7 @@ _TOOLS = (
         "sets",
         label=("path",),
         title="Scan",
+        writes=(SAMPLE_LIBRARY,),
     ),
     Tool("remove_samples", Folder, FolderList, None, "Take a folder out of the sample library.", "sets"),
     Tool("set_sample", SetSample, SampleRow, None, "Correct, tag or mark a sample.", "sets"),

@@ -5,7 +5,7 @@ import inspect
 import json
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,8 +28,10 @@ from ..schema.tools import TOOLS
 from ..schema.upkeep import CacheInfo, Prune, Pruned
 from ..schema.validation import validate
 from ..store import job_records
+from ..store.progress import MONITOR, JobStopped
 from . import upkeep
 from .causes import with_places
+from .claims import claims_of
 from .jobs import JobQueue, NewJob, explain
 from .prefect_server import PrefectServer
 from .refusals import is_worth_a_row
@@ -91,12 +93,16 @@ class Handlers:
                 tool = _tool(name)
                 if tool.is_job:
                     return self._start(tool, call)
+                if tool.effect != "reads":
+                    MONITOR.set(None)  # A change is carried through, even if its client has gone.
                 if tool.handler == SERVICE:
                     return tool.load_handler()(self, validate(tool.request, call.arguments), call)
                 if tool.request is Request:
                     validate(Request, call.arguments)
                     return tool.load_handler()()
                 return call.run(tool.load_handler(), call.arguments)
+        except JobStopped:
+            raise
         except Exception as error:
             raise explain(error) from None
 
@@ -154,7 +160,8 @@ class Handlers:
         asked = [tool.name, {key: value for key, value in arguments.items() if key != "wait_s"}, str(call.out)]
         fingerprint = hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
         try:
-            plan = _checked(tool, call, fingerprint)
+            with self.jobs.right_of_way.taken() if tool.short else nullcontext():
+                plan = _checked(tool, call, fingerprint)
             request = validate(tool.request, arguments)
         except HitpointError as error:
             self._note_refusal(tool, call, error)
@@ -168,7 +175,9 @@ class Handlers:
             return tool.abridge(result) if tool.abridge else result
 
         label = one_line(tool.label_of(request))[:80]
-        job_id = self.jobs.submit(NewJob(tool.name, label, work, request.idempotency_key, fingerprint, call.kept()))
+        claims = claims_of(tool, arguments, call.out, call.settings.exports)
+        new = NewJob(tool.name, label, work, request.idempotency_key, fingerprint, call.kept(), claims)
+        job_id = self.jobs.submit(new)
         return self.jobs.wait(job_id, 0 if call.detach else request.wait_s)
 
     def _note_refusal(self, tool: Tool, call: Call, error: HitpointError) -> None:

@@ -1,15 +1,17 @@
-"""The job queue: one job runs at a time, on a worker thread, and the others wait their turn.
+"""The job queue. A job starts as soon as no earlier one writes what it writes, and its lane has room.
 
-The jobs of a tool that is `aside` have a worker of their own, so that an edit is heard while a render runs.
+Long jobs, short jobs and those that are `aside` have a lane each, so none waits for room that another kind has taken.
 """
 
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from typing import Any
 
 import httpx
@@ -22,13 +24,15 @@ from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.jobs import Job, JobRow, Progress
 from ..schema.runs import JobDetails
-from ..schema.tools import ASIDE
+from ..schema.tools import ASIDE, TOOLS
 from ..store import job_records
 from ..store.disk_faults import disk_fault
-from ..store.progress import MONITOR, Monitor
+from ..store.progress import MONITOR, Monitor, wait_for
 from .causes import Places, causes_of, trouble_of
+from .claims import Claim
 from .events import Events
 from .refusals import record_refusal
+from .right_of_way import RightOfWay
 
 logger = logging.getLogger(__name__)
 
@@ -49,11 +53,14 @@ class NewJob:
     idempotency_key: str | None
     fingerprint: str
     call: dict[str, Any]
+    claims: tuple[Claim, ...] = ()
 
 
 @dataclass
 class _OpenJob:
     job: Job
+    claims: tuple[Claim, ...] = ()
+    start: Callable[[], object] = lambda: None
     monitor: Monitor = field(default_factory=Monitor)
     ended: threading.Event = field(default_factory=threading.Event)
     started: bool = False
@@ -61,27 +68,42 @@ class _OpenJob:
     told: float = 0.0
     if_stopped: dict[str, Any] = field(default_factory=lambda: {"state": "stopped"})
 
+    @property
+    def is_short(self) -> bool:
+        return self.job.tool in TOOLS and TOOLS[self.job.tool].short
+
+    @property
+    def lane(self) -> tuple[bool, bool]:
+        return self.is_short, self.job.tool in ASIDE
+
+
+@dataclass
+class _Pause:
+    insists: bool
+    begun: threading.Event = field(default_factory=threading.Event)
+
 
 class JobQueue:
     def __init__(self) -> None:
         self.events = Events()
-        self._worker = ThreadPoolExecutor(1, "job")
-        self._side_worker = ThreadPoolExecutor(1, "aside")
+        self.right_of_way = RightOfWay()
+        self._workers = ThreadPoolExecutor(limits.QUEUED_JOBS, "job")
+        self._pause: _Pause | None = None
         self._open: dict[str, _OpenJob] = {}
         self._lock = threading.RLock()
         self._closed = False
 
     @property
     def open_jobs(self) -> list[Job]:
-        """The one that is running, then those that wait."""
+        """Those that run and those that wait, oldest first."""
         return [entry.job for entry in list(self._open.values())]
 
     def submit(self, new: NewJob) -> str:
         with self._lock:
             if job_id := job_records.repeated(new.idempotency_key, new.fingerprint):
                 return job_id
-            ahead = [job for job in self.open_jobs if (job.tool in ASIDE) == (new.tool in ASIDE)]
-            if new.tool in ASIDE and (same := [job for job in ahead if (job.tool, job.label) == (new.tool, new.label)]):
+            same = [job for job in self.open_jobs if (job.tool, job.label) == (new.tool, new.label)]
+            if same and new.tool in ASIDE:
                 return same[0].job_id
             if self._closed or len(self._open) >= limits.QUEUED_JOBS:
                 message = "The service is stopping." if self._closed else f"{len(self._open)} jobs are waiting already."
@@ -95,13 +117,17 @@ class JobQueue:
                 author=caller().name,
                 created=now,
                 updated=now,
-                progress=Progress(stage="Waiting for its turn" if ahead else "Starting"),
-                waiting=bool(ahead),
+            )
+            who = replace(caller(), job_id=job.job_id)
+            entry = _OpenJob(job, new.claims, lambda: self._workers.submit(self._run, entry, new, who))
+            hindrance = self._hindrance(entry)
+            job = job.model_copy(
+                update={"progress": Progress(stage=hindrance or "Starting"), "waiting": bool(hindrance)}
             )
             job_records.add(job, new.idempotency_key, new.fingerprint, new.call)
-            entry = self._open[job.job_id] = _OpenJob(self.events.publish(job))
-            worker = self._side_worker if new.tool in ASIDE else self._worker
-            worker.submit(self._run, entry, new, replace(caller(), job_id=job.job_id))
+            entry.job = self.events.publish(job)
+            self._open[job.job_id] = entry
+            self._dispatch()
         return job.job_id
 
     def refuse(self, tool: str, label: str, call: dict[str, Any], error: HitpointError) -> None:
@@ -117,7 +143,7 @@ class JobQueue:
     def wait(self, job_id: str, seconds: float) -> Job:
         if not (entry := self._visible(job_id)):
             return job_records.get(job_id)
-        entry.ended.wait(seconds)
+        wait_for(entry.ended, seconds)
         return job_records.with_partial(entry.job)
 
     def newest(self, limit: int, before: str | None = None) -> list[JobRow]:
@@ -135,9 +161,21 @@ class JobQueue:
                 self._end(entry, **entry.if_stopped)
         return job_records.with_partial(entry.job)
 
-    def between(self, chore: Callable[..., bool], *arguments: Any) -> bool:
-        """Run a short chore in its turn, while no job does."""
-        return self._worker.submit(chore, *arguments).result()
+    @contextmanager
+    def paused(self, wait_s: float, *, insist: bool = False) -> Iterator[bool]:
+        """Waits for a moment when no job runs, and starts none during the block. False if none came in time.
+
+        If it insists, it makes such a moment: new long jobs wait, and so do short ones once the long have ended.
+        """
+        with self._lock:
+            pause = self._pause = _Pause(insist)
+            self._dispatch()
+        try:
+            yield pause.begun.wait(wait_s)
+        finally:
+            with self._lock:
+                self._pause = None
+                self._dispatch()
 
     def refuse_more(self) -> None:
         with self._lock:
@@ -146,14 +184,13 @@ class JobQueue:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for entry in list(self._open.values()):
+            for entry in reversed(list(self._open.values())):  # Or the end of one would start the next.
                 entry.if_stopped = {"state": "interrupted", "error": _QUIT.to_json()}
                 self._stop(entry)
-        self._worker.shutdown()
-        self._side_worker.shutdown()
+        self._workers.shutdown()
 
     def abandon(self, error: HitpointError) -> None:
-        """Answer those who wait, and leave the worker to die with the process. The next start records the jobs."""
+        """Answer those who wait, and leave the workers to die with the process. The next start records the jobs."""
         with self._lock:
             self._closed = True
             for entry in self._open.values():
@@ -178,23 +215,49 @@ class JobQueue:
             if not entry.started:
                 self._end(entry, **entry.if_stopped)
 
+    def _dispatch(self) -> None:
+        """Starts every job that can start, and tells the others what they wait for. The lock is held."""
+        if self._pause and not any(entry.started for entry in self._open.values()):
+            self._pause.begun.set()
+        for entry in self._open.values():
+            if entry.started or entry.monitor.stop.is_set():
+                continue
+            if not (hindrance := self._hindrance(entry)):
+                entry.started = True
+                entry.start()
+            elif entry.job.progress != (progress := Progress(stage=hindrance)):
+                self._change(entry, progress=progress)
+
+    def _hindrance(self, entry: _OpenJob) -> str | None:
+        earlier = takewhile(lambda other: other is not entry, self._open.values())
+        taken = [claim for other in earlier for claim in other.claims]
+        if shared := next((claim for claim in entry.claims if any(map(claim.overlaps, taken))), None):
+            return f"Waiting for an earlier job on {shared.about}"
+        running = [other for other in self._open.values() if other.started]
+        if pause := self._pause:
+            may_pass = entry.is_short and not all(other.is_short for other in running)
+            if pause.begun.is_set() or (pause.insists and not may_pass):
+                return "Waiting for the cache to be pruned"
+        if sum(other.lane == entry.lane for other in running) >= limits.JOBS_AT_ONCE:
+            return "Waiting for its turn"
+        return None
+
     def _run(self, entry: _OpenJob, new: NewJob, who: Caller) -> None:
-        with self._lock:
-            if entry.ended.is_set():
-                return
-            entry.started = True
+        if not entry.is_short:
+            entry.monitor.give_way = lambda: self.right_of_way.give(entry.monitor.stop)
         entry.monitor.on_flow_run = lambda flow_run_id: self._record_flow_run(entry, flow_run_id)
         entry.monitor.on_progress = lambda progress: self._tell(entry, progress)
         MONITOR.set(entry.monitor)
         self._change(entry, waiting=False, started=datetime.now(UTC), progress=Progress(stage="Starting"))
         try:
             _keep_one_prefect_client()
-            with acting_as(who):
+            with acting_as(who), self.right_of_way.taken() if entry.is_short else nullcontext():
                 entry.places = Places(new.tool, new.call["arguments"])
                 outcome = {"state": "complete", "result": new.work().model_dump(mode="json")}
         except BaseException as error:
             stopped = entry.monitor.stop.is_set()
             outcome = entry.if_stopped if stopped else {"state": "failed", "error": explain(error).to_json()}
+        MONITOR.set(None)  # The thread would keep the job's result for as long as it is idle.
         self._end(entry, **outcome)
 
     def _record_flow_run(self, entry: _OpenJob, flow_run_id: str) -> None:
@@ -226,6 +289,7 @@ class JobQueue:
                 logger.exception("The end of %s could not be recorded", entry.job.job_id)
             self._open.pop(entry.job.job_id, None)
             entry.ended.set()
+            self._dispatch()
 
 
 def _sum_up(entry: _OpenJob, ended: Job) -> tuple[JobDetails | None, dict[str, Any]]:

@@ -55,8 +55,11 @@ def _delete_oldest(db: sqlite3.Connection) -> bool:
         db.execute("DELETE FROM flow_run WHERE id = ?", (run_id,))
         for table in ("log", "artifact", "artifact_collection"):
             db.execute(f"DELETE FROM {table} WHERE flow_run_id = ?", (run_id,))
-        for table, time in (("events", "occurred"), ("event_resources", "occurred"), ("log", "timestamp")):
-            db.execute(f"DELETE FROM {table} WHERE {time} < ?", (next_created,))
+        for table in ("events", "event_resources"):
+            db.execute(f"DELETE FROM {table} WHERE occurred < ?", (next_created,))
+        still_open = f"SELECT id FROM flow_run WHERE NOT {_ENDED}"
+        is_ended = f"coalesce(flow_run_id, '') NOT IN ({still_open})"
+        db.execute(f"DELETE FROM log WHERE timestamp < ? AND {is_ended}", (next_created,))
     return True
 
 

@@ -1,6 +1,7 @@
 """Keeps the cache, Prefect's database and the record of jobs within the settings."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Iterator
@@ -21,10 +22,13 @@ _QUIET_S = 3.0
 _OVERDUE_S = 20.0
 _SLICE_S = 0.03
 """How long a waiting job is held up, give or take one step."""
+_MOST_OVER = 2
+"""At this many times its limit, the cache is pruned even if long jobs have to wait for it."""
+_INSIST_S = 600.0
 
 
 def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping: threading.Event) -> None:
-    """Once jobs have paused; or, if they never do, in slices that take their turn in the queue."""
+    """Once jobs have paused; or, if they never do, in slices between them."""
     seen = jobs.events.latest
     owed = 1
     last = time.monotonic()
@@ -37,11 +41,13 @@ def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping:
             continue
         try:
             settings = load_settings()
-            steps = _steps(settings, history, leftovers + cache_files.surplus(settings.cache_bytes))
-            while not stopping.is_set() and jobs.between(_advance, steps):
-                stopping.wait(_SLICE_S / 10)
+            for _ in _trim_records(settings, history):
+                if stopping.wait(_SLICE_S / 10):
+                    return
+            _remove_between_jobs(jobs, settings.cache_bytes, leftovers)
         except (BlockingIOError, HitpointError):
-            continue  # Another process has a job, or there is a fault that the user's next command will name.
+            last = time.monotonic()
+            continue  # A job is at work, or there is a fault that the user's next command will name.
         except Exception:
             if not stopping.is_set():
                 logger.exception("Upkeep failed")
@@ -53,7 +59,8 @@ def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping:
 def prune(settings: Settings, history: PrefectHistory | None, *, everything: bool) -> Pruned:
     before = describe(settings, history)
     try:
-        for _ in _steps(settings, history, cache_files.surplus(0 if everything else settings.cache_bytes)):
+        surplus = cache_files.surplus(0 if everything else settings.cache_bytes)
+        for _ in chain(_trim_records(settings, history), cache_files.remove(surplus)):
             pass
     except BlockingIOError:
         raise HitpointError("busy", "A job is using the cache.", hint="Prune it when the job has ended.") from None
@@ -76,18 +83,25 @@ def describe(settings: Settings, history: PrefectHistory | None) -> CacheInfo:
     )
 
 
-def _steps(settings: Settings, history: PrefectHistory | None, surplus: list[cache_files.File]) -> Iterator[None]:
+def _trim_records(settings: Settings, history: PrefectHistory | None) -> Iterator[None]:
+    """Only those of jobs that have ended, so others may run meanwhile."""
     while job_records.forget_oldest(settings.jobs_kept):
         yield
     if history:
         yield from history.trim(settings.prefect_bytes)
-    yield from cache_files.remove(surplus)
 
 
-def _advance(steps: Iterator[None]) -> bool:
-    """False once there are no more."""
-    deadline = time.monotonic() + _SLICE_S
-    return any(time.monotonic() > deadline for _ in steps)
+def _remove_between_jobs(jobs: JobQueue, limit_bytes: int, leftovers: list[cache_files.File]) -> None:
+    surplus = cache_files.surplus(limit_bytes)
+    insist = sum(file.size for file in surplus) > (_MOST_OVER - 1) * limit_bytes
+    steps = cache_files.remove(leftovers + surplus)
+    is_left = bool(leftovers or surplus)
+    while is_left:
+        with jobs.paused(_INSIST_S if insist else _OVERDUE_S, insist=insist) as is_quiet:
+            if not is_quiet:
+                raise BlockingIOError("a job is using the cache")
+            deadline = math.inf if insist else time.monotonic() + _SLICE_S
+            is_left = any(time.monotonic() > deadline for _ in steps)
 
 
 def _usage(files: list[cache_files.File]) -> Usage:

@@ -19,6 +19,7 @@ from ..sounds.recipes import sound_name
 from ..sounds.shaped import Shape
 from ..store import takes
 from ..store.outputs.checks import check_destination
+from ..store.progress import stop_if_asked
 from ..timeline.clock import Clock
 from ..timeline.positions import Positions
 from ..timeline.spans import read_spans
@@ -126,6 +127,7 @@ def plan_sheet(raw: Any, default_sample_rate: int, reel: Head | None, *, in_one_
     described: dict[str, NewSound] = {}
     notices = CueNotices(sheet.defaults.finish.given, sheet.output.layout)
     for index, (item, span) in enumerate(zip(sourced, spans, strict=True)):
+        stop_if_asked()
         where = f"/cues/{index}"
         target = positions.target(item.cue, where)
         if item.owner is None or not item.cue.enabled:

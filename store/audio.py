@@ -24,6 +24,15 @@ class CacheDamaged(HitpointError):
     """What is lost can be made again."""
 
 
+def is_cache_loss(error: BaseException | None) -> bool:
+    """Whether an error, or one that led to it, is about something that has gone from the cache."""
+    if error is None:
+        return False
+    if isinstance(error, FileNotFoundError | FileExistsError):  # `mkdir` gives either, if its folder goes meanwhile.
+        return Path(str(error.filename)).is_relative_to(Home.current().cache)
+    return isinstance(error, CacheDamaged) or is_cache_loss(error.__cause__ or error.__context__)
+
+
 @dataclass(frozen=True)
 class AudioStore:
     folder: Path

@@ -129,9 +129,9 @@ def _records() -> diskcache.Cache:
 
 
 def _opened(folder: Path) -> diskcache.Cache:
-    """A database that is damaged is started afresh."""
+    """A database that is damaged, or is removed as it is opened, is started afresh."""
     try:
         return _Records(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, OSError):
         shutil.rmtree(folder, ignore_errors=True)
         return _Records(str(folder), disk=_BytesOnly, size_limit=RECORD_BYTES)

@@ -1,12 +1,16 @@
 """How a running job tells of its progress, and learns that it should stop."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
 from ..schema.jobs import Progress, WorkCount
+
+_STOP_CHECK_S = 0.1
 
 
 class JobStopped(Exception):
@@ -22,6 +26,8 @@ class Monitor:
     """Set once the flow has taken its last step and removed its files."""
     work: dict[str, dict[str, bool]] = field(default_factory=dict)
     """For each cached task, the keys that it was asked for, and whether it had to compute each."""
+    give_way: Callable[[], None] = lambda: None
+    """Called wherever the job could stop. It returns when the job may go on."""
 
     def work_counts(self) -> dict[str, WorkCount]:
         found = {task: list(keys.values()) for task, keys in list(self.work.items())}
@@ -59,5 +65,14 @@ def stages_under(heading: str) -> Iterator[None]:
 
 
 def stop_if_asked() -> None:
-    if (monitor := MONITOR.get()) and monitor.stop.is_set():
-        raise JobStopped
+    if monitor := MONITOR.get():
+        monitor.give_way()
+        if monitor.stop.is_set():
+            raise JobStopped
+
+
+def wait_for(event: threading.Event, seconds: float = math.inf) -> None:
+    """Like `event.wait`, but the one who waits can be stopped."""
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0 and not event.wait(min(left, _STOP_CHECK_S)):
+        stop_if_asked()

@@ -1,6 +1,7 @@
-"""Tells whether any process is running a job on this home. The cache is pruned only while none is."""
+"""Tells who is at work on this home: the cache is pruned only while no job runs, and nothing is made twice at once."""
 
 import secrets
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..schema.home import Home
+from .progress import wait_for
+
+_in_hand: dict[str, threading.Event] = {}
 
 
 @contextmanager
@@ -19,6 +23,19 @@ def working() -> Iterator[None]:
             held.callback(_remove, lock)
             held.enter_context(FileLock(lock))
         yield
+
+
+@contextmanager
+def making(key: str) -> Iterator[None]:
+    """Waits while another job of this process makes the same thing, which can then be found."""
+    done = threading.Event()
+    while (other := _in_hand.setdefault(key, done)) is not done:
+        wait_for(other)
+    try:
+        yield
+    finally:
+        del _in_hand[key]
+        done.set()
 
 
 def is_anyone_working() -> bool:

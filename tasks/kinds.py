@@ -25,6 +25,7 @@ from ..schema.text import one_line
 from ..store import cache
 from ..store.code_version import code_version
 from ..store.progress import JobStopped, count_work, report, stop_if_asked
+from ..store.working import making
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -152,7 +153,8 @@ def cached(
 
         def recall(key: str, order: In) -> Out:
             """Each order is remembered by itself too, so one new order does not undo the rest of its batch."""
-            return known(key) or remember(key, function(order))
+            with making(key):
+                return known(key) or remember(key, function(order))
 
         def recall_all(keys: list[str], orders: Sequence[In]) -> list[Out]:
             found = {key: result for key in set(keys) if (result := known(key))}

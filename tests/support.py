@@ -109,8 +109,8 @@ class Cli:
         self.env |= {"HITPOINT_HOME": str(home), **variables}
 
     def configure(self, **settings):
-        """By default, the machine's free space and the tests' speed are no obstacle."""
-        settings = {"min_free_gb": 0, "requests_per_second": 10_000} | settings
+        """By default, the machine's free space and the tests' speed are no obstacle, and a lost service soon exits."""
+        settings = {"min_free_gb": 0, "requests_per_second": 10_000, "idle_minutes": 30} | settings
         (self.home / "settings.toml").write_text("".join(f"{k} = {json.dumps(v)}\n" for k, v in settings.items()))
 
     def start(self, *arguments, **options):

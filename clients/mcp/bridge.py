@@ -1,5 +1,6 @@
 """Calls the service for one agent, off the event loop."""
 
+import threading
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -41,12 +42,18 @@ class Bridge:
             if tell:
                 await tell(message)
 
+        given_up = threading.Event()
+        service = replace(self._service, given_up=given_up)  # Not for a movie's copy, which outlasts the call.
+
         def call() -> Json:
             fields = TOOLS[tool].files if tool in TOOLS else ()
             with FileHandover(self._service, fields, self._deadline, partial(from_thread.run, on_copying)) as files:
-                return with_paths(self._service.call(tool, files.with_ids(arguments), unread=files.unread))
+                return with_paths(service.call(tool, files.with_ids(arguments), unread=files.unread))
 
-        return await _in_thread(call)
+        try:
+            return await _in_thread(call)
+        finally:
+            given_up.set()
 
 
 def bridge_for(context: ServerRequestContext) -> Bridge:

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ...schema.connection import AGENT_API, CLIENT_HEADER
 from ...schema.errors import HitpointError
@@ -16,7 +15,7 @@ from ...schema.validation import validate
 from ..handlers import Call, Handlers
 from .event_stream import event_stream
 from .session import Session
-from .wire import answer, json_body, receive_file
+from .wire import answer, json_body, receive_file, while_wanted
 
 
 class _RateLimit:
@@ -54,7 +53,8 @@ def agent_routes(handlers: Handlers, session: Session) -> APIRouter:
             for key, value in request.path_params.items():
                 if given.setdefault(key, value) != value:
                     raise HitpointError("invalid_request", f"`{key}` differs from the path's.", f"/{key}", "Omit it.")
-            result = await run_in_threadpool(handlers.call, tool.name, call.model_copy(update={"arguments": given}))
+            call = call.model_copy(update={"arguments": given})
+            result = await while_wanted(request, lambda: handlers.call(tool.name, call))
             if tool.is_job and isinstance(result, Job):
                 return answer(result, 202) if result.job_id else answer(result.result or {})
             return answer(result)

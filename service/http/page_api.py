@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ...delivery import listening
 from ...schema import limits
@@ -23,7 +22,7 @@ from .media import media
 from .page_login import PAGE_API
 from .picture_api import picture_routes
 from .session import Session
-from .wire import answer, json_body
+from .wire import answer, json_body, while_wanted
 
 _PAGE = Path(__file__).parent.parent / "dashboard"
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -78,7 +77,7 @@ def _logged_in_routes(handlers: Handlers, session: Session) -> APIRouter:
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:
         arguments = await json_body(request, 4 * limits.SHEET_BYTES)
-        return await run_in_threadpool(lambda: answer(call(tool, arguments)))
+        return await while_wanted(request, lambda: answer(call(tool, arguments)))
 
     @router.get("/events")
     async def events(request: Request) -> Response:

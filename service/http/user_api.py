@@ -3,7 +3,6 @@
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ...schema import limits
 from ...schema.connection import USER_API
@@ -14,7 +13,7 @@ from ...store import handovers
 from ..handlers import Call, Handlers
 from ..jobs import explain
 from .session import Session
-from .wire import answer, json_body, quota_of, receive_file
+from .wire import answer, json_body, quota_of, receive_file, while_wanted
 
 
 def user_routes(handlers: Handlers, session: Session) -> APIRouter:
@@ -26,7 +25,7 @@ def user_routes(handlers: Handlers, session: Session) -> APIRouter:
     @router.post("/tools/{tool}")
     async def call_tool(tool: str, request: Request) -> Response:
         call = validate(Call, await json_body(request, 4 * limits.SHEET_BYTES))
-        return await run_in_threadpool(lambda: answer(handlers.call(tool, call)))
+        return await while_wanted(request, lambda: answer(handlers.call(tool, call)))
 
     @router.post("/files")
     async def hand_over(request: Request) -> Response:

@@ -1,14 +1,16 @@
 """Bodies in, and answers and errors out."""
 
+import asyncio
 import json
 import time
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from anyio import from_thread
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
 
 from ...schema import limits
 from ...schema.base import Request as Arguments
@@ -16,9 +18,12 @@ from ...schema.errors import HitpointError
 from ...schema.handover import Handover
 from ...schema.json_file import read_json
 from ...store import handovers
+from ...store.progress import MONITOR, JobStopped, Monitor
 from ..handlers import Call
 from ..jobs import explain
 from .session import Session
+
+T = TypeVar("T")
 
 STATUSES = {
     400: ("invalid_request", "invalid_destination"),
@@ -59,6 +64,28 @@ def refusal(error: HitpointError, status: int | None = None) -> Response:
     if error.code == "unverified":
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
+
+
+async def while_wanted(request: Request, work: Callable[[], T]) -> T:
+    """Runs `work` on a thread, and asks it to stop if the client hangs up. The request's body has been read."""
+    monitor = Monitor()
+
+    async def listen() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        monitor.stop.set()
+
+    def run() -> T:
+        MONITOR.set(monitor)
+        return work()
+
+    listening = asyncio.create_task(listen())
+    try:
+        return await run_in_threadpool(run)
+    except JobStopped:
+        raise ClientDisconnect from None
+    finally:
+        listening.cancel()
 
 
 async def json_body(request: Request, largest: int = limits.SHEET_BYTES) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ...picture.seen_cuts import cut_of
 from ...schema.base import Request
 from ...schema.errors import HitpointError, blaming
 from ...store.handovers import document
+from ...store.progress import stop_if_asked
 from ...store.reels import cuts
 from ...timeline.cut import Cut
 from ...timeline.cuts import read_cut
@@ -74,6 +75,7 @@ def read_turnover(files: CutFiles, rate: FrameRate | None) -> Turnover:
     """`rate` is for a list that names none."""
     listed = None
     movie = None
+    stop_if_asked()
     if files.list_file:
         with blaming(files.list_file.field):
             listed = replace(read_cut(files.list_file.path, rate), name=files.list_file.path.stem)

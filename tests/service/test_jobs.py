@@ -29,9 +29,11 @@ def test_a_cancelled_job_keeps_its_takes_and_is_cancelled_in_prefect(agent, pref
 
 
 def test_jobs_wait_their_turn_until_the_queue_is_full(agent, http, cli, hit_file):
-    endless = agent.call("render_cue_sheet", endless_sheet(audio_path=hit_file) | {"wait_s": 0})["job_id"]
-    waiting = [http.post("/generate", json=KNOCK).json() for _ in range(31)]
-    assert {job["progress"]["stage"] for job in waiting} == {"Waiting for its turn"}
+    sheet = endless_sheet(audio_path=hit_file) | {"wait_s": 0, "destination": "Queue"}
+    endless = agent.call("render_cue_sheet", sheet)["job_id"]
+    waiting = [http.post("/generate", json=KNOCK | {"destination": "QUEUE/Knocks"}).json() for _ in range(31)]
+    assert {job["progress"]["stage"] for job in waiting} == {"Waiting for an earlier job on the folder 'Knocks'"}
+    assert "waiting for an earlier job on the folder" in cli.run("jobs").stdout
     assert refusal(http.post("/generate", json=KNOCK)) == (429, "busy")
     assert agent.refused("generate_impact", KNOCK)["retry_after_s"] == 30
     assert cli.run("jobs", "wait", endless, "--timeout", 0).returncode == 4
@@ -55,8 +57,9 @@ def test_a_render_that_waited_its_turn_sees_the_reel_as_it_is_then(agent, hit_fi
     agent.call(
         "create_reel", {"reel": "Queued", "sheet": sheet_of({"id": "A", "at_seconds": 1, "audio_path": hit_file})}
     )
-    endless = agent.call("render_cue_sheet", endless_sheet(audio_path=hit_file) | {"wait_s": 0})["job_id"]
-    waiting = agent.call("render_cue_sheet", {"reel": "Queued", "wait_s": 0})["job_id"]
+    in_one_folder = {"wait_s": 0, "destination": "Queued"}
+    endless = agent.call("render_cue_sheet", endless_sheet(audio_path=hit_file) | in_one_folder)["job_id"]
+    waiting = agent.call("render_cue_sheet", {"reel": "Queued"} | in_one_folder)["job_id"]
     move = {"type": "cue.set", "cue": "A", "patch": {"at_seconds": 2}}
     agent.call("apply_ops", {"reel": "Queued", "ops": [move], "label": "Later", "reason": "The cut changed."})
     agent.call("cancel_job", {"job_id": endless})

@@ -94,7 +94,7 @@ def test_one_service_starts_for_many_and_a_crash_leaves_nothing_behind(own_home,
     rendering = cli.start("render", tmp_path / "long.json", "--out", tmp_path / "out")
     assert "Writing the track...\n" in iter(rendering.stderr.readline, "")
     (job_id,) = cli.call("studio_status")["jobs"]
-    waiting = http.post("/generate", json={"direction": "a thud"}).json()["job_id"]
+    waiting = http.post("/cue-sheets", json=endless).json()["job_id"]
     service.kill()
     assert rendering.wait(30) == 3
     assert gone(service, child)

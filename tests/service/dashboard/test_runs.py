@@ -34,11 +34,13 @@ def run_again(page, user, button="Run again"):
 
 def test_a_job_waits_is_cancelled_once_and_runs_again_as_its_agent(page, http, user, hit_file):
     asset = http.post("/audio?purpose=cue&name=hit.wav", content=Path(hit_file).read_bytes()).json()["asset_id"]
-    endless = http.post("/cue-sheets", json=endless_sheet(asset_id=asset)).json()["job_id"]
+    endless = http.post("/cue-sheets", json=endless_sheet(asset_id=asset) | {"destination": "Turns"}).json()["job_id"]
     try:
         page.show("runs")
         expect(page.locator(".inspector")).to_contain_text(endless)
-        sheet = sheet_of({"at_seconds": 1, "asset_id": asset}, name=MARKUP, idempotency_key="waits")
+        sheet = sheet_of(
+            {"at_seconds": 1, "asset_id": asset}, name=MARKUP, idempotency_key="waits", destination="Turns"
+        )
         short = http.post("/cue-sheets", json=sheet, headers={"Hitpoint-Client": "Spotter"}).json()["job_id"]
         expect(row(page, short)).to_contain_text(re.compile(f"^waitingRender{re.escape(MARKUP)}Spotter"))
         expect(page.locator("#activity")).to_contain_text(", 1 waiting")
@@ -160,10 +162,11 @@ def test_conforms_and_spotting_show_their_notes(page, user, tmp_path):
 
 
 def test_jobs_before_the_last_200_are_reached(page, user, hit_file):
-    endless = user.call("render_cue_sheet", **endless_sheet(audio_path=hit_file))["job_id"]
+    sheet = endless_sheet(audio_path=hit_file)
+    endless = user.call("render_cue_sheet", **sheet)["job_id"]
     try:
         for _ in range(200):
-            user.call("cancel_job", job_id=user.call("verify_cache")["job_id"])
+            user.call("cancel_job", job_id=user.call("render_cue_sheet", **sheet)["job_id"])
     finally:
         user.call("cancel_job", job_id=endless)
     page.show(f"runs/{endless}")
