@@ -5,48 +5,35 @@ import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 from ..schema.errors import HitpointError
-from . import (
-    agent_verbs,
-    frames_verb,
-    import_verb,
-    judge_verb,
-    music_verb,
-    picture_verbs,
-    reel_verbs,
-    render_verb,
-    sample_verbs,
-    service_verbs,
-    session_verb,
-    sound_verbs,
-    upkeep_verbs,
-)
 from .parser import Parser
 from .terminal import print_error
 from .verbs import print_json
 
 _VERBS = (
-    render_verb,
-    judge_verb,
-    picture_verbs,
-    session_verb,
-    import_verb,
-    frames_verb,
-    music_verb,
-    sound_verbs,
-    sample_verbs,
-    reel_verbs,
-    agent_verbs,
-    upkeep_verbs,
-    service_verbs,
+    "render_verb",
+    "judge_verb",
+    "picture_verbs",
+    "session_verb",
+    "import_verb",
+    "frames_verb",
+    "music_verb",
+    "sound_verbs",
+    "sample_verbs",
+    "reel_verbs",
+    "agent_verbs",
+    "upkeep_verbs",
+    "service_verbs",
 )
 _EXIT = {"invalid_request": 1, "app_not_running": 3, "app_starting": 3, "connection_failed": 3, "wait_timed_out": 4}
 _REFUSED = 2
 
 
-def build_parser() -> ArgumentParser:
+def build_parser(wanted: str = "") -> ArgumentParser:
+    """It has every verb, or only as many as must be loaded to find the one that is `wanted`."""
     parser = Parser(prog="hitpoint", description="Cinematic hits against picture, on the exact sample.")
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(metavar="VERB")
@@ -61,7 +48,9 @@ def build_parser() -> ArgumentParser:
         return command
 
     for module in _VERBS:
-        module.add_verbs(verb)
+        import_module(f".{module}", __package__).add_verbs(verb)
+        if wanted in commands.choices:
+            break
     return parser
 
 
@@ -71,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     args = Namespace(run=None, json=False, source="", lines=None)
-    parser = build_parser()
+    parser = build_parser(*argv[:1])
     wants_json = "--json" in argv or argv[:1] == ["call"]
     try:
         parser.parse_args(argv, args)

@@ -21,7 +21,7 @@ from .shows import check_show, plan_show
 
 
 def render_cue_sheet(arguments: Json, out: Path | None, settings: Settings) -> CueSheetPlan | None:
-    plan = check_sheet(arguments, out, settings)[0]
+    plan = check_sheet(arguments, out, settings, for_job=True)[0]
     return describe_plan(plan) if plan.sheet.dry_run else None
 
 

@@ -6,6 +6,7 @@ from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.delivery import CueSheetPlan
 from ..schema.errors import HitpointError
+from ..schema.reel_steps import Head
 from ..schema.reels import TakeBack
 from ..schema.settings import Settings, load_settings
 from ..schema.validation import validate
@@ -21,22 +22,32 @@ from .edits import as_seen
 from .patches import patched
 
 
-def check_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> tuple[Plan, Path]:
-    """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work."""
+def check_sheet(
+    sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None, *, for_job: bool = False
+) -> tuple[Plan, Path]:
+    """The plan and its folder, or a `HitpointError` with every fault that can be found without doing the work.
+
+    A check `for_job` leaves its plan with the caller, so that a job that starts at once need not plan the cues again.
+    """
     settings = settings or load_settings()
-    plan = with_earlier(_planned(sheet_data(sheet), settings), settings)
+    data, reel = asked = _as_asked(sheet_data(sheet))
+    checked = caller().checked
+    plan = next((plan for same, plan in checked if same == asked), None) or checked_plan(data, settings, reel)
+    checked[:] = [(asked, plan)] if for_job else []
+    plan = with_earlier(plan, settings)
     where = Path(out) if out else None
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
     require_room(folder, delivery_bytes(plan), takes=take_bytes(plan), cache=cache_bytes(plan))
     return plan, folder
 
 
-def _planned(data: Json, settings: Settings) -> Plan:
+def _as_asked(data: Json) -> tuple[Json, Head | None]:
+    """The sheet to plan, and the stored reel that it is of."""
     if "reels" in data:
         hint = "Give one reel's sheet. A show is rendered by itself, with `hitpoint render` or `render_show`."
         raise HitpointError("invalid_request", "This is a show, where a cue sheet is needed.", "/reels", hint)
     if (name := data.pop("reel", None)) is None:
-        return checked_plan(data, settings)
+        return data, None
     if wrong := [key for key in ("timeline", "cues", "defaults") if data.get(key)]:
         raise HitpointError("invalid_request", f"A reel has its own `{wrong[0]}`.", f"/{wrong[0]}", "Use `apply_ops`.")
     seen = validate(TakeBack, {"reel": name, "base_version": data.pop("base_version", None)})
@@ -44,7 +55,7 @@ def _planned(data: Json, settings: Settings) -> Plan:
     given = {key: value for key, value in data.items() if value is not None and key not in ("cues", "defaults")}
     if "picture" in given:  # What the reel holds was checked against its author, and this was not.
         caller().own_path(str(given["picture"]), "picture_id", "/picture")
-    return checked_plan(patched(reel_sheet(reel), given), settings, reel)
+    return patched(reel_sheet(reel), given), reel
 
 
 def plan_cue_sheet(sheet: Sheet, out: Path | str | None = None, settings: Settings | None = None) -> CueSheetPlan:

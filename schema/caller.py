@@ -27,6 +27,8 @@ class Caller:
     """Why each file could not be handed over, by the id that stands for it."""
     job_id: str | None = None
     given_settings: Settings | None = None
+    checked: list[Any] = field(default_factory=list, compare=False, repr=False)
+    """What this call's check has worked out for its job. The queue empties it if the job has to wait."""
 
     @property
     def settings(self) -> Settings:

@@ -120,7 +120,8 @@ class JobQueue:
             )
             who = replace(caller(), job_id=job.job_id)
             entry = _OpenJob(job, new.claims, lambda: self._workers.submit(self._run, entry, new, who))
-            hindrance = self._hindrance(entry)
+            if hindrance := self._hindrance(entry):
+                who.checked.clear()
             job = job.model_copy(
                 update={"progress": Progress(stage=hindrance or "Starting"), "waiting": bool(hindrance)}
             )
