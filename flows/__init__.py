@@ -23,6 +23,7 @@ from ..sounds.adjust.adjustment import plan_adjustment
 from ..sounds.library import get_take, list_styles, list_takes, mark_take, open_take, preview_direction
 from ..sounds.samples.library import remove_samples, set_sample
 from .adjust import adjust_take
+from .backups import back_up_home, restore_home
 from .conform import conform_cue_sheet
 from .cue_sheet import render_cue_sheet
 from .export import export_take

@@ -10,8 +10,11 @@ from ..schema.caller import caller
 from ..schema.changes import LEDGER_FORMAT, EarlierDelivery, HeldClip, Ledger
 from ..schema.delivery import REPORT_FORMAT
 from ..schema.errors import HitpointError
+from ..schema.home import Home
 from ..schema.paths import user_path
 from ..schema.text import quoted
+from ..store.database import transaction
+from ..store.moves import whereabouts
 
 _LARGEST_RESULT = 64_000_000
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -57,7 +60,9 @@ def _moved_with(show: Path, manifest: str) -> Path:
 def _results(since: str, exports: Path, stem: str, kind: str) -> list[tuple[Path, Json]]:
     """The highest number comes first."""
     try:
-        path = _allowed(exports / since if caller().is_agent else user_path(since).absolute(), exports)
+        named = exports / since if caller().is_agent else user_path(since).absolute()
+        with transaction() as db:
+            path = _allowed(whereabouts(db, named, Home.current().root), exports)
         paths = [path] if path.is_file() else _numbered(path, stem)
         results = [(path, _read(_allowed(path, exports))) for path in paths]
     except (OSError, ValueError) as error:

@@ -48,6 +48,10 @@ class Home:
         return self.root / "settings.toml"
 
     @property
+    def styles(self) -> Path:
+        return self.root / "styles.toml"
+
+    @property
     def database(self) -> Path:
         return self.root / "hitpoint.db"
 

@@ -6,6 +6,7 @@ It lives here, and not with the handlers, so that a client can read it without l
 from dataclasses import replace
 
 from .adjust import Adjust, AdjustPlan, AdjustResult
+from .backups import BACKUP_TOOLS
 from .base import Json, Request
 from .conform import Conform, ConformPlan, ConformResult
 from .cue_sheet import Render
@@ -250,6 +251,7 @@ _TOOLS = (
     *REEL_PICTURE_TOOLS,
     *FRAME_TOOLS,
     *UPKEEP_TOOLS,
+    *BACKUP_TOOLS,
     *REEL_TOOLS,
     *MEASURE_TOOLS,
     *PICTURE_CHANGE_TOOLS,

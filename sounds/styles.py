@@ -48,7 +48,7 @@ def can_be_read(style_id: str | None) -> bool:
 def presets() -> dict[str, Preset]:
     if not caller().sees_takes:
         return builtin_presets()
-    path = Home.current().root / "styles.toml"
+    path = Home.current().styles
     try:
         text = path.read_text("utf-8-sig")
     except (FileNotFoundError, NotADirectoryError):

@@ -9,6 +9,7 @@ from typing import Any
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..schema.text import folded
+from .moves import follow_move
 
 # Migration n takes the store from format n to n + 1. A released entry is never edited.
 MIGRATIONS = [
@@ -144,9 +145,12 @@ def transaction() -> Iterator[sqlite3.Connection]:
     home.create()
     _refuse_if_lost(home)
     try:
-        with _connection(home.database) as db:
+        with _connection(home.database) as (db, is_new):
             if _version(db) != len(MIGRATIONS):
-                _migrate(db, home)
+                migrate(db, home)
+            if is_new:
+                with suppress(sqlite3.OperationalError):  # A store that cannot be written can still be read.
+                    follow_move(db, home.root)
             with db:
                 yield db
     except sqlite3.DatabaseError as error:
@@ -184,10 +188,10 @@ def _is_blank(path: Path) -> bool:
 
 
 @contextmanager
-def _connection(path: Path) -> Iterator[sqlite3.Connection]:
+def _connection(path: Path) -> Iterator[tuple[sqlite3.Connection, bool]]:
     """A few are kept: opening one costs 0.5 ms, and a render asks three times for each take.
 
-    One to a file that was replaced is not used.
+    One to a file that was replaced is not used. It comes with whether it was just opened.
     """
     file = (path, path.stat().st_ino if path.exists() else None)
     db = None
@@ -195,9 +199,10 @@ def _connection(path: Path) -> Iterator[sqlite3.Connection]:
         while db is None:
             its_file, idle = _IDLE.pop()
             db = idle if its_file == file else idle.close()
+    is_new = db is None
     db = db or sqlite3.connect(path, timeout=30, check_same_thread=False)
     try:
-        yield db
+        yield db, is_new
     except BaseException:
         db.close()
         raise
@@ -208,7 +213,7 @@ def _version(db: sqlite3.Connection) -> int:
     return db.execute("PRAGMA user_version").fetchone()[0]
 
 
-def _migrate(db: sqlite3.Connection, home: Home) -> None:
+def migrate(db: sqlite3.Connection, home: Home) -> None:
     db.create_function("folded", 1, lambda text: folded(str(text or "")), deterministic=True)
     with db:
         db.execute("BEGIN EXCLUSIVE")

@@ -21,7 +21,7 @@ def remove_damaged_cache_files(
     """How many files were checked, and which were removed."""
     store = cached_audio()
     removed = []
-    checks = {store.folder: lambda path: _matches(store, path.stem), Home.current().cached_passages: read_passage}
+    checks = {store.folder: lambda path: matches(store, path.stem), Home.current().cached_passages: read_passage}
     if fingerprint_is_whole:
         checks[Home.current().cached_fingerprints] = fingerprint_is_whole
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
@@ -56,13 +56,13 @@ def damaged_takes(on_progress: OnProgress = lambda done, total: None, *, read: b
         digests = dict.fromkeys((take.mix, *take.layers.values()))
         for digest in (digest for digest in digests if digest not in verdicts):
             is_there = store.holds(digest, take.frames) if digest == take.mix else store.path(digest).exists()
-            verdicts[digest] = is_there and (not read or _matches(store, digest))
+            verdicts[digest] = is_there and (not read or matches(store, digest))
         if files := [str(store.path(digest)) for digest in digests if not verdicts[digest]]:
             damaged.append(DamagedTake(take_id=take.take_id, name=take.name, files=files))
     return len(records), damaged
 
 
-def _matches(store: AudioStore, digest: str) -> bool:
+def matches(store: AudioStore, digest: str) -> bool:
     try:
         store.load(digest)
     except HitpointError:

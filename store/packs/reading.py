@@ -153,8 +153,7 @@ class Pack:
 @contextmanager
 def open_pack(path: Path, *, needs_room: bool = True) -> Iterator[Pack]:
     """With `needs_room`, the home's disk must have room for all that it holds."""
-    with _open_zip(path) as archive:
-        pack = Pack(path, archive)
+    with listed_pack(path) as pack:
         if needs_room:
             require_room(Home.current().root, 0, takes=sum(map(pack.size, pack.names)))
         for done, name in enumerate(pack.names):
@@ -163,10 +162,16 @@ def open_pack(path: Path, *, needs_room: bool = True) -> Iterator[Pack]:
         yield pack
 
 
-def kind_of(path: Path) -> str:
-    """It reads only the list of files, so it is quick at any size."""
+@contextmanager
+def listed_pack(path: Path) -> Iterator[Pack]:
+    """Only its list of files is checked, so it opens quickly at any size."""
     with _open_zip(path) as archive:
-        return Pack(path, archive).kind
+        yield Pack(path, archive)
+
+
+def kind_of(path: Path) -> str:
+    with listed_pack(path) as pack:
+        return pack.kind
 
 
 def _open_zip(path: Path) -> ZipFile:

@@ -1,0 +1,1 @@
+"""A whole home as a pack, and its restore."""
