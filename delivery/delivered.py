@@ -23,6 +23,7 @@ from ..schema.text import quoted
 from ..schema.validation import validate
 from ..store import delivery_records, job_records
 from ..store.delivery_records import Stored
+from ..store.moves import rebased
 from ..store.outputs.written import Written, describe, is_intact, plain_file
 
 
@@ -41,9 +42,12 @@ class Delivered:
 
     @cached_property
     def result(self) -> Json:
-        """As it was written, with every cue."""
+        """With every cue. If its folder has moved with the home, so have its paths."""
         self.require_present()
-        return json.loads(Path(self.record.manifest).read_bytes())
+        text = Path(self.record.manifest).read_text("utf-8")
+        result = json.loads(text)
+        written_to = result["folder"]
+        return result if written_to == self.record.folder else json.loads(rebased(text, written_to, self.folder))
 
     @cached_property
     def written(self) -> Written:

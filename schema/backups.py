@@ -6,7 +6,7 @@ from pydantic import Field
 
 from .base import Record
 from .jobs import JobRequest
-from .tool import Tool
+from .tool import EVERY_REEL, SAMPLE_LIBRARY, Tool
 from .upkeep import DamagedTake
 
 BACKUP_KIND = "home"
@@ -67,6 +67,7 @@ BACKUP_TOOLS = (
         check="store.backups.making:check_backup",
         label=("path",),
         title="Backup",
+        writes=(),
     ),
     Tool(
         "restore_home",
@@ -78,5 +79,6 @@ BACKUP_TOOLS = (
         check="store.backups.restoring:check_restore",
         label=("path",),
         title="Restore",
+        writes=(EVERY_REEL, SAMPLE_LIBRARY),
     ),
 )

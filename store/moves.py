@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import Any
 
 from ..schema.base import Record
 
@@ -62,6 +61,11 @@ def whereabouts(db: sqlite3.Connection, path: Path, root: Path) -> Path:
     return Path(_moved(str(path), noted.former, root, even_if_gone=False)) if noted else path
 
 
+def rebased(text: str, old: str, new: Path) -> str:
+    """JSON in which every path in the folder `old` is in `new` instead."""
+    return _in_json(text, _starts([old]), lambda path: str(_carried(path, [old], new) or path))
+
+
 def _noted(db: sqlite3.Connection) -> _Places | None:
     row = db.execute("SELECT value FROM state WHERE name = ?", (_NOTE,)).fetchone()
     return row and _Places.model_validate_json(row[0])
@@ -95,12 +99,14 @@ def _inferred(db: sqlite3.Connection, root: Path) -> Iterator[str]:
 
 
 def _moved(text: str, places: Iterable[str], root: Path, *, even_if_gone: bool) -> str:
+    here = _carried(text, places, root)
+    return str(here) if here and (os.path.lexists(here) or (even_if_gone and not os.path.lexists(text))) else text
+
+
+def _carried(text: str, places: Iterable[str], root: Path) -> Path | None:
     path = _parsed(text)
-    for place in sorted(places, key=len, reverse=True):
-        if path.is_relative_to(place):
-            here = root.joinpath(*path.relative_to(place).parts)
-            return str(here) if os.path.lexists(here) or (even_if_gone and not os.path.lexists(text)) else text
-    return text
+    place = max(filter(path.is_relative_to, places), key=len, default=None)
+    return None if place is None else root.joinpath(*path.relative_to(place).parts)
 
 
 def _parsed(text: str) -> PurePath:
@@ -109,17 +115,22 @@ def _parsed(text: str) -> PurePath:
 
 
 def _rewrite(db: sqlite3.Connection, places: list[str], move: Callable[[str], str]) -> None:
-    """Only JSON strings that begin with a place are read, and all else stays byte for byte."""
-    starts = {json.dumps(place, ensure_ascii=escaped)[:-1] for place in places for escaped in (True, False)}
-    string = re.compile(rf'(?<!\\)(?:{"|".join(map(re.escape, starts))})(?:[^"\\]|\\.)*"')
-
-    def in_json(text: Any) -> Any:
-        return string.sub(lambda found: json.dumps(move(json.loads(found[0]))), text) if isinstance(text, str) else text
-
-    db.create_function("moved_in_json", 1, in_json)
+    starts = _starts(places)
+    db.create_function("moved_in_json", 1, lambda text: _in_json(text, starts, move))
     db.create_function("moved", 1, lambda path: os.fsencode(move(os.fsdecode(path))))
     for table, columns in _HOLD_PATHS.items():
         for column in columns:
             names_a_place = " OR ".join(f"instr({column}, ?)" for _ in starts)
-            db.execute(f"UPDATE {table} SET {column} = moved_in_json({column}) WHERE {names_a_place}", tuple(starts))
+            db.execute(f"UPDATE {table} SET {column} = moved_in_json({column}) WHERE {names_a_place}", starts)
     db.execute("UPDATE OR IGNORE sample_folders SET path = moved(path)")
+
+
+def _starts(places: list[str]) -> list[str]:
+    """How a JSON string begins that names one of them."""
+    return sorted({json.dumps(place, ensure_ascii=escaped)[:-1] for place in places for escaped in (True, False)})
+
+
+def _in_json(text: str, starts: list[str], move: Callable[[str], str]) -> str:
+    """Only the strings with such a start are read, and all else stays byte for byte."""
+    string = rf'(?<!\\)(?:{"|".join(map(re.escape, starts))})(?:[^"\\]|\\.)*"'
+    return re.sub(string, lambda found: json.dumps(move(json.loads(found[0]))), text)

@@ -45,8 +45,8 @@ def check_restore(request: Restore | Json) -> Path:
 
 def restore(path: Path) -> Restored:
     home = Home.current()
-    sweep_abandoned()
     with open_pack(path, needs_room=False) as pack, naming_the_cause(home.root), ExitStack() as held:
+        sweep_abandoned()
         about = _about(pack)
         was_here = bool(state.get(about.mark))
         files = _Files(pack, held, replaces_settings=not was_here)

@@ -83,7 +83,7 @@ export function Delivery({ delivery, result }) {
   const { track } = result;
   const clock = useMemo(() => new Clock(track.fps, track.start_timecode), [result]);
   const rows = useMemo(() => byUrgency(result.cues), [result]);
-  const files = useMemo(() => filesOf(delivery), [delivery]);
+  const files = useMemo(() => filesOf(delivery, result.folder), [delivery, result.folder]);
   const transport = useTransport(clock, track.duration_seconds);
   const cueing = useCueing(transport);
   const picture = useDeliveryPicture(delivery, transport);

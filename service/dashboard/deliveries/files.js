@@ -12,11 +12,11 @@ const REPORTS = { report_csv: "Report CSV", report_json: "JSON", change_list: "C
 const SIGNATURE = ".provenance.json";
 
 /** By name. A file that is missing or changed has no `url`. `at(path)` finds one by a path in the render's result. */
-export function filesOf(delivery) {
+export function filesOf(delivery, writtenTo) {
   const files = new Map(delivery.files.map(({ name, bytes }, index) => {
     return [name, { name, bytes, url: bytes === null ? null : deliveryAddress(delivery, "written", index + 1) }];
   }));
-  const at = (path) => files.get(path?.slice(delivery.folder.length).replaceAll("\\", "/").replace(/^\//, ""));
+  const at = (path) => files.get(path?.slice(writtenTo.length).replaceAll("\\", "/").replace(/^\//, ""));
   return Object.assign(files, { at });
 }
 

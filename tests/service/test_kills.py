@@ -1,0 +1,146 @@
+"""The real service is killed in mid-job, and nothing is lost or done twice.
+
+Each test draws `KILLS` moments from `KILL_SEED`. With `KILLS=1000`, it is killed at every one.
+"""
+
+import os
+import random
+import shutil
+import sqlite3
+import zipfile
+from collections import Counter
+from contextlib import closing
+
+import homes
+import numpy as np
+import pytest
+from homes import KNOCK
+
+from faults import visible
+from support import read, sheet_of
+
+pytestmark = pytest.mark.slow
+
+KILLS = int(os.environ.get("KILLS", "3"))
+SEED = int(os.environ.get("KILL_SEED", "0"))
+SHEET = sheet_of(KNOCK, markers=["edl"])
+
+
+def drawn(moments):
+    return sorted(random.Random(SEED).sample(range(len(moments)), min(KILLS, len(moments))))
+
+
+def revived(killable, dead):
+    """The next service of its home, which has swept up and has no open job."""
+    dead.kill()
+    service = killable.start(dead.home.root)
+    assert not list(dead.home.root.parent.rglob(".hitpoint-partial-*"))
+    assert {job["state"] for job in service.call("list_jobs")["jobs"]} <= {"complete", "interrupted"}
+    with closing(sqlite3.connect(dead.home.database)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return service
+
+
+def takes_of(service):
+    return service.call("list_takes", {"scope": "all"})["takes"]
+
+
+def test_a_render_is_killed_at_every_stage(killable, tmp_path, prefect_api):
+    clean = killable.start(tmp_path / "clean" / "home")
+    samples = read(clean.result("render_cue_sheet", SHEET, out=tmp_path / "clean" / "out")["track"]["path"])
+    assert len(clean.stages) > 8
+    for number, moment in enumerate([*clean.stages, *drawn(clean.moments)]):
+        place = tmp_path / str(number)
+        doomed = killable.start(place / "home", moment)
+        outlived = doomed.run("render_cue_sheet", SHEET, out=place / "out")
+        assert not outlived or isinstance(moment, int), moment
+        service = revived(killable, doomed)
+        assert visible(place / "out") in ([], visible(tmp_path / "clean" / "out")), moment
+        if isinstance(moment, str):
+            (job,) = service.call("list_jobs")["jobs"]
+            assert (job["state"], visible(place / "out")) == ("interrupted", []), moment
+            assert prefect_api.run(job["flow_run_id"])["state_name"] == "Crashed", moment
+        assert not any(row["is_gone"] for row in service.call("list_deliveries")["deliveries"]), moment
+        kept = takes_of(service)
+        again = service.result("render_cue_sheet", SHEET, out=place / "again")
+        assert np.array_equal(read(again["track"]["path"]), samples), moment
+        assert (again["generated"], len(takes_of(service))) == (1 - len(kept), 1), moment
+        service.kill()
+
+
+def test_jobs_that_run_together_are_killed(killable, tmp_path):
+    """Three reels share a new sound, and two of them a folder. Two jobs render one reel."""
+    thud = KNOCK | {"id": "T", "direction": "a thud", "at_seconds": 3}
+    sheets = {"A": sheet_of(KNOCK), "B": sheet_of(KNOCK, thud), "C": sheet_of(thud)}
+    orders = [("A", "shared"), ("B", "shared"), ("C", "c"), ("A", "a")]
+    first = killable.start(tmp_path / "first" / "home")
+    for reel, sheet in sheets.items():
+        first.call("create_reel", {"reel": reel, "sheet": sheet | {"name": reel}})
+    first.kill()
+
+    def run_all(place, dies_at=None):
+        service = killable.start(shutil.copytree(first.home.root, place / "home"), dies_at)
+        jobs = [service.call("render_cue_sheet", {"reel": reel}, out=place / folder) for reel, folder in orders]
+        return service, [service.finish(job) for job in jobs]
+
+    clean, ended = run_all(tmp_path / "clean")
+    samples = {job["result"]["reel"]: read(job["result"]["track"]["path"]) for job in ended}
+    for moment in drawn(clean.moments):
+        doomed, ended = run_all(place := tmp_path / str(moment), moment)
+        service = revived(killable, doomed)
+        listed = service.call("list_deliveries")["deliveries"]
+        assert max(Counter(row["job_id"] for row in listed).values(), default=1) == 1, moment
+        complete = {
+            job["job_id"] for job in [*ended, *service.call("list_jobs")["jobs"]] if job and job["state"] == "complete"
+        }
+        assert complete <= {row["job_id"] for row in listed if not row["is_gone"]}, moment
+        written = [name for folder in ("shared", "a", "c") for name in visible(place / folder)]
+        for end in ("report", "result"):
+            assert sum(end in name and name.endswith(".json") for name in written) == len(listed), moment
+        for reel, job in [(reel, service.call("render_cue_sheet", {"reel": reel})) for reel in sheets]:
+            assert np.array_equal(read(service.finish(job)["result"]["track"]["path"]), samples[reel]), moment
+        assert len(takes_of(service)) == 2, moment
+        service.kill()
+
+
+@pytest.fixture
+def used(killable, tmp_path):
+    """A home that no service has open."""
+    service = killable.start(tmp_path / "used" / "home")
+    service.made = homes.fill(service)
+    service.held = homes.holdings(service)
+    service.files = homes.files_of(service.home.root)
+    service.kill()
+    return service
+
+
+def test_a_backup_and_a_restore_are_killed(used, killable, tmp_path):
+    def back_up(name, dies_at=None):
+        service = killable.start(used.home.root, dies_at)
+        service.run("back_up_home", {"path": str(path := tmp_path / "used" / f"{name}.zip")})
+        service.kill()
+        return service, path
+
+    clean, backup = back_up("clean")
+    for moment in ["Finishing the pack", *drawn(clean.moments)]:
+        doomed, path = back_up(moment, moment)
+        service = revived(killable, doomed)
+        assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
+        if path.exists():
+            with zipfile.ZipFile(path) as made, zipfile.ZipFile(backup) as whole:
+                assert (made.testzip(), made.namelist(), type(moment)) == (None, whole.namelist(), int), moment
+        service.kill()
+    shutil.rmtree(used.home.root)
+
+    asked = {"path": str(backup)}
+    clean = killable.start(tmp_path / "clean" / "home")
+    empty = homes.holdings(clean)
+    clean.result("restore_home", asked)
+    for moment in ["Restoring the records", *drawn(clean.moments)]:
+        doomed = killable.start(tmp_path / str(moment) / "home", moment)
+        doomed.run("restore_home", asked)
+        service = revived(killable, doomed)
+        was_done = homes.holdings(service) != empty
+        assert service.result("restore_home", asked)["was_here"] == was_done, moment
+        assert (homes.holdings(service), homes.files_of(service.home.root)) == (used.held, used.files), moment
+        service.kill()
