@@ -10,6 +10,8 @@ from ..store import cache
 from .fingerprint_store import digest_of, identity_of
 
 READ_AT_ONCE_BYTES = 100_000_000
+_paths: dict[tuple[Path, str], bytes] = {}
+"""By home and key. With these, the making of a proxy outlasts the cache."""
 
 
 def key_of(path: Path) -> str:
@@ -19,6 +21,7 @@ def key_of(path: Path) -> str:
     """
     key = _key(path)
     Home.current().create()
+    _paths[Home.current().root, key] = os.fsencode(path)
     if cache.read(_record(key)) != os.fsencode(path):
         cache.write(_record(key), os.fsencode(path))
     return key
@@ -27,7 +30,7 @@ def key_of(path: Path) -> str:
 def movie_of(picture_key: str) -> Path:
     """Raises `not_found` if the key is unknown, or if its file is gone or has changed."""
     hint = "Load the page again."
-    if not (known := cache.read(_record(picture_key))):
+    if not (known := cache.read(_record(picture_key)) or _paths.get((Home.current().root, picture_key))):
         raise HitpointError("not_found", "No movie has that key.", hint=hint)
     path = Path(os.fsdecode(known))
     if not path.is_file() or _key(path) != picture_key:

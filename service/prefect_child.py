@@ -1,4 +1,7 @@
-"""The Prefect server's process. It prints its port, and ends when its standard input does: with its parent."""
+"""The Prefect server's process. It prints its port, and ends when its standard input does: with its parent.
+
+At each byte of that input, it gives memory back.
+"""
 
 import gc
 import os
@@ -10,6 +13,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from ..schema.connection import HOST
+from .memory import give_back
 
 _GRACE_S = 10
 
@@ -61,7 +65,8 @@ def main() -> None:
     server = uvicorn.Server(config)
 
     def follow_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        while os.read(sys.stdin.fileno(), 1):
+            give_back()
         server.should_exit = True
         threading.Event().wait(_GRACE_S)
         os._exit(1)

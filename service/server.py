@@ -26,6 +26,7 @@ from .http.app import create_app
 from .http.session import Session
 from .jobs import RUN_AGAIN, JobQueue
 from .prefect_server import PrefectServer
+from .resting import rest_when_idle
 from .runs import Runs
 from .upkeep import keep_within_limits
 
@@ -61,6 +62,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     threading.Thread(target=prepare_waveforms, args=(jobs, session.stopping), daemon=True).start()
     threading.Thread(target=keep_within_limits, args=(jobs, prefect.history, session.stopping), daemon=True).start()
     threading.Thread(target=prefect.watch, args=(lambda: bool(jobs.open_jobs), session.stopping), daemon=True).start()
+    threading.Thread(target=rest_when_idle, args=(jobs, prefect.rest, session.stopping), daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 

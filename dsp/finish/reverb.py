@@ -51,6 +51,10 @@ def _convolved(audio: Audio, room: Audio) -> Audio:
     return wet[:, :frames].T
 
 
+def forget_rooms() -> None:
+    _room.cache_clear()
+
+
 @lru_cache(maxsize=12)
 def _room(space: str, tail_s: float, sample_rate: int) -> Audio:
     """The impulse responses to the middle and to the sides. A longer tail goes on from the same echoes."""

@@ -1,5 +1,6 @@
 """Runs the neural model. It is loaded once, from its folder alone, and serves one thread at a time."""
 
+import gc
 import math
 import threading
 import time
@@ -37,6 +38,14 @@ def engine(model: NeuralModel, check: Callable[[], None]) -> Iterator[Callable[[
         yield lambda prompt: _generate(_loaded[key], model, prompt, check)
     finally:
         _IN_USE.release()
+
+
+def unload() -> None:
+    with _IN_USE:
+        if _loaded:
+            _loaded.clear()
+            gc.collect()
+            import_module("torch").cuda.empty_cache()
 
 
 def pass_seconds(model: NeuralModel) -> tuple[float, float]:

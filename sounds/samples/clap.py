@@ -60,6 +60,10 @@ class Clap:
         return _unit(model.get_audio_features(**inputs).pooler_output[0].numpy())
 
 
+def unload() -> None:
+    _loaded.cache_clear()
+
+
 @lru_cache(maxsize=1)
 def _loaded(folder: Path, digest: str) -> tuple[Any, Any]:
     try:

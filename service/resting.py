@@ -1,0 +1,35 @@
+"""What the service lets go of while it has no work. It keeps what makes a re-run quick, such as files' digests."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from ..dsp.finish import reverb
+from ..sounds.ai import engine
+from ..sounds.samples import clap
+from .jobs import JobQueue
+from .memory import give_back
+
+REST_AFTER_S = 30.0
+_UNLOAD_AFTER_S = 600.0
+"""A model takes many seconds to load, so it outlasts a pause for listening."""
+_LOOK_S = 5.0
+
+
+def rest_when_idle(jobs: JobQueue, rest_children: Callable[[], None], stopping: threading.Event) -> None:
+    seen = None
+    since = time.monotonic()
+    due = 0.0
+    while not stopping.wait(_LOOK_S):
+        if jobs.open_jobs or seen != jobs.events.latest:
+            seen = jobs.events.latest
+            since = time.monotonic()
+            due = REST_AFTER_S
+        elif (idle_s := time.monotonic() - since) > due:
+            if idle_s > _UNLOAD_AFTER_S:
+                engine.unload()
+                clap.unload()
+            reverb.forget_rooms()
+            give_back()
+            rest_children()
+            due += _UNLOAD_AFTER_S  # Calls that are no jobs leave freed memory too.
