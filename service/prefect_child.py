@@ -3,19 +3,26 @@
 At each byte of that input, it gives memory back.
 """
 
+import asyncio
 import gc
 import os
 import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from ..schema.connection import HOST
 from .memory import give_back
 
 _GRACE_S = 10
+_PATIENCE_S = 20
+_RETRY_S = 0.03
+_CHORES_EVERY = timedelta(seconds=2)
 
 
 def _bind(preferred: int) -> socket.socket:
@@ -32,16 +39,38 @@ def _bind(preferred: int) -> socket.socket:
     return listener
 
 
-def _retrying_soon(app: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
-    """A busy SQLite gives 503, after which Prefect's client sleeps two seconds unless it is told otherwise."""
+def _patient(app: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
+    """A busy SQLite gives 503, as when two flows start together. A client would sleep for seconds, and soon give up."""
+
+    async def is_answered(scope: Any, body: list[Any], receive: Any, send: Any, *, is_last: bool) -> bool:
+        unread = iter(body)
+        is_busy = False
+
+        async def replay() -> Any:
+            return next(unread, None) or await receive()
+
+        async def send_unless_busy(message: Any) -> None:
+            nonlocal is_busy
+            is_busy = is_busy or (message.get("status") == 503 and not is_last)
+            if not is_busy:
+                await send(message)
+
+        try:
+            await app(dict(scope), replay, send_unless_busy)
+        except Exception:
+            if not is_busy:  # Starlette raises an error again once it has answered it.
+                raise
+        return not is_busy
 
     async def wrapped(scope: Any, receive: Any, send: Any) -> None:
-        async def send_with_hint(message: Any) -> None:
-            if message.get("status") == 503:
-                message["headers"] = [*message["headers"], (b"retry-after", b"0.2")]
-            await send(message)
-
-        await app(scope, receive, send_with_hint)
+        if scope["type"] != "http":
+            return await app(scope, receive, send)
+        body = [await receive()]
+        while body[-1].get("more_body"):
+            body.append(await receive())
+        deadline = time.monotonic() + _PATIENCE_S
+        while not await is_answered(scope, body, receive, send, is_last=time.monotonic() > deadline):
+            await asyncio.sleep(_RETRY_S)
 
     return wrapped
 
@@ -57,10 +86,15 @@ def main() -> None:
     os.environ["PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS"] = f"http://{HOST}:{port}"
 
     import uvicorn
+    from prefect.server.api import background_workers
     from prefect.server.api.server import create_app
 
+    # It has no setting for how often it looks for chores, which is most of what an idle server does.
+    pace = {"minimum_check_interval": _CHORES_EVERY, "scheduling_resolution": _CHORES_EVERY}
+    background_workers.Worker = partial(background_workers.Worker, **pace)
+
     # Connections stay open for longer than Prefect's client keeps them, so that it never meets one that is closing.
-    app = _retrying_soon(create_app(final=True))
+    app = _patient(create_app(final=True))
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2, timeout_keep_alive=120)
     server = uvicorn.Server(config)
 

@@ -43,7 +43,9 @@ REQUESTS = {
     "compare_to_reference": lambda it: REEL | {"audio_path": it.hit},
     "verify_outcome": lambda it: REEL | {"clauses": ["every onset ok", "no cue above -3 LUFS"]},
     "match_levels": lambda it: REEL | {"target_lufs": -30},
-    "propose_variations": lambda it: REEL | {"cue": "A", "variations": [{"patch": {"pan": at}} for at in (-1, 1)]},
+    "propose_variations": lambda it: (
+        REEL | {"cue": "A", "variations": [{"label": str(at), "patch": {"pan": at}} for at in (-1, 1)]}
+    ),
     "make_proxy": lambda it: {"picture_key": it.picture_key()},
     "make_cue_sounds": lambda it: REEL | {"cues": ["A"]},
 }

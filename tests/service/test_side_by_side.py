@@ -2,7 +2,9 @@
 
 import json
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import httpx
 import numpy as np
@@ -57,6 +59,14 @@ def test_jobs_that_want_the_same_take_or_movie_end_with_one(user, tmp_path):
     assert sum(count["computed"] for count in work) == 1
 
 
+def test_a_job_waits_for_prefect_s_database(cli, user):
+    with closing(sqlite3.connect(cli.home / "prefect" / "prefect.db", timeout=30)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        job = user.call("generate_impact", direction="a knock", length_s=1, variations=1)
+        assert user.call("wait_for_job", job_id=job["job_id"], wait_s=3)["state"] == "running"
+    ended(user, job)
+
+
 @pytest.fixture
 def slow_plan(tmp_path, hit_file):
     """A dry run that takes minutes."""
@@ -81,7 +91,7 @@ def test_a_cancelled_mcp_call_hangs_up(cli, agent, hit_file):
     agent.call(
         "create_reel", {"reel": "Unpicked", "sheet": sheet_of({"id": "A", "at_seconds": 1, "audio_path": hit_file})}
     )
-    variations = [{"patch": {"pan": at}} for at in (-1, 1)]
+    variations = [{"label": str(at), "patch": {"pan": at}} for at in (-1, 1)]
     proposal = agent.result("propose_variations", {"reel": "Unpicked", "cue": "A", "variations": variations})
     service = psutil.Process(cli.call("studio_status")["service"]["pid"])
     port = json.loads((cli.home / "service" / "connection.json").read_text())["port"]
