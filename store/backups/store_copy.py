@@ -55,9 +55,9 @@ def require_no_work(db: sqlite3.Connection) -> None:
 @contextmanager
 def taking_rows(copy: Path) -> Iterator[None]:
     """All of them are in the home's store once the block ends, or none. No other writer gets in meanwhile."""
-    with closing(sqlite3.connect(copy)) as db:
-        follow_move(db, Home.current().root)
     with transaction() as db:  # A connection on which anything fails is closed.
+        with closing(sqlite3.connect(copy)) as backup:
+            follow_move(backup, Home.current().root)
         db.execute("ATTACH ? AS backup", (str(copy),))
         with db:
             db.execute("BEGIN IMMEDIATE")

@@ -138,6 +138,7 @@ def test_its_own_home_gets_back_lost_files_and_damaged_takes_and_keeps_its_later
     assert (files_of(home), len(list_reels().reels)) == (whole, 2)
 
 
+@pytest.mark.slow
 def test_any_one_write_of_a_restore_may_fail(backup, home, tmp_path, enter):
     whole = files_of(home)
     for doomed in count():
