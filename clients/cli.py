@@ -24,6 +24,7 @@ _VERBS = (
     "sound_verbs",
     "sample_verbs",
     "reel_verbs",
+    "pack_verbs",
     "agent_verbs",
     "upkeep_verbs",
     "service_verbs",

@@ -32,6 +32,7 @@ from .integrity import verify_cache
 from .live_sounds import make_cue_sounds
 from .measuring import compare_to_reference, match_levels, render_and_measure, render_preview, verify_outcome
 from .music import analyse_music
+from .packs import pack, unpack
 from .proposals import propose_variations
 from .proxy import make_proxy
 from .rebalance import conform_show

@@ -92,6 +92,19 @@ def find_fingerprint(digest: str) -> Fingerprint | None:
     return next((fingerprint for fingerprint in found if fingerprint and fingerprint.digest == digest), None)
 
 
+def stored_file(digest: str) -> Path | None:
+    """The whole file of a kept fingerprint, or of one that is still in the cache."""
+    paths = (_kept(digest), _cached(digest)) if _DIGEST.fullmatch(digest) else ()
+    return next((path for path in paths if checked_facts(path)), None)
+
+
+def keep_file(source: Path, digest: str) -> None:
+    """Keeps a whole fingerprint from another home, unless this one has its own."""
+    if not checked_facts(_kept(digest)):
+        with source.open("rb") as made, replacing(_kept(digest)) as file:
+            shutil.copyfileobj(made, file)
+
+
 def is_whole(path: Path) -> bool:
     """Reads a file of the store back, whatever was known of it."""
     facts = facts_if_whole(path)

@@ -17,7 +17,7 @@ from ..schema.reels import DeliveryRow
 from ..sheets.conform.timed import TimedSheet
 from ..sheets.cue_marks import cue_marks, is_same_sheet
 from ..sheets.plan import Plan
-from ..store import delivery_records, job_records
+from ..store import delivery_records, job_records, packed
 from ..store.outputs.folder import DeliveryFolder
 from ..store.outputs.written import describe
 from ..store.reels import records, reels, sheet_records
@@ -78,6 +78,16 @@ def _job_delivery(job_id: str, sheet: CueSheet, result: CueSheetResult) -> Deliv
 
 
 def last_delivery(sheet: CueSheet, reel: Head | None) -> EarlierDelivery | None:
+    """From this home, or from the one where a plain sheet was packed."""
+    known = [_last_from_here(sheet, reel), packed.sounds(sheet.defaults.from_pack).delivery]
+    return max(filter(None, known), key=delivered_at, default=None)
+
+
+def delivered_at(delivery: EarlierDelivery) -> float:
+    return delivery.ledger.created.timestamp() if delivery.ledger.created else 0
+
+
+def _last_from_here(sheet: CueSheet, reel: Head | None) -> EarlierDelivery | None:
     marks = cue_marks(sheet.cues)
     found = _recall(_DELIVERED, reel, _first_name(sheet.name, marks), marks)
     if found and found["ledger"]["format_version"] == LEDGER_FORMAT:
@@ -104,7 +114,8 @@ def note_conform(before: TimedSheet, after: ConformPlan) -> None:
 
 def sheet_before_conform(sheet: CueSheet, reel: Head | None) -> Json | None:
     marks = cue_marks(sheet.cues)
-    return _recall(_CONFORMED, reel, _first_name(sheet.name, marks), marks)
+    found = _recall(_CONFORMED, reel, _first_name(sheet.name, marks), marks)
+    return found or packed.sounds(sheet.defaults.from_pack).before_conform
 
 
 def _first_name(name: str, marks: list[str]) -> str:

@@ -148,6 +148,7 @@ class CueDefaults(SoundFields):
     anchor: Annotated[Literal["action", "cut", "fixed"] | None, _LOWER, Role.UNHEARD, Role.FOLLOWED] = Field(
         None, description="What it follows in a conform. Default: cut on a shot's first frame, else action."
     )
+    from_pack: Annotated[str | None, Role.SHARED] = Field(None, max_length=64, description="Written by pack.")
 
 
 class Cue(CueDefaults):

@@ -8,7 +8,7 @@ from pydantic import Field
 from .base import Record, Request
 from .tool import Tool
 
-FileKind = Literal["movie", "list", "sound"]
+FileKind = Literal["movie", "list", "sound", "pack"]
 
 
 class ListFolder(Request):

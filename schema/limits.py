@@ -38,6 +38,7 @@ SHEET_VALUES = 100_000
 PACK_BYTES = 2_000_000_000_000
 """Of a pack or a backup, once it is unpacked."""
 PACK_FILES = 1_000_000
+PACKED_TAKE_BYTES = 1_000_000_000
 PACK_RECORD_BYTES = 256_000_000
 """Of one JSON file in it."""
 

@@ -26,6 +26,7 @@ from .live_sounds import LIVE_TOOLS
 from .measure_tools import MEASURE_TOOLS
 from .music import ANALYSE_MUSIC
 from .note_tools import NOTE_TOOLS
+from .packs import PACK_TOOLS
 from .picture_changes import PICTURE_CHANGE_TOOLS
 from .player import PLAYER_TOOLS
 from .read_session import READ_SESSION
@@ -246,6 +247,7 @@ _TOOLS = (
     FIND_SAMPLES,
     ANALYSE_MUSIC,
     READ_SESSION,
+    *PACK_TOOLS,
     *REBALANCE_TOOLS,
     *SPOTTING_TOOLS,
     *REEL_PICTURE_TOOLS,

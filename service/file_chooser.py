@@ -25,6 +25,7 @@ _SUFFIXES: dict[FileKind, tuple[str, ...]] = {
     "movie": MOVIE_SUFFIXES,
     "list": (".edl", ".xml", ".fcpxml", ".otio", ".aaf"),
     "sound": (".wav", ".bwf", ".w64", ".aif", ".aiff", ".aifc", ".flac", ".m4a", ".caf", ".mp3", ".ogg", ".opus"),
+    "pack": (".zip",),
 }
 _NOT_TEXT = re.compile(r"[\ud800-\udfff]")
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from ..schema.cue_sheet import SOURCES, Cue
+from ..schema.packed import unmarked
 
 _KEYS = tuple(key for key in (*SOURCES, "kind") if key != "audio_path")
 
@@ -15,7 +16,8 @@ def cue_marks(cues: list[Cue]) -> list[str]:
 
 def _mark(cue: Cue) -> str:
     file = (cue.audio_path or "").replace("\\", "/").rpartition("/")[2]
-    sources = sorted((key, value) for key in _KEYS if (value := getattr(cue, key)) is not None)
+    named = {key: value for key in _KEYS if (value := getattr(cue, key)) is not None}
+    sources = sorted((named | {key: unmarked(named[key]) for key in named.keys() & {"style", "sample_id"}}).items())
     return hashlib.sha256(ascii([cue.id or cue.name, file, sources]).encode()).hexdigest()[:10]
 
 

@@ -11,6 +11,7 @@ from ..dsp.finish.recording import RECORDING_CONTROLS
 from ..schema.base import Json
 from ..schema.cue_sheet import FILE_KEYS, GIVEN_SOUNDS, MAKING, Cue, CueDefaults
 from ..schema.errors import Faults, did_you_mean
+from ..schema.packed import unmarked
 from ..schema.roles import Role
 from ..schema.sound import SoundFields
 from ..schema.text import quoted
@@ -22,7 +23,7 @@ from .new_sound import NewSound
 from .own_words import with_own_length
 
 _DESCRIBING = Role.SOURCE.keys(SoundFields)
-_NOT_FOR_LAYERS = ("gain_db", "offset_ms", "variations", "pick")
+_NOT_FOR_LAYERS = ("gain_db", "offset_ms", "variations", "pick", "from_pack")
 """These defaults act on the cue as a whole."""
 _OF_OWN_SOURCE = ("edit", "sync", "sync_at_s")
 
@@ -203,7 +204,8 @@ def former_names(cues: Sequence[Cue], defaults: CueDefaults) -> list[str | None]
 def _sound_of(cue: Cue) -> tuple[SoundFields, str]:
     """Its sound's fields, and the text by which they identify a take."""
     sound = SoundFields.model_validate(cue.model_dump(include=set(SoundFields.model_fields), exclude_unset=True))
-    return sound, json.dumps(sound.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    fields = sound.model_dump(mode="json", exclude_defaults=True)
+    return sound, json.dumps(fields | ({"style": unmarked(sound.style)} if sound.style else {}), sort_keys=True)
 
 
 def _who(cue: Cue, fields: str, alike: Counter[str]) -> list[Any]:

@@ -9,6 +9,7 @@ from ..schema.cue_sheet import Cue
 from ..schema.edit import UNEDITED
 from ..schema.errors import Faults, HitpointError
 from ..schema.landing import is_suck_in
+from ..schema.packed import PackedSounds
 from ..schema.sound import SoundFields
 from ..schema.sound_kinds import KINDS
 from ..schema.sources import DEFAULT_SOURCE
@@ -93,11 +94,13 @@ def with_fit(take: Take, lengths: Lengths) -> Take:
     return take.model_copy(update={"sound": sound, "made_from": take.made_from | {"fit": lengths._asdict()}})
 
 
-def made_again(take: Take, cue_id: str, *, holds: bool) -> NewSound | None:
+def made_again(take: Take, cue_id: str, *, holds: bool, packed: PackedSounds) -> NewSound | None:
     """The take's own sound, seed and finish. None unless the synthesiser made its layers from just those."""
     if take.source != DEFAULT_SOURCE or not take.sound or not _has_first_layers(take):
         return None
     sound = SoundFields.model_validate(take.sound | {"seed": take.seed})
+    if sound.style in packed.styles:
+        sound = sound.model_copy(update={"style": packed.styles[sound.style]})
     if not can_be_read(sound.style or None) or kind_of(sound) != take.kind:
         return None
     finish = take.finish.but({"max_tail_s": None}) if holds else take.finish

@@ -5,9 +5,11 @@ import json
 from dataclasses import dataclass, replace
 
 from ..schema.finish import FinishSettings
+from ..schema.packed import MARK, PackedSounds
 from ..schema.sound import SoundFields, Variation
 from ..sounds.lengths import UNFITTED, Fit
 from ..sounds.making import variation_seed
+from ..store.takes import PINNED
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,12 @@ class NewSound:
     """The cue's own identity, if this one also stands for a fit. It gives the seed."""
     finish: FinishSettings | None = None
     """That of the take which this one makes again."""
+    described_as: str | None = None
+    """The identity that its words and fit have on every home, if a pack has given it another."""
 
     @property
     def own_identity(self) -> str:
-        return self.unfitted_identity or self.identity
+        return self.unfitted_identity or self.described_as or self.identity
 
     @property
     def seed(self) -> int:
@@ -45,3 +49,12 @@ class NewSound:
         lengths = [None if seconds is None else f"{seconds:.6f}" for seconds in fit]
         identity = hashlib.sha256(json.dumps([own, *lengths]).encode()).hexdigest()
         return replace(self, identity=identity, fit=fit, unfitted_identity=own)
+
+    def as_packed(self, packed: PackedSounds) -> "NewSound":
+        """The take that it had where it was packed. Or else, in a packed style, a take apart from this home's own."""
+        if take_id := packed.takes.get(self.identity):
+            return replace(self, identity=PINNED + take_id, described_as=self.identity)
+        if MARK in (self.sound.style or ""):
+            identity = hashlib.sha256(json.dumps([self.identity, self.sound.style]).encode()).hexdigest()
+            return replace(self, identity=identity, described_as=self.identity)
+        return self

@@ -4,7 +4,7 @@ from ..schema.base import Json
 from ..schema.sound import SoundFields
 from ..schema.sound_kinds import DEFAULT_KIND
 from ..sounds.lengths import UNFITTED, Fit, lengths_of
-from ..sounds.styles import styles
+from ..sounds.styles import can_be_read
 from ..sounds.words.directions import kind_of
 from ..sounds.words.figures import figures_in
 
@@ -16,7 +16,7 @@ def outranked_tuning(own: Json, defaults: Json, filled: Json) -> set[str]:
     """The default `key` and `pitch`, if the cue says otherwise in its words or by its own `key`."""
     inherited = {"key", "pitch"} & defaults.keys() - own.keys()
     if inherited and "direction" in own:
-        style = filled.get("style") if filled.get("style") in styles() else None
+        style = filled.get("style") if can_be_read(filled.get("style")) else None
         kind = kind_of(SoundFields.model_construct(direction=own["direction"], style=style, kind=filled.get("kind")))
         figures = figures_in(own["direction"], is_tonal=kind != DEFAULT_KIND)
         if figures.key or figures.pitch_hz:

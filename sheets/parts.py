@@ -11,13 +11,14 @@ from ..schema.cue_sheet import FILE_KEYS, Cue, CueDefaults
 from ..schema.errors import Faults, HitpointError
 from ..schema.landing import is_suck_in, lies_before_cue
 from ..schema.own_file import OwnFile
+from ..schema.packed import PackedSounds
 from ..schema.sound_kinds import DEFAULT_KIND, SHORTEST_S
 from ..schema.take import Take
 from ..sounds.lengths import UNFITTED, Fit, lengths_of
 from ..sounds.own_files import own_file
 from ..sounds.styles import can_be_read
 from ..sounds.words.directions import kind_of
-from ..store import takes
+from ..store import packed, takes
 from ..timeline.clock import exact
 from ..timeline.spans import Span
 from .cue_edits import edited_seconds
@@ -64,6 +65,7 @@ class Named(NamedTuple):
     rooms: list[Room]
     gain_db: float = 0
     offset_ms: float = 0
+    from_pack: str | None = None
 
 
 class Parts:
@@ -84,6 +86,7 @@ class Parts:
         self._faults = faults
         self._take = cache(takes.get)
         self._take_of = cache(takes.find)
+        self._packed = cache(packed.sounds)
         self._own_file = cache(partial(own_file, stored=stored))
 
     def of(self, index: int) -> list[Part]:
@@ -96,11 +99,17 @@ class Parts:
         owner = self._sourced[item.owner or 0].cue
         rooms = [room for link in item.chain if (room := self._room(link))]
         own = Named(item.id, item.cue, f"/cues/{index}", owner, f"/cues/{item.owner}", item.variations, rooms)
+        own = own._replace(from_pack=item.cue.from_pack)
         return [*([] if item.only_layers else [own]), *(_of_layer(layer, own) for layer in item.layers)]
 
     def part(self, named: Named) -> Part:
         part = replace(self._found(named), gain_db=named.gain_db, offset_ms=named.offset_ms)
-        return self._fitted(part, named.cue_id, named.rooms)
+        pack = self._packed(named.from_pack)
+        part = self._fitted(part, named.cue_id, named.rooms, pack)
+        if not isinstance(part.source, NewSound):
+            return part
+        variations = tuple(new.as_packed(pack) for new in part.variations)
+        return replace(part, source=part.source.as_packed(pack), variations=variations)
 
     def _room(self, index: int) -> Room | None:
         """A pattern's span bounds the pattern, and not each stroke."""
@@ -125,18 +134,19 @@ class Parts:
             raise HitpointError(error.code, error.message, source_field, error.hint) from None
         return Part(cue, field, source_field, file, seconds=seconds)
 
-    def _fitted(self, part: Part, cue_id: str, rooms: list[Room]) -> Part:
+    def _fitted(self, part: Part, cue_id: str, rooms: list[Room], pack: PackedSounds) -> Part:
         source = part.source
         if before_s := next((room.before_s for room in rooms if room.before_s and is_suck_in(room.cue)), None):
             part = replace(
                 part, cue=part.cue.model_copy(update={"length_s": round(max(float(before_s), SHORTEST_S), 6)})
             )
         if isinstance(source, Take):
-            return self._take_fitted(part, source, cue_id, span_fit(source.kind, rooms, self._faults))
+            return self._take_fitted(part, source, cue_id, span_fit(source.kind, rooms, self._faults), pack)
         if isinstance(source, OwnFile) or not can_be_read(source.sound.style or None):
             return part
         kind = kind_of(source.sound)
-        held = self._take_of(source.identity) if kind != DEFAULT_KIND or source.fit != UNFITTED else None
+        identity = source.as_packed(pack).identity
+        held = self._take_of(identity) if kind != DEFAULT_KIND or source.fit != UNFITTED else None
         if held and (held.kind != kind or kind == DEFAULT_KIND):
             return replace(part, kept=held)
         fit = span_fit(kind, rooms, self._faults)
@@ -144,10 +154,10 @@ class Parts:
         fit = over(fit, source.fit)
         return replace(part, source=source.fitted(fit), variations=tuple(new.fitted(fit) for new in part.variations))
 
-    def _take_fitted(self, part: Part, take: Take, cue_id: str, fit: Fit) -> Part:
+    def _take_fitted(self, part: Part, take: Take, cue_id: str, fit: Fit, pack: PackedSounds) -> Part:
         if fit == UNFITTED:
             return part
-        if not (new := made_again(take, cue_id, holds=fit.tail_s is not None)):
+        if not (new := made_again(take, cue_id, holds=fit.tail_s is not None, packed=pack)):
             return replace(part, unfitted=True)
         part = self._held(part, fit)
         if (fit := over(fit, new.fit)) == new.fit:
@@ -194,6 +204,5 @@ def _of_layer(layer: SourcedLayer, own: Named) -> Named:
         else room.later_by(exact(layer.offset_ms) / 1000, layer.cue)
         for room in own.rooms
     ]
-    return Named(
-        own.cue_id, cue, layer.field, layer.cue, layer.field, layer.variations, rooms, layer.gain_db, offset_ms
-    )
+    sound = (layer.cue, layer.field, layer.variations)
+    return Named(own.cue_id, cue, layer.field, *sound, rooms, layer.gain_db, offset_ms, own.from_pack)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..schema.caller import caller
 from ..schema.delivery import Notice
-from ..schema.errors import Faults, did_you_mean
+from ..schema.errors import Faults
 from ..schema.neural import model_name
 from ..schema.sound import SoundFields, Variation
 from ..schema.sources import BUILT_IN_MODEL
@@ -18,7 +18,7 @@ from . import take_audio
 from .design import Design
 from .lengths import check_length
 from .sources import source_named
-from .styles import styles
+from .styles import can_be_read, unknown_style
 
 
 def variation_seed(seed: int, variation: Variation) -> int:
@@ -27,8 +27,9 @@ def variation_seed(seed: int, variation: Variation) -> int:
 
 
 def check_sound_fields(fields: dict[str, Any], where: str, faults: Faults) -> None:
-    if (style := fields.get("style")) is not None and style not in styles():
-        faults.add(f"{where}/style", f"There is no style {quoted(style)}.", did_you_mean(style, styles()))
+    if not can_be_read(style := fields.get("style")):
+        error = unknown_style(str(style))
+        faults.add(f"{where}/style", error.message, error.hint)
     for key in ("model", "whoosh_model") if source_named(fields.get("source")).uses_models else ():
         model = fields.get(key, BUILT_IN_MODEL)
         if model != BUILT_IN_MODEL and model != model_name(caller().settings.ai_model):

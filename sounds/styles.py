@@ -1,5 +1,6 @@
 """The built-in styles, and the user's own from `styles.toml` in the home folder."""
 
+import json
 import re
 import tomllib
 from dataclasses import dataclass
@@ -10,13 +11,16 @@ from pydantic import ValidationError
 
 from .. import configs
 from ..dsp.synth.recipe import CHOICES, RANGES, Recipe
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.direction import Style
 from ..schema.errors import HitpointError, did_you_mean
 from ..schema.home import Home
+from ..schema.packed import MARK, unmarked
 from ..schema.sound import Controls
 from ..schema.sound_kinds import DEFAULT_KIND, KINDS
 from ..schema.text import one_line, quoted
+from ..store import packed
 from .words.effects import within_ranges
 
 FORMAT_VERSION = 1
@@ -34,6 +38,8 @@ class Preset:
     baked: dict[str, str]
     """The controls that the recipe already stands for."""
     finish: dict[str, Any]
+    tables: dict[str, Json]
+    """As the user wrote it, with the user's styles that it is based on, by id. Empty for a built-in style."""
 
 
 def styles() -> dict[str, Style]:
@@ -42,7 +48,7 @@ def styles() -> dict[str, Style]:
 
 def can_be_read(style_id: str | None) -> bool:
     """False for a style that does not exist, which the check of a sound's fields reports."""
-    return style_id is None or style_id in builtin_presets() or style_id in presets()
+    return style_id is None or style_id in _among(style_id)
 
 
 def presets() -> dict[str, Preset]:
@@ -60,11 +66,33 @@ def presets() -> dict[str, Preset]:
 
 
 def preset_for(style_id: str) -> Preset:
-    known = builtin_presets() if style_id in builtin_presets() else presets()
-    if style_id not in known:
-        message = f"There is no style {quoted(style_id)}."
-        raise HitpointError("invalid_request", message, "/style", did_you_mean(style_id, known))
+    if style_id not in (known := _among(style_id)):
+        raise unknown_style(style_id)
     return known[style_id]
+
+
+def unknown_style(style_id: str) -> HitpointError:
+    hint = (
+        "Run `hitpoint unpack` on the pack that it came in." if MARK in style_id else did_you_mean(style_id, presets())
+    )
+    return HitpointError("invalid_request", f"There is no style {quoted(style_id)}.", "/style", hint)
+
+
+def packed_preset(style_id: str, tables: dict[str, Json]) -> Preset:
+    return _packed_presets(json.dumps(tables))[unmarked(style_id)]
+
+
+def _among(style_id: str) -> dict[str, Preset]:
+    """The styles that may have this id."""
+    if MARK in style_id:
+        tables = packed.find("style", style_id)
+        return {style_id: packed_preset(style_id, tables)} if tables else {}
+    return builtin_presets() if style_id in builtin_presets() else presets()
+
+
+@lru_cache(maxsize=64)
+def _packed_presets(tables: str) -> dict[str, Preset]:
+    return _with_tables(json.loads(tables), "A pack")
 
 
 @cache
@@ -86,6 +114,10 @@ def _with_own(text: str, file: str) -> dict[str, Preset]:
     if type(version) is not int or version != FORMAT_VERSION:
         message = f"`format_version` is {quoted(version)}, and this Hitpoint reads version {FORMAT_VERSION}."
         raise _fault(file, message, f"Update Hitpoint, or write format_version = {FORMAT_VERSION}, with no quotes.")
+    return _with_tables(tables, file)
+
+
+def _with_tables(tables: Json, file: str) -> dict[str, Preset]:
     known = dict(builtin_presets())
 
     def add(style_id: str, waiting: tuple[str, ...]) -> Preset:
@@ -142,7 +174,8 @@ def _preset(style_id: str, table: dict[str, Any], base: Preset | None, where: st
         id=style_id, name=name, family=family, direction=direction, controls=controls, builtin=builtin, kind=kind
     )
     baked = base.baked if base else controls if recipe else {}
-    return Preset(style, recipe, baked, (base.finish if base else {}) | finish)
+    tables = {} if builtin else (base.tables if base else {}) | {style_id: table}
+    return Preset(style, recipe, baked, (base.finish if base else {}) | finish, tables)
 
 
 def _controls(given: dict[str, Any], where: str) -> dict[str, str]:

@@ -99,6 +99,15 @@ def cached_audio() -> AudioStore:
     return AudioStore(Home.current().cached_audio, durable=False)
 
 
+def audio_in(content: bytes, digest: str) -> Audio | None:
+    """The audio of a stored file's bytes, if it has this digest and every sample is a number."""
+    try:
+        audio = np.frombuffer(content, "<f4", offset=_HEADER_BYTES).reshape(-1, _channels(content[:_HEADER_BYTES]))
+    except ValueError:
+        return None
+    return audio if _digest(audio) == digest and np.isfinite(audio).all() else None
+
+
 def checksum(audio: Audio) -> str:
     """A quick sum of the samples and the number of channels."""
     total = xxhash.xxh3_128(_channel_mark(audio))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Generator, Iterable, Iterator
@@ -103,6 +104,15 @@ def named_file(request: Request, path_key: str, id_key: str, purpose: Purpose) -
 def pin(asset_id: str) -> None:
     """A reel may need the file at any time, if only after an undo."""
     state.put(f"pinned {asset_id}", "yes")
+
+
+def pin_in(db: sqlite3.Connection, asset_id: str) -> None:
+    state.add_in(db, f"pinned {asset_id}", "yes")
+
+
+def place_of(asset_id: str, name: str) -> Path:
+    """For a cue's sound that comes in a pack."""
+    return Home.current().handovers / "cue" / asset_id / name
 
 
 def sweep() -> None:

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import sqlite3
 import stat
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 
 from ..schema import limits
+from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
 from ..schema.own_file import OwnFile
@@ -31,6 +33,15 @@ def keep(change: TempoChange) -> str:
     midi_id = hashlib.sha256(content).hexdigest()
     state.put(f"score {midi_id}", json.dumps({"format_version": _FORMAT_VERSION} | asdict(_parsed(content, name))))
     return midi_id
+
+
+def record_of(midi_id: str) -> Json:
+    """Of a map that is kept."""
+    return json.loads(state.get(f"score {midi_id}") or "")
+
+
+def keep_in(db: sqlite3.Connection, midi_id: str, record: Json) -> None:
+    state.add_in(db, f"score {midi_id}", json.dumps(record))
 
 
 def read_midi(file: OwnFile) -> bytes:
@@ -68,7 +79,10 @@ def _parsed(content: bytes, name: str) -> Score:
 def _kept(midi_id: str | None) -> Score | None:
     if not midi_id or not (text := state.get(f"score {midi_id}")):
         return None
-    record = json.loads(text)
+    return score_in(json.loads(text))
+
+
+def score_in(record: Json) -> Score:
     if record["format_version"] > _FORMAT_VERSION:
         raise HitpointError("store_unavailable", "A later Hitpoint stored this tempo map.", hint="Update Hitpoint.")
     tempos, meters = (tuple(map(tuple, record[key])) for key in ("tempos", "meters"))

@@ -1,6 +1,7 @@
 """The names of the cues that have played each take. A take never changes, so they are kept beside it."""
 
 import json
+import sqlite3
 from collections.abc import Iterable
 
 from ..schema.caller import caller
@@ -11,11 +12,15 @@ from .database import run, transaction
 def note(played: Iterable[tuple[str, str]], *, shared: bool) -> None:
     """Each pair is a take's id and a cue's name. Agents who do not see the user's takes find only `shared` names."""
     with transaction() as db:
-        db.executemany(
-            "INSERT INTO take_cues (take_id, name, words, shared) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET shared = 1 WHERE excluded.shared AND NOT shared",
-            [(take_id, name, folded(name), shared) for take_id, name in played],
-        )
+        note_in(db, played, shared=shared)
+
+
+def note_in(db: sqlite3.Connection, played: Iterable[tuple[str, str]], *, shared: bool) -> None:
+    db.executemany(
+        "INSERT INTO take_cues (take_id, name, words, shared) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET shared = 1 WHERE excluded.shared AND NOT shared",
+        [(take_id, name, folded(name), shared) for take_id, name in played],
+    )
 
 
 def names(take_ids: list[str]) -> dict[str, list[str]]:

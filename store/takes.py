@@ -6,11 +6,12 @@ So is `shared`: whether agents see a take while the user's own takes are hidden 
 import json
 import re
 import secrets
+import sqlite3
 from collections.abc import Iterable
 from datetime import datetime
 
 from ..schema.caller import caller
-from ..schema.errors import HitpointError, did_you_mean
+from ..schema.errors import HitpointError
 from ..schema.jobs import MadeTake
 from ..schema.library import ListTakes
 from ..schema.sound_kinds import DEFAULT_KIND
@@ -20,6 +21,13 @@ from . import database, state, take_cues
 from .database import transaction
 
 OPEN = "open"
+PINNED = "pinned "
+"""Before a take's id, it makes an identity that finds that take."""
+_BRING_IT = (
+    "If it was made on another machine, run `hitpoint pack` there on a sheet or reel that plays it, and "
+    "`hitpoint unpack` here. `hitpoint takes` lists the takes of this home."
+)
+_SHORTEST_PART = 6
 _TERM = re.compile(r'(-?)(?:"([^"]*)"?|(\S*))')
 _PLAIN_QUOTES = str.maketrans("“”„", '"""')
 
@@ -40,6 +48,17 @@ def add(take: Take, identity: str | None = None, *, from_open: bool = False) -> 
             (*kin, shared, caller().job_id, _words(take), take.model_dump_json()),
         )
     return (find(identity) if identity else None) or take
+
+
+def add_unpacked(db: sqlite3.Connection, take: Take, *, favorite: bool) -> bool:
+    """Whether it is new here. It gets no identity, so no cue of this home comes to play it by its words."""
+    who = caller()
+    values = (take.take_id, take.lineage.parent, take.author, take.folder, favorite, who.is_agent, who.job_id)
+    query = (
+        "INSERT OR IGNORE INTO takes (take_id, parent, author, folder, favorite, shared, job_id, words, record)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    )
+    return bool(db.execute(query, (*values, _words(take), take.model_dump_json())).rowcount)
 
 
 def _words(take: Take) -> str:
@@ -64,21 +83,35 @@ def get(take_id: str) -> Take:
                 if job_id := caller().job_id:  # Its result will tell of the user's take.
                     db.execute("UPDATE jobs SET shared = 0 WHERE job_id = ? AND author != ?", (job_id, USER))
             return Take.model_validate_json(row[0])
-        rows = db.execute(f"SELECT take_id FROM takes WHERE {_visible()} ORDER BY rowid DESC LIMIT 5")
-        newest = [other for (other,) in rows]
-    message = f"There is no take {quoted(take_id)}."
-    raise HitpointError("not_found", message, "/take_id", did_you_mean(take_id, newest, cutoff=0.9))
+        others = [other for (other,) in db.execute(f"SELECT take_id FROM takes WHERE {_visible()}")]
+    near = [other for other in others if _is_slip(take_id, other)]
+    hint = f"Did you mean `{near[0]}`? {_BRING_IT}" if len(near) == 1 else _BRING_IT
+    raise HitpointError("not_found", f"There is no take {quoted(take_id)} in this home.", "/take_id", hint)
+
+
+def _is_slip(typed: str, take_id: str) -> bool:
+    """One character is wrong, missing or extra, or only a part was typed. Takes of one minute are otherwise alike."""
+    typed = typed.strip().lower()
+    if typed in take_id:
+        return len(typed) >= _SHORTEST_PART
+    at = next((at for at, (one, other) in enumerate(zip(typed, take_id, strict=False)) if one != other), len(take_id))
+    return typed[at + 1 :] in (take_id[at + 1 :], take_id[at:]) or typed[at:] == take_id[at + 1 :]
 
 
 def find(identity: str) -> Take | None:
-    rows = database.run("SELECT record FROM takes WHERE identity = ?", identity)
+    column = "take_id" if identity.startswith(PINNED) else "identity"
+    rows = database.run(f"SELECT record FROM takes WHERE {column} = ?", identity.removeprefix(PINNED))
     return Take.model_validate_json(rows[0][0]) if rows else None
 
 
 def find_visible(identities: Iterable[str]) -> dict[str, Take]:
     """Those of these takes that exist and that the caller may see, by identity."""
-    query = f"SELECT identity, record FROM takes WHERE identity IN (SELECT value FROM json_each(?)) AND {_visible()}"
-    rows = database.run(query, json.dumps(list(identities)))
+    query = (
+        "SELECT asked.value, record FROM json_each(?1) asked CROSS JOIN takes"
+        " ON identity = asked.value OR (instr(asked.value, ?2) = 1 AND take_id = substr(asked.value, length(?2) + 1))"
+        f" WHERE {_visible()}"
+    )
+    rows = database.run(query, json.dumps(list(identities)), PINNED)
     return {identity: Take.model_validate_json(record) for identity, record in rows}
 
 

@@ -25,7 +25,7 @@ _Key = tuple[str, ...]
 _DISPLACED_BY: dict[_Key, _Key] = {("direction",): ("style",), ("sync_at_s",): ("sync",)}
 """A cue can set any value, but these are the only defaults that it can take away."""
 _LENGTH: _Key = ("length_s",)
-_OF_WHOLE_CUE = ("variations", "pick")
+_OF_WHOLE_CUE = ("variations", "pick", "from_pack")
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sqlite3
 import zlib
 from fractions import Fraction
 from typing import Any
@@ -22,15 +23,30 @@ _FORMAT = 2
 
 def keep(*cuts: Cut) -> list[str]:
     texts = [json.dumps(_record(cut)).encode() for cut in cuts]
-    ids = [f"cut-{hashlib.sha256(text).hexdigest()[:16]}" for text in texts]
-    rows = [(cut_id, cut.name, zlib.compress(text, 1)) for cut_id, cut, text in zip(ids, cuts, texts, strict=True)]
     with transaction() as db:
-        db.executemany("INSERT OR IGNORE INTO cuts (cut_id, name, record) VALUES (?, ?, ?)", rows)
-    return ids
+        return [keep_in(db, cut.name, text) for cut, text in zip(cuts, texts, strict=True)]
+
+
+def keep_in(db: sqlite3.Connection, name: str, text: bytes) -> str:
+    row = (id_of(text), name, zlib.compress(text, 1))
+    db.execute("INSERT OR IGNORE INTO cuts (cut_id, name, record) VALUES (?, ?, ?)", row)
+    return row[0]
+
+
+def id_of(text: bytes) -> str:
+    return f"cut-{hashlib.sha256(text).hexdigest()[:16]}"
+
+
+def text_of(cut_id: str) -> bytes:
+    return zlib.decompress(_column("record", cut_id))
 
 
 def get(cut_id: str) -> Cut:
-    record = json.loads(zlib.decompress(_column("record", cut_id)))
+    return parsed(text_of(cut_id))
+
+
+def parsed(text: bytes) -> Cut:
+    record = json.loads(text)
     if isinstance(record, list):
         name, rate, start, stop, top, covered = record
         return Cut(name, RATES[rate], start, stop, rejoined(_shots(top), _shots(covered)))

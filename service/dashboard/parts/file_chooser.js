@@ -21,7 +21,7 @@ function Entry({ entry, marked, onMark, onOpen }) {
   </div>`;
 }
 
-/** `kinds` has any of `movie`, `list` and `sound`. If `onChoose(path)` fails, the dialog shows why, for as long as it is open. */
+/** `kinds` has any of `movie`, `list`, `sound` and `pack`. If `onChoose(path)` fails, the dialog shows why, for as long as it is open. */
 export function FileChooser({ title, kinds, onChoose, onClose }) {
   const [asked, setAsked] = useState({ path: null, search: "" });
   const [typed, setTyped] = useState(null);

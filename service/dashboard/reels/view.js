@@ -15,6 +15,7 @@ import { Table } from "../parts/table.js";
 import { ReelProposals } from "../takes/proposals.js";
 import { CueBar } from "./cue_bar.js";
 import { History } from "./history.js";
+import { PackButton, UnpackButton } from "./packs.js";
 import { UndoRedo, useReel } from "./reel.js";
 import { clockOf, framesOf, gainOf, stateOf } from "./settling.js";
 import { ReelShelf, useReels } from "./shelf.js";
@@ -34,6 +35,7 @@ function Head({ of }) {
       <a href=${route("picture", reel.reel)}>To picture</a>
       ${last && html`<a href=${route("deliveries", last.job_id, lastPart(last.folder))}>Hear v${last.version}</a>`}
       <${UndoRedo} of=${of} />
+      <${PackButton} reel=${reel} />
       <${NewCutButton} of=${of} />
       <${Button} class="primary" onPress=${() => render()}>Render<//>
     </div>
@@ -86,11 +88,13 @@ function Reel({ name, status }) {
 export default function Reels({ path: [name], status }) {
   const { rows, error } = useReels("reels", name);
   if (!rows) return html`<${Missing} error=${error} />`;
-  if (!rows.length) {
-    return html`<${Empty} title="No reels yet" text="A reel is a cue sheet that you and your agents edit together.">
-      <a href=${route("picture")}>Start one from a movie</a>
-    <//>`;
-  }
-  return html`<${ReelShelf} view="reels" rows=${rows} current=${name} />
-    ${name && html`<${Reel} key=${name} name=${name} status=${status} />`}`;
+  // Unpack stays in one place in the tree, so that its dialog outlasts the arrival of the first reel.
+  return html`<${ReelShelf} view="reels" rows=${rows} current=${name}><${UnpackButton} /><//>
+    ${rows.length
+      ? name && html`<${Reel} key=${name} name=${name} status=${status} />`
+      : html`<div class="work">
+          <${Empty} title="No reels yet" text="A reel is a cue sheet that you and your agents edit together.">
+            <a href=${route("picture")}>Start one from a movie</a>
+          <//>
+        </div>`}`;
 }
