@@ -1,9 +1,15 @@
 """What `pack --home` and `unpack` do with a whole home."""
 
+import json
 from argparse import Namespace
+from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from zipfile import ZipFile
 
+from ..schema import limits
+from ..schema.backups import BACKUP_KIND
+from ..schema.errors import HitpointError
 from .service import Json
 from .terminal import print_fields, say
 from .verbs import absolute, run_tool, show_job
@@ -11,13 +17,28 @@ from .verbs import absolute, run_tool, show_job
 _FAULT = 2
 
 
-def back_up(args: Namespace, path: Path) -> int:
-    job = run_tool("back_up_home", {"path": absolute(path), "exports": not args.no_exports})
+def is_backup(path: Path) -> bool:
+    """Only to choose the tool, which then checks the file, and says what is wrong with it."""
+    with suppress(Exception), ZipFile(path if path.is_file() else "") as archive:
+        names = (name for name in archive.namelist() if PureWindowsPath(name).name == "pack.json")
+        with archive.open(min(names, key=len)) as contents:
+            return json.loads(contents.read(limits.PACK_RECORD_BYTES))["kind"] == BACKUP_KIND
+    return False
+
+
+def back_up(args: Namespace) -> int:
+    if args.out or args.with_movies:
+        message = "`--home` names the backup's file, and goes with neither `--out` nor `--with-movies`."
+        raise HitpointError("invalid_request", message, hint="Write it like `hitpoint pack --home backup.zip`.")
+    job = run_tool("back_up_home", {"path": absolute(args.home), "exports": not args.no_exports})
     return show_job(args, job, _print_backup) or (_FAULT if job["result"]["damaged_takes"] else 0)
 
 
-def restore(args: Namespace, path: Path) -> int:
-    return show_job(args, run_tool("restore_home", {"path": absolute(path)}), _print_restored)
+def restore(args: Namespace) -> int:
+    if args.folder or args.names:
+        message = f"{args.file} is a backup of a home, so it takes neither a folder nor `--as`."
+        raise HitpointError("invalid_request", message, hint="To restore it in another place, set HITPOINT_HOME.")
+    return show_job(args, run_tool("restore_home", {"path": absolute(args.file)}), _print_restored)
 
 
 def _print_backup(result: Json) -> None:

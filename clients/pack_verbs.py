@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..schema.sheet_file import read_sheet
+from .backup_verbs import back_up, is_backup, restore
 from .service import Json
 from .terminal import print_fields, print_warnings
 from .verbs import AddVerb, absolute, locate_errors, run_tool, show_job
@@ -21,10 +22,12 @@ def add_verbs(verb: AddVerb) -> None:
     subject = command.add_mutually_exclusive_group(required=True)
     subject.add_argument("sheet", nargs="?", type=Path, metavar="SHEET", help="a sheet or show file")
     subject.add_argument("--reel", action="append", metavar="REEL", help="a stored reel; give several for a show")
+    subject.add_argument("--home", type=Path, metavar="FILE", help="back the whole home up into this zip")
+    command.add_argument("--no-exports", action="store_true", help="with --home: leave the exports folder out")
     command.add_argument("-o", "--out", type=Path, metavar="FILE", help="the zip; default: in the exports folder")
     command.add_argument("--with-movies", action="store_true", help="also the movies, which are large")
 
-    command = verb(unpack, "bring a pack into this home")
+    command = verb(unpack, "bring a pack into this home, or restore a backup")
     command.add_argument("file", type=Path, metavar="FILE", help="the pack")
     about = "for its sheets and sound files; default: beside the pack"
     command.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help=about)
@@ -33,6 +36,8 @@ def add_verbs(verb: AddVerb) -> None:
 
 
 def pack(args: Namespace) -> int:
+    if args.home:
+        return back_up(args)
     if args.sheet:
         locate_errors(args, args.sheet, read_sheet(args.sheet))
         request: Json = {"path": absolute(args.sheet)}
@@ -42,6 +47,8 @@ def pack(args: Namespace) -> int:
 
 
 def unpack(args: Namespace) -> int:
+    if is_backup(args.file):
+        return restore(args)
     request = {
         "path": absolute(args.file),
         "as_name": next((name for name in args.names if "=" not in name), None),

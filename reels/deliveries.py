@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from ..schema.base import Json, Record
 from ..schema.caller import caller
@@ -12,12 +13,14 @@ from ..schema.cue_sheet import Cue, CueSheet
 from ..schema.deliveries import DeliveryRecord
 from ..schema.delivery import CueSheetResult, Notice
 from ..schema.errors import HitpointError
+from ..schema.home import Home
 from ..schema.reel_steps import Head
 from ..schema.reels import DeliveryRow
 from ..sheets.conform.timed import TimedSheet
 from ..sheets.cue_marks import cue_marks, is_same_sheet
 from ..sheets.plan import Plan
 from ..store import delivery_records, job_records, packed
+from ..store.atomic import replacing
 from ..store.outputs.folder import DeliveryFolder
 from ..store.outputs.written import describe
 from ..store.reels import records, reels, sheet_records
@@ -36,44 +39,89 @@ class _Noted(Record):
     about: Json
 
 
+class Delivering(Record):
+    """What the record of a delivery needs besides its result."""
+
+    format_version: int = _FORMAT
+    job_id: str | None
+    author: str
+    manifest: str
+    paths: list[str]
+    picture: str | None
+    picture_id: str | None
+
+
+def expect_delivery(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> None:
+    """Just before its files appear. If the service is then killed, the next one records the delivery."""
+    if caller().job_id:
+        with suppress(OSError), replacing(_unrecorded(result), durable=False) as note:
+            note.write(_delivering(plan, result, folder).model_dump_json().encode())
+
+
 def note_delivery(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> CueSheetResult:
     """The files are delivered by now, so a store that cannot take the note only adds a warning to the result."""
     try:
-        _note_delivery(plan, result, folder)
+        record_delivery(_delivering(plan, result, folder), result)
     except HitpointError as error:
         text = f"The home could not record this delivery. To send changes to it, name it in `since`. {error.message}"
         return result.model_copy(update={"warnings": [*result.warnings, Notice(code="not_recorded", text=text)]})
+    with suppress(OSError):
+        _unrecorded(result).unlink()
     return result
 
 
-def _note_delivery(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> None:
-    if job_id := caller().job_id:
-        delivery_records.add(_job_delivery(job_id, plan.sheet, result), describe(folder.path, folder.paths))
-    if reel := plan.reel:
-        who = caller()
-        now = datetime.now(UTC)
+def record_delivery(about: Delivering, result: CueSheetResult, *, is_late: bool = False) -> None:
+    """It may be repeated. One that `is_late` may have been followed by another delivery, which stays the last."""
+    if about.job_id and all(row.record.manifest != result.manifest for row in delivery_records.of_job(about.job_id)):
+        written = describe(Path(result.folder), list(map(Path, about.paths)))
+        delivery_records.add(_job_delivery(about.job_id, about, result), written)
+    if reel := reels.head(result.reel) if result.reel else None:
         files = {"folder": result.folder, "manifest": result.manifest}
-        row = DeliveryRow(version=reel.version, author=who.name, job_id=who.job_id, created=now, **files)
-        records.put(reel, "delivery", result.flow_run_id, row.model_dump(mode="json"))
+        made = {"version": result.version, "author": about.author, "job_id": about.job_id, "created": datetime.now(UTC)}
+        records.put(
+            reel, "delivery", result.flow_run_id, DeliveryRow.model_validate(made | files).model_dump(mode="json")
+        )
     if ledger := result.ledger:
-        delivery = EarlierDelivery(folder=result.folder, ledger=ledger).model_dump(mode="json")
-        _note(_DELIVERED, reel, _first_name(ledger.name, ledger.cue_marks), ledger.cue_marks, delivery)
+        delivery = EarlierDelivery(folder=result.folder, ledger=ledger)
+        name = _first_name(ledger.name, ledger.cue_marks)
+        last = _recall(_DELIVERED, reel, name, ledger.cue_marks) if is_late else None
+        if not last or delivered_at(EarlierDelivery.model_validate(last)) < delivered_at(delivery):
+            _note(_DELIVERED, reel, name, ledger.cue_marks, delivery.model_dump(mode="json"))
 
 
-def _job_delivery(job_id: str, sheet: CueSheet, result: CueSheetResult) -> DeliveryRecord:
+def unrecorded_folder() -> Path:
+    return Home.current().service / "unrecorded"
+
+
+def _unrecorded(result: CueSheetResult) -> Path:
+    return unrecorded_folder() / f"{result.flow_run_id}.json"
+
+
+def _delivering(plan: Plan, result: CueSheetResult, folder: DeliveryFolder) -> Delivering:
+    return Delivering(
+        job_id=caller().job_id,
+        author=caller().name,
+        manifest=result.manifest,
+        paths=list(map(str, folder.paths)),
+        picture=plan.sheet.picture,
+        picture_id=plan.sheet.picture_id,
+    )
+
+
+def _job_delivery(job_id: str, about: Delivering, result: CueSheetResult) -> DeliveryRecord:
     job = next(iter(job_records.among([job_id])), None)
     return DeliveryRecord(
         job_id=job_id,
         name=result.name,
         show=job.label if job and job.tool == "render_show" else None,
-        author=caller().name,
+        author=about.author,
         created=datetime.now(UTC),
         folder=result.folder,
         manifest=result.manifest,
         flow_run_id=result.flow_run_id,
         to_review=sum(cue.needs_a_look for cue in result.cues),
-        picture=sheet.picture,
-        picture_id=sheet.picture_id,
+        picture=about.picture,
+        picture_id=about.picture_id,
     )
 
 

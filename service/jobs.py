@@ -18,6 +18,7 @@ import httpx
 from prefect.context import SyncClientContext
 from pydantic import BaseModel
 
+from ..reels.cut_short import result_if_delivered
 from ..schema import limits
 from ..schema.caller import Caller, acting_as, caller
 from ..schema.errors import HitpointError
@@ -204,7 +205,11 @@ class JobQueue:
         for row in job_records.unfinished():
             if row.flow_run_id:
                 mark_crashed(row.flow_run_id)
-            self._end(_OpenJob(Job(**dict(row))), state="interrupted", error=_QUIT.to_json())
+            entry = _OpenJob(Job(**dict(row)))
+            if result := result_if_delivered(row):
+                self._end(entry, state="complete", result=result)
+            else:
+                self._end(entry, state="interrupted", error=_QUIT.to_json())
 
     def _visible(self, job_id: str) -> _OpenJob | None:
         entry = self._open.get(job_id)

@@ -15,6 +15,7 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
 from ..dsp.blas import one_blas_thread
+from ..reels.cut_short import record_what_was_delivered
 from ..schema.connection import HOST
 from ..schema.errors import HitpointError
 from ..schema.home import Home
@@ -41,8 +42,9 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     prefect.wait_until_ready()
     one_blas_thread()  # For good: of two jobs that overlap, the first to end would undo it for the other.
     jobs = JobQueue()
-    jobs.recover(prefect.mark_crashed)
     sweep_abandoned()
+    record_what_was_delivered()
+    jobs.recover(prefect.mark_crashed)
     handovers.sweep()
     sys.setswitchinterval(0.0005)  # Audio threads need the interpreter often and briefly.
     gc.freeze()  # Or each full collection walks all that Prefect and SciPy have loaded, in mid-job.

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 
 from ..schema.base import Record
+from ..schema.home import Home
 
 _NOTE = "home"
 _HOLD_PATHS = {
@@ -52,7 +53,14 @@ def follow_move(db: sqlite3.Connection, root: Path) -> None:
         if left := [place for place in before.present if place not in after.present]:
             # An inferred place may be any folder from which a delivery was brought here.
             _rewrite(db, left, lambda path: _moved(path, left, root, even_if_gone=noted is not None))
+        if any(os.path.lexists(Home(Path(place)).database) for place in left):
+            end_watches(db)
         db.execute("REPLACE INTO state (name, value) VALUES (?, ?)", (_NOTE, after.model_dump_json()))
+
+
+def end_watches(db: sqlite3.Connection) -> None:
+    """For a copy of a home, which would otherwise do each turnover a second time."""
+    db.execute("UPDATE reel_records SET record = json_set(record, '$.ended', json('true')) WHERE kind = 'watch'")
 
 
 def whereabouts(db: sqlite3.Connection, path: Path, root: Path) -> Path:

@@ -13,6 +13,7 @@ from ..delivery.changes import Comparison
 from ..delivery.movies import Movies
 from ..delivery.reports import cue_row
 from ..delivery.result import Checks, write_result
+from ..reels.deliveries import expect_delivery
 from ..schema.base import Json
 from ..schema.delivery import CueSheetResult
 from ..schema.text import one_line
@@ -48,7 +49,9 @@ def write_reports(
 ) -> CueSheetResult:
     track = track_format(plan.clock, audio.arrangement.length, plan.sheet.output, plan.pop_frame)
     summary = summarise(plan, cue_sounds)
-    return write_result(summary, track, audio, checks, comparison, handoffs, movies, folder, str(flow_run.id))
+    result = write_result(summary, track, audio, checks, comparison, handoffs, movies, folder, str(flow_run.id))
+    expect_delivery(plan, result, folder)
+    return result
 
 
 def publish_cue_table(result: CueSheetResult) -> None:

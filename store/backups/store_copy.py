@@ -9,7 +9,7 @@ from pathlib import Path
 from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ..database import MIGRATIONS, migrate, transaction
-from ..moves import follow_move
+from ..moves import end_watches, follow_move
 from ..packs.reading import Pack
 
 _NOT_WORK = ("jobs", "state")
@@ -21,7 +21,7 @@ _ENDED = {"state": "interrupted", "progress": None, "waiting": False, "error": _
 
 
 def unpack_store(pack: Pack, scratch: Path) -> Path:
-    """It is checked, is in today's format, and has no open job."""
+    """It is checked, is in today's format, and has no open job or watch."""
     home = Home.current()
     copy = scratch / home.database.name
     pack.copy_to(copy.name, copy)
@@ -35,6 +35,7 @@ def unpack_store(pack: Pack, scratch: Path) -> Path:
                 raise sqlite3.DatabaseError("it is not a whole store")
             migrate(db, home)
             with db:
+                end_watches(db)
                 db.execute(
                     "UPDATE jobs SET state = 'interrupted', record = json_patch(record, ?) WHERE state = 'running'",
                     (json.dumps(_ENDED),),

@@ -49,7 +49,8 @@ def test_a_render_is_killed_at_every_stage(killable, tmp_path, prefect_api):
     clean = killable.start(tmp_path / "clean" / "home")
     samples = read(clean.result("render_cue_sheet", SHEET, out=tmp_path / "clean" / "out")["track"]["path"])
     assert len(clean.stages) > 8
-    for number, moment in enumerate([*clean.stages, *drawn(clean.moments)]):
+    delivered = len(clean.moments) - clean.moments[::-1].index("rename")  # Its files have just appeared.
+    for number, moment in enumerate([*clean.stages, delivered, *drawn(clean.moments)]):
         place = tmp_path / str(number)
         doomed = killable.start(place / "home", moment)
         outlived = doomed.run("render_cue_sheet", SHEET, out=place / "out")
@@ -60,9 +61,11 @@ def test_a_render_is_killed_at_every_stage(killable, tmp_path, prefect_api):
             (job,) = service.call("list_jobs")["jobs"]
             assert (job["state"], visible(place / "out")) == ("interrupted", []), moment
             assert prefect_api.run(job["flow_run_id"])["state_name"] == "Crashed", moment
-        assert not any(row["is_gone"] for row in service.call("list_deliveries")["deliveries"]), moment
+        complete = [job["job_id"] for job in service.call("list_jobs")["jobs"] if job["state"] == "complete"]
+        listed = [row["job_id"] for row in service.call("list_deliveries")["deliveries"] if not row["is_gone"]]
+        assert (listed, len(listed)) == (complete, int((place / "out").exists())), moment
         kept = takes_of(service)
-        again = service.result("render_cue_sheet", SHEET, out=place / "again")
+        again = service.result("render_cue_sheet", SHEET | {"changes": bool(listed)}, out=place / "again")
         assert np.array_equal(read(again["track"]["path"]), samples), moment
         assert (again["generated"], len(takes_of(service))) == (1 - len(kept), 1), moment
         service.kill()
@@ -93,7 +96,7 @@ def test_jobs_that_run_together_are_killed(killable, tmp_path):
         complete = {
             job["job_id"] for job in [*ended, *service.call("list_jobs")["jobs"]] if job and job["state"] == "complete"
         }
-        assert complete <= {row["job_id"] for row in listed if not row["is_gone"]}, moment
+        assert complete == {row["job_id"] for row in listed if not row["is_gone"]}, moment
         written = [name for folder in ("shared", "a", "c") for name in visible(place / folder)]
         for end in ("report", "result"):
             assert sum(end in name and name.endswith(".json") for name in written) == len(listed), moment
