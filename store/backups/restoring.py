@@ -124,7 +124,7 @@ class _Files:
             if top not in hidden:
                 hidden[top] = self.held.enter_context(hidden_folder(top))[0]
             staged = self.staged[root / name] = hidden[top] / str(done)
-            self.pack.copy_to(name, staged)
+            self.pack.write_to(name, staged)
             if name in times:
                 os.utime(staged, ns=(times[name], times[name]))
             if any(map((root / name).is_relative_to, Home.current().private)):

@@ -24,7 +24,7 @@ def unpack_store(pack: Pack, scratch: Path) -> Path:
     """It is checked, is in today's format, and has no open job or watch."""
     home = Home.current()
     copy = scratch / home.database.name
-    pack.copy_to(copy.name, copy)
+    pack.write_to(copy.name, copy)
     try:
         with closing(sqlite3.connect(copy)) as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 import stat
 import zlib
 from collections import Counter
@@ -16,6 +15,7 @@ from ...schema import limits
 from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...schema.text import quoted
+from ..outputs.folder import hidden_folder
 from ..progress import report, stop_if_asked
 from ..room import require_room
 from .contents import CLUTTER, CONTENTS, FORMAT_VERSION, Contents, blocks_of, pour, stays_inside
@@ -56,17 +56,18 @@ class Pack:
 
     def copy_to(self, name: str, path: Path) -> None:
         """The file appears whole and is flushed to the disk. Its folder is made, and nothing is overwritten."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".partial-{secrets.token_hex(6)}")
-        try:
-            with partial.open("xb") as file:
-                self.check(name, file)
-                file.flush()
-                os.fsync(file.fileno())
+        with hidden_folder(path.parent) as (hidden, _):
+            self.write_to(name, hidden / "file")
+            path.parent.mkdir(parents=True, exist_ok=True)
             require_new(path)
-            partial.rename(path)
-        finally:
-            partial.unlink(missing_ok=True)
+            (hidden / "file").rename(path)
+
+    def write_to(self, name: str, path: Path) -> None:
+        """For a path in a hidden folder: a failure leaves a part of the file."""
+        with path.open("xb") as file:
+            self.check(name, file)
+            file.flush()
+            os.fsync(file.fileno())
 
     def check(self, name: str, copy: IO[bytes] | None = None) -> None:
         found = pour(self._blocks(self._entry(name)), copy.write if copy else len)

@@ -117,6 +117,54 @@ def used(killable, tmp_path):
     return service
 
 
+def test_a_pack_and_an_unpack_are_killed(used, killable, tmp_path):
+    def pack(name, dies_at=None):
+        service = killable.start(used.home.root, dies_at)
+        service.run("pack", {"reel": "Rëel"}, out=(path := tmp_path / "used" / f"{name}.zip"))
+        service.kill()
+        return service, path
+
+    clean, whole = pack("clean")
+    for moment in ["Finishing the pack", *drawn(clean.moments)]:
+        doomed, path = pack(moment, moment)
+        service = revived(killable, doomed)
+        assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
+        assert_whole_or_absent(path, whole, moment)
+        service.kill()
+    shutil.rmtree(used.home.root)
+
+    def unpack(service):
+        return service.run("unpack", {"path": str(whole)}, out=service.home.root.parent / "files")
+
+    def found(service):
+        place = service.home.root.parent
+        reel = [service.call(tool, {"reel": "Rëel"}) for tool in ("get_reel", "get_history", "get_notes")]
+        told = repr([reel, takes_of(service)]).replace(str(place), "PLACE")
+        return told, homes.files_of(place / "files"), homes.files_of(service.home.handovers)
+
+    clean = killable.start(tmp_path / "clean" / "home")
+    unpack(clean)
+    for moment in ["Unpacking the files", *drawn(clean.moments)]:
+        doomed = killable.start(tmp_path / str(moment) / "home", moment)
+        unpack(doomed)
+        service = revived(killable, doomed)
+        reels = service.call("list_reels")["reels"]
+        assert len(takes_of(service)) == len(reels), moment
+        assert unpack(service)["result"]["new_takes"] == 1 - len(reels), moment
+        assert found(service) == found(clean), moment
+        again = service.result("render_cue_sheet", {"reel": "Rëel"})
+        assert again["generated"] == 0, moment
+        assert np.array_equal(read(again["track"]["path"]), used.made.samples), moment
+        service.kill()
+
+
+def assert_whole_or_absent(path, whole, moment):
+    """Only a kill after the last stage can leave the file."""
+    if path.exists():
+        with zipfile.ZipFile(path) as made, zipfile.ZipFile(whole) as other:
+            assert (made.testzip(), made.namelist(), type(moment)) == (None, other.namelist(), int), moment
+
+
 def test_a_backup_and_a_restore_are_killed(used, killable, tmp_path):
     def back_up(name, dies_at=None):
         service = killable.start(used.home.root, dies_at)
@@ -129,9 +177,7 @@ def test_a_backup_and_a_restore_are_killed(used, killable, tmp_path):
         doomed, path = back_up(moment, moment)
         service = revived(killable, doomed)
         assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
-        if path.exists():
-            with zipfile.ZipFile(path) as made, zipfile.ZipFile(backup) as whole:
-                assert (made.testzip(), made.namelist(), type(moment)) == (None, whole.namelist(), int), moment
+        assert_whole_or_absent(path, backup, moment)
         service.kill()
     shutil.rmtree(used.home.root)
 
