@@ -175,7 +175,8 @@ def _refuse_if_lost(home: Home) -> None:
         message = f"{home.database} is {state}, so it lists no take, but the home holds audio in {names}."
         hint = (
             f"Run `hitpoint stop`, and put back {home.database.name} from a backup of the home folder. "
-            f"To start again without your takes, reels and sample library, move {names} out of the home instead."
+            f"To start again without your takes, reels and sample library, move {names} out of the home instead. "
+            "`hitpoint unpack` can then restore a backup."
         )
         raise HitpointError("store_unavailable", message, hint=hint)
 
