@@ -34,7 +34,9 @@ def released(request, tmp_path_factory):
         cli.configure()
         made = used_home.fill(cli, checkout.source / "examples", folder)
         assert "hitpoint.service.__main__" in checkout.loaded_modules()
-        return SimpleNamespace(home=cli.home, made=made, stored=used_home.read_back(cli), surface=cli.surface())
+        found = SimpleNamespace(home=cli.home, made=made, stored=used_home.read_back(cli), surface=cli.surface())
+    found.copy = shutil.copytree(cli.home, folder / "copy", ignore=shutil.ignore_patterns("cache", "prefect"))
+    return found
 
 
 @pytest.fixture(scope="module")
@@ -177,3 +179,19 @@ def test_a_rescan_keeps_each_sample_s_id_and_marks(released, today):
     assert today.result("rescan_samples", {})["gone"] == 0
     now = today.call("list_takes", {"scope": "samples"})["samples"]
     assert list(lost_data(released.stored["samples"], now)) == []
+
+
+def test_a_copy_of_the_home_and_its_restored_backup_find_their_own_deliveries(released, killable, tmp_path):
+    copy = killable.start(released.copy)
+    backup = copy.result("back_up_home", {"path": str(tmp_path / "backup.zip")})
+    restored = killable.start(tmp_path / "restored")
+    restored.result("restore_home", {"path": backup["path"]})
+    for service in (copy, restored):
+        listed = service.call("list_deliveries")["deliveries"]
+        assert len(listed) == len(released.made.deliveries)
+        for row in listed:
+            assert Path(row["folder"]).is_relative_to(service.home.root)
+            assert all(file["bytes"] for file in service.call("get_delivery", {"job_id": row["job_id"]})["files"])
+        new = service.result("render_cue_sheet", {"reel": "Scene", "changes": True})
+        assert Path(new["changes"]["since"]).is_relative_to(service.home.root)
+        assert_same_audio(released.made.deliveries["Scene"]["track"]["path"], new["track"]["path"])

@@ -3,12 +3,14 @@
 import errno
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from itertools import count
 from pathlib import Path
 
 import pytest
+from hitpoint.store.reels import records
 from homes import files_of
 
 from faults import at_each_stage, before_each_write
@@ -238,3 +240,17 @@ def test_a_home_from_windows_finds_its_files(backup, home, tmp_path, enter):
     state.put("kept", json.dumps([rf"{old}\exports\Tür.wav", r"D:\Sounds\a.wav"]))
     moved = enter(home.rename(tmp_path / "moved"))
     assert json.loads(state.get("kept")) == [str(moved / "exports" / "Tür.wav"), r"D:\Sounds\a.wav"]
+
+
+def test_only_a_moved_home_goes_on_watching(backup, home, tmp_path, enter):
+    def is_watching(place):
+        enter(place)
+        return not records.find("watch", "watch-1")["ended"]
+
+    records.put(None, "watch", "watch-1", {"ended": False})
+    made = backed_up(tmp_path / "b.zip").path
+    assert not is_watching(shutil.copytree(home, tmp_path / "copy"))
+    assert is_watching(home.rename(tmp_path / "moved"))
+    enter(tmp_path / "restored")
+    restored(made)
+    assert not is_watching(tmp_path / "restored")
