@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,7 +27,7 @@ from ...sounds.own_files import asset_of
 from ...store import handovers, packed, scores, take_cues, takes
 from ...store.audio import audio_in, take_audio
 from ...store.database import transaction
-from ...store.outputs.folder import choose_folder
+from ...store.outputs.folder import choose_folder, hidden_folder
 from ...store.packs.reading import Pack, kind_of, open_pack
 from ...store.progress import report, stop_if_asked
 from ...store.reels import cuts, travel
@@ -242,9 +241,9 @@ def _is_new(pack: Pack, folder: Path, place: str, text: bytes | None) -> bool:
 
 def _write_new(path: Path, text: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
-        Path(scratch, path.name).write_bytes(text)
-        Path(scratch, path.name).rename(path)
+    with hidden_folder(path.parent) as (hidden, _):
+        (hidden / "file").write_bytes(text)
+        (hidden / "file").rename(path)
 
 
 def _warnings(unpacking: Unpacking) -> Iterator[Notice]:

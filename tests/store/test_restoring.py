@@ -10,7 +10,6 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hitpoint.store.reels import records
 from homes import files_of
 
 from faults import at_each_stage, before_each_write
@@ -23,6 +22,7 @@ from hitpoint.store.backups.making import back_up, check_backup
 from hitpoint.store.backups.restoring import check_restore, restore
 from hitpoint.store.packs.reading import open_pack
 from hitpoint.store.packs.writing import writing_pack
+from hitpoint.store.reels import records
 from support import burst, save, sheet_of
 
 
