@@ -1,17 +1,18 @@
 """A delivered track's peaks. They are read from the file, apart from the render, and cached in parts."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from ..dsp.mix import in_order
 from ..dsp.overview import column_starts, extremes
 from ..schema.delivery import Track
 from ..schema.errors import HitpointError
 from ..store.cache import ArrayMemory
+from ..store.progress import stop_if_asked
 
 _HOP = 2**10
 _BLOCK = 2**16
@@ -30,8 +31,11 @@ def peaks(track: Track, start: int, stop: int, columns: int) -> np.ndarray:
             found = file.read(stop - start, "float32", always_2d=True)
     else:  # The extremes of extremes are those of the audio.
         numbers = range(start // _PART, (stop - 1) // _PART + 1)
-        with ThreadPoolExecutor(2) as pool:
-            found = np.concatenate(list(pool.map(lambda number: part_peaks(track, number), numbers)))
+        read = []
+        for part in in_order(lambda number: part_peaks(track, number), numbers):
+            stop_if_asked()
+            read.append(part)
+        found = np.concatenate(read)
         first = numbers[0] * _PART
         found = found[(start - first) // _HOP : -((first - stop) // _HOP)]
     return extremes(found, column_starts(len(found), columns))

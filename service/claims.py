@@ -38,6 +38,8 @@ def claims_of(tool: Tool, arguments: Json, out: Path | None, exports: Path) -> t
 
 
 def _reels(arguments: Json) -> list[Claim]:
+    if names := arguments.get("show_reels"):
+        return [claim for name in names for claim in _reel({"reel": name})]
     if not isinstance(entries := arguments.get("reels"), list):
         return _reel(arguments)
     claims = [_sheet(sheet_name(arguments))]  # Shows of one name would share a dated folder.

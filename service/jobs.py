@@ -164,7 +164,7 @@ class JobQueue:
         return job_records.with_partial(entry.job)
 
     @contextmanager
-    def paused(self, wait_s: float, *, insist: bool = False) -> Iterator[bool]:
+    def paused(self, wait_s: float | None, *, insist: bool = False) -> Iterator[bool]:
         """Waits for a moment when no job runs, and starts none during the block. False if none came in time.
 
         If it insists, it makes such a moment: new long jobs wait, and so do short ones once the long have ended.

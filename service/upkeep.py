@@ -22,21 +22,21 @@ _QUIET_S = 3.0
 _OVERDUE_S = 20.0
 _SLICE_S = 0.03
 """How long a waiting job is held up, give or take one step."""
-_MOST_OVER = 2
-"""At this many times its limit, the cache is pruned even if long jobs have to wait for it."""
-_INSIST_S = 600.0
+_STARVED_S = 600.0
+"""After this long with no gap between jobs, a cache of twice its limit is pruned even if long jobs must wait."""
 
 
 def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping: threading.Event) -> None:
     """Once jobs have paused; or, if they never do, in slices between them."""
     seen = jobs.events.latest
     owed = 1
-    last = time.monotonic()
+    last = pruned = time.monotonic()
     leftovers = cache_files.abandoned_take_files()
     while not stopping.wait(_QUIET_S):
         busy = seen != jobs.events.latest or bool(jobs.open_jobs)
         seen = jobs.events.latest
         owed = 2 if busy else owed  # Twice, because Prefect's server stores a job's events late.
+        pruned = pruned if owed else time.monotonic()
         if not owed or (busy and time.monotonic() - last < _OVERDUE_S):
             continue
         try:
@@ -44,7 +44,7 @@ def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping:
             for _ in _trim_records(settings, history):
                 if stopping.wait(_SLICE_S / 10):
                     return
-            _remove_between_jobs(jobs, settings.cache_bytes, leftovers)
+            _remove_between_jobs(jobs, settings.cache_bytes, leftovers, time.monotonic() - pruned > _STARVED_S)
         except (BlockingIOError, HitpointError):
             last = time.monotonic()
             continue  # A job is at work, or there is a fault that the user's next command will name.
@@ -52,7 +52,7 @@ def keep_within_limits(jobs: JobQueue, history: PrefectHistory | None, stopping:
             if not stopping.is_set():
                 logger.exception("Upkeep failed")
         owed = owed - 1
-        last = time.monotonic()
+        last = pruned = time.monotonic()
         leftovers = []
 
 
@@ -91,13 +91,13 @@ def _trim_records(settings: Settings, history: PrefectHistory | None) -> Iterato
         yield from history.trim(settings.prefect_bytes)
 
 
-def _remove_between_jobs(jobs: JobQueue, limit_bytes: int, leftovers: list[cache_files.File]) -> None:
+def _remove_between_jobs(jobs: JobQueue, limit_bytes: int, leftovers: list[cache_files.File], is_starved: bool) -> None:
     surplus = cache_files.surplus(limit_bytes)
-    insist = sum(file.size for file in surplus) > (_MOST_OVER - 1) * limit_bytes
+    insist = is_starved and sum(file.size for file in surplus) > limit_bytes
     steps = cache_files.remove(leftovers + surplus)
     is_left = bool(leftovers or surplus)
     while is_left:
-        with jobs.paused(_INSIST_S if insist else _OVERDUE_S, insist=insist) as is_quiet:
+        with jobs.paused(None if insist else _OVERDUE_S, insist=insist) as is_quiet:
             if not is_quiet:
                 raise BlockingIOError("a job is using the cache")
             deadline = math.inf if insist else time.monotonic() + _SLICE_S

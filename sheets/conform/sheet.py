@@ -12,6 +12,7 @@ from ...schema.cue_sheet import LENGTHS, POSITIONS, Cue
 from ...schema.delivery import Notice
 from ...schema.errors import Faults
 from ...schema.tempo import as_table
+from ...store.progress import stop_if_asked
 from ...timeline.clock import Clock, exact
 from ...timeline.conform.comparison import Comparison
 from ...timeline.conform.follow import Follower
@@ -68,6 +69,7 @@ def _stop(timed: TimedSheet, old: Cut) -> int:
 
 def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdown: bool = False) -> Conformed:
     """`comparison` is of the two cuts of `fit`. In a cutdown of known footage, most cues may well be removed."""
+    stop_if_asked()
     spots = list(zip(timed.sheet.cues, timed.frames, strict=True))
     old = comparison.old.top
     new = comparison.new.top
@@ -78,6 +80,7 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
     doubts = [doubt for doubt in found if not (is_cutdown and doubt.losses_are_likely)]
     moves = [mover.move(cue, frame, doubts, timed.bed(index)) for index, (cue, frame) in enumerate(spots)]
     moves = [to_the_sample(cue, frame, move, timed.clock) for (cue, frame), move in zip(spots, moves, strict=True)]
+    stop_if_asked()
     moves = with_spans(timed, mover, moves, doubts)
     placed = [frame for index, move in enumerate(moves) for frame in frames_to_hold(timed, index, move)]
     clock, frames = new_track(timed, fit.old, new, placed)

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -31,6 +32,8 @@ _STAGING = ".hitpoint-partial-"
 _OWNER = ".owner"
 _JSON = (".json", ".otio")
 _DATED = re.compile(r"\d{4}-\d\d-\d\d \d{6} .*")
+_LOCK_FILES = threading.Lock()
+"""A sweep removes a free lock file just after it lets go of it. No other job may reserve it in between."""
 
 
 @dataclass(frozen=True)
@@ -173,7 +176,8 @@ def open_delivery(path: Path, *, dated: bool = True) -> Iterator[DeliveryFolder]
         if path.is_relative_to(exports := caller().settings.exports):
             _require_exports(exports)  # Or the folders of a drive that has left would be made on another.
             if dated and path.parent == exports and _DATED.fullmatch(path.name):
-                path = _reserve(path, locks)
+                with _LOCK_FILES:
+                    path = _reserve(path, locks)
         with hidden_folder(path) as (staging, note):
             folder = DeliveryFolder(path, staging, note)
             with closing(folder.spool):
@@ -208,7 +212,7 @@ def sweep_abandoned() -> None:
     """
     for lock in _notes().glob("*.lock"):
         note = lock.with_suffix("")
-        with suppress(Timeout, OSError):
+        with suppress(Timeout, OSError), _LOCK_FILES:
             with FileLock(lock, timeout=0):
                 paths = note.read_bytes() if note.exists() else b""
                 staging, *moves = (Path(os.fsdecode(path)) for path in paths.split(b"\0"))

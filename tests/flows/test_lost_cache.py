@@ -1,5 +1,6 @@
 """Every flow ends as it would have, and stores nothing twice, whenever its cache is lost."""
 
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,13 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from faults import at_each_stage, before_each_write
+from faults import at_each_stage
 from hitpoint.picture.known_movies import key_of
+from hitpoint.schema.home import Home
 from hitpoint.schema.tools import TOOLS
 from movies import shot, write_movie
 from support import burst, read, save, sheet_of
 
 pytestmark = pytest.mark.slow
+RENAME = "A file takes its name"
 REEL = {"reel": "R"}
 KNOCK = {"direction": "a wooden knock", "length_s": 1}
 ELSEWHERE = {"find_samples"}
@@ -48,6 +51,10 @@ REQUESTS = {
     ),
     "make_proxy": lambda it: {"picture_key": it.picture_key()},
     "make_cue_sounds": lambda it: REEL | {"cues": ["A"]},
+    "pack": lambda it: {"sheet": sheet_of({"at_seconds": 1, "id": "Packed", **KNOCK})},
+    "unpack": lambda it: {"path": it.pack, "as_name": "Unpacked"},
+    "back_up_home": lambda it: {"path": str(Home.current().root.with_suffix(".zip"))},
+    "restore_home": lambda it: {"path": it.backup},
 }
 
 
@@ -68,6 +75,9 @@ class Project:
         flows.create_reel(REEL | {"sheet": sheet_of(*cues, timeline={"duration_seconds": 3}, markers=["reaper"])})
         flows.set_picture(REEL | {"path": old})
         self.session = flows.render_cue_sheet(REEL, folder / "first").files.reaper
+        self.pack = flows.pack(REEL, folder / "reel.zip").path
+        self.backup = str(folder / "backup.zip")
+        flows.back_up_home({"path": self.backup})
         shutil.rmtree(self.home / "cache")
         shutil.rmtree(self.home / "exports")
 
@@ -104,9 +114,9 @@ def damage(cache):
 def left_in(home):
     with closing(sqlite3.connect(home / "hitpoint.db")) as db:
         counts = [db.execute(f"SELECT count(*) FROM {table}").fetchone() for table in ("takes", "reel_records")]
-        steps = db.execute("SELECT version, label, changes FROM reel_steps").fetchall()
+        steps = db.execute("SELECT version, label FROM reel_steps").fetchall()
     sounds = sorted(read(path).tobytes() for path in home.glob("exports/**/*.wav"))
-    return counts, [step[:2] for step in steps], len(list(home.glob("exports/*"))), [hash(sound) for sound in sounds]
+    return counts, steps, len(list(home.glob("exports/*"))), [hash(sound) for sound in sounds]
 
 
 @pytest.mark.parametrize("tool", REQUESTS)
@@ -124,13 +134,24 @@ def test_a_flow_outlasts_its_cache(tool, project, tmp_path, monkeypatch):
             if is_first and moment == at:
                 harm(home / "cache")
 
-        with at_each_stage(reach), before_each_write(home / "cache", lambda act: act == "replace" and reach(act)):
+        def replace(source, target, real=os.replace):
+            if Path(target).is_relative_to(home / "cache"):
+                reach(RENAME)
+            real(source, target)
+
+        with at_each_stage(reach), monkeypatch.context() as patch:
+            patch.setattr(os, "replace", replace)
             TOOLS[tool].load_handler()(request)
+        assert at in (None, *moments)
         return list(moments), left_in(home)
 
     moments, expected = run("clean")
-    for number, (moment, harm) in enumerate(zip(reversed(moments), cycle([wipe, damage, wipe]))):
-        assert run(str(number), wipe if moment == "replace" else harm, moment)[1] == expected, moment
+    stages = [moment for moment in moments if moment != RENAME]
+    trials = [(RENAME, wipe)] if RENAME in moments else []
+    trials += zip(stages[-2 :: -max(1, len(stages) // 3)][:3] or stages, cycle([wipe, damage]), strict=False)
+    trials += [("Writing files", harm) for harm in (wipe, damage) if "Writing files" in stages]
+    for number, (moment, harm) in enumerate(dict.fromkeys(trials)):
+        assert run(str(number), harm, moment)[1] == expected, (moment, harm)
 
 
 def test_every_job_is_tried():

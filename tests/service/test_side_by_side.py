@@ -48,7 +48,7 @@ def test_jobs_that_want_the_same_take_or_movie_end_with_one(user, tmp_path):
     assert not any(job["waiting"] for job in started)
     results = [ended(user, job) for job in started]
     assert user.call("studio_status")["takes"] == before + 3
-    assert len({tuple(cue["take_id"] for cue in result["cues"]) for result in results}) == 1
+    assert len({tuple(cue["source"]["take_id"] for cue in result["cues"]) for result in results}) == 1
     assert all(np.array_equal(read(result["track"]["path"]), read(results[0]["track"]["path"])) for result in results)
 
     movie = str(write_movie(tmp_path / "twin.mov", shot(77, 48)))
