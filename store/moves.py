@@ -80,7 +80,7 @@ def _noted(db: sqlite3.Connection) -> _Places | None:
 
 
 def _with(places: _Places, root: Path) -> _Places:
-    own = (path for path in (str(root), os.path.realpath(root)) if path.isprintable())
+    own = (path for path in (str(root), os.path.realpath(root)) if path.encode(errors="ignore").decode() == path)
     present = {*own, *(place for place in places.present if _is_same(place, root))}
     return _Places(present=sorted(present), former=sorted({*places.former, *places.present} - present))
 
@@ -101,7 +101,7 @@ def _inferred(db: sqlite3.Connection, root: Path) -> Iterator[str]:
                 if manifest and flow_run_id:
                     is_it = flow_run_id.encode() in (here / _parsed(manifest).name).read_bytes()
                 else:
-                    is_it = here.is_dir() and not Path(path).exists()
+                    is_it = here.parent != root and here.is_dir() and not Path(path).exists()
                 if is_it:
                     yield str(place)
 

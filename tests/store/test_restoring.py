@@ -206,7 +206,7 @@ def test_a_wrong_backup_is_refused_before_anything_is_written(backup, tmp_path, 
     assert (files_of(other), list_reels().reels) == ({}, [])
 
 
-@pytest.mark.parametrize("name", ["plain", 'a "quoted" hôme (1) 100%', "back\\slash 爆"])
+@pytest.mark.parametrize("name", ["plain", 'a "quoted" hôme (1) 100%', "back\\slash\u3000爆"])
 def test_only_the_paths_that_went_with_the_home_follow_it(tmp_path, enter, name):
     home = enter(tmp_path / name)
     paths = {"With": home / "a.wav", "Left": home / "b.wav", "Beside": tmp_path / f"{name} 2" / "a.wav"}
