@@ -1,6 +1,7 @@
 """The tools that back a whole home up, and restore it. They are the user's alone."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
@@ -35,6 +36,7 @@ class LeftOut(Record):
 
 
 class BackedUp(Holdings):
+    type: Literal["backup"] = "backup"
     path: str
     bytes: int
     files: int
@@ -45,6 +47,7 @@ class BackedUp(Holdings):
 
 
 class Restored(Holdings):
+    type: Literal["restore"] = "restore"
     home: str
     was_here: bool
     """The home made this backup, or was restored from it. Only missing files and damaged takes were put back."""

@@ -67,6 +67,12 @@ function Spotted({ result: { sheet, notes } }) {
     ${told.length > 0 && html`<${Section} title="Notes">${told.map((note) => html`<p class="notice">${prose(note)}</p>`)}<//>`}`;
 }
 
+function BackedUp({ result: { path, takes, reels, deliveries, left_out, damaged_takes } }) {
+  return html`<section><${Facts} of=${{ File: path, Takes: takes, Reels: reels, Deliveries: deliveries }} /></section>
+    ${damaged_takes.map(({ name }) => html`<p class="notice fault">The take ${name} is damaged, here and in this backup.</p>`)}
+    ${left_out.map((each) => html`<p class="notice">Left out: ${each.path}. ${each.reason}</p>`)}`;
+}
+
 export function Outcome({ job: { job_id, result, error, partial }, causes }) {
   const type = result?.type;
   const showReel = (reel, index) => html`<${ShowReel} jobId=${job_id} reel=${reel} causes=${causes.filter((cause) => cause.reel === index)} />`;
@@ -79,6 +85,7 @@ export function Outcome({ job: { job_id, result, error, partial }, causes }) {
     ${partial?.length > 0 && html`<section>It kept ${plural(partial.length, "take")} made before it ended.</section>`}
     ${type === "cue_sheet" && html`<section><${Facts} of=${{ Cues: result.cue_count, Skipped: result.failed.length, "New takes": result.generated }} /></section>`}
     ${type === "cue_sheet" && causes.length > 0 && html`<${Section} title="Skipped cues"><${Causes} causes=${causes} /><//>`}
+    ${type === "backup" && html`<${BackedUp} result=${result} />`}
     ${type === "spotting" && html`<${Spotted} result=${result} />`}
     ${warningsOf(result).length > 0 && html`<${Section} title="Warnings"><${Warnings} result=${result} /><//>`}`;
 }
