@@ -37,6 +37,8 @@ class ReelChange:
     """It is a version of its own, and trades no cue with another entry."""
     is_copy: bool = False
     """Its sheet or stored reel stays as it is, and it becomes another."""
+    stays: bool = False
+    """It has no new cut because it keeps its own, and not because it is gone."""
 
     @property
     def has_old(self) -> bool:

@@ -19,7 +19,7 @@ from ..store.progress import report
 from ..timeline.conform.tracks import ignoring
 from .conform_pictures import old_turnover, with_new_picture
 from .deliveries import note_conform
-from .rebalance_request import ShowChange, check_show_change
+from .rebalance_request import ReelChange, ShowChange, check_show_change
 from .rebalance_steps import NewState, store_together
 
 
@@ -51,7 +51,7 @@ def follow_show(change: ShowChange) -> FollowedShow:
     conformed = []
     for number, (reel, asked) in enumerate(zip(reels, change.reels, strict=True)):
         one = found.get(number) or conform_alone(number, reel, is_cutdown=asked.entry.cutdown)
-        plan = with_new_picture(one.plan, asked.new, reel.new)
+        plan = one.plan if asked.stays else with_new_picture(one.plan, asked.new, reel.new)
         is_renamed = asked.is_copy if asked.reel else asked.entry.name
         if is_renamed:
             plan = plan.model_copy(update={"sheet": plan.sheet | {"name": asked.name}})
@@ -66,8 +66,8 @@ def follow_show(change: ShowChange) -> FollowedShow:
 def record_show(change: ShowChange, followed: FollowedShow) -> ConformShowPlan:
     """Keeps the cuts, and changes all the stored reels or none. A dry run does neither."""
     dry_run = change.request.dry_run
-    pairs = zip(followed.reels, followed.conformed, strict=True)
-    plans = [one.plan if dry_run else _with_kept_cuts(reel, one) for reel, one in pairs]
+    sides = zip(change.reels, followed.reels, followed.conformed, strict=True)
+    plans = [one.plan if dry_run else with_kept_cuts(asked, reel, one) for asked, reel, one in sides]
     states = {
         number: NewState(
             plan.name,
@@ -75,7 +75,7 @@ def record_show(change: ShowChange, followed: FollowedShow) -> ConformShowPlan:
             plan.sheet,
             plan.new_cut and plan.new_cut.cut_id,
             label=f"Conform to {plan.new_cut.name}" if plan.new_cut else "Conform: the reel is gone",
-            reason=_in_words(plan),
+            reason=in_words(plan),
             is_alone=change.reels[number].is_alone,
         )
         for number, plan in enumerate(plans)
@@ -106,7 +106,7 @@ def _read(change: ShowChange) -> list[ReelCuts]:
         assert rate
         with inside(f"/reels/{number}"):
             old = old_turnover(reel.old, reel.reel, rate) if reel.has_old else None
-            new = read_turnover(reel.new, rate) if reel.new.name else None
+            new = read_turnover(reel.new, rate) if reel.new.name else old if reel.stays else None
         reels.append(ReelCuts(reel.name, reel.timed, old, new, reel.entry.ignore_tracks))
     return reels
 
@@ -142,14 +142,16 @@ def _refuse_trade_with_a_plain_sheet(change: ShowChange, conformed: list[Conform
             raise HitpointError("invalid_request", message, f"/reels/{number}", hint)
 
 
-def _with_kept_cuts(reel: ReelCuts, one: ConformedReel) -> ReelPlan:
+def with_kept_cuts(asked: ReelChange, reel: ReelCuts, one: ConformedReel) -> ReelPlan:
     ids = keep_cuts(*((cut, reel.sides[which]) for which, cut in one.cuts.items()))
+    if asked.stays and asked.reel:
+        ids = [asked.reel.cells["cut"]] * len(ids)
     summaries = {f"{which}_cut": getattr(one.plan, f"{which}_cut") for which in one.cuts}
     pairs = zip(summaries.items(), ids, strict=True)
     return one.plan.model_copy(update={key: cut.model_copy(update={"cut_id": cut_id}) for (key, cut), cut_id in pairs})
 
 
-def _in_words(plan: ReelPlan) -> str:
+def in_words(plan: ReelPlan) -> str:
     came = sum(cue.from_reel is not None for cue in plan.cues)
     counts = {**plan.counts, "from other reels": came, "gone to other reels": len(plan.left)}
     return ", ".join(f"{n} {what}" for what, n in counts.items() if n)

@@ -15,6 +15,7 @@ _SUMMARIES = {
         "SELECT id, record FROM reel_records WHERE kind = 'dismissal'",
     ),
     "deliveries": ("SELECT count(*), max(id) FROM deliveries",),
+    "watches": ("SELECT record FROM reel_records WHERE reel = 0 AND kind GLOB 'watch*'",),
     "takes": (
         "SELECT count(*), max(rowid), total(favorite * rowid), total(shared) FROM takes",
         "SELECT count(*) FROM take_cues",

@@ -24,6 +24,12 @@ def of(reel: Head) -> list[CutStep]:
     return [CutStep(version, label, job_id, live is not None) for version, label, job_id, live in run(query, reel.key)]
 
 
+def cut_ids(reel: Head) -> list[str]:
+    """Of every cut that the reel has had, the latest last."""
+    query = "SELECT cut FROM reel_steps WHERE reel = ? AND cut IS NOT NULL GROUP BY cut ORDER BY max(version)"
+    return [cut_id for (cut_id,) in run(query, reel.key)]
+
+
 def kept_as(source: str) -> tuple[str, int] | None:
     """The reel that the dashboard made of a plain sheet's conform, and the version that gave it the cut."""
     query = "SELECT name FROM reels JOIN reel_steps s ON s.reel = id WHERE s.version = ? AND reason = ?"

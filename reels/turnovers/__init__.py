@@ -1,0 +1,1 @@
+"""What becomes of the cuts that arrive in a watched folder."""

@@ -1,0 +1,214 @@
+"""Says which reel each cut of a turnover is for, and whether it can be taken as that reel's new cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...picture.movie import open_movie
+from ...schema.caller import caller
+from ...schema.conform import ReelAndCuts
+from ...schema.errors import HitpointError
+from ...schema.reel_steps import Head
+from ...schema.text import quoted
+from ...schema.watching import NewCut, TurnoverRecord, TurnoverState, Watch
+from ...sheets.conform.timed import time_reel
+from ...sheets.conform.turnovers import CutFiles, NamedFile, Turnover, read_turnover, stored_turnover
+from ...store import watches
+from ...store.reels import conform_steps, cuts, reels
+from ..cells import reel_sheet
+from ..conform_pictures import old_files, old_turnover
+from .delivering import own_picture
+from .likeness import Likeness, likeness, overhang, rate_of
+from .pairing import are_versions, numbers
+
+_LITTLE = 0.2
+_MOST = 0.5
+_EARLIER_CUTS = 20
+_CAN_LOSE_ITS_END = (".edl", ".mkv", ".webm")
+"""In the other formats, a file that was cut off does not open."""
+ACCEPT = "If it is the new cut, accept it in the dashboard, or run `hitpoint watches accept {}`."
+
+
+class Objection(Exception):
+    """Why a cut is not followed."""
+
+    def __init__(self, state: TurnoverState, reason: str, hint: str = ACCEPT) -> None:
+        self.state: TurnoverState = state
+        self.reason = reason
+        self.hint = hint
+
+
+@dataclass(frozen=True)
+class _Judged:
+    cut: NewCut
+    like: Likeness
+
+
+def watched_reels(watch: Watch) -> list[Head]:
+    """A reel that a rebalance has emptied has no cut, and is passed over."""
+    if not (found := [reel for reel in map(reels.head, watch.reels) if reel.cells.get("cut")]):
+        raise HitpointError("invalid_request", f"{watch.name} has no cut to conform from.", hint="Give it its cut.")
+    return found
+
+
+def looks_finished(watch: Watch, new_cuts: Sequence[NewCut]) -> bool:
+    """From the lists and the movies' headers alone. False also for half of a pair, if the reel is used to both."""
+    try:
+        heads = watched_reels(watch)
+        read = []
+        for cut in new_cuts:
+            if any(file.ends_blank or not file.sample for file in (cut.list_file, cut.movie) if file):
+                return False
+            if cut.movie and not open_movie(Path(watch.folder, cut.movie.path)).picture:
+                continue
+            new = read_turnover(replace(_files(watch, cut), movie=None), rate_of(heads[0]))
+            if not new.listed or new.listed.shots:
+                read.append((cut, [likeness(reel, new) for reel in heads]))
+        for cut, likes in read:
+            like = max(likes, key=lambda like: like.shares)
+            if cut.list_file and like.follower and not like.shares[0]:
+                continue
+            if (like.old.listed and not cut.list_file) or (like.old.movie and not cut.movie):
+                return False
+            others = [other[0].new for _, other in read]
+            if like.follower and _has_lost_its_end(_Judged(cut, like), others):
+                return False
+    except HitpointError:
+        return False
+    return True
+
+
+def judge(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
+    """With each cut's reel, or with the state that an objection leads to.
+
+    In a show, a cut with an objection becomes the whole turnover, and the others are left for the next. So is a second
+    version of one reel.
+    """
+    heads = watched_reels(watch)
+    judged: list[_Judged] = []
+    at = turnover.cuts[0]
+    try:
+        for at in turnover.cuts:
+            like = _its_reel(watch, at, heads, is_confirmed=turnover.confirmed)
+            at = at.model_copy(update={"reel": like.reel.name})
+            if first := next((one for one in judged if one.cut.reel == at.reel), None):
+                _refuse_a_split(first, at, like)
+            else:
+                judged.append(_Judged(at.model_copy(update={"is_same": _brings_nothing(like)}), like))
+        for one in () if turnover.confirmed else judged:
+            at = one.cut
+            _require_newest(watch, turnover, one)
+            _require_whole(one, [other.like.new for other in judged], heads)
+    except Objection as objection:
+        return objected(turnover, [at], objection)
+    except HitpointError as error:
+        return objected(turnover, [at], Objection("failed", error.message, error.hint or ""))
+    return turnover.model_copy(update={"cuts": [one.cut for one in judged]})
+
+
+def objected(turnover: TurnoverRecord, new_cuts: list[NewCut], objection: Objection) -> TurnoverRecord:
+    hint = objection.hint.replace("{}", turnover.turnover_id)
+    return turnover.model_copy(
+        update={"cuts": new_cuts, "state": objection.state, "reason": objection.reason, "hint": hint}
+    )
+
+
+def _files(watch: Watch, cut: NewCut) -> CutFiles:
+    return CutFiles(*(file and NamedFile(Path(watch.folder, file.path), "") for file in (cut.list_file, cut.movie)))
+
+
+def _its_reel(watch: Watch, cut: NewCut, heads: list[Head], *, is_confirmed: bool) -> Likeness:
+    files = _files(watch, cut)
+    new = read_turnover(files, rate_of(heads[0]))
+    if not (new.listed.shots if new.listed else new.movie and new.movie.has_picture):
+        raise Objection("skipped", f"{cut.files[0].path} has no picture, so it is no cut.", "")
+    likes = [Likeness(reel, _present_cut(reel, files), new) for reel in heads]
+    if not any(like.is_comparable for like in likes):
+        has, lacks = ("list", "movie") if new.listed else ("movie", "list")
+        reason = f"Only a {has} of {cut.name} has come, and {watch.name} knows its present cut only as a {lacks}."
+        raise Objection("failed", reason, f"Add the {lacks}, under the same name.")
+    chosen = [like for like in likes if like.reel.name == cut.reel] or likes
+    if is_confirmed and len(chosen) == 1:
+        return chosen[0]
+    kin = sorted((like for like in likes if like.shares[0] >= _LITTLE), key=lambda like: -like.shares[1])
+    on_the_hour = [like for like in kin if like.has_its_hour]
+    if len(on_the_hour) == 1:
+        return on_the_hour[0]
+    if kin and kin[0].shares[1] >= max([_MOST, *(2 * like.shares[1] for like in kin[1:])]):
+        return kin[0]
+    hint = ACCEPT if len(heads) == 1 else "Say which reel it is for: `hitpoint watches accept {} --reel NAME`."
+    if kin:
+        names = " and ".join(like.reel.name for like in kin)
+        raise Objection("held", f"{cut.name} has some of the picture of {names}, and may be of another reel.", hint)
+    if any(like.has_its_hour for like in likes):
+        raise Objection("held", f"{cut.name} has little of the picture of {watch.name}. It may be another reel.", hint)
+    raise Objection("skipped", f"{cut.name} is of another reel: it has other picture, and starts on another hour.", hint)
+
+
+def _present_cut(reel: Head, new: CutFiles) -> Turnover:
+    """As a conform finds it: the sheet's `picture` stands in for a movie that the stored cut lacks."""
+    sheet = time_reel(reel_sheet(reel), caller().settings.default_session_rate).sheet
+    old = old_files(ReelAndCuts(), sheet, reel, new)
+    return old_turnover(old, reel, rate_of(reel))
+
+
+def _refuse_a_split(first: _Judged, cut: NewCut, like: Likeness) -> None:
+    if Likeness(like.reel, first.like.new, like.new).shares[0] < _LITTLE:
+        reason = f"{first.cut.name} and {cut.name} each have a part of {like.reel.name}, so it may have been split."
+        raise Objection("held", reason, "Conform the show yourself, with the new reel in it, and watch it anew.")
+
+
+def _brings_nothing(like: Likeness) -> bool:
+    old, new = like.old, like.new
+    gains = (new.listed and not old.listed) or (new.movie and not own_picture(like.reel))
+    starts_anew = new.movie and old.movie and not new.listed and new.movie.stamp_s != old.movie.stamp_s
+    return not (gains or starts_anew) and like.is_same_edit
+
+
+def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> None:
+    cut, like = one.cut, one.like
+    if like.is_same_edit:
+        return
+    present = cuts.get(like.reel.cells["cut"]).name
+    goes_back = f"so it would take {like.reel.name} back from {quoted(present)}."
+    for cut_id in conform_steps.cut_ids(like.reel)[-_EARLIER_CUTS:]:
+        earlier = Likeness(like.reel, stored_turnover(cut_id), like.new)
+        if earlier.is_same_edit:
+            raise Objection("held", f"{cut.name} is the edit of {quoted(cuts.get(cut_id).name)}, {goes_back}")
+    if old := next((old for old in watch.found for file in cut.files[:1] if file.has_bytes_of(old)), None):
+        raise Objection("held", f"{cut.name} is a copy of {old.path}, which was there when the watch began.")
+    if are_versions(cut.name, present) and numbers(cut.name) < numbers(present):
+        raise Objection("held", f"{cut.name} is an earlier cut by its name, {goes_back}")
+    paths = {file.path for file in cut.files}
+    stuck = None
+    for other in watches.turnovers(watch.watch_id):
+        if not paths.isdisjoint(file.path for file in other.files) and other.number < turnover.number:
+            stuck = None if other.conformed else stuck or other
+        elif stuck and other.conformed and any(done.reel == cut.reel for done in other.cuts):
+            raise Objection("held", f"{cut.name} began to arrive before {other.name}, {goes_back}")
+
+
+def _require_whole(one: _Judged, new_cuts: list[Turnover], heads: list[Head]) -> None:
+    cut, like = one.cut, one.like
+    rate = rate_of(like.reel)
+    if cut.list_file and cut.list_file.ends_blank:
+        raise Objection("held", f"{cut.list_file.path} ends in empty bytes, so its copy may not have finished.")
+    if (frames := overhang(like.new, rate)) is not None:
+        if frames not in (0, overhang(like.old, rate)):
+            length = f"{abs(frames)} frames {'longer' if frames > 0 else 'shorter'}"
+            reason = f"The movie of {cut.name} is {length} than its list. One may be cut off, or be of another cut."
+            raise Objection("held", reason)
+        return
+    elsewhere = [stored_turnover(reel.cells["cut"]) for reel in heads if reel != like.reel]
+    if _has_lost_its_end(one, [*new_cuts, *elsewhere]):
+        reason = f"{cut.files[0].path} does not end as the present cut does, and shots are missing. It may be cut off."
+        raise Objection("held", reason, f"Have it sent again. {ACCEPT}")
+
+
+def _has_lost_its_end(one: _Judged, others: list[Turnover]) -> bool:
+    """A shot that is in one of the `others` has gone to another reel."""
+    like = one.like
+    if one.cut.files[0].suffix not in _CAN_LOSE_ITS_END or like.keeps_its_ending:
+        return False
+    places = [like, *(replace(like, new=other) for other in others if other is not like.new)]
+    return any(not any(place.kept_shots.get(shot) for place in places) for shot in like.kept_shots)

@@ -1,0 +1,107 @@
+"""How much of a reel's present cut is in a new one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...picture.comparing import Reel, compare_movies, is_same_cut
+from ...schema.errors import HitpointError
+from ...schema.reel_steps import Head
+from ...sheets.conform.comparing import beside_its_list
+from ...sheets.conform.cut_fit import at_rate, is_same_edit
+from ...sheets.conform.turnovers import Turnover, stored_turnover
+from ...timeline.conform.follow import Follower
+from ...timeline.conform.overlays import see_through
+from ...timeline.conform.strip import Strip
+from ...timeline.timecode import RATES, FrameRate
+
+
+def rate_of(reel: Head) -> FrameRate:
+    return RATES[reel.cells["timeline/fps"]]
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """By the lists if both cuts have one, and else by the movies."""
+
+    reel: Head
+    old: Turnover
+    new: Turnover
+
+    @cached_property
+    def follower(self) -> Follower | None:
+        """None if they have nothing in common, or nothing to be compared by."""
+        rate = rate_of(self.reel)
+        if self.old.listed and self.new.listed:
+            cuts = at_rate(self.old.listed, rate, "old", []), at_rate(self.new.listed, rate, "new", [])
+            return Follower.between(*(tracks.top for tracks in see_through(*cuts)))
+        if not (self.old.movie and self.new.movie):
+            return None
+        old, new = (
+            Reel(movie, at_rate(side.movie_cut(rate, 0), rate, which, []))
+            for which, side, movie in (("old", self.old, self.old.movie), ("new", self.new, self.new.movie))
+        )
+        try:
+            return compare_movies([old], [new]).top
+        except HitpointError:
+            return None
+
+    @property
+    def is_comparable(self) -> bool:
+        return bool((self.old.listed and self.new.listed) or (self.old.movie and self.new.movie))
+
+    @cached_property
+    def shares(self) -> tuple[float, float]:
+        """What they have in common, as a part of the shorter and of the longer."""
+        if not (follower := self.follower):
+            return 0, 0
+        pieces = zip(follower.new.pieces, follower.pairing.in_old, strict=True)
+        known = sum(piece.length for piece, uses in pieces if uses and piece.footage)
+        shorter, longer = sorted(max(_pictured(strip), 1) for strip in (follower.old, follower.new))
+        return known / shorter, known / longer
+
+    @property
+    def has_its_hour(self) -> bool:
+        """Each reel of a film starts on an hour of its own."""
+        rate = rate_of(self.reel)
+        old, new = (side.cut(rate, 0) for side in (self.old, self.new))
+        return round(old.start * 24 / rate.frames_per_day) == round(new.start * 24 / rate.frames_per_day)
+
+    @cached_property
+    def is_same_edit(self) -> bool:
+        rate = rate_of(self.reel)
+        if self.old.listed and self.new.listed:
+            return is_same_edit(self.old.listed, self.new.listed, rate) and self.shares[1] == 1
+        return bool(self.old.movie and self.new.movie and is_same_cut(self.old.movie, self.new.movie, rate))
+
+    @property
+    def keeps_its_ending(self) -> bool:
+        if not (follower := self.follower):
+            return False
+        old, new = (
+            max(i for i, piece in enumerate(strip.pieces) if piece.footage) for strip in (follower.old, follower.new)
+        )
+        return new in follower.pairing.in_new[old]
+
+    @cached_property
+    def kept_shots(self) -> dict[int, bool]:
+        """Whether the new cut has each of the old one's shots."""
+        if not (follower := self.follower):
+            return {}
+        pieces = enumerate(zip(follower.old.pieces, follower.pairing.in_new, strict=True))
+        return {index: bool(uses) for index, (piece, uses) in pieces if piece.footage}
+
+
+def likeness(reel: Head, new: Turnover) -> Likeness:
+    return Likeness(reel, stored_turnover(reel.cells["cut"]), new)
+
+
+def overhang(turnover: Turnover, rate: FrameRate) -> int | None:
+    """By how many frames a movie outlasts its list."""
+    if not (turnover.listed and turnover.movie):
+        return None
+    listed = at_rate(turnover.listed, rate, "new", [])
+    return beside_its_list(turnover.movie, listed, "new", []).cut.stop - listed.stop
+
+
+def _pictured(strip: Strip) -> int:
+    return sum(piece.length for piece in strip.pieces if piece.footage)

@@ -1,0 +1,66 @@
+"""A turnover's folder, and the report in it."""
+
+from itertools import count
+from pathlib import Path
+
+from ...schema.text import file_stem, one_line
+from ...schema.watching import ReelTurnover, TurnoverRecord, Watch
+from ...store import watches
+from ...store.outputs.folder import open_delivery
+
+_MOST_LINES = 12
+_HEADLINES = {
+    "delivered": "Delivered.",
+    "review": "NOT DELIVERED: cues need review.",
+    "held": "NOT DELIVERED: it needs a decision.",
+    "failed": "NOT DELIVERED: it failed.",
+}
+
+
+def with_folder(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
+    """One that nothing else has, so that a delivery in it can only be this turnover's."""
+    if turnover.folder:
+        return turnover
+    stem = f"{turnover.number:03} {file_stem(turnover.name, size=48)}"
+    folders = (Path(watch.out, stem if number == 1 else f"{stem} {number}") for number in count(1))
+    return watches.update(turnover, state="waiting", folder=str(next(one for one in folders if not one.exists())))
+
+
+def write_report(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
+    """It takes the place of the turnover's earlier report. What was no cut gets none."""
+    if turnover.state not in _HEADLINES:
+        return turnover
+    path = Path(with_folder(watch, turnover).folder or "")
+    (path / "Report.txt").unlink(missing_ok=True)
+    with open_delivery(path, dated=False) as folder:
+        report = folder.write_text("Report", ".txt", "\n".join(map(_plain, _lines(watch, turnover))) + "\n")
+    return turnover.model_copy(update={"folder": str(path), "report": str(report)})
+
+
+def _lines(watch: Watch, turnover: TurnoverRecord) -> list[str]:
+    lines = [
+        f"{watch.name}, turnover {turnover.number}: {turnover.name}",
+        f"Arrived {turnover.arrived.astimezone():%Y-%m-%d %H:%M} in {watch.folder}",
+        f"Files: {', '.join(file.path for file in turnover.files)}",
+        "",
+        _HEADLINES[turnover.state],
+        *filter(None, (turnover.reason, turnover.hint)),
+    ]
+    if not turnover.conformed:
+        return [*lines, "No cue was moved."]
+    return lines + [line for reel in turnover.reels for line in _reel_lines(reel)]
+
+
+def _reel_lines(reel: ReelTurnover) -> list[str]:
+    lines = ["", f"{reel.reel}: {reel.conform}."]
+    if reel.delivery:
+        lines += [f"  {reel.sent}", f"  Folder: {Path(reel.delivery).name}"]
+        lines += [f"  Reference movie: {Path(reel.movie).name if reel.movie else 'none'}"]
+    for texts in ([f"To review: {text}" for text in reel.to_review], reel.notes):
+        lines += [f"  {text}" for text in texts[:_MOST_LINES]]
+        lines += [f"  And {len(texts) - _MOST_LINES} more."] * (len(texts) > _MOST_LINES)
+    return lines
+
+
+def _plain(line: str) -> str:
+    return "  " * line.startswith("  ") + one_line(line)
