@@ -25,6 +25,7 @@ _VERBS = (
     "sample_verbs",
     "reel_verbs",
     "pack_verbs",
+    "watch_verbs",
     "agent_verbs",
     "upkeep_verbs",
     "service_verbs",

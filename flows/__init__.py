@@ -17,6 +17,7 @@ from ..reels.rebalancing import plan_conform_show
 from ..reels.rendering import plan_cue_sheet
 from ..reels.shows import plan_show
 from ..reels.suggestions import dismiss_suggestions, get_spotting
+from ..reels.turnovers.watches import decide_turnover, end_watch, list_watches, start_watch
 from ..schema.errors import HitpointError
 from ..sheets.importing import import_cues
 from ..sounds.adjust.adjustment import plan_adjustment

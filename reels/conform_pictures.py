@@ -34,7 +34,7 @@ def old_files(request: Request, sheet: CueSheet, reel: Head | None, new: CutFile
         if new.list_file:
             return files  # The lists need no movie.
         raise
-    if picture and new.list_file and not picture.path.exists():
+    if picture and new.list_file and (not picture.path.exists() or picture.path == new.movie.path):
         return files
     return replace(files, movie=picture and replace(picture, field="/sheet/picture"))
 

@@ -20,19 +20,20 @@ from .cells import sheet_of
 from .edits import cells_at
 
 _SHOW = "conform_show"
+_OF_REELS = (_SHOW, "run_turnover")
 _TYPES = ("conform", _SHOW)
 
 
 def list_changes() -> JobList:
     """Newest first. A dry run changed nothing, and is left out."""
-    return JobList(jobs=job_records.completed(("conform_cue_sheet", _SHOW), _TYPES))
+    return JobList(jobs=job_records.completed(("conform_cue_sheet", *_OF_REELS), _TYPES))
 
 
 def get_change(request: OneChange | Json) -> ChangeStanding:
     """Raises `not_found` unless the job is a finished conform with such a reel."""
     asked = validate(OneChange, request)
     job, result = _conform(asked)
-    source = f"reel {asked.number} of {job.job_id}" if job.tool == _SHOW else job.job_id
+    source = f"reel {asked.number} of {job.job_id}" if job.tool in _OF_REELS else job.job_id
     if not (made := (result["reel"], result["version"]) if result["reel"] else conform_steps.kept_as(source)):
         return ChangeStanding(reel=None)
     name, version = made
@@ -50,31 +51,38 @@ def get_change_movies(request: OneChange | Json) -> ChangeMovies:
     asked = validate(OneChange, request)
     job, result = _conform(asked)
     given = job_records.call_of(job)["arguments"]
-    given = given["reels"][asked.number - 1] if job.tool == _SHOW else given
+    given = given["reels"][asked.number - 1] if job.tool in _OF_REELS else given
     before = given.get("sheet") or {}
     if result["reel"] and (result["version"] or 0) > 1:
         before = sheet_of(cells_at(reels.head(result["reel"]), result["version"] - 1))
     after = result["sheet"]
     old = [*_files(given, "old_picture", "old_cut"), *_files(before, "picture"), *_files(after, "picture")]
-    new = list(_files(given, "new_picture", "new_cut"))
+    new = [*_files(given, "new_picture", "new_cut"), *_files(after, "picture")]
     return ChangeMovies(old=_movie(result["old_cut"], old), new=_movie(result["new_cut"], new))
 
 
 def _conform(asked: OneChange) -> tuple[Job, Json]:
     job = job_records.get(asked.job_id)
-    whole = job.result or {}
+    whole = _conform_in(job.result or {})
     if whole.get("type") not in _TYPES:
         raise HitpointError("not_found", "That job is not a finished conform.", "/job_id")
-    results = whole["reels"] if job.tool == _SHOW else [whole]
+    results = whole["reels"] if job.tool in _OF_REELS else [whole]
     if asked.number > len(results):
         raise HitpointError("not_found", f"The conform has no reel {asked.number}.", "/number")
     return job, results[asked.number - 1]
 
 
+def _conform_in(result: Json) -> Json:
+    """A turnover holds its conform."""
+    return result.get("conform") or result
+
+
 def _later(step: CutStep, reel: str) -> LaterChange:
     with suppress(HitpointError):  # Old jobs are forgotten.
         if step.job_id and (result := job_records.get(step.job_id).result):
-            numbers = (number for number, one in enumerate(result.get("reels", ()), 1) if one["reel"] == reel)
+            numbers = (
+                number for number, one in enumerate(_conform_in(result).get("reels", ()), 1) if one["reel"] == reel
+            )
             return LaterChange(label=step.label, job_id=step.job_id, number=next(numbers, None))
     return LaterChange(label=step.label)
 

@@ -43,6 +43,7 @@ from .status import Status
 from .take_tools import TAKE_TOOLS
 from .tool import SAMPLE_LIBRARY, SERVICE, Tool
 from .upkeep import UPKEEP_TOOLS
+from .watching import WATCH_TOOLS
 
 
 def _may_want_a_movie(sheet: Json) -> bool:
@@ -265,6 +266,7 @@ _TOOLS = (
     *FILE_CHOOSER_TOOLS,
     *NOTE_TOOLS,
     *TAKE_TOOLS,
+    *WATCH_TOOLS,
 )
 TOOLS = {tool.name: tool for tool in _TOOLS}
 ASIDE = frozenset(tool.name for tool in _TOOLS if tool.aside)

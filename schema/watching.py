@@ -76,6 +76,7 @@ class ReelTurnover(Record):
     to_review: list[str] = []  # noqa: RUF012
     delivery: str | None = None
     """Its folder."""
+    delivery_job: str | None = None
     sent: str | None = None
     """What the delivery holds, in words."""
     movie: str | None = None
@@ -94,6 +95,8 @@ class TurnoverRecord(Record):
     hint: str = ""
     confirmed: bool = False
     """The user has said that it is the new cut, whatever it looks like."""
+    awaits_reel: bool = False
+    """It is held for shots that another reel may give or take, and so it joins that reel's turnover."""
     conformed: bool = False
     reels: list[ReelTurnover] = []  # noqa: RUF012
     folder: str | None = None

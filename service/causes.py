@@ -80,6 +80,8 @@ def trouble_of(job: Job, causes: list[Cause]) -> str | None:
         return one_line(f"{count} faults. {causes[0].text}" if count else causes[0].text)
     if result.get("type") == "show":
         return _show_trouble(result, causes)
+    if result.get("type") == "turnover" and result["turnover"]["state"] in ("review", "held"):
+        return one_line(f"Not delivered. {result['turnover']['reason']}")
     if result.get("type") == "cue_sheet":
         return _cue_trouble([result], causes[0].text if causes else "")
     return None

@@ -75,9 +75,10 @@ class Call(Request):
         return acting_as(Caller.agent(self.agent, self.settings, self.unread))
 
     def run(self, function: Callable[..., Any], arguments: Any) -> Any:
-        """It also gets `out` and `settings`, if it has such parameters."""
+        """It also gets `out`, `settings` and `variables`, if it has such parameters."""
         parameters = inspect.signature(function).parameters
-        return function(arguments, **{name: getattr(self, name) for name in ("out", "settings") if name in parameters})
+        names = ("out", "settings", "variables")
+        return function(arguments, **{name: getattr(self, name) for name in names if name in parameters})
 
 
 class Handlers:

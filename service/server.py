@@ -30,6 +30,7 @@ from .prefect_server import PrefectServer
 from .resting import rest_when_idle
 from .runs import Runs
 from .upkeep import keep_within_limits
+from .watching import Watching
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,9 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: session.stopping.set())
     runs = Runs(prefect.status())
-    app = create_app(Handlers(jobs, prefect, runs, session.page.url), session)
+    handlers = Handlers(jobs, prefect, runs, session.page.url)
+    watching = Watching(handlers, session.stopping)
+    app = create_app(handlers, session)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     http = threading.Thread(target=server.run, args=([listener],), daemon=True)
     http.start()
@@ -65,6 +68,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     threading.Thread(target=keep_within_limits, args=(jobs, prefect.history, session.stopping), daemon=True).start()
     threading.Thread(target=prefect.watch, args=(lambda: bool(jobs.open_jobs), session.stopping), daemon=True).start()
     threading.Thread(target=rest_when_idle, args=(jobs, prefect.rest, session.stopping), daemon=True).start()
+    threading.Thread(target=watching.run, daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
 
@@ -74,7 +78,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
             jobs.refuse_more()
         if jobs.open_jobs:
             session.last_used = last_job = time.monotonic()
-        elif retiring or time.monotonic() - session.last_used > idle_s:
+        elif retiring or (time.monotonic() - session.last_used > idle_s and not watching.is_needed):
             break
     if _is_at_home(home):
         with suppress(OSError):  # The home may have become read-only.

@@ -103,7 +103,8 @@ def among(job_ids: list[str]) -> list[JobRow]:
 def completed(tools: tuple[str, ...], result_types: tuple[str, ...]) -> list[JobRow]:
     """Newest first. The tool is tested first, so that no other job's result is read."""
     is_tool = "json_extract(record, '$.tool') IN (SELECT value FROM json_each(?))"
-    is_type = "json_extract(result, '$.result.type') IN (SELECT value FROM json_each(?))"
+    kind = "coalesce(json_extract(result, '$.result.conform.type'), json_extract(result, '$.result.type'))"
+    is_type = f"{kind} IN (SELECT value FROM json_each(?))"
     condition = f"state = 'complete' AND CASE WHEN {is_tool} THEN {is_type} END ORDER BY rowid DESC"
     return _rows(condition, json.dumps(tools), json.dumps(result_types))
 

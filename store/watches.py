@@ -6,6 +6,7 @@ from ..schema.base import Record
 from ..schema.errors import HitpointError
 from ..schema.text import quoted
 from ..schema.watching import WATCH_FORMAT, Lookout, TurnoverRecord, Watch
+from .database import run
 from .reels import records
 
 R = TypeVar("R", bound=Record)
@@ -17,11 +18,16 @@ def save(watch: Watch) -> Watch:
 
 
 def get(watch_id: str) -> Watch:
-    return _read(Watch, records.of(None, "watch")[watch_id])
+    return _read(Watch, records.find("watch", watch_id) or {})
 
 
 def active() -> list[Watch]:
-    return [watch for found in records.of(None, "watch").values() if not (watch := _read(Watch, found)).ended]
+    return list(map(get, active_ids()))
+
+
+def active_ids() -> list[str]:
+    query = "SELECT name FROM reel_records WHERE reel = 0 AND kind = 'watch' AND NOT json_extract(record, '$.ended')"
+    return [watch_id for (watch_id,) in run(f"{query} ORDER BY id")]
 
 
 def lookout(watch_id: str) -> Lookout:

@@ -36,14 +36,15 @@ class Arrivals:
     def names(self) -> list[str]:
         return sorted(self._fresh)
 
-    def look(self, now: float) -> None:
+    def look(self, watch: Watch, now: float, *, may_add: bool = True) -> None:
         """Stores the next turnover, if it has arrived and none is waiting. Raises `OSError` if the folder is away."""
+        self._watch = watch
         last, self._looked = self._looked, None
         files = self._folder.look(again=frozenset(self._fresh))
         self._looked = now
         turnovers = watches.turnovers(self._watch.watch_id)
         self._note(self._new_among(files, turnovers), now, 0 if last is None else min(now - last, _LONGEST_STEP_S))
-        if any(turnover.state == "waiting" for turnover in turnovers):
+        if not may_add or any(turnover.state == "waiting" for turnover in turnovers):
             return
         if cuts := self._next(files, turnovers):
             watch_id, number = self._watch.watch_id, len(turnovers) + 1
@@ -77,7 +78,9 @@ class Arrivals:
     def _next(self, files: dict[str, FoundFile], turnovers: list[TurnoverRecord]) -> list[NewCut]:
         """One reel takes its cuts one by one. A show takes all that are there, as scenes may have changed reel."""
         watch = self._watch
-        live = {path: one for path, one in self._fresh.items() if not one.is_temporary or one.still_s < watch.patience_s}
+        live = {
+            path: one for path, one in self._fresh.items() if not one.is_temporary or one.still_s < watch.patience_s
+        }
         if not live:
             return []
         present = {path: file for path, file in files.items() if not _final_path(file)}

@@ -70,7 +70,8 @@ def record(
 def overtake(turnover: TurnoverRecord) -> TurnoverRecord:
     """Marks it conformed. It takes over what earlier turnovers of its reels have not delivered."""
     for earlier in watches.turnovers(turnover.watch_id):
-        if earlier.number == turnover.number or earlier.state not in ("review", "held", "failed"):
+        is_earlier = earlier.number < turnover.number or earlier.conformed
+        if not is_earlier or earlier.state not in ("review", "held", "failed"):
             continue
         ours = {one.reel for one in turnover.reels}
         theirs = {one.reel for one in earlier.reels} if earlier.conformed else {cut.reel for cut in earlier.cuts}
@@ -79,8 +80,6 @@ def overtake(turnover: TurnoverRecord) -> TurnoverRecord:
             left = [one for one in earlier.reels if earlier.conformed and one.reel not in ours and not one.delivery]
             turnover = watches.update(turnover, reels=[*turnover.reels, *left])
             watches.update(earlier, state="superseded", reason=f"{turnover.name} has taken its place.", hint="")
-        elif earlier.state == "held" and None not in theirs:
-            watches.update(earlier, state="waiting")  # What it lacks may have come to this reel.
     return watches.update(turnover, conformed=True)
 
 

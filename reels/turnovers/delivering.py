@@ -90,9 +90,12 @@ def _sent(one: ReelTurnover, folder: Path) -> ReelTurnover:
     files = dict(result.files)
     notes = [*one.notes, *(notice.text for notice in result.warnings if notice.code != "cues_removed")]
     movie = files.get(MOVIE) or files.get(REVIEW_MOVIE)
-    if not movie and reel_sheet(reels.head(one.reel)).get("picture"):
+    reel = reels.head(one.reel)
+    if not movie and reel_sheet(reel).get("picture"):
         notes.append("There is no reference movie, because the cut's movie is gone, was replaced, or does not fit.")
-    return one.model_copy(update={"delivery": str(folder), "sent": sent, "movie": movie, "notes": notes})
+    job_id = records.of(reel, "delivery").get(result.flow_run_id, {}).get("job_id")
+    about = {"delivery": str(folder), "delivery_job": job_id, "sent": sent, "movie": movie, "notes": notes}
+    return one.model_copy(update=about)
 
 
 def last_delivery_folder(reel: Head) -> str | None:
@@ -101,7 +104,12 @@ def last_delivery_folder(reel: Head) -> str | None:
 
 def _following(watch: Watch, reel: Head) -> Json:
     """The mixer has what the watch last sent, and not a trial that was rendered since."""
-    sent = [one.delivery for turnover in watches.turnovers(watch.watch_id) for one in turnover.reels if one.reel == reel.name]
+    sent = [
+        one.delivery
+        for turnover in watches.turnovers(watch.watch_id)
+        for one in turnover.reels
+        if one.reel == reel.name
+    ]
     if not (last := next(filter(None, reversed(sent)), watch.deliveries.get(reel.name))):
         return {}
     with suppress(HitpointError):

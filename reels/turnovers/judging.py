@@ -18,6 +18,7 @@ from ...store.reels import conform_steps, cuts, reels
 from ..cells import reel_sheet
 from ..conform_pictures import old_files, old_turnover
 from .delivering import own_picture
+from .folder import Folder
 from .likeness import Likeness, likeness, overhang, rate_of
 from .pairing import are_versions, numbers
 
@@ -32,10 +33,11 @@ ACCEPT = "If it is the new cut, accept it in the dashboard, or run `hitpoint wat
 class Objection(Exception):
     """Why a cut is not followed."""
 
-    def __init__(self, state: TurnoverState, reason: str, hint: str = ACCEPT) -> None:
+    def __init__(self, state: TurnoverState, reason: str, hint: str = ACCEPT, *, awaits_reel: bool = False) -> None:
         self.state: TurnoverState = state
         self.reason = reason
         self.hint = hint
+        self.awaits_reel = awaits_reel
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,26 @@ def judge(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
     """With each cut's reel, or with the state that an objection leads to.
 
     In a show, a cut with an objection becomes the whole turnover, and the others are left for the next. So is a second
-    version of one reel.
+    version of one reel. A cut that was held for another reel's joins in, unless it still has an objection.
     """
     heads = watched_reels(watch)
+    joining = [] if turnover.confirmed or len(heads) == 1 else _awaiting(watch)
+    while True:
+        judged = _judge(watch, turnover.model_copy(update={"cuts": [*turnover.cuts, *joining]}), heads)
+        fit = [cut for cut in joining if judged.state == "waiting" or cut.files != judged.files]
+        if fit == joining:
+            return judged
+        joining = fit
+
+
+def _awaiting(watch: Watch) -> list[NewCut]:
+    folder = Folder(Path(watch.folder), Path(watch.out))
+    last = {cut.files[0].path: (one, cut) for one in watches.turnovers(watch.watch_id) for cut in one.cuts}
+    held = [cut for one, cut in reversed(last.values()) if one.state == "held" and one.awaits_reel]
+    return [cut for cut in held if all(map(folder.still_has, cut.files))]
+
+
+def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> TurnoverRecord:
     judged: list[_Judged] = []
     at = turnover.cuts[0]
     try:
@@ -98,7 +117,8 @@ def judge(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
         for one in () if turnover.confirmed else judged:
             at = one.cut
             _require_newest(watch, turnover, one)
-            _require_whole(one, [other.like.new for other in judged], heads)
+            _require_whole(one, [other.like.new for other in judged])
+            _require_own_shots(one, [reel for reel in heads if all(reel != other.like.reel for other in judged)])
     except Objection as objection:
         return objected(turnover, [at], objection)
     except HitpointError as error:
@@ -108,9 +128,8 @@ def judge(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
 
 def objected(turnover: TurnoverRecord, new_cuts: list[NewCut], objection: Objection) -> TurnoverRecord:
     hint = objection.hint.replace("{}", turnover.turnover_id)
-    return turnover.model_copy(
-        update={"cuts": new_cuts, "state": objection.state, "reason": objection.reason, "hint": hint}
-    )
+    about = {"state": objection.state, "reason": objection.reason, "hint": hint, "awaits_reel": objection.awaits_reel}
+    return turnover.model_copy(update={"cuts": new_cuts, **about})
 
 
 def _files(watch: Watch, cut: NewCut) -> CutFiles:
@@ -142,14 +161,17 @@ def _its_reel(watch: Watch, cut: NewCut, heads: list[Head], *, is_confirmed: boo
         raise Objection("held", f"{cut.name} has some of the picture of {names}, and may be of another reel.", hint)
     if any(like.has_its_hour for like in likes):
         raise Objection("held", f"{cut.name} has little of the picture of {watch.name}. It may be another reel.", hint)
-    raise Objection("skipped", f"{cut.name} is of another reel: it has other picture, and starts on another hour.", hint)
+    raise Objection(
+        "skipped", f"{cut.name} is of another reel: it has other picture, and starts on another hour.", hint
+    )
 
 
 def _present_cut(reel: Head, new: CutFiles) -> Turnover:
     """As a conform finds it: the sheet's `picture` stands in for a movie that the stored cut lacks."""
     sheet = time_reel(reel_sheet(reel), caller().settings.default_session_rate).sheet
     old = old_files(ReelAndCuts(), sheet, reel, new)
-    return old_turnover(old, reel, rate_of(reel))
+    is_replaced = old.movie and new.movie and old.movie.path == new.movie.path
+    return old_turnover(CutFiles() if is_replaced else old, reel, rate_of(reel))
 
 
 def _refuse_a_split(first: _Judged, cut: NewCut, like: Likeness) -> None:
@@ -182,13 +204,13 @@ def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> Non
     paths = {file.path for file in cut.files}
     stuck = None
     for other in watches.turnovers(watch.watch_id):
-        if not paths.isdisjoint(file.path for file in other.files) and other.number < turnover.number:
+        if not paths.isdisjoint(file.path for file in other.files) and other.number <= turnover.number:
             stuck = None if other.conformed else stuck or other
         elif stuck and other.conformed and any(done.reel == cut.reel for done in other.cuts):
             raise Objection("held", f"{cut.name} began to arrive before {other.name}, {goes_back}")
 
 
-def _require_whole(one: _Judged, new_cuts: list[Turnover], heads: list[Head]) -> None:
+def _require_whole(one: _Judged, new_cuts: list[Turnover]) -> None:
     cut, like = one.cut, one.like
     rate = rate_of(like.reel)
     if cut.list_file and cut.list_file.ends_blank:
@@ -199,10 +221,17 @@ def _require_whole(one: _Judged, new_cuts: list[Turnover], heads: list[Head]) ->
             reason = f"The movie of {cut.name} is {length} than its list. One may be cut off, or be of another cut."
             raise Objection("held", reason)
         return
-    elsewhere = [stored_turnover(reel.cells["cut"]) for reel in heads if reel != like.reel]
-    if _has_lost_its_end(one, [*new_cuts, *elsewhere]):
+    if _has_lost_its_end(one, new_cuts):
         reason = f"{cut.files[0].path} does not end as the present cut does, and shots are missing. It may be cut off."
-        raise Objection("held", reason, f"Have it sent again. {ACCEPT}")
+        raise Objection("held", reason, f"Have it sent again. {ACCEPT}", awaits_reel=True)
+
+
+def _require_own_shots(one: _Judged, staying: list[Head]) -> None:
+    """A cue changes reel only if both reels are conformed together, or if it has lost its shot first."""
+    for reel in staying:
+        if likeness(reel, one.like.new).known_frames - one.like.known_frames:
+            reason = f"{one.cut.name} has taken shots from {reel.name}, whose new cut has not come."
+            raise Objection("held", reason, f"It goes on when that does. {ACCEPT}", awaits_reel=True)
 
 
 def _has_lost_its_end(one: _Judged, others: list[Turnover]) -> bool:

@@ -10,6 +10,7 @@ from ...sheets.conform.comparing import beside_its_list
 from ...sheets.conform.cut_fit import at_rate, is_same_edit
 from ...sheets.conform.turnovers import Turnover, stored_turnover
 from ...timeline.conform.follow import Follower
+from ...timeline.conform.footage import Kinship
 from ...timeline.conform.overlays import see_through
 from ...timeline.conform.strip import Strip
 from ...timeline.timecode import RATES, FrameRate
@@ -69,8 +70,9 @@ class Likeness:
     @cached_property
     def is_same_edit(self) -> bool:
         rate = rate_of(self.reel)
-        if self.old.listed and self.new.listed:
-            return is_same_edit(self.old.listed, self.new.listed, rate) and self.shares[1] == 1
+        if self.old.listed and self.new.listed and (follower := self.follower):
+            has_same_shots = all(follower.pairing.in_new[i].get(i) is Kinship.SAME for i in self.kept_shots)
+            return has_same_shots and is_same_edit(self.old.listed, self.new.listed, rate)
         return bool(self.old.movie and self.new.movie and is_same_cut(self.old.movie, self.new.movie, rate))
 
     @property
@@ -81,6 +83,15 @@ class Likeness:
             max(i for i, piece in enumerate(strip.pieces) if piece.footage) for strip in (follower.old, follower.new)
         )
         return new in follower.pairing.in_new[old]
+
+    @property
+    def known_frames(self) -> set[int]:
+        """Those of the new cut that show the very footage of the old one."""
+        if not (follower := self.follower):
+            return set()
+        uses = (use for uses in follower.pairing.in_new for use in uses.items())
+        shots = (follower.new.pieces[j].shot for j, kinship in uses if kinship in (Kinship.SAME, Kinship.VERSION))
+        return {frame for shot in shots for frame in range(shot.start, shot.stop)}
 
     @cached_property
     def kept_shots(self) -> dict[int, bool]:

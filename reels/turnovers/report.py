@@ -14,6 +14,7 @@ _HEADLINES = {
     "review": "NOT DELIVERED: cues need review.",
     "held": "NOT DELIVERED: it needs a decision.",
     "failed": "NOT DELIVERED: it failed.",
+    "superseded": "NOT DELIVERED: it is out of date.",
 }
 
 

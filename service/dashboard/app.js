@@ -13,6 +13,7 @@ import { useTheme } from "./core/theme.js";
 import { silence } from "./parts/audition.js";
 import { Button } from "./parts/controls.js";
 import { Empty, Missing, prose } from "./parts/layout.js";
+import { WaitingCount } from "./watches/waiting.js";
 
 /** Each is a folder whose view.js has a component as its default. It gets `status` and the rest of the route as `path`. */
 const VIEWS = {
@@ -22,6 +23,7 @@ const VIEWS = {
   changes: "Picture changes",
   deliveries: "Deliveries",
   takes: "Takes",
+  watches: "Watches",
 };
 const viewName = ([name]) => (Object.hasOwn(VIEWS, name) ? name : "runs");
 const load = (name) => import(`./${name}/view.js`);
@@ -43,7 +45,7 @@ function Activity() {
 
 function Top({ current, status }) {
   const [theme, nextTheme] = useTheme();
-  const link = ([name, title]) => html`<a href=${route(name)} aria-current=${name === current ? "page" : undefined}>${title}</a>`;
+  const link = ([name, title]) => html`<a href=${route(name)} aria-current=${name === current ? "page" : undefined}>${title}${name === "watches" && html`<${WaitingCount} />`}</a>`;
   return html`<header id="top">
     <span class="brand"><img src="/dashboard/icon.svg" alt="" />Hitpoint</span>
     <nav aria-label="Views">${Object.entries(VIEWS).map(link)}</nav>

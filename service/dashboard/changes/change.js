@@ -22,10 +22,11 @@ import { rowsOf } from "./rows.js";
 /** What never changes. `number` counts the reels of a `show` from 1, and a reel that is gone has no change to open. */
 async function read(job_id, asked) {
   const job = await call("get_job", { job_id });
-  const show = job.result?.type === "conform_show" ? job.result.reels : null;
-  if (!show && job.result?.type !== "conform") throw new Error("That job is not a finished conform.");
+  const made = job.result?.conform ?? job.result; // A turnover holds its conform.
+  const show = made?.type === "conform_show" ? made.reels : null;
+  if (!show && made?.type !== "conform") throw new Error("That job is not a finished conform.");
   const number = !show ? 1 : show[asked - 1]?.new_cut ? Number(asked) : show.findIndex((one) => one.new_cut) + 1;
-  const result = show ? show[number - 1] : job.result;
+  const result = show ? show[number - 1] : made;
   const [old, now, movies] = await Promise.all([
     result.old_cut && call("get_cut", { cut_id: result.old_cut.cut_id }),
     call("get_cut", { cut_id: result.new_cut.cut_id }),
@@ -36,7 +37,7 @@ async function read(job_id, asked) {
     number,
     result,
     movies,
-    show: show?.map(({ name, new_cut }) => ({ name, isGone: !new_cut })),
+    show: show?.length === 1 ? null : show?.map(({ name, new_cut }) => ({ name, isGone: !new_cut })),
     cuts: [old ?? { ...now, name: "(a new reel)", shots: [] }, now],
   };
 }

@@ -48,8 +48,8 @@ export function refresh(topics = ["reels", "takes", "samples", "state"]) {
  * `{data, error}` of `load()`, which gives JSON. `data` is undefined until the first answer for this `key`.
  *
  * The topics are `reels` (with their deliveries and proposals), `takes`, `samples`, `state` (the open take, the theme,
- * the meanings of words and the settings), `deliveries` (of any job) and `jobs` (one began or ended). `latest()` is
- * the data at the moment of the call, for an action that has waited its turn.
+ * the meanings of words and the settings), `deliveries` (of any job), `watches` and `jobs` (one began or ended).
+ * `latest()` is the data at the moment of the call, for an action that has waited its turn.
  */
 export function useQuery(topics, load, key) {
   const query = useMemo(() => new Query(topics, load), [JSON.stringify(key)]);

@@ -15,6 +15,7 @@ export function resultLink({ job_id, result }) {
   if (result?.type === "show") return result.failed_reels < result.reels.length && ["Open the first reel", route("deliveries", job_id)];
   if (result?.type === "conform") return ["Review the change", route("changes", job_id)];
   if (result?.type === "conform_show") return ["Review the changes", route("changes", job_id)];
+  if (result?.type === "turnover") return ["Open the watch", route("watches", result.turnover.watch_id)];
   if (result?.reel) return ["Open the reel", route("reels", result.reel)];
   return take && ["Open the take", route("takes", take)];
 }
