@@ -9,7 +9,7 @@ from prefect.utilities.annotations import quote
 
 from ..reels.turnovers.conforming import fits, overtake
 from ..reels.turnovers.delivering import delivery_folder, is_delivered, note_sent, render_request
-from ..reels.turnovers.standing import failed, reviewed, take_up
+from ..reels.turnovers.standing import failed, is_passing, reviewed, take_up
 from ..schema.base import Json
 from ..schema.caller import caller
 from ..schema.errors import HitpointError
@@ -20,9 +20,6 @@ from ..tasks.movies import fingerprint_movies
 from ..tasks.turnover import check_turnover, conform_turnover, movies_of, report_turnover
 from .cue_sheet import render_cue_sheet
 from .job import job_flow
-
-_PASSING = ("stale_version", "exports_unavailable", "store_unavailable")
-"""The turnover stays waiting after these, and the watch tries it again."""
 
 
 def _ending(result: TurnoverResult) -> Any:
@@ -43,8 +40,8 @@ def run_turnover(request: RunTurnover | Json) -> TurnoverResult:
             turnover = reviewed(watch, turnover if turnover.conformed else overtake(turnover))
         if turnover.state == "waiting":
             turnover = _deliver(watch, turnover)
-    except HitpointError as error:
-        if error.code in _PASSING:
+    except Exception as error:
+        if is_passing(error):
             raise
         turnover = failed(watch, turnover.turnover_id, error)
     turnover = report_turnover(watch, turnover)

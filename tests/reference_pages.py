@@ -68,6 +68,7 @@ CAUSES = {
     "stale_version": "The reel has changed since it was read.",
     "store_unavailable": "A file in the home cannot be used, or is from a later version.",
     "takes_not_shared": "The setting `share_takes` is off.",
+    "turnover_failed": "A cut in a watched folder could not be read, conformed or delivered. Its report says why.",
     "unsafe_files": "Other users can change the connection file.",
     "unsupported_audio": "A file is not audio, is damaged, or is outside the limits.",
     "unverified": "A provenance check failed, or a token is wrong.",

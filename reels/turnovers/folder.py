@@ -20,7 +20,8 @@ _TEMPORARY = re.compile(rf"(?!\._)[.~]?(.+(?:{_ANY_SUFFIX}))(?:\.(?:part|partial
 _RSYNC = re.compile(rf"(?!\._)\.(.+(?:{_ANY_SUFFIX}))\.\w{{6}}", re.I)
 _HIDDEN = (".", "~", "@", "#", "$")
 """These also start the names of a file server's bins and thumbnails."""
-_OWN_RESULTS = {"result.json", "conform.json", "show.json"}
+_OWN_FILE = re.compile(r"(?:result|show)\.json|.*new shots\.csv")
+"""A delivery, a show or a conform of Hitpoint's has one in its folder."""
 _DEEPEST = 4
 _PARTS = 16
 _PART_BYTES = 1 << 16
@@ -86,7 +87,7 @@ class Folder:
     def _paths(self, folder: Path, depth: int) -> Iterator[Path]:
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing if _is_text(entry.name)}
-        if folder != self._root and (folder == self._out or not _OWN_RESULTS.isdisjoint(entries)):
+        if folder != self._root and (folder == self._out or any(map(_OWN_FILE.fullmatch, entries))):
             return
         for name, entry in entries.items():
             path = folder / name

@@ -1,6 +1,9 @@
 """Where a turnover stands between its steps."""
 
+import logging
 from pathlib import Path
+
+import httpx
 
 from ...schema.base import Json
 from ...schema.caller import caller
@@ -8,10 +11,14 @@ from ...schema.errors import HitpointError
 from ...schema.validation import validate
 from ...schema.watching import RunTurnover, TurnoverRecord, Watch
 from ...store import watches
+from ...store.audio import CacheDamaged
+from ...store.progress import JobStopped
 from ...store.reels import reels
 from .conforming import fits
 from .delivering import delivery_folder, is_delivered, reviews
 from .folder import Folder
+
+logger = logging.getLogger(__name__)
 
 _MOST_JOBS = 20
 
@@ -38,7 +45,17 @@ def unless_withdrawn(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
     return turnover
 
 
-def failed(watch: Watch, turnover_id: str, error: HitpointError) -> TurnoverRecord:
+def is_passing(error: Exception) -> bool:
+    """Whether it is no fault of the turnover's, which then stays waiting and is tried again."""
+    if isinstance(error, HitpointError):
+        return error.code in ("stale_version", "exports_unavailable", "store_unavailable")
+    return isinstance(error, JobStopped | CacheDamaged | OSError | httpx.HTTPError)
+
+
+def failed(watch: Watch, turnover_id: str, error: Exception) -> TurnoverRecord:
+    if not isinstance(error, HitpointError):
+        logger.error("Unexpected failure in a turnover", exc_info=error)
+        error = HitpointError("internal_error", f"{type(error).__name__}: {error}")
     fields = {"state": "failed", "reason": error.message, "hint": error.hint or ""}
     turnover = watches.turnover(turnover_id).model_copy(update=fields)
     return turnover if turnover.conformed else unless_withdrawn(watch, turnover)

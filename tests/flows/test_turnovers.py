@@ -12,6 +12,7 @@ from rebalances import edl, scene
 from turnovers import FIRST, OTHER_TAKE, A, B, C, D, E, F, reel_request
 
 from hitpoint.flows.turnover import run_turnover
+from hitpoint.reels.turnovers import conforming
 from hitpoint.reels.turnovers.arrivals import Arrivals
 from hitpoint.reels.turnovers.standing import reviewed
 from hitpoint.schema.errors import HitpointError
@@ -104,6 +105,18 @@ def test_a_review_that_ends_by_an_undo_delivers_nothing(room):
     assert room.run() == ["superseded"]
     assert not list(room.root.glob("out/*/Delivery"))
     assert "NOT DELIVERED" in Path(room.turnovers[0].report).read_text()
+
+
+def test_an_unexpected_fault_is_reported_and_can_be_tried_again(room, monkeypatch):
+    room.reel()
+    room.watch()
+    with monkeypatch.context() as patch:
+        patch.setattr(conforming, "follow_show", lambda change: 1 / 0)
+        edl(room.inbox, "cut2", [A, F, B, C, D, E])
+        assert room.run() == ["failed"]
+    assert "ZeroDivisionError" in Path(room.turnovers[0].report).read_text()
+    room.decide()
+    assert room.run() == ["delivered"]
 
 
 def test_a_list_that_lost_its_tail_is_held_until_it_is_whole_or_accepted(room):

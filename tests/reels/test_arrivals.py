@@ -64,8 +64,9 @@ def test_what_was_there_and_what_is_no_cut_is_left_alone(inbox):
     for name in ("notes.pdf", "._cut2.edl", "stem.wav", ".hidden/cut2.edl", "out/cut2.edl", "#recycle/cut2.edl"):
         (inbox.path / name).parent.mkdir(exist_ok=True)
         (inbox.path / name).write_bytes(cut)
-    (inbox.path / "sent").mkdir()
-    for name in ("sent/result.json", "sent/Reel.edl", "Reel.mov", "Reel.mov.provenance.json"):
+    own = ("sent/result.json", "sent/Reel.edl", "Conform/R new shots.csv", "Conform/R changes.edl")
+    for name in (*own, "Reel.mov", "Reel.mov.provenance.json"):
+        (inbox.path / name).parent.mkdir(exist_ok=True)
         (inbox.path / name).write_bytes(cut)
     (inbox.path / "camera.xml").write_text("<?xml version='1.0'?><NonRealTimeMeta/>")
     (inbox.path / "old").mkdir()

@@ -209,6 +209,8 @@ def test_a_kill_at_any_moment_loses_no_turnover_and_repeats_none(killable, tmp_p
     stages = ["Following the picture", "Checking the sheet", "Writing reports", "Reporting the turnover"]
     assert set(stages) <= set(service.stages)
     rng = random.Random(19)
-    trials = [stages, *([rng.randrange(len(moments) // 2) for _ in range(3)] for _ in range(3))]
+    conformed, reported = (moments.index(f"stage {stage}") for stage in (stages[1], stages[3]))
+    seeded = ([rng.randrange(len(moments) // 2) for _ in range(3)] for _ in range(2))
+    trials = [stages, [conformed - 3], [reported - 3], *seeded]
     for number, deaths in enumerate(trials):
         assert life_of_a_watch(killable, tmp_path / str(number), hit_file, deaths)[1] == expected, deaths
