@@ -57,6 +57,8 @@ def spreadsheet_cell(text: str) -> str:
 
 def escaped_json(text: str) -> str:
     """The same JSON, with escapes for the control characters and direction overrides that JSON lets stand."""
+    if text.isascii() and "\x7f" not in text:
+        return text
     return _RAW_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

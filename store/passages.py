@@ -69,7 +69,8 @@ class EncodedPassages:
 def read_passage(path: Path) -> Block | None:
     """None if it is missing or damaged."""
     try:
-        content = path.read_bytes()
+        with path.open("rb", 0) as file:
+            content = file.read()
     except OSError:
         return None
     end = -_HASH_BYTES - _SUM_BYTES

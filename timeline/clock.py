@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .timecode import FrameRate
 
 
+@lru_cache(256, typed=True)
 def exact(number: float) -> Fraction:
     """The decimal that the user wrote, not the binary fraction nearest to it."""
     return Fraction(repr(number))

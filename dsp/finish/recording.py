@@ -22,6 +22,8 @@ RECORDING_CONTROLS = _ACTING | _QUALIFYING | TAIL_CONTROLS
 
 def recording_settings(controls: dict[str, Any]) -> FinishSettings | None:
     """Without the tail's controls. None if the rest leave the sound as it is."""
+    if not controls:
+        return None
     settings = _AS_IT_IS.but({name: value for name, value in controls.items() if name in _ACTING | _QUALIFYING})
     return settings if any(getattr(settings, name) != getattr(_AS_IT_IS, name) for name in _ACTING) else None
 

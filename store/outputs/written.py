@@ -1,6 +1,5 @@
 """Tells the files that a job wrote from others that have since taken their names."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Sequence
@@ -13,6 +12,8 @@ import xxhash
 
 from ...schema.errors import HitpointError
 from ...schema.provenance import SUFFIX, verify
+
+_READ_BYTES = 2**16
 
 
 class WrittenFile(NamedTuple):
@@ -68,5 +69,8 @@ def _has_content(path: Path, file: WrittenFile, changed_ns: int) -> bool:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # pyright: ignore[reportArgumentType]
+    digest = xxhash.xxh3_128()
+    with path.open("rb", 0) as file:
+        while data := file.read(_READ_BYTES):
+            digest.update(data)
+    return digest.hexdigest()
