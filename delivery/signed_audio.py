@@ -31,7 +31,7 @@ class SignedAudio:
     gain_db: float
 
     def write(self, slot: Slot, data: Iterable[Block], span: Span, stamp: Stamp, cues: list[Placed]) -> AudioFile:
-        """`data` holds `cues` over that span of the track. The file and its record may still be in the spool on return."""
+        """`data` holds `cues` over that span of the track. The file and its record may still be in the spool."""
         start, stop = span
         clock = self.arrangement.clock
         digest = self.encoder.write(slot.staged, data, stop - start, stamp, self.folder.spool.write)

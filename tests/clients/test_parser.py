@@ -46,3 +46,13 @@ def test_what_loses_nothing_is_taken():
     assert pairs(repeated) == {"reverb": "0.3", "drive": "0.1"}
     with pytest.raises(HitpointError, match="`reverb` is given twice"):
         pairs([*repeated, "reverb=0.5"])
+
+
+def test_a_verb_is_the_same_when_only_it_is_wanted():
+    def verbs(parser):
+        return next(action.choices for action in parser._actions if isinstance(action, _SubParsersAction))
+
+    for name, command in verbs(PARSER).items():
+        assert verbs(build_parser(name))[name].format_help() == command.format_help()
+    assert list(verbs(build_parser("render"))) == ["render"]
+    assert build_parser("rendr").format_help() == PARSER.format_help()

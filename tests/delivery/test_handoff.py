@@ -145,6 +145,15 @@ def test_text_stays_text_and_a_hit_between_frames_keeps_its_sample(render, hit_f
     assert snap_points == dict(zip(labels, places, strict=True))
 
 
+@pytest.mark.parametrize("timeline", [{"fps": "29.97df"}, {"fps": None, "start_timecode": None}])
+def test_the_otio_file_is_what_the_library_would_write(render, hit_file, timeline):
+    cues = [{"at_seconds": 1 + at / 20, "name": name, "audio_path": hit_file} for at, name in enumerate(NAMES)]
+    text = Path(render(sheet_of(*cues, timeline=timeline, markers=[])).files.otio).read_text("utf-8")
+    loaded = otio.core.deserialize_json_from_string(text)
+    assert len(loaded.find_clips()) == len(NAMES)
+    assert otio.core.serialize_json_to_string(loaded, indent=1) == text
+
+
 def test_reaper_takes_floats_and_needs_no_frame_rate(render, hit_file):
     cues = [{"at_samples": at, "audio_path": hit_file} for at in (7, 9001)]
     sheet = {"timeline": {"duration_seconds": 1}, "cues": cues, "output": {"bit_depth": "32f"}, "markers": ["reaper"]}

@@ -2,7 +2,7 @@ import json
 import time
 
 from agents import refusal
-from support import endless_sheet, sheet_of
+from support import burst, endless_sheet, save, sheet_of
 
 KNOCK = {"direction": "a wooden knock", "length_s": 1, "variations": 1}
 
@@ -64,3 +64,18 @@ def test_a_render_that_waited_its_turn_sees_the_reel_as_it_is_then(agent, hit_fi
     agent.call("apply_ops", {"reel": "Queued", "ops": [move], "label": "Later", "reason": "The cut changed."})
     agent.call("cancel_job", {"job_id": endless})
     assert agent.call("wait_for_job", {"job_id": waiting})["result"]["cues"][0]["hit_seconds"] == 2
+
+
+def test_a_render_that_waited_its_turn_checks_its_files_again(agent, cli, hit_file, tmp_path):
+    folder = {"destination": "Checked again"}
+    endless = agent.call("render_cue_sheet", endless_sheet(audio_path=hit_file) | folder | {"wait_s": 0})["job_id"]
+    sound = save(tmp_path / "replaced.wav", burst(seconds=2))
+    sheet = tmp_path / "waits.json"
+    sheet.write_text(json.dumps(sheet_of({"at_seconds": 3, "audio_path": sound, "sync_at_s": 1.5}) | folder))
+    assert cli.run("call", "render_cue_sheet", sheet, "--timeout", 0).returncode == 4
+    waiting = json.loads(cli.run("jobs", "--json").stdout)["jobs"][0]
+    assert waiting["waiting"]
+    save(tmp_path / "replaced.wav", burst(seconds=1))
+    agent.call("cancel_job", {"job_id": endless})
+    error = json.loads(cli.run("jobs", "wait", waiting["job_id"], "--json").stdout)["error"]
+    assert (error["code"], error["field"]) == ("invalid_request", "/cues/0/sync_at_s")
