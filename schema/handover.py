@@ -24,9 +24,9 @@ class Handover(Request):
 
     @property
     def is_movie(self) -> bool:
-        """A guide track counts as one."""
+        """A guide track or a pack counts as one."""
         suffix = PurePath(self.name).suffix.lower()
-        return suffix in MOVIE_SUFFIXES or (self.purpose == "document" and suffix in _GUIDE_SUFFIXES)
+        return suffix in MOVIE_SUFFIXES or (self.purpose == "document" and suffix in (*_GUIDE_SUFFIXES, ".zip"))
 
     def require_size(self, size: int, subject: str = "The file") -> None:
         if self.is_movie and size > limits.MOVIE_BYTES:

@@ -83,15 +83,16 @@ def get(take_id: str) -> Take:
                 if job_id := caller().job_id:  # Its result will tell of the user's take.
                     db.execute("UPDATE jobs SET shared = 0 WHERE job_id = ? AND author != ?", (job_id, USER))
             return Take.model_validate_json(row[0])
-        others = [other for (other,) in db.execute(f"SELECT take_id FROM takes WHERE {_visible()}")]
-    near = [other for other in others if _is_slip(take_id, other)]
+        typed = take_id.strip().lower()
+        alike = "instr(take_id, ?1) OR instr(take_id, substr(?1, 1, 15)) OR instr(take_id, substr(?1, -6))"
+        rows = db.execute(f"SELECT take_id FROM takes WHERE ({alike}) AND {_visible()}", (typed,))
+        near = [other for (other,) in rows if _is_slip(typed, other)]
     hint = f"Did you mean `{near[0]}`? {_BRING_IT}" if len(near) == 1 else _BRING_IT
     raise HitpointError("not_found", f"There is no take {quoted(take_id)} in this home.", "/take_id", hint)
 
 
 def _is_slip(typed: str, take_id: str) -> bool:
     """One character is wrong, missing or extra, or only a part was typed. Takes of one minute are otherwise alike."""
-    typed = typed.strip().lower()
     if typed in take_id:
         return len(typed) >= _SHORTEST_PART
     at = next((at for at, (one, other) in enumerate(zip(typed, take_id, strict=False)) if one != other), len(take_id))

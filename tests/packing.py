@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import sqlite3
 import zipfile
@@ -11,6 +12,8 @@ from pathlib import Path
 from hitpoint.reels.packs.ordering import check_pack
 from hitpoint.reels.packs.packing import write_pack
 from hitpoint.reels.packs.unpacking import check_unpack, opened, place_files, plan_unpacking, record_unpacked
+
+_USERS_ROW = r"""INSERT INTO "(?!sample_words|state" VALUES\('home')"""
 
 
 class Homes:
@@ -34,7 +37,7 @@ class Homes:
         rows = []
         if (self.home / "hitpoint.db").exists():
             with closing(sqlite3.connect(self.home / "hitpoint.db")) as db:
-                rows = [line for line in db.iterdump() if line.startswith("INSERT") and "sample_words" not in line]
+                rows = [line for line in db.iterdump() if re.match(_USERS_ROW, line)]
         files = [path for path in self.home.parent.rglob("*") if path.is_file() and path.name != "hitpoint.db"]
         kept = [path for path in files if {"cache", "service"}.isdisjoint(path.relative_to(self._root).parts)]
         return rows, {path: path.stat().st_mtime_ns for path in kept}

@@ -47,7 +47,7 @@ class Arrival:
     def paths(self) -> set[str]:
         """The files that the reel will name."""
         named = references_in(self.here if self.here and not self.has_new_steps else self.reel)
-        named |= references_in({"news": [row.record for row in self.news]})
+        named |= references_in(self.reel.model_copy(update={"cells": {}, "steps": [], "records": self.news}))
         return {value for key, value in named if key in FILES}
 
 

@@ -12,7 +12,6 @@ from pydantic import TypeAdapter
 from ...picture.fingerprint_file import facts_if_whole
 from ...schema import limits
 from ...schema.base import Json
-from ...schema.cue_sheet import CueSheet
 from ...schema.errors import HitpointError
 from ...schema.packed import MARK, PROJECT, PROJECT_FORMAT, PackedReel, Project, marked
 from ...schema.sheet_file import read_stream
@@ -29,7 +28,7 @@ from ...store.reels.travel import PROPOSAL
 from ...timeline.midi import Score
 from ..cells import sheet_of
 from . import places
-from .packing import CUT_KEYS
+from .ordering import CUT_KEYS, check_keys
 from .records import LINKED, SHAPES
 from .references import FILES, HANDED_OVER, references_in
 
@@ -57,7 +56,7 @@ def checked_project(pack: Pack) -> Project:
         _check_cuts(pack, project)
     for name in project.sheets:
         with _checking(pack, quoted(name)):
-            _check_sheet(sheet := sheet_in(pack, name))
+            check_keys(sheet := sheet_in(pack, name))
             _check_references(project, references_in(sheet))
     if project.show:
         with _checking(pack, quoted(project.show)):
@@ -163,11 +162,6 @@ def fingerprint_in(pack: Pack, digest: str) -> Iterator[Path]:
         yield Path(scratch, digest)
 
 
-def _check_sheet(sheet: Json) -> None:
-    """A rebalance may leave a sheet with no cue."""
-    validate(CueSheet, sheet | {"cues": sheet["cues"] or [{}]})
-
-
 def _check_show(project: Project, show: Show) -> None:
     _require(show.since is None, "it names a folder outside the pack")
     for entry in show.reels:
@@ -179,7 +173,7 @@ def _check_show(project: Project, show: Show) -> None:
 def _check_reel(reel: PackedReel) -> None:
     json.dumps(reel.model_dump(include={"cells", "steps", "records"}), allow_nan=False)
     _require(reel.name == one_line(reel.name), "that is no name for it")
-    _check_sheet(sheet_of(reel.cells))
+    check_keys(sheet_of(reel.cells))
     for version, step in enumerate(reel.steps, 1):
         has_target = (step.kind in ("undo", "redo")) == (step.target is not None)
         _require(step.version == version > (step.target or 0) and has_target, "its history is not in order")

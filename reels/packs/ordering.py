@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...schema.base import Json
 from ...schema.caller import caller
+from ...schema.cue_sheet import CueSheet
 from ...schema.delivery import Notice
 from ...schema.errors import HitpointError, inside
 from ...schema.packed import PackedReel
@@ -29,6 +30,7 @@ from ..cells import reel_sheet
 from ..earlier import with_earlier
 from ..shows import check_show
 
+CUT_KEYS = ("old_cut", "new_cut", "old_picture", "new_picture")
 _ONLY_FOR_FILES = ("markers", "picture", "picture_id", "destination")
 
 
@@ -95,6 +97,11 @@ def check_pack(request: MakePack | Json, out: Path | str | None = None, settings
     return PackOrder(kind, name, target, asked.with_movies, settings.default_session_rate, subjects, show, warnings)
 
 
+def check_keys(sheet: Json) -> None:
+    """A rebalance may leave a sheet with no cue."""
+    validate(CueSheet, sheet | {"cues": sheet["cues"] or [{}]})
+
+
 def _stored(name: str) -> Subject:
     head = reels.head(name)
     reel = travel.read(head)
@@ -104,9 +111,8 @@ def _stored(name: str) -> Subject:
 
 def _of_show(data: Json, settings: Settings, warnings: list[Notice]) -> list[Subject]:
     show = validate(Show, data)
-    for entry in show.reels:
-        for path in filter(None, (entry.path, entry.old_cut, entry.new_cut, entry.old_picture, entry.new_picture)):
-            caller().own_path(path, "reel", "/reels")
+    for path in filter(None, (show.since, *(getattr(one, key) for one in show.reels for key in ("path", *CUT_KEYS)))):
+        caller().own_path(path, "reel", "/reels")
     keys = {str(reel.sheet): reel.keys for reel in check_show(data, None, settings).reels}
     subjects = []
     for entry in (entry for entry in show.reels if entry.path or entry.reel):
@@ -123,6 +129,7 @@ def _of_show(data: Json, settings: Settings, warnings: list[Notice]) -> list[Sub
 def _planned(subject: Subject, keys: Json, settings: Settings, warnings: list[Notice]) -> Subject:
     """`keys` are what a show says of an earlier delivery."""
     if subject.sheet.get("cues") == []:
+        check_keys(subject.sheet)
         return subject
     data = {key: value for key, value in (subject.sheet | keys).items() if key not in _ONLY_FOR_FILES}
     plan = plan_sheet(data, settings.default_session_rate, subject.head, in_one_job=False)

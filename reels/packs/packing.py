@@ -23,14 +23,13 @@ from ...store.reels import travel
 from ...store.room import require_room
 from . import places
 from .contents import Contents
-from .ordering import PackOrder, Subject
+from .ordering import CUT_KEYS, PackOrder, Subject
 from .played import described_takes, sheets_of
-from .records import LAST_CONFORM, SHAPES, all_exchanged
-from .references import references_in, rewritten, rewritten_reel
+from .records import SHAPES, all_exchanged
+from .references import LAST_CONFORM, references_in, rewritten, rewritten_reel
 from .sheet_text import text_of
 
 FROM_PACK = "sheet/defaults.from_pack"
-CUT_KEYS = ("old_cut", "new_cut", "old_picture", "new_picture")
 _OF_ONE_CALL = ("idempotency_key", "wait_s")
 
 
@@ -104,7 +103,7 @@ class _Gathering:
         renamed = {name: style for styles in earlier for name, style in styles.items()}
         ids = [self.contents.add(key, value, stored=True)[key] for key, value in named if key == "take_id"]
         placed = map(self.contents.takes.get, ids)
-        used = {style for take in placed if take and (style := take.sound.get("style"))}
+        used = {style for take in placed if take and (style := str(take.sound.get("style") or ""))}
         styles = {name: self.contents.add_style(renamed.get(name, name)) for name in sorted(used)}
         return PackedSounds(takes=played, styles={name: style for name, style in styles.items() if style != name})
 

@@ -5,17 +5,17 @@ from typing import Literal
 
 from pydantic import FiniteFloat
 
-from ...schema.base import Json, Record
+from ...schema.base import Record
 from ...schema.changes import EarlierDelivery
+from ...schema.cue_sheet import CueSheet
 from ...schema.measuring import Measures
 from ...schema.notes import Decision, Goal, Memory
 from ...schema.packed import PackedRecord, PackedReel, short_digest
 from ...schema.proposals import OptionKey, Proposal
 from ...store.reels.travel import PROPOSAL
 from ..deliveries import delivered_at
-from .references import rewritten
+from .references import LAST_CONFORM, rewritten
 
-LAST_CONFORM = "last conform"
 LAST_DELIVERY = "last delivery"
 LINKED = "linked step"
 PICK = "pick"
@@ -28,7 +28,7 @@ class _Versioned(Record):
 class _Conformed(_Versioned):
     by_agent: bool
     cue_marks: list[str]
-    about: Json
+    about: CueSheet
 
 
 class _Delivered(_Conformed):
@@ -84,12 +84,12 @@ SHAPES: dict[str, type[Record]] = {
 
 def digest_of(row: PackedRecord) -> str:
     """The same on every home, so it leaves out what unpacking rewrites."""
-    content = {key: value for key, value in row.record.items() if key not in ("reel", "proposal_id") and value}
+    content = {key: value for key, value in row.record.items() if key not in ("reel", "proposal_id")}
     if row.kind == LAST_CONFORM:
-        content = content["cue_marks"]
+        content = rewritten([content["about"]["timeline"], content["about"]["cues"]], lambda *_: {})
     elif row.kind == PROPOSAL:
         content["options"] = [option["label"] for option in content["options"]]
-    return short_digest([row.kind, row.name, rewritten(content, lambda *_: {})])
+    return short_digest([row.kind, row.name, content])
 
 
 def all_exchanged(*reels: PackedReel) -> set[str]:

@@ -6,8 +6,10 @@ from typing import Any
 from ...schema.base import Json
 from ...schema.packed import PackedRecord, PackedReel
 from ...schema.paths import is_midi_name
+from ...store.reels.travel import PROPOSAL
 from ..cells import parse
 
+LAST_CONFORM = "last conform"
 FILES = ("audio_path", "picture", "midi", "tempo", "path")
 """`tempo` may be a MIDI file's path. A proposal's option has the `path` of its preview."""
 HANDED_OVER = {"asset_id": "audio_path", "picture_id": "picture"}
@@ -29,7 +31,9 @@ def rewritten(value: Any, change: Change) -> Any:
 
 
 def rewritten_record(row: PackedRecord, change: Change) -> PackedRecord:
-    return row.model_copy(update={"record": rewritten(row.record, change)})
+    """Other kinds name nothing, and have the ids of cues and the names of reels as their keys."""
+    is_naming = row.kind in (PROPOSAL, LAST_CONFORM)
+    return row.model_copy(update={"record": rewritten(row.record, change)}) if is_naming else row
 
 
 def rewritten_reel(reel: PackedReel, change: Change) -> PackedReel:

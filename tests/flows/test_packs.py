@@ -9,6 +9,9 @@ from packing import Homes
 
 import midi_files
 from hitpoint.flows import HitpointError
+from hitpoint.schema.cue_sheet import CueDefaults
+from hitpoint.schema.sheet_file import read_sheet
+from hitpoint.sheets.conform.carrying import OldSheet, gather
 from hitpoint.sounds.sources import synth
 from movies import shot, write_movie
 from support import burst, read, save, sheet_of
@@ -89,7 +92,8 @@ def test_a_sheet_with_every_kind_of_source_is_the_same_on_a_home_that_differs(fl
 
     refitted = json.loads(Path(path).read_text())
     refitted["cues"] = [refitted["cues"][1] | {"starts": {"at_seconds": 0.5}}]
-    take_id = flows.render_cue_sheet(refitted).cues[0].source.take_id
+    (ben / "refitted.json").write_text(json.dumps(refitted))
+    take_id = flows.render_cue_sheet(ben / "refitted.json").cues[0].source.take_id
     assert flows.get_take({"take_id": take_id}).kind == "riser"
 
     again = flows.pack({"path": path}, tmp_path / "again.zip")
@@ -125,6 +129,8 @@ def test_a_reel_keeps_its_past_sounds_its_offers_and_what_the_mixer_has(flows, h
     flows.undo(REEL)
     assert heard(flows.render_cue_sheet(REEL)) == first
     flows.restore_checkpoint(REEL | {"name": "Slam"})
+    flows.revert_my_changes(REEL)
+    flows.undo(REEL)
     assert all(Path(option.path).is_relative_to(ben) for option in flows.list_proposals(REEL).proposals[0].options)
     flows.pick_variation({"proposal_id": offer.proposal_id, "pick": "B"})
     assert heard(flows.render_cue_sheet(REEL))[1][0] == offer.options[2].take_id
@@ -197,3 +203,14 @@ def test_the_command_and_an_agent_pack_and_unpack(cli, agent, hit_file, tmp_path
     assert "added at version 1" in cli.run("unpack", "à lui.zip", "in", "--as", "Twin é", cwd=tmp_path).stdout
     (cue,) = cli.call("get_reel", {"reel": "Twin é"})["sheet"]["cues"]
     assert Path(cue["audio_path"]).is_relative_to(tmp_path / "in")
+
+
+def test_a_cue_keeps_its_packed_take_when_a_rebalance_moves_it_to_another_sheet(flows, homes, alter_engine, tmp_path):
+    homes("anna")
+    cue = {"id": "A", "at_seconds": 1, "direction": "a knock", "layers": [{"direction": "a thud", **SHORT}], **SHORT}
+    hers = heard(flows.render_cue_sheet(sheet_of(cue)))
+    sent = flows.pack({"sheet": sheet_of(cue)}, tmp_path / "sent.zip").path
+    alter_engine()
+    sheet = read_sheet(Path(flows.unpack({"path": sent}, homes("ben")).sheets[0])).data
+    old = OldSheet(sheet["cues"], CueDefaults(**sheet["defaults"]))
+    assert heard(flows.render_cue_sheet(sheet_of(*gather([(old, 0)], None, CueDefaults()).cues))) == hers

@@ -10,9 +10,10 @@ from packing import Homes, pack, tampered, unpack
 
 from hitpoint import flows
 from hitpoint.flows import HitpointError
-from hitpoint.reels.packs.packing import CUT_KEYS
+from hitpoint.reels.packs.ordering import CUT_KEYS
 from hitpoint.reels.packs.references import KEYS
 from hitpoint.schema.caller import Caller, acting_as
+from hitpoint.schema.cue_layer import CueLayer
 from hitpoint.schema.cue_sheet import CueSheet
 from hitpoint.schema.finish import FinishSettings
 from hitpoint.schema.home import Home
@@ -74,8 +75,6 @@ def keys_in(model):
 
 
 def test_every_key_that_can_name_a_file_or_a_stored_thing_is_packed():
-    from hitpoint.schema.cue_layer import CueLayer
-
     def naming(keys):
         return {key for key, about in keys.items() if "4096" in json.dumps(about) or re.search("_id$|path|_file", key)}
 
@@ -149,21 +148,18 @@ def test_a_note_follows_the_home_that_changed_it(homes, anna, tmp_path):
 def test_a_movie_is_left_out_and_found_again_by_the_home_that_has_it(homes, anna, tmp_path):
     (movie := anna / "cut 1.mov").write_bytes(b"picture")
     flows.apply_ops(REEL | {"ops": [{"type": "sheet.set", "patch": {"picture": str(movie)}}]})
-    without, whole = (pack(tmp_path / f"{flag}.zip", with_movies=flag, **REEL) for flag in (False, True))
-    assert ([notice.code for notice in without.warnings], whole.warnings) == (["movie_left_out"], [])
-    for name, sent in (("ben", without), ("cleo", whole)):
+    for name, with_movies in (("ben", False), ("cleo", True)):
+        sent = pack(tmp_path / f"to {name}.zip", with_movies=with_movies, **REEL)
+        assert [notice.code for notice in sent.warnings] == ([] if with_movies else ["movie_left_out"])
         result = unpack(sent.path, homes(name))
         picture = Path(flows.get_reel(REEL).sheet["picture"])
-        assert picture.is_file() == (sent is whole)
-        assert [str(picture) in notice.text for notice in result.warnings] == [True] * (sent is without)
-    for name in ("ben", "cleo"):
-        homes(name)
-        edit(gain_db=-1)
+        assert picture.is_file() == with_movies
+        assert [str(picture) in notice.text for notice in result.warnings] == ([] if with_movies else [True])
+        edit(name=name)
         back = pack(tmp_path / f"{name}.zip", **REEL).path
         homes("anna")
-        if name == "ben":
-            assert unpack(back, anna).warnings == []
-            assert flows.get_reel(REEL).sheet["picture"] == str(movie)
+        assert unpack(back, anna).warnings == []
+        assert flows.get_reel(REEL).sheet["picture"] == str(movie)
 
 
 def test_a_sheet_keeps_its_name_and_comments_and_is_never_overwritten(homes, anna, tmp_path):
@@ -299,3 +295,13 @@ def test_a_missing_take_says_how_to_bring_it_over_and_offers_only_a_slip_of_the_
     assert "2026" not in foreign
     for typed in (SECOND[:-1], SECOND[:-1] + "c", SECOND + "c", SECOND.replace("-1", "-"), "bbbbbb"):
         assert hint(typed).startswith(f"Did you mean `{SECOND}`?")
+
+
+def test_a_pack_of_the_first_version_still_unpacks(homes):
+    unpack(Path(__file__).with_name("pack-version-1.zip"), homes("ben"))
+    plan = flows.plan_cue_sheet(REEL | {"changes": True})
+    assert (plan.new_sounds, len(plan.cues)) == (0, 2)
+    assert [goal.words for goal in flows.get_notes(REEL).goals] == ["Tight"]
+    assert cues()["A"]["gain_db"] == -3
+    flows.undo(REEL)
+    assert "gain_db" not in cues()["A"]
