@@ -51,19 +51,24 @@ def rerun(sheet: Path, out: Path) -> float:
     return seconds
 
 
-def report_idling(folder: Path) -> None:
+def processes() -> list[psutil.Process]:
     service = psutil.Process(hitpoint("status")["service"]["pid"])
-    family = [service, *service.children()]
+    return [service, *service.children()]
 
-    def memory() -> str:
-        return " + ".join(f"{process.memory_info().rss / 1e6:.0f}" for process in family)
+
+def memory() -> str:
+    return " + ".join(f"{process.memory_info().rss / 1e6:.0f}" for process in processes())
+
+
+def report_idling(folder: Path) -> None:
+    family = processes()
 
     def cpu() -> list[float]:
         return [sum(process.cpu_times()[:2]) for process in family]
 
     sheet = folder / "reel0" / "cut2.json"
     busy = [rerun(sheet, folder / "again") for _ in range(3)][-1]
-    print(f"Memory of the service and its children after the work: {memory()} MB")
+    print(f"After the work: {memory()} MB")
     time.sleep(REST_AFTER_S + 10)
     before = cpu()
     time.sleep(IDLE_S)
@@ -74,6 +79,7 @@ def report_idling(folder: Path) -> None:
 
 def main() -> int:
     with scratch_home() as folder:
+        print(f"Memory of the service and its children at the start: {memory()} MB")
         show = make_show(folder)
         take_id = hitpoint("generate", "a thud", "--seed", 1)["result"]["variations"][0]["take_id"]
         alone = [adjust(take_id) for _ in range(8)][1:]

@@ -39,7 +39,7 @@ REQUESTS = {
     "spot_picture": lambda it: {"path": it.new},
     "start_reel": lambda it: {"reel": "New", "path": it.new},
     "set_picture": lambda it: REEL | {"path": it.new},
-    "suggest_cues": lambda it: REEL,
+    "suggest_cues": lambda it: REEL | {"points": "cuts"},
     "verify_cache": lambda it: {},
     "render_preview": lambda it: REEL,
     "render_and_measure": lambda it: REEL | {"spectrogram": True},
@@ -52,7 +52,7 @@ REQUESTS = {
     "make_proxy": lambda it: {"picture_key": it.picture_key()},
     "make_cue_sounds": lambda it: REEL | {"cues": ["A"]},
     "pack": lambda it: {"sheet": sheet_of({"at_seconds": 1, "id": "Packed", **KNOCK})},
-    "unpack": lambda it: {"path": it.pack, "as_name": "Unpacked"},
+    "unpack": lambda it: {"path": shutil.copy(it.pack, Home.current().root), "as_name": "Unpacked"},
     "back_up_home": lambda it: {"path": str(Home.current().root.with_suffix(".zip"))},
     "restore_home": lambda it: {"path": it.backup},
 }
