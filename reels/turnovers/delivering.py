@@ -95,7 +95,7 @@ def _sent(one: ReelTurnover, folder: Path) -> ReelTurnover:
         notes.append("There is no reference movie, because the cut's movie is gone, was replaced, or does not fit.")
     job_id = records.of(reel, "delivery").get(result.flow_run_id, {}).get("job_id")
     about = {"delivery": str(folder), "delivery_job": job_id, "sent": sent, "movie": movie, "notes": notes}
-    return one.model_copy(update=about)
+    return one.model_copy(update=about | {"conform": one.conform.replace("review", "reviewed")})
 
 
 def last_delivery_folder(reel: Head) -> str | None:

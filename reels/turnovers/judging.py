@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...picture.movie import open_movie
+from ...schema.base import Request
 from ...schema.caller import caller
-from ...schema.conform import ReelAndCuts
 from ...schema.errors import HitpointError
 from ...schema.reel_steps import Head
 from ...schema.text import quoted
@@ -64,7 +64,7 @@ def looks_finished(watch: Watch, new_cuts: Sequence[NewCut]) -> bool:
             if cut.movie and not open_movie(Path(watch.folder, cut.movie.path)).picture:
                 continue
             new = read_turnover(replace(_files(watch, cut), movie=None), rate_of(heads[0]))
-            if not new.listed or new.listed.shots:
+            if not new.listed or _has_picture(new):
                 read.append((cut, [likeness(reel, new) for reel in heads]))
         for cut, likes in read:
             like = max(likes, key=lambda like: like.shares)
@@ -136,10 +136,17 @@ def _files(watch: Watch, cut: NewCut) -> CutFiles:
     return CutFiles(*(file and NamedFile(Path(watch.folder, file.path), "") for file in (cut.list_file, cut.movie)))
 
 
+def _has_picture(new: Turnover) -> bool:
+    """A list of markers has a video event of one frame for each."""
+    if listed := new.listed:
+        return any(shot.length > 1 for shot in listed.shots)
+    return bool(new.movie and new.movie.has_picture)
+
+
 def _its_reel(watch: Watch, cut: NewCut, heads: list[Head], *, is_confirmed: bool) -> Likeness:
     files = _files(watch, cut)
     new = read_turnover(files, rate_of(heads[0]))
-    if not (new.listed.shots if new.listed else new.movie and new.movie.has_picture):
+    if not _has_picture(new):
         raise Objection("skipped", f"{cut.files[0].path} has no picture, so it is no cut.", "")
     likes = [Likeness(reel, _present_cut(reel, files), new) for reel in heads]
     if not any(like.is_comparable for like in likes):
@@ -169,7 +176,7 @@ def _its_reel(watch: Watch, cut: NewCut, heads: list[Head], *, is_confirmed: boo
 def _present_cut(reel: Head, new: CutFiles) -> Turnover:
     """As a conform finds it: the sheet's `picture` stands in for a movie that the stored cut lacks."""
     sheet = time_reel(reel_sheet(reel), caller().settings.default_session_rate).sheet
-    old = old_files(ReelAndCuts(), sheet, reel, new)
+    old = old_files(Request(), sheet, reel, new)
     is_replaced = old.movie and new.movie and old.movie.path == new.movie.path
     return old_turnover(CutFiles() if is_replaced else old, reel, rate_of(reel))
 

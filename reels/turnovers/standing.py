@@ -21,6 +21,7 @@ from .folder import Folder
 logger = logging.getLogger(__name__)
 
 _MOST_JOBS = 20
+_PASSING = ("stale_version", "exports_unavailable", "store_unavailable")
 
 
 def take_up(request: RunTurnover | Json) -> tuple[Watch, TurnoverRecord]:
@@ -47,9 +48,9 @@ def unless_withdrawn(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
 
 def is_passing(error: Exception) -> bool:
     """Whether it is no fault of the turnover's, which then stays waiting and is tried again."""
-    if isinstance(error, HitpointError):
-        return error.code in ("stale_version", "exports_unavailable", "store_unavailable")
-    return isinstance(error, JobStopped | CacheDamaged | OSError | httpx.HTTPError)
+    if isinstance(error, JobStopped | CacheDamaged | OSError | httpx.HTTPError):
+        return True
+    return isinstance(error, HitpointError) and error.code in _PASSING
 
 
 def failed(watch: Watch, turnover_id: str, error: Exception) -> TurnoverRecord:

@@ -142,6 +142,14 @@ def test_an_older_cut_is_held(inbox, tmp_path):
     assert inbox.verdict() == ("held", "cut2 is an earlier cut by its name, so it would take Reel back from 'cut3'.")
 
 
+@pytest.mark.parametrize("event", ["AX A C {0} 01:00:02:00 {0} 01:00:02:00", "001 V C {0} 01:00:00:01 {0} 01:00:00:01"])
+def test_a_list_of_sound_or_of_markers_is_no_cut(inbox, event):
+    (inbox.path / "list.edl").write_text(f"TITLE: List\n001 {event.format('01:00:00:00')}\n")
+    assert [(one.state, one.reason) for one in inbox.wait(SETTLE_S)] == [
+        ("skipped", "list.edl has no picture, so it is no cut.")
+    ]
+
+
 @pytest.mark.parametrize(("hour", "state"), [(2, "skipped"), (1, "held")])
 def test_another_reels_cut_is_not_followed(inbox, hour, state):
     edl(inbox.path, "other", [scene(name, 31) for name in "PQR"], hour)
