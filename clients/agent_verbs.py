@@ -21,6 +21,7 @@ from .verbs import (
     asks,
     connected,
     from_file,
+    print_delivered,
     print_json,
     read_arguments,
     run_tool,
@@ -102,6 +103,8 @@ def cancel(args: Namespace) -> int:
     show_result(
         args, job, lambda _: print_fields({"State": job["state"], "Takes kept": len(job["partial"] or ()) or None})
     )
+    if not args.json:
+        print_delivered(job)
     return 0 if job["state"] == "stopped" else JOB_INCOMPLETE
 
 

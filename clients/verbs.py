@@ -13,7 +13,7 @@ from ..schema.paths import user_path
 from ..schema.sheet_file import Document, read_document, read_stream
 from .connect import connect
 from .service import Json, Service
-from .terminal import print_error, progress_display
+from .terminal import print_error, print_table, progress_display
 
 AddVerb = Callable[..., ArgumentParser]
 JOB_INCOMPLETE = 5
@@ -72,7 +72,7 @@ def run_tool(
     files: Sequence[Json] = (),
     outlives: bool = False,
 ) -> Json:
-    """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error` and `partial`.
+    """A tool's result; for a job, `{job_id, state, result}` at its end, and any `error`, `partial` and `delivered`.
 
     Ctrl-C stops the job. So does the end of this process or of its terminal, unless the job `outlives` them.
     """
@@ -88,7 +88,7 @@ def run_tool(
         except KeyboardInterrupt:
             progress("Stopping", 0, 0)
             job = service.call("cancel_job", {"job_id": answer["job_id"]})
-    mishaps = {key: job[key] for key in ("error", "partial") if job[key]}
+    mishaps = {key: job[key] for key in ("error", "partial", "delivered") if job.get(key)}
     return {key: job[key] for key in ("job_id", "state", "result")} | mishaps
 
 
@@ -122,9 +122,19 @@ def show_job(args: Namespace, job: Json, show: Callable[[Json], None]) -> int:
         show(job["result"])
     elif job.get("error"):
         print_error(HitpointError.from_json(job["error"]), args.source, args.lines)
+    elif job.get("delivered"):
+        print("Stopped. The takes already made are kept.", file=sys.stderr)
     else:
         print("Stopped. No files were delivered; the takes already made are kept.", file=sys.stderr)
+    if not args.json:
+        print_delivered(job)
     return 0 if job["state"] == "complete" else JOB_INCOMPLETE
+
+
+def print_delivered(job: Json) -> None:
+    """The reels that a job delivered before it ended early."""
+    if reels := job.get("delivered"):
+        print_table(["Delivered", "Folder"], ([reel["name"], reel["folder"]] for reel in reels))
 
 
 def asks(tool: str, show: Callable[[Json], None], *same: str, **renamed: str) -> Callable[[Namespace], int]:

@@ -6,18 +6,21 @@ from ..delivery.movies import NO_MOVIES
 from ..delivery.result import Checks
 from ..reels.comparison import compare_with_earlier, following
 from ..reels.deliveries import note_delivery
+from ..reels.worker import Opening
 from ..schema.delivery import CueSheetPlan, CueSheetResult
 from ..schema.settings import Settings
+from ..schema.take import Take
 from ..sheets.describing import describe_plan
 from ..sheets.plan import Plan
 from ..sheets.rendered import CueSounds
 from ..sheets.requests import Sheet, sheet_name
 from ..sounds.placeable import relying_on
-from ..store.outputs.folder import open_delivery
+from ..store.outputs.folder import DeliveryFolder
 from ..tasks.build import build_takes
 from ..tasks.clip_edits import edit_clips
 from ..tasks.pan import pan_sounds
 from ..tasks.place import measure_track, place_cues
+from ..tasks.reel_cluster import here_or_on_a_worker
 from ..tasks.render import check_onsets, render_sounds
 from ..tasks.report import publish_cue_table, write_reports
 from ..tasks.resolve import resolve_cues
@@ -38,12 +41,20 @@ def render_cue_sheet(
     plan, path = resolve_cues(sheet, out, settings)
     if plan.sheet.dry_run:
         return describe_plan(plan)
+    takes = (build_takes(plan.before_conform) if plan.before_conform else {}) | build_takes(plan)
+    result, folder = here_or_on_a_worker(_deliver, plan, takes, path, dated=not out)
+    result = note_delivery(plan, result, folder)
+    publish_cue_table(result)
+    return result
+
+
+def _deliver(plan: Plan, takes: dict[str, Take], opening: Opening) -> tuple[CueSheetResult, DeliveryFolder]:
     if before := plan.before_conform:
-        as_it_was = place_cues(before, _make_sounds(before))
+        as_it_was = place_cues(before, _make_sounds(before, takes))
         plan = following(plan, as_it_was, measure_track(as_it_was))
-    cue_sounds = _make_sounds(plan)
+    cue_sounds = _make_sounds(plan, takes)
     arrangement = place_cues(plan, cue_sounds)
-    with open_delivery(path, dated=not out) as folder, relying_on(cue.sound for cue in arrangement.cues):
+    with opening as folder, relying_on(cue.sound for cue in arrangement.cues):
         levels = measure_track(arrangement)
         comparison = compare_with_earlier(plan, cue_sounds, arrangement, levels)
         audio = write_audio(plan.sheet, arrangement, levels, comparison, folder)
@@ -51,13 +62,10 @@ def render_cue_sheet(
         checks = Checks(check_onsets(cue_sounds), check_placements(audio, folder))
         movies = write_reference_movies(plan.reference, audio, folder) if plan.reference else NO_MOVIES
         result = write_reports(plan, cue_sounds, audio, checks, comparison, timelines, movies, folder)
-    result = note_delivery(plan, result, folder)
-    publish_cue_table(result)
-    return result
+    return result, folder
 
 
-def _make_sounds(plan: Plan) -> CueSounds:
-    takes = build_takes(plan)
+def _make_sounds(plan: Plan, takes: dict[str, Take]) -> CueSounds:
     cue_sounds = render_sounds(plan, takes)
     cue_sounds = pan_sounds(plan, cue_sounds)
     cue_sounds = trim_tails(plan, cue_sounds)

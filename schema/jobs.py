@@ -47,6 +47,14 @@ class MadeTake(Record):
     """The id of the cue that it was made for."""
 
 
+class DeliveredReel(Record):
+    name: str
+    folder: str
+    manifest: str
+    subfolder: str | None
+    """What tells the reels of a show apart, as `get_delivery` takes it."""
+
+
 class WorkCount(Record):
     cached: int
     computed: int
@@ -81,6 +89,8 @@ class Job(Quoting, JobRow):
     result: dict[str, Any] | None = None
     partial: list[MadeTake] | None = None
     """The takes that a job made before it ended early."""
+    delivered: list[DeliveredReel] | None = None
+    """The reels that it delivered, each whole, before it ended early."""
 
     @property
     def row(self) -> JobRow:

@@ -31,6 +31,12 @@ class OwnFile:
     """The channels that it is taken to have, if it does not state them."""
     category: Category | None = field(default=None, compare=False, kw_only=True)
     """Its category in the sample library, if it came from there."""
+    original: Path | None = field(default=None, kw_only=True)
+    """Where the user has it, if `path` is a Dask worker's copy."""
+
+    @property
+    def shown_path(self) -> Path:
+        return self.original or self.path
 
     @property
     def name(self) -> str:
@@ -42,6 +48,9 @@ class OwnFile:
             yield
         except HitpointError as error:
             if not self.private:
-                raise
+                if not self.original:
+                    raise
+                message = error.message.replace(str(self.path), str(self.original))
+                raise HitpointError(error.code, message, error.field, error.hint) from None
             hint = "Reconnect its drive." if error.code == "not_found" else error.hint
             raise HitpointError(error.code, error.message.replace(str(self.path), self.name), hint=hint) from None

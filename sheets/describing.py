@@ -78,7 +78,7 @@ def planned_cue(cue: CuePlan, clock: Clock, made: dict[str, Take], asset_ids: Se
 def _source(part: Part, cue: CuePlan, made: dict[str, Take], asset_id: str | None) -> CueSource:
     source = part.source
     if isinstance(source, OwnFile):
-        path = None if source.private else str(source.path)
+        path = None if source.private else str(source.shown_path)
         return CueSource(type="upload", path=path, asset_id=asset_id, same_as=cue.cue.same_as)
     take = made.get(source.identity) if isinstance(source, NewSound) else source
     both = {new.variation: made[new.identity].take_id for new in part.variations if new.identity in made}

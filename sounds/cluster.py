@@ -2,16 +2,22 @@
 
 import secrets
 import shutil
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from ..schema.errors import HitpointError
+from ..schema.home import Home
 from ..schema.take import TakeAudio
+from ..store.atomic import replacing
 from ..store.audio import AudioStore, take_audio
-from .worker import Exchange, check_worker, code_version
+from ..store.copying import copy_file
+from .worker import Exchange, code_version
 
 STAGE = "Making sounds on Dask"
 _POLL_S = 0.05
@@ -25,22 +31,64 @@ def open_exchange(shared: Path | None) -> Iterator[Exchange]:
     if not shared or not shared.is_absolute():
         raise HitpointError("invalid_settings", "Dask needs a shared folder.", "/shared_folder", hint)
     exchange = Exchange(shared / f"hitpoint-{secrets.token_hex(6)}", code_version())
+    notes = Home.current().service / "exchanges"
+    _sweep(notes, shared)
+    note = notes / exchange.folder.name
     try:
-        try:
-            exchange.folder.mkdir()
-            exchange.sign.touch()
-        except OSError as error:
-            raise unavailable(f"Cannot write to the shared folder {shared}: {error.strerror}.", hint) from error
-        yield exchange
+        with FileLock(note):
+            try:
+                exchange.folder.mkdir()
+                exchange.sign.touch()
+            except OSError as error:
+                raise unavailable(f"Cannot write to the shared folder {shared}: {error.strerror}.", hint) from error
+            yield exchange
     finally:
-        with suppress(OSError):
-            exchange.sign.unlink()
-        shutil.rmtree(exchange.folder, ignore_errors=True)
+        _close(exchange, note)
 
 
-def check_workers(client: Any, exchange: Exchange) -> None:
+def _sweep(notes: Path, shared: Path) -> None:
+    """Removes what this home's killed jobs left in the shared folder. A living one holds the lock of that name."""
+    Home.current().create()
+    notes.mkdir(exist_ok=True)
+    for folder in shared.glob("hitpoint-*"):
+        if (note := notes / folder.name).exists():
+            with suppress(Timeout):
+                with FileLock(note, timeout=0):
+                    pass
+                _close(Exchange(folder, code_version()), note)
+
+
+def _close(exchange: Exchange, note: Path) -> None:
+    with suppress(OSError):
+        exchange.sign.unlink()
+    shutil.rmtree(exchange.folder, ignore_errors=True)
+    note.unlink(missing_ok=True)
+
+
+class Sender:
+    """Puts files where the workers can read them, each once."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self._folder = exchange.folder
+        self._share = exchange.folder.parent.resolve()
+        self._locks: dict[str, threading.Lock] = {}
+
+    def send(self, source: Path, name: str) -> Path:
+        """Where the workers find it. `name` is a relative path that stands for its content."""
+        if (real := source.resolve()).is_relative_to(self._share):
+            return self._folder.parent / real.relative_to(self._share)
+        copy = self._folder / "sent" / name
+        with self._locks.setdefault(name, threading.Lock()):
+            if not copy.exists():
+                with replacing(copy, durable=False) as file:
+                    copy_file(source, file)
+        return copy
+
+
+def check_workers(client: Any, check: Callable[[], None]) -> None:
+    """`check` runs on each, and raises `HitpointError` on one that cannot do the work."""
     with _naming_the_cluster():
-        answers = client.run(check_worker, exchange, on_error="return")
+        answers = client.run(check, on_error="return")
     if not answers:
         raise unavailable("The Dask scheduler has no workers.", "Start one with `dask worker`.")
     for address, error in answers.items():
@@ -51,7 +99,7 @@ def check_workers(client: Any, exchange: Exchange) -> None:
             raise unavailable(message, "Install the same `hitpoint[dask]` there.")
 
 
-def as_they_end(client: Any, futures: dict[int, Any], tell: Callable[[int], None]) -> Iterator[tuple[int, str]]:
+def as_they_end(client: Any, futures: dict[int, Any], tell: Callable[[int], None]) -> Iterator[tuple[int, Any]]:
     """`tell` is called all the while, with the number that have ended."""
     total = len(futures)
     last_seen = time.monotonic()

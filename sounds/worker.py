@@ -24,6 +24,18 @@ class Exchange:
         """There for as long as the job wants its sounds."""
         return self.folder / "open"
 
+    def check(self) -> None:
+        """On a worker."""
+        if code_version() != self.code_version:
+            hint = (
+                "Give the workers this Hitpoint, NumPy, SciPy, Numba, PyAV, soundfile, pyloudnorm and python-stretch, "
+                "and restart them."
+            )
+            raise HitpointError("cluster_unavailable", "A Dask worker runs another version of the code.", hint=hint)
+        if not self.sign.exists():
+            message = f"A Dask worker cannot see {self.folder.parent}."
+            raise HitpointError("cluster_unavailable", message, hint="Mount it at the same path on every machine.")
+
     def store(self, number: int) -> AudioStore:
         return AudioStore(self.folder / str(number), durable=False)
 
@@ -32,21 +44,9 @@ def code_version() -> str:
     return cache.key("code", None, __name__)
 
 
-def check_worker(exchange: Exchange) -> None:
-    if code_version() != exchange.code_version:
-        hint = (
-            "Give the workers this Hitpoint, NumPy, SciPy, Numba, PyAV, soundfile, pyloudnorm and python-stretch, "
-            "and restart them."
-        )
-        raise HitpointError("cluster_unavailable", "A Dask worker runs another version of the code.", hint=hint)
-    if not exchange.sign.exists():
-        message = f"A Dask worker cannot see {exchange.folder.parent}."
-        raise HitpointError("cluster_unavailable", message, hint="Mount it at the same path on every machine.")
-
-
 def synthesise_sound(design: Design, exchange: Exchange, number: int) -> str:
     """The sound's `TakeAudio`, as JSON."""
-    check_worker(exchange)  # This worker may have joined after the job began.
+    exchange.check()  # This worker may have joined after the job began.
     one_blas_thread()  # Never undone: the worker's other threads may be in the middle of a sound.
     try:
         return make_audio(design, exchange.store(number)).model_dump_json()

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -41,9 +41,9 @@ def by_kind() -> dict[str, list[File]]:
     return {folder.name: list(files_in(folder)) for folder in folders if folder.name != RECORDS}
 
 
-def surplus(limit_bytes: int) -> list[File]:
+def surplus(limit_bytes: int, also: Iterable[File] = ()) -> list[File]:
     """What must go for the rest to fit, least recently used first."""
-    files = sorted(file for kind in by_kind().values() for file in kind)
+    files = sorted(file for kind in (*by_kind().values(), also) for file in kind)
     over = sum(file.size for file in files) - limit_bytes
     chosen = []
     for file in files:

@@ -10,12 +10,12 @@ from pydantic_core import to_json
 
 from ..schema.caller import caller
 from ..schema.errors import HitpointError, did_you_mean
-from ..schema.jobs import Job, JobRow
+from ..schema.jobs import DeliveredReel, Job, JobRow
 from ..schema.runs import JobDetails
 from ..schema.take import USER
 from ..schema.text import quoted
 from ..schema.tools import ASIDE
-from . import database, takes
+from . import database, delivery_records, takes
 from .database import transaction
 
 _KEY_SECONDS = 24 * 3600
@@ -76,9 +76,13 @@ def details_of(job: JobRow) -> JobDetails | None:
 
 
 def with_partial(job: Job) -> Job:
-    return (
-        job if job.state in ("running", "complete") else job.model_copy(update={"partial": takes.made_by(job.job_id)})
-    )
+    if job.state in ("running", "complete"):
+        return job
+    delivered = [
+        DeliveredReel(**stored.record.model_dump(include={"name", "folder", "manifest"}), subfolder=stored.subfolder)
+        for stored in delivery_records.of_job(job.job_id)
+    ]
+    return job.model_copy(update={"partial": takes.made_by(job.job_id), "delivered": delivered})
 
 
 def newest(limit: int, before: str | None = None) -> list[JobRow]:

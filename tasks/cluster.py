@@ -31,7 +31,7 @@ def make_on_cluster(designs: Mapping[str, Design]) -> Iterator[tuple[str, TakeAu
     settings = caller().settings
     report(STAGE, 0, len(wanted))
     with open_exchange(settings.shared_folder) as exchange, connected(str(settings.dask_scheduler)) as client:
-        check_workers(client, exchange)
+        check_workers(client, exchange.check)
         futures = {}
         for number, (_, design) in enumerate(wanted):
             report(STAGE, 0, len(wanted))
@@ -47,7 +47,7 @@ def check_cluster() -> int:
     """The number of workers, if all could make a sound now."""
     settings = caller().settings
     with open_exchange(settings.shared_folder) as exchange, connected(str(settings.dask_scheduler)) as client:
-        check_workers(client, exchange)
+        check_workers(client, exchange.check)
         return len(client.nthreads())
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -36,6 +37,12 @@ class Cluster:
     def __init__(self, folder):
         self.folder, self.shared, self.processes = folder, folder / "shared", []
         self.shared.mkdir()
+        self.private = folder / "private"
+        self.private.mkdir()
+        # Where the system allows it, each process has an empty disk of its own in the place of `private`.
+        hiding = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(self.private)]
+        can_hide = shutil.which("unshare") and not subprocess.run([*hiding, "true"], capture_output=True).returncode
+        self.hiding = hiding if can_hide else []
 
     def start(self):
         from distributed import Client
@@ -54,7 +61,7 @@ class Cluster:
         env = os.environ | {"HITPOINT_HOME": str(self.folder / "homes" / name)}
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         with (self.folder / f"{name}.log").open("wb") as log:
-            command = [DASK, *map(str, arguments), *local, "--preload", "hitpoint.flows"]
+            command = [*self.hiding, DASK, *map(str, arguments), *local, "--preload", "hitpoint.flows"]
             self.processes.append(subprocess.Popen(command, env=env, cwd=self.folder, stdout=log, stderr=log))
 
 

@@ -96,12 +96,7 @@ class DeliveryFolder:
 
     def claim_set(self, stem: str, suffixes: Sequence[str], *, inside: str = "", signed: bool = False) -> list[Slot]:
         """As `claim`, for files that belong together: their names differ only in their suffixes."""
-        if inside not in self._taken:
-            if inside and (self.path / inside).is_symlink():
-                raise OSError(0, f"{inside} in it is a link")
-            (self._staging / inside).mkdir(exist_ok=True)
-            self._taken[inside] = {_folded(path.name) for path in (self.path / inside).glob("*")}
-        taken = self._taken[inside]
+        taken = self._taken_in(inside)
         stem = file_stem(stem)
         record = SUFFIX if signed else ""
         room = LONGEST_PATH - length(self.path.joinpath(inside)) - 1 - max(map(len, suffixes)) - len(record)
@@ -109,6 +104,24 @@ class DeliveryFolder:
         stems = (f"{shortened(stem, room - len(number))}{number}" for number in _numbered(""))
         free = next(name for name in stems if taken.isdisjoint(_folded(name + end) for end in ends))
         return [self._slot(inside, free, suffix, record) for suffix in suffixes]
+
+    def claim_exactly(self, name: Path) -> Slot:
+        """For a file that was named elsewhere, by its path in the folder."""
+        inside = "/".join(name.parts[:-1])
+        self._taken_in(inside)
+        return self._slot(inside, name.stem, name.suffix, "")
+
+    def _taken_in(self, inside: str) -> set[str]:
+        if inside not in self._taken:
+            names = self._names_in(inside)
+            (self._staging / inside).mkdir(exist_ok=True)
+            self._taken[inside] = set(map(_folded, names))
+        return self._taken[inside]
+
+    def _names_in(self, inside: str) -> list[str]:
+        if inside and (self.path / inside).is_symlink():
+            raise OSError(0, f"{inside} in it is a link")
+        return [path.name for path in (self.path / inside).glob("*")]
 
     def _slot(self, inside: str, stem: str, suffix: str, record: str) -> Slot:
         name = stem + suffix

@@ -1,9 +1,12 @@
 import json
+import signal
 from pathlib import Path
 
 import pytest
+from dask_cluster import wait_for
 
 from hitpoint.flows import HitpointError, plan_show
+from hitpoint.store.copying import copy_file
 from support import endless_sheet, sheet_of
 
 SOUND = {"id": "door", "direction": "dry wooden knock for a show", "length_s": 1, "whoosh_s": 0}
@@ -110,3 +113,25 @@ def test_stopping_a_show_starts_no_further_reel(flows, prefect_api, tmp_path, hi
         MONITOR.reset(token)
     assert [prefect_api.run(run)["state_name"] for run in runs] == ["Cancelled", "Completed", "Cancelled"]
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["Reel"]
+
+
+@pytest.mark.slow
+def test_ctrl_c_names_the_reels_that_were_delivered(cli, tmp_path, hit_file):
+    short = write(tmp_path / "a.json", sheet_of({"at_seconds": 1, "audio_path": hit_file}, name="Réel 1"))
+    endless = write(tmp_path / "b.json", endless_sheet(audio_path=hit_file))
+    command = cli.start("render", short, endless, "--out", tmp_path / "out")
+    wait_for(lambda: any(row["name"] == "Réel 1" for row in cli.call("list_deliveries")["deliveries"]))
+    command.send_signal(signal.SIGINT)
+    out, err = command.communicate(timeout=60)
+    assert (command.returncode, "No files" in err) == (5, False)
+    assert out.splitlines()[-1].split("  ")[-1].strip() == str(tmp_path / "out" / "Réel 1")
+    job = cli.call("get_job", {"job_id": cli.call("list_jobs")["jobs"][0]["job_id"]})
+    assert (job["state"], job["partial"], [reel["name"] for reel in job["delivered"]]) == ("stopped", [], ["Réel 1"])
+
+
+def test_a_copy_keeps_silence_at_its_end(tmp_path):
+    data = b"x" + bytes(2**20 - 1) + b"y" * 2**18 + bytes(2**19)
+    (tmp_path / "a").write_bytes(data)
+    with (tmp_path / "b").open("xb") as file:
+        copy_file(tmp_path / "a", file)
+    assert (tmp_path / "b").read_bytes() == data

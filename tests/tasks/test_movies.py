@@ -121,6 +121,18 @@ class TestOnDask:
         assert {"Reading the movies on Dask", f"Reading {movies[0].name}"} <= stages
         assert len(fingerprint_of(movies[0]).luma) == 24
 
+    def test_movies_that_workers_cannot_see_are_sent_to_them(self, flows, movies, monkeypatch, cluster):
+        if not cluster.hiding:
+            pytest.skip("needs a folder that the workers cannot see")
+        hidden = [Path(shutil.copy(path, cluster.private)) for path in movies]
+        monkeypatch.setattr(fingerprint_store, "write_fingerprint_of", lambda *_: pytest.fail("read here"))
+        stages = set()
+        with watching(lambda progress, _: stages.add(progress.stage)):
+            read_movies(hidden)
+        assert "Sending the movies to Dask" in stages
+        assert all(np.array_equal(fingerprint_of(path).luma, make_fingerprint(path).luma) for path in hidden)
+        assert not list(cluster.shared.iterdir())
+
     def test_a_worker_names_damage(self, flows, tmp_path, monkeypatch):
         monkeypatch.setattr(fingerprint_store, "write_fingerprint_of", lambda *_: pytest.fail("read here"))
         data = bytearray(small_movie(tmp_path / "a.mov", 200).read_bytes())

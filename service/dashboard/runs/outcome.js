@@ -9,7 +9,8 @@ import { Badge, Facts, prose, Section } from "../parts/layout.js";
 const MOST_NOTICES = 20;
 
 /** The words and the address of the place where a job's result is seen, if there is one. */
-export function resultLink({ job_id, result }) {
+export function resultLink({ job_id, result, delivered }) {
+  if (delivered?.length > 0) return ["Open the first reel", route("deliveries", job_id)];
   const take = result?.take?.take_id ?? result?.faithful?.take_id ?? result?.variations?.[0]?.take_id ?? result?.take_id;
   if (result?.type === "cue_sheet") return ["Open the delivery", route("deliveries", job_id)];
   if (result?.type === "show") return result.failed_reels < result.reels.length && ["Open the first reel", route("deliveries", job_id)];
@@ -74,15 +75,19 @@ function BackedUp({ result: { path, takes, reels, deliveries, left_out, damaged_
     ${left_out.map((each) => html`<p class="notice">Left out: ${each.path}. ${each.reason}</p>`)}`;
 }
 
-export function Outcome({ job: { job_id, result, error, partial }, causes }) {
+export function Outcome({ job: { job_id, result, error, partial, delivered }, causes }) {
   const type = result?.type;
   const showReel = (reel, index) => html`<${ShowReel} jobId=${job_id} reel=${reel} causes=${causes.filter((cause) => cause.reel === index)} />`;
   const changedReel = (reel, index) => html`<${ChangedReel} href=${route("changes", job_id, index + 1)} reel=${reel} />`;
+  const deliveredReel = ({ name, subfolder }) => html`<div class="row">
+      <a class="grow" href=${route("deliveries", job_id, ...(subfolder ? [subfolder] : []))}>${subfolder ?? name}</a>
+    </div>`;
   const noCue = (name) => html`<p class="dim">${name} has no cue.</p>`;
   return html`
     ${error && html`<${Section} title="Cause"><${Causes} causes=${causes} /><//>`}
     ${type === "show" && html`<${Section} title="Reels">${result.reels.map(showReel)}${result.empty_reels?.map(noCue)}<//>`}
     ${type === "conform_show" && html`<${Section} title="Reels">${result.reels.map(changedReel)}<//>`}
+    ${delivered?.length > 0 && html`<${Section} title="Delivered before it ended">${delivered.map(deliveredReel)}<//>`}
     ${partial?.length > 0 && html`<section>It kept ${plural(partial.length, "take")} made before it ended.</section>`}
     ${type === "cue_sheet" && html`<section><${Facts} of=${{ Cues: result.cue_count, Skipped: result.failed.length, "New takes": result.generated }} /></section>`}
     ${type === "cue_sheet" && causes.length > 0 && html`<${Section} title="Skipped cues"><${Causes} causes=${causes} /><//>`}

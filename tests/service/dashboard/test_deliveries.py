@@ -262,6 +262,12 @@ def test_each_reel_that_a_stopped_show_delivered_is_a_delivery(page, user, hit_f
         assert user.call("cancel_job", job_id=job_id)["state"] == "stopped"
     expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-144000")
 
+    page.show(f"runs/{job_id}")
+    named = page.locator("section", has_text="Delivered before it ended").get_by_role("link")
+    expect(named).to_have_text(["Twin #", "Twin # 2"])
+    named.last.click()
+    expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-288000")
+
     page.show("reels/Twin%20%23")
     page.get_by_role("link", name="Hear v1").click()
     expect(page.locator(".strip")).to_have_attribute("data-peaks", "0-288000")
