@@ -21,9 +21,9 @@ RATE, FPS = 48_000, 24
 LEAD = RATE // 10
 
 
-def make_reel(folder: Path, *, minutes: float = 20, cues: int = 500, sounds: int = 100) -> None:
+def make_reel(folder: Path, *, minutes: float = 20, cues: int = 500, sounds: int = 100, seed: int = 1) -> None:
     """Writes the sounds, `cut1.json` and `cut2.json`."""
-    rng = np.random.default_rng(1)
+    rng = np.random.default_rng(seed)
     paths = [folder / f"hit{number:03}.wav" for number in range(sounds)]
     for path in paths:
         seconds = rng.uniform(3, 5)

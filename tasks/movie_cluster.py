@@ -38,9 +38,7 @@ def fingerprint_on_cluster(movies: Mapping[str, Path]) -> None:
         _read(client, (RemoteReading(movies[digest].absolute(), digest, exchange.sign) for digest in frames), frames)
         unseen = {digest: movies[digest] for digest in frames if not has_fingerprint(digest)}
         if len(unseen) > 1:
-            with suppress(
-                HitpointError
-            ):  # This machine then reads the rest, and names a fault by its own path.
+            with suppress(HitpointError):  # This machine then reads the rest, and names a fault by its own path.
                 _read(client, _sent(unseen, exchange), frames)
 
 

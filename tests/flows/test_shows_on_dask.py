@@ -76,7 +76,7 @@ def test_a_show_equals_a_local_one_and_so_do_its_changes(flows, cluster, desk, m
     surround = {"channels": "5.1", "split_mono": True}
     sheets = [
         sheet_of(
-            DOOR | {"at_seconds": 1}, own, broken, name="One", on_cue_error="skip", markers=["edl", "otio", "aaf"]
+            DOOR | {"at_seconds": 1}, own, broken, name="One", on_cue_error="skip", markers=["edl", "aaf", "aaf_linked"]
         ),
         sheet_of(DOOR | {"at_seconds": 2, "finish": {"reverb": 0.3}}, own, name="Two", output=surround),
         sheet_of(own, name="Three", picture=str(small_movie(desk / "cüt.mov", 48)), markers=["movie", "reaper"]),
