@@ -77,12 +77,15 @@ class Rendered:
 
 
 class _Withdrawn(threading.Event):
-    def __init__(self, exchange: Exchange) -> None:
+    """Dask cannot end a task that has started. It only marks it, as when the coordinator is killed."""
+
+    def __init__(self, exchange: Exchange, worker: Any) -> None:
         super().__init__()
         self._sign = exchange.sign
+        self._task = worker.state.tasks[worker.get_current_task()]
 
     def is_set(self) -> bool:
-        return not self._sign.exists()
+        return self._task.state == "cancelled" or not self._sign.exists()
 
 
 def lacking(names: list[str], dask_worker: Any) -> list[str]:
@@ -100,7 +103,7 @@ def render_on_worker(terms: Terms, pickled_order: bytes, shared: dict[str, Path]
     os.environ["HITPOINT_HOME"] = str(Path(get_worker().local_directory, _HOME).absolute())
     one_blas_thread()  # Never undone: the worker's other threads may be in the middle of a reel.
     order: ReelOrder = pickle.loads(pickled_order)
-    monitor = Monitor(stop=_Withdrawn(terms.exchange))
+    monitor = Monitor(stop=_Withdrawn(terms.exchange, get_worker()))
     token = MONITOR.set(monitor)
     try:
         with suppress(JobStopped), acting_as(order.who), working():
@@ -109,7 +112,7 @@ def render_on_worker(terms: Terms, pickled_order: bytes, shared: dict[str, Path]
         return None
     finally:
         MONITOR.reset(token)
-        if monitor.stop.is_set():
+        if not terms.exchange.sign.exists():
             shutil.rmtree(terms.exchange.folder, ignore_errors=True)
         _prune(order.who.settings.cache_bytes)
 

@@ -48,6 +48,10 @@ def hits(desk, count=2, **fields):
     return [write(desk / f"{n}.json", sheet_of(cue, name=f"R{n}", **fields)) for n, cue in enumerate(cues)]
 
 
+def wait_until_idle(cluster):
+    wait_for(lambda: not any(cluster.client.run(lambda dask_worker: len(dask_worker.state.tasks)).values()), 20)
+
+
 def at_home(show):
     """Why each reel was not rendered on a worker."""
     return [[n.text for n in reel.result.warnings if n.code == "rendered_here"] for reel in show.reels]
@@ -89,13 +93,13 @@ def test_a_show_equals_a_local_one_and_so_do_its_changes(flows, cluster, desk, m
     def both(name, **keys):
         with monkeypatch.context() as patch:
             patch.setattr(writing, "AudioWriter", None)
-            remote = flows.render_show(show | keys, desk / f"{name} remote")
+            remote = flows.render_show(show | keys, desk / f"{name}-remote")
         assert [reel.error for reel in remote.reels] == [None] * 4
         assert at_home(remote) == [[]] * 4
         with monkeypatch.context() as patch:
             patch.delenv("HITPOINT_DASK_SCHEDULER")
-            flows.render_show(show | keys, desk / f"{name} local")
-        there, here = (contents(desk / f"{name} {where}") for where in ("remote", "local"))
+            flows.render_show(show | keys, desk / f"{name}-local")
+        there, here = (contents(desk / f"{name}-{where}") for where in ("remote", "local"))
         assert sorted(there) == sorted(here)
         for file in here:
             assert there[file] == here[file], file
@@ -106,7 +110,7 @@ def test_a_show_equals_a_local_one_and_so_do_its_changes(flows, cluster, desk, m
     assert [result.generated for result in results] == [1, 0, 0, 0]
     assert len({results[n].cues[0].source.take_id for n in (0, 1, 3)}) == flows.list_takes({}).total == 1
     assert str(desk / "nan.wav") in results[0].failed[0].message
-    signed = [str(path).removesuffix(SUFFIX) for path in (desk / "whole remote").rglob(f"*{SUFFIX}")]
+    signed = [str(path).removesuffix(SUFFIX) for path in (desk / "whole-remote").rglob(f"*{SUFFIX}")]
     assert any(path.endswith(".mov") for path in signed)
     assert {verify(Path(path))["signer"] for path in signed} == {signer_of(read_key(desk / "home/signing-key.pem"))}
     assert "render-reel" in prefect_api.task_states(results[1].flow_run_id)
@@ -175,13 +179,13 @@ def test_without_a_usable_cluster_the_reels_are_rendered_here_and_say_why(flows,
     assert ["No Dask scheduler answers" in text for (text,) in reasons] == [True] * 2
 
 
-def test_a_stop_reaches_the_workers_and_keeps_what_was_delivered(flows, cluster, desk):
+def test_no_reel_waits_behind_a_long_one_and_a_stop_reaches_its_worker(flows, cluster, desk):
     endless = write(desk / "endless.json", endless_sheet(audio_path=str(desk / "hît 1.wav")))
-    stopping = watching(lambda progress, monitor: progress.stage == STAGE and progress.done and monitor.stop.set())
+    stopping = watching(lambda progress, monitor: (progress.stage, progress.done) == (STAGE, 4) and monitor.stop.set())
     with stopping, pytest.raises(CancelledRun):
-        flows.render_show({"reels": [*hits(desk, 1), endless, endless]}, desk / "out")
-    assert [path.name for path in (desk / "out").iterdir()] == ["R0"]
-    wait_for(lambda: not any(cluster.client.run(lambda dask_worker: len(dask_worker.state.tasks)).values()), 20)
+        flows.render_show({"reels": [endless, *hits(desk, 4)]}, desk / "out")
+    assert sorted(path.name for path in (desk / "out").iterdir()) == ["R0", "R1", "R2", "R3"]
+    wait_until_idle(cluster)
 
 
 def test_a_killed_service_names_its_reels_and_its_leftovers_are_swept(cluster, desk):
@@ -197,8 +201,9 @@ def test_a_killed_service_names_its_reels_and_its_leftovers_are_swept(cluster, d
         command.communicate(timeout=120)
         job = cli.call("get_job", {"job_id": cli.call("list_jobs")["jobs"][0]["job_id"]})
         assert (job["state"], [reel["folder"] for reel in job["delivered"]]) == ("interrupted", [str(desk / "out/R0")])
-        assert str(desk / "out/R0") in cli.run("wait", job["job_id"]).stdout
+        assert str(desk / "out/R0") in cli.run("jobs", "wait", job["job_id"]).stdout
         assert cli.run("verify", desk / "out/R0").returncode == 0
+        wait_until_idle(cluster)
         assert list(cluster.shared.glob("hitpoint-*"))
         assert cli.run("render", *hits(desk), "--out", desk / "again").returncode == 0
     finally:
@@ -216,6 +221,6 @@ def test_a_lost_workers_reel_goes_to_another(flows, cluster, desk):
             killed.append(cluster.processes[-1].kill())
 
     with watching(kill):
-        show = flows.render_show({"reels": hits(desk, timeline={"duration_seconds": 600})}, desk / "out")
+        show = flows.render_show({"reels": hits(desk, timeline={"duration_seconds": 120})}, desk / "out")
     assert (killed, at_home(show)) == ([None], [[], []])
     assert all(verify(Path(reel.result.track.path)) for reel in show.reels)
