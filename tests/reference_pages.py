@@ -273,7 +273,7 @@ def settings():
         "Settings are keys of `settings.toml` in [the home](service.md#the-home). A variable such as "
         "`HITPOINT_CACHE_GB` overrides its key for that command. There is more on the settings for "
         "[agents](agents.md#what-agents-may-do), [the neural source](neural.md) and "
-        "[Dask](shows.md#making-sounds-on-dask)."
+        "[Dask](shows.md#on-dask)."
     )
     yield keys(Settings)
 
