@@ -68,7 +68,7 @@ def contents(folder):
             found[name] = None
         else:
             text = path.read_text("utf-8").replace(f"/{folder.name}/", "/OUT/")
-            found[name] = re.sub(r'"(created|flow_run_id|digest|generated)": ?[^,]*', "", text)
+            found[name] = re.sub(r'"(created|flow_run_id|digest|generated)": ?[^,]*|which went to [^,]*', "", text)
     return found
 
 
