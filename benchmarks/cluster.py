@@ -33,7 +33,9 @@ def make_show(folder: Path, seed: int, **size: int) -> list[Path]:
         (reel := folder / f"reel{seed + number}").mkdir()
         make_reel(reel, seed=seed + number, **size)
         sheet = json.loads((reel / "cut1.json").read_text()) | {"name": reel.name}
-        sheet["cues"] += [{"id": f"{reel.name}-{n}", "at_seconds": 5 + n, "direction": "metal slam"} for n in range(4)]
+        sheet["cues"][-4:] = [
+            {"id": f"{reel.name}-{n}", "at_seconds": 5 + n, "direction": "metal slam"} for n in range(4)
+        ]
         sheets.append(reel / "sheet.json")
         sheets[-1].write_text(json.dumps(sheet))
     return sheets
