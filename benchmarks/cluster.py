@@ -52,8 +52,8 @@ def cluster(folder: Path) -> Iterator[tuple[str, list[int]]]:
     commands = [["scheduler", "--port", "0"], *[worker] * WORKERS]
     processes = [subprocess.Popen([dask, *command, *common], stderr=subprocess.DEVNULL) for command in commands]
     try:
-        with Client(scheduler_file=str(file), timeout=60) as client:
-            client.wait_for_workers(WORKERS, timeout=60)
+        with Client(scheduler_file=str(file), timeout=300) as client:
+            client.wait_for_workers(WORKERS, timeout=300)
         yield json.loads(file.read_text())["address"], [process.pid for process in processes]
     finally:
         for process in processes:

@@ -64,9 +64,6 @@ def _source(args: Namespace) -> list[Json]:
 
 def _render_show(args: Namespace, show: Json) -> int:
     job = run_tool("render_show", show, out=args.out, files=_source(args))
-    if job["state"] == "stopped" and not args.json:
-        say_aside("Stopped. The reels already delivered and the takes already made are kept.")
-        return JOB_INCOMPLETE
     return show_job(args, job, print_show) or (0 if all(map(is_good, job["result"]["reels"])) else JOB_INCOMPLETE)
 
 
