@@ -91,7 +91,7 @@ def main() -> None:
 
     # It has no setting for how often it looks for chores, which is most of what an idle server does.
     pace = {"minimum_check_interval": _CHORES_EVERY, "scheduling_resolution": _CHORES_EVERY}
-    background_workers.Worker = partial(background_workers.Worker, **pace)
+    background_workers.Worker = partial(background_workers.Worker, **pace)  # pyright: ignore[reportPrivateImportUsage]
 
     # Connections stay open for longer than Prefect's client keeps them, so that it never meets one that is closing.
     app = _patient(create_app(final=True))
