@@ -11,9 +11,12 @@ import numpy as np
 import pytest
 
 from faults import at_each_stage
+from hitpoint.flows import start_watch
 from hitpoint.picture.known_movies import key_of
+from hitpoint.reels.turnovers.arrivals import Arrivals
 from hitpoint.schema.home import Home
 from hitpoint.schema.tools import TOOLS
+from hitpoint.store import watches
 from movies import shot, write_movie
 from support import burst, read, save, sheet_of
 
@@ -55,6 +58,7 @@ REQUESTS = {
     "unpack": lambda it: {"path": shutil.copy(it.pack, Home.current().root), "as_name": "Unpacked"},
     "back_up_home": lambda it: {"path": str(Home.current().root.with_suffix(".zip"))},
     "restore_home": lambda it: {"path": it.backup},
+    "run_turnover": lambda it: it.turnover(),
 }
 
 
@@ -80,6 +84,18 @@ class Project:
         flows.back_up_home({"path": self.backup})
         shutil.rmtree(self.home / "cache")
         shutil.rmtree(self.home / "exports")
+
+    def turnover(self):
+        home = Home.current().root
+        (inbox := home.with_suffix(".in")).mkdir()
+        started = start_watch({"folder": str(inbox), "reels": ["R"], "settle_s": 5}, home / "exports" / "Turnovers")
+        watch = watches.get(started.watch_id)
+        shutil.copy(self.new, inbox)
+        arrivals = Arrivals(watch)
+        for seconds in range(0, 1000, 100):
+            arrivals.look(watch, seconds)
+        (waiting,) = watches.turnovers(watch.watch_id)
+        return {"turnover_id": waiting.turnover_id, "reels": [REEL]}
 
     def picture_key(self):
         return key_of(Path(self.new))
@@ -125,6 +141,7 @@ def test_a_flow_outlasts_its_cache(tool, project, tmp_path, monkeypatch):
         """Harms the cache once: at a stage, or as a file is about to take its name there."""
         home = shutil.copytree(project.home, tmp_path / name)
         monkeypatch.setenv("HITPOINT_HOME", str(home))
+        (home / "exports").mkdir()
         request = REQUESTS[tool](project)
         moments = {}
 
