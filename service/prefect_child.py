@@ -1,7 +1,4 @@
-"""The Prefect server's process. It prints its port, and ends when its standard input does: with its parent.
-
-At each byte of that input, it gives memory back.
-"""
+"""The Prefect server's process. It prints its port, and ends when its standard input does: with its parent."""
 
 import asyncio
 import gc
@@ -12,17 +9,13 @@ import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from ..schema.connection import HOST
-from .memory import give_back
 
 _GRACE_S = 10
 _PATIENCE_S = 20
 _RETRY_S = 0.03
-_CHORES_EVERY = timedelta(seconds=2)
 
 
 def _bind(preferred: int) -> socket.socket:
@@ -86,12 +79,7 @@ def main() -> None:
     os.environ["PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS"] = f"http://{HOST}:{port}"
 
     import uvicorn
-    from prefect.server.api import background_workers
     from prefect.server.api.server import create_app
-
-    # It has no setting for how often it looks for chores, which is most of what an idle server does.
-    pace = {"minimum_check_interval": _CHORES_EVERY, "scheduling_resolution": _CHORES_EVERY}
-    background_workers.Worker = partial(background_workers.Worker, **pace)  # pyright: ignore[reportPrivateImportUsage]
 
     # Connections stay open for longer than Prefect's client keeps them, so that it never meets one that is closing.
     app = _patient(create_app(final=True))
@@ -99,8 +87,7 @@ def main() -> None:
     server = uvicorn.Server(config)
 
     def follow_parent() -> None:
-        while os.read(sys.stdin.fileno(), 1):
-            give_back()
+        os.read(sys.stdin.fileno(), 1)
         server.should_exit = True
         threading.Event().wait(_GRACE_S)
         os._exit(1)

@@ -146,11 +146,6 @@ class PrefectServer:
                 for task in client.read_task_runs(task_run_filter=inside):
                     client.set_task_run_state(task.id, Crashed(message=why), force=True)
 
-    def rest(self) -> None:
-        if self._child and self._child.stdin:
-            with suppress(OSError, ValueError):  # It has ended.
-                os.write(self._child.stdin.fileno(), b"\n")
-
     def stop(self) -> None:
         if self._child and self._child.stdin:
             self._child.stdin.close()

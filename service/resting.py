@@ -1,14 +1,15 @@
 """What the service lets go of while it has no work. It keeps what makes a re-run quick, such as files' digests."""
 
+import ctypes
+import gc
+import platform
 import threading
 import time
-from collections.abc import Callable
 
 from ..dsp.finish import reverb
 from ..sounds.ai import engine
 from ..sounds.samples import clap
 from .jobs import JobQueue
-from .memory import give_back
 
 REST_AFTER_S = 30.0
 _UNLOAD_AFTER_S = 600.0
@@ -16,7 +17,7 @@ _UNLOAD_AFTER_S = 600.0
 _LOOK_S = 5.0
 
 
-def rest_when_idle(jobs: JobQueue, rest_children: Callable[[], None], stopping: threading.Event) -> None:
+def rest_when_idle(jobs: JobQueue, stopping: threading.Event) -> None:
     seen = None
     since = time.monotonic()
     due = 0.0
@@ -30,6 +31,11 @@ def rest_when_idle(jobs: JobQueue, rest_children: Callable[[], None], stopping: 
                 engine.unload()
                 clap.unload()
             reverb.forget_rooms()
-            give_back()
-            rest_children()
+            _give_back()
             due += _UNLOAD_AFTER_S  # Calls that are no jobs leave freed memory too.
+
+
+def _give_back() -> None:
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # It keeps what threads have freed. Other allocators return it unasked.
+        ctypes.CDLL(None).malloc_trim(0)

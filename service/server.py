@@ -67,7 +67,7 @@ def serve(home: Home, prefect: PrefectServer, idle_s: float) -> None:
     threading.Thread(target=prepare_waveforms, args=(jobs, session.stopping), daemon=True).start()
     threading.Thread(target=keep_within_limits, args=(jobs, prefect.history, session.stopping), daemon=True).start()
     threading.Thread(target=prefect.watch, args=(lambda: bool(jobs.open_jobs), session.stopping), daemon=True).start()
-    threading.Thread(target=rest_when_idle, args=(jobs, prefect.rest, session.stopping), daemon=True).start()
+    threading.Thread(target=rest_when_idle, args=(jobs, session.stopping), daemon=True).start()
     threading.Thread(target=watching.run, daemon=True).start()
     session.announce()
     logger.info("Hitpoint is serving %s. Prefect UI: %s", home.root, prefect.status().url)
