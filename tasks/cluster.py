@@ -36,7 +36,7 @@ def make_on_cluster(designs: Mapping[str, Design]) -> Iterator[tuple[str, TakeAu
         for number, (_, design) in enumerate(wanted):
             report(STAGE, 0, len(wanted))
             # Worked out here, and sent along, because the user's own styles are in this home.
-            _ = design.recipe, design.reading
+            _ = design.recipe, design.reading, design.lengths
             named = _synthesise.with_options(task_run_name=f"synthesise-sound: {literal(design.label)}")
             futures[number] = client.submit(named, design, exchange, number, pure=False)
         for number, answer in as_they_end(client, futures, partial(report, STAGE, total=len(wanted))):

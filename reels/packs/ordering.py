@@ -132,6 +132,7 @@ def _planned(subject: Subject, keys: Json, settings: Settings, warnings: list[No
         check_keys(subject.sheet)
         return subject
     data = {key: value for key, value in (subject.sheet | keys).items() if key not in _ONLY_FOR_FILES}
+    data["keep_gain"] = True  # A render on the other home may ask for it.
     plan = plan_sheet(data, settings.default_session_rate, subject.head, in_one_job=False)
     require_sources(plan)
     try:

@@ -17,7 +17,7 @@ from ...schema.delivery import Notice
 from ...schema.errors import HitpointError, did_you_mean
 from ...schema.home import Home
 from ...schema.own_file import OwnFile
-from ...schema.packed import Project
+from ...schema.packed import PackedReel, Project
 from ...schema.packs import PackKind, Unpack, Unpacked, UnpackedReel
 from ...schema.settings import Settings, load_settings
 from ...schema.text import file_stem, folded, one_line, quoted
@@ -35,6 +35,7 @@ from ...store.room import naming_the_cause, require_room
 from . import places
 from .arrivals import Arrival, arrival_of
 from .checking import bytes_in, checked_project, fingerprint_in, sheet_in
+from .records import SHAPES
 from .references import FILES, rewritten
 from .sheet_text import text_of
 
@@ -189,12 +190,16 @@ def _record_kept(db: sqlite3.Connection, unpacking: Unpacking) -> None:
 def _record_reel(db: sqlite3.Connection, arrival: Arrival) -> None:
     name = arrival.reel.name
     key = travel.key_in(db, name)
-    if (key and travel.read_in(db, key)) != arrival.here:
+    if _what_travels(travel.read_in(db, key) if key else None) != _what_travels(arrival.here):
         message = f"{quoted(name)} was changed while the pack was unpacked, so no reel was touched."
         raise HitpointError("stale_version", message, hint="Unpack it again.")
     if arrival.has_new_steps:
         travel.write_history_in(db, arrival.reel)
     travel.write_records_in(db, name, arrival.news, arrival.exchanged)
+
+
+def _what_travels(reel: PackedReel | None) -> object:
+    return reel and (reel.steps, [row for row in reel.records if row.kind in SHAPES])
 
 
 def _names_here(request: Unpack, project: Project) -> dict[str, str]:

@@ -214,3 +214,27 @@ def test_a_cue_keeps_its_packed_take_when_a_rebalance_moves_it_to_another_sheet(
     sheet = read_sheet(Path(flows.unpack({"path": sent}, homes("ben")).sheets[0])).data
     old = OldSheet(sheet["cues"], CueDefaults(**sheet["defaults"]))
     assert heard(flows.render_cue_sheet(sheet_of(*gather([(old, 0)], None, CueDefaults()).cues))) == hers
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_the_gain_from_before_a_conform_is_kept_on_the_other_home(flows, homes, tmp_path, is_stored):
+    anna = homes("anna")
+    for name, seconds in (("old", 6), ("new", 3)):
+        event = f"001  A  V  C  00:00:00:00 00:00:0{seconds}:00 01:00:00:00 01:00:0{seconds}:00"
+        (anna / f"{name}.edl").write_text(f"TITLE: {name}\n{event}\n")
+    quiet, loud = (save(anna / f"{level}.wav", burst(level=level)) for level in (0.1, 0.8))
+    cues = [{"id": "A", "at_seconds": 1, "audio_path": quiet}, {"id": "B", "at_seconds": 4, "audio_path": loud}]
+    subject = {"sheet": sheet_of(*cues, output={"loudness_lufs": -30})}
+    if is_stored:
+        flows.create_reel(REEL | subject)
+        subject = REEL
+    conformed = flows.conform_cue_sheet(subject | {"old_cut": str(anna / "old.edl"), "new_cut": str(anna / "new.edl")})
+    sent = flows.pack(REEL if is_stored else {"sheet": conformed.sheet}, tmp_path / "sent.zip").path
+    hers = flows.render_cue_sheet((REEL if is_stored else conformed.sheet) | {"keep_gain": True})
+    samples = heard(hers)
+    afresh = flows.render_cue_sheet(conformed.sheet)
+    homes.lose("anna")
+    sheets = flows.unpack({"path": sent}, homes("ben")).sheets
+    assert hers.track.gain_db != afresh.track.gain_db
+    his = REEL if is_stored else read_sheet(Path(sheets[0])).data
+    assert heard(flows.render_cue_sheet(his | {"keep_gain": True})) == samples

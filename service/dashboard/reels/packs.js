@@ -96,5 +96,5 @@ export function UnpackButton() {
   const dialog = () => step.asked
     ? html`<${Dialog} title=${`Unpack ${lastPart(step.asked.path)}`} class="packing" onClose=${close}>${body(step)}<//>`
     : html`<${FileChooser} title="Choose a pack" kinds=${["pack"]} onChoose=${(path) => void run({ path })} onClose=${close} />`;
-  return html`<${Button} onPress=${() => open({})} title="Bring in a colleague's pack">Unpack…<//>${step && dialog()}`;
+  return html`<${Button} class="unpack" onPress=${() => open({})} title="Bring in a colleague's pack">Unpack…<//>${step && dialog()}`;
 }
