@@ -90,7 +90,7 @@ def render(label: str, sheets: list[Path], out: Path, dask: list[int]) -> tuple[
 def samples_digest(path: Path) -> str:
     digest = hashlib.sha256()
     for block in soundfile.blocks(path, 2**20, dtype="int32"):
-        digest.update(block)
+        digest.update(block.data)
     return digest.hexdigest()
 
 
