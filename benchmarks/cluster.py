@@ -1,7 +1,7 @@
 """A show of four standard reels, on one machine and on two Dask workers: the same samples, and what stays serial.
 
 Each reel has 100 recordings of its own, and 4 cues whose sounds are still to be made. The output is in the shared
-folder. The serial share is taken from CPU time, so it holds on a busy machine, and on one with few cores.
+folder. The serial share is taken from CPU time, so it needs no more cores than the machine has.
 """
 
 import hashlib
@@ -73,15 +73,17 @@ def render(label: str, sheets: list[Path], out: Path, dask: list[int]) -> tuple[
     service = json.loads(Path(os.environ["HITPOINT_HOME"], "service", "connection.json").read_text())["pid"]
     groups = [service, *dask[:1]], dask[1:]
     before = list(map(cpu_s, groups))
+    service_before = sum(psutil.Process(service).cpu_times()[:2])
     started = time.perf_counter()
     show = hitpoint("render", *sheets, "--out", out)["result"]
     wall = time.perf_counter() - started
     serial, parallel = (cpu_s(group) - earlier for group, earlier in zip(groups, before, strict=True))
     if any(notice["code"] == "rendered_here" for reel in show["reels"] for notice in reel["result"]["warnings"]):
         sys.exit("A reel was not rendered on a worker.")
+    own = sum(psutil.Process(service).cpu_times()[:2]) - service_before
     share = serial / (serial + parallel)
     if label:
-        print(f"{label:<18}{wall:7.1f} s{serial:11.1f} s{parallel:9.1f} s{share:13.0%}", flush=True)
+        print(f"{label:<18}{wall:7.1f} s{serial:11.1f} s{parallel:9.1f} s{share:13.0%}{own:15.1f} s", flush=True)
     samples = {path.relative_to(out).as_posix(): samples_digest(path) for path in out.rglob("*.wav")}
     shutil.rmtree(out)
     return samples, share
@@ -102,7 +104,7 @@ def main() -> None:
         warm_up = make_show(folder, 100, minutes=1, cues=8, sounds=2)
         sheets = make_show(folder, 1)
         print(f"{psutil.cpu_count()} cores, load {psutil.getloadavg()[0]:.1f}")
-        print(f"{'':<18}{'Wall':>9}{'Coordinator':>13}{'Workers':>11}{'Serial share':>13}")
+        print(f"{'':<18}{'Wall':>9}{'Coordinator':>13}{'Workers':>11}{'Serial share':>13}{'Service alone':>17}")
         with scratch_home():
             render("", warm_up, out, [])
             local, _ = render("One machine", sheets, out, [])
