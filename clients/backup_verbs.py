@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from zipfile import ZipFile
 
 from ..schema import limits
-from ..schema.backups import BACKUP_KIND
+from ..schema.backup_kind import BACKUP_KIND
 from ..schema.errors import HitpointError
 from .service import Json
 from .terminal import print_fields, say

@@ -10,9 +10,6 @@ from .jobs import JobRequest
 from .tool import EVERY_REEL, SAMPLE_LIBRARY, Tool
 from .upkeep import DamagedTake
 
-BACKUP_KIND = "home"
-"""The `kind` of its pack."""
-
 
 class BackUp(JobRequest):
     path: str = Field(min_length=1, description="The zip to write. It must be new, and outside the home.")

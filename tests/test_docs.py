@@ -2,6 +2,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+import time
 
 import pytest
 
@@ -78,6 +80,21 @@ def test_a_page_that_shows_something_else_is_noticed():
     assert not holds({"cues": [{"id": "A"}]}, {"cues": [{"id": "B"}]})
 
 
+def run(command, cli, folder):
+    program, *arguments = shlex.split(command)
+    if program == "hitpoint":
+        return cli.run(*arguments, cwd=folder)
+    return subprocess.run([program, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def missing(names, folder):
+    """A watch writes its files a while after the command."""
+    deadline = time.monotonic() + 90
+    while (absent := [name for name in names if not (folder / name).is_file()]) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return absent
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", WORKED_EXAMPLES)
 def test_a_guide_page_does_what_it_shows(page, cli, agent, tmp_path):
@@ -92,14 +109,14 @@ def test_a_guide_page_does_what_it_shows(page, cli, agent, tmp_path):
             case "yaml", _:
                 (tmp_path / name).write_text(text, "utf-8")
             case "console", "":
-                assert text.startswith("$ hitpoint ")
-                for step in re.split(r"^\$ hitpoint ", text, flags=re.MULTILINE)[1:]:
+                assert text.startswith("$ ")
+                for step in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
                     command, _, shown = step.partition("\n")
-                    done = cli.run(*shlex.split(command), cwd=tmp_path)
+                    done = run(command, cli, tmp_path)
                     assert done.returncode == 0, done.stdout + done.stderr
-                    assert shows(shown, done.stdout), f"hitpoint {command}\n{done.stdout}"
+                    assert shows(shown, done.stdout), f"{command}\n{done.stdout}"
             case "files", "":
-                assert [path for path in text.splitlines() if not (tmp_path / path).is_file()] == []
+                assert missing(text.splitlines(), tmp_path) == []
             case "json", "answer":
                 assert holds(json.loads(text), answer), answer
             case "json", _ if name in listed:

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...schema.backups import BACKUP_KIND, BackedUp, BackUp, LeftOut
+from ...schema.backup_kind import BACKUP_KIND
+from ...schema.backups import BackedUp, BackUp, LeftOut
 from ...schema.base import Json
 from ...schema.caller import caller
 from ...schema.errors import HitpointError, blaming

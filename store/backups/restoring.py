@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from ...schema.backups import BACKUP_KIND, Restore, Restored
+from ...schema.backup_kind import BACKUP_KIND
+from ...schema.backups import Restore, Restored
 from ...schema.base import Json
 from ...schema.errors import blaming
 from ...schema.home import Home
