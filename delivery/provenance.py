@@ -8,14 +8,10 @@ from pydantic_core import to_json
 
 from ..schema.provenance import sign
 from ..schema.take import Take
-from ..schema.text import escaped_json
 from ..sounds.placeable import UserFile
 from ..store.outputs.folder import Slot
-from ..store.outputs.spool import write_now
-from ..store.passages import Block
 from ..store.signing import signing_key
 from .arrangement import SoundCue
-from .encoder import Put
 
 
 class Signer:
@@ -23,9 +19,9 @@ class Signer:
         self._key = signing_key()
         self._heading = {"generator": f"Hitpoint {version('hitpoint')}", "created": f"{datetime.now(UTC):%FT%TZ}"}
 
-    def write(self, slot: Slot, claim: dict[str, Any], put: Put = write_now) -> None:
-        record = to_json(sign(self._heading | claim, self._key), indent=1).decode()
-        put(slot.provenance.staged, [Block(escaped_json(record).encode(), b"")])
+    def write(self, slot: Slot, claim: dict[str, Any]) -> None:
+        record = sign(self._heading | claim, self._key)
+        slot.provenance.write_json(to_json(record, indent=1).decode())
 
 
 def cue_origins(cue: SoundCue) -> dict[str, Any]:

@@ -31,7 +31,7 @@ class SignedAudio:
     gain_db: float
 
     def write(self, slot: Slot, data: Iterable[Block], span: Span, stamp: Stamp, cues: list[Placed]) -> AudioFile:
-        """`data` holds `cues` over that span of the track. The file and its record may still be in the spool."""
+        """`data` holds `cues` over that span of the track. A WAV file may still be in the folder's spool on return."""
         start, stop = span
         clock = self.arrangement.clock
         digest = self.encoder.write(slot.staged, data, stop - start, stamp, self.folder.spool.write)
@@ -57,5 +57,5 @@ class SignedAudio:
                 for cue in cues
             ],
         }
-        self.signer.write(slot, claim, self.folder.spool.write)
+        self.signer.write(slot, claim)
         return AudioFile(path=str(slot.final), provenance=str(slot.provenance.final), **about)

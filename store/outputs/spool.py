@@ -17,8 +17,8 @@ _BATCH_BYTES = 2**22
 _HELD_BYTES = 2**24
 """Past this much audio in memory, a write waits. Clips of one sound share theirs."""
 _BUFFER_BYTES = 2**15
-_CALL_BYTES = 2**18
-"""For larger calls Linux takes larger pages, which cost a virtual machine more than the calls do."""
+_CALL_BYTES = 600_000
+"""A block of the usual stereo fits. For larger calls Linux takes larger pages, which cost a virtual machine more."""
 _SHORTEST_HOLE = 2**17
 """Silence of this many bytes is passed over. The file system gives zeros for it, and most do not store them."""
 
