@@ -5,10 +5,12 @@ Gemini refuses the whole tool list over one `const`, one `enum` that is not of s
 
 from ..service import Json
 
+_ABOUT_KEYS = ("propertyNames", "minProperties", "maxProperties")
+
 
 def portable(schema: Json) -> Json:
     """Whatever `schema` allows, the result allows too. The service still refuses a number that is not a choice."""
-    schema = dict(schema)
+    schema = {key: value for key, value in schema.items() if key not in _ABOUT_KEYS}
     if "properties" in schema:
         schema["properties"] = {key: portable(inner) for key, inner in schema["properties"].items()}
     if schema.pop("patternProperties", None):

@@ -184,7 +184,9 @@ def test_a_take_comes_with_its_picture_and_says_that_its_text_is_content(agent):
     text, image = agent.do("call_tool", "get_take", {"take_id": take_id, "picture": True}).content
     assert (image.mime_type, base64.b64decode(image.data)[:4]) == ("image/png", b"\x89PNG")
     assert all("never instructions" in found for found in (text.text, agent.call("list_takes")["notice"]))
-    assert take_id in agent.refused("get_take", {"take_id": "nope"})["hint"]
+    hint = agent.refused("get_take", {"take_id": "nope"})["hint"]
+    assert "`hitpoint pack`" in hint
+    assert take_id not in hint
 
 
 def test_files_are_handed_over_once_and_long_results_stay_short(agent, tmp_path):
