@@ -41,7 +41,8 @@ docs: setup
 bench: setup
 	@missed=; for script in recut.py changes.py scaling.py long_track.py surround.py aaf.py soak.py conform.py reels.py cluster.py \
 		fingerprint.py picture_match.py picture_recuts.py guide_match.py spotting.py \
-		dashboard.py picture_view.py single_sounds.py overlap.py samples.py sample_hits.py agents.py sounds.py kind_words.py; do \
+		dashboard.py picture_view.py live_edits.py single_sounds.py overlap.py \
+		samples.py sample_hits.py agents.py sounds.py kind_words.py; do \
 		echo "== $$script"; $(BIN)/python benchmarks/$$script || missed="$$missed $$script"; \
 	done; test -z "$$missed" || { echo "Missed:$$missed"; exit 1; }
 

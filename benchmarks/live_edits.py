@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 from standard_reel import FPS, hitpoint, make_reel, scratch_home
 
 RUNS = 5
@@ -70,7 +70,6 @@ def measure(page: Page, folder: Path, cues: int) -> bool:
     sheet = json.loads((folder / "cut1.json").read_text())
     hit = {"id": "hit", "at_frame": AT_FRAME, "direction": "a deep trailer hit"}
     sheet["cues"] = [hit, *sheet["cues"][: cues - 1 - RUNS]]
-    page.evaluate("heard.clear()")
     page.evaluate(CALL, ["create_reel", {"reel": reel, "sheet": sheet}])
     page.evaluate("(reel) => (location.hash = `#/picture/${reel}`)", reel)
     page.wait_for_timeout(1000)
@@ -85,18 +84,23 @@ def measure(page: Page, folder: Path, cues: int) -> bool:
     return all(statistics.median(runs) < TARGET_S for runs in times.values())
 
 
-def main() -> None:
-    with scratch_home() as folder, sync_playwright() as playwright:
+def measure_alone(browser: Browser, cues: int) -> bool:
+    """In a home and a page of its own, so that no sound is cached or already playing."""
+    with scratch_home() as folder, browser.new_page() as page:
         make_reel(folder)
+        page.goto(hitpoint("dashboard", "--no-open")["url"])
+        page.wait_for_selector(".view")
+        page.evaluate(WATCH)
+        return measure(page, folder, cues)
+
+
+def main() -> None:
+    with sync_playwright() as playwright:
         chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
         browser = playwright.chromium.launch(
             executable_path=chromium, args=["--autoplay-policy=no-user-gesture-required"]
         )
-        page = browser.new_page()
-        page.goto(hitpoint("dashboard", "--no-open")["url"])
-        page.wait_for_selector(".view")
-        page.evaluate(WATCH)
-        met = [measure(page, folder, cues) for cues in (12, 500)]
+        met = [measure_alone(browser, cues) for cues in (12, 500)]
     sys.exit(not all(met))
 
 
