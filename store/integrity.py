@@ -1,5 +1,6 @@
 """Checks stored audio against its digests."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def remove_damaged_cache_files(
     on_progress: OnProgress, fingerprint_is_whole: Callable[[Path], bool] | None = None
 ) -> tuple[int, list[str]]:
     """How many files were checked, and which were removed."""
+    began = time.time()
     store = cached_audio()
     removed = []
     checks = {store.folder: lambda path: matches(store, path.stem), Home.current().cached_passages: read_passage}
@@ -27,10 +29,18 @@ def remove_damaged_cache_files(
     files = [(Path(f.path), check) for folder, check in checks.items() for f in files_in(folder) if not f.is_partial]
     for number, (path, check) in enumerate(files):
         on_progress(number, len(files))
-        if not check(path):
+        if not check(path) and not _was_written_since(began, path):
             path.unlink(missing_ok=True)
             removed.append(str(path))
     return len(files), removed
+
+
+def _was_written_since(moment: float, path: Path) -> bool:
+    """Another job may be in the middle of a passage, which is written in place, or may have removed the file."""
+    try:
+        return moment <= path.stat().st_mtime <= time.time()
+    except FileNotFoundError:
+        return True
 
 
 def damaged_fingerprints(on_progress: OnProgress, is_whole: Callable[[Path], bool]) -> list[str]:

@@ -17,6 +17,7 @@ from hitpoint.service import upkeep
 from hitpoint.service.checkup import check_up
 from hitpoint.store import job_records
 from hitpoint.store.database import transaction
+from hitpoint.store.integrity import remove_damaged_cache_files
 from hitpoint.store.working import working
 from support import Cli, PrefectApi, burst, endless_sheet, save, sheet_of
 
@@ -121,6 +122,18 @@ def test_verify_removes_damaged_cache_files_and_names_damaged_takes(home, flows,
     found = flows.verify_cache()
     assert (found.removed, any(path.exists() for path in cached)) == ([str(path) for path in cached], False)
     assert [(it.take_id, it.files) for it in found.damaged_takes] == [(take_id, [str(take)])]
+
+
+def test_verify_does_not_call_a_passage_damaged_while_another_job_writes_it(home):
+    busy, gone, damaged = (plant(home / "cache" / "pcm" / name, 60) for name in ("busy", "gone", "damaged"))
+
+    def another_job(done, total):
+        time.sleep(0.02)  # A file's clock is coarser than ours.
+        busy.write_bytes(bytes(500))
+        gone.unlink(missing_ok=True)
+
+    assert remove_damaged_cache_files(another_job) == (3, [str(damaged)])
+    assert busy.exists()
 
 
 @pytest.mark.slow
