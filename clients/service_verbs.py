@@ -16,7 +16,7 @@ from .verbs import AddVerb, connected, print_json, run_tool, show_result
 def add_verbs(verb: AddVerb) -> None:
     command = verb(status, "show the service, its folders and its jobs")
     command.add_argument("--no-start", action="store_true", help="exit with 3 if the service is not running")
-    command = verb(dashboard, "open the dashboard: runs, deliveries, reels and takes")
+    command = verb(dashboard, "open the dashboard, to spot to picture, follow jobs and hear deliveries")
     command.add_argument("--no-open", action="store_true", help="only print its address, as the last line")
     verb(serve, "run the service in the foreground", takes_json=False)
     command = verb(deploy, "serve the flows as deployments on PREFECT_API_URL", takes_json=False)

@@ -38,7 +38,7 @@ class Settings(Request):
         2, description="The most that agents may hand over as files in a day."
     )
     movie_gb_per_day: Annotated[float, Field(ge=0, le=10**6), NUMERIC] = Field(
-        200, description="The same for movies and guide tracks, which are counted apart."
+        200, description="The same for movies, guide tracks and packs, which are counted apart."
     )
     requests_per_second: Annotated[int, Field(ge=1, le=10**6), NUMERIC] = Field(20, description="For the HTTP API.")
     ai_enabled: bool = Field(True, description="If false, new AI sounds are refused. Existing takes still play.")

@@ -84,7 +84,8 @@ _TOOLS = (
         Generate,
         GenerateResult,
         "POST /generate",
-        "Make one or two new hits (A and B) from a direction or a style. Each is kept as a take and written as a file.",
+        "Make one or two new sounds (A and B) from a direction or a style. "
+        "Each is kept as a take and written as a file.",
         "adds",
         check="sounds.generation:check_generate",
         label=("name", "direction", "style"),
@@ -152,8 +153,8 @@ _TOOLS = (
         Render,
         CueSheetResult,
         "POST /cue-sheets",
-        "Land each cue's HIT on its exact sample, and deliver a track, clips, an EDL and reports. Send dry_run first. "
-        "Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
+        "Land each cue's HIT on its exact sample, and deliver a track, clips, timelines and reports. "
+        "Send dry_run first. Never guess the frame rate or a timecode. A cue that is sent again keeps its sound.",
         "adds",
         files=(*cue_files("cues"), replace(sheet_picture(), needed=_may_want_a_movie), tempo_midi("timeline")),
         check="reels.prechecks:render_cue_sheet",

@@ -34,7 +34,7 @@ def main(name: str) -> None:
         raise HitpointError("app_not_running", message, hint=hint) from error
     deployments = [_deployment(tool, name) for tool in TOOLS.values() if tool.is_job]
     print(*(f"{one.flow_name}/{name}" for one in deployments), "Ctrl-C stops serving these.", sep="\n", flush=True)
-    # One at a time, as in the service: a run uses every core.
+    # One at a time: a run uses every core, and no queue orders the runs that write the same reel.
     serve(*deployments, limit=1, print_starting_message=False, query_seconds=_POLL_S)
 
 

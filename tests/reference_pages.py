@@ -35,12 +35,12 @@ NO_REAL_LIMIT = 10**4
 CAUSES = {
     "agent_access_disabled": "The setting `agent_access` is off.",
     "ai_off": "The setting `ai_enabled` is off.",
-    "already_exists": "A reel or a checkpoint has that name.",
+    "already_exists": "A reel, checkpoint or file has that name, the reel has a watch, or a restore found other work.",
     "ambiguous": "Several cues have that name.",
     "app_not_running": "The service is not running, or did not start.",
     "app_starting": "The service is slow to start, or is finishing its jobs before an upgrade.",
     "app_updated": "The service's connection file has a later format than this client reads.",
-    "busy": "The queue is full, or a job is using the cache.",
+    "busy": "The queue is full, a job is using the cache, a movie is still being copied, or a service runs already.",
     "cluster_unavailable": "The Dask cluster or its shared folder cannot be used.",
     "connection_failed": "The service did not answer.",
     "damaged_audio": "An audio file in the home is missing or damaged.",
@@ -139,7 +139,9 @@ def default(schema):
     value = schema.get("default")
     if value in (None, [], {}, ""):
         return ""
-    return f"`{str(value).lower() if isinstance(value, bool) else str(value).removesuffix('.0')}`"
+    if isinstance(value, bool):
+        return f"`{str(value).lower()}`"
+    return f"`{str(value).removesuffix('.0') if isinstance(value, float) else value}`"
 
 
 def key_rows(schema, prefix=""):
@@ -187,7 +189,7 @@ def sheet_keys():
     yield "# Sheet keys"
     yield "[Cue sheets](cue-sheets.md) has the rules that span several keys. A limit on text counts characters."
     yield from ("## Top level", keys(CueSheet, JobRequest))
-    yield "[The delivery](delivery.md) explains `stems`, `markers` and `normalize`."
+    yield "[The delivery](delivery.md) explains `stems` and `markers`, and [Tracks](tracks.md) explains `groups`."
     yield from ("## Timeline", keys(Timeline))
     yield from ("## Tempo", "These are the keys of one change.", keys(TempoChange))
     yield from ("## Cues", keys(Cue, CueDefaults))
@@ -197,7 +199,12 @@ def sheet_keys():
     yield from ("## Cues and defaults", "These keys, and those of a new sound, may also stand in `defaults`.")
     yield from (keys(CueDefaults, SoundFields), "## New sounds", keys(SoundFields))
     yield "`source` is the [synthesiser](sound.md), [your samples](samples.md#building) or a [model](neural.md)."
-    yield from ("## Output", "For a sheet's track and clips:", keys(Output), "For a single sound:", keys(SoundOutput))
+    yield from ("## Output", "For a sheet's track and clips:", keys(Output))
+    yield (
+        "[Levels](levels.md) explains `normalize`, `loudness_lufs` and `preset`. [Audio files](audio-files.md) "
+        "explains `channels`, `split_mono` and `group_stems`, and [Clips](clips.md) the handles, tails and 2-pop."
+    )
+    yield from ("For a single sound:", keys(SoundOutput))
     yield from ("## Shows", keys(Show, JobRequest))
 
 

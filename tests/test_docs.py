@@ -23,6 +23,11 @@ def test_the_generated_pages_are_fresh():
     assert not stale, "Run `make docs`."
 
 
+def test_a_default_is_shown_as_it_is_typed():
+    shown = [reference_pages.default({"default": value}) for value in (10.0, 0.6, True, "open-1.0")]
+    assert shown == ["`10`", "`0.6`", "`true`", "`open-1.0`"]
+
+
 def test_every_error_code_has_a_cause():
     assert reference_pages.raised_codes() == reference_pages.CAUSES.keys(), "Mend CAUSES in tests/reference_pages.py."
 

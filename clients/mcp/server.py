@@ -26,7 +26,7 @@ from .results import refusal, tool_result
 GUIDE = "hitpoint://agent-guide"
 _GUIDE_FILE = Path(__file__).parents[2] / "docs" / "agent-guide.md"
 _INSTRUCTIONS = (
-    "Hitpoint makes cinematic hits and whooshes and lands them on exact samples against picture. "
+    "Hitpoint makes trailer sounds, such as hits and risers, and lands them on exact samples against picture. "
     f"Read the resource {GUIDE} before the first task. You cannot hear: report measures, and ask the user to listen."
 )
 _POLL_S = 0.25
