@@ -15,6 +15,7 @@ from typing import Any
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
+from ..reels.deliveries import expect_delivery
 from ..reels.parcels import Input, Parcel
 from ..reels.side_by_side import wait_for_the_others
 from ..reels.worker import Pipeline, ReelOrder, Rendered, Terms, lacking, render_on_worker
@@ -101,7 +102,7 @@ def here_or_on_a_worker(
     turn = next(workers.turns)
     wait_for_the_others()
     try:
-        who = replace(caller(), given_settings=caller().settings)
+        who = replace(caller(), given_settings=caller().settings, job_id=None)  # The job's records are kept here.
         rendered = workers.render(ReelOrder(pipeline, Parcel.of(plan, takes), who, path, listing_of(path)), turn)
     except JobStopped:
         raise
@@ -109,15 +110,16 @@ def here_or_on_a_worker(
         logger.warning("A reel could not be rendered on Dask", exc_info=error)
         with workers.here:
             return here(error)
-    return _bring_home(rendered, path)
+    return _bring_home(plan, rendered, path)
 
 
-def _bring_home(rendered: Rendered, path: Path) -> tuple[CueSheetResult, DeliveryFolder]:
+def _bring_home(plan: Plan, rendered: Rendered, path: Path) -> tuple[CueSheetResult, DeliveryFolder]:
     for name, keys in rendered.work.items():
         for key, computed in keys.items():
             count_work(name, [key], computed=computed)
     with open_delivery(path, dated=False) as folder:
         adopt(rendered.files, folder)
+        expect_delivery(plan, rendered.result, folder)
     shutil.rmtree(rendered.staging, ignore_errors=True)
     return rendered.result, folder
 

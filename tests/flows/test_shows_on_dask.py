@@ -6,6 +6,8 @@ import re
 import shutil
 import socket
 import tempfile
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +16,12 @@ from coded_movies import small_movie
 from dask_cluster import wait_for, watching
 from prefect.exceptions import CancelledRun
 
+from hitpoint.reels.cut_short import record_what_was_delivered
 from hitpoint.reels.side_by_side import STAGE
+from hitpoint.schema.caller import acting_as, caller
+from hitpoint.schema.jobs import Job
 from hitpoint.schema.provenance import SUFFIX, read_key, signer_of, verify
+from hitpoint.store import delivery_records, job_records
 from support import burst, endless_sheet, read, save, sheet_of
 
 pytestmark = pytest.mark.slow
@@ -208,6 +214,18 @@ def test_a_killed_service_names_its_reels_and_its_leftovers_are_swept(cluster, d
         assert cli.run("render", *hits(desk), "--out", desk / "again").returncode == 0
     finally:
         cli.run("stop")
+
+
+def test_reels_that_appear_just_before_a_kill_are_recorded_by_the_next_service(flows, cluster, desk, monkeypatch):
+    monkeypatch.setattr("hitpoint.flows.cue_sheet.note_delivery", lambda plan, result, folder: result)
+    job_records.add(Job(job_id="job-killed", state="running", author="user", created=datetime.now(UTC)), None, "", {})
+    with acting_as(replace(caller(), job_id="job-killed")):
+        show = flows.render_show({"reels": hits(desk)}, desk / "out")
+    assert at_home(show) == [[], []]
+    assert not delivery_records.of_job("job-killed")
+    record_what_was_delivered()
+    assert sorted(stored.record.name for stored in delivery_records.of_job("job-killed")) == ["R0", "R1"]
+    assert not list(cluster.folder.rglob("unrecorded/*"))
 
 
 def test_a_lost_workers_reel_goes_to_another(flows, cluster, desk):
