@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..schema.layouts import LAYOUT_OF_COUNT
 from ..schema.text import listed
 from .levels_view import level_fields
 from .service import Json
@@ -116,7 +117,9 @@ def _format(track: Json) -> str:
     if pop := track.get("two_pop_timecode"):
         span += f", 2-pop at {pop}"
     depth = "32-bit float" if track["bit_depth"] == "32f" else f"{track['bit_depth']}-bit"
-    return f"{span}, {track['sample_rate'] / 1000:g} kHz {depth} {track['format']}"
+    layout = LAYOUT_OF_COUNT[track["channels"]].name
+    surround = "" if layout == "stereo" else f" in {layout}"
+    return f"{span}, {track['sample_rate'] / 1000:g} kHz {depth} {track['format']}{surround}"
 
 
 def _cues(outcome: Json) -> str:

@@ -79,11 +79,14 @@ def print_show(show: Json) -> None:
     reels = show["reels"]
     print_table(["Reel", "Cues", "New sounds", "Outcome"], map(_cells, reels), right=["Cues", "New sounds"])
     print()
-    print_fields({"Reels": f"{len(reels) - show['failed_reels']} of {len(reels)}"})
-    print_fields({"With no cue": ", ".join(show["empty_reels"]) or None})
-    print_fields({"To remove": ", ".join(show.get("removed_reels", ())) or None})
-    if any(reel["result"] and "folder" in reel["result"] for reel in reels):
-        print_fields({"Folder": show["folder"]})
+    has_files = any(reel["result"] and "folder" in reel["result"] for reel in reels)
+    fields = {
+        "Reels": f"{len(reels) - show['failed_reels']} of {len(reels)}",
+        "With no cue": ", ".join(show["empty_reels"]),
+        "To remove": ", ".join(show.get("removed_reels", ())),
+        "Folder": has_files and show["folder"],
+    }
+    print_fields({name: value for name, value in fields.items() if value})
     for reel in reels:
         if reel["error"]:
             say_aside(f"{reel['path'] or reel['name']} failed:")

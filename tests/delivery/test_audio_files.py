@@ -162,7 +162,9 @@ def test_a_fold_down_is_turned_down_to_the_ceiling_and_says_so(render, sheet, ca
     assert ceiling_db - 0.03 < about.true_peak_dbtp <= ceiling_db
     assert true_peak_db(audio) == pytest.approx(ceiling_db, abs=0.2)
     print_delivery(result.model_dump(mode="json"))
-    assert f"turned down {-about.gain_db:.2f} dB" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert f"turned down {-about.gain_db:.2f} dB" in printed
+    assert " WAV in 5.1\n" in printed
 
 
 @slow
