@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 import pytest
 import soundfile
+from killing import until
 
 from agents import refusal
 from hitpoint.service.http import page_login
@@ -90,7 +91,8 @@ def test_cancelling_in_prefect_stops_the_job(page, prefect_api, hit_file):
         assert page.call("wait_for_job", job_id=job["job_id"], wait_s=15)["state"] == "stopped"
     finally:
         page.post("/tools/cancel_job", json={"job_id": job["job_id"]})
-    assert page.call("list_runs", job_ids=[job["job_id"]])["runs"][0]["state"] == "Cancelled"
+    # The job ends when its flow has halted, which may be before Prefect has stored that.
+    until(lambda: page.call("list_runs", job_ids=[job["job_id"]])["runs"][0]["state"] == "Cancelled")
 
 
 @pytest.mark.slow
