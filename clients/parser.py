@@ -18,6 +18,7 @@ class Parser(ArgumentParser):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self.set_defaults(innermost=self)
         self.register("type", Path, user_path)
         self.register("action", None, _Value)
         self.register("action", "store", _Value)
@@ -25,7 +26,9 @@ class Parser(ArgumentParser):
 
     def parse_args(self, args: Any = None, namespace: Any = None) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
         _GIVEN.set({})
-        parsed = super().parse_args(args, namespace)
+        parsed, unknown = self.parse_known_args(args, namespace)
+        if unknown:  # Only the verb's own help lists what it takes.
+            parsed.innermost.error(f"unrecognized arguments: {' '.join(unknown)}")
         vars(parsed).update(_GIVEN.get())  # An inner verb's defaults have replaced the options that stood before it.
         return parsed
 

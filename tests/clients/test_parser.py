@@ -56,3 +56,9 @@ def test_a_verb_is_the_same_when_only_it_is_wanted():
         assert verbs(build_parser(name))[name].format_help() == command.format_help()
     assert list(verbs(build_parser("render"))) == ["render"]
     assert build_parser("rendr").format_help() == PARSER.format_help()
+
+
+def test_an_unknown_option_points_to_the_help_of_its_verb():
+    with pytest.raises(HitpointError, match="unrecognized arguments: --loud") as refused:
+        PARSER.parse_args(["reel", "render", "Reel 1", "--loud"])
+    assert refused.value.hint == "See `hitpoint reel render --help`."
