@@ -76,6 +76,8 @@ def _review_frames(change: ShowChange, followed: FollowedShow, plan: ReelPlan, f
     old, new = (_screenings(change, followed, which) for which in ("old", "new"))
     if not (old and new):
         return []
+    if len(followed.conformed) == 1:
+        return write_review_frames(list(plan.cues), old.reels[0], new.reels[0], folder)
     numbers = {one.plan.name: number for number, one in enumerate(followed.conformed, 1)}
 
     def in_reels(cue: ShowCue) -> ConformedCue:
