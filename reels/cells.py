@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from pathlib import PurePath
 from typing import Any
 
 from ..schema.base import Json
@@ -119,6 +120,8 @@ def _what_happened(cells: dict[str, CellChange]) -> str:
     ]
     if (was := cells.get("was")) and (was.after or {}).get("left_out") and not (was.before or {}).get("left_out"):
         said.append("left out")
+    elif was and not said and (was.before or {}).get("review") and not (was.after or {}).get("review"):
+        said.append("review settled")
     return ", ".join(said) or "conform note changed"
 
 
@@ -128,7 +131,9 @@ def _shown(value: Any) -> str:
     if value is None:
         return "unset"
     text = value if isinstance(value, str) else f"{value:.10g}" if type(value) is float else json.dumps(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
+    if len(text) <= 60:
+        return text
+    return f"...{text[-57:]}" if PurePath(text).is_absolute() else f"{text[:57]}..."
 
 
 def reel_sheet(reel: Head) -> Json:

@@ -9,6 +9,7 @@ from ..picture.fingerprint_store import fingerprint_of
 from ..schema.base import Json
 from ..schema.conform import Conform, ConformPlan
 from ..schema.cue_sheet import PICTURES
+from ..schema.delivery import Notice
 from ..schema.errors import Faults, HitpointError, inside
 from ..schema.reel_steps import Head
 from ..schema.reels import Edit, Op
@@ -91,7 +92,22 @@ def follow_cuts(change: PictureChange) -> Followed:
     old = old_turnover(change.old, change.reel, rate)
     new = read_turnover(change.new, rate)
     conformed = conform_turnovers(change.timed, old, new, change.request.ignore_tracks)
-    return Followed(replace(conformed, plan=with_new_picture(conformed.plan, change.new, new)), old, new)
+    plan = with_new_picture(conformed.plan, change.new, new)
+    plan = plan.model_copy(update={"warnings": [*plan.warnings, *_if_same_file(change.old, change.new)]})
+    return Followed(replace(conformed, plan=plan), old, new)
+
+
+def _if_same_file(old: CutFiles, new: CutFiles) -> list[Notice]:
+    """Such a conform finds every cue `unchanged`, whatever the editor has done."""
+    before = old.list_file or old.movie
+    after = new.list_file or new.movie
+    if not (before and after and before.path.resolve() == after.path.resolve()):
+        return []
+    text = (
+        "The old cut and the new one are the same file, so no change can be found. "
+        "If the new cut was saved over the old one, give an earlier copy as the old cut."
+    )
+    return [Notice(code="same_file", text=text)]
 
 
 def record_change(change: PictureChange, followed: Followed) -> ConformPlan:

@@ -1,10 +1,12 @@
 """What a render will do, for a sheet or for the stored reel that it names."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from ..picture.fingerprint_store import digest_of
 from ..schema.base import Json
 from ..schema.caller import caller
-from ..schema.delivery import CueSheetPlan
+from ..schema.delivery import CueSheetPlan, Notice
 from ..schema.errors import HitpointError
 from ..schema.reel_steps import Head
 from ..schema.reels import TakeBack
@@ -15,6 +17,7 @@ from ..sheets.estimate import cache_bytes, delivery_bytes, take_bytes
 from ..sheets.plan import Plan
 from ..sheets.requests import Sheet, checked_plan, sheet_data
 from ..store.outputs.folder import choose_folder
+from ..store.reels import cuts
 from ..store.room import require_room
 from .cells import reel_sheet
 from .earlier import with_earlier
@@ -39,6 +42,25 @@ def check_sheet(
     folder = choose_folder(plan.sheet.name, exports=settings.exports, destination=plan.sheet.destination, out=where)
     require_room(folder, delivery_bytes(plan), takes=take_bytes(plan), cache=cache_bytes(plan))
     return plan, folder
+
+
+def with_picture_checked(plan: Plan) -> Plan:
+    """Warns if a reel's reference movie is not of its cut's movie, as when the editor has saved a new cut over it.
+
+    It may read the movie through, so it is for a job.
+    """
+    if not (plan.reference and plan.reel and (cut_id := plan.reel.cells.get("cut"))):
+        return plan
+    known = cuts.get(cut_id).movie
+    file = plan.reference.file
+    with file.discreetly():
+        if not known or known == digest_of(file.path):
+            return plan
+    text = (
+        f"{file.name} is not the movie that the reel's cut was read from. "
+        "If it is another edit, the reference movie is out of sync, so conform the reel to it first."
+    )
+    return replace(plan, notices=(*plan.notices, Notice(code="picture_not_the_cut", text=text)))
 
 
 def _as_asked(data: Json) -> tuple[Json, Head | None]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..reels.rendering import check_sheet
+from ..reels.rendering import check_sheet, with_picture_checked
 from ..schema.settings import Settings
 from ..sheets.plan import Plan
 from ..sheets.requests import Sheet
@@ -11,4 +11,5 @@ from .kinds import step
 
 @step("Checking the sheet")
 def resolve_cues(sheet: Sheet, out: Path | str | None, settings: Settings | None) -> tuple[Plan, Path]:
-    return check_sheet(sheet, out, settings)
+    plan, folder = check_sheet(sheet, out, settings)
+    return with_picture_checked(plan), folder

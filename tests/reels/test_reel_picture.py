@@ -138,3 +138,37 @@ def test_a_new_list_alone_is_told_why_the_picture_is_no_old_cut(movie):
     with pytest.raises(HitpointError, match="needs the cut that the sheet fits") as refused:
         api.plan_conform(asked)
     assert (refused.value.field, "only if the new cut has a movie" in refused.value.hint) == ("/old_cut", True)
+
+
+@pytest.mark.slow
+def test_a_movie_that_was_saved_over_is_pointed_out_until_the_reel_is_conformed(tmp_path):
+    def is_warned():
+        result = api.render_cue_sheet(REEL | {"markers": ["movie"]})
+        return "picture_not_the_cut" in [notice.code for notice in result.warnings]
+
+    a, b, c = (list(shot(seed, 24)) for seed in range(3))
+    movie = str(write_movie(tmp_path / "current.mov", a + b + c))
+    sheet = sheet_of(CUE | {"at_seconds": 2.5}, timeline={"fps": "24", "duration_seconds": 3})
+    api.create_reel(REEL | {"sheet": sheet, "cut": movie})
+    assert not is_warned()
+    write_movie(tmp_path / "current.mov", a + c + b)
+    assert is_warned()
+    api.plan_conform(REEL | {"new_cut": movie})
+    assert not is_warned()
+
+
+def test_the_history_names_a_file_that_lies_deep(tmp_path):
+    (folder := tmp_path / ("Turnovers " * 8).strip()).mkdir()
+    (movie := folder / "cut 2.mov").touch()
+    api.create_reel(REEL | {"sheet": sheet_of(CUE)})
+    assert set_on_sheet(picture=str(movie)).diff[0].endswith("cut 2.mov")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("new", "is_said"), [("current.mov", True), ("cut 2.mov", False)])
+def test_a_sheet_that_is_conformed_to_its_own_picture_is_told_so(tmp_path, new, is_said):
+    for name in ("current.mov", "cut 2.mov"):
+        write_movie(tmp_path / name, shot(0, 48))
+    sheet = sheet_of(CUE, picture=str(tmp_path / "current.mov"))
+    plan = api.plan_conform({"sheet": sheet, "new_cut": str(tmp_path / new)})
+    assert ("same_file" in [notice.code for notice in plan.warnings]) == is_said
