@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..schema.errors import HitpointError
-from ..schema.sheet_file import anchor_paths, read_document, read_sheet
+from ..schema.sheet_file import anchor_paths, read_document, read_sheet, with_movie
 from . import measure_verbs, note_verbs
 from .change_view import print_changes
 from .delivery_view import print_delivery, print_plan
@@ -70,6 +70,7 @@ def _add_keeping(verb: AddVerb) -> None:
     following.add_argument("--render", action="store_true", help="deliver the reel at once, at its earlier gain")
     add_since(following)
     for command in (delivering, following):
+        command.add_argument("--movie", action="store_true", help="add a reference movie to this delivery")
         command.add_argument("--dry-run", action="store_true", help="only show what would happen")
     verb(asks("provenance_report", _print_provenance, "reel"), "who made each cue, and from what", name="provenance")
     steps = verb(asks("get_history", _print_steps, "reel", "limit"), "its steps, newest first", name="history")
@@ -121,12 +122,19 @@ def _print_reels(found: Json) -> None:
 def create(args: Namespace) -> int:
     document = read_sheet(args.sheet)
     locate_errors(args, args.sheet, document, "/sheet")
-    return show_result(args, _on_reel("create_reel", args, sheet=document.data, cut=absolute(args.cut)), _print_summary)
+    reel = _on_reel("create_reel", args, sheet=document.data, cut=absolute(args.cut))
+    return show_result(args, reel, _print_created)
+
+
+def _print_created(reel: Json) -> None:
+    for key in reel["not_kept"]:
+        say_aside(f"Note: A reel does not keep `{key}`. Give `--{key.replace('_', '-')}` to each render that needs it.")
+    _print_summary(reel)
 
 
 def _print_cues(reel: Json) -> None:
     rows = [_cue_cells(cue, reel["to_review"]) for cue in reel["sheet"]["cues"]]
-    print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], rows)
+    print_table(["Cue", "Name", "At", "Sound", "Gain", "Marks"], rows, if_empty="There are no cues yet.")
     print()
     _print_summary(reel)
 
@@ -143,6 +151,8 @@ def export(args: Namespace) -> int:
 
 def render(args: Namespace) -> int:
     request = {"reel": args.reel, "dry_run": args.dry_run} | since_keys(args)
+    if args.movie:
+        request |= _markers_with_movie(_on_reel("get_reel", args)["sheet"])
     job = run_tool("render_cue_sheet", request, out=args.out)
     return show_job(args, job, print_delivery if job["job_id"] else print_plan)
 
@@ -151,13 +161,25 @@ def conform(args: Namespace) -> int:
     request = {"reel": args.reel, **named_cuts(args), "dry_run": args.dry_run}
     if args.render and args.dry_run:
         raise HitpointError("invalid_request", "A dry run delivers nothing.", hint="Give `--render` or `--dry-run`.")
+    if args.movie and not args.render:
+        raise HitpointError("invalid_request", "A conform by itself delivers no movie.", hint="Add `--render`.")
     require_earlier(args, "render_cue_sheet", {"reel": args.reel})
     job = run_tool("conform_cue_sheet", request, out=args.out)
     if job["state"] != "complete" or not args.render:
         return show_job(args, job, print_changes)
     if not args.json:
         print_changes(job["result"])
-    return render_conformed(args, job, {"reel": args.reel})
+    request = {"reel": args.reel}
+    sheet = job["result"]["sheet"]
+    if args.movie and (sheet.get("picture") or sheet.get("picture_id")):
+        request |= _markers_with_movie(sheet)
+    elif args.movie:
+        say_aside("Note: The new cut has no picture, so there is no reference movie.")
+    return render_conformed(args, job, request)
+
+
+def _markers_with_movie(sheet: Json) -> Json:
+    return {"markers": with_movie(sheet)["markers"]}
 
 
 def _print_provenance(found: Json) -> None:
@@ -299,7 +321,9 @@ def _cue_cells(cue: Json, to_review: list[str]) -> list[str]:
 
 
 def _sound_of(cue: Json) -> str:
-    keys = ("direction", "style", "take_id", "sample_id", "audio_path", "asset_id", "same_as")
+    if "audio_path" in cue:
+        return Path(cue["audio_path"]).name
+    keys = ("direction", "style", "take_id", "sample_id", "asset_id", "same_as")
     return next((("as " if key == "same_as" else "") + cue[key] for key in keys if key in cue), "")
 
 

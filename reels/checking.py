@@ -19,7 +19,9 @@ from ..store.outputs.checks import check_destination
 from ..timeline.spans import read_spans
 from ..timeline.strokes import stroke_times
 
-JOB_KEYS = ("wait_s", "idempotency_key", "dry_run", "since", "changes", "keep_gain")
+FOLLOWING_KEYS = ("since", "changes", "keep_gain")
+"""They say which delivery a render follows."""
+JOB_KEYS = ("wait_s", "idempotency_key", "dry_run", *FOLLOWING_KEYS)
 _STAND_IN = {"at_samples": 0, "take_id": "none"}
 
 

@@ -23,7 +23,7 @@ from ..store.reels import cuts, records, reels
 from ..timeline.conform.overlays import see_through
 from ..timeline.timecode import RATES
 from .cells import cells_of, changed, differences
-from .checking import cleaned, with_ids
+from .checking import FOLLOWING_KEYS, cleaned, with_ids
 from .conform_pictures import picture_keys
 from .edits import cells_at, check_references, state_of
 from .history import checkpoints
@@ -49,7 +49,8 @@ def create_reel(request: CreateReel | Json) -> ReelView:
         cut_id = _kept_cut(turnover, sheet["timeline"])
         if not any(key in sheet for key in PICTURES):
             sheet |= picture_keys(files, turnover)
-    return store_reel(asked.reel, sheet, cut_id)
+    not_kept = [key for key in FOLLOWING_KEYS if asked.sheet.get(key)]
+    return store_reel(asked.reel, sheet, cut_id).model_copy(update={"not_kept": not_kept})
 
 
 def store_reel(name: str, sheet: Json, cut_id: str | None) -> ReelView:

@@ -171,6 +171,8 @@ class ReelView(ReelState):
     """The track's, without the tails that may ring past its end."""
     bar_seconds: dict[str, float] = {}  # noqa: RUF012
     """The seconds into the track of each cue that has `at_bar`, by its id."""
+    not_kept: list[str] = []  # noqa: RUF012
+    """From `create_reel`: the sheet's keys that hold for one render only, which are `since`, `changes`, `keep_gain`."""
 
 
 class Edited(ReelState):

@@ -108,6 +108,8 @@ def _explain(root: type[BaseModel], detail: ErrorDetails) -> tuple[str, str]:
         unit = _UNITS.get(key.rpartition("_")[2], "")
         span = f"{field.get('minimum', 'up')} to {field.get('maximum', 'any size')}{unit}"
         return f"{given} is out of range.", f"Use {span}."
+    if kind == "too_short" and not detail["input"]:
+        return f"`{key}` is empty.", f"Give it at least {detail.get('ctx', {})['min_length']}."
     if kind in _EXPECTED:
         expected, hint = _EXPECTED[kind]
         return f"{given} is not {expected}.", hint

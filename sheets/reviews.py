@@ -60,4 +60,4 @@ def review_notice(cue_id: str, reason: str) -> Notice:
 
 def lost_notice(ids: Sequence[str]) -> Notice:
     named = listed(ids, _NAMED)
-    return Notice(code="cues_removed", text=f"Left out, because a picture change cut their picture: {named}.")
+    return Notice(code="cues_removed", text=f"Switched off, because a picture change cut their picture: {named}.")

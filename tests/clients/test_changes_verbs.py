@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from cut_files import write_edl
+from movies import shot, write_movie
 from recut import Use
 from releases.checkout import Checkout
 from support import burst, save, sheet_of
@@ -77,6 +78,23 @@ def test_a_stored_reel_keeps_its_gain_through_a_conform(run, sheet):
     run("reel", "conform", sheet.stem, "--new", "c.edl")
     changes = run("reel", "render", sheet.stem, "--changes")["changes"]
     assert (changes["moved"], changes["unchanged"]) == (["M"], ["D"])
+
+
+def test_a_stored_reel_gets_a_reference_movie_for_one_delivery(cli, run, sheet, tmp_path):
+    reel = sheet.stem
+    sheet.write_text(f"markers: [reaper]\nkeep_gain: true\n{SHEET}")
+    write_movie(tmp_path / "b.mov", [*shot(0, 48), *shot(1, 48)], timecode="01:00:00:00")
+    assert "Give `--keep-gain`" in cli.run("reel", "create", reel, sheet, "--cut", "a.edl", cwd=tmp_path).stderr
+    assert "  hit.wav" in cli.run("reel", "show", reel).stdout
+    with_picture = ("reel", "conform", reel, "--new", "b.edl", "--new-picture", "b.mov", "--movie")
+    assert "Add `--render`" in cli.run(*with_picture, cwd=tmp_path).stderr
+    for files in (run(*with_picture, "--render")["files"], run("reel", "render", reel, "--movie")["files"]):
+        assert Path(files["movie"]).is_file()
+        assert Path(files["reaper"]).is_file()
+    assert not run("reel", "render", reel)["files"].get("movie")
+    by_list = cli.run("reel", "conform", reel, "--new", "c.edl", "--render", "--movie", cwd=tmp_path)
+    assert by_list.returncode == 0
+    assert "no reference movie" in by_list.stderr
 
 
 @pytest.mark.parametrize("flags", [(), ("--changes",), ("--since", "sent")])

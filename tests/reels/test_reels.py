@@ -616,3 +616,17 @@ def test_a_reel_on_the_command_line_from_cut_to_cut(cli, tmp_path):
     assert [cue.target for cue in check_sheet(folder / "out.yaml")[0].cues] == [
         cue.target for cue in check_sheet(folder / "trailer.yaml")[0].cues
     ]
+
+
+@pytest.mark.parametrize(("key", "value"), [("keep_gain", True), ("changes", True), ("since", "sent")])
+def test_a_new_reel_says_which_keys_it_does_not_keep(key, value):
+    sheet = {"timeline": {"fps": "24", "duration_seconds": 5}, "cues": []}
+    reel = api.create_reel({"reel": "Following", "sheet": sheet | {key: value}})
+    assert key not in reel.sheet
+    assert reel.not_kept == [key]
+    assert api.create_reel({"reel": "Plain", "sheet": sheet | {"keep_gain": False}}).not_kept == []
+
+
+def test_a_reel_with_no_cue_is_refused_in_plain_words():
+    api.create_reel({"reel": "Empty", "sheet": {"timeline": {"fps": "24", "duration_seconds": 5}, "cues": []}})
+    assert refused(api.plan_cue_sheet, {"reel": "Empty"}).message == "`cues` is empty."
