@@ -3,6 +3,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 
 import pytest
@@ -89,6 +90,7 @@ def run(command, cli, folder):
     program, *arguments = shlex.split(command)
     if program == "hitpoint":
         return cli.run(*arguments, cwd=folder)
+    program = sys.executable if program == "python" else program
     return subprocess.run([program, *arguments], cwd=folder, capture_output=True, text=True)
 
 
