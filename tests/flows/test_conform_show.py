@@ -210,3 +210,22 @@ def test_an_agent_rebalances_by_movies_and_gets_frames_to_review(agent, tmp_path
         ("01:00:04:12", "review"),
     ]
     assert Path(one["files"]["review_frames"][0]).stat().st_size > 5000
+
+
+def test_the_frames_of_a_single_reel_have_no_reel_number(flows, tmp_path, monkeypatch):
+    from hitpoint.flows.rebalance import conform_show
+
+    labels = []
+
+    def drawn(rows):
+        labels.extend(panel.label for row in rows for panel in row)
+        return b""
+
+    def filmed(name, *seeds):
+        pictures = np.concatenate([shot(seed, 48) for seed in seeds])
+        return str(write_movie(tmp_path / f"{name}.mov", pictures, timecode="01:00:00:00"))
+
+    monkeypatch.setattr("hitpoint.reels.review_frames.contact_sheet", drawn)
+    spotted = sheet("R1", 1, [scene("any", 144)], {"at": 10}, {"at": 60}, {"at": 110}, picture=filmed("old", 1, 2, 3))
+    conform_show({"reels": [{"sheet": spotted, "new_cut": filmed("new", 1, 4, 3)}]}, tmp_path / "out")
+    assert labels[1] == "01:00:02:12 placed here"
