@@ -28,6 +28,8 @@ class FoundFile(Record):
     """A digest of a small file, or of parts of a large one. Empty if it could not be read."""
     ends_blank: bool = False
     """It ends in zeros, as a file does whose room was set aside before it was written."""
+    ends_mid_line: bool = False
+    """It is an EDL that ends inside a line and on a whole block, as a copy does that broke off."""
 
     @property
     def stem(self) -> str:

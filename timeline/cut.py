@@ -59,6 +59,8 @@ class Cut:
     """Whether `start` is the sequence's own, and not just that of its first event."""
     sample_rate: int | None = field(default=None, compare=False)
     """That of a sequence which counts in samples, or holds only sound."""
+    unread_events: tuple[int, ...] = field(default=(), compare=False)
+    """The lines of an EDL that begin as events do and cannot be read. Each may have been a shot."""
 
     @property
     def shots(self) -> list[Shot]:

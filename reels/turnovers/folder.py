@@ -23,6 +23,7 @@ _HIDDEN = (".", "~", "@", "#", "$")
 _OWN_FILE = re.compile(r"(?:result|show)\.json|.*new shots\.csv")
 """A delivery, a show or a conform of Hitpoint's has one in its folder."""
 _DEEPEST = 4
+_COPY_BLOCK_BYTES = 4096
 _PARTS = 16
 _PART_BYTES = 1 << 16
 
@@ -76,6 +77,7 @@ class Folder:
             mtime_ns=stat.st_mtime_ns,
             sample=hashlib.sha256(b"".join(parts)).hexdigest()[:32] if parts else "",
             ends_blank=bool(parts) and suffix != ".aaf" and parts[-1].endswith(blank),
+            ends_mid_line=suffix == ".edl" and _ends_mid_line(stat.st_size, b"".join(parts)),
         )
 
     def still_has(self, file: FoundFile) -> bool:
@@ -104,6 +106,11 @@ class Folder:
 
 def _content(path: Path) -> Path:
     return path / "Info.fcpxml" if path.suffix.lower() == ".fcpxmld" else path
+
+
+def _ends_mid_line(size: int, text: bytes) -> bool:
+    """Avid ends no list with a line break, so that alone says nothing."""
+    return size % _COPY_BLOCK_BYTES == 0 and text[-1:] not in (b"", b"\r", b"\n")
 
 
 def _is_other(path: Path) -> bool:

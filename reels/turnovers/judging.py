@@ -73,7 +73,7 @@ def looks_finished(watch: Watch, new_cuts: Sequence[NewCut]) -> bool:
             if (like.old.listed and not cut.list_file) or (like.old.movie and not cut.movie):
                 return False
             others = [other[0].new for _, other in read]
-            if like.follower and _has_lost_its_end(_Judged(cut, like), others):
+            if _damage(_Judged(cut, like)) or (like.follower and _has_lost_its_end(_Judged(cut, like), others)):
                 return False
     except HitpointError:
         return False
@@ -220,8 +220,8 @@ def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> Non
 def _require_whole(one: _Judged, new_cuts: list[Turnover]) -> None:
     cut, like = one.cut, one.like
     rate = rate_of(like.reel)
-    if cut.list_file and cut.list_file.ends_blank:
-        raise Objection("held", f"{cut.list_file.path} ends in empty bytes, so its copy may not have finished.")
+    if damage := _damage(one):
+        raise Objection("held", f"{cut.files[0].path} {damage}.", f"Have it sent again. {ACCEPT}")
     if (frames := overhang(like.new, rate)) is not None:
         if frames not in (0, overhang(like.old, rate)):
             length = f"{abs(frames)} frames {'longer' if frames > 0 else 'shorter'}"
@@ -231,6 +231,20 @@ def _require_whole(one: _Judged, new_cuts: list[Turnover]) -> None:
     if _has_lost_its_end(one, new_cuts):
         reason = f"{cut.files[0].path} does not end as the present cut does, and shots are missing. It may be cut off."
         raise Objection("held", reason, f"Have it sent again. {ACCEPT}", awaits_reel=True)
+
+
+def _damage(one: _Judged) -> str | None:
+    """What shows in a list itself."""
+    file, listed = one.cut.list_file, one.like.new.listed
+    if not (file and listed):
+        return None
+    if file.ends_blank:
+        return "ends in empty bytes, so its copy may not have finished"
+    if listed.unread_events:
+        return f"has an event in line {listed.unread_events[0]} that cannot be read, so a shot may be missing"
+    if file.ends_mid_line and not one.cut.movie:
+        return f"ends inside a line after exactly {file.bytes // 1024} KiB, so its copy may not have finished"
+    return None
 
 
 def _require_own_shots(one: _Judged, staying: list[Head]) -> None:

@@ -120,6 +120,32 @@ def test_a_list_that_is_cut_off_anywhere_before_its_last_event_is_never_taken(in
         assert judge(inbox.watch, whole).state != "waiting", cut[:size]
 
 
+def test_a_list_that_is_cut_off_in_an_event_after_the_old_ending_is_waited_for_and_held(inbox):
+    cut = edl_bytes(inbox.path.parent, [*FIRST, F])
+    (inbox.path / "cut2.edl").write_bytes(cut[: cut.index(b"006 ") + 1])
+    assert inbox.names(3 * SETTLE_S) == []
+    (one,) = inbox.wait(PATIENCE_S)
+    for size in range(cut.index(b"006 ") + 1, cut.rindex(b"\n"), 7):
+        (inbox.path / "cut2.edl").write_bytes(cut[:size])
+        assert "line 13 that cannot be read" in judge(inbox.watch, one).reason
+
+
+def test_a_list_with_a_damaged_event_is_held(inbox):
+    cut = edl_bytes(inbox.path.parent, SECOND)
+    (inbox.path / "cut2.edl").write_bytes(cut.replace(b"01:00:04:00 01:00:06:00", b"01:00:04:00 01:0"))
+    reason = "cut2.edl has an event in line 7 that cannot be read, so a shot may be missing."
+    assert inbox.verdict() == ("held", reason)
+
+
+@pytest.mark.parametrize(
+    ("size", "end", "state"), [(4096, b"", "held"), (4095, b"", "waiting"), (4095, b"\n", "waiting")]
+)
+def test_a_list_that_ends_inside_a_line_is_held_only_on_a_whole_block(inbox, size, end, state):
+    cut = edl_bytes(inbox.path.parent, SECOND) + b"\n* COMMENT: "
+    (inbox.path / "cut2.edl").write_bytes(cut.ljust(size, b"x") + end)
+    assert inbox.verdict()[0] == state
+
+
 def test_cuts_that_came_during_a_stop_go_by_their_numbers_and_not_by_their_dates(inbox):
     for date, number in enumerate((10, 9, 2)):
         os.utime(edl(inbox.path, f"cut{number}", [scene("F", number), *FIRST]), (date, date))

@@ -1,6 +1,7 @@
 """CMX3600 lists. They become shots directly: making OpenTimelineIO objects takes longer than all the reading."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 from ...schema.errors import HitpointError
@@ -84,6 +85,7 @@ class _Reader:
         self.markers: list[Marker] = []
         self.notes: list[str] = []
         self.unread = 0
+        self.unread_events: list[int] = []
         self.starts_late = False
 
     def read(self, number: int, line: str) -> None:
@@ -122,6 +124,7 @@ class _Reader:
                 self._note(number, "is a speed change that cannot be read, and is left out", line)
         elif line[0].isdigit() or len(re.findall(TIME, line)) > 2:
             self.edit = []
+            self.unread_events.append(number)
             self._note(number, "is an event that cannot be read, so its shot is missing", line)
         elif not key.startswith(_REMARKS):
             self._note(number, "cannot be read", line)
@@ -247,7 +250,8 @@ class _Reader:
         self.markers.sort(key=lambda marker: marker.frame)
         spans = [(e.start, e.stop) for e in self.events] or [(int(m.frame), int(m.frame) + 1) for m in self.markers]
         start, stop = min(spans)[0], max(stop for _, stop in spans)
-        return Cut(self.name, self.record.rate, start, stop, clips, self.markers, self.notes, sound_stop)
+        cut = Cut(self.name, self.record.rate, start, stop, clips, self.markers, self.notes, sound_stop)
+        return replace(cut, unread_events=tuple(self.unread_events))
 
 
 def _is_black(event: Event) -> bool:
