@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_sheet
+from .picture_verbs import add_ignore_tracks, ignored_tracks
 from .service import Json, Service
-from .terminal import print_table, say, shortened
-from .verbs import AddVerb, absolute, add_out, connected, print_json, run_tool, show_result
+from .terminal import print_table, say, say_aside, shortened
+from .verbs import AddVerb, absolute, add_out, connected, locate_errors, print_json, run_tool, show_result
 
 _POLL_S = 0.5
 
@@ -21,6 +22,7 @@ def add_verbs(verb: AddVerb) -> None:
     command.add_argument("show", type=Path, nargs="?", metavar="SHOW", help="a show file whose reels are stored")
     command.add_argument("--reel", action="append", metavar="NAME", help="a stored reel; repeat it for a show")
     add_out(command)
+    add_ignore_tracks(command)
     command.add_argument("--settle", metavar="SECONDS", help="how long a file must stand still (10)")
     command.add_argument("--patience", metavar="SECONDS", help="how long to wait for one that looks unfinished (120)")
     command.add_argument("--detach", action="store_true", help="return at once, and do not show the turnovers")
@@ -40,8 +42,11 @@ def add_verbs(verb: AddVerb) -> None:
 def watch(args: Namespace) -> int:
     if bool(args.show) == bool(args.reel):
         raise HitpointError("invalid_request", "Say what the cuts are for.", hint="Give `--reel NAME`, or a show file.")
-    request = {"folder": absolute(args.folder), "settle_s": args.settle, "patience_s": args.patience}
-    request |= {"reels": args.reel} if args.reel else _stored_reels(args.show)
+    request: Json = {"folder": absolute(args.folder), "settle_s": args.settle, "patience_s": args.patience}
+    request |= {"reels": args.reel} if args.reel else _stored_reels(args)
+    if tracks := ignored_tracks(args):
+        own = request.get("ignore_tracks", {})
+        request["ignore_tracks"] = {reel: [*own.get(reel, ()), *tracks] for reel in request["reels"]}
     started = run_tool("start_watch", request, out=args.out)
     if args.json:
         print_json(started)
@@ -72,14 +77,27 @@ def decide(args: Namespace) -> int:
     return show_result(args, decided, _print_turnover)
 
 
-def _stored_reels(path: Path) -> Json:
+def _stored_reels(args: Namespace) -> Json:
     """A watch changes its reels unattended, so they need the history and the review that stored reels have."""
-    show = read_sheet(path).data
-    entries = show["reels"] if isinstance(show.get("reels"), list) else [{}]
-    if not all(isinstance(entry, dict) and entry.get("reel") for entry in entries):
+    from ..schema.show import Show  # Other verbs start without the models.
+    from ..schema.validation import validate
+
+    document = read_sheet(args.show)
+    locate_errors(args, args.show, document)
+    show = None if "cues" in document.data else validate(Show, document.data)
+    if not show or not all(entry.reel for entry in show.reels):
+        message = f"A watch needs stored reels, and {args.show.name} has a sheet."
         hint = "Store each sheet with `hitpoint reel create NAME SHEET --cut CUT`, and give `--reel NAME` for each."
-        raise HitpointError("invalid_request", f"A watch needs stored reels, and {path.name} has a sheet.", hint=hint)
-    return {"name": show["name"], "reels": [entry["reel"] for entry in entries]}
+        raise HitpointError("invalid_request", message, hint=hint)
+    if cutdowns := [number for number, entry in enumerate(show.reels) if entry.cutdown and show.reels[1:]]:
+        message = "A cutdown shares its shots with another reel, so it cannot be in the same watch."
+        raise HitpointError(
+            "invalid_request", message, f"/reels/{cutdowns[0]}/cutdown", "Watch it alone, with `--reel`."
+        )
+    if show.since:
+        say_aside("Warning: A watch does not use the show's `since`. It starts from each reel's last delivery.")
+    tracks = {entry.reel: entry.ignore_tracks for entry in show.reels if entry.ignore_tracks}
+    return {"name": show.name, "reels": [entry.reel for entry in show.reels], "ignore_tracks": tracks}
 
 
 def _follow(service: Service, before: Json) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .base import NUMERIC, Name, Quoting, Record, Request
+from .cue_sheet import TrackNames
 from .jobs import JobRequest
 from .rebalance import ConformShowResult
 from .show import MOST_REELS
@@ -57,6 +58,8 @@ class NewCut(Record):
     """The reel that it was found to be for."""
     is_same: bool = False
     """That reel has this edit already."""
+    ignore_tracks: list[str] = []  # noqa: RUF012
+    """Those of the watch's that this cut or the reel's present one has."""
 
     @property
     def files(self) -> list[FoundFile]:
@@ -125,6 +128,7 @@ class WatchAbout(Record):
     reels: list[str]
     settle_s: float
     patience_s: float
+    ignore_tracks: dict[str, list[str]] = {}  # noqa: RUF012
     started: datetime
     ended: bool = False
 
@@ -162,6 +166,9 @@ class StartWatch(Request):
     name: Name | None = Field(None, description="By default, the reel's name, or for a show the folder's.")
     settle_s: _Seconds = Field(10, description="How long a file must stand still before it is read.")
     patience_s: _Seconds = Field(120, description="How long to wait for one that stands still but looks unfinished.")
+    ignore_tracks: dict[Name, TrackNames] = Field(
+        {}, max_length=MOST_REELS, description="For each reel, the video tracks that are no part of its edit, like V3."
+    )
 
 
 class ListWatches(Request):

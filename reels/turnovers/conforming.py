@@ -19,7 +19,7 @@ from ..rebalance_files import write_reel_files
 from ..rebalance_request import ShowChange, check_show_change
 from ..rebalancing import FollowedShow, follow_show, in_words, record_show, with_kept_cuts
 from .judging import Objection, objected, watched_reels
-from .report import with_folder
+from .report import in_a_line, with_folder
 
 _CONFORM = "Conform"
 
@@ -32,7 +32,7 @@ def fits(turnover: TurnoverRecord) -> bool:
 def follow(watch: Watch, turnover: TurnoverRecord) -> tuple[ShowChange, FollowedShow]:
     """A reel with no new cut keeps its own, and may still give or take cues."""
     new = {cut.reel: cut for cut in turnover.cuts}
-    entries = [{"reel": reel.name} | _new_files(watch, new.get(reel.name)) for reel in watched_reels(watch)]
+    entries = [{"reel": reel.name} | _new_side(watch, new.get(reel.name)) for reel in watched_reels(watch)]
     change = check_show_change({"name": watch.name, "reels": entries}, watch.out, caller().settings)
     change = replace(change, reels=[replace(reel, stays=not reel.new.name) for reel in change.reels])
     return change, follow_show(change)
@@ -83,9 +83,11 @@ def overtake(turnover: TurnoverRecord) -> TurnoverRecord:
     return watches.update(turnover, conformed=True)
 
 
-def _new_files(watch: Watch, cut: NewCut | None) -> Json:
-    paths = [str(Path(watch.folder, file.path)) for file in (cut.list_file, cut.movie) if file] if cut else []
-    return dict(zip(("new_cut", "new_picture"), paths, strict=False))
+def _new_side(watch: Watch, cut: NewCut | None) -> Json:
+    if not cut:
+        return {}
+    paths = [str(Path(watch.folder, file.path)) for file in (cut.list_file, cut.movie) if file]
+    return dict(zip(("new_cut", "new_picture"), paths, strict=False)) | {"ignore_tracks": cut.ignore_tracks}
 
 
 def _is_touched(plan: ReelPlan, turnover: TurnoverRecord) -> bool:
@@ -97,7 +99,7 @@ def _outcome(plan: ReelPlan) -> ReelTurnover:
     assert plan.new_cut and plan.new_cut.cut_id
     notes = [f"Removed: {cue.name or cue.id}. {cue.reason}" for cue in plan.cues if cue.status == "removed"]
     notes += [f"New shot with no cue: {shot.name}, at {shot.timecode}." for shot in plan.new_shots]
-    notes += [notice.text for notice in plan.warnings]
+    notes += map(in_a_line, plan.warnings)
     return ReelTurnover(reel=plan.name, cut_id=plan.new_cut.cut_id, conform=in_words(plan) or "no cue", notes=notes)
 
 

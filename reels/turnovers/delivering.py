@@ -23,6 +23,7 @@ from ..delivery_folders import read_deliveries
 from ..rendering import check_sheet
 from ..review import to_review
 from ..time_ops import Times
+from .report import in_a_line
 
 _RESULT = "result.json"
 
@@ -88,7 +89,7 @@ def _sent(one: ReelTurnover, folder: Path) -> ReelTurnover:
     else:
         sent = "The whole reel."
     files = dict(result.files)
-    notes = [*one.notes, *(notice.text for notice in result.warnings if notice.code != "cues_removed")]
+    notes = [*one.notes, *(in_a_line(notice) for notice in result.warnings if notice.code != "cues_removed")]
     movie = files.get(MOVIE) or files.get(REVIEW_MOVIE)
     reel = reels.head(one.reel)
     if not movie and reel_sheet(reel).get("picture"):

@@ -65,7 +65,7 @@ def looks_finished(watch: Watch, new_cuts: Sequence[NewCut]) -> bool:
                 continue
             new = read_turnover(replace(_files(watch, cut), movie=None), rate_of(heads[0]))
             if not new.listed or _has_picture(new):
-                read.append((cut, [likeness(reel, new) for reel in heads]))
+                read.append((cut, [likeness(watch, reel, new) for reel in heads]))
         for cut, likes in read:
             like = max(likes, key=lambda like: like.shares)
             if cut.list_file and like.follower and not like.shares[0]:
@@ -109,7 +109,7 @@ def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> Turnove
     try:
         for at in turnover.cuts:
             like = _its_reel(watch, at, heads, is_confirmed=turnover.confirmed)
-            at = at.model_copy(update={"reel": like.reel.name})
+            at = at.model_copy(update={"reel": like.reel.name, "ignore_tracks": like.ignored})
             if first := next((one for one in judged if one.cut.reel == at.reel), None):
                 _refuse_a_split(first, at, like)
             else:
@@ -118,7 +118,9 @@ def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> Turnove
             at = one.cut
             _require_newest(watch, turnover, one)
             _require_whole(one, [other.like.new for other in judged])
-            _require_own_shots(one, [reel for reel in heads if all(reel != other.like.reel for other in judged)])
+            staying = [reel for reel in heads if all(reel != other.like.reel for other in judged)]
+            _require_own_shots(watch, one, staying)
+            _require_like_length(one, [other.like for other in judged if other is not one])
     except Objection as objection:
         return objected(turnover, [at], objection)
     except HitpointError as error:
@@ -148,7 +150,7 @@ def _its_reel(watch: Watch, cut: NewCut, heads: list[Head], *, is_confirmed: boo
     new = read_turnover(files, rate_of(heads[0]))
     if not _has_picture(new):
         raise Objection("skipped", f"{cut.files[0].path} has no picture, so it is no cut.", "")
-    likes = [Likeness(reel, _present_cut(reel, files), new) for reel in heads]
+    likes = [likeness(watch, reel, new, _present_cut(reel, files)) for reel in heads]
     if not any(like.is_comparable for like in likes):
         has, lacks = ("list", "movie") if new.listed else ("movie", "list")
         reason = f"Only a {has} of {cut.name} has come, and {watch.name} knows its present cut only as a {lacks}."
@@ -182,7 +184,7 @@ def _present_cut(reel: Head, new: CutFiles) -> Turnover:
 
 
 def _refuse_a_split(first: _Judged, cut: NewCut, like: Likeness) -> None:
-    if Likeness(like.reel, first.like.new, like.new).shares[0] < _LITTLE:
+    if replace(like, old=first.like.new).shares[0] < _LITTLE:
         reason = f"{first.cut.name} and {cut.name} each have a part of {like.reel.name}, so it may have been split."
         raise Objection("held", reason, "Conform the show yourself, with the new reel in it, and watch it anew.")
 
@@ -201,7 +203,7 @@ def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> Non
     present = cuts.get(like.reel.cells["cut"]).name
     goes_back = f"so it would take {like.reel.name} back from {quoted(present)}."
     for cut_id in conform_steps.cut_ids(like.reel)[-_EARLIER_CUTS:]:
-        earlier = Likeness(like.reel, stored_turnover(cut_id), like.new)
+        earlier = replace(like, old=stored_turnover(cut_id))
         if earlier.is_same_edit:
             raise Objection("held", f"{cut.name} is the edit of {quoted(cuts.get(cut_id).name)}, {goes_back}")
     if old := next((old for old in watch.found for file in cut.files[:1] if file.has_bytes_of(old)), None):
@@ -247,12 +249,26 @@ def _damage(one: _Judged) -> str | None:
     return None
 
 
-def _require_own_shots(one: _Judged, staying: list[Head]) -> None:
+def _require_own_shots(watch: Watch, one: _Judged, staying: list[Head]) -> None:
     """A cue changes reel only if both reels are conformed together, or if it has lost its shot first."""
     for reel in staying:
-        if likeness(reel, one.like.new).known_frames - one.like.known_frames:
+        if likeness(watch, reel, one.like.new).known_frames - one.like.known_frames:
             reason = f"{one.cut.name} has taken shots from {reel.name}, whose new cut has not come."
             raise Objection("held", reason, f"It goes on when that does. {ACCEPT}", awaits_reel=True)
+
+
+def _require_like_length(one: _Judged, others: list[Likeness]) -> None:
+    """A scene, an effects shot or the whole film has the reel's picture too. Trades with `others` do not count."""
+    like = one.like
+    old, new = like.lengths
+    given = sum(len(replace(like, new=other.new).known_frames) for other in others)
+    taken = sum(len(replace(other, new=like.new).known_frames) for other in others)
+    if new < _MOST * (old - given):
+        reason = f"{one.cut.name} is {new / old:.0%} as long as {like.reel.name}. It may be a scene or a cutdown."
+        raise Objection("held", reason, awaits_reel=True)
+    if _MOST * (new - taken) > old:
+        reason = f"{one.cut.name} is {new / old:.1f} times as long as {like.reel.name}. It may be several reels."
+        raise Objection("held", reason, awaits_reel=True)
 
 
 def _has_lost_its_end(one: _Judged, others: list[Turnover]) -> bool:

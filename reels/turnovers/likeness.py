@@ -1,11 +1,14 @@
 """How much of a reel's present cut is in a new one."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from ...picture.comparing import Reel, compare_movies, is_same_cut
 from ...schema.errors import HitpointError
 from ...schema.reel_steps import Head
+from ...schema.watching import Watch
 from ...sheets.conform.comparing import beside_its_list
 from ...sheets.conform.cut_fit import at_rate, is_same_edit
 from ...sheets.conform.turnovers import Turnover, stored_turnover
@@ -13,6 +16,7 @@ from ...timeline.conform.follow import Follower
 from ...timeline.conform.footage import Kinship
 from ...timeline.conform.overlays import see_through
 from ...timeline.conform.strip import Strip
+from ...timeline.conform.tracks import ignoring
 from ...timeline.timecode import RATES, FrameRate
 
 
@@ -27,14 +31,26 @@ class Likeness:
     reel: Head
     old: Turnover
     new: Turnover
+    ignore_tracks: Sequence[str]
+
+    @cached_property
+    def ignored(self) -> list[str]:
+        """Those of `ignore_tracks` that one of the lists has, and can do without. Not every cut has its titles."""
+        found = []
+        if self.old.listed and self.new.listed:
+            for track in self.ignore_tracks:
+                with suppress(HitpointError):
+                    ignoring({"old": self.old.listed, "new": self.new.listed}, [*found, track])
+                    found.append(track)
+        return found
 
     @cached_property
     def follower(self) -> Follower | None:
         """None if they have nothing in common, or nothing to be compared by."""
         rate = rate_of(self.reel)
         if self.old.listed and self.new.listed:
-            cuts = at_rate(self.old.listed, rate, "old", []), at_rate(self.new.listed, rate, "new", [])
-            return Follower.between(*(tracks.top for tracks in see_through(*cuts)))
+            cuts = {"old": at_rate(self.old.listed, rate, "old", []), "new": at_rate(self.new.listed, rate, "new", [])}
+            return Follower.between(*(tracks.top for tracks in see_through(*ignoring(cuts, self.ignored))))
         if not (self.old.movie and self.new.movie):
             return None
         old, new = (
@@ -57,8 +73,13 @@ class Likeness:
             return 0, 0
         pieces = zip(follower.new.pieces, follower.pairing.in_old, strict=True)
         known = sum(piece.length for piece, uses in pieces if uses and piece.footage)
-        shorter, longer = sorted(max(_pictured(strip), 1) for strip in (follower.old, follower.new))
+        shorter, longer = sorted(self.lengths)
         return known / shorter, known / longer
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """The frames of picture in the old cut and in the new one. With no follower, each is 1."""
+        return (_pictured(self.follower.old), _pictured(self.follower.new)) if self.follower else (1, 1)
 
     @property
     def has_its_hour(self) -> bool:
@@ -102,8 +123,9 @@ class Likeness:
         return {index: bool(uses) for index, (piece, uses) in pieces if piece.footage}
 
 
-def likeness(reel: Head, new: Turnover) -> Likeness:
-    return Likeness(reel, stored_turnover(reel.cells["cut"]), new)
+def likeness(watch: Watch, reel: Head, new: Turnover, old: Turnover | None = None) -> Likeness:
+    """`old` is the reel's stored cut, unless it is given."""
+    return Likeness(reel, old or stored_turnover(reel.cells["cut"]), new, watch.ignore_tracks.get(reel.name, ()))
 
 
 def overhang(turnover: Turnover, rate: FrameRate) -> int | None:
@@ -115,4 +137,4 @@ def overhang(turnover: Turnover, rate: FrameRate) -> int | None:
 
 
 def _pictured(strip: Strip) -> int:
-    return sum(piece.length for piece in strip.pieces if piece.footage)
+    return max(sum(piece.length for piece in strip.pieces if piece.footage), 1)

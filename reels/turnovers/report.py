@@ -3,6 +3,7 @@
 from itertools import count
 from pathlib import Path
 
+from ...schema.delivery import Notice
 from ...schema.text import file_stem, one_line
 from ...schema.watching import ReelTurnover, TurnoverRecord, Watch
 from ...store import watches
@@ -36,6 +37,10 @@ def write_report(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
     with open_delivery(path, dated=False) as folder:
         report = folder.write_text("Report", ".txt", "\n".join(map(_plain, _lines(watch, turnover))) + "\n")
     return turnover.model_copy(update={"folder": str(path), "report": str(report)})
+
+
+def in_a_line(notice: Notice) -> str:
+    return f"{notice.cue}: {notice.text}" if notice.cue else notice.text
 
 
 def _lines(watch: Watch, turnover: TurnoverRecord) -> list[str]:

@@ -44,10 +44,16 @@ def start_watch(request: StartWatch | Json, out: Path | str | None = None, varia
     destination = file_stem(f"{name} turnovers")
     where = Path(out) if out else None
     target = choose_folder(name, exports=caller().settings.exports, destination=destination, out=where).resolve()
-    waits = {"settle_s": asked.settle_s, "patience_s": max(asked.patience_s, asked.settle_s)}
+    options = {
+        "settle_s": asked.settle_s,
+        "patience_s": max(asked.patience_s, asked.settle_s),
+        "ignore_tracks": {
+            _among(reel, names, "/ignore_tracks"): tracks for reel, tracks in asked.ignore_tracks.items()
+        },
+    }
     for other in watches.active():
         if (other.folder, other.reels) == (str(folder), names) and not (out and other.out != str(target)):
-            given = {key: value for key, value in waits.items() if key in asked.model_fields_set}
+            given = {key: value for key, value in options.items() if key in asked.model_fields_set}
             return _view(watches.save(other.model_copy(update=given)))
         if shared := [reel for reel in names if reel in other.reels]:
             message = f"{quoted(shared[0])} has a watch already, on {other.folder}."
@@ -67,8 +73,7 @@ def start_watch(request: StartWatch | Json, out: Path | str | None = None, varia
         folder=str(folder),
         out=str(target),
         reels=names,
-        settle_s=waits["settle_s"],
-        patience_s=waits["patience_s"],
+        **options,
         started=datetime.now(UTC),
         found=list(found.values()),
         deliveries={reel.name: last for reel in heads if (last := last_delivery_folder(reel))},
@@ -114,12 +119,17 @@ def decide_turnover(request: DecideTurnover | Json) -> TurnoverRecord:
         return watches.update(turnover, state="skipped", reason=f"Dismissed. {turnover.reason}", hint="")
     cuts = turnover.cuts
     if asked.reel:
-        if (reel := reels.head(asked.reel).name) not in watch.reels:
-            hint = did_you_mean(reel, watch.reels)
-            raise HitpointError("invalid_request", f"{quoted(reel)} is no reel of this watch.", "/reel", hint)
-        cuts = [cuts[0].model_copy(update={"reel": reel}), *cuts[1:]]
+        cuts = [cuts[0].model_copy(update={"reel": _among(asked.reel, watch.reels, "/reel")}), *cuts[1:]]
     is_confirmed = turnover.confirmed or turnover.state != "failed"  # To try again is not to vouch for it.
     return watches.update(turnover, state="waiting", reason="", hint="", confirmed=is_confirmed, cuts=cuts)
+
+
+def _among(name: str, watched: list[str], field: str) -> str:
+    """The reel's name as it is stored."""
+    if (reel := reels.head(name).name) not in watched:
+        message = f"{quoted(reel)} is no reel of this watch."
+        raise HitpointError("invalid_request", message, field, did_you_mean(reel, watched))
+    return reel
 
 
 def _with_a_cut(name: str) -> Head:

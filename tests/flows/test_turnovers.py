@@ -1,6 +1,7 @@
 """A watch's decisions and deliveries, with the test in the place of the service's clock."""
 
 import json
+import re
 import shutil
 from contextlib import suppress
 from itertools import count
@@ -11,6 +12,7 @@ import pytest
 from rebalances import edl, scene
 from turnovers import FIRST, OTHER_TAKE, A, B, C, D, E, F, reel_request
 
+from cut_files import Overlay, write_fcp7
 from hitpoint.flows.turnover import run_turnover
 from hitpoint.reels.turnovers import conforming
 from hitpoint.reels.turnovers.arrivals import Arrivals
@@ -34,8 +36,8 @@ class Room:
     def reel(self, name="Reel", **about):
         self.flows.create_reel(reel_request(self.inbox, name, self.hit_file, **about))
 
-    def watch(self, *reels):
-        request = {"folder": str(self.inbox), "reels": reels or ["Reel"], "settle_s": 5, "patience_s": 15}
+    def watch(self, *reels, **more):
+        request = {"folder": str(self.inbox), "reels": reels or ["Reel"], "settle_s": 5, "patience_s": 15, **more}
         self.record = watches.get(self.flows.start_watch(request, self.root / "out").watch_id)
         self.arrivals = Arrivals(self.record)
 
@@ -135,6 +137,27 @@ def test_a_list_that_lost_its_tail_is_held_until_it_is_whole_or_accepted(room):
     assert room.result()["changes"]["removed"] == ["E"]
 
 
+def test_a_track_that_is_no_part_of_the_edit_is_ignored_in_the_cuts_that_have_it(room):
+    room.reel()
+    room.watch(ignore_tracks={"reel": ["V2", "V9"]})
+    write_fcp7(room.inbox / "cut2.xml", [A, F, B, C, D, E], [Overlay("Mixdown", 0, 6 * 48)])
+    assert room.run() == ["delivered"]
+    assert room.places()["B"] == "01:00:04:10"
+    for name, uses in (("cut3", [A, B, F, C, D, E]), ("cut4", [A, F, S, B, C, D, E])):
+        write_fcp7(room.inbox / f"{name}.xml", uses)
+    assert room.run() == ["delivered"] * 3
+    assert room.places()["B"] == "01:00:06:10"
+
+
+def test_a_warning_in_the_report_names_its_cue(room):
+    room.reel()
+    room.flows.apply_ops({"reel": "Reel", "ops": [{"type": "cue.move", "cue": "E", "by_frames": 36}]})
+    room.watch()
+    edl(room.inbox, "cut2", [A, F, B, C, D, E])
+    assert room.run() == ["delivered"]
+    assert re.search(r"E: [\d.]+ s of tail is cut", Path(room.turnovers[0].report).read_text())
+
+
 def test_a_late_movie_gets_its_reference_and_a_replaced_list_never_gets_the_old_picture(room):
     film(room.inbox / "cut1.mov", FIRST)
     room.reel()
@@ -195,6 +218,19 @@ def test_a_scene_that_changes_reel_takes_its_cue_along(room, order):
     assert room.places("Two") == {"E": "02:00:00:10", "P": "02:00:02:10", "Q": "02:00:04:10", "R": "02:00:06:10"}
     assert [one.reel for one in room.turnovers[-1].reels if one.delivery] == ["One", "Two"]
     assert room.flows.get_reel({"reel": "Three"}).version == 1
+
+
+@pytest.mark.parametrize("order", ["ab", "ba"])
+def test_a_reel_may_give_most_of_its_picture_to_another(room, order):
+    room.reel("One", cut="r1 v1")
+    room.reel("Two", uses=[P, Q], hour=2, cut="r2 v1")
+    room.watch("One", "Two")
+    cuts = {"a": ([A, E], 1), "b": ([B, C, D, P, Q], 2)}
+    for name in order:
+        edl(room.inbox, name, *cuts[name])
+        states = room.run()
+    assert states == ["superseded", "delivered"]
+    assert [sorted(room.places(reel)) for reel in ("One", "Two")] == [list("AE"), list("BCDPQ")]
 
 
 def test_a_show_takes_two_versions_of_a_reel_in_order_and_passes_over_a_damaged_one(room):

@@ -176,6 +176,20 @@ def test_a_list_of_sound_or_of_markers_is_no_cut(inbox, event):
     ]
 
 
+@pytest.mark.parametrize(
+    ("uses", "reason"),
+    [
+        ([C, D], "cut2 is 40% as long as Reel. It may be a scene or a cutdown."),
+        ([*FIRST, *map(scene, "PQRSTU")], "cut2 is 2.2 times as long as Reel. It may be several reels."),
+        ([B, C, D], ""),
+        ([*FIRST, *map(scene, "PQRST")], ""),
+    ],
+)
+def test_a_scene_or_the_whole_film_is_not_taken_for_the_reel(inbox, uses, reason):
+    write_fcp7(inbox.path / "cut2.xml", uses)
+    assert inbox.verdict() == ("held" if reason else "waiting", reason)
+
+
 @pytest.mark.parametrize(("hour", "state"), [(2, "skipped"), (1, "held")])
 def test_another_reels_cut_is_not_followed(inbox, hour, state):
     edl(inbox.path, "other", [scene(name, 31) for name in "PQR"], hour)

@@ -114,6 +114,23 @@ def test_a_review_fires_automations_and_its_delivery_follows_when_it_is_settled(
         api.delete(f"/work_pools/{name}")
 
 
+def test_a_show_file_is_checked_and_gives_its_tracks(cli, service, tmp_path, hit_file):
+    def watch(text, *flags):
+        (tmp_path / "film.yaml").write_text(text)
+        return cli.run("watch", "in", "film.yaml", "--json", *flags, cwd=tmp_path)
+
+    (tmp_path / "in").mkdir()
+    for name in ("7", "Acht"):
+        service.call("create_reel", reel_request(tmp_path, name, hit_file))
+    assert "ignore_tracks" in watch("reels: [{reel: 7, ignore_track: [V2]}]").stdout
+    assert "cutdown" in watch("reels: [{reel: 7}, {reel: Acht, cutdown: true}]").stdout
+    assert "needs stored reels" in watch("reels: [{reel: 7}, a.yaml]").stdout
+    assert service.call("list_watches")["watches"] == []
+    started = watch("since: mix\nreels: [{reel: 7}, {reel: acht, ignore_tracks: [V2]}]", "--ignore-tracks", "V3")
+    assert json.loads(started.stdout)["ignore_tracks"] == {"7": ["V3"], "Acht": ["V2", "V3"]}
+    assert "`since`" in started.stderr
+
+
 def test_an_agent_sees_the_watches_and_cannot_start_one(service, tmp_path):
     agent = replace(service, agent="Claude")
     assert agent.call("list_watches")["watches"] == []

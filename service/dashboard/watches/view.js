@@ -17,7 +17,7 @@ const filesOf = ({ cuts }) => cuts.flatMap((cut) => [cut.list_file, cut.movie]).
 
 function Lines({ texts, kind }) {
   return [
-    texts.slice(0, MOST_LINES).map((text) => html`<p class=${kind}>${text}</p>`),
+    texts.slice(0, MOST_LINES).map((text) => html`<p class=${kind}>${prose(text)}</p>`),
     texts.length > MOST_LINES && html`<p class="dim">And ${texts.length - MOST_LINES} more.</p>`,
   ];
 }
