@@ -48,6 +48,10 @@ class Home:
         return self.root / "settings.toml"
 
     @property
+    def exports_note(self) -> Path:
+        return self.root / "exports-in-home.json"
+
+    @property
     def styles(self) -> Path:
         return self.root / "styles.toml"
 

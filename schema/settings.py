@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from .base import NUMERIC, Request, SampleRate
 from .errors import HitpointError
+from .exports_setting import followed
 from .home import Home, setting_variables
 from .output import SoundOutput
 from .paths import user_path
@@ -82,8 +83,10 @@ def load_settings(variables: Mapping[str, str] | None = None) -> Settings:
         raise HitpointError("invalid_settings", f"Cannot read {home.settings}: {error}.", hint="Mend it.") from error
     except HitpointError as error:
         raise HitpointError("invalid_settings", f"In {where}: {error.message}", error.field, error.hint) from error
+    exports = user_path(settings.exports, home.root)
+    is_spelt_out = "exports" not in variables and user_path(settings.exports).is_absolute()
     folders = {
-        "exports": user_path(settings.exports, home.root),
+        "exports": followed(exports, home) if is_spelt_out else exports,
         "shared_folder": settings.shared_folder and user_path(settings.shared_folder),
     }
     return settings.model_copy(update=folders)

@@ -15,6 +15,7 @@ from homes import files_of
 from faults import at_each_stage, before_each_write
 from hitpoint.flows import create_reel, get_reel, list_reels
 from hitpoint.schema.errors import HitpointError
+from hitpoint.schema.settings import load_settings
 from hitpoint.schema.tools import TOOLS
 from hitpoint.store import database, state
 from hitpoint.store.audio import take_audio
@@ -220,6 +221,26 @@ def test_only_the_paths_that_went_with_the_home_follow_it(tmp_path, enter, name)
             paths["Left"].parent.mkdir()
             (home / "b.wav").rename(paths["Left"])
         assert {reel: Path(path_in(reel)) for reel in paths} == paths | {"With": home / "a.wav"}
+
+
+@pytest.mark.parametrize("way", ["move", "copy", "restore", "restore without", "leave"])
+def test_an_absolute_exports_setting_goes_with_the_home(backup, home, tmp_path, enter, way):
+    (home / "exports").rename(home / "Für den Mix")
+    (home / "settings.toml").write_text(f"exports = '{home / 'Für den Mix'}'", "utf-8")
+    assert load_settings().exports == home / "Für den Mix"
+    saved = backed_up(tmp_path / "later.zip", exports=way == "restore").path
+    new = enter(tmp_path / "new")
+    if way.startswith("restore"):
+        restored(saved)
+    else:
+        (shutil.copytree if way == "copy" else shutil.move)(home, new)
+    if way == "leave":
+        home.mkdir()
+        shutil.move(new / "Für den Mix", home)
+    assert load_settings().exports == (home if way == "leave" else new) / "Für den Mix"
+    assert load_settings({"exports": str(home / "Für den Mix")}).exports == home / "Für den Mix"
+    (new / "settings.toml").write_text(f"exports = '{home / 'Other'}'")
+    assert load_settings().exports == home / "Other"
 
 
 def test_a_home_that_was_reached_through_a_link_follows_a_move(tmp_path, enter):
