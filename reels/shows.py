@@ -89,7 +89,8 @@ def _following(show: Show, reels: list[PlannedReel], settings: Settings) -> tupl
     """The reels with their earlier deliveries, and the names of the earlier reels that are left over."""
     if not show.since:
         keys = {"since": None, "changes": True} if show.changes else {"keep_gain": True} if show.keep_gain else {}
-        return [replace(reel, keys=keys) for reel in reels], []
+        removed = [name for name in show.removed_reels if show.changes and all(reel.name != name for reel in reels)]
+        return [replace(reel, keys=keys) for reel in reels], removed
     earlier = read_show(show.since, settings.exports)
     results: dict[int, Path] = {}
     for name_of in (str, _before_conform):

@@ -42,6 +42,7 @@ class Show(JobRequest):
     reels: list[ShowReel] = Field(min_length=1, max_length=MOST_REELS)
     since: str | None = Field(None, min_length=1, max_length=4096, description="An earlier delivery of the show.")
     changes: bool = False
+    removed_reels: list[Name] = Field([], max_length=MOST_REELS, description="With `changes`: reels that are gone.")
     keep_gain: bool = False
     dry_run: bool = Field(False, description="Check every reel, and make nothing.")
 

@@ -28,7 +28,7 @@ from ...store.reels import reels, travel
 from ...store.room import require_room
 from ..cells import reel_sheet
 from ..earlier import with_earlier
-from ..shows import check_show
+from ..shows import PlannedReel, check_show
 
 CUT_KEYS = ("old_cut", "new_cut", "old_picture", "new_picture")
 _ONLY_FOR_FILES = ("markers", "picture", "picture_id", "destination")
@@ -86,8 +86,7 @@ def check_pack(request: MakePack | Json, out: Path | str | None = None, settings
         subject = _stored(str(subject.sheet["reel"]))
     warnings: list[Notice] = []
     if "reels" in subject.sheet:
-        show = subject
-        subjects = _of_show(show.sheet, settings, warnings)
+        show, subjects = _of_show(subject, settings, warnings)
     else:
         with inside("/sheet" if asked.sheet else ""):
             subjects = [_planned(subject, {}, settings, warnings)]
@@ -109,21 +108,32 @@ def _stored(name: str) -> Subject:
     return Subject(reel_sheet(head), reel=reel, head=head)
 
 
-def _of_show(data: Json, settings: Settings, warnings: list[Notice]) -> list[Subject]:
-    show = validate(Show, data)
+def _of_show(whole: Subject, settings: Settings, warnings: list[Notice]) -> tuple[Subject, list[Subject]]:
+    """The show and its reels, each with all that the show's `since` says of it, because that folder stays behind."""
+    show = validate(Show, whole.sheet)
     for path in filter(None, (show.since, *(getattr(one, key) for one in show.reels for key in ("path", *CUT_KEYS)))):
         caller().own_path(path, "reel", "/reels")
-    keys = {str(reel.sheet): reel.keys for reel in check_show(data, None, settings).reels}
+    show_plan = check_show(whole.sheet, None, settings)
+    planned = {str(reel.sheet): reel for reel in show_plan.reels}
     subjects = []
     for entry in (entry for entry in show.reels if entry.path or entry.reel):
         path = Path(entry.path) if entry.path else None
         try:
             subject = Subject(read_sheet(path).data, path) if path else _stored(entry.reel or "")
-            subjects.append(_planned(subject, keys.get(str(path or {"reel": entry.reel}), {}), settings, warnings))
+            subjects.append(_in_show(subject, planned.get(str(path or {"reel": entry.reel})), settings, warnings))
         except HitpointError as error:
             message = f"In {path or entry.reel}: {error.field or ''} {error.message}"
             raise HitpointError(error.code, message, f"/reels/{show.reels.index(entry)}", error.hint) from None
-    return subjects
+    removed = {"removed_reels": show_plan.removed_reels} if show_plan.removed_reels else {}
+    return replace(whole, sheet=whole.sheet | removed), subjects
+
+
+def _in_show(subject: Subject, reel: PlannedReel | None, settings: Settings, warnings: list[Notice]) -> Subject:
+    """The mixer holds nothing of a new reel, although it may have been rendered as a trial."""
+    if not (reel and reel.is_new):
+        return _planned(subject, reel.keys if reel else {}, settings, warnings)
+    subject = _planned(subject, {"since": None, "changes": False}, settings, warnings)
+    return replace(subject, plan=subject.plan and replace(subject.plan, earlier=None))
 
 
 def _planned(subject: Subject, keys: Json, settings: Settings, warnings: list[Notice]) -> Subject:

@@ -15,6 +15,7 @@ from ...schema.sheet_file import read_document
 from ...schema.show import ShowReel
 from ...schema.take import USER
 from ...schema.text import file_stem
+from ...sheets.plan import Plan
 from ...sheets.requests import sheet_name
 from ...store import packed, take_cues, takes
 from ...store.audio import take_audio
@@ -25,7 +26,7 @@ from . import places
 from .contents import Contents
 from .ordering import CUT_KEYS, PackOrder, Subject
 from .played import described_takes, sheets_of
-from .records import SHAPES, all_exchanged
+from .records import SHAPES, all_exchanged, with_delivery
 from .references import LAST_CONFORM, references_in, rewritten, rewritten_reel
 from .sheet_text import text_of
 
@@ -44,7 +45,7 @@ class _Gathering:
     def add(self, subject: Subject) -> Json:
         """Gives the keys by which a show names it."""
         if subject.reel:
-            self.reels[subject.reel.name] = self._reel(subject.reel)
+            self.reels[subject.reel.name] = self._reel(subject.reel, subject.plan)
             return {"reel": subject.reel.name}
         return {"path": self._add_text(self._sheet(subject), subject.file)}
 
@@ -71,8 +72,10 @@ class _Gathering:
         sheet["timeline"] = timeline | {"sample_rate": timeline.get("sample_rate") or self._order.sample_rate}
         return _from(self._add_sounds(sounds), sheet)
 
-    def _reel(self, reel: PackedReel) -> PackedReel:
+    def _reel(self, reel: PackedReel, plan: Plan | None) -> PackedReel:
         rows = [row for row in reel.records if row.kind in SHAPES]
+        if plan:
+            rows = with_delivery(rows, plan.earlier)
         if not caller().sees_takes:
             rows = [row for row in rows if row.kind != travel.PROPOSAL or row.record["author"] != USER]
         reel = reel.model_copy(update={"records": rows, "sample_rate": self._order.sample_rate})

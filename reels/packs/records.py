@@ -82,6 +82,16 @@ SHAPES: dict[str, type[Record]] = {
 """The other kinds stay in their home: they are about its folders and jobs, or are soon made again."""
 
 
+def with_delivery(rows: Iterable[PackedRecord], delivery: EarlierDelivery | None) -> list[PackedRecord]:
+    """What the mixer holds takes the place of the last delivery, which may have been a trial."""
+    kept = [row for row in rows if row.kind != LAST_DELIVERY]
+    if not delivery:
+        return kept
+    ledger = delivery.ledger
+    record = _Delivered(format_version=1, by_agent=ledger.by_agent, cue_marks=ledger.cue_marks, about=delivery)
+    return [*kept, PackedRecord(kind=LAST_DELIVERY, name="last", record=record.model_dump(mode="json"))]
+
+
 def digest_of(row: PackedRecord) -> str:
     """The same on every home, so it leaves out what unpacking rewrites."""
     content = {key: value for key, value in row.record.items() if key not in ("reel", "proposal_id")}

@@ -189,6 +189,33 @@ def test_a_show_brings_its_sheets_its_reels_and_its_last_delivery(flows, homes, 
     assert [len(result.changes.unchanged) for result in results] == [1, 1, 1]
 
 
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_show_brings_what_its_since_says_and_not_a_later_trial(flows, homes, tmp_path, is_stored):
+    def show(*names, **more):
+        reels = [{"reel": name} if is_stored else f"{name}.json" for name in names]
+        (anna / "film.json").write_text(json.dumps({"reels": reels, **more}))
+        return anna / "film.json"
+
+    def keep(name, gain_db):
+        sheet = sheet_of({"id": "A", "at_seconds": 1, "audio_path": hit, "gain_db": gain_db}, name=name)
+        (anna / f"{name}.json").write_text(json.dumps(sheet))
+        return sheet
+
+    anna = homes("anna")
+    hit = save(anna / "hit.wav", burst())
+    for name in ("Kept", "Gone", "New"):
+        flows.create_reel({"reel": name, "sheet": keep(name, -6)})
+    flows.render_show(show("Kept", "Gone"), anna / "mix")
+    keep("Kept", -9)
+    flows.apply_ops({"reel": "Kept", "ops": [{"type": "cue.set", "cue": "A", "patch": {"gain_db": -9}}]})
+    flows.render_show(show("Kept", "New"), anna / "trial")
+    sent = flows.pack({"path": str(show("Kept", "New", since="mix"))}, tmp_path / "film.zip").path
+    homes.lose("anna")
+    result = flows.render_show(flows.unpack({"path": sent}, homes("ben")).show)
+    kept, new = (reel.result for reel in result.reels)
+    assert (kept.changes.changed, new.changes, result.removed_reels) == (["A"], None, ["Gone"])
+
+
 def test_the_command_and_an_agent_pack_and_unpack(cli, agent, hit_file, tmp_path):
     sheet = sheet_of({"id": "A", "at_seconds": 1, "audio_path": hit_file}, name="Agent's")
     packed = agent.result("pack", {"sheet": sheet})
