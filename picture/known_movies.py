@@ -7,7 +7,7 @@ from pathlib import Path
 from ..schema.errors import HitpointError
 from ..schema.home import Home
 from ..store import cache
-from .fingerprint_store import digest_of, identity_of
+from .fingerprint_store import digest_of, identity_of, known_digest
 
 READ_AT_ONCE_BYTES = 100_000_000
 _paths: dict[tuple[Path, str], bytes] = {}
@@ -36,6 +36,11 @@ def movie_of(picture_key: str) -> Path:
     if not path.is_file() or _key(path) != picture_key:
         raise HitpointError("not_found", f"{path} was moved or has changed.", hint=hint)
     return path
+
+
+def digest_at_once(path: Path) -> str | None:
+    """None for a large movie that no job has read."""
+    return known_digest(path) if path.stat().st_size > READ_AT_ONCE_BYTES else digest_of(path)
 
 
 def _key(path: Path) -> str:

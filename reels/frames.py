@@ -27,6 +27,7 @@ from ..store.handovers import named_file
 from ..store.reels import cuts, reels
 from ..timeline.timecode import RATES, FrameRate
 from .cells import reel_sheet
+from .pictures import saved_over
 
 _OVERVIEW_FRAMES = 24
 _PROBE_WIDTH = 640
@@ -118,7 +119,9 @@ def _picture_of(sheet: Json, cut_id: str | None) -> _Footage:
     missing = HitpointError("invalid_request", "The reel has no picture.", hint=hint)
     if key := next((key for key in PICTURES if sheet.get(key)), None):
         try:
-            return _of_file(picture_file(key, sheet[key], stored=True))
+            file = picture_file(key, sheet[key], stored=True)
+            footage = _of_file(file)
+            return replace(footage, notes=(*footage.notes, *saved_over(file, cut_id)))
         except HitpointError as error:
             if error.code != "not_found":
                 raise

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..delivery.delivered import Delivered, find_delivery
-from ..picture.known_movies import key_of
+from ..picture.known_movies import digest_at_once, key_of
 from ..picture.movie import Movie, open_movie
 from ..picture.mux.review_copy import small_size
 from ..picture.proxies import find_proxy
@@ -14,12 +14,13 @@ from ..schema.errors import HitpointError
 from ..schema.handoffs import MOVIE, REVIEW_MOVIE
 from ..schema.own_file import OwnFile
 from ..schema.player import FoundPicture, GetPicture, KnownPicture
+from ..schema.reel_steps import Head
 from ..schema.text import one_line
 from ..schema.validation import validate
 from ..sheets.picture_file import picture_file
 from ..sheets.requests import anchored
 from ..store import job_records
-from ..store.reels import reels
+from ..store.reels import cuts, reels
 from .cells import reel_sheet
 
 
@@ -32,10 +33,28 @@ def get_picture(request: GetPicture | Json) -> FoundPicture:
     if asked.job_id is not None:
         return FoundPicture(picture=_of_delivery(find_delivery(asked.job_id, asked.folder)))
     if asked.reel is not None:
-        file = _named_in(reel_sheet(reels.head(asked.reel)))
-    else:
-        file = _named_in({"picture": asked.path, "picture_id": asked.picture_id})
+        return FoundPicture(picture=_of_reel(reels.head(asked.reel)))
+    file = _named_in({"picture": asked.path, "picture_id": asked.picture_id})
     return FoundPicture(picture=file and _described(file))
+
+
+def saved_over(file: OwnFile, cut_id: str | None) -> list[str]:
+    """A note, if a reel's picture has the name of the movie that its cut was read from, and not its content."""
+    cut = cuts.get(cut_id) if cut_id else None
+    if not (cut and cut.movie and cut.name == file.path.stem):
+        return []
+    with file.discreetly():
+        if digest_at_once(file.path) in (None, cut.movie):
+            return []
+    return [f"{one_line(file.name)} has changed since the reel's cut was read. If it is a new edit, conform the reel."]
+
+
+def _of_reel(reel: Head) -> KnownPicture | None:
+    if not (file := _named_in(reel_sheet(reel))):
+        return None
+    picture = _described(file)
+    picture.notes.extend(saved_over(file, reel.cells.get("cut")))
+    return picture
 
 
 def _named_in(sheet: Json) -> OwnFile | None:

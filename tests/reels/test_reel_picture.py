@@ -6,6 +6,8 @@ import pytest
 from hitpoint import flows as api
 from hitpoint.clients.change_view import print_changes
 from hitpoint.clients.sheet_text import changed_text
+from hitpoint.reels.frames import get_frames
+from hitpoint.reels.pictures import get_picture
 from hitpoint.schema.caller import Caller, acting_as
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.handover import Handover
@@ -144,7 +146,10 @@ def test_a_new_list_alone_is_told_why_the_picture_is_no_old_cut(movie):
 def test_a_movie_that_was_saved_over_is_pointed_out_until_the_reel_is_conformed(tmp_path):
     def is_warned():
         result = api.render_cue_sheet(REEL | {"markers": ["movie"]})
-        return "picture_not_the_cut" in [notice.code for notice in result.warnings]
+        is_said = "picture_not_the_cut" in [notice.code for notice in result.warnings]
+        for notes in (get_frames(REEL).notes, get_picture(REEL).picture.notes):
+            assert any("has changed since the reel's cut" in note for note in notes) == is_said
+        return is_said
 
     a, b, c = (list(shot(seed, 24)) for seed in range(3))
     movie = str(write_movie(tmp_path / "current.mov", a + b + c))
