@@ -61,6 +61,7 @@ def test_make_export_refinish_and_adjust(either, cli, request):
     assert either.call("preview_direction", {"direction": "a steel door slams"})["one_strike"]
     year = int(request.node.callspec.id[:4])  # A seed for each protocol, so that neither finds the sound cached.
     asked = {"direction": "a steel door slams", "name": "Door", "seed": year}
+    asked["length_s"] = 15  # Progress is read four times a second, and a short sound can be made between two readings.
     a, b = either.call("generate_impact", asked, progress_callback=on_progress)["result"]["variations"]
     assert [progress for progress, _ in heard] == list(range(1, len(heard) + 1))
     assert any(message.startswith("Making sounds") for _, message in heard)
