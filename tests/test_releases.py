@@ -20,6 +20,8 @@ from support import ROOT, PrefectApi, read, stamp
 RELEASES = {
     "0.1.0": "84703b673a076cef625821c4ecfefd7e6f5121e0",
 }
+STAYS_UP_LONGER = "idle_minutes had the default 30, and has 720"
+"""The one default that was changed on purpose. It changes no result, and `hitpoint stop` still ends the service."""
 
 pytestmark = pytest.mark.slow
 
@@ -66,7 +68,8 @@ def test_every_name_flag_argument_field_and_route_is_still_there(released, today
     old = released.surface
     assert all(old.values())
     assert old["tool"].keys() > old["MCP tool"].keys() - {"tool_search", "run_tool"}
-    losses = "\n".join(lost_surface(old, today.surface([*old["request class"], *old["result class"]])))
+    lost = lost_surface(old, today.surface([*old["request class"], *old["result class"]]))
+    losses = "\n".join(loss for loss in lost if not loss.endswith(STAYS_UP_LONGER))
     assert not losses, losses
 
 
