@@ -37,7 +37,7 @@ def run_turnover(request: RunTurnover | Json) -> TurnoverResult:
         if not (turnover.conformed or fits(turnover)):
             turnover, conform = _conform(watch, turnover)
         if turnover.state == "waiting":
-            turnover = reviewed(watch, turnover if turnover.conformed else overtake(turnover))
+            turnover = reviewed(watch, turnover if turnover.conformed else overtake(watch, turnover))
         if turnover.state == "waiting":
             turnover = _deliver(watch, turnover)
     except Exception as error:

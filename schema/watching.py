@@ -57,7 +57,9 @@ class NewCut(Record):
     reel: str | None = None
     """The reel that it was found to be for."""
     is_same: bool = False
-    """That reel has this edit already."""
+    """It brings that reel nothing new."""
+    is_same_edit: bool = False
+    """That reel has this edit already, though perhaps not its movie or its list."""
     ignore_tracks: list[str] = []  # noqa: RUF012
     """Those of the watch's that this cut or the reel's present one has."""
 
@@ -117,6 +119,11 @@ class TurnoverRecord(Record):
     @property
     def files(self) -> list[FoundFile]:
         return [file for cut in self.cuts for file in cut.files]
+
+    @property
+    def recut_reels(self) -> set[str | None]:
+        """Those to which it brings another edit."""
+        return {cut.reel for cut in self.cuts if not cut.is_same_edit}
 
 
 class WatchAbout(Record):

@@ -19,7 +19,7 @@ from ..rebalance_files import write_reel_files
 from ..rebalance_request import ShowChange, check_show_change
 from ..rebalancing import FollowedShow, follow_show, in_words, record_show, with_kept_cuts
 from .judging import Objection, objected, watched_reels
-from .report import in_a_line, with_folder
+from .report import close, in_a_line, with_folder
 
 _CONFORM = "Conform"
 
@@ -67,8 +67,11 @@ def record(
     return turnover, ConformShowResult.model_validate(dict(plan) | filed | {"type": "conform_show", "reels": own})
 
 
-def overtake(turnover: TurnoverRecord) -> TurnoverRecord:
-    """Marks it conformed. It takes over what earlier turnovers of its reels have not delivered."""
+def overtake(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
+    """Marks it conformed. It takes over what earlier turnovers of its reels have not delivered.
+
+    The late movie of the present cut does not take the place of a newer cut that is held.
+    """
     for earlier in watches.turnovers(turnover.watch_id):
         is_earlier = earlier.number < turnover.number or earlier.conformed
         if not is_earlier or earlier.state not in ("review", "held", "failed"):
@@ -76,10 +79,10 @@ def overtake(turnover: TurnoverRecord) -> TurnoverRecord:
         ours = {one.reel for one in turnover.reels}
         theirs = {one.reel for one in earlier.reels} if earlier.conformed else {cut.reel for cut in earlier.cuts}
         is_resent = any(old.path == new.path for old in earlier.files for new in turnover.files)
-        if is_resent or not ours.isdisjoint(theirs):
+        if is_resent or not theirs.isdisjoint(ours if earlier.conformed else turnover.recut_reels):
             left = [one for one in earlier.reels if earlier.conformed and one.reel not in ours and not one.delivery]
             turnover = watches.update(turnover, reels=[*turnover.reels, *left])
-            watches.update(earlier, state="superseded", reason=f"{turnover.name} has taken its place.", hint="")
+            close(watch, earlier, "superseded", f"{turnover.name} has taken its place.")
     return watches.update(turnover, conformed=True)
 
 

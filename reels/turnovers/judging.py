@@ -113,7 +113,8 @@ def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> Turnove
             if first := next((one for one in judged if one.cut.reel == at.reel), None):
                 _refuse_a_split(first, at, like)
             else:
-                judged.append(_Judged(at.model_copy(update={"is_same": _brings_nothing(like)}), like))
+                sameness = {"is_same": _brings_nothing(like), "is_same_edit": like.is_same_edit}
+                judged.append(_Judged(at.model_copy(update=sameness), like))
         for one in () if turnover.confirmed else judged:
             at = one.cut
             _require_newest(watch, turnover, one)
@@ -192,7 +193,7 @@ def _refuse_a_split(first: _Judged, cut: NewCut, like: Likeness) -> None:
 def _brings_nothing(like: Likeness) -> bool:
     old, new = like.old, like.new
     gains = (new.listed and not old.listed) or (new.movie and not own_picture(like.reel))
-    starts_anew = new.movie and old.movie and not new.listed and new.movie.stamp_s != old.movie.stamp_s
+    starts_anew = new.movie and old.movie and not new.listed and new.movie.stamp_s not in (None, old.movie.stamp_s)
     return not (gains or starts_anew) and like.is_same_edit
 
 
@@ -215,7 +216,7 @@ def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> Non
     for other in watches.turnovers(watch.watch_id):
         if not paths.isdisjoint(file.path for file in other.files) and other.number <= turnover.number:
             stuck = None if other.conformed else stuck or other
-        elif stuck and other.conformed and any(done.reel == cut.reel for done in other.cuts):
+        elif stuck and other.conformed and cut.reel in other.recut_reels:
             raise Objection("held", f"{cut.name} began to arrive before {other.name}, {goes_back}")
 
 

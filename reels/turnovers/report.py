@@ -1,11 +1,13 @@
 """A turnover's folder, and the report in it."""
 
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from ...schema.delivery import Notice
+from ...schema.errors import HitpointError
 from ...schema.text import file_stem, one_line
-from ...schema.watching import ReelTurnover, TurnoverRecord, Watch
+from ...schema.watching import ReelTurnover, TurnoverRecord, TurnoverState, Watch
 from ...store import watches
 from ...store.outputs.folder import open_delivery
 
@@ -16,6 +18,8 @@ _HEADLINES = {
     "held": "NOT DELIVERED: it needs a decision.",
     "failed": "NOT DELIVERED: it failed.",
     "superseded": "NOT DELIVERED: it is out of date.",
+    "skipped": "NOT DELIVERED: it was passed over.",
+    "withdrawn": "NOT DELIVERED: its files have changed.",
 }
 
 
@@ -30,13 +34,22 @@ def with_folder(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
 
 def write_report(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
     """It takes the place of the turnover's earlier report. What was no cut gets none."""
-    if turnover.state not in _HEADLINES:
+    if turnover.state in ("skipped", "withdrawn") and not turnover.report:
         return turnover
     path = Path(with_folder(watch, turnover).folder or "")
     (path / "Report.txt").unlink(missing_ok=True)
     with open_delivery(path, dated=False) as folder:
         report = folder.write_text("Report", ".txt", "\n".join(map(_plain, _lines(watch, turnover))) + "\n")
     return turnover.model_copy(update={"folder": str(path), "report": str(report)})
+
+
+def close(watch: Watch, turnover: TurnoverRecord, state: TurnoverState, reason: str) -> TurnoverRecord:
+    """For one that has no job. Its report no longer asks for a decision, unless its folder is away."""
+    turnover = turnover.model_copy(update={"state": state, "reason": reason, "hint": ""})
+    with suppress(OSError, HitpointError):
+        if turnover.report and Path(turnover.report).exists():
+            write_report(watch, turnover)
+    return watches.update(turnover)
 
 
 def in_a_line(notice: Notice) -> str:

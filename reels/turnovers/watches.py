@@ -29,6 +29,7 @@ from ...store.reels import reels
 from ...store.room import require_room
 from .delivering import last_delivery_folder
 from .folder import Folder
+from .report import close
 
 
 def start_watch(request: StartWatch | Json, out: Path | str | None = None, variables: Json | None = None) -> WatchView:
@@ -116,7 +117,7 @@ def decide_turnover(request: DecideTurnover | Json) -> TurnoverRecord:
         message = f"It is {turnover.state}, so there is nothing to decide."
         raise HitpointError("invalid_request", message, "/turnover_id", hint)
     if asked.action == "dismiss":
-        return watches.update(turnover, state="skipped", reason=f"Dismissed. {turnover.reason}", hint="")
+        return close(watch, turnover, "skipped", f"Dismissed. {turnover.reason}")
     cuts = turnover.cuts
     if asked.reel:
         cuts = [cuts[0].model_copy(update={"reel": _among(asked.reel, watch.reels, "/reel")}), *cuts[1:]]

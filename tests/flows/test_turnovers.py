@@ -130,6 +130,7 @@ def test_a_list_that_lost_its_tail_is_held_until_it_is_whole_or_accepted(room):
     assert room.places() == before
     edl(room.inbox, "cut2", [A, F, B, C, D, E])
     assert room.run() == ["superseded", "delivered"]
+    assert "cut2 has taken its place" in Path(room.turnovers[0].report).read_text()
     edl(room.inbox, "cut3", [A, F, B, C, D])
     assert room.run()[2:] == ["held"]
     room.decide()
@@ -186,6 +187,24 @@ def test_a_late_movie_gets_its_reference_and_a_replaced_list_never_gets_the_old_
     assert room.turnovers[4].reels[0].movie
 
 
+def test_a_late_movie_leaves_a_newer_cut_held_and_a_dismissal_is_reported(room):
+    room.reel()
+    room.watch()
+    second = [A, F, B, C, D, E]
+    edl(room.inbox, "cut2", second)
+    edl(room.inbox, "cut3", second[:-1])
+    assert room.run() == ["delivered", "held"]
+    film(room.inbox / "cut2.mov", second)
+    assert room.run() == ["delivered", "held", "delivered"]
+    edl(room.inbox, "cut3", [A, F, B, C, E])
+    assert room.run() == ["delivered", "superseded", "delivered", "delivered"]
+    edl(room.inbox, "cut4", [A, F, B, C])
+    assert room.run()[4:] == ["held"]
+    room.decide("dismiss")
+    report = Path(room.turnovers[4].report).read_text()
+    assert ("Dismissed." in report, "watches accept" in report) == (True, False)
+
+
 def test_movies_alone_are_followed_and_a_damaged_one_is_reported(room):
     film(room.inbox / "cut1.mov", FIRST)
     request = reel_request(room.root, "Reel", room.hit_file)
@@ -200,6 +219,8 @@ def test_movies_alone_are_followed_and_a_damaged_one_is_reported(room):
     assert room.run() == ["failed", "delivered"]
     assert room.places()["B"] == "01:00:04:10"
     assert room.turnovers[1].reels[0].movie
+    film(room.inbox / "for the director.mp4", [A, F, B, C, D, E], timecode=None)
+    assert room.run()[2:] == ["skipped"]
 
 
 @pytest.mark.parametrize("order", [["ab"], ["a", "b"], ["b", "a"]], ids=str)
