@@ -14,6 +14,7 @@ from ...schema.text import folded, quoted
 from ...sounds.styles import preset_for
 from ...store import handovers
 from ...store.reels import records, reels, travel
+from ..cells import sheet_of
 from . import places
 from .contents import packed_sample
 from .records import PICK, all_exchanged, merged, with_whole_links
@@ -45,10 +46,11 @@ class Arrival:
 
     @property
     def paths(self) -> set[str]:
-        """The files that the reel will name."""
-        named = references_in(self.here if self.here and not self.has_new_steps else self.reel)
-        named |= references_in(self.reel.model_copy(update={"cells": {}, "steps": [], "records": self.news}))
-        return {value for key, value in named if key in FILES}
+        """The files that the reel will name, apart from the movies of its earlier versions."""
+        reel = self.here if self.here and not self.has_new_steps else self.reel
+        news = self.reel.model_copy(update={"cells": {}, "steps": [], "records": self.news})
+        named = {(key, value) for key, value in references_in(reel) | references_in(news) if key != "picture"}
+        return {value for key, value in named | references_in(sheet_of(reel.cells)) if key in FILES}
 
 
 def arrival_of(packed: PackedReel, names: dict[str, str], project: Project, folder: Path) -> Arrival:

@@ -1,5 +1,6 @@
 """Gathers what sheets name, and gives each thing the name that it has in the pack."""
 
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,8 @@ from .references import FILES, HANDED_OVER
 @dataclass
 class Contents:
     with_movies: bool
+    pictures: Container[str]
+    """The paths and ids of the present movies. A watched reel has had many more, and needs only their fingerprints."""
     members: dict[str, Path] = field(default_factory=dict)
     """The file that each member is read from."""
     digests: dict[str, str] = field(default_factory=dict)
@@ -60,10 +63,15 @@ class Contents:
         self.styles[name := marked(style_id, tables)] = tables
         return name
 
-    def add_file(self, path: Path, *, is_movie: bool = False) -> str:
+    def add_file(self, path: Path, *, is_movie: bool = False, is_past: bool = False) -> str:
         if is_movie:
             with suppress(HitpointError):
                 self._add_fingerprint(known_digest(path) or "")
+        if is_past:
+            self.absent.setdefault(
+                place := places.place_of_absent(path), path.stat().st_size if path.is_file() else None
+            )
+            return place
         if is_movie and not self.with_movies and path.is_file():
             return self._leave_out(path, path.stat().st_size)
         if not (sha256 := places.sha256_of(path)):
@@ -83,11 +91,12 @@ class Contents:
             return {}
         if key == "picture" and caller().is_agent and not (stored or self.with_movies):
             return {key: self._leave_out(Path(value), None)}
+        is_past = key in ("picture", "picture_id") and stored and value not in self.pictures
         if key in FILES:
             path = Path(value) if stored else caller().own_path(value, "asset_id")
-            return {key: self.add_file(path, is_movie=key == "picture")}
+            return {key: self.add_file(path, is_movie=key == "picture", is_past=is_past)}
         if key in HANDED_OVER:
-            return {HANDED_OVER[key]: self._add_asset(value, is_movie=key == "picture_id")}
+            return {HANDED_OVER[key]: self._add_asset(value, is_movie=key == "picture_id", is_past=is_past)}
         if key == "take_id":
             value = self._add_named_take(value)
         elif key == "sample_id":
@@ -115,11 +124,13 @@ class Contents:
         self.add_take(take)
         return take.take_id
 
-    def _add_asset(self, asset_id: str, *, is_movie: bool) -> str:
+    def _add_asset(self, asset_id: str, *, is_movie: bool, is_past: bool) -> str:
         try:
-            return self.add_file(handovers.find(asset_id, "document" if is_movie else "cue").path, is_movie=is_movie)
+            path = handovers.find(asset_id, "document" if is_movie else "cue").path
+            return self.add_file(path, is_movie=is_movie, is_past=is_past)
         except HitpointError as error:
-            self._warn("file_missing", f"{error.message} The pack lacks it.")
+            if not is_past:
+                self._warn("file_missing", f"{error.message} The pack lacks it.")
             self.absent[place := places.place_of_absent(Path("unknown", "lost file"))] = None
             return place
 

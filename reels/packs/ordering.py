@@ -155,7 +155,7 @@ def _planned(subject: Subject, keys: Json, settings: Settings, warnings: list[No
 
 def _target(name: str, out: Path | str | None, settings: Settings) -> Path:
     target = user_path(out).absolute() if out else None
-    if target is None or target.is_dir():
+    if target is None or target.is_dir() or not (target.suffix or os.path.lexists(target)):
         folder = target or settings.exports
         dated = choose_folder(name, exports=folder, destination=None, out=None, spare=len(" 99.zip"))
         files = (Path(f"{dated} {number}.zip" if number > 1 else f"{dated}.zip") for number in count(1))

@@ -37,7 +37,8 @@ _OF_ONE_CALL = ("idempotency_key", "wait_s")
 class _Gathering:
     def __init__(self, order: PackOrder) -> None:
         self._order = order
-        self.contents = Contents(order.with_movies)
+        pictures = {str(one.sheet.get(key)) for one in order.subjects for key in ("picture", "picture_id")}
+        self.contents = Contents(order.with_movies, pictures)
         self.sounds: dict[str, PackedSounds] = {}
         self.reels: dict[str, PackedReel] = {}
         self.texts: dict[str, bytes] = {}

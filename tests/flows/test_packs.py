@@ -167,6 +167,18 @@ def test_a_reel_is_conformed_from_its_packed_cut_without_the_old_movie(flows, ho
     result = flows.conform_cue_sheet(REEL | {"new_cut": str(tmp_path / "new.mov")})
     assert [(cue.status, cue.new_timecode) for cue in result.cues] == [("moved", "01:00:02:06")]
 
+    lean = flows.pack(REEL, tmp_path / "for Cleo")
+    assert Path(lean.path).parent == tmp_path / "for Cleo"
+    assert [notice.code for notice in lean.warnings] == ["movie_left_out"]
+    flows.conform_cue_sheet(REEL | {"new_cut": str(write_movie(tmp_path / "last.mov", np.concatenate(shots[2:])))})
+    full = flows.pack(REEL | {"with_movies": True}, tmp_path / "full.zip")
+    cleo = homes("cleo")
+    assert (full.warnings, flows.unpack({"path": full.path}, cleo).warnings) == ([], [])
+    assert [path.name for path in cleo.rglob("*.mov")] == ["last.mov"]
+    flows.undo(REEL)
+    result = flows.conform_cue_sheet(REEL | {"new_cut": str(tmp_path / "last.mov")})
+    assert [cue.new_timecode for cue in result.cues] == ["01:00:01:06"]
+
 
 def test_a_show_brings_its_sheets_its_reels_and_its_last_delivery(flows, homes, alter_engine, tmp_path):
     anna = homes("anna")
