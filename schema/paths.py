@@ -1,6 +1,7 @@
 """A path as a user writes it."""
 
 import os
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,21 @@ def user_path(written: str | Path, folder: Path = Path()) -> Path:
     `~anna/Sounds` is in Anna's own folder if she has one, and `folder` holds nothing called `~anna`. Any other name
     that starts with `~`, like `~$list.xlsx` or `~old`, is just a name.
     """
+    return _as_on_disk(_expanded(written, folder))
+
+
+def _as_on_disk(path: Path) -> Path:
+    """A name from a Mac may hold `é` as `e` and an accent. Linux and Windows take that for another name."""
+    if str(path).isascii() or os.path.lexists(path):
+        return path
+    found = Path()
+    for name in path.parts:
+        spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+        found /= next((spelling for spelling in spellings if os.path.lexists(found / spelling)), name)
+    return found
+
+
+def _expanded(written: str | Path, folder: Path) -> Path:
     path = Path(written)
     if not str(written).startswith("~"):
         return folder / path

@@ -1,4 +1,5 @@
 import getpass
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,13 @@ def test_one_function_reads_the_tilde():
     folders = [path.parent for path in ROOT.glob("*/__init__.py")]
     users = [path for folder in folders for path in folder.rglob("*.py") if b"expanduser" in path.read_bytes()]
     assert [path.name for path in users] == ["paths.py"]
+
+
+@pytest.mark.parametrize("typed", ["NFC", "NFD"])
+def test_an_accent_is_found_however_the_disk_and_the_sheet_spell_it(typed, tmp_path):
+    (folder := tmp_path / unicodedata.normalize("NFC", "Été")).mkdir()
+    (folder / unicodedata.normalize("NFD", "porte fermée.wav")).write_text("door")
+    assert user_path(unicodedata.normalize(typed, "Été/porte fermée.wav"), tmp_path).read_text() == "door"
+    new = unicodedata.normalize(typed, "livré")
+    assert user_path(f"{unicodedata.normalize(typed, 'Été')}/{new}", tmp_path).parent.samefile(folder)
+    assert user_path(new, tmp_path).name == new
