@@ -101,7 +101,7 @@ def _is_touched(plan: ReelPlan, turnover: TurnoverRecord) -> bool:
 def _outcome(plan: ReelPlan) -> ReelTurnover:
     assert plan.new_cut and plan.new_cut.cut_id
     notes = [f"Removed: {cue.name or cue.id}. {cue.reason}" for cue in plan.cues if cue.status == "removed"]
-    notes += [f"New shot with no cue: {shot.name}, at {shot.timecode}." for shot in plan.new_shots]
+    notes += [f"No cue yet at {shot.timecode}: {shot.name}." for shot in plan.new_shots]
     notes += map(in_a_line, plan.warnings)
     return ReelTurnover(reel=plan.name, cut_id=plan.new_cut.cut_id, conform=in_words(plan) or "no cue", notes=notes)
 
