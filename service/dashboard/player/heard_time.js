@@ -9,19 +9,7 @@ function byStamp(context) {
   return Math.min(stamped, context.currentTime - (context.outputLatency ?? 0));
 }
 
-const FIRST_WAIT_S = 0.25;
-const UNREAD = { latency: 0, due: 0, wait: FIRST_WAIT_S };
-let known = UNREAD;
-navigator.mediaDevices?.addEventListener("devicechange", () => (known = { ...UNREAD, latency: known.latency }));
+/** In Firefox, any one reading of the latency or of the stamp can deadlock with PulseAudio, and freeze the tab for good. */
+export const tellsLatency = !/X11.*Firefox/.test(navigator.userAgent);
 
-/**
- * In Firefox, a reading of the latency or of the stamp can deadlock with PulseAudio, which freezes the tab for good.
- * With a reading for every frame, that happens within minutes. So each wait for the next is twice as long as the last.
- */
-function byRareReadings(context) {
-  const now = context.currentTime;
-  if (now >= known.due) known = { latency: context.outputLatency, due: now + known.wait, wait: 2 * known.wait };
-  return now - known.latency;
-}
-
-export const heardTime = navigator.userAgent.includes("Firefox") ? byRareReadings : byStamp;
+export const heardTime = tellsLatency ? byStamp : (context) => context.currentTime;

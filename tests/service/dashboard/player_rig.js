@@ -42,7 +42,8 @@ async ({ source, fps, start, seconds, job, bits }) => {
         await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 1000)));
         seen.push({ level: rig.level(), playhead: rig.transport.seconds, frame: rig.shown() });
       }
-      const latency = audioContext().outputLatency; // Only once: `player/heard_time.js` says why.
+      const { tellsLatency } = await import("/dashboard/player/heard_time.js");
+      const latency = tellsLatency ? audioContext().outputLatency : 0;
       return seen.map((one) => ({ ...one, latency }));
     },
   });

@@ -98,13 +98,13 @@ COUNT_READINGS = """() => {
 
 
 @pytest.mark.parametrize("any_page", ["firefox"], indirect=True)
-def test_firefox_is_seldom_asked_for_its_latency_because_that_can_freeze_it(any_page, tmp_path):
+def test_firefox_is_never_asked_for_its_latency_because_that_can_freeze_it(any_page, tmp_path):
     mount(any_page, {"path": str(write_numbered(tmp_path / "latency.mov", 120))})
     shows(any_page, 0)
     any_page.evaluate(COUNT_READINGS)
     any_page.keyboard.press("Space")
     until(any_page, "rig.transport.seconds > 2")
-    assert 1 <= any_page.evaluate("readings") <= 8
+    assert any_page.evaluate("readings") == 0
 
 
 def test_keys_shuttle_and_step_to_exact_frames_across_midnight(any_page, tmp_path):
