@@ -20,9 +20,9 @@ demo: setup
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile -m 'not slow'
 
-# Kills, restarts, Dask and other tests that take many seconds each.
+# Kills, restarts, Dask and other tests that take many seconds each. One that hangs fails after ten minutes.
 test-slow: setup
-	$(BIN)/pytest -n 2 --dist loadfile -m slow
+	$(BIN)/pytest -n 2 --dist loadfile -m slow -o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true
 
 # In an environment of its own, because the other tests check that Hitpoint works without torch.
 test-ai: .venv-ai/installed
