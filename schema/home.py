@@ -10,6 +10,8 @@ from platformdirs import user_data_path
 from .errors import HitpointError
 from .paths import user_path
 
+_SERVED: set[Path] = set()
+
 
 @dataclass(frozen=True)
 class Home:
@@ -20,7 +22,13 @@ class Home:
         root = os.environ.get("HITPOINT_HOME") or str(user_data_path("hitpoint", appauthor=False))
         return _home_at(root) if os.path.isabs(root) else cls(user_path(root).absolute())  # noqa: PTH117
 
+    def mark_served(self) -> None:
+        """If it is then moved or deleted, its service does not begin an empty one in its place."""
+        _SERVED.add(self.root)
+
     def create(self) -> None:
+        if self.root in _SERVED:
+            return
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.service.mkdir(mode=0o700, exist_ok=True)

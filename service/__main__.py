@@ -21,6 +21,7 @@ from .prefect_server import PrefectServer
 def main() -> int:
     home = Home.current()
     home.create()
+    home.mark_served()
     home.connection.unlink(missing_ok=True)  # It is a dead service's, or that of the home which this one is a copy of.
     with transaction():  # A store that cannot be used is refused before anything is started or pruned.
         pass

@@ -14,7 +14,9 @@ import pytest
 from filelock import FileLock
 
 from hitpoint.clients.connect import find_service, stop_service
+from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.home import Home
+from hitpoint.store import database
 from support import Cli, sheet_of
 
 NOBODY = 65534
@@ -66,6 +68,15 @@ def test_a_copied_and_a_moved_home_each_get_a_service_of_their_own(tmp_path):
     finally:
         for cli in (first, copy, moved):
             cli.run("stop")
+
+
+def test_a_home_that_has_gone_from_under_its_service_is_not_begun_again(home):
+    database.run("SELECT 1")
+    Home.current().mark_served()
+    home.rename(home.with_name("moved"))
+    with pytest.raises(HitpointError, match="Cannot use"):
+        database.run("SELECT 1")
+    assert not home.exists()
 
 
 AS_NOBODY = f"""
