@@ -96,14 +96,14 @@ def test_an_idempotency_key_returns_the_first_job(cli, hit_file):
 
 @pytest.mark.slow
 def test_ctrl_c_stops_the_job_and_leaves_no_folder(cli, prefect_api, tmp_path, hit_file):
-    sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file}, name="Endless", output={"format": "FLAC"})
+    sheet = sheet_of({"at_seconds": 1, "audio_path": hit_file}, name="Ctrl-C", output={"format": "FLAC"})
     sheet["timeline"] |= {"duration_seconds": 10800, "sample_rate": 192000}
     (tmp_path / "long.json").write_text(json.dumps(sheet))
     process = cli.start("render", tmp_path / "long.json", "--out", tmp_path / "out")
     assert "Writing the track...\n" in iter(process.stderr.readline, "")
     process.send_signal(signal.SIGINT)
     assert (process.wait(30), sorted(path.name for path in tmp_path.iterdir())) == (5, ["hit.wav", "long.json"])
-    (run,) = prefect_api.find("flow_runs", flow_runs={"name": {"any_": ["Endless"]}})
+    (run,) = prefect_api.find("flow_runs", flow_runs={"name": {"any_": ["Ctrl-C"]}})
     assert run["state_name"] == "Cancelled"
 
     assert cli.call("render_cue_sheet", sheet, "--timeout", "0.1", exits=4)["error"]["code"] == "wait_timed_out"

@@ -165,6 +165,7 @@ def test_the_event_stream_resumes_where_it_was_left(http, cli):
 def test_schemathesis_finds_no_server_error_and_no_undescribed_answer(http, configure, tmp_path):
     configure(min_free_gb=10**6)  # Requests are checked whole, and then no job starts.
     options = "--seed 1 -n 6 --phases fuzzing --exclude-operation-id events --suppress-health-check all"
+    options += " --request-timeout 70"  # A call may ask to wait for 50 s.
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{http.base_url}openapi.json", *options.split()]
     command += ["-c", checks, "-H", f"Authorization: Bearer {http.token}"]

@@ -69,8 +69,8 @@ def test_a_job_waits_for_prefect_s_database(cli, user):
 
 @pytest.fixture
 def slow_plan(tmp_path, hit_file):
-    """A dry run that takes minutes."""
-    cues = [{"at_frame": 24 + n, "audio_path": hit_file} for n in range(1000)]
+    """A dry run that takes many seconds."""
+    cues = [{"at_frame": 24 + n, "audio_path": hit_file} for n in range(500)]
     (path := tmp_path / "big.json").write_text(json.dumps(sheet_of(*cues, timeline={"duration_seconds": 60})))
     return {"reels": [str(path)] * 200, "dry_run": True}
 
@@ -82,7 +82,7 @@ def comes_to_rest(cli):
 
 def test_a_dry_run_stops_when_its_client_hangs_up(cli, user, slow_plan):
     with pytest.raises(httpx.ReadTimeout):
-        user.post("/tools/render_show", json=slow_plan, timeout=4)
+        user.post("/tools/render_show", json=slow_plan, timeout=1)
     assert comes_to_rest(cli)
     assert "Traceback" not in (cli.home / "service" / "service.log").read_text()[-2000:]
 
