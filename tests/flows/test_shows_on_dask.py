@@ -27,6 +27,8 @@ from support import burst, endless_sheet, read, save, sheet_of
 pytestmark = pytest.mark.slow
 
 DOOR = {"id": "door", "style": "mine.knock", "length_s": 1, "whoosh_s": 0}
+LONG = {"timeline": {"duration_seconds": 1800}, "output": {"format": "FLAC"}}
+"""Long enough for both workers to be seen at work."""
 
 
 @pytest.fixture
@@ -239,6 +241,6 @@ def test_a_lost_workers_reel_goes_to_another(flows, cluster, desk):
             killed.append(cluster.processes[-1].kill())
 
     with watching(kill):
-        show = flows.render_show({"reels": hits(desk, timeline={"duration_seconds": 120})}, desk / "out")
+        show = flows.render_show({"reels": hits(desk, **LONG)}, desk / "out")
     assert (killed, at_home(show)) == ([None], [[], []])
     assert all(verify(Path(reel.result.track.path)) for reel in show.reels)
