@@ -117,6 +117,18 @@ def used(killable, tmp_path):
     return service
 
 
+def written_whole_despite_kills(write, killable, used):
+    """Gives the pack of a clean run. No kill may change the home, or leave part of a pack."""
+    clean, whole = write("clean")
+    for moment in ["Finishing the pack", *drawn(clean.moments)]:
+        doomed, path = write(moment, moment)
+        service = revived(killable, doomed)
+        assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
+        assert_whole_or_absent(path, whole, moment)
+        service.kill()
+    return whole
+
+
 def test_a_pack_and_an_unpack_are_killed(used, killable, tmp_path):
     def pack(name, dies_at=None):
         service = killable.start(used.home.root, dies_at)
@@ -124,13 +136,7 @@ def test_a_pack_and_an_unpack_are_killed(used, killable, tmp_path):
         service.kill()
         return service, path
 
-    clean, whole = pack("clean")
-    for moment in ["Finishing the pack", *drawn(clean.moments)]:
-        doomed, path = pack(moment, moment)
-        service = revived(killable, doomed)
-        assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
-        assert_whole_or_absent(path, whole, moment)
-        service.kill()
+    whole = written_whole_despite_kills(pack, killable, used)
     shutil.rmtree(used.home.root)
 
     def unpack(service):
@@ -172,13 +178,7 @@ def test_a_backup_and_a_restore_are_killed(used, killable, tmp_path):
         service.kill()
         return service, path
 
-    clean, backup = back_up("clean")
-    for moment in ["Finishing the pack", *drawn(clean.moments)]:
-        doomed, path = back_up(moment, moment)
-        service = revived(killable, doomed)
-        assert (homes.holdings(service), homes.files_of(used.home.root)) == (used.held, used.files), moment
-        assert_whole_or_absent(path, backup, moment)
-        service.kill()
+    backup = written_whole_despite_kills(back_up, killable, used)
     shutil.rmtree(used.home.root)
 
     asked = {"path": str(backup)}
