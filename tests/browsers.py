@@ -67,8 +67,11 @@ def playwright():
 @pytest.fixture(scope="module")
 def chromium(playwright, cli):
     """A browser context that is logged in."""
-    context = playwright.chromium.launch(executable_path=program("chromium", "CHROMIUM")).new_context(viewport=SCREEN)
-    return logged_in(context, cli)
+    return logged_in(launch_chromium(playwright).new_context(viewport=SCREEN), cli)
+
+
+def launch_chromium(playwright, **options):
+    return playwright.chromium.launch(executable_path=program("chromium", "CHROMIUM"), **options)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +79,10 @@ def sound_card():
     """The variables that lead to a sound server with no speakers. Without one, Firefox's audio clock stands still."""
     with tempfile.TemporaryDirectory() as folder:
         socket = Path(folder, "socket")
-        modules = ["module-null-sink rate=48000", f"module-native-protocol-unix socket={socket} auth-anonymous=1"]
+        modules = [
+            "module-null-sink rate=48000 norewinds=1",  # With rewinds, its first sound waits for up to 2 s.
+            f"module-native-protocol-unix socket={socket} auth-anonymous=1",
+        ]
         command = [program("pulseaudio", "PULSEAUDIO"), "-n", "--exit-idle-time=-1", "--use-pid-file=no"]
         variables = {"HOME": folder, "XDG_RUNTIME_DIR": folder}
         command += [f"--load={module}" for module in modules]
@@ -90,11 +96,16 @@ def sound_card():
 
 @pytest.fixture(scope="module")
 def firefox(playwright, sound_card, cli):
-    """The same, in the system's own Firefox, which is driven over WebDriver BiDi."""
-    path = program("firefox-esr", "FIREFOX")
-    browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path, env=os.environ | sound_card)
+    """The same, in Firefox."""
+    browser = launch_firefox(playwright, env=os.environ | sound_card)
     yield logged_in(browser.new_context(viewport=SCREEN), cli)
     browser.close()
+
+
+def launch_firefox(playwright, **options):
+    """The system's own, which is driven over WebDriver BiDi."""
+    path = program("firefox-esr", "FIREFOX")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path, **options)
 
 
 def logged_in(context, cli):

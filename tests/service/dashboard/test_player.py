@@ -1,90 +1,20 @@
 """The player, in real browsers: what it shows is read from its pixels, and what it plays from its samples."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 import soundfile
 from playwright.sync_api import expect
 
 from browsers import MARKUP, until
-from counted_movies import BITS, LEVEL_PER_S, SOUND_RATE, write_numbered
-from hitpoint.timeline.timecode import RATES
+from counted_movies import LEVEL_PER_S, SOUND_RATE, write_numbered
+from player_rig import go_to, mount, shows
 
 pytestmark = pytest.mark.slow
-
-RIG = Path(__file__).with_name("player_rig.js").read_text().partition("\n")[2]
-PROXY_S = 120
-SETTLING_S = 0.5
-READINGS = 20
-TRIES = 4
-"""A busy machine drops frames now and then. A fault in the player misses every time."""
-
-
-def mount(page, source, fps="24", start="01:00:00:00", seconds=60, job=None):
-    page.goto("about:blank")
-    page.goto(f"{page.context.url}#/reels")
-    until(page, "!!document.querySelector('.view') && !document.querySelector('.view > [aria-busy]')")
-    page.evaluate(RIG, {"source": source, "fps": fps, "start": start, "seconds": seconds, "job": job, "bits": BITS})
-
-
-def go_to(page, timecode):
-    page.get_by_label("Playhead").fill(timecode)
-    page.keyboard.press("Enter")
-
-
-def shows(page, frame):
-    page.locator("#rig video").wait_for(state="attached", timeout=1000 * PROXY_S)
-    until(page, f"rig.shown() === {frame}")
 
 
 def proxy_jobs(user, name):
     jobs = user.call("list_jobs", limit=200)["jobs"]
     return [job for job in jobs if (job["tool"], job["label"]) == ("make_proxy", name)]
-
-
-@pytest.fixture
-def full_guide(user):
-    user.call("set_guide_level", level_db=0)
-    yield
-    user.call("set_guide_level")
-
-
-def frames_off(page, rate):
-    """For each frame of the screen for a while, the picture's number less that of the frame that is heard."""
-    seen = page.evaluate(f"rig.watch({SETTLING_S}).then(() => rig.watch(1.5, {READINGS}))")
-    heard = np.array([one["level"] / LEVEL_PER_S - one["latency"] for one in seen]) * float(rate.fps)
-    return np.array([one["frame"] for one in seen], float) + 0.5 - heard
-
-
-@pytest.mark.usefixtures("full_guide")
-@pytest.mark.parametrize(("fps", "codec"), [("23.976", "prores"), ("29.97df", "dnxhr")])
-def test_picture_is_within_a_frame_of_sound_after_starts_and_seeks(any_page, tmp_path, fps, codec):
-    page, rate = any_page, RATES[fps]
-    first = rate.frame("01:46:57:11")
-    movie = write_numbered(tmp_path / "sync.mov", 18 * rate.base, fps, rate.label(first), codec)
-    mount(page, {"path": str(movie)}, fps, rate.label(rate.frame("01:00:00:00")), 3600)
-
-    def start_from_rest():
-        page.keyboard.press("k")
-        go_to(page, rate.label(first + 67))
-        shows(page, 67)
-        page.keyboard.press("Space")
-
-    def roll_in():
-        go_to(page, rate.label(first - 2))
-
-    for begin in (start_from_rest, lambda: go_to(page, rate.label(first + 9 * rate.base)), roll_in):
-        tries = []
-        for _ in range(TRIES):
-            begin()
-            tries.append(off := frames_off(page, rate))
-            if len(off) >= READINGS and np.percentile(np.abs(off), 95) <= 1:
-                break
-        else:
-            pytest.fail(f"The picture's middle is more than a frame from the sound: {[t.round(1) for t in tries]}")
-    page.keyboard.press("k")
-    shows(page, rate.frame(page.get_by_label("Playhead").input_value()) - first)
 
 
 COUNT_READINGS = """() => {

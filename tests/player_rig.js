@@ -40,7 +40,7 @@ async ({ source, fps, start, seconds, job, bits }) => {
           throw new Error(`The playhead or the screen stands still: ${JSON.stringify(clock)}`);
         }
         await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 1000)));
-        seen.push({ level: rig.level(), playhead: rig.transport.seconds, frame: rig.shown() });
+        seen.push({ level: rig.level(), playhead: rig.transport.seconds, time: Date.now() / 1000 });
       }
       const { tellsLatency } = await import("/dashboard/player/heard_time.js");
       const latency = tellsLatency ? audioContext().outputLatency : 0;
