@@ -7,14 +7,13 @@ import os
 import re
 import sys
 from collections.abc import Callable, Collection
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..schema.errors import HitpointError
 from ..schema.paths import is_midi_name, user_path
 from ..schema.sheet_file import read_document, read_stream
-from ..schema.text import escaped_json
+from ..schema.text import escaped_json, numbered
 from .service import Json
 
 SHEET_SUFFIXES = (".yaml", ".yml", ".json")
@@ -34,7 +33,7 @@ def save_new(path: Path, content: str | bytes) -> Path:
     """Under the name, or else the first free `name 2`, `name 3`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        names = (path.with_stem(f"{path.stem} {number}") if number > 1 else path for number in count(1))
+        names = map(path.with_name, numbered(path.stem, path.suffix))
         with (free := next(name for name in names if not name.exists())).open("xb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
     except OSError as error:

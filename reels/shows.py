@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 
 from ..schema.base import Json
@@ -12,7 +11,7 @@ from ..schema.delivery import CueSheetPlan, CueSheetResult, Notice
 from ..schema.errors import HitpointError
 from ..schema.settings import Settings, load_settings
 from ..schema.show import ReelOutcome, Show, ShowResult
-from ..schema.text import file_stem, one_line
+from ..schema.text import file_stem, numbered, one_line
 from ..schema.validation import validate
 from ..sheets.requests import Sheet, sheet_data, sheet_name
 from ..store.outputs.folder import choose_folder, open_delivery
@@ -172,8 +171,7 @@ def report_show(show_plan: ShowPlan, reels: list[ReelOutcome], flow_run_id: str 
 def _free_name(folder: Path, name: str, taken: set[str]) -> str:
     """Distinct even on a disk that ignores letter case."""
     stem = folder_name(folder, file_stem(name), spare=len(" 99"))
-    names = (stem if number == 1 else f"{stem} {number}" for number in count(1))
-    free = next(name for name in names if name.casefold() not in taken)
+    free = next(name for name in numbered(stem) if name.casefold() not in taken)
     taken.add(free.casefold())
     return free
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 _UNSAFE = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff"
 _CONTROLS = re.compile(f"[{_UNSAFE}]+")
@@ -39,6 +40,11 @@ def file_stem(text: str, *, size: int = 160) -> str:
     stem = _NOT_IN_FILE_NAMES.sub("_", one_line(unicodedata.normalize("NFC", text)))
     stem = clipped(stem.lstrip(". -"), size).rstrip(". ")
     return f"_{stem}" if not stem or _DEVICE_NAMES.match(stem) else stem
+
+
+def numbered(stem: str, suffix: str = "") -> Iterator[str]:
+    """The names to try for a new file, without end: `hit.wav`, `hit 2.wav`, `hit 3.wav`."""
+    return (stem + suffix if number == 1 else f"{stem} {number}{suffix}" for number in count(1))
 
 
 def is_plain_name(text: str) -> bool:

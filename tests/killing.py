@@ -18,7 +18,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -29,7 +28,7 @@ import pytest
 from hitpoint.clients.connect import find_service, is_running, stop_service
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.home import Home
-from support import Cli
+from support import Cli, wait_for
 
 STAGE = "stage "
 _PATIENCE_S = 120
@@ -42,7 +41,7 @@ class Mortal:
         self.home, self.pid, self._log = Home(Path(home)), pid, log
         self._process = psutil.Process(pid)
         self.cli = Cli(home)
-        self.client = until(lambda: find_service(self.home) or not self.is_alive)
+        self.client = wait_for(lambda: find_service(self.home) or not self.is_alive)
         assert self.client is not True or self.moments, self.home.log.read_text()
 
     @property
@@ -84,7 +83,7 @@ class Mortal:
         stop_service(self.home)
 
     def wait_for_death(self):
-        until(lambda: not self.is_alive and not is_running(self.home))
+        wait_for(lambda: not self.is_alive and not is_running(self.home))
 
     def _unless_dead(self, ask):
         try:
@@ -134,14 +133,6 @@ def loaded_service(prefect_api, tmp_path_factory):
 def killable(loaded_service):
     yield loaded_service
     loaded_service.kill_all()
-
-
-def until(condition):
-    deadline = time.monotonic() + _PATIENCE_S
-    while not (answer := condition()):
-        assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.02)
-    return answer
 
 
 def _serve(home, dies_at, log):

@@ -24,6 +24,15 @@ LEAD = HIT = 4800
 RATE = 48000
 
 
+def wait_for(condition, seconds=120, every_s=0.02):
+    """Gives the condition's first true answer."""
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(every_s)
+    return answer
+
+
 def burst(*, rate=48000, lead=LEAD, seconds=0.5, level=0.3, seed=0):
     """Silence, then decaying noise whose first sample is its loudest."""
     age = np.arange(round(seconds * rate))[:, None] / rate

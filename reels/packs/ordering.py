@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 
 from ...schema.base import Json
@@ -17,7 +16,7 @@ from ...schema.reel_steps import Head
 from ...schema.settings import Settings, load_settings
 from ...schema.sheet_file import read_sheet
 from ...schema.show import Show
-from ...schema.text import one_line
+from ...schema.text import numbered, one_line
 from ...schema.validation import validate
 from ...sheets.plan import Plan, plan_sheet
 from ...sheets.requests import anchored, sheet_name
@@ -158,7 +157,7 @@ def _target(name: str, out: Path | str | None, settings: Settings) -> Path:
     if target is None or target.is_dir() or not (target.suffix or os.path.lexists(target)):
         folder = target or settings.exports
         dated = choose_folder(name, exports=folder, destination=None, out=None, spare=len(" 99.zip"))
-        files = (Path(f"{dated} {number}.zip" if number > 1 else f"{dated}.zip") for number in count(1))
+        files = map(dated.with_name, numbered(dated.name, ".zip"))
         target = next(file for file in files if not os.path.lexists(file))
     require_new(target)
     require_room(target.parent, 0)

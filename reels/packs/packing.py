@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from ...schema.base import Json
@@ -14,7 +13,7 @@ from ...schema.packs import Packed
 from ...schema.sheet_file import read_document
 from ...schema.show import ShowReel
 from ...schema.take import USER
-from ...schema.text import file_stem
+from ...schema.text import file_stem, numbered
 from ...sheets.plan import Plan
 from ...sheets.requests import sheet_name
 from ...store import packed, take_cues, takes
@@ -122,8 +121,7 @@ class _Gathering:
         sheet = {"name": sheet_name(sheet)} | sheet
         suffix = file.suffix if file and places.SHEET.fullmatch(file.name) else ".yaml"
         stem = file_stem(file.stem if file else sheet["name"])
-        names = (f"{stem} {number}{suffix}" if number > 1 else stem + suffix for number in count(1))
-        name = next(name for name in names if name.casefold() not in map(str.casefold, self.texts))
+        name = next(name for name in numbered(stem, suffix) if name.casefold() not in map(str.casefold, self.texts))
         if file and name == file.name and "name" not in read_document(file).written:
             del sheet["name"]
         self.texts[name] = text_of(sheet, name, file)

@@ -1,12 +1,11 @@
 """A turnover's folder, and the report in it."""
 
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from ...schema.delivery import Notice
 from ...schema.errors import HitpointError
-from ...schema.text import file_stem, one_line
+from ...schema.text import file_stem, numbered, one_line
 from ...schema.watching import ReelTurnover, TurnoverRecord, TurnoverState, Watch
 from ...store import watches
 from ...store.outputs.folder import open_delivery
@@ -28,7 +27,7 @@ def with_folder(watch: Watch, turnover: TurnoverRecord) -> TurnoverRecord:
     if turnover.folder:
         return turnover
     stem = f"{turnover.number:03} {file_stem(turnover.name, size=48)}"
-    folders = (Path(watch.out, stem if number == 1 else f"{stem} {number}") for number in count(1))
+    folders = (Path(watch.out, name) for name in numbered(stem))
     return watches.update(turnover, state="waiting", folder=str(next(one for one in folders if not one.exists())))
 
 

@@ -9,7 +9,6 @@ import os
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from ...schema.backup_kind import BACKUP_KIND
@@ -18,7 +17,7 @@ from ...schema.base import Json
 from ...schema.errors import blaming
 from ...schema.home import Home
 from ...schema.paths import user_path
-from ...schema.text import quoted
+from ...schema.text import numbered, quoted
 from ...schema.validation import validate
 from .. import state
 from ..atomic import replacing
@@ -53,13 +52,10 @@ def restore(path: Path) -> Restored:
         files = _Files(pack, held, replaces_settings=not was_here)
         files.choose()
         require_room(home.root, 0, takes=files.size + (0 if was_here else 2 * pack.size(home.database.name)))
-        if was_here:
-            files.unpack()
-            files.put_in_place()
-        else:
-            copy = unpack_store(pack, held.enter_context(hidden_folder(home.service))[0])
-            files.unpack()
-            files.put_in_place()
+        copy = None if was_here else unpack_store(pack, held.enter_context(hidden_folder(home.service))[0])
+        files.unpack()
+        files.put_in_place()
+        if copy:
             report("Restoring the records")
             with taking_rows(copy):
                 files.take_settings()
@@ -150,7 +146,7 @@ class _Files:
 
     def _set_aside(self, path: Path) -> None:
         folder = Home.current().service / "before-restore"
-        names = (folder / (path.name if number == 1 else f"{path.stem} {number}{path.suffix}") for number in count(1))
+        names = (folder / name for name in numbered(path.stem, path.suffix))
         aside = next(name for name in names if not name.exists() or _digest(name) == _digest(path))
         with path.open("rb") as file, replacing(aside) as copy:
             shutil.copyfileobj(file, copy)

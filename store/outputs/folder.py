@@ -12,7 +12,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -22,7 +21,7 @@ from ...schema.errors import HitpointError
 from ...schema.home import Home
 from ...schema.paths import user_path
 from ...schema.provenance import SUFFIX
-from ...schema.text import escaped_json, file_stem
+from ...schema.text import escaped_json, file_stem, numbered
 from ..atomic import replacing
 from ..room import naming_the_cause, nearest_existing
 from .path_lengths import LONGEST_PATH, folder_name, length, require_short_enough, shortened
@@ -69,7 +68,7 @@ def choose_folder(name: str, *, exports: Path, destination: str | None, out: Pat
     if destination is None:
         date = f"{datetime.now():%Y-%m-%d %H%M%S} "
         stem = date + folder_name(exports, file_stem(name), spare=spare + len(date) + len(" 99"))
-        folders = (exports / other for other in _numbered(stem))
+        folders = (exports / other for other in numbered(stem))
         return require_short_enough(next(folder for folder in folders if not os.path.lexists(folder)))
     for path in (exports / destination / inside for inside in ("", "Clips", "Stems", "Media")):
         if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(exports)):
@@ -101,7 +100,7 @@ class DeliveryFolder:
         record = SUFFIX if signed else ""
         room = LONGEST_PATH - length(self.path.joinpath(inside)) - 1 - max(map(len, suffixes)) - len(record)
         ends = [suffix + end for suffix in suffixes for end in ("", SUFFIX)]
-        stems = (f"{shortened(stem, room - len(number))}{number}" for number in _numbered(""))
+        stems = (f"{shortened(stem, room - len(number))}{number}" for number in numbered(""))
         free = next(name for name in stems if taken.isdisjoint(_folded(name + end) for end in ends))
         return [self._slot(inside, free, suffix, record) for suffix in suffixes]
 
@@ -256,7 +255,7 @@ def _require_exports(exports: Path) -> None:
 
 def _reserve(path: Path, locks: ExitStack) -> Path:
     """Two processes that start a sheet of one name in one second have chosen the same dated folder."""
-    names = (path.with_name(name) for name in _numbered(path.name))
+    names = (path.with_name(name) for name in numbered(path.name))
     while True:
         with suppress(Timeout):
             key = hashlib.sha256(os.fsencode(path := next(names))).hexdigest()
@@ -269,10 +268,6 @@ def _notes() -> Path:
     folder = Home.current().service / "deliveries"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
-
-
-def _numbered(stem: str) -> Iterator[str]:
-    return (stem if number == 1 else f"{stem} {number}" for number in count(1))
 
 
 def _folded(name: str) -> str:

@@ -3,11 +3,10 @@ import signal
 from pathlib import Path
 
 import pytest
-from dask_cluster import wait_for
 
 from hitpoint.flows import HitpointError, plan_show
 from hitpoint.store.copying import copy_file
-from support import endless_sheet, sheet_of
+from support import endless_sheet, sheet_of, wait_for
 
 SOUND = {"id": "door", "direction": "dry wooden knock for a show", "length_s": 1, "whoosh_s": 0}
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from coded_movies import small_movie
-from dask_cluster import wait_for, watching
+from dask_cluster import watching
 from prefect.exceptions import CancelledRun
 
 from hitpoint.reels.cut_short import record_what_was_delivered
@@ -22,7 +22,7 @@ from hitpoint.schema.caller import acting_as, caller
 from hitpoint.schema.jobs import Job
 from hitpoint.schema.provenance import SUFFIX, read_key, signer_of, verify
 from hitpoint.store import delivery_records, job_records
-from support import burst, endless_sheet, read, save, sheet_of
+from support import burst, endless_sheet, read, save, sheet_of, wait_for
 
 pytestmark = pytest.mark.slow
 

@@ -15,6 +15,7 @@ from hitpoint.service import jobs, right_of_way
 from hitpoint.service.claims import claims_of
 from hitpoint.store.progress import stop_if_asked
 from hitpoint.store.working import making
+from support import wait_for
 
 PATIENCE_S = 20
 
@@ -42,15 +43,8 @@ class Queue(jobs.JobQueue):
 
     def waits(self):
         """Once those that were let go have started."""
-        until(lambda: all(entry.job.started for entry in list(self._open.values()) if entry.started))
+        wait_for(lambda: all(entry.job.started for entry in list(self._open.values()) if entry.started))
         return {job.job_id: job.progress.stage for job in self.open_jobs if job.waiting}
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 @pytest.fixture
@@ -155,7 +149,7 @@ def test_pruning_that_insists_makes_a_gap_but_no_short_job_waits_for_a_long_one(
 def test_a_long_job_stands_while_a_short_one_runs_but_only_for_a_turn(queue, monkeypatch):
     monkeypatch.setattr(right_of_way, "_TURN_S", PATIENCE_S)
     queue.add("adjust_take")
-    until(queue.right_of_way._is_taken)
+    wait_for(queue.right_of_way._is_taken)
     standing, stopped = (queue.add("render_cue_sheet", reel=name, work=stop_if_asked) for name in "AB")
     assert queue.wait(standing, 0.1).state == "running"
     assert queue.cancel(stopped).state == "stopped"

@@ -7,11 +7,11 @@ import time
 
 import numpy as np
 import pytest
-from dask_cluster import wait_for, watching
+from dask_cluster import watching
 from prefect.exceptions import CancelledRun
 
 from hitpoint.flows import HitpointError
-from support import read, sheet_of
+from support import read, sheet_of, wait_for
 
 
 def sheet(count, **cue):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from coded_movies import click, small_movie
-from dask_cluster import wait_for, watching
+from dask_cluster import watching
 from prefect import flow
 from prefect.runtime import flow_run
 
@@ -20,6 +20,7 @@ from hitpoint.schema.errors import HitpointError
 from hitpoint.store.progress import JobStopped
 from hitpoint.tasks.movies import fingerprint_movies
 from movies import ffmpeg
+from support import wait_for
 
 pytestmark = pytest.mark.slow
 
