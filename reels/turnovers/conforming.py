@@ -18,7 +18,8 @@ from ...store.reels import reels
 from ..rebalance_files import write_reel_files
 from ..rebalance_request import ShowChange, check_show_change
 from ..rebalancing import FollowedShow, follow_show, in_words, record_show, with_kept_cuts
-from .judging import Objection, objected, watched_reels
+from .judging import objected, watched_reels
+from .objections import Objection
 from .report import close, in_a_line, with_folder
 
 _CONFORM = "Conform"

@@ -1,7 +1,7 @@
 """Says which reel each cut of a turnover is for, and whether it can be taken as that reel's new cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...picture.movie import open_movie
@@ -9,41 +9,31 @@ from ...schema.base import Request
 from ...schema.caller import caller
 from ...schema.errors import HitpointError
 from ...schema.reel_steps import Head
-from ...schema.text import quoted
-from ...schema.watching import NewCut, TurnoverRecord, TurnoverState, Watch
+from ...schema.watching import NewCut, TurnoverRecord, Watch
 from ...sheets.conform.timed import time_reel
-from ...sheets.conform.turnovers import CutFiles, NamedFile, Turnover, read_turnover, stored_turnover
+from ...sheets.conform.turnovers import CutFiles, NamedFile, Turnover, read_turnover
 from ...store import watches
-from ...store.reels import conform_steps, cuts, reels
+from ...store.reels import reels
 from ..cells import reel_sheet
 from ..conform_pictures import old_files, old_turnover
 from .delivering import own_picture
 from .folder import Folder
-from .likeness import Likeness, likeness, overhang, rate_of
-from .pairing import are_versions, numbers
+from .likeness import Likeness, likeness, rate_of
+from .objections import (
+    ACCEPT,
+    Judged,
+    Objection,
+    damage_of,
+    has_lost_its_end,
+    require_its_ends,
+    require_like_length,
+    require_newest,
+    require_own_shots,
+    require_whole,
+)
 
 _LITTLE = 0.2
 _MOST = 0.5
-_EARLIER_CUTS = 20
-_CAN_LOSE_ITS_END = (".edl", ".mkv", ".webm")
-"""In the other formats, a file that was cut off does not open."""
-ACCEPT = "If it is the new cut, accept it in the dashboard, or run `hitpoint watches accept {}`."
-
-
-class Objection(Exception):
-    """Why a cut is not followed."""
-
-    def __init__(self, state: TurnoverState, reason: str, hint: str = ACCEPT, *, awaits_reel: bool = False) -> None:
-        self.state: TurnoverState = state
-        self.reason = reason
-        self.hint = hint
-        self.awaits_reel = awaits_reel
-
-
-@dataclass(frozen=True)
-class _Judged:
-    cut: NewCut
-    like: Likeness
 
 
 def watched_reels(watch: Watch) -> list[Head]:
@@ -73,7 +63,7 @@ def looks_finished(watch: Watch, new_cuts: Sequence[NewCut]) -> bool:
             if (like.old.listed and not cut.list_file) or (like.old.movie and not cut.movie):
                 return False
             others = [other[0].new for _, other in read]
-            if _damage(_Judged(cut, like)) or (like.follower and _has_lost_its_end(_Judged(cut, like), others)):
+            if damage_of(Judged(cut, like)) or (like.follower and has_lost_its_end(Judged(cut, like), others)):
                 return False
     except HitpointError:
         return False
@@ -104,7 +94,7 @@ def _awaiting(watch: Watch) -> list[NewCut]:
 
 
 def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> TurnoverRecord:
-    judged: list[_Judged] = []
+    judged: list[Judged] = []
     at = turnover.cuts[0]
     try:
         for at in turnover.cuts:
@@ -114,14 +104,16 @@ def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> Turnove
                 _refuse_a_split(first, at, like)
             else:
                 sameness = {"is_same": _brings_nothing(like), "is_same_edit": like.is_same_edit}
-                judged.append(_Judged(at.model_copy(update=sameness), like))
+                judged.append(Judged(at.model_copy(update=sameness), like))
         for one in () if turnover.confirmed else judged:
             at = one.cut
-            _require_newest(watch, turnover, one)
-            _require_whole(one, [other.like.new for other in judged])
+            require_newest(watch, turnover, one)
+            require_whole(one, [other.like.new for other in judged])
             staying = [reel for reel in heads if all(reel != other.like.reel for other in judged)]
-            _require_own_shots(watch, one, staying)
-            _require_like_length(one, [other.like for other in judged if other is not one])
+            require_own_shots(watch, one, staying)
+            others = [other.like for other in judged if other is not one]
+            require_like_length(one, others)
+            require_its_ends(one, others)
     except Objection as objection:
         return objected(turnover, [at], objection)
     except HitpointError as error:
@@ -184,7 +176,7 @@ def _present_cut(reel: Head, new: CutFiles) -> Turnover:
     return old_turnover(CutFiles() if is_replaced else old, reel, rate_of(reel))
 
 
-def _refuse_a_split(first: _Judged, cut: NewCut, like: Likeness) -> None:
+def _refuse_a_split(first: Judged, cut: NewCut, like: Likeness) -> None:
     if replace(like, old=first.like.new).shares[0] < _LITTLE:
         reason = f"{first.cut.name} and {cut.name} each have a part of {like.reel.name}, so it may have been split."
         raise Objection("held", reason, "Conform the show yourself, with the new reel in it, and watch it anew.")
@@ -195,87 +187,3 @@ def _brings_nothing(like: Likeness) -> bool:
     gains = (new.listed and not old.listed) or (new.movie and not own_picture(like.reel))
     starts_anew = new.movie and old.movie and not new.listed and new.movie.stamp_s not in (None, old.movie.stamp_s)
     return not (gains or starts_anew) and like.is_same_edit
-
-
-def _require_newest(watch: Watch, turnover: TurnoverRecord, one: _Judged) -> None:
-    cut, like = one.cut, one.like
-    if like.is_same_edit:
-        return
-    present = cuts.get(like.reel.cells["cut"]).name
-    goes_back = f"so it would take {like.reel.name} back from {quoted(present)}."
-    for cut_id in conform_steps.cut_ids(like.reel)[-_EARLIER_CUTS:]:
-        earlier = replace(like, old=stored_turnover(cut_id))
-        if earlier.is_same_edit:
-            raise Objection("held", f"{cut.name} is the edit of {quoted(cuts.get(cut_id).name)}, {goes_back}")
-    if old := next((old for old in watch.found for file in cut.files[:1] if file.has_bytes_of(old)), None):
-        raise Objection("held", f"{cut.name} is a copy of {old.path}, which was there when the watch began.")
-    if are_versions(cut.name, present) and numbers(cut.name) < numbers(present):
-        raise Objection("held", f"{cut.name} is an earlier cut by its name, {goes_back}")
-    paths = {file.path for file in cut.files}
-    stuck = None
-    for other in watches.turnovers(watch.watch_id):
-        if not paths.isdisjoint(file.path for file in other.files) and other.number <= turnover.number:
-            stuck = None if other.conformed else stuck or other
-        elif stuck and other.conformed and cut.reel in other.recut_reels:
-            raise Objection("held", f"{cut.name} began to arrive before {other.name}, {goes_back}")
-
-
-def _require_whole(one: _Judged, new_cuts: list[Turnover]) -> None:
-    cut, like = one.cut, one.like
-    rate = rate_of(like.reel)
-    if damage := _damage(one):
-        raise Objection("held", f"{cut.files[0].path} {damage}.", f"Have it sent again. {ACCEPT}")
-    if (frames := overhang(like.new, rate)) is not None:
-        if frames not in (0, overhang(like.old, rate)):
-            length = f"{abs(frames)} frames {'longer' if frames > 0 else 'shorter'}"
-            reason = f"The movie of {cut.name} is {length} than its list. One may be cut off, or be of another cut."
-            raise Objection("held", reason)
-        return
-    if _has_lost_its_end(one, new_cuts):
-        reason = f"{cut.files[0].path} does not end as the present cut does, and shots are missing. It may be cut off."
-        raise Objection("held", reason, f"Have it sent again. {ACCEPT}", awaits_reel=True)
-
-
-def _damage(one: _Judged) -> str | None:
-    """What shows in a list itself."""
-    file, listed = one.cut.list_file, one.like.new.listed
-    if not (file and listed):
-        return None
-    if file.ends_blank:
-        return "ends in empty bytes, so its copy may not have finished"
-    if listed.unread_events:
-        return f"has an event in line {listed.unread_events[0]} that cannot be read, so a shot may be missing"
-    if file.ends_mid_line and not one.cut.movie:
-        return f"ends inside a line after exactly {file.bytes // 1024} KiB, so its copy may not have finished"
-    return None
-
-
-def _require_own_shots(watch: Watch, one: _Judged, staying: list[Head]) -> None:
-    """A cue changes reel only if both reels are conformed together, or if it has lost its shot first."""
-    for reel in staying:
-        if likeness(watch, reel, one.like.new).known_frames - one.like.known_frames:
-            reason = f"{one.cut.name} has taken shots from {reel.name}, whose new cut has not come."
-            raise Objection("held", reason, f"It goes on when that does. {ACCEPT}", awaits_reel=True)
-
-
-def _require_like_length(one: _Judged, others: list[Likeness]) -> None:
-    """A scene, an effects shot or the whole film has the reel's picture too. Trades with `others` do not count."""
-    like = one.like
-    old, new = like.lengths
-    given = sum(len(replace(like, new=other.new).known_frames) for other in others)
-    taken = sum(len(replace(other, new=like.new).known_frames) for other in others)
-    if new < _MOST * (old - given):
-        reason = f"{one.cut.name} is {new / old:.0%} as long as {like.reel.name}. It may be a scene or a cutdown."
-        raise Objection("held", reason, awaits_reel=True)
-    if _MOST * (new - taken) > old:
-        reason = f"{one.cut.name} is {new / old:.1f} times as long as {like.reel.name}. It may be several reels."
-        raise Objection("held", reason, awaits_reel=True)
-
-
-def _has_lost_its_end(one: _Judged, others: list[Turnover]) -> bool:
-    """A shot that is in one of the `others` has gone to another reel."""
-    like = one.like
-    if one.cut.files[0].suffix not in _CAN_LOSE_ITS_END or like.keeps_its_ending:
-        return False
-    places = [like, *(replace(like, new=other) for other in others if other is not like.new)]
-    return any(not any(place.kept_shots.get(shot) for place in places) for shot in like.kept_shots)

@@ -118,12 +118,15 @@ def counted(cues: Sequence[ConformedCue]) -> dict[CueStatus, int]:
 
 def new_shots(follower: Follower, cued_frames: list[int], clock: Clock, programme: range) -> list[NewShot]:
     cued = set(map(follower.new.at, cued_frames))
-    return [
-        NewShot(name=piece.label, timecode=_label(clock, piece.shot.start), frames=piece.length)
-        for index, piece in enumerate(follower.new.pieces)
-        if piece.footage and not follower.pairing.in_old[index] and index not in cued
-        if piece.shot.stop - 1 in programme
-    ]
+    shots = []
+    for index, piece in enumerate(follower.new.pieces):
+        if not piece.footage or index in cued or piece.shot.stop - 1 not in programme:
+            continue
+        is_repeat = follower.pairing.is_repeat(index)
+        if is_repeat or not follower.pairing.in_old[index]:
+            name = f"{piece.label} (used again)" if is_repeat else piece.label
+            shots.append(NewShot(name=name, timecode=_label(clock, piece.shot.start), frames=piece.length))
+    return shots
 
 
 def _warnings(follower: Follower, doubts: list[Doubt], fit: Fit) -> list[Notice]:

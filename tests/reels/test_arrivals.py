@@ -181,7 +181,12 @@ def test_a_list_of_sound_or_of_markers_is_no_cut(inbox, event):
     [
         ([C, D], "cut2 is 40% as long as Reel. It may be a scene or a cutdown."),
         ([*FIRST, *map(scene, "PQRSTU")], "cut2 is 2.2 times as long as Reel. It may be several reels."),
-        ([B, C, D], ""),
+        ([B, C, D], "cut2 lacks 40% of Reel at its start or end. It may be an excerpt."),
+        ([C, D, E], "cut2 lacks 40% of Reel at its start or end. It may be an excerpt."),
+        ([A, B, C], "cut2 lacks 40% of Reel at its start or end. It may be an excerpt."),
+        ([B, C, D, E], ""),
+        ([A, D, E], ""),
+        ([F, scene("P"), C, D, E], ""),
         ([*FIRST, *map(scene, "PQRST")], ""),
     ],
 )

@@ -155,6 +155,24 @@ def test_a_cue_that_lands_on_a_cut_by_chance_goes_on_following_its_action():
     assert follow(sheet, cuts[1], cuts[0]).sheet["cues"] == [{"at_frame": 58}]
 
 
+@pytest.mark.parametrize(
+    ("uses", "listed"),
+    [
+        ([A, B, C, D, B], [("B (used again)", "01:00:08:00")]),
+        ([head(B, 30), A, B, C, D], [("B (used again)", "01:00:00:00")]),
+        ([A, replace(B, frames=20), X, head(B, 20), C, D], [("X", "01:00:02:20")]),
+        ([A, replace(B, frames=22), head(B, 20), C, D], []),
+        ([A, C, D, B], []),
+    ],
+    ids=["flashback", "flash forward", "split", "split with an overlap", "moved"],
+)
+def test_a_further_use_of_a_shot_is_listed_because_it_has_no_cue(uses, listed):
+    old = cut_of([A, B, C, D])
+    plan = follow(sheet_for(old, 58), old, cut_of(uses))
+    assert [(shot.name, shot.timecode) for shot in plan.new_shots] == listed
+    assert follow(plan.sheet, cut_of(uses), cut_of(uses)).new_shots == []
+
+
 def test_an_old_cut_that_does_not_fit_is_said_and_new_shots_are_listed():
     old, new = cut_of(OLD), cut_of([X, A, B, C])
     good = follow(sheet_for(old, 58), old, new)

@@ -83,7 +83,7 @@ export function Moves({ change: { cuts, result }, rows, chosen, onChoose }) {
     });
     pen.fillStyle = colour.dim;
     pen.fillText(`OLD  ${cuts[0].name}`, 6, TOP_PX - 6);
-    pen.fillText(`NEW  ${cuts[1].name}${fresh.size ? "  (green: new footage with no cue)" : ""}`, 6, height - 7);
+    pen.fillText(`NEW  ${cuts[1].name}${fresh.size ? "  (green: new or repeated shots with no cue)" : ""}`, 6, height - 7);
 
     const [top, bottom] = [TOP_PX + LANE_PX, tops[1]];
     const labelled = [];
