@@ -97,7 +97,7 @@ def conform_by(timed: TimedSheet, comparison: Comparison, fit: Fit, *, is_cutdow
         counts=counted(cues),
         old_cut=summary(old, clock),
         new_cut=summary(new, clock),
-        new_shots=new_shots(follower, cued, clock, range(new.start + new.leader, new.stop)),
+        new_shots=new_shots(comparison, cued, clock, range(new.start + new.leader, new.stop)),
         changed_shots=changed_shots(comparison, clock),
         warnings=_warnings(follower, doubts, fit) + movie_notices(comparison, clock) + since_notice(timed),
     )
@@ -116,13 +116,14 @@ def counted(cues: Sequence[ConformedCue]) -> dict[CueStatus, int]:
     return {status: counts[status] for status in get_args(CueStatus)}
 
 
-def new_shots(follower: Follower, cued_frames: list[int], clock: Clock, programme: range) -> list[NewShot]:
+def new_shots(comparison: Comparison, cued_frames: list[int], clock: Clock, programme: range) -> list[NewShot]:
+    follower = comparison.top
     cued = set(map(follower.new.at, cued_frames))
     shots = []
     for index, piece in enumerate(follower.new.pieces):
         if not piece.footage or index in cued or piece.shot.stop - 1 not in programme:
             continue
-        is_repeat = follower.pairing.is_repeat(index)
+        is_repeat = comparison.is_repeat(index)
         if is_repeat or not follower.pairing.in_old[index]:
             name = f"{piece.label} (used again)" if is_repeat else piece.label
             shots.append(NewShot(name=name, timecode=_label(clock, piece.shot.start), frames=piece.length))

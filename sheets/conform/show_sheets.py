@@ -219,7 +219,7 @@ class _Show:
             counts=counted(cues),
             old_cut=summary(cuts["old"], clock) if "old" in cuts else None,
             new_cut=new and summary(new, clock),
-            new_shots=new_shots(show.whole.top, cued, clock, programme),
+            new_shots=new_shots(show.whole, cued, clock, programme),
             changed_shots=changed,
             warnings=warnings + changed_notice(changed) + notices + since_notice(self._sheets[number]),
             settings_from=show.names[origin] if origin != number else None,

@@ -95,6 +95,15 @@ def test_cues_follow_their_frames_and_their_cuts(movie):
     assert (plan.sheet["timeline"]["duration_frames"], plan.sheet["picture"], plan.warnings) == (146, new, [])
 
 
+def test_a_flashback_is_listed_with_no_cue_but_slow_motion_and_a_longer_still_are_not(movie):
+    old = movie("old.mov", A, B, C, STILL, D)
+    new = movie("new.mov", A, B, np.repeat(C, 2, axis=0), STILL, STILL, D, B[6:26])
+    plan = conformed(sheet(50, frames=180), old, new)
+    assert fates(plan) == [("unchanged", 50)]
+    assert [(shot.timecode, shot.frames) for shot in plan.new_shots] == [("01:00:10:12", 20)]
+    assert plan.new_shots[0].name == "the old shot at 01:00:01:12 (used again)"
+
+
 def test_slipped_shots_keep_their_cuts_and_their_action(movie):
     slipped = [shot(seed, 48)[11:47] for seed in range(4)]
     plan = conformed(sheet(36, 38, 50, 72, 100), movie("1.mov", A, B, C, D), movie("2.mov", *slipped))

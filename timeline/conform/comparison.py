@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, cached_property
 from math import floor
 
@@ -19,6 +20,8 @@ from .tracks import Tracks
 _BOTTOM = -(10**6)
 """Below every track."""
 _ANOTHER_ANGLE = "Its frame of {} is gone. {} has the same timecode, and may be another angle."
+_SHORTEST_SEEN_REPEAT = 4
+"""In frames. A match of movies parts slow motion into pieces of a frame or two, which show the same old frame."""
 
 
 class Comparison:
@@ -43,6 +46,21 @@ class Comparison:
         if landing.verdict == "sure" and anchor != END and not self.is_on_cut(frame, anchor):
             landing = self._with_its_title(frame, landing)
         return landing
+
+    def is_repeat(self, j: int) -> bool:
+        """Whether new piece `j` is a further use of old footage, whose cues surely go to another use."""
+        top = self.top
+        piece = top.new.pieces[j]
+
+        def goes_elsewhere(i: int) -> bool:
+            old = top.old.pieces[i]
+            middle = (max(old.low, piece.low) + min(old.high, piece.high)) // 2
+            landing = self.follow(old.record_of(Fraction(middle)), "action")
+            return landing.verdict == "sure" and top.new.at(landing.frame) != j
+
+        sources = top.pairing.in_old[j]
+        is_shot = top.new.cut.is_list or piece.length >= _SHORTEST_SEEN_REPEAT
+        return bool(sources) and is_shot and all(len(top.pairing.in_new[i]) > 1 and goes_elsewhere(i) for i in sources)
 
     def is_on_cut(self, frame: int, anchor: str | None) -> bool:
         followers = (self.top, self._up_to(_BOTTOM)) if self.old.contested_at(frame) else (self.top,)

@@ -71,17 +71,6 @@ class Pairing:
         choices = (self.choose(i, frame) for frame in sorted(probes, reverse=from_top))
         return next((choice for choice in choices if choice.piece is not None), Choice(None))
 
-    def is_repeat(self, j: int) -> bool:
-        """Whether new piece `j` is a further use of old footage, whose cues go to another piece."""
-        piece = self.new.pieces[j]
-
-        def goes_elsewhere(i: int) -> bool:
-            old = self.old.pieces[i]
-            middle = (max(old.low, piece.low) + min(old.high, piece.high)) // 2
-            return len(self.in_new[i]) > 1 and self.choose(i, middle).piece not in (None, j)
-
-        return bool(self.in_old[j]) and all(map(goes_elsewhere, self.in_old[j]))
-
     def anchored(self, i: int, j: int) -> bool:
         return self.anchored_on(i, j, -1) or self.anchored_on(i, j, 1)
 
