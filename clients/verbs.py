@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -82,8 +83,9 @@ def run_tool(
         answer = service.call(tool, arguments, out=out and out.absolute(), files=() if only_reads else files)
         if "job_id" not in answer or tool in JOB_READERS:
             return answer
+        gets_signals = threading.current_thread() is threading.main_thread()
         try:
-            with nullcontext() if outlives else _taking_along(service, answer["job_id"]):
+            with _taking_along(service, answer["job_id"]) if gets_signals and not outlives else nullcontext():
                 job = service.finish(answer, progress, timeout_s)
         except KeyboardInterrupt:
             progress("Stopping", 0, 0)

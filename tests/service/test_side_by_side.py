@@ -4,6 +4,7 @@ import json
 import signal
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import httpx
@@ -12,6 +13,7 @@ import psutil
 import pytest
 from mcp import MCPError
 
+from hitpoint.clients.cli import main
 from movies import shot, write_movie
 from support import endless_sheet, read, sheet_of
 
@@ -124,3 +126,11 @@ def test_a_command_that_is_ended_takes_its_job_along_but_a_call_does_not(
         assert user.call("get_job", job_id=job_id)["state"] == state
     finally:
         user.post("/tools/cancel_job", json={"job_id": job_id})
+
+
+def test_a_program_may_run_a_command_on_a_thread(cli, hit_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("HITPOINT_HOME", str(cli.home))
+    (path := tmp_path / "threaded.json").write_text(json.dumps(sheet_of({"at_seconds": 1, "audio_path": hit_file})))
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(main, ["render", str(path), "--out", str(tmp_path / "out")]).result() == 0
+    assert (tmp_path / "out" / "result.json").exists()
