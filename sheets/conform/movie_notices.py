@@ -39,7 +39,7 @@ def changed_notice(shots: list[NewShot]) -> list[Notice]:
         return []
     places = listed([shot.timecode for shot in shots], _MOST_NAMED)
     subject = "1 shot looks" if len(shots) == 1 else f"{len(shots)} shots look"
-    text = f"{subject} different in the new movie, at {places}. A new effects version may move the action."
+    text = f"{subject} different in the new movie, at {places}. It may be a new effects version or another shot."
     return [Notice(code="shots_look_different", text=text)]
 
 

@@ -13,7 +13,7 @@ from .comparison import Comparison
 from .landing import END, Landing
 from .tracks import Tracks
 
-LOOKS_DIFFERENT = "Its shot looks different, as a new effects version would. Check that the action has not moved."
+LOOKS_DIFFERENT = "Its shot looks different. It may be a new effects version or another shot, so check the action."
 _NEAR_AN_EDIT_S = 5
 _CONTEXT = 12
 """A use must have this many more of the old frames around it than another, to count as the main one."""
