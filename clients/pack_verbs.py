@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..schema.errors import HitpointError
 from ..schema.sheet_file import read_sheet
 from .backup_verbs import back_up, is_backup, restore
 from .service import Json
@@ -38,6 +39,9 @@ def add_verbs(verb: AddVerb) -> None:
 def pack(args: Namespace) -> int:
     if args.home:
         return back_up(args)
+    if args.no_exports:
+        message = "`--no-exports` goes with `--home`. The pack of a sheet, a reel or a show never has deliveries."
+        raise HitpointError("invalid_request", message, hint="Leave it out.")
     if args.sheet:
         locate_errors(args, args.sheet, read_sheet(args.sheet))
         request: Json = {"path": absolute(args.sheet)}

@@ -13,6 +13,7 @@ all of them report to the tests' own Prefect server. The command line finds such
 
 import json
 import os
+import random
 import runpy
 import signal
 import subprocess
@@ -32,6 +33,12 @@ from support import Cli, wait_for
 
 STAGE = "stage "
 _PATIENCE_S = 120
+KILLS = int(os.environ.get("KILLS", "3"))
+SEED = int(os.environ.get("KILL_SEED", "0"))
+
+
+def drawn(moments):
+    return sorted(random.Random(SEED).sample(range(len(moments)), min(KILLS, len(moments))))
 
 
 class Mortal:

@@ -60,6 +60,20 @@ def test_a_home_in_another_place_finds_everything(used, killable, tmp_path, how)
     assert used.home.root.exists() == (how == "copied")
 
 
+def test_the_commands_back_up_a_home_and_restore_it(used, killable, tmp_path):
+    backup = tmp_path / "my hôme.zip"
+    for flags in (["--reel", "Rëel", "--no-exports"], ["--home", backup, "--with-movies"]):
+        refused = used.cli.run("pack", *flags)
+        assert (refused.returncode, flags[-1] in refused.stderr, backup.exists()) == (1, True, False)
+    assert str(backup) in used.cli.run("pack", "--home", backup).stdout
+    used.kill()
+    shutil.rmtree(used.home.root)
+    service = killable.start(tmp_path / "second home")
+    assert "Restored" in service.cli.run("unpack", backup).stdout
+    assert "Nothing was changed." in service.cli.run("unpack", backup).stdout
+    assert_finds_everything(service, used)
+
+
 def test_a_backup_made_during_a_job_is_restored_whole_and_once(used, killable, tmp_path):
     files = homes.files_of(used.home.root)
     running = used.call("render_cue_sheet", endless_sheet(**{"take_id": used.made.export["result"]["take_id"]}))

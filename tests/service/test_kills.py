@@ -3,8 +3,6 @@
 Each test draws `KILLS` moments from `KILL_SEED`. With `KILLS=1000`, it is killed at every one.
 """
 
-import os
-import random
 import shutil
 import sqlite3
 import zipfile
@@ -15,19 +13,14 @@ import homes
 import numpy as np
 import pytest
 from homes import KNOCK
+from killing import drawn
 
 from faults import visible
 from support import read, sheet_of
 
 pytestmark = pytest.mark.slow
 
-KILLS = int(os.environ.get("KILLS", "3"))
-SEED = int(os.environ.get("KILL_SEED", "0"))
 SHEET = sheet_of(KNOCK, markers=["edl"])
-
-
-def drawn(moments):
-    return sorted(random.Random(SEED).sample(range(len(moments)), min(KILLS, len(moments))))
 
 
 def revived(killable, dead):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from killing import drawn
 from rebalances import edl
 from turnovers import OTHER_TAKE, A, B, C, D, E, F, edl_bytes, names, reel_request
 
@@ -228,6 +229,6 @@ def test_a_kill_at_any_moment_loses_no_turnover_and_repeats_none(killable, tmp_p
     rng = random.Random(19)
     conformed, reported = (moments.index(f"stage {stage}") for stage in (stages[1], stages[3]))
     seeded = ([rng.randrange(len(moments) // 2) for _ in range(3)] for _ in range(2))
-    trials = [stages, [conformed - 3], [reported - 3], *seeded]
+    trials = [stages, [conformed - 3], [reported - 3], *seeded, *([moment] for moment in drawn(moments))]
     for number, deaths in enumerate(trials):
         assert life_of_a_watch(killable, tmp_path / str(number), hit_file, deaths)[1] == expected, deaths
