@@ -3,13 +3,15 @@
 import os
 import shutil
 import subprocess
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import soundfile
 
+_MOST_EXPORTS = 5
 _OPEN = """
 AudioEngine:set_backend("None (Dummy)", "", "")
 local session = load_session([[{session}]], "Mix")
@@ -59,10 +61,17 @@ def bounce(folder, files, track, *, fades):
     _script(folder, _ADD_TRACKS.format(channels=track.channels, count=len(files)))
     _import(folder / "Mix" / "Mix.ardour", files, track)
     _script(folder, _SPOT.format(fades=str(fades).lower()))
-    options = ["-b", "float", "-s", rate, "-o", "bounce.wav"]
+    # Now and then the exporter writes garbage at the start of each block, so an export counts once it is repeated.
+    for earlier, later in pairwise(_export(folder, rate, f"bounce {number}.wav") for number in range(_MOST_EXPORTS)):
+        if np.array_equal(earlier, later):
+            return later
+    pytest.fail("No two of Ardour's exports in a row were the same.")
+
+
+def _export(folder, rate, name):
     # On a busy machine the exporter may abort as it cleans up, with the file complete. Tests compare every sample.
-    _run(folder, "ardour7-export", *options, folder / "Mix", "Mix", may_crash=True)
-    return soundfile.read(folder / "bounce.wav", always_2d=True)[0]
+    _run(folder, "ardour7-export", "-b", "float", "-s", rate, "-o", name, folder / "Mix", "Mix", may_crash=True)
+    return soundfile.read(folder / name, always_2d=True)[0]
 
 
 def _import(path, files, track):

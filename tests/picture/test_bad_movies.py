@@ -1,5 +1,6 @@
 """A file that cannot be read whole is refused, by its name and with the cause."""
 
+import gc
 import os
 import time
 from fractions import Fraction
@@ -118,6 +119,7 @@ def test_a_movie_that_is_too_long_is_refused_at_once(tmp_path, suffix):
             frame.pts, frame.time_base = stamp, Fraction(1, 24)
             movie.mux(video.encode(frame))
         movie.mux(video.encode())
+    gc.collect()  # Or a collection of what earlier tests left may be timed.
     started = time.process_time()
     assert "240.0 minutes long" in refusal(path)
     assert time.process_time() - started < 1

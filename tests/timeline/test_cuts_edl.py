@@ -1,7 +1,7 @@
 """CMX3600 lists, with every expected frame worked out by hand."""
 
+import cProfile
 import random
-import time
 from fractions import Fraction
 
 import pytest
@@ -149,15 +149,17 @@ def test_refusals(read, tmp_path, text, rate, cause, field):
 
 
 @pytest.mark.slow
-def test_long_lists_are_read_to_the_end_in_linear_time(read):
-    def cost(count):
-        text = "".join(event(n, f"R{n}", 7 * n, 10 * n, 15) for n in range(count))
-        began = time.process_time()
-        cut = read(text)
-        assert (len(cut.shots), cut.shots[-1].reel) == (count, f"R{count - 1}")
-        return time.process_time() - began
+def test_long_lists_are_read_to_the_end_with_work_in_proportion(read):
+    """`benchmarks/conform.py` has the times."""
 
-    assert cost(16000) < 12 * cost(4000)
+    def calls(count):
+        text = "".join(event(n, f"R{n}", 7 * n, 10 * n, 15) for n in range(count))
+        with cProfile.Profile() as profile:
+            cut = read(text)
+        assert (len(cut.shots), cut.shots[-1].reel) == (count, f"R{count - 1}")
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls(16000) < 5 * calls(4000)
 
 
 def test_a_damaged_list_gives_a_sound_cut_or_a_refusal_with_its_cause(read):
