@@ -25,7 +25,6 @@ from .objections import (
     Objection,
     damage_of,
     has_lost_its_end,
-    require_its_ends,
     require_like_length,
     require_newest,
     require_own_shots,
@@ -111,9 +110,7 @@ def _judge(watch: Watch, turnover: TurnoverRecord, heads: list[Head]) -> Turnove
             require_whole(one, [other.like.new for other in judged])
             staying = [reel for reel in heads if all(reel != other.like.reel for other in judged)]
             require_own_shots(watch, one, staying)
-            others = [other.like for other in judged if other is not one]
-            require_like_length(one, others)
-            require_its_ends(one, others)
+            require_like_length(one, [other.like for other in judged if other is not one])
     except Objection as objection:
         return objected(turnover, [at], objection)
     except HitpointError as error:

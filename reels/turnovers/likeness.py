@@ -122,14 +122,17 @@ class Likeness:
         pieces = enumerate(zip(follower.old.pieces, follower.pairing.in_new, strict=True))
         return {index: bool(uses) for index, (piece, uses) in pieces if piece.footage}
 
+    def is_lost(self, shot: int, elsewhere: Sequence["Likeness"]) -> bool:
+        """Whether a shot of the old cut is neither in the new one nor `elsewhere`, in another reel's."""
+        return not any(place.kept_shots.get(shot) for place in (self, *elsewhere))
+
     def frames_lost_at_the_ends(self, elsewhere: Sequence["Likeness"]) -> int:
         """Of the old cut's shots before the first that is kept and after the last, unless they are kept `elsewhere`."""
         kept = [shot for shot, is_kept in self.kept_shots.items() if is_kept]
         if not (kept and self.follower):
             return 0
         outside = (shot for shot in self.kept_shots if not kept[0] <= shot <= kept[-1])
-        lost = (shot for shot in outside if not any(place.kept_shots.get(shot) for place in elsewhere))
-        return sum(self.follower.old.pieces[shot].length for shot in lost)
+        return sum(self.follower.old.pieces[shot].length for shot in outside if self.is_lost(shot, elsewhere))
 
 
 def likeness(watch: Watch, reel: Head, new: Turnover, old: Turnover | None = None) -> Likeness:

@@ -100,7 +100,8 @@ def require_like_length(one: Judged, others: list[Likeness]) -> None:
     """A scene, an effects shot or the whole film has the reel's picture too. Trades with `others` do not count."""
     like = one.like
     old, new = like.lengths
-    given = sum(len(replace(like, new=other.new).known_frames) for other in others)
+    elsewhere = [replace(like, new=other.new) for other in others]
+    given = sum(len(place.known_frames) for place in elsewhere)
     taken = sum(len(replace(other, new=like.new).known_frames) for other in others)
     if new < _SHORTEST * (old - given):
         reason = f"{one.cut.name} is {new / old:.0%} as long as {like.reel.name}. It may be a scene or a cutdown."
@@ -108,13 +109,6 @@ def require_like_length(one: Judged, others: list[Likeness]) -> None:
     if _SHORTEST * (new - taken) > old:
         reason = f"{one.cut.name} is {new / old:.1f} times as long as {like.reel.name}. It may be several reels."
         raise Objection("held", reason, awaits_reel=True)
-
-
-def require_its_ends(one: Judged, others: list[Likeness]) -> None:
-    """A long excerpt has all the picture between its ends. What has gone to one of the `others` is not lost."""
-    like = one.like
-    old, new = like.lengths
-    elsewhere = [replace(like, new=other.new) for other in others]
     lost = like.frames_lost_at_the_ends(elsewhere)
     if min(lost, old - new) > _MOST_LOST_AT_THE_ENDS * old:
         reason = f"{one.cut.name} lacks {lost / old:.0%} of {like.reel.name} at its start or end. It may be an excerpt."
@@ -126,5 +120,5 @@ def has_lost_its_end(one: Judged, others: list[Turnover]) -> bool:
     like = one.like
     if one.cut.files[0].suffix not in _CAN_LOSE_ITS_END or like.keeps_its_ending:
         return False
-    places = [like, *(replace(like, new=other) for other in others if other is not like.new)]
-    return any(not any(place.kept_shots.get(shot) for place in places) for shot in like.kept_shots)
+    elsewhere = [replace(like, new=other) for other in others if other is not like.new]
+    return any(like.is_lost(shot, elsewhere) for shot in like.kept_shots)
