@@ -20,6 +20,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -35,6 +36,7 @@ STAGE = "stage "
 _PATIENCE_S = 120
 KILLS = int(os.environ.get("KILLS", "3"))
 SEED = int(os.environ.get("KILL_SEED", "0"))
+until = partial(wait_for, seconds=_PATIENCE_S)
 
 
 def drawn(moments):
@@ -48,7 +50,7 @@ class Mortal:
         self.home, self.pid, self._log = Home(Path(home)), pid, log
         self._process = psutil.Process(pid)
         self.cli = Cli(home)
-        self.client = wait_for(lambda: find_service(self.home) or not self.is_alive)
+        self.client = until(lambda: find_service(self.home) or not self.is_alive)
         assert self.client is not True or self.moments, self.home.log.read_text()
 
     @property
@@ -90,7 +92,7 @@ class Mortal:
         stop_service(self.home)
 
     def wait_for_death(self):
-        wait_for(lambda: not self.is_alive and not is_running(self.home))
+        until(lambda: not self.is_alive and not is_running(self.home))
 
     def _unless_dead(self, ask):
         try:

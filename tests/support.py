@@ -24,7 +24,7 @@ LEAD = HIT = 4800
 RATE = 48000
 
 
-def wait_for(condition, seconds=120, every_s=0.02):
+def wait_for(condition, seconds=60, every_s=0.02):
     """Gives the condition's first true answer."""
     deadline = time.monotonic() + seconds
     while not (answer := condition()):

@@ -19,10 +19,10 @@ class Screen:
     """Rows by columns by red, green and blue. They change as the screen does."""
 
     def box_of(self, colour):
-        """The rows and the columns that a colour spans, as ranges. They are empty if it is not on the screen."""
+        """The rows and the columns that a colour spans, as ranges. None if it is not on the screen."""
         found = (self.pixels == colour).all(axis=2)
         places = (np.flatnonzero(found.any(axis)) for axis in (1, 0))
-        return [range(place[0], place[-1] + 1) if place.size else range(0) for place in places]
+        return [range(place[0], place[-1] + 1) for place in places] if found.any() else None
 
 
 @contextmanager

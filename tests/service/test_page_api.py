@@ -8,10 +8,11 @@ import httpx
 import numpy as np
 import pytest
 import soundfile
+from killing import until
 
 from agents import refusal
 from hitpoint.service.http import page_login
-from support import endless_sheet, read, sheet_of, wait_for
+from support import endless_sheet, read, sheet_of
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +92,7 @@ def test_cancelling_in_prefect_stops_the_job(page, prefect_api, hit_file):
     finally:
         page.post("/tools/cancel_job", json={"job_id": job["job_id"]})
     # The job ends when its flow has halted, which may be before Prefect has stored that.
-    wait_for(lambda: page.call("list_runs", job_ids=[job["job_id"]])["runs"][0]["state"] == "Cancelled")
+    until(lambda: page.call("list_runs", job_ids=[job["job_id"]])["runs"][0]["state"] == "Cancelled")
 
 
 @pytest.mark.slow

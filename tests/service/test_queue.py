@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from hitpoint.store.working import making
 from support import wait_for
 
 PATIENCE_S = 20
+until = partial(wait_for, seconds=PATIENCE_S, every_s=0.005)
 
 
 class Queue(jobs.JobQueue):
@@ -43,7 +45,7 @@ class Queue(jobs.JobQueue):
 
     def waits(self):
         """Once those that were let go have started."""
-        wait_for(lambda: all(entry.job.started for entry in list(self._open.values()) if entry.started))
+        until(lambda: all(entry.job.started for entry in list(self._open.values()) if entry.started))
         return {job.job_id: job.progress.stage for job in self.open_jobs if job.waiting}
 
 
@@ -149,7 +151,7 @@ def test_pruning_that_insists_makes_a_gap_but_no_short_job_waits_for_a_long_one(
 def test_a_long_job_stands_while_a_short_one_runs_but_only_for_a_turn(queue, monkeypatch):
     monkeypatch.setattr(right_of_way, "_TURN_S", PATIENCE_S)
     queue.add("adjust_take")
-    wait_for(queue.right_of_way._is_taken)
+    until(queue.right_of_way._is_taken)
     standing, stopped = (queue.add("render_cue_sheet", reel=name, work=stop_if_asked) for name in "AB")
     assert queue.wait(standing, 0.1).state == "running"
     assert queue.cancel(stopped).state == "stopped"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from killing import drawn
+from killing import drawn, until
 from rebalances import edl
 from turnovers import OTHER_TAKE, A, B, C, D, E, F, edl_bytes, names, reel_request
 
@@ -16,7 +16,6 @@ from hitpoint.clients.connect import find_service
 from hitpoint.reels.turnovers.folder import Folder
 from hitpoint.schema.errors import HitpointError
 from hitpoint.schema.home import Home
-from support import wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +29,7 @@ def turnovers_of(service, name):
 
 
 def until_states(service, name, *states):
-    wait_for(lambda: time.sleep(0.2) or [one["state"] for one in turnovers_of(service, name)] == list(states))
+    until(lambda: time.sleep(0.2) or [one["state"] for one in turnovers_of(service, name)] == list(states))
     return turnovers_of(service, name)
 
 
@@ -58,7 +57,7 @@ def test_three_turnovers_one_slow_and_one_damaged_give_two_deliveries_and_one_cl
     lines = edl_bytes(tmp_path, SECOND).splitlines(keepends=True)
     with (inbox / "cut2.edl").open("wb", buffering=0) as slow:
         slow.writelines(lines[:8])
-        wait_for(lambda: service.call("list_watches")["watches"][0]["arriving"])
+        until(lambda: service.call("list_watches")["watches"][0]["arriving"])
         (inbox / "cut3.xml").write_text('<?xml version="1.0"?><xmeml version="4"><sequence><name>Cut')
         edl(inbox, "cut4", THIRD)
         time.sleep(1.5)
@@ -103,7 +102,7 @@ def test_a_review_fires_automations_and_its_delivery_follows_when_it_is_settled(
 
     edl(inbox, "cut2", [A, B, OTHER_TAKE, D, E])
     (held,) = until_states(service, "Reviewed", "review")
-    wait_for(lambda: time.sleep(0.2) or all(api.get(f"/work_pools/{name}").json()["is_paused"] for name in pools))
+    until(lambda: time.sleep(0.2) or all(api.get(f"/work_pools/{name}").json()["is_paused"] for name in pools))
     assert ended(service, held)["trouble"] == "Not delivered. 1 cue needs review."
     assert not list(tmp_path.glob("out/**/*.wav"))
 
@@ -164,10 +163,10 @@ def test_a_share_that_hangs_or_vanishes_stops_only_its_own_watch(tmp_path, hit_f
     thread.start()
     try:
         gone = "The folder cannot be read: No such file or directory."
-        wait_for(lambda: seen() == [("The folder does not answer.", 0), (gone, 0), (None, 1)])
+        until(lambda: seen() == [("The folder does not answer.", 0), (gone, 0), (None, 1)])
         (tmp_path / "away").rename(tmp_path / "gone")
         back.set()
-        wait_for(lambda: seen() == [(None, 1)] * 3)
+        until(lambda: seen() == [(None, 1)] * 3)
     finally:
         back.set()
         stopping.set()
@@ -204,7 +203,7 @@ def life_of_a_watch(killable, root, hit_file, deaths):
 
     for death in (*deaths, None):
         service = killable.start(root / "home", dies_at=death)
-        wait_for(is_done)
+        until(is_done)
         if death is not None:
             service.kill()
     assert [(names(one), one["state"]) for one in turnovers_of(service, "Reel")] == [

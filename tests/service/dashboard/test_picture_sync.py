@@ -11,10 +11,11 @@ from threading import Event
 import numpy as np
 import pytest
 
-from browsers import launch_chromium, launch_firefox, logged_in, watched
+from browsers import PATIENCE_S, launch_chromium, launch_firefox, logged_in, watched
 from counted_movies import BITS, LEVEL_PER_S, write_numbered
 from hitpoint.timeline.timecode import RATES
 from player_rig import go_to, mount, shows
+from support import wait_for
 from virtual_screen import virtual_screen
 
 pytestmark = pytest.mark.slow
@@ -52,10 +53,7 @@ def page(window, user):
 def find_bars(page, screen):
     """A function that gives the number of the frame on the screen."""
     page.evaluate(OUTLINE)
-    deadline = time.monotonic() + 20
-    while not all(box := screen.box_of(MAGENTA)):
-        assert time.monotonic() < deadline, "The video is not on the screen."
-    rows, columns = box
+    rows, columns = wait_for(lambda: screen.box_of(MAGENTA), PATIENCE_S)
     middles = [columns[(2 * bit + 1) * len(columns) // (2 * BITS)] for bit in range(BITS)]
     greens = screen.pixels[rows[len(rows) // 2], :, 1]
     return lambda: int((greens[middles] > 128) @ (1 << np.arange(BITS)))
@@ -78,6 +76,7 @@ def frames_off(page, on_screen, rate):
         finally:
             done.set()
         looking.result()
+    assert len(sound) >= READINGS
     times, heard_s = np.array([(one["time"], one["level"] / LEVEL_PER_S - one["latency"]) for one in sound]).T
     at, frames = np.array([one for one in looks if times[0] <= one[0] <= times[-1]]).T
     return frames + 0.5 - np.interp(at, times, heard_s) * float(rate.fps)
